@@ -1,0 +1,21 @@
+//! Checks a Power BI file before you publish it.
+#![forbid(unsafe_code)]
+
+#[cfg(test)]
+mod corpus;
+mod derive;
+mod error;
+mod limits;
+mod text;
+
+mod config;
+mod lineage;
+mod model;
+mod privacy;
+mod publish;
+mod read;
+mod service;
+mod syntax;
+mod workspace;
+
+pub use error::{Error, ErrorCode};

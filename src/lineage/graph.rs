@@ -1,0 +1,242 @@
+//! The one graph. An edge runs from what is depended on to what depends on it. Containment is `parent`, not an edge.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use crate::derive::{apply, word};
+use crate::model::{Kind, Object, ObjectId};
+use crate::text::{qualified, same_name};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Node {
+    pub object: Object,
+    pub id: ObjectId,
+    pub kind: Kind,
+    /// What people call it: never an internal id. A field's name is without its table.
+    pub name: String,
+    pub parent: Option<Object>,
+}
+
+/// Why one object depends on another.
+#[apply(word)]
+#[non_exhaustive]
+pub enum EdgeKind {
+    /// A query reads a source or one of its tables.
+    Source,
+    /// A query names another query, a parameter or a function.
+    Query,
+    /// A query loads a table.
+    Load,
+    /// The values of a source column, or of a model column, flow into a column.
+    Value,
+    /// A source column decides which rows a query gives.
+    Rows,
+    /// A step of a query fails if the source column is absent.
+    Mention,
+    /// A composite model reads an object of another open model.
+    Remote,
+    /// DAX names it.
+    Dax,
+    /// A relationship joins on the column.
+    Relationship,
+    /// The column sorts another.
+    SortBy,
+    /// The column groups another.
+    GroupBy,
+    /// The column is a level of a hierarchy, or a part of a calendar.
+    Level,
+    /// A date column and its auto date table.
+    Variation,
+    /// A column of an aggregation table stands in for its detail.
+    Aggregation,
+    /// The column gives a dynamic M parameter its value.
+    Parameter,
+    /// A calculation group's column can apply the item.
+    CalculationItem,
+    /// A role filters along it.
+    RowSecurity,
+    /// A role hides it. This is not a use.
+    ObjectSecurity,
+    /// A visual's query or a filter needs the field.
+    Field,
+    /// Formatting or a binding needs the field.
+    Format,
+    /// A bookmark or an empty filter card keeps the field for later.
+    Dormant,
+    /// A button, navigator or tooltip leads to the page or bookmark.
+    Navigation,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Edge {
+    pub kind: EdgeKind,
+    /// A certain edge may support "broken". A possible one only prevents "unused".
+    pub certain: bool,
+    /// The query step at which it arises.
+    pub step: Option<Arc<str>>,
+}
+
+impl Edge {
+    pub fn certain(kind: EdgeKind) -> Self {
+        Self { kind, certain: true, step: None }
+    }
+
+    pub fn possible(kind: EdgeKind) -> Self {
+        Self { kind, certain: false, step: None }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    graph: DiGraph<Node, Edge>,
+    by_object: HashMap<Object, NodeIndex>,
+    by_id: HashMap<ObjectId, NodeIndex>,
+    children: HashMap<Object, Vec<Object>>,
+    linked: HashMap<(NodeIndex, NodeIndex, EdgeKind), petgraph::graph::EdgeIndex>,
+}
+
+impl Graph {
+    /// Adds a node. Its id comes from its parent's and from `key`, its name in the path.
+    pub fn add(
+        &mut self,
+        object: impl Into<Object>,
+        kind: Kind,
+        parent: Option<Object>,
+        key: &str,
+        name: String,
+    ) {
+        let object = object.into();
+        let mut id = parent.map_or(ObjectId::ROOT, |parent| self.id(parent)).child(kind, key);
+        // Only a hand-edited file repeats a name. Each copy still needs an id of its own.
+        if self.by_id.contains_key(&id) {
+            id = id.with(&self.graph.node_count().to_string());
+        }
+        let index = self.graph.add_node(Node { object, id, kind, name, parent });
+        self.by_object.insert(object, index);
+        self.by_id.insert(id, index);
+        if let Some(parent) = parent {
+            self.children.entry(parent).or_default().push(object);
+        }
+    }
+
+    /// Records that `to` depends on `from`. Two objects have one edge of each kind: the first certain one.
+    pub fn link(&mut self, from: impl Into<Object>, to: impl Into<Object>, edge: Edge) {
+        let (from, to) = (self.by_object[&from.into()], self.by_object[&to.into()]);
+        if from == to {
+            return;
+        }
+        match self.linked.get(&(from, to, edge.kind)) {
+            Some(&known) if edge.certain && !self.graph[known].certain => self.graph[known] = edge,
+            Some(_) => {}
+            None => drop(self.linked.insert((from, to, edge.kind), self.graph.add_edge(from, to, edge))),
+        }
+    }
+
+    /// Corrects a kind that only the object's code shows: a shared query may be a parameter.
+    pub fn set_kind(&mut self, object: impl Into<Object>, kind: Kind) {
+        self.graph[self.by_object[&object.into()]].kind = kind;
+    }
+
+    pub fn node(&self, object: impl Into<Object>) -> &Node {
+        &self.graph[self.by_object[&object.into()]]
+    }
+
+    pub fn id(&self, object: impl Into<Object>) -> ObjectId {
+        self.node(object).id
+    }
+
+    pub fn by_id(&self, id: ObjectId) -> Option<&Node> {
+        self.by_id.get(&id).map(|index| &self.graph[*index])
+    }
+
+    /// In a stable order, each after its parent.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.graph.node_weights()
+    }
+
+    /// Each edge with what is depended on, then what depends on it.
+    pub fn edges(&self) -> impl Iterator<Item = (&Node, &Node, &Edge)> {
+        self.graph
+            .edge_references()
+            .map(|edge| (&self.graph[edge.source()], &self.graph[edge.target()], edge.weight()))
+    }
+
+    pub fn children(&self, object: impl Into<Object>) -> &[Object] {
+        self.children.get(&object.into()).map_or(&[], Vec::as_slice)
+    }
+
+    /// What `object` depends on directly.
+    pub fn uses(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
+        let edges = self.graph.edges_directed(self.by_object[&object.into()], Incoming);
+        edges.map(|edge| (self.graph[edge.source()].object, edge.weight()))
+    }
+
+    /// What depends on `object` directly.
+    pub fn users(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
+        let edges = self.graph.edges_directed(self.by_object[&object.into()], Outgoing);
+        edges.map(|edge| (self.graph[edge.target()].object, edge.weight()))
+    }
+
+    /// All that `starts` depend on through the edges that `follow` accepts, with `starts` themselves.
+    pub fn upstream(
+        &self,
+        starts: impl IntoIterator<Item = Object>,
+        follow: impl Fn(&Edge) -> bool,
+    ) -> HashSet<Object> {
+        reach(starts, |object| self.uses(object).filter(|(_, edge)| follow(edge)).map(|(next, _)| next))
+    }
+
+    /// All that depends on `starts` through the edges that `follow` accepts, with `starts` themselves.
+    pub fn downstream(
+        &self,
+        starts: impl IntoIterator<Item = Object>,
+        follow: impl Fn(&Edge) -> bool,
+    ) -> HashSet<Object> {
+        reach(starts, |object| self.users(object).filter(|(_, edge)| follow(edge)).map(|(next, _)| next))
+    }
+
+    /// The name with enough around it to stand alone: `Sales[Amount]`, or a visual with its page.
+    pub fn label(&self, object: impl Into<Object>) -> String {
+        let node = self.node(object);
+        let Some(parent) = node.parent.map(|parent| &self.node(parent).name) else {
+            return node.name.clone();
+        };
+        match node.object {
+            Object::Column(_)
+            | Object::Measure(_)
+            | Object::Hierarchy(_)
+            | Object::CalculationItem(_)
+            | Object::SourceColumn(_) => qualified(parent, &node.name),
+            Object::Visual(_) => format!("{} on page {parent}", node.name),
+            _ => node.name.clone(),
+        }
+    }
+
+    /// The objects that a `NAME` or an id stands for. Where kinds share a name, a table or its field wins.
+    pub fn find(&self, name: &str) -> Vec<Object> {
+        if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {
+            return vec![node.object];
+        }
+        let named = self.nodes().filter(|node| same_name(&self.label(node.object), name));
+        let (preferred, others): (Vec<Object>, Vec<Object>) = named
+            .map(|node| node.object)
+            .partition(|object| object.table().is_some() && !matches!(object, Object::Query(_)));
+        if preferred.is_empty() { others } else { preferred }
+    }
+}
+
+fn reach<I: Iterator<Item = Object>>(
+    starts: impl IntoIterator<Item = Object>,
+    next: impl Fn(Object) -> I,
+) -> HashSet<Object> {
+    let mut reached: HashSet<Object> = starts.into_iter().collect();
+    let mut open: Vec<Object> = reached.iter().copied().collect();
+    while let Some(object) = open.pop() {
+        open.extend(next(object).filter(|found| reached.insert(*found)));
+    }
+    reached
+}

@@ -1,0 +1,53 @@
+//! What depends on what: names resolved, one graph, usage and impact. It knows no file format and no check.
+
+pub(crate) mod dax;
+mod graph;
+pub(crate) mod m;
+mod names;
+mod nodes;
+pub(crate) mod report;
+mod usage;
+
+pub use graph::EdgeKind;
+pub(crate) use graph::{Edge, Graph, Node};
+pub(crate) use names::Names;
+pub use usage::Usage;
+
+use crate::model::{Gap, Object};
+use crate::workspace::Workspace;
+
+pub(crate) struct Lineage {
+    pub graph: Graph,
+    pub names: Names,
+    pub dax: dax::DaxFacts,
+    pub m: m::QueryFacts,
+    pub fields: report::FieldFacts,
+    /// Code that could not be parsed.
+    pub gaps: Vec<Gap>,
+    usages: usage::Usages,
+}
+
+impl Lineage {
+    /// `keep` holds the names or ids of objects that are used from outside the open reports.
+    pub fn new(workspace: &Workspace, keep: &[String]) -> Self {
+        let names = Names::new(workspace);
+        let mut graph = nodes::graph_of(workspace);
+        let mut gaps = Vec::new();
+        let m = m::trace(workspace, &names, &mut graph, &mut gaps);
+        let dax = dax::resolve(workspace, &names, &mut graph, &mut gaps);
+        let fields = report::resolve(workspace, &names, &mut graph);
+        let mut lineage = Self { graph, names, dax, m, fields, gaps, usages: usage::Usages::default() };
+        lineage.keep(workspace, keep);
+        lineage
+    }
+
+    /// Judges usage again, with another list of objects to keep.
+    pub fn keep(&mut self, workspace: &Workspace, keep: &[String]) {
+        self.usages = usage::classify(workspace, self, keep);
+    }
+
+    /// The verdict on a model object or a report measure. Other objects have none.
+    pub fn usage(&self, object: impl Into<Object>) -> Option<Usage> {
+        self.usages.of(object.into())
+    }
+}

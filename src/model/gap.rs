@@ -1,0 +1,56 @@
+//! What could not be read, and where things stand in their files.
+
+use std::sync::Arc;
+
+use crate::derive::{apply, stored, word};
+
+/// Something that could not be read. Any gap rules out the verdict `ready`.
+#[apply(stored)]
+pub(crate) struct Gap {
+    pub file: String,
+    pub part: String,
+    /// The cause, then the remedy.
+    pub reason: String,
+    pub scope: GapScope,
+}
+
+/// What a gap may hide, which decides what is "not checked" and what may still be called broken or unused.
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum GapScope {
+    /// A whole input, which might have held anything.
+    #[default]
+    Input,
+    /// Objects of a model.
+    Model,
+    /// Pages, visuals or other uses of fields.
+    Report,
+    /// The meaning of one DAX expression.
+    Dax,
+    /// Power Query code.
+    Query,
+    /// Stored values or their sizes.
+    Data,
+    /// A part that holds neither objects nor uses, such as the label.
+    Other,
+}
+
+impl Gap {
+    pub fn new(
+        scope: GapScope,
+        file: impl Into<String>,
+        part: impl Into<String>,
+        reason: impl ToString,
+    ) -> Self {
+        Self { file: file.into(), part: part.into(), reason: reason.to_string(), scope }
+    }
+}
+
+/// A line of a project's text file. Objects read from a package have none.
+#[apply(stored)]
+pub(crate) struct Origin {
+    /// The path as the file source names it.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+}

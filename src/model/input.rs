@@ -1,0 +1,64 @@
+//! What is known of one opened file or project, besides its models and reports.
+
+use super::{Expression, Origin};
+use crate::derive::{apply, stored, word};
+
+#[apply(stored)]
+pub(crate) struct Input {
+    /// The last part of the path.
+    pub name: String,
+    /// As the file source names it.
+    pub path: String,
+    pub format: InputFormat,
+    /// The size of the file. A folder has none.
+    pub bytes: Option<u64>,
+    /// The tenant's internal name for its sensitivity label.
+    pub label: Option<String>,
+    /// It has been in the service, so other reports may use its model.
+    pub published_before: bool,
+    /// Only the needed ranges of its model were read, so the ZIP checksum of that member was not verified.
+    pub checksum_skipped: bool,
+    /// Queries as last edited in Power Query. They may equal the model's.
+    pub unapplied_queries: Vec<Draft>,
+    /// Text that is no part of the model but travels with it: DAX query tabs, TMDL scripts, old copies of M.
+    pub drafts: Vec<Draft>,
+    /// What Power BI would refuse in a project's files.
+    pub project_faults: Vec<ProjectFault>,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum InputFormat {
+    #[default]
+    Pbix,
+    Pbit,
+    Project,
+    Bim,
+    Backup,
+    Vpax,
+    /// Encrypted by a sensitivity label: nothing but the label could be read.
+    Encrypted,
+}
+
+#[apply(stored)]
+pub(crate) struct Draft {
+    pub name: String,
+    pub language: Language,
+    pub expression: Expression,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum Language {
+    #[default]
+    M,
+    Dax,
+    Tmdl,
+    Sql,
+}
+
+#[apply(stored)]
+pub(crate) struct ProjectFault {
+    pub origin: Origin,
+    pub message: String,
+}

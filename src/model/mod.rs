@@ -1,0 +1,18 @@
+//! Plain data that every format fills: the semantic model, the report, and what is known of their files.
+//!
+//! Nothing here knows a file format or parses code. Snapshots store these types, so a member is never renamed
+//! or removed without a migration.
+
+mod gap;
+mod id;
+mod input;
+mod object;
+mod report;
+mod semantic;
+mod storage;
+mod table;
+
+pub use id::{Kind, ObjectId};
+pub use report::ReportFormat;
+pub use table::StorageMode;
+pub(crate) use {gap::*, input::*, object::*, report::*, semantic::*, storage::*, table::*};

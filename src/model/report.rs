@@ -1,0 +1,261 @@
+//! A report, from either of its two formats.
+
+use super::{Expression, Origin};
+use crate::derive::{apply, stored, stored_enum, word};
+
+#[apply(stored)]
+pub(crate) struct Report {
+    /// The name under which it is published: that of its file or project folder.
+    pub name: String,
+    /// Its position in the workspace's inputs.
+    pub input: u32,
+    /// The file or `.Report` folder that it was read from.
+    pub path: String,
+    pub format: ReportFormat,
+    pub connection: Connection,
+    /// Uses of fields may be missing because of a gap.
+    pub partial: bool,
+    /// In report order.
+    pub pages: Vec<Page>,
+    pub bookmarks: Vec<Bookmark>,
+    pub measures: Vec<ReportMeasure>,
+    pub filters: Vec<Filter>,
+    /// Every field that the report itself names, outside its pages and bookmarks.
+    pub references: Vec<Reference>,
+    pub origin: Option<Origin>,
+}
+
+#[apply(word)]
+#[derive(Default)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum ReportFormat {
+    #[default]
+    Legacy,
+    Pbir,
+}
+
+/// How a report names its model.
+#[apply(stored_enum)]
+#[derive(Default)]
+pub(crate) enum Connection {
+    /// It does not say.
+    #[default]
+    None,
+    /// The model in the same file, or in the folder of a `byPath`. The text is that model's `path`.
+    Local(String),
+    Live(LiveConnection),
+}
+
+#[apply(stored)]
+pub(crate) struct LiveConnection {
+    /// The model is in the Power BI service, not on an Analysis Services server.
+    pub service: bool,
+    pub server: String,
+    /// The model's name, or its id where the file has no name.
+    pub database: String,
+    pub model_id: String,
+}
+
+#[apply(stored)]
+pub(crate) struct Page {
+    pub name: String,
+    pub display_name: String,
+    pub hidden: bool,
+    pub kind: PageKind,
+    pub width: f64,
+    pub height: f64,
+    pub visuals: Vec<Visual>,
+    pub groups: Vec<Group>,
+    pub filters: Vec<Filter>,
+    /// Every field that the page itself names, outside its visuals.
+    pub references: Vec<Reference>,
+    pub origin: Option<Origin>,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum PageKind {
+    #[default]
+    Normal,
+    Tooltip,
+    Drillthrough,
+}
+
+/// A place on the page, with the offsets of enclosing groups added.
+#[apply(stored)]
+#[derive(Copy)]
+pub(crate) struct Position {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[apply(stored)]
+pub(crate) struct Group {
+    pub name: String,
+    pub display_name: String,
+    pub hidden: bool,
+    pub position: Position,
+}
+
+#[apply(stored)]
+pub(crate) struct Visual {
+    /// Unique on its page only.
+    pub name: String,
+    pub visual_type: String,
+    /// A literal title. Empty if it has none, or a measure gives it.
+    pub title: String,
+    pub position: Position,
+    /// It, or a group around it, is hidden.
+    pub hidden: bool,
+    pub group: Option<String>,
+    pub filters: Vec<Filter>,
+    /// Every field that it names: in field wells, filters and formatting.
+    pub references: Vec<Reference>,
+    pub links: Vec<Link>,
+    pub calculations: Vec<VisualCalculation>,
+    pub origin: Option<Origin>,
+}
+
+/// DAX kept in a visual.
+#[apply(stored)]
+pub(crate) struct VisualCalculation {
+    pub name: String,
+    pub expression: Expression,
+    /// Its names are the model's. Those of a true visual calculation are the visual's own.
+    pub against_model: bool,
+}
+
+/// A filter card or a slicer selection. Its fields are also among its owner's references. Its values are not kept.
+#[apply(stored)]
+pub(crate) struct Filter {
+    pub name: String,
+    pub subject: Option<Field>,
+    /// A hash of the condition, which shows a change without holding a value. An empty card has none.
+    pub condition: Option<String>,
+    pub hidden: bool,
+    pub locked: bool,
+}
+
+/// An action or tooltip that is in force.
+#[apply(stored)]
+pub(crate) struct Link {
+    pub kind: LinkKind,
+    /// The `name` of a page or bookmark. None if a measure gives it, or it has no target in the report.
+    pub target: Option<String>,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum LinkKind {
+    #[default]
+    Page,
+    Drillthrough,
+    Tooltip,
+    Bookmark,
+    Qna,
+}
+
+#[apply(stored)]
+pub(crate) struct Bookmark {
+    pub name: String,
+    pub display_name: String,
+    /// The `name` of the page that it shows.
+    pub page: String,
+    pub filters: Vec<Filter>,
+    pub references: Vec<Reference>,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored)]
+pub(crate) struct ReportMeasure {
+    pub table: String,
+    pub name: String,
+    pub expression: Expression,
+    pub hidden: bool,
+    pub origin: Option<Origin>,
+}
+
+/// One use of a field.
+#[apply(stored)]
+pub(crate) struct Reference {
+    pub field: Field,
+    pub class: ReferenceClass,
+    pub place: Place,
+    /// The field well, or the formatting property as `object.property`.
+    pub detail: String,
+    /// How a column is aggregated, if it is.
+    pub aggregation: Option<super::Summarize>,
+}
+
+/// A field as a report names it.
+#[apply(stored)]
+#[derive(Eq, Hash)]
+pub(crate) struct Field {
+    pub kind: FieldKind,
+    pub table: String,
+    /// The column, measure or hierarchy.
+    pub name: String,
+    pub level: Option<String>,
+    /// The field is on the auto date table of this column of `table`.
+    pub variation: Option<VariationName>,
+    /// It is sought only among the report's own measures.
+    pub extension: bool,
+}
+
+#[apply(stored)]
+#[derive(Eq, Hash)]
+pub(crate) struct VariationName {
+    pub column: String,
+    pub name: String,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum FieldKind {
+    #[default]
+    Column,
+    Measure,
+    Hierarchy,
+}
+
+/// What a reference means for its field, strongest first.
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum ReferenceClass {
+    /// Part of a query: without the field, the visual breaks.
+    Live,
+    /// Evaluated for one property: without the field, that feature is lost.
+    Format,
+    /// Kept for later: it holds the field, but nothing breaks when the page opens.
+    #[default]
+    Dormant,
+    /// Residue: no use at all.
+    Stale,
+}
+
+/// Where in its owner a reference stands.
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum Place {
+    Well,
+    FieldParameter,
+    Sort,
+    Filter,
+    Selection,
+    Drillthrough,
+    Formatting,
+    Selector,
+    #[default]
+    Other,
+}
+
+impl Visual {
+    /// What people call it: its title, else its type and fields.
+    pub fn caption(&self) -> String {
+        if self.title.is_empty() { self.visual_type.clone() } else { self.title.clone() }
+    }
+}

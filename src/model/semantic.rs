@@ -1,0 +1,200 @@
+//! The semantic model, above its tables. Objects name each other, since a file may name what is not there.
+
+use super::{Origin, Table};
+use crate::derive::{apply, stored, word};
+
+#[apply(stored)]
+pub(crate) struct Model {
+    /// The name under which it is published: that of its file or project folder.
+    pub name: String,
+    /// Its position in the workspace's inputs.
+    pub input: u32,
+    /// The file or `.SemanticModel` folder that it was read from.
+    pub path: String,
+    /// Ids by which a live connection or another model may name it.
+    pub remote_ids: Vec<String>,
+    /// Objects may be missing because of a gap, so no name is certainly absent.
+    pub partial: bool,
+    pub description: String,
+    pub culture: String,
+    pub compatibility_level: Option<u32>,
+    pub discourage_implicit_measures: bool,
+    /// The file turns the privacy firewall off.
+    pub ignores_privacy_levels: bool,
+    pub default_measure: Option<FieldName>,
+    pub tables: Vec<Table>,
+    pub relationships: Vec<Relationship>,
+    pub roles: Vec<Role>,
+    pub shared_queries: Vec<SharedQuery>,
+    pub functions: Vec<Function>,
+    pub data_sources: Vec<DataSource>,
+    pub perspectives: Vec<Perspective>,
+    /// The languages that it has translations or synonyms for.
+    pub cultures: Vec<String>,
+    pub annotations: Vec<Annotation>,
+    /// Where its stored values can be read, if it has any.
+    #[serde(skip)]
+    pub data: Option<super::DataLocation>,
+}
+
+/// DAX or M, as stored.
+#[apply(stored)]
+pub(crate) struct Expression {
+    pub text: String,
+    /// The line on which the text starts.
+    pub origin: Option<Origin>,
+    /// The engine's own verdict. Only a backup stores one.
+    pub state: EngineState,
+    /// The engine's message, as plain text.
+    pub error: Option<String>,
+}
+
+impl From<&str> for Expression {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), ..Self::default() }
+    }
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum EngineState {
+    #[default]
+    Unknown,
+    Valid,
+    /// The expression itself is wrong.
+    Broken,
+    /// Something that it depends on is wrong.
+    BrokenDependency,
+}
+
+/// A column, measure or hierarchy, by name.
+#[apply(stored)]
+#[derive(Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FieldName {
+    pub table: String,
+    pub name: String,
+}
+
+impl FieldName {
+    pub fn new(table: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { table: table.into(), name: name.into() }
+    }
+}
+
+impl std::fmt::Display for FieldName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::qualified(&self.table, &self.name))
+    }
+}
+
+/// An annotation or an extended property.
+#[apply(stored)]
+pub(crate) struct Annotation {
+    pub name: String,
+    pub value: String,
+}
+
+/// The defaults are those of TMSL: active, many-to-one, filtering one way.
+#[apply(stored)]
+pub(crate) struct Relationship {
+    pub name: String,
+    pub from: FieldName,
+    pub to: FieldName,
+    pub inactive: bool,
+    pub cardinality: Cardinality,
+    pub cross_filter: Direction,
+    pub security_filter: Direction,
+    pub date_part_only: bool,
+    pub relies_on_integrity: bool,
+    pub bytes: Option<u64>,
+    /// Whether stored statistics show keys on the `from` side that have no match.
+    pub has_orphans: Option<bool>,
+    pub origin: Option<Origin>,
+}
+
+/// The `from` end, then the `to` end.
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum Cardinality {
+    #[default]
+    ManyToOne,
+    OneToMany,
+    OneToOne,
+    ManyToMany,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum Direction {
+    /// The `to` table filters the `from` table.
+    #[default]
+    One,
+    Both,
+    Automatic,
+    None,
+}
+
+#[apply(stored)]
+pub(crate) struct Role {
+    pub name: String,
+    pub description: String,
+    /// As TMSL spells it: `read`, `administrator` and so on.
+    pub model_permission: String,
+    pub members: Vec<String>,
+    pub permissions: Vec<TablePermission>,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored)]
+pub(crate) struct TablePermission {
+    pub table: String,
+    /// Row-level security.
+    pub filter: Option<Expression>,
+    /// Object-level security hides the whole table.
+    pub hidden: bool,
+    /// The columns that object-level security hides.
+    pub hidden_columns: Vec<String>,
+}
+
+/// A parameter, a function, or a query that is not loaded.
+#[apply(stored)]
+pub(crate) struct SharedQuery {
+    pub name: String,
+    pub expression: Expression,
+    pub description: String,
+    pub group: String,
+    /// The column that a dynamic parameter is bound to.
+    pub bound_column: Option<FieldName>,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+/// A user-defined DAX function.
+#[apply(stored)]
+pub(crate) struct Function {
+    pub name: String,
+    pub expression: Expression,
+    pub description: String,
+    pub hidden: bool,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+/// A data source declared outside M, as Analysis Services projects and old files do.
+#[apply(stored)]
+pub(crate) struct DataSource {
+    pub name: String,
+    /// Empty when it is encrypted, or only embeds the file's own queries.
+    pub connection_string: String,
+    /// The protocol of a structured source, such as `tds`.
+    pub protocol: String,
+    /// The address of a structured source: `server`, `database`, `url`, `path` and so on.
+    pub address: Vec<Annotation>,
+}
+
+#[apply(stored)]
+pub(crate) struct Perspective {
+    pub name: String,
+    pub tables: Vec<String>,
+    pub fields: Vec<FieldName>,
+}

@@ -1,0 +1,308 @@
+//! A table and what it holds.
+
+use super::{Annotation, ColumnSize, Expression, FieldName, Origin};
+use crate::derive::{apply, stored, stored_enum, word};
+
+#[apply(stored)]
+pub(crate) struct Table {
+    pub name: String,
+    pub description: String,
+    pub hidden: bool,
+    pub private: bool,
+    /// `Time` marks a date table.
+    pub data_category: String,
+    pub excluded_from_refresh: bool,
+    pub columns: Vec<Column>,
+    pub measures: Vec<Measure>,
+    pub hierarchies: Vec<Hierarchy>,
+    pub calendars: Vec<Calendar>,
+    pub partitions: Vec<Partition>,
+    pub calculation_group: Option<CalculationGroup>,
+    pub refresh_policy: Option<RefreshPolicy>,
+    pub detail_rows: Option<Expression>,
+    /// Unknown without stored data, and for DirectQuery.
+    pub rows: Option<u64>,
+    pub annotations: Vec<Annotation>,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+impl Table {
+    /// Whether Power BI made this table for auto date/time.
+    pub fn is_auto_date(&self) -> bool {
+        self.name.starts_with("LocalDateTable_") || self.name.starts_with("DateTableTemplate_")
+    }
+
+    pub fn is_calculated(&self) -> bool {
+        self.partitions.iter().any(|partition| matches!(partition.source, PartitionSource::Calculated(_)))
+    }
+
+    pub fn is_field_parameter(&self) -> bool {
+        self.columns.iter().any(|column| column.parameter == Some(ParameterKind::Field))
+    }
+
+    /// The mode that its partitions share. A table with no partition has none.
+    pub fn mode(&self) -> Option<StorageMode> {
+        let mut modes = self.partitions.iter().map(|partition| partition.mode);
+        let first = modes.next()?;
+        Some(if modes.all(|mode| mode == first) { first } else { StorageMode::Mixed })
+    }
+
+    /// Whether the published model will hold its rows.
+    pub fn is_cached(&self) -> bool {
+        self.partitions
+            .iter()
+            .any(|partition| matches!(partition.mode, StorageMode::Import | StorageMode::Dual))
+    }
+
+    /// Its columns and hierarchies in memory, if any size is known.
+    pub fn bytes(&self) -> Option<u64> {
+        let columns = self.columns.iter().filter_map(Column::bytes).reduce(u64::saturating_add)?;
+        Some(
+            self.hierarchies
+                .iter()
+                .filter_map(|hierarchy| hierarchy.bytes)
+                .fold(columns, u64::saturating_add),
+        )
+    }
+}
+
+#[apply(word)]
+#[derive(Default)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StorageMode {
+    #[default]
+    Import,
+    DirectQuery,
+    Dual,
+    DirectLake,
+    /// A table whose partitions differ. No partition has this mode.
+    Mixed,
+}
+
+#[apply(stored)]
+pub(crate) struct Column {
+    pub name: String,
+    pub description: String,
+    pub kind: ColumnKind,
+    pub data_type: DataType,
+    /// The DAX of a calculated column.
+    pub expression: Option<Expression>,
+    /// Its name in the query's result. In a calculated table: `[Name]` or `Table[Name]`, without quotes.
+    pub source_column: String,
+    /// The model column that a calculated table passes through, where the file says so.
+    pub origin_column: Option<FieldName>,
+    pub sort_by: Option<String>,
+    pub group_by: Vec<String>,
+    pub hidden: bool,
+    pub key: bool,
+    pub unique: bool,
+    /// It is the table's default label or default image, or keeps unique rows.
+    pub identifies_rows: bool,
+    pub unavailable_in_mdx: bool,
+    pub summarize_by: Summarize,
+    pub format_string: String,
+    pub data_category: String,
+    pub display_folder: String,
+    pub parameter: Option<ParameterKind>,
+    pub variations: Vec<Variation>,
+    pub alternate_of: Option<AlternateOf>,
+    pub size: Option<ColumnSize>,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+impl Column {
+    /// Data, dictionary and attribute hierarchy in memory.
+    pub fn bytes(&self) -> Option<u64> {
+        self.size.as_ref().map(ColumnSize::total)
+    }
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum ColumnKind {
+    #[default]
+    Data,
+    Calculated,
+    /// An output of a calculated table.
+    CalculatedTable,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum DataType {
+    #[default]
+    Unknown,
+    String,
+    Int64,
+    Double,
+    DateTime,
+    Decimal,
+    Boolean,
+    Binary,
+    Variant,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum Summarize {
+    #[default]
+    Default,
+    None,
+    Sum,
+    Min,
+    Max,
+    Count,
+    Average,
+    DistinctCount,
+}
+
+#[apply(word)]
+pub(crate) enum ParameterKind {
+    Field,
+    WhatIf,
+}
+
+/// Ties a date column to its auto date table.
+#[apply(stored)]
+pub(crate) struct Variation {
+    pub name: String,
+    pub relationship: String,
+    pub hierarchy: Option<FieldName>,
+    pub column: Option<FieldName>,
+    pub default: bool,
+}
+
+/// Maps a column of an aggregation table to its detail.
+#[apply(stored)]
+pub(crate) struct AlternateOf {
+    /// As TMSL spells it: `groupBy`, `sum`, `count`, `min` or `max`.
+    pub summarization: String,
+    pub table: String,
+    /// None for a count of the table's rows.
+    pub column: Option<String>,
+}
+
+#[apply(stored)]
+pub(crate) struct Measure {
+    pub name: String,
+    pub description: String,
+    pub expression: Expression,
+    pub hidden: bool,
+    pub format_string: String,
+    pub dynamic_format: Option<Expression>,
+    pub detail_rows: Option<Expression>,
+    pub kpi: Option<Box<Kpi>>,
+    pub data_category: String,
+    pub display_folder: String,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored)]
+pub(crate) struct Kpi {
+    pub target: Option<Expression>,
+    pub status: Option<Expression>,
+    pub trend: Option<Expression>,
+}
+
+#[apply(stored)]
+pub(crate) struct Hierarchy {
+    pub name: String,
+    pub description: String,
+    pub hidden: bool,
+    pub display_folder: String,
+    /// From the top down.
+    pub levels: Vec<Level>,
+    pub bytes: Option<u64>,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored)]
+pub(crate) struct Level {
+    pub name: String,
+    pub column: String,
+}
+
+#[apply(stored)]
+pub(crate) struct Calendar {
+    pub name: String,
+    pub columns: Vec<String>,
+    pub lineage_tag: String,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored)]
+pub(crate) struct Partition {
+    pub name: String,
+    /// With the model's default filled in.
+    pub mode: StorageMode,
+    pub source: PartitionSource,
+    pub group: String,
+    pub coverage: Option<Expression>,
+    pub origin: Option<Origin>,
+}
+
+#[apply(stored_enum)]
+#[derive(Default)]
+pub(crate) enum PartitionSource {
+    /// M, from the model or from the package's `DataMashup`.
+    M(Expression),
+    /// DAX.
+    Calculated(Expression),
+    /// A query in the language of a declared data source, or the stub that an old file keeps for its M.
+    Native {
+        data_source: String,
+        query: Expression,
+    },
+    /// A table of a lakehouse or of another model, reached through a shared query.
+    Entity {
+        schema: String,
+        entity: String,
+        shared_query: String,
+    },
+    /// A range that the service made from the table's refresh policy.
+    PolicyRange,
+    CalculationGroup,
+    /// A kind that this version does not know, or none.
+    #[default]
+    Other,
+}
+
+#[apply(stored)]
+pub(crate) struct CalculationGroup {
+    pub precedence: i64,
+    pub items: Vec<CalculationItem>,
+    pub no_selection: Option<CalculationItem>,
+    pub multiple_selection: Option<CalculationItem>,
+}
+
+#[apply(stored)]
+pub(crate) struct CalculationItem {
+    pub name: String,
+    pub description: String,
+    pub expression: Expression,
+    pub dynamic_format: Option<Expression>,
+    pub origin: Option<Origin>,
+}
+
+/// Incremental refresh.
+#[apply(stored)]
+pub(crate) struct RefreshPolicy {
+    /// The service adds a DirectQuery partition.
+    pub hybrid: bool,
+    pub rolling_window: Period,
+    pub incremental: Period,
+    pub source: Option<Expression>,
+    pub polling: Option<Expression>,
+}
+
+#[apply(stored)]
+pub(crate) struct Period {
+    pub count: i64,
+    /// `day`, `month`, `quarter` or `year`.
+    pub unit: String,
+}

@@ -1,0 +1,1 @@
+//! How the service reaches each source: directly, or through a gateway.

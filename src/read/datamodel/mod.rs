@@ -1,0 +1,1 @@
+//! The `DataModel`: an Analysis Services backup, its metadata and its stored values.

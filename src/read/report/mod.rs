@@ -1,0 +1,1 @@
+//! Reports in both formats, legacy Layout and PBIR.

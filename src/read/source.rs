@@ -1,0 +1,107 @@
+//! Where bytes come from: a file system, the files dropped on a page, or memory.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read, Seek};
+
+/// A file that can be read in any order.
+pub trait ReadSeek: Read + Seek {}
+
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// What a path names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    /// A file.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link inside a folder. It is never followed, so nothing outside the folder is read.
+    Link,
+}
+
+/// Named files that can be listed and read. Paths are separated by `/`.
+pub trait FileSource: Sync {
+    /// What the caller's own `path` names, after following links.
+    fn kind(&self, path: &str) -> io::Result<EntryKind>;
+
+    /// The names directly inside `folder`, in any order.
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>>;
+
+    /// Opens a file for reading.
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>>;
+}
+
+/// Files known by their whole paths, from which the folders follow.
+#[derive(Debug, Clone)]
+pub(crate) struct Tree<T>(BTreeMap<String, T>);
+
+impl<T> Default for Tree<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> Tree<T> {
+    pub fn insert(&mut self, path: &str, file: T) {
+        self.0.insert(path.replace('\\', "/"), file);
+    }
+
+    pub fn get(&self, path: &str) -> io::Result<&T> {
+        self.0.get(path).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// The paths below `folder`, relative to it. The root is `.` or empty.
+    fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = if matches!(folder, "" | ".") { String::new() } else { format!("{folder}/") };
+        self.0.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(prefix.as_str()))
+    }
+
+    pub fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        match self.get(path) {
+            Ok(_) => Ok(EntryKind::File),
+            Err(missing) => self.below(path).next().map(|_| EntryKind::Folder).ok_or(missing),
+        }
+    }
+
+    pub fn list(&self, folder: &str) -> Vec<(String, EntryKind)> {
+        let entry = |path| match str::split_once(path, '/') {
+            Some((name, _)) => (name, EntryKind::Folder),
+            None => (path, EntryKind::File),
+        };
+        let mut entries: Vec<_> = self.below(folder).map(entry).collect();
+        entries.dedup();
+        entries.into_iter().map(|(name, kind)| (name.to_owned(), kind)).collect()
+    }
+}
+
+/// Files held in memory.
+#[derive(Debug, Clone, Default)]
+pub struct MemoryFiles(Tree<Vec<u8>>);
+
+impl MemoryFiles {
+    /// No files.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, and with it the folders in its path.
+    #[must_use]
+    pub fn with(mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        self.0.insert(path, bytes.into());
+        self
+    }
+}
+
+impl FileSource for MemoryFiles {
+    fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        self.0.kind(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
+        Ok(self.0.list(folder))
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
+        Ok(Box::new(Cursor::new(self.0.get(path)?.as_slice())))
+    }
+}

@@ -1,0 +1,1 @@
+//! Limits, capacities and dates of the service.

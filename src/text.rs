@@ -1,0 +1,108 @@
+//! Small helpers for names and sentences, shared by every layer.
+
+/// The form in which DAX and the model compare names: without case, in any script.
+pub(crate) fn fold(name: &str) -> String {
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.chars().flat_map(char::to_lowercase).collect()
+    }
+}
+
+/// Whether two names are equal without case.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && fold(a) == fold(b))
+}
+
+/// `Table[Field]`, as the command line takes it: `]` in the field is doubled.
+pub(crate) fn qualified(table: &str, field: &str) -> String {
+    format!("{table}[{}]", field.replace(']', "]]"))
+}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 200;
+    let name = fold(name);
+    let length = name.chars().count();
+    if length > LONGEST {
+        return None;
+    }
+    let allowed = (length / 3).max(1);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// "1 visual", "1,200 visuals", "2 queries".
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    let number = thousands(n as u64);
+    match noun.strip_suffix('y') {
+        _ if n == 1 => format!("1 {noun}"),
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{number} {stem}ies"),
+        _ if noun.ends_with(['s', 'x']) || noun.ends_with("sh") => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// "1,234,567".
+pub(crate) fn thousands(n: u64) -> String {
+    match n {
+        0..1000 => n.to_string(),
+        _ => format!("{},{:03}", thousands(n / 1000), n % 1000),
+    }
+}
+
+/// "512 bytes", "1.5 MB". A kilobyte is 1,024 bytes, as the service counts.
+pub(crate) fn bytes(n: u64) -> String {
+    let Some((shift, unit)) =
+        [(30, "GB"), (20, "MB"), (10, "KB")].into_iter().find(|(shift, _)| n >> shift > 0)
+    else {
+        return count(n as usize, "byte");
+    };
+    let amount = format!("{:.1}", n as f64 / (1u64 << shift) as f64);
+    format!("{} {unit}", amount.trim_end_matches(".0"))
+}
+
+/// "a, b and c", or "a, b, c and 4 more" past `most` items.
+pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    if let rest @ 1.. = items.count() {
+        shown.push(format!("{} more", thousands(rest as u64)));
+    }
+    match shown.split_last() {
+        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_fold_in_any_script() {
+        assert!(same_name("Заказы", "ЗАКАЗЫ"));
+        assert!(!same_name("Qty", "Qty "));
+    }
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        assert_eq!(nearest("licnece", ["capacity", "licence"]), Some("licence"));
+        assert_eq!(nearest("colour", ["capacity", "licence"]), None);
+    }
+
+    #[test]
+    fn quantities_read_as_english() {
+        assert_eq!(
+            [count(1, "query"), count(1200, "query"), count(2, "key")],
+            ["1 query", "1,200 queries", "2 keys"]
+        );
+        assert_eq!([bytes(12), bytes(1536), bytes(1 << 30)], ["12 bytes", "1.5 KB", "1 GB"]);
+        assert_eq!(list(["a", "b", "c", "d"], 2), "a, b and 2 more");
+    }
+}

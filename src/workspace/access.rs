@@ -1,0 +1,132 @@
+//! Indexing and iteration by typed positions.
+
+use std::ops::Index;
+
+use super::Workspace;
+use crate::model::*;
+
+/// For each list: `workspace[id]`, and a method that lists its items with their ids.
+macro_rules! lists {
+    ($($method:ident: $id:ident => $item:ident),* $(,)?) => {$(
+        impl Index<$id> for Workspace {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$method[id.index()]
+            }
+        }
+
+        impl Workspace {
+            pub fn $method(&self) -> impl Iterator<Item = ($id, &$item)> + Clone {
+                (0..).map($id).zip(&self.$method)
+            }
+        }
+    )*};
+    ($($method:ident($parent:ident: $parent_id:ident): $id:ident => $item:ident, |$owner:ident| $list:expr;)*) => {$(
+        impl Index<$id> for Workspace {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                let $owner = &self[id.$parent];
+                &$list[id.index as usize]
+            }
+        }
+
+        impl Workspace {
+            pub fn $method(&self, $parent: $parent_id) -> impl Iterator<Item = ($id, &$item)> + Clone {
+                let ids = (0..).map(move |index| $id { $parent, index });
+                let $owner = &self[$parent];
+                ids.zip($list.iter())
+            }
+        }
+    )*};
+}
+
+lists! { inputs: InputId => Input, models: ModelId => Model, reports: ReportId => Report }
+
+lists! {
+    tables(model: ModelId): TableId => Table, |model| model.tables;
+    relationships(model: ModelId): RelationshipId => Relationship, |model| model.relationships;
+    roles(model: ModelId): RoleId => Role, |model| model.roles;
+    functions(model: ModelId): FunctionId => Function, |model| model.functions;
+    shared_queries(model: ModelId): SharedQueryId => SharedQuery, |model| model.shared_queries;
+    columns(table: TableId): ColumnId => Column, |table| table.columns;
+    measures(table: TableId): MeasureId => Measure, |table| table.measures;
+    hierarchies(table: TableId): HierarchyId => Hierarchy, |table| table.hierarchies;
+    calendars(table: TableId): CalendarId => Calendar, |table| table.calendars;
+    partitions(table: TableId): PartitionId => Partition, |table| table.partitions;
+    calculation_items(table: TableId): CalculationItemId => CalculationItem, |table| items(table);
+    pages(report: ReportId): PageId => Page, |report| report.pages;
+    bookmarks(report: ReportId): BookmarkId => Bookmark, |report| report.bookmarks;
+    report_measures(report: ReportId): ReportMeasureId => ReportMeasure, |report| report.measures;
+    visuals(page: PageId): VisualId => Visual, |page| page.visuals;
+}
+
+fn items(table: &Table) -> &[CalculationItem] {
+    table.calculation_group.as_ref().map_or(&[], |group| &group.items)
+}
+
+impl Workspace {
+    pub fn all_tables(&self) -> impl Iterator<Item = (TableId, &Table)> {
+        self.models().flat_map(|(model, _)| self.tables(model))
+    }
+
+    pub fn model_columns(&self, model: ModelId) -> impl Iterator<Item = (ColumnId, &Column)> {
+        self.tables(model).flat_map(|(table, _)| self.columns(table))
+    }
+
+    pub fn model_measures(&self, model: ModelId) -> impl Iterator<Item = (MeasureId, &Measure)> {
+        self.tables(model).flat_map(|(table, _)| self.measures(table))
+    }
+
+    pub fn all_pages(&self) -> impl Iterator<Item = (PageId, &Page)> {
+        self.reports().flat_map(|(report, _)| self.pages(report))
+    }
+
+    pub fn report_visuals(&self, report: ReportId) -> impl Iterator<Item = (VisualId, &Visual)> {
+        self.pages(report).flat_map(|(page, _)| self.visuals(page))
+    }
+
+    pub fn all_visuals(&self) -> impl Iterator<Item = (VisualId, &Visual)> {
+        self.all_pages().flat_map(|(page, _)| self.visuals(page))
+    }
+
+    /// The fields that a report, page, visual or bookmark names itself.
+    pub fn references(&self, owner: Object) -> &[Reference] {
+        match owner {
+            Object::Report(id) => &self[id].references,
+            Object::Page(id) => &self[id].references,
+            Object::Visual(id) => &self[id].references,
+            Object::Bookmark(id) => &self[id].references,
+            _ => &[],
+        }
+    }
+
+    /// The input that an object was read from. Sources have none.
+    pub fn input_of(&self, object: Object) -> Option<InputId> {
+        let of_model = object.model().map(|model| self[model].input);
+        of_model.or_else(|| object.report().map(|report| self[report].input)).map(InputId)
+    }
+
+    /// The line on which a project declares an object.
+    pub fn origin(&self, object: Object) -> Option<&Origin> {
+        match object {
+            Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_) | Object::Model(_) => &None,
+            Object::Query(QueryId::Shared(id)) => &self[id].origin,
+            Object::Query(QueryId::Partition(id)) => &self[id].origin,
+            Object::Table(id) | Object::Query(QueryId::Policy(id) | QueryId::Polling(id)) => &self[id].origin,
+            Object::Column(id) => &self[id].origin,
+            Object::Hierarchy(id) => &self[id].origin,
+            Object::Calendar(id) => &self[id].origin,
+            Object::Relationship(id) => &self[id].origin,
+            Object::Function(id) => &self[id].origin,
+            Object::Measure(id) => &self[id].origin,
+            Object::CalculationItem(id) => &self[id].origin,
+            Object::Role(id) => &self[id].origin,
+            Object::ReportMeasure(id) => &self[id].origin,
+            Object::Visual(id) => &self[id].origin,
+            Object::Page(id) => &self[id].origin,
+            Object::Bookmark(id) => &self[id].origin,
+            Object::Report(id) => &self[id].origin,
+        }
+        .as_ref()
+    }
+}

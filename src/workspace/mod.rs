@@ -1,0 +1,49 @@
+//! The open inputs, with reports paired to models.
+
+mod access;
+mod code;
+mod pairing;
+
+pub use pairing::PairingKind;
+pub(crate) use pairing::{Pairing, PairingChoice};
+
+use crate::model::{Gap, Input, Model, ModelId, Report, ReportId};
+use crate::read::Contents;
+
+/// Index it by any typed position: `workspace[column_id]`.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Workspace {
+    pub inputs: Vec<Input>,
+    pub models: Vec<Model>,
+    pub reports: Vec<Report>,
+    /// What could not be read. Lineage keeps its own list, of code that could not be parsed.
+    pub gaps: Vec<Gap>,
+    /// One for each report.
+    pairings: Vec<Option<Pairing>>,
+}
+
+impl Workspace {
+    pub fn new(contents: Contents, choices: &[PairingChoice]) -> Self {
+        let Contents { inputs, models, reports, gaps } = contents;
+        let mut workspace = Self { inputs, models, reports, gaps, pairings: Vec::new() };
+        workspace.pair(choices);
+        workspace
+    }
+
+    /// Pairs every report anew.
+    pub fn pair(&mut self, choices: &[PairingChoice]) {
+        self.pairings = self.reports.iter().map(|report| pairing::find(self, report, choices)).collect();
+    }
+
+    pub fn pairing(&self, report: ReportId) -> Option<Pairing> {
+        self.pairings.get(report.index()).copied().flatten()
+    }
+
+    pub fn model_of(&self, report: ReportId) -> Option<ModelId> {
+        self.pairing(report).map(|pairing| pairing.model)
+    }
+
+    pub fn reports_of(&self, model: ModelId) -> impl Iterator<Item = (ReportId, &Report)> {
+        self.reports().filter(move |(id, _)| self.model_of(*id) == Some(model))
+    }
+}
