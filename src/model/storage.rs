@@ -25,4 +25,12 @@ pub(crate) struct DataLocation {
     pub file: String,
     /// The ZIP member, unless the file is the backup itself.
     pub member: Option<String>,
+    /// Where in the file its stored bytes start.
+    pub start: u64,
+    /// How many bytes it takes in the file.
+    pub len: u64,
+    /// The ZIP deflates it, so it can only be read in order.
+    pub deflated: bool,
+    /// The ZIP's checksum of the member.
+    pub crc32: Option<u32>,
 }
