@@ -1,5 +1,9 @@
 //! A report, from either of its two formats.
 
+mod visual;
+
+pub(crate) use visual::visual_type_name;
+
 use super::{Expression, Origin};
 use crate::derive::{apply, stored, stored_enum, word};
 
@@ -22,6 +26,16 @@ pub(crate) struct Report {
     pub filters: Vec<Filter>,
     /// Every field that the report itself names, outside its pages and bookmarks.
     pub references: Vec<Reference>,
+    /// The `name` of the page that readers see first.
+    pub opening_page: String,
+    /// The names of the groups in the bookmarks pane.
+    pub bookmark_groups: Vec<String>,
+    /// Those that it registers, whether or not a page uses them.
+    pub custom_visuals: Vec<CustomVisual>,
+    /// The name of its custom theme, else of its base theme.
+    pub theme: String,
+    pub export: DataExport,
+    pub sizes: ReportSizes,
     pub origin: Option<Origin>,
 }
 
@@ -70,6 +84,10 @@ pub(crate) struct Page {
     pub filters: Vec<Filter>,
     /// Every field that the page itself names, outside its visuals.
     pub references: Vec<Reference>,
+    /// The name by which drillthrough and tooltips bind to it. Empty if it has no binding.
+    pub binding: String,
+    /// Automatic page refresh, if it is on.
+    pub refresh: Option<PageRefresh>,
     pub origin: Option<Origin>,
 }
 
@@ -117,6 +135,15 @@ pub(crate) struct Visual {
     pub references: Vec<Reference>,
     pub links: Vec<Link>,
     pub calculations: Vec<VisualCalculation>,
+    /// It has a title that is switched on, as text or from a measure.
+    pub titled: bool,
+    pub has_alt_text: bool,
+    /// "Show items with no data" is on for one of its fields.
+    pub shows_items_with_no_data: bool,
+    /// The group of slicers that it is synced with.
+    pub sync_group: Option<String>,
+    /// A hash of its formatting, which is equal in both formats. Saved selections are no part of it.
+    pub formatting: String,
     pub origin: Option<Origin>,
 }
 
@@ -138,6 +165,9 @@ pub(crate) struct Filter {
     pub condition: Option<String>,
     pub hidden: bool,
     pub locked: bool,
+    pub kind: FilterKind,
+    /// The fields that its condition compares with saved values.
+    pub valued: Vec<Field>,
 }
 
 /// An action or tooltip that is in force.
@@ -156,6 +186,10 @@ pub(crate) enum LinkKind {
     Drillthrough,
     Tooltip,
     Bookmark,
+    /// A navigator for all pages that are not hidden.
+    PageNavigator,
+    /// A navigator for the group of bookmarks that it targets, else for all of them.
+    BookmarkNavigator,
     Qna,
 }
 
@@ -253,9 +287,64 @@ pub(crate) enum Place {
     Other,
 }
 
-impl Visual {
-    /// What people call it: its title, else its type and fields.
-    pub fn caption(&self) -> String {
-        if self.title.is_empty() { self.visual_type.clone() } else { self.title.clone() }
-    }
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum FilterKind {
+    /// A card in the filter pane.
+    #[default]
+    Card,
+    TopN,
+    /// A card whose subject is a measure or an aggregate.
+    Measure,
+    /// A card that receives a drillthrough's or a tooltip's context.
+    Drillthrough,
+    /// What is selected or searched for in a slicer.
+    Selection,
+}
+
+#[apply(stored_enum)]
+#[derive(Copy)]
+pub(crate) enum PageRefresh {
+    /// A fixed interval, in seconds.
+    Every(u64),
+    ChangeDetection,
+}
+
+/// What readers may export from a visual.
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum DataExport {
+    #[default]
+    Summarized,
+    Underlying,
+    None,
+}
+
+#[apply(stored)]
+pub(crate) struct CustomVisual {
+    /// The `visual_type` of the visuals that use it.
+    pub name: String,
+    pub source: CustomVisualSource,
+}
+
+#[apply(word)]
+#[derive(Default)]
+pub(crate) enum CustomVisualSource {
+    /// Its code is in the report.
+    #[default]
+    File,
+    AppSource,
+    /// The tenant's own store.
+    Organization,
+}
+
+/// What the service's limits on a report count.
+#[apply(stored)]
+#[derive(Copy)]
+pub(crate) struct ReportSizes {
+    /// Images, themes and custom visuals.
+    pub resource_files: u32,
+    pub resource_bytes: u64,
+    /// The JSON that defines the report, unpacked.
+    pub definition_bytes: u64,
 }

@@ -1,0 +1,199 @@
+//! A read-only JSON tree, kept as one flat list of values that borrow from the text.
+//!
+//! Reading a report is mostly reading JSON, so this allocates nothing for each value. It also does what
+//! `serde_json::Value` cannot: it knows the line of a value, stops at the limits before memory runs out, and
+//! passes over members that nobody reads.
+
+mod parser;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+
+pub(crate) use parser::JsonError;
+
+pub(crate) struct Document<'t> {
+    text: &'t str,
+    /// The strings that had escapes, decoded.
+    decoded: String,
+    /// In the order of the text, so that a container is followed by all that it holds.
+    nodes: Vec<Node>,
+    line_ends: OnceCell<Vec<usize>>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    kind: JsonKind,
+    /// Its name in the object around it.
+    key: Span,
+    /// The text of a scalar.
+    text: Span,
+    /// Where it starts in the document.
+    offset: u32,
+    /// The position of the first node after it and its contents.
+    next: u32,
+}
+
+/// A range of the text or, past the text's end, of the decoded strings.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum JsonKind {
+    /// `null`, or no value at all.
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl<'t> Document<'t> {
+    pub fn parse(text: &'t str) -> Result<Self, JsonError> {
+        parser::parse(text, &[])
+    }
+
+    /// As [`Self::parse`], but a string under one of the `unread` keys is not decoded and reads as `null`.
+    pub fn parse_without(text: &'t str, unread: &[&str]) -> Result<Self, JsonError> {
+        parser::parse(text, unread)
+    }
+
+    pub fn root(&self) -> Json<'_> {
+        Json { document: self, index: 0 }
+    }
+
+    fn slice(&self, span: Span) -> &str {
+        let (start, end) = (span.start as usize, span.end as usize);
+        match start.checked_sub(self.text.len()) {
+            Some(start) => &self.decoded[start..end - self.text.len()],
+            None => &self.text[start..end],
+        }
+    }
+}
+
+/// One value, or the lack of one. What is absent or of another type reads as empty, so lookups can be chained.
+#[derive(Clone, Copy)]
+pub(crate) struct Json<'d> {
+    document: &'d Document<'d>,
+    index: u32,
+}
+
+impl<'d> Json<'d> {
+    fn node(self) -> Option<&'d Node> {
+        self.document.nodes.get(self.index as usize)
+    }
+
+    fn absent(self) -> Self {
+        Self { index: u32::MAX, ..self }
+    }
+
+    fn scalar(self, kind: JsonKind) -> Option<&'d str> {
+        self.node().filter(|node| node.kind == kind).map(|node| self.document.slice(node.text))
+    }
+
+    fn children(self, kind: JsonKind) -> impl Iterator<Item = (&'d Node, Self)> + Clone {
+        let end = self.node().filter(|node| node.kind == kind).map_or(0, |node| node.next);
+        let mut index = self.index.saturating_add(1);
+        std::iter::from_fn(move || {
+            let node = self.document.nodes.get(index as usize).filter(|_| index < end)?;
+            Some((node, Self { index: std::mem::replace(&mut index, node.next), ..self }))
+        })
+    }
+
+    pub fn kind(self) -> JsonKind {
+        self.node().map_or(JsonKind::Null, |node| node.kind)
+    }
+
+    /// Whether it is there and is not `null`.
+    pub fn exists(self) -> bool {
+        self.kind() != JsonKind::Null
+    }
+
+    pub fn is_object(self) -> bool {
+        self.kind() == JsonKind::Object
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == JsonKind::Array
+    }
+
+    /// The first member of that name.
+    pub fn get(self, key: &str) -> Self {
+        let mut members = self.children(JsonKind::Object);
+        let found = members.find(|(node, _)| {
+            (node.key.end - node.key.start) as usize == key.len() && self.document.slice(node.key) == key
+        });
+        found.map_or(self.absent(), |(_, value)| value)
+    }
+
+    /// The value at the end of a path of member names.
+    pub fn at(self, path: &[&str]) -> Self {
+        path.iter().fold(self, |value, key| value.get(key))
+    }
+
+    /// This value if it exists, else the other.
+    pub fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    /// The members of an object.
+    pub fn members(self) -> impl Iterator<Item = (&'d str, Self)> + Clone {
+        self.children(JsonKind::Object).map(move |(node, value)| (self.document.slice(node.key), value))
+    }
+
+    /// The items of an array.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.children(JsonKind::Array).map(|(_, value)| value)
+    }
+
+    /// The first item of an array.
+    pub fn first(self) -> Self {
+        self.items().next().unwrap_or(self.absent())
+    }
+
+    /// Everything inside it, at any depth, in the order of the text. An item of an array has the name "".
+    pub fn descendants(self) -> impl Iterator<Item = (&'d str, Self)> {
+        let inside = self.node().map_or(0..0, |node| self.index + 1..node.next);
+        inside.map(move |index| {
+            (self.document.slice(self.document.nodes[index as usize].key), Self { index, ..self })
+        })
+    }
+
+    pub fn str(self) -> Option<&'d str> {
+        self.scalar(JsonKind::String)
+    }
+
+    /// A string, or "" for anything else.
+    pub fn text(self) -> &'d str {
+        self.str().unwrap_or_default()
+    }
+
+    pub fn bool(self) -> Option<bool> {
+        self.scalar(JsonKind::Bool).map(|text| text == "true")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.bool() == Some(true)
+    }
+
+    pub fn f64(self) -> Option<f64> {
+        self.scalar(JsonKind::Number)?.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    pub fn i64(self) -> Option<i64> {
+        let whole = || self.f64().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        self.scalar(JsonKind::Number)?.parse().ok().or_else(whole)
+    }
+
+    /// The line on which it starts, counted from 1.
+    pub fn line(self) -> u32 {
+        let Document { text, line_ends, .. } = self.document;
+        let ends = line_ends.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
+        let offset = self.node().map_or(0, |node| node.offset as usize);
+        ends.partition_point(|end| *end < offset) as u32 + 1
+    }
+}
