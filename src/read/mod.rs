@@ -1,6 +1,7 @@
 //! Bytes to the types of `model`. Nothing here resolves a name or judges a file.
 
 pub(crate) mod datamodel;
+mod json;
 mod progress;
 pub(crate) mod report;
 mod source;

@@ -62,8 +62,18 @@ const BUILT_IN: &[(&str, &str)] = &[
 ];
 
 /// The field wells that group a visual's values.
-const GROUPING_WELLS: &[&str] =
-    &["axis", "category", "columns", "details", "explainby", "group", "legend", "rows", "series", "trendline"];
+const GROUPING_WELLS: &[&str] = &[
+    "axis",
+    "category",
+    "columns",
+    "details",
+    "explainby",
+    "group",
+    "legend",
+    "rows",
+    "series",
+    "trendline",
+];
 
 /// A visual type as people call it: "Bar chart" for `clusteredBarChart`.
 pub(crate) fn visual_type_name(visual_type: &str) -> String {
@@ -100,8 +110,10 @@ impl Visual {
         }
         let names = |grouping: bool| {
             let wells = self.wells().filter(|well| !well.detail.eq_ignore_ascii_case("tooltips"));
-            let mut names: Vec<&str> =
-                wells.filter(|well| well.groups_values() == grouping).map(|well| well.field.short_name()).collect();
+            let mut names: Vec<&str> = wells
+                .filter(|well| well.groups_values() == grouping)
+                .map(|well| well.field.short_name())
+                .collect();
             names.dedup();
             list(names, 2)
         };
@@ -120,7 +132,9 @@ impl Visual {
 
     /// The fields in its field wells.
     pub fn wells(&self) -> impl Iterator<Item = &Reference> {
-        self.references.iter().filter(|found| found.place == Place::Well && found.class == ReferenceClass::Live)
+        self.references
+            .iter()
+            .filter(|found| found.place == Place::Well && found.class == ReferenceClass::Live)
     }
 
     /// Whether it queries the model to draw itself. Slicers do; text, shapes and buttons do not.
@@ -170,7 +184,13 @@ mod tests {
 
     fn well(well: &str, kind: FieldKind, name: &str) -> Reference {
         let field = Field { kind, name: name.into(), ..Field::default() };
-        Reference { field, class: ReferenceClass::Live, place: Place::Well, detail: well.into(), ..Reference::default() }
+        Reference {
+            field,
+            class: ReferenceClass::Live,
+            place: Place::Well,
+            detail: well.into(),
+            ..Reference::default()
+        }
     }
 
     #[test]

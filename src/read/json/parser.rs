@@ -175,7 +175,8 @@ impl Parser<'_> {
         let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
         while let Some(chunk) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk) {
             let word = u64::from_le_bytes(*chunk);
-            let stops = zero_bytes(word ^ (ONES * u64::from(b'"'))) | zero_bytes(word ^ (ONES * u64::from(b'\\')));
+            let stops =
+                zero_bytes(word ^ (ONES * u64::from(b'"'))) | zero_bytes(word ^ (ONES * u64::from(b'\\')));
             self.at += stops.trailing_zeros() as usize / 8;
             if stops != 0 {
                 break;
