@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { defineConfig } from "@playwright/test";
+import { needProgram } from "./scripts/lib/browsers.mjs";
+
+const { args } = JSON.parse(readFileSync(new URL("webdriver.json", import.meta.url)))["goog:chromeOptions"];
+
+export default defineConfig({
+  testDir: "tests/browser",
+  workers: 1,
+  reporter: "list",
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 30_000,
+    launchOptions: { executablePath: needProgram("chromium"), args },
+  },
+});

@@ -1,0 +1,24 @@
+// Starts the worker in a browser, from a blob: such a worker inherits the page's security policy, and needs no
+// request, whatever origin this script came from.
+
+import wasm from "embedded:wasm";
+import source from "embedded:worker";
+import type { StartThread } from "./protocol.js";
+
+export const startBrowserThread: StartThread = (receive, died) => {
+  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = new Worker(url, { name: "pbix-preflight" });
+  worker.onmessage = (event) => receive(event.data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    died(event.message || "this page's security policy must allow worker-src blob: and 'wasm-unsafe-eval'.");
+  };
+  worker.postMessage(wasm);
+  return {
+    post: (message) => worker.postMessage(message),
+    stop() {
+      worker.terminate();
+      URL.revokeObjectURL(url);
+    },
+  };
+};

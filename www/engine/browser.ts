@@ -1,0 +1,14 @@
+// `import { open } from "pbix-preflight"` in a browser. Its declarations serve Node too.
+
+import type { Analysis, Inputs, OpenOptions } from "./api.js";
+import { openOn } from "./api.js";
+import { startBrowserThread } from "./browser-thread.js";
+
+export type { AnalysisDocument, ExportFormat, ImpactDocument, Progress, SummaryDocument } from "../generated/engine.js";
+export type { Analysis, Input, Inputs, OpenOptions } from "./api.js";
+export { PreflightError } from "./protocol.js";
+
+/** Analyses Power BI files in a worker, as one workspace. Nothing is uploaded. */
+export function open(files: Inputs, options: OpenOptions = {}): Promise<Analysis> {
+  return openOn(startBrowserThread, (refs) => refs, files, options);
+}

@@ -1,0 +1,28 @@
+// Gives the engine Node's file system.
+
+import * as fs from "node:fs";
+import type { Disk } from "../generated/engine.js";
+import { initSync } from "../generated/engine.js";
+
+export function startEngine(): void {
+  initSync({ module: fs.readFileSync(new URL("engine.wasm", import.meta.url)) });
+}
+
+export const disk: Disk = {
+  separator: process.platform === "win32" ? "\\" : "/",
+  kind: (path) => (fs.statSync(path).isDirectory() ? "folder" : "file"),
+  list: (folder) =>
+    fs
+      .readdirSync(folder, { withFileTypes: true })
+      .map((entry) => [entry.name, entry.isDirectory() ? "folder" : entry.isFile() ? "file" : "link"]),
+  size: (path) => fs.statSync(path).size,
+  read(path, offset, into) {
+    const file = fs.openSync(path, "r");
+    try {
+      return fs.readSync(file, into, 0, into.length, offset);
+    } finally {
+      fs.closeSync(file);
+    }
+  },
+  canonical: (path) => fs.realpathSync.native(path),
+};
