@@ -1,0 +1,35 @@
+//! How the page and the worker name an object to each other.
+
+use crate::derive::{apply, json, request};
+use crate::lineage::Graph;
+use crate::model::{Kind, Object, ObjectId};
+
+/// Enough to draw an object's link.
+#[apply(json)]
+pub(crate) struct ObjectRef {
+    pub id: ObjectId,
+    pub kind: Kind,
+    pub name: String,
+    /// Where it is, if its name alone does not say: a field's table, or a visual's page.
+    pub context: Option<String>,
+}
+
+impl ObjectRef {
+    pub fn new(graph: &Graph, object: impl Into<Object>) -> Self {
+        let node = graph.node(object);
+        let parent = node.parent.map(|parent| graph.node(parent));
+        let context = parent.filter(|parent| !matches!(parent.kind, Kind::Model | Kind::Report));
+        Self {
+            id: node.id,
+            kind: node.kind,
+            name: node.name.clone(),
+            context: context.map(|parent| parent.name.clone()),
+        }
+    }
+}
+
+/// Asks about one object.
+#[apply(request)]
+pub(crate) struct ObjectRequest {
+    pub id: ObjectId,
+}

@@ -1,0 +1,1 @@
+//! The slices behind the Lineage, Impact, Model, Report and Security views.

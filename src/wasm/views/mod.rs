@@ -1,0 +1,3 @@
+//! The methods of the session that answer the page with slices.
+
+mod explore;

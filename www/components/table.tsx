@@ -1,0 +1,148 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Icon } from "./icon";
+
+/** As in table.css. Rows of one height let the scroll position say which are in sight. */
+const ROW_HEIGHT = 36;
+const SPARE_ROWS = 6;
+const MOST_ROWS = 70;
+const LEAST_FLEXIBLE_WIDTH = 180;
+const COLLATOR = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
+
+type SortValue = string | number | null | undefined;
+
+export type Column<T> = {
+  title: string;
+  cell: (row: T) => ComponentChildren;
+  /** Makes the column sortable. Rows without a value go last. */
+  sort?: (row: T) => SortValue;
+  /** In pixels. Columns without one share what is left. */
+  width?: number;
+  /** Aligned to the end, and sorted largest first. */
+  numeric?: boolean;
+};
+
+type Props<T> = {
+  label: string;
+  columns: readonly Column<T>[];
+  rows: readonly T[];
+  /** The title of the column to sort by at first. Without it, rows keep their order. */
+  sortBy?: string;
+  isCurrent?: (row: T) => boolean;
+  empty?: string;
+  /** The height in rows at which it starts to scroll. Without it, the table fills a `.view.fill`. */
+  maxRows?: number;
+};
+
+type Order = { title: string; descending: boolean };
+
+/** A sortable table that draws only the rows in sight. */
+export function Table<T>({ label, columns, rows, sortBy, isCurrent, empty = "Nothing matches.", maxRows }: Props<T>) {
+  const orderOf = (column?: Column<T>) => column && { title: column.title, descending: !!column.numeric };
+  const [chosen, setChosen] = useState<Order>();
+  const order = columns.some(({ title }) => title === chosen?.title) ? chosen : orderOf(columns.find(({ title }) => title === sortBy));
+  const sorted = useMemo(
+    () => sortRows(rows, columns.find(({ title }) => title === order?.title)?.sort, !!order?.descending),
+    [rows, order?.title, order?.descending],
+  );
+  const { frame, first, end, measure } = useRowsInSight(rows.length);
+  const minWidth = columns.reduce((sum, column) => sum + (column.width ?? LEAST_FLEXIBLE_WIDTH), 0);
+
+  return (
+    <section
+      ref={frame}
+      class={`card table-frame ${maxRows ? "" : "grow"}`}
+      style={{ maxHeight: maxRows && `${(maxRows + 1.5) * ROW_HEIGHT}px` }}
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+      tabIndex={0}
+      onScroll={measure}
+    >
+      <table class="table" style={{ minWidth: `${minWidth}px` }} aria-label={label} aria-rowcount={rows.length + 1}>
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map((column) => {
+              const own = order?.title === column.title ? order : undefined;
+              const next = own ? { ...own, descending: !own.descending } : orderOf(column);
+              return <Heading key={column.title} column={column} order={own} onSort={() => setChosen(next)} />;
+            })}
+          </tr>
+        </thead>
+        <tbody>
+          <Spacer rows={first} />
+          {sorted.slice(first, end).map((row, offset) => (
+            <tr key={first + offset} aria-rowindex={first + offset + 2} class={isCurrent?.(row) ? "current" : undefined}>
+              {columns.map((column) => (
+                <td key={column.title} class={column.numeric ? "numeric" : undefined}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+          <Spacer rows={rows.length - end} />
+        </tbody>
+      </table>
+      {rows.length === 0 && <p class="table-empty">{empty}</p>}
+    </section>
+  );
+}
+
+function Heading<T>({ column, order, onSort }: { column: Column<T>; order: Order | undefined; onSort: () => void }) {
+  return (
+    <th
+      scope="col"
+      class={column.numeric ? "numeric" : undefined}
+      style={{ width: column.width && `${column.width}px` }}
+      aria-sort={order && (order.descending ? "descending" : "ascending")}
+    >
+      {column.sort ? (
+        <button type="button" onClick={onSort}>
+          <span class="truncate">{column.title}</span>
+          {order && <Icon name={order.descending ? "down" : "up"} size={12} />}
+        </button>
+      ) : (
+        column.title
+      )}
+    </th>
+  );
+}
+
+function Spacer({ rows }: { rows: number }) {
+  if (rows <= 0) return null;
+  return (
+    <tr class="spacer" inert>
+      <td style={{ height: `${rows * ROW_HEIGHT}px` }} />
+    </tr>
+  );
+}
+
+function useRowsInSight(total: number) {
+  const frame = useRef<HTMLElement>(null);
+  const [top, setTop] = useState(0);
+  const [height, setHeight] = useState(20);
+  const measure = () => {
+    if (!frame.current) return;
+    setTop(Math.floor(frame.current.scrollTop / ROW_HEIGHT));
+    setHeight(Math.ceil(frame.current.clientHeight / ROW_HEIGHT));
+  };
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(measure);
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  const size = Math.min(height + 2 * SPARE_ROWS, MOST_ROWS);
+  const first = Math.max(0, Math.min(top - SPARE_ROWS, total - size));
+  return { frame, first, end: Math.min(total, first + size), measure };
+}
+
+function sortRows<T>(rows: readonly T[], key: Column<T>["sort"], descending: boolean): readonly T[] {
+  if (!key) return rows;
+  const sign = descending ? -1 : 1;
+  return rows
+    .map((row) => ({ row, value: key(row) }))
+    .sort(({ value: a }, { value: b }) => {
+      if (a == null || b == null) return Number(a == null) - Number(b == null);
+      return sign * (typeof a === "number" && typeof b === "number" ? a - b : COLLATOR.compare(`${a}`, `${b}`));
+    })
+    .map(({ row }) => row);
+}

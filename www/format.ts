@@ -1,0 +1,32 @@
+/** Numbers and nouns as the page writes them. */
+import type { Kind } from "./engine/types";
+
+const NUMBER = new Intl.NumberFormat("en-GB");
+
+export const formatNumber = (value: number): string => NUMBER.format(value);
+
+/** "1 visual", "1,200 visuals", "2 queries". */
+export function count(amount: number, noun: string): string {
+  return `${formatNumber(amount)} ${amount === 1 ? noun : plural(noun)}`;
+}
+
+export function plural(noun: string): string {
+  return /[^aeou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : `${noun}s`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "KB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  const value = bytes / 1024 ** power;
+  return `${value.toFixed(power > 0 && value < 100 ? 1 : 0)} ${units[power]}`;
+}
+
+export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A camel-case word of the engine as it stands in a sentence: `sourceTable` is "source table". */
+export const words = (word: string): string => word.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+
+export const kindNoun = (kind: Kind): string => words(kind);
+
+/** "a, b and c". */
+export const list = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);

@@ -1,0 +1,34 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Method, RequestOf, ResponseOf } from "../engine/client";
+import { useStore } from "./context";
+
+/** One answer of the worker. While the next is on its way, `data` is still the last. */
+export type Slice<T> = { data: T | undefined; error: string | undefined; loading: boolean };
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/**
+ * Asks the worker for a slice, and again when the request or the analysis changes.
+ * With `null` for a request it asks nothing. A method without a request takes none.
+ */
+export function useSlice<M extends Method>(method: M, request?: RequestOf<M> | null): Slice<ResponseOf<M>> {
+  const { client, revision } = useStore();
+  const key = JSON.stringify([method, revision.value, { request }]);
+  const [answer, setAnswer] = useState<{ key: string; data?: ResponseOf<M>; error?: string }>();
+
+  useEffect(() => {
+    if (request === null) return setAnswer(undefined);
+    let wanted = true;
+    client.call(method, request as RequestOf<M>).then(
+      (data) => wanted && setAnswer({ key, data }),
+      (error) => wanted && setAnswer({ key, error: messageOf(error) }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [key]);
+
+  if (request === null) return { data: undefined, error: undefined, loading: false };
+  const loading = answer?.key !== key;
+  return { data: answer?.data, error: loading ? undefined : answer?.error, loading };
+}
