@@ -1,6 +1,35 @@
 //! `preflight.toml`: the target profile, severities, suppressions, pairings and stages.
+//!
+//! The same types cross to the page as JSON, with the same keys. A key is never renamed or removed.
+
+mod choice;
+mod parse;
+mod profile;
+#[cfg(test)]
+mod tests;
+mod thresholds;
+
+use std::collections::BTreeMap;
+
+use choice::choice;
+pub(crate) use profile::*;
+pub(crate) use thresholds::Thresholds;
 
 use crate::derive::{apply, word};
+use crate::error::{Error, ErrorCode, Result};
+use crate::text::{list, nearest, same_name};
+
+/// A table of the file. An unknown key in it is a mistake.
+macro_rules! section {
+    ($item:item) => {
+        #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+        $item
+    };
+}
+use section;
 
 /// How much a finding matters, least first.
 #[apply(word)]
@@ -11,4 +40,195 @@ pub enum Severity {
     Warning,
     /// Publishing, a refresh or a visual will fail, or data will leak.
     Error,
+}
+
+#[apply(section)]
+pub(crate) struct Config {
+    /// The version of this file's format. There is only 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Profile,
+    /// By check id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: BTreeMap<String, CheckLevel>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub thresholds: Thresholds,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Vec<HostRule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suppress: Vec<Suppression>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep: Vec<Keep>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pair: Vec<Pair>,
+    /// The stages of a deployment pipeline, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stage: Vec<PipelineStage>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+choice! {
+    /// What to make of a check's findings.
+    CheckLevel {
+        Off = "off", "Off";
+        Info = "info", "Info";
+        Warning = "warning", "Warning";
+        Error = "error", "Error";
+    }
+}
+
+impl CheckLevel {
+    /// None if the check is off.
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Info => Some(Severity::Info),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+/// What the author knows of one server or site.
+#[apply(section)]
+pub(crate) struct HostRule {
+    /// A host name, or `*.` and a domain.
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs_gateway: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub single_sign_on: Option<bool>,
+}
+
+/// Findings that have been looked at and accepted.
+#[apply(section)]
+pub(crate) struct Suppression {
+    pub check: String,
+    /// A name or an id. Without it, the whole check is suppressed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    /// Narrows it to one input: its name, or the end of its path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+}
+
+/// An object that is used from outside the open reports, and so is never called unused.
+#[apply(section)]
+pub(crate) struct Keep {
+    /// A name or an id.
+    pub object: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+}
+
+/// Settles which model a report reads. Each side is a name or the end of a path.
+#[apply(section)]
+pub(crate) struct Pair {
+    pub report: String,
+    pub model: String,
+}
+
+#[apply(section)]
+pub(crate) struct PipelineStage {
+    pub name: String,
+    /// The answers that differ from those of the file's own profile.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Profile,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parameter_rule: Vec<ParameterRule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source_rule: Vec<SourceRule>,
+}
+
+/// Gives a Power Query parameter another value in one stage.
+#[apply(section)]
+pub(crate) struct ParameterRule {
+    pub name: String,
+    pub value: String,
+}
+
+/// Points a data source elsewhere in one stage.
+#[apply(section)]
+pub(crate) struct SourceRule {
+    /// The server or address that the file names.
+    pub from: String,
+    /// Narrows the rule to one database.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_database: Option<String>,
+    /// Without it, the server stays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// Without it, the database keeps its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_database: Option<String>,
+}
+
+impl Config {
+    /// The text of a file that reads back as this configuration. Defaults are left out.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("every member is a TOML value")
+    }
+
+    /// Whether the profile or a list of stages says that there is a deployment pipeline.
+    pub fn has_pipeline(&self) -> Option<bool> {
+        self.profile.pipeline.or((!self.stage.is_empty()).then_some(true))
+    }
+
+    /// Whether a host needs a gateway, if the file says. `host` is a bare name, without port or instance.
+    pub fn needs_gateway(&self, host: &str) -> Option<bool> {
+        self.of_host(host, |rule| rule.needs_gateway)
+    }
+
+    pub fn single_sign_on(&self, host: &str) -> Option<bool> {
+        self.of_host(host, |rule| rule.single_sign_on)
+    }
+
+    /// The answer of the most specific rule that has one.
+    fn of_host(&self, host: &str, answer: impl Fn(&HostRule) -> Option<bool>) -> Option<bool> {
+        let host = host.to_lowercase();
+        let answers = self.host.iter().filter_map(|rule| {
+            let name = rule.name.trim().to_lowercase();
+            let closeness = match name.strip_prefix('*') {
+                Some(domain) => host.ends_with(domain).then_some(domain.len()),
+                None => (bare_host(&name) == host).then_some(usize::MAX),
+            };
+            closeness.zip(answer(rule))
+        });
+        answers.max_by_key(|(closeness, _)| *closeness).map(|(_, answer)| answer)
+    }
+
+    /// The position of the stage of that name.
+    pub fn stage_named(&self, name: &str) -> Result<usize> {
+        let names = || self.stage.iter().map(|stage| stage.name.as_str());
+        names().position(|known| same_name(known, name)).ok_or_else(|| {
+            let remedy = match nearest(name, names()) {
+                Some(near) => format!("Did you mean \"{near}\"?"),
+                None if self.stage.is_empty() => "Describe each stage in a [[stage]] table.".into(),
+                None => format!("It has {}.", list(names(), usize::MAX)),
+            };
+            Error::new(ErrorCode::Usage, format!("preflight.toml has no stage called \"{name}\". {remedy}"))
+        })
+    }
+
+    /// This configuration with the profile of one stage. The last stage is production, unless it says otherwise.
+    pub fn in_stage(&self, stage: usize) -> Self {
+        let implied = Profile {
+            pipeline: Some(true),
+            production: Some(stage + 1 == self.stage.len()),
+            ..Profile::default()
+        };
+        Self { profile: self.profile.with(&implied).with(&self.stage[stage].profile), ..self.clone() }
+    }
+}
+
+/// People paste a server as their query writes it, with a scheme, port, instance or path.
+fn bare_host(name: &str) -> &str {
+    let name = name.split_once("://").map_or(name, |(_, rest)| rest).trim_start_matches("tcp:");
+    name.trim_start_matches('\\').split(['\\', '/', ',', ':']).next().unwrap_or(name)
 }
