@@ -53,7 +53,9 @@ impl Config {
 
     fn validate(&self, checks: &[&str]) -> Result<(), Mistake<'_>> {
         if let Some(version) = self.version.filter(|version| *version != VERSION) {
-            let message = format!("This release reads version {VERSION} of the file, not {version}. Update pbix-preflight.");
+            let message = format!(
+                "This release reads version {VERSION} of the file, not {version}. Update pbix-preflight."
+            );
             return mistake(&[Key("version")], message);
         }
         for id in self.checks.keys() {
@@ -69,14 +71,24 @@ impl Config {
         let Some(last) = self.stage.len().checked_sub(1) else { return Ok(()) };
         let (fewest, most) = (FACTS.fewest_stages.value, FACTS.most_stages.value);
         if !(fewest..=most).contains(&(self.stage.len() as u64)) {
-            let message = format!("A pipeline has {fewest} to {most} stages, not {}. Give each a [[stage]] table.", last + 1);
+            let message = format!(
+                "A pipeline has {fewest} to {most} stages, not {}. Give each a [[stage]] table.",
+                last + 1
+            );
             return mistake(&[Key("stage"), Item(last)], message);
         }
         for (index, stage) in self.stage.iter().enumerate() {
-            if stage.name.trim().is_empty() || self.stage[..index].iter().any(|other| same_name(&other.name, &stage.name)) {
-                return mistake(&[Key("stage"), Item(index), Key("name")], "Each stage needs a name of its own.");
+            if stage.name.trim().is_empty()
+                || self.stage[..index].iter().any(|other| same_name(&other.name, &stage.name))
+            {
+                return mistake(
+                    &[Key("stage"), Item(index), Key("name")],
+                    "Each stage needs a name of its own.",
+                );
             }
-            if let Some(idle) = stage.source_rule.iter().position(|rule| rule.to.is_none() && rule.to_database.is_none()) {
+            if let Some(idle) =
+                stage.source_rule.iter().position(|rule| rule.to.is_none() && rule.to_database.is_none())
+            {
                 let path = [Key("stage"), Item(index), Key("source-rule"), Item(idle)];
                 return mistake(&path, "This rule changes nothing. Add `to`, `to-database` or both.");
             }
@@ -107,10 +119,12 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
         String::from_utf16_lossy(&units).into()
     };
     match bytes {
-        [0xff, 0xfe, ..] | [1.., 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1.., ..] => utf16(u16::from_be_bytes),
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
         // Text that is not UTF-8 comes from a Western Windows code page, whose letters are those of Latin-1.
-        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from),
+        _ => {
+            str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from)
+        }
     }
 }
 
@@ -148,7 +162,9 @@ fn reword(message: &str, line: &str) -> String {
             "a boolean" => "true or false, without quotes",
             "u32" | "u64" => "a whole number of 0 or more, without quotes",
             "a string" => "text in quotes",
-            "a sequence" if line.trim_start().starts_with('[') => "a list: write the heading in double brackets, [[ ]]",
+            "a sequence" if line.trim_start().starts_with('[') => {
+                "a list: write the heading in double brackets, [[ ]]"
+            }
             "a sequence" => "a list in square brackets",
             _ => "a table: write its heading in single brackets, [ ]",
         };

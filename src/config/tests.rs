@@ -24,8 +24,10 @@ fn defaults_are_not_written() {
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let text = "[profile]\r\ncapacity = \"f64\"\r\naudience = \"Public Web\"\r\n[[keep]]\r\nobject = \"Coût\"\r\n";
-    let wanted = parse("profile = { capacity = 'F64', audience = 'public-web' }\nkeep = [{ object = 'Coût' }]");
+    let text =
+        "[profile]\r\ncapacity = \"f64\"\r\naudience = \"Public Web\"\r\n[[keep]]\r\nobject = \"Coût\"\r\n";
+    let wanted =
+        parse("profile = { capacity = 'F64', audience = 'public-web' }\nkeep = [{ object = 'Coût' }]");
     let marked = format!("\u{feff}{text}");
     for bytes in [
         marked.clone().into_bytes(),
@@ -42,11 +44,20 @@ fn a_mistake_gets_its_line_and_a_remedy() {
     for (text, wanted) in [
         ("[profile]\n\nlicense = 'pro'", "Line 3: `license` is not a key here. Did you mean `licence`?"),
         ("gateway = 'none'", "Line 1: `gateway` is not a key here. It belongs under [profile]."),
-        ("[profile]\ngateway = 'standrd'", "Line 2: \"standrd\" is not one of the choices. Did you mean \"standard\"?"),
+        (
+            "[profile]\ngateway = 'standrd'",
+            "Line 2: \"standrd\" is not one of the choices. Did you mean \"standard\"?",
+        ),
         ("[profile]\npipeline = 'yes'", "Line 2: This must be true or false"),
         ("[profile]\nrefreshes-per-day = -1", "Line 2: This must be a whole number"),
-        ("[checks]\nunused-columns = 'off'", "Line 2: There is no check called `unused-columns`. Did you mean `unused-column`?"),
-        ("[[suppress]]\ncheck = 'unused-column'\n[[suppress]]\ncheck = 'x'", "Line 4: There is no check called `x`."),
+        (
+            "[checks]\nunused-columns = 'off'",
+            "Line 2: There is no check called `unused-columns`. Did you mean `unused-column`?",
+        ),
+        (
+            "[[suppress]]\ncheck = 'unused-column'\n[[suppress]]\ncheck = 'x'",
+            "Line 4: There is no check called `x`.",
+        ),
         ("\n[[keep]]\nreason = 'x'", "Line 2: This table needs the key `object`."),
         ("[keep]\nobject = 'x'", "double brackets"),
         ("[[host]]\nname = \"sql01\\sales\"", "single quotes"),
@@ -54,7 +65,10 @@ fn a_mistake_gets_its_line_and_a_remedy() {
         ("version = 2", "Line 1: This release reads version 1"),
         ("[[stage]]\nname = 'Only'", "Line 1: A pipeline has 2 to 10 stages"),
         ("[[stage]]\nname = 'A'\n[[stage]]\nname = 'a'", "Line 4: Each stage needs a name of its own."),
-        ("[[stage]]\nname = 'A'\n[[stage]]\nname = 'B'\n[[stage.source-rule]]\nfrom = 'x'", "Line 5: This rule changes nothing."),
+        (
+            "[[stage]]\nname = 'A'\n[[stage]]\nname = 'B'\n[[stage.source-rule]]\nfrom = 'x'",
+            "Line 5: This rule changes nothing.",
+        ),
     ] {
         let error = Config::parse(text, CHECKS).unwrap_err();
         assert!(error.to_string().contains(wanted), "{text}: {error}");
@@ -77,12 +91,15 @@ fn a_stage_overrides_only_what_it_answers() {
     let profile = config.in_stage(config.stage_named("production").unwrap()).profile;
     assert_eq!(profile.capacity.unwrap().word(), "F128");
     assert_eq!((profile.licence, profile.production), (Some(Licence::Pro), Some(true)));
-    assert!(config.stage_named("Producton").unwrap_err().to_string().contains("Did you mean \"Production\"?"));
+    assert!(
+        config.stage_named("Producton").unwrap_err().to_string().contains("Did you mean \"Production\"?")
+    );
 }
 
 #[test]
 fn only_a_zone_without_an_offset_is_utc() {
-    let is_utc = |zone: &str| Profile { time_zone: Some(zone.into()), ..Profile::default() }.is_utc().unwrap();
+    let is_utc =
+        |zone: &str| Profile { time_zone: Some(zone.into()), ..Profile::default() }.is_utc().unwrap();
     assert!(["UTC", "Etc/UTC", "utc+00:00"].into_iter().all(is_utc));
     assert!(!["UTC+10", "Europe/London", "GMT Standard Time"].into_iter().any(is_utc));
 }

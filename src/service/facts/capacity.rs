@@ -28,7 +28,10 @@ impl Capacity {
     pub fn all() -> impl Iterator<Item = Self> {
         let skus = ['F', 'P', 'E', 'A'].into_iter().flat_map(|family| {
             FACTS.sizes.value.iter().flat_map(move |size| {
-                size.skus.iter().filter(move |sku| sku.starts_with(family)).map(move |sku| Self::Sku(sku, size))
+                size.skus
+                    .iter()
+                    .filter(move |sku| sku.starts_with(family))
+                    .map(move |sku| Self::Sku(sku, size))
             })
         });
         [Self::Shared, Self::Ppu].into_iter().chain(skus)
@@ -59,7 +62,8 @@ impl Capacity {
 
     /// Scheduled refreshes. Only shared capacity also counts those started through the API.
     pub fn refreshes_per_day(self) -> u64 {
-        if self == Self::Shared { &FACTS.shared_refreshes_per_day } else { &FACTS.capacity_refreshes_per_day }.value
+        if self == Self::Shared { &FACTS.shared_refreshes_per_day } else { &FACTS.capacity_refreshes_per_day }
+            .value
     }
 
     pub fn refresh_hours(self) -> u64 {
@@ -100,6 +104,9 @@ mod tests {
         let named = |word| Capacity::all().find(|capacity| capacity.word() == word).unwrap();
         let capacities = ["F64", "P1", "A4", "F32", "shared"].map(named);
         assert_eq!(capacities.map(|capacity| capacity.model_bytes() / GB), [25, 25, 25, 10, 1]);
-        assert_eq!(capacities.map(Capacity::free_viewers), [Some(true), Some(true), None, Some(false), Some(false)]);
+        assert_eq!(
+            capacities.map(Capacity::free_viewers),
+            [Some(true), Some(true), None, Some(false), Some(false)]
+        );
     }
 }

@@ -13,8 +13,18 @@ pub struct Date {
 }
 
 const MONTHS: [&str; 12] = [
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October",
-    "November", "December",
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
 ];
 
 impl Date {
@@ -22,7 +32,8 @@ impl Date {
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().split('-');
         let mut number = |digits: usize| {
-            let is_number = |part: &&str| part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit());
+            let is_number =
+                |part: &&str| part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit());
             parts.next().filter(is_number)?.parse::<u16>().ok()
         };
         let date = Self { year: number(4)?, month: number(2)? as u8, day: number(2)? as u8 };
@@ -93,7 +104,9 @@ mod tests {
     #[test]
     fn only_days_of_the_calendar_are_read() {
         assert_eq!(Date::parse("2024-02-29").unwrap().month_and_year(), "February 2024");
-        for wrong in ["2100-02-29", "2026-13-01", "2026-00-10", "2026-1-1", "25/12/2026", "2026-12-25-1", "+026-12-25"] {
+        for wrong in
+            ["2100-02-29", "2026-13-01", "2026-00-10", "2026-1-1", "25/12/2026", "2026-12-25-1", "+026-12-25"]
+        {
             assert_eq!(Date::parse(wrong), None, "{wrong}");
         }
         assert!(Date::parse("2026-12-25") < Date::parse("2027-01-01"));
