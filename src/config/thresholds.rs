@@ -20,7 +20,8 @@ macro_rules! thresholds {
         impl serde::Serialize for Thresholds {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 use serde::ser::SerializeStruct;
-                let mut table = serializer.serialize_struct("Thresholds", 0)?;
+                let changed = 0 $(+ usize::from(self.$member != $default))*;
+                let mut table = serializer.serialize_struct("Thresholds", changed)?;
                 $(if self.$member != $default {
                     table.serialize_field($key, &self.$member)?;
                 })*
