@@ -1,10 +1,14 @@
 //! Checks a Power BI file before you publish it.
 #![forbid(unsafe_code)]
 
+mod checks;
 #[cfg(test)]
 mod corpus;
 mod derive;
+mod diff;
 mod error;
+#[cfg(test)]
+mod fixture;
 mod limits;
 mod text;
 

@@ -1,0 +1,5 @@
+//! How the report binds to its model.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

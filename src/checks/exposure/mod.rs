@@ -1,0 +1,5 @@
+//! What readers can reach.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

@@ -1,0 +1,166 @@
+//! What a check reports.
+
+use super::{Check, Severity};
+use crate::config::Question;
+use crate::model::{DaxSite, InputId, Object, ObjectId, Origin, QueryId};
+use crate::syntax::Span;
+
+/// A piece of code that a finding points into.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CodeSite {
+    Dax(DaxSite),
+    M(QueryId),
+}
+
+impl From<DaxSite> for CodeSite {
+    fn from(site: DaxSite) -> Self {
+        Self::Dax(site)
+    }
+}
+
+impl From<QueryId> for CodeSite {
+    fn from(query: QueryId) -> Self {
+        Self::M(query)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Finding {
+    pub check: &'static Check,
+    pub severity: Severity,
+    /// Whole sentences that name the object, since they are also read alone.
+    pub message: String,
+    /// Replaces the check's own.
+    pub fix: Option<String>,
+    /// The subject first, then the other places that the same cause touches.
+    pub objects: Vec<Object>,
+    /// The file, for a finding that has no object.
+    pub input: Option<InputId>,
+    pub code: Option<(CodeSite, Span)>,
+    /// A line of a project's file, where that is not the subject's own.
+    pub origin: Option<Origin>,
+    /// The profile question whose answer would settle it.
+    pub question: Option<Question>,
+    /// Tells it from the check's other findings on the same subject.
+    pub key: String,
+    /// The same for the same finding in another run.
+    pub fingerprint: ObjectId,
+}
+
+impl Finding {
+    pub fn severity(&mut self, severity: Severity) -> &mut Self {
+        self.severity = severity;
+        self
+    }
+
+    /// Lowers the severity to `ceiling`, if it is higher.
+    pub fn at_most(&mut self, ceiling: Severity) -> &mut Self {
+        self.severity(self.severity.min(ceiling))
+    }
+
+    pub fn fix(&mut self, fix: impl Into<String>) -> &mut Self {
+        self.fix = Some(fix.into());
+        self
+    }
+
+    /// Lists more places.
+    pub fn also<T: Into<Object>>(&mut self, objects: impl IntoIterator<Item = T>) -> &mut Self {
+        self.objects.extend(objects.into_iter().map(Into::into));
+        self
+    }
+
+    /// Points at a stretch of DAX or M.
+    pub fn at(&mut self, site: impl Into<CodeSite>, span: Span) -> &mut Self {
+        self.code = Some((site.into(), span));
+        self
+    }
+
+    pub fn on_line(&mut self, origin: Origin) -> &mut Self {
+        self.origin = Some(origin);
+        self
+    }
+
+    /// Names the unanswered question that it rests on. An error needs certainty, so it becomes a warning.
+    pub fn asks(&mut self, question: Question) -> &mut Self {
+        self.question = Some(question);
+        self.at_most(Severity::Warning)
+    }
+
+    /// Gives what identifies it besides its subject, such as the missing field. It must not change with counts or sizes.
+    pub fn key(&mut self, key: impl Into<String>) -> &mut Self {
+        self.key = key.into();
+        self
+    }
+
+    pub fn subject(&self) -> Option<Object> {
+        self.objects.first().copied()
+    }
+
+    pub fn remedy(&self) -> &str {
+        self.fix.as_deref().unwrap_or(self.check.fix)
+    }
+}
+
+/// Collects the findings of one check.
+pub(crate) struct Findings {
+    check: &'static Check,
+    pub(super) found: Vec<Finding>,
+    pub(super) skipped: Option<Skipped>,
+}
+
+/// Why a check could not do all of its work.
+#[derive(Debug, Clone)]
+pub(crate) struct Skipped {
+    pub reason: String,
+    pub question: Option<Question>,
+}
+
+impl Findings {
+    pub(super) fn new(check: &'static Check) -> Self {
+        Self { check, found: Vec::new(), skipped: None }
+    }
+
+    /// Reports on an object. Suppressions name the subject, so give one finding for each thing that an author
+    /// might accept on its own.
+    pub fn add(&mut self, subject: impl Into<Object>, message: impl Into<String>) -> &mut Finding {
+        self.add_general(message).also([subject])
+    }
+
+    /// Reports on a file as a whole.
+    pub fn add_for_input(&mut self, input: InputId, message: impl Into<String>) -> &mut Finding {
+        let finding = self.add_general(message);
+        finding.input = Some(input);
+        finding
+    }
+
+    /// Reports on the target profile alone.
+    pub fn add_general(&mut self, message: impl Into<String>) -> &mut Finding {
+        self.found.push_mut(Finding {
+            check: self.check,
+            severity: self.check.severity,
+            message: message.into(),
+            fix: None,
+            objects: Vec::new(),
+            input: None,
+            code: None,
+            origin: None,
+            question: None,
+            key: String::new(),
+            fingerprint: ObjectId::ROOT,
+        })
+    }
+
+    /// Lists the check as not checked, beside whatever it did find.
+    pub fn not_checked(&mut self, reason: impl Into<String>) {
+        self.skipped.get_or_insert_with(|| Skipped { reason: reason.into(), question: None });
+    }
+
+    /// Gives the profile's `answer`. Without one, the check is listed as waiting for that question.
+    pub fn answer<T>(&mut self, question: Question, answer: Option<T>) -> Option<T> {
+        if answer.is_none() {
+            let reason = format!("The profile does not answer `{}`.", question.key());
+            self.skipped.get_or_insert(Skipped { reason, question: Some(question) });
+        }
+        answer
+    }
+}

@@ -1,0 +1,5 @@
+//! Labels, workspaces and pipelines.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

@@ -1,0 +1,67 @@
+//! The checks. Each is one file with its text, its logic and its tests, and reads only the model, the parsed
+//! trees and the graph.
+
+mod context;
+mod finding;
+mod need;
+mod outcome;
+mod suppress;
+
+mod binding;
+mod exposure;
+mod governance;
+mod maintenance;
+mod model;
+mod package;
+mod performance;
+mod refresh;
+mod report;
+mod security;
+
+pub(crate) use context::Context;
+pub(crate) use finding::{CodeSite, Finding, Findings};
+pub(crate) use need::Need;
+pub use outcome::Verdict;
+pub(crate) use outcome::{Outcome, run};
+
+pub(crate) use crate::config::Severity;
+
+pub(crate) struct Check {
+    /// Permanent.
+    pub id: &'static str,
+    /// A finding's severity, unless the check sets another for it.
+    pub severity: Severity,
+    /// Without one of these it does not run, and is listed as not checked.
+    pub needs: &'static [Need],
+    /// A few words that head a group of its findings.
+    pub title: &'static str,
+    pub finds: &'static str,
+    pub why: &'static str,
+    pub fix: &'static str,
+    /// The pages that it rests on, the main one first.
+    pub sources: &'static [&'static str],
+    pub run: fn(&Context, &mut Findings),
+}
+
+/// Every check, by the stage of publishing that it concerns.
+pub(crate) const STAGES: &[(&str, &[Check])] = &[
+    ("package", package::CHECKS),
+    ("binding", binding::CHECKS),
+    ("refresh", refresh::CHECKS),
+    ("security", security::CHECKS),
+    ("exposure", exposure::CHECKS),
+    ("governance", governance::CHECKS),
+    ("report", report::CHECKS),
+    ("model", model::CHECKS),
+    ("performance", performance::CHECKS),
+    ("maintenance", maintenance::CHECKS),
+];
+
+/// Every check with its stage.
+pub(crate) fn all() -> impl Iterator<Item = (&'static str, &'static Check)> {
+    STAGES.iter().flat_map(|(stage, checks)| checks.iter().map(move |check| (*stage, check)))
+}
+
+pub(crate) fn ids() -> Vec<&'static str> {
+    all().map(|(_, check)| check.id).collect()
+}

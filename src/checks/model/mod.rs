@@ -1,0 +1,5 @@
+//! The model's definitions.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

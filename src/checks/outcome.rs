@@ -1,0 +1,98 @@
+//! Runs the checks, and gives the verdict.
+
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+
+use super::finding::Skipped;
+use super::suppress::{self, Suppressed};
+use super::{Check, Context, Finding, Findings, Need, Severity};
+use crate::derive::{apply, word};
+use crate::model::{Gap, Object, ObjectId};
+use crate::workspace::PairingKind;
+
+/// Whether the files can be published. It is the first of these that applies.
+#[apply(word)]
+pub enum Verdict {
+    /// There is an error.
+    Blocked,
+    /// Something could not be read, or a report lacks its model.
+    Incomplete,
+    /// There is a warning.
+    Review,
+    /// Nothing stands in the way.
+    Ready,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// The gravest first, and then in the order of the checks.
+    pub findings: Vec<Finding>,
+    pub suppressed: Vec<Suppressed>,
+    /// The positions in the configuration of the suppressions that match nothing.
+    pub idle_suppressions: Vec<usize>,
+    pub not_checked: Vec<(&'static Check, Skipped)>,
+}
+
+pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) -> Outcome {
+    let mut gaps: Vec<_> = cx.gaps().map(|gap| gap.scope).collect();
+    gaps.sort();
+    gaps.dedup();
+    let mut outcome = Outcome::default();
+    for check in checks {
+        let chosen = cx.config.checks.get(check.id).map(|level| level.severity());
+        if chosen == Some(None) {
+            continue;
+        }
+        let mut out = Findings::new(check);
+        match check.needs.iter().find_map(|need| need.lacking(cx)) {
+            Some(reason) => out.not_checked(reason),
+            None => (check.run)(cx, &mut out),
+        }
+        if let Some(reason) = check.needs.iter().find_map(|need| need.partial(cx, &gaps)) {
+            out.not_checked(reason);
+        }
+        for mut finding in out.found {
+            let mut seen = HashSet::default();
+            finding.objects.retain(|object| seen.insert(*object));
+            finding.severity = chosen.flatten().unwrap_or(finding.severity);
+            if rests_on_a_guess(cx, &finding) {
+                finding.at_most(Severity::Warning);
+            }
+            outcome.findings.push(finding);
+        }
+        outcome.not_checked.extend(out.skipped.map(|skipped| (check, skipped)));
+    }
+    let prints = fingerprints(&outcome.findings, |object| cx.lineage.graph.id(object));
+    outcome.findings.iter_mut().zip(prints).for_each(|(finding, print)| finding.fingerprint = print);
+    outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
+    suppress::apply(cx, &mut outcome);
+    outcome
+}
+
+fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
+    let pairing = finding.subject().and_then(Object::report).and_then(|report| cx.workspace.pairing(report));
+    finding.check.needs.contains(&Need::Model)
+        && pairing.is_some_and(|pairing| pairing.kind == PairingKind::Guessed)
+}
+
+/// A hash of each finding's check, subject and key. Findings that share all three are numbered.
+pub(crate) fn fingerprints(findings: &[Finding], id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
+    let mut repeats = foldhash::HashMap::<ObjectId, u32>::default();
+    let print = |finding: &Finding| {
+        let print =
+            finding.subject().map_or(ObjectId::ROOT, &id_of).with(finding.check.id).with(&finding.key);
+        let repeat = repeats.entry(print).or_default();
+        *repeat += 1;
+        print.with(&repeat.to_string())
+    };
+    findings.iter().map(print).collect()
+}
+
+impl<'a> Context<'a> {
+    /// All that could not be read, parsed or scanned.
+    pub fn gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
+        let scanned = self.scans.iter().flatten().flat_map(|scan| &scan.gaps);
+        self.workspace.gaps.iter().chain(&self.lineage.gaps).chain(scanned)
+    }
+}

@@ -1,0 +1,5 @@
+//! Size and speed.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! Whether the service can refresh the model.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

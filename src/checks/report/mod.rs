@@ -1,0 +1,5 @@
+//! Report features.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];

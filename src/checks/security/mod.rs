@@ -1,0 +1,5 @@
+//! Row-level and object-level security.
+
+use super::Check;
+
+pub(super) const CHECKS: &[Check] = &[];
