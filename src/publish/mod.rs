@@ -1,3 +1,6 @@
 //! What the service will do with the open files. It states facts; the checks judge them.
 
+pub(crate) mod exposure;
+pub(crate) mod plan;
+pub(crate) mod roles;
 pub(crate) mod routes;
