@@ -41,6 +41,10 @@ pub enum EdgeKind {
     Remote,
     /// DAX names it.
     Dax,
+    /// DAX takes the column without naming it, as one of all its table's columns.
+    WholeTable,
+    /// The DAX of a format string, a KPI, detail rows or data coverage names it.
+    Property,
     /// A relationship joins on the column.
     Relationship,
     /// The column sorts another.
@@ -69,6 +73,13 @@ pub enum EdgeKind {
     Dormant,
     /// A button, navigator or tooltip leads to the page or bookmark.
     Navigation,
+}
+
+impl EdgeKind {
+    /// Whether the edge is a reason to keep what it leaves.
+    pub(crate) fn is_use(self) -> bool {
+        !matches!(self, Self::ObjectSecurity | Self::Navigation)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

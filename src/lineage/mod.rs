@@ -2,6 +2,8 @@
 
 pub(crate) mod dax;
 mod graph;
+mod impact;
+mod joins;
 pub(crate) mod m;
 mod names;
 mod nodes;
@@ -10,7 +12,11 @@ mod usage;
 
 pub use graph::EdgeKind;
 pub(crate) use graph::{Edge, Graph, Node};
+pub use impact::{Action, Effect};
+pub(crate) use impact::{Affected, Impact, Reached};
+pub(crate) use joins::{Join, Joins};
 pub(crate) use names::Names;
+pub(crate) use usage::Judgement;
 pub use usage::Usage;
 
 use crate::model::{Gap, Object};
@@ -19,6 +25,7 @@ use crate::workspace::Workspace;
 pub(crate) struct Lineage {
     pub graph: Graph,
     pub names: Names,
+    pub joins: Joins,
     pub dax: dax::DaxFacts,
     pub m: m::QueryFacts,
     pub fields: report::FieldFacts,
@@ -31,12 +38,13 @@ impl Lineage {
     /// `keep` holds the names or ids of objects that are used from outside the open reports.
     pub fn new(workspace: &Workspace, keep: &[String]) -> Self {
         let names = Names::new(workspace);
+        let joins = Joins::new(workspace, &names);
         let mut graph = nodes::graph_of(workspace);
         let mut gaps = Vec::new();
         let m = m::trace(workspace, &names, &mut graph, &mut gaps);
         let dax = dax::resolve(workspace, &names, &mut graph, &mut gaps);
         let fields = report::resolve(workspace, &names, &mut graph);
-        let mut lineage = Self { graph, names, dax, m, fields, gaps, usages: usage::Usages::default() };
+        let mut lineage = Self { graph, names, joins, dax, m, fields, gaps, usages: usage::Usages::default() };
         lineage.keep(workspace, keep);
         lineage
     }

@@ -1,17 +1,30 @@
 //! Resolves the names in DAX.
 
+mod facts;
+
+pub(crate) use facts::{DaxFacts, DaxReference, Formula, Unresolved};
+
 use super::{Graph, Names};
 use crate::model::Gap;
+use crate::syntax::dax::parse;
 use crate::workspace::Workspace;
 
-#[derive(Default)]
-pub(crate) struct DaxFacts {}
-
 pub(super) fn resolve(
-    _workspace: &Workspace,
+    workspace: &Workspace,
     _names: &Names,
     _graph: &mut Graph,
     _gaps: &mut Vec<Gap>,
 ) -> DaxFacts {
-    DaxFacts::default()
+    let mut facts = DaxFacts::default();
+    for (site, expression) in workspace.objects().into_iter().flat_map(|owner| workspace.dax_of(owner)) {
+        let tree = parse(&expression.text);
+        facts.add(Formula {
+            site,
+            tree,
+            references: Vec::new(),
+            unresolved: Vec::new(),
+            variables: Vec::new(),
+        });
+    }
+    facts
 }

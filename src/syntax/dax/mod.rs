@@ -1,1 +1,11 @@
-//! DAX.
+//! DAX: tokens for highlighting and comparing, and a tree for everything else.
+
+mod lexer;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use lexer::{Class, Token, tokens};
+pub(crate) use parser::parse;
+pub(crate) use tree::{Expr, NodeId, Operator, Syntax, Tree};

@@ -1,0 +1,220 @@
+//! Carries a change down the graph. Harm only ever weakens along a path, so the strongest is settled first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use super::{Action, Affected, Effect, Reached, rename};
+use crate::lineage::{Edge, EdgeKind, Lineage};
+use crate::model::*;
+use crate::workspace::Workspace;
+
+/// An effect, with how far it carries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Harm {
+    pub possible: bool,
+    pub effect: Effect,
+    /// It shows on this object, and does not pass to those that depend on it.
+    pub stops: bool,
+}
+
+impl Harm {
+    pub const REMOVED: Self = Self { possible: false, effect: Effect::Removed, stops: false };
+
+    fn at_most(self, effect: Effect) -> Self {
+        Self { effect: self.effect.max(effect), ..self }
+    }
+
+    fn stopped(self) -> Self {
+        Self { stops: true, ..self }
+    }
+
+    fn doubted(self) -> Self {
+        Self { possible: true, ..self }
+    }
+
+    /// Whether the object can no longer be evaluated at all.
+    fn is_fatal(self) -> bool {
+        self.effect <= Effect::Breaks
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Step<'a> {
+    harm: Harm,
+    distance: u32,
+    object: Object,
+    via: Object,
+    edge: Option<EdgeKind>,
+    /// Ordered so that an edge that names its step wins.
+    step: Reverse<Option<&'a str>>,
+}
+
+pub(super) struct Spread<'a> {
+    pub workspace: &'a Workspace,
+    pub lineage: &'a Lineage,
+    open: BinaryHeap<Reverse<Step<'a>>>,
+}
+
+pub(super) fn runs_query(visual: &Visual) -> bool {
+    visual.references.iter().any(|reference| reference.class == ReferenceClass::Live)
+}
+
+pub(super) fn follow(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    changes: &[(Object, Action)],
+) -> Vec<Affected> {
+    let mut spread = Spread { workspace, lineage, open: BinaryHeap::new() };
+    for &(object, action) in changes {
+        let at_source =
+            matches!(object, Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_));
+        if action == Action::Delete || at_source {
+            spread.leave(object, Harm::REMOVED, 0);
+            spread.across_relationship(object);
+        } else {
+            rename::start(&mut spread, object);
+        }
+    }
+    let mut listed: HashSet<Object> = changes.iter().map(|(object, _)| *object).collect();
+    let mut followed = HashSet::default();
+    let mut affected = Vec::new();
+    while let Some(Reverse(Step { harm, distance, object, via, edge, step })) = spread.open.pop() {
+        if listed.insert(object) {
+            // A table without its source is still there, with its last rows, until someone refreshes it.
+            let loads = matches!(object, Object::Query(_)) || edge == Some(EdgeKind::Load);
+            let effect =
+                if loads && harm.effect == Effect::Breaks { Effect::RefreshFails } else { harm.effect };
+            let reached = Reached { object, via, edge, certain: !harm.possible, distance };
+            affected.push(Affected { reached, effect, step: step.0.map(str::to_owned) });
+        }
+        if followed.insert((object, harm)) {
+            spread.leave(object, harm, distance);
+        }
+    }
+    affected
+}
+
+impl<'a> Spread<'a> {
+    fn leave(&mut self, object: Object, harm: Harm, distance: u32) {
+        if let Object::Visual(_) | Object::Page(_) | Object::Bookmark(_) = object
+            && let Some(parent) = self.lineage.graph.node(object).parent
+            && harm.effect != Effect::Removed
+        {
+            self.reach(parent, object, harm.stopped(), distance);
+        }
+        if harm.stops {
+            return;
+        }
+        for (user, edge) in self.lineage.graph.users(object) {
+            self.cross(object, user, edge, harm, distance);
+        }
+        for &child in self.lineage.graph.children(object) {
+            if self.passes_down(child, harm) {
+                self.reach(child, object, harm, distance);
+            }
+        }
+        if let (Object::Table(_), Effect::Removed) = (object, harm.effect) {
+            for (query, _) in self.lineage.graph.uses(object).filter(|(_, edge)| edge.kind == EdgeKind::Load)
+            {
+                self.reach(query, object, harm, distance);
+            }
+        }
+    }
+
+    /// Whether harm to a container is harm to this part of it.
+    fn passes_down(&self, child: Object, harm: Harm) -> bool {
+        match child {
+            _ if harm.effect == Effect::Removed => true,
+            // A measure only lives in its table. It suffers through what it names.
+            Object::Column(_) => harm.is_fatal() || harm.effect == Effect::MayAlter,
+            Object::Page(id) => self.workspace[id].visuals.iter().any(runs_query),
+            Object::Visual(id) => runs_query(&self.workspace[id]),
+            _ => false,
+        }
+    }
+
+    /// Reaches an object without an edge.
+    pub fn reach(&mut self, object: Object, via: Object, harm: Harm, distance: u32) {
+        let step = Step { harm, distance: distance + 1, object, via, edge: None, step: Reverse(None) };
+        self.open.push(Reverse(step));
+    }
+
+    /// Carries harm along one edge.
+    pub fn cross(&mut self, from: Object, to: Object, edge: &'a Edge, harm: Harm, distance: u32) {
+        let Some(mut next) = beyond(from, to, edge.kind, harm) else { return };
+        next.possible |= !edge.certain;
+        let mut push = |object, via, harm, kind, distance| {
+            let step = Reverse(edge.step.as_deref());
+            self.open.push(Reverse(Step { harm, distance, object, via, edge: kind, step }));
+        };
+        push(to, from, next, Some(edge.kind), distance + 1);
+        if let (Object::SourceColumn(_), Object::Column(column)) = (from, to) {
+            push(column.table.into(), to, next.at_most(Effect::RefreshFails).stopped(), None, distance + 2);
+        }
+    }
+
+    /// Without an active relationship, a visual that reads the filtered table may show other numbers, if its
+    /// page has a field of the table that filters.
+    fn across_relationship(&mut self, object: Object) {
+        let Object::Relationship(id) = object else { return };
+        let (workspace, Lineage { graph, joins, .. }) = (self.workspace, self.lineage);
+        let readers = |tables: Vec<TableId>| {
+            let columns = tables.iter().flat_map(|table| workspace.columns(*table)).map(|(id, _)| id.into());
+            let starts = columns.chain(tables.iter().map(|table| Object::from(*table)));
+            graph.downstream(starts, |edge| matches!(edge.kind, EdgeKind::Dax | EdgeKind::Field))
+        };
+        let harm = Harm::REMOVED.at_most(Effect::MayAlter).doubted();
+        for (filtering, filtered) in joins.sides(id) {
+            let (filtering, filtered) = (readers(filtering), readers(filtered));
+            for (page, _) in workspace.all_pages() {
+                let visuals = workspace.visuals(page).map(|(visual, _)| Object::from(visual));
+                if visuals.clone().chain([page.into(), page.report.into()]).any(|it| filtering.contains(&it))
+                {
+                    visuals.filter(|it| filtered.contains(it)).for_each(|it| self.reach(it, object, harm, 0));
+                }
+            }
+        }
+    }
+}
+
+/// What harm to `from` becomes on the other side of an edge.
+fn beyond(from: Object, to: Object, kind: EdgeKind, harm: Harm) -> Option<Harm> {
+    use EdgeKind as Edge;
+    let removed = harm.effect == Effect::Removed;
+    let harm = harm.at_most(Effect::Breaks);
+    let filters_visuals = matches!(to, Object::Page(_) | Object::Report(_));
+    // A lost sort order or KPI shows where the field is shown. DAX that reads the field gives what it gave.
+    if harm.effect >= Effect::LosesFormatting {
+        return (kind == Edge::Field && !filters_visuals).then_some(harm);
+    }
+    Some(match kind {
+        Edge::Source | Edge::Query | Edge::Load | Edge::Value | Edge::Remote => harm,
+        Edge::Dax | Edge::Field | Edge::GroupBy => harm,
+        Edge::Rows | Edge::Mention => harm.at_most(Effect::RefreshFails),
+        Edge::WholeTable | Edge::Parameter => harm.at_most(Effect::MayAlter),
+        Edge::Property | Edge::SortBy if harm.is_fatal() => harm.at_most(Effect::LosesFormatting),
+        Edge::Format if harm.is_fatal() => harm.at_most(Effect::LosesFormatting).stopped(),
+        Edge::Format => harm.at_most(Effect::LosesFormatting).doubted().stopped(),
+        Edge::Dormant if harm.is_fatal() => harm.at_most(Effect::Dormant).stopped(),
+        Edge::Relationship | Edge::Variation if harm.is_fatal() => harm,
+        Edge::Aggregation if harm.is_fatal() => harm.stopped(),
+        // Visuals have their own edges from the columns of the levels that they show.
+        Edge::Level if harm.is_fatal() && matches!(to, Object::Hierarchy(_)) => harm.stopped(),
+        Edge::Level if harm.is_fatal() => harm,
+        Edge::CalculationItem if removed => harm.at_most(Effect::MayAlter),
+        // An item's fault shows only where that item is chosen.
+        Edge::CalculationItem => harm.doubted(),
+        Edge::RowSecurity | Edge::ObjectSecurity if removed || matches!(from, Object::Relationship(_)) => {
+            harm.at_most(Effect::MayAlter)
+        }
+        Edge::Navigation if removed => harm.at_most(Effect::LosesFormatting).stopped(),
+        _ => return None,
+    })
+    .map(|next| {
+        // The rows of the last refresh stay, so a failed one harms nothing that reads them.
+        let stale = next.effect == Effect::RefreshFails && !matches!(to, Object::Query(_));
+        if stale { next.stopped() } else { next }
+    })
+}
