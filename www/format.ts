@@ -1,5 +1,5 @@
 /** Numbers and nouns as the page writes them. */
-import type { Kind } from "./engine/types";
+import type { Kind } from "./generated/engine.js";
 
 const NUMBER = new Intl.NumberFormat("en-GB");
 

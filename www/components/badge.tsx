@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Usage } from "../engine/types";
+import type { Usage } from "../generated/engine.js";
 import { Icon, type IconName } from "./icon";
 
 export type Tone = "error" | "warning" | "info" | "ok" | "neutral";

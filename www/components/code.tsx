@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { CodeToken, CodeView } from "../engine/types";
+import type { CodeToken, CodeView } from "../generated/engine.js";
 import { count } from "../format";
 import { useStore } from "../state/context";
 import { Button } from "./button";

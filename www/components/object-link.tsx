@@ -1,4 +1,4 @@
-import type { ObjectRef } from "../engine/types";
+import type { ObjectRef } from "../generated/engine.js";
 import { capitalise, kindNoun } from "../format";
 import { useStore } from "../state/context";
 import { KindIcon } from "./icon";

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Method, RequestOf, ResponseOf } from "../engine/client";
+import type { Method, Request, Response } from "../engine/protocol";
 import { useStore } from "./context";
 
 /** One answer of the worker. While the next is on its way, `data` is still the last. */
@@ -11,15 +11,15 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
  * Asks the worker for a slice, and again when the request or the analysis changes.
  * With `null` for a request it asks nothing. A method without a request takes none.
  */
-export function useSlice<M extends Method>(method: M, request?: RequestOf<M> | null): Slice<ResponseOf<M>> {
+export function useSlice<M extends Method>(method: M, request?: Request<M> | null): Slice<Response<M>> {
   const { client, revision } = useStore();
   const key = JSON.stringify([method, revision.value, { request }]);
-  const [answer, setAnswer] = useState<{ key: string; data?: ResponseOf<M>; error?: string }>();
+  const [answer, setAnswer] = useState<{ key: string; data?: Response<M>; error?: string }>();
 
   useEffect(() => {
     if (request === null) return setAnswer(undefined);
     let wanted = true;
-    client.call(method, request as RequestOf<M>).then(
+    client.call(method, request as Request<M>).then(
       (data) => wanted && setAnswer({ key, data }),
       (error) => wanted && setAnswer({ key, error: messageOf(error) }),
     );

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import type { Client } from "../engine/client";
-import type { ObjectId, ObjectRef } from "../engine/types";
+import type { ObjectId, ObjectRef } from "../generated/engine.js";
 import type { ViewName } from "./view-names";
 
 /** An object that the user imagines deleted or renamed, to see the damage. */
