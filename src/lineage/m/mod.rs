@@ -1,11 +1,16 @@
 //! Follows queries to their sources, and columns through their steps.
 
+mod facts;
+mod repoint;
+mod source;
+
+pub(crate) use facts::*;
+pub(crate) use repoint::{Repoint, repoint};
+pub(crate) use source::*;
+
 use super::{Graph, Names};
 use crate::model::Gap;
 use crate::workspace::Workspace;
-
-#[derive(Default)]
-pub(crate) struct QueryFacts {}
 
 pub(super) fn trace(
     _workspace: &Workspace,

@@ -1,1 +1,181 @@
-//! What is known of each Power Query connector.
+//! What is known of each Power Query connector. The facts and their sources are in the data files beside this one.
+
+mod hosts;
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use hosts::{Network, host_of, network_of};
+
+/// One function of a connector.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Connector {
+    /// `Sql.Database`.
+    pub function: &'static str,
+    /// `SQL Server`.
+    pub name: &'static str,
+    /// `database`, `warehouse`, `olap`, `file`, `web`, `script`, `reader` and so on.
+    pub category: &'static str,
+    pub gateway: GatewayNeed,
+    arguments: &'static str,
+    traits: &'static str,
+    credentials: &'static str,
+    end_of_life: &'static str,
+    docs: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GatewayNeed {
+    Always,
+    Never,
+    DependsOnHost,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trait {
+    /// Its gateway need rests on a Microsoft page. Without this, no finding about it may be an error.
+    Verified,
+    /// A deployment pipeline's data source rule can repoint it.
+    DeploymentRule,
+    /// A firewall or private endpoint, which no file shows, would call for a gateway.
+    MayBeFirewalled,
+    /// Its bundled ODBC driver is being withdrawn.
+    OdbcToAdbc,
+    StandardGatewayOnly,
+    PersonalGatewayOnly,
+    NotRefreshable,
+}
+
+impl Connector {
+    /// The position of the argument with that role: `server`, `database`, `url`, `path`, `query`, `options`.
+    pub fn argument(&self, role: &str) -> Option<usize> {
+        self.arguments.split(' ').position(|known| known == role)
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        let word = match wanted {
+            Trait::Verified => "verified",
+            Trait::DeploymentRule => "rule",
+            Trait::MayBeFirewalled => "may-be-firewalled",
+            Trait::OdbcToAdbc => "odbc-to-adbc",
+            Trait::StandardGatewayOnly => "standard-gateway-only",
+            Trait::PersonalGatewayOnly => "personal-gateway-only",
+            Trait::NotRefreshable => "not-refreshable",
+        };
+        self.traits.split(' ').any(|known| known == word)
+    }
+
+    /// Whether it only parses what another function fetched.
+    pub fn is_reader(&self) -> bool {
+        self.category == "reader"
+    }
+
+    /// The kinds of credential that it accepts, as the service names them. No file says which is in use.
+    pub fn credentials(&self) -> Vec<&'static str> {
+        let label = |kind| match kind {
+            "anonymous" => "Anonymous",
+            "windows" => "Windows",
+            "basic" => "User name and password",
+            "oauth" => "OAuth2",
+            "key" => "Key",
+            "key-pair" => "Key pair",
+            "sas" => "Shared access signature",
+            "service-principal" => "Service principal",
+            "service-account" => "Service account",
+            "workspace-identity" => "Workspace identity",
+            other => other,
+        };
+        self.credentials.split_whitespace().map(label).collect()
+    }
+
+    /// `retired` or `deprecated`, with the date where one is published.
+    pub fn end_of_life(&self) -> Option<(&'static str, Option<&'static str>)> {
+        let mut words = self.end_of_life.split_whitespace();
+        Some((words.next()?, words.next()))
+    }
+
+    /// The address of the page that these facts come from.
+    pub fn docs(&self) -> String {
+        let site = if self.docs.contains("://") { "" } else { "https://learn.microsoft.com/" };
+        format!("{site}{}", self.docs)
+    }
+
+    fn parse(line: &'static str) -> Self {
+        let mut cells = line.split('\t');
+        let [function, name, category, arguments, gateway, _basis, traits, credentials, end_of_life, docs] =
+            std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let gateway = match gateway {
+            "always" => GatewayNeed::Always,
+            "never" => GatewayNeed::Never,
+            _ => GatewayNeed::DependsOnHost,
+        };
+        Self { function, name, category, gateway, arguments, traits, credentials, end_of_life, docs }
+    }
+}
+
+fn rows(data: &'static str) -> impl Iterator<Item = &'static str> {
+    data.lines().filter(|line| !line.starts_with('#'))
+}
+
+static CONNECTORS: LazyLock<HashMap<&str, Connector>> = LazyLock::new(|| {
+    rows(include_str!("functions.tsv")).map(Connector::parse).map(|found| (found.function, found)).collect()
+});
+
+static LIBRARY: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| include_str!("library.txt").split_whitespace().collect());
+
+pub(crate) fn find(function: &str) -> Option<&'static Connector> {
+    CONNECTORS.get(function)
+}
+
+/// Whose a dotted name is, judged by what stands before the first dot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Namespace {
+    /// M's own library, which reaches no source.
+    Library,
+    /// A connector that ships with Power BI.
+    Connector,
+    /// A custom connector, or one newer than these lists.
+    Unrecognised,
+}
+
+/// None for a name without a dot.
+pub(crate) fn namespace_of(name: &str) -> Option<Namespace> {
+    let (prefix, _) = name.split_once('.')?;
+    let listed = || CONNECTORS.keys().filter_map(|function| function.split('.').next());
+    Some(if LIBRARY.contains(prefix) {
+        Namespace::Library
+    } else if listed()
+        .chain(include_str!("other-connectors.txt").split_whitespace())
+        .any(|known| known == prefix)
+    {
+        Namespace::Connector
+    } else {
+        Namespace::Unrecognised
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_whole_and_has_a_source() {
+        for row in rows(include_str!("functions.tsv")) {
+            let cells: Vec<_> = row.split('\t').collect();
+            assert!(cells.len() == 10 && !cells[9].is_empty(), "{row}");
+            assert!(["always", "never", "host"].contains(&cells[4]), "{row}");
+        }
+    }
+
+    #[test]
+    fn functions_and_namespaces_are_found() {
+        let sql = find("Sql.Database").unwrap();
+        assert_eq!((sql.argument("database"), sql.has(Trait::Verified)), (Some(1), true));
+        assert_eq!(
+            ["Table.Sort", "Sql.Other", "Acme.Feed", "Orders"].map(namespace_of),
+            [Some(Namespace::Library), Some(Namespace::Connector), Some(Namespace::Unrecognised), None]
+        );
+    }
+}

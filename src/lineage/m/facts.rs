@@ -1,0 +1,211 @@
+//! What is known of the queries once they have been followed.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Source, SourceColumn, SourceTable};
+use crate::model::*;
+use crate::syntax::Span;
+use crate::syntax::m::{NodeId, Operator, Tree};
+
+/// Index it by a [`SourceId`], a [`SourceTableId`] or a [`SourceColumnId`].
+#[derive(Default)]
+pub(crate) struct QueryFacts {
+    pub(super) sources: Vec<Source>,
+    pub(super) source_tables: Vec<SourceTable>,
+    pub(super) source_columns: Vec<SourceColumn>,
+    pub(super) queries: Vec<Query>,
+    pub(super) positions: HashMap<QueryId, usize>,
+    pub(super) columns: HashMap<ColumnId, ColumnTrace>,
+    pub(super) fed: HashMap<Object, Vec<QueryId>>,
+    pub(super) remote_models: HashMap<TableId, SourceId>,
+    pub parameters: Vec<Parameter>,
+    /// Columns that a used query or the model asks for after a step has certainly dropped them.
+    pub missing_columns: Vec<MissingColumn>,
+}
+
+/// One query of a model.
+pub(crate) struct Query {
+    pub id: QueryId,
+    /// Native and entity partitions have none.
+    pub tree: Option<Tree>,
+    /// Where it names other queries, in the order of the text.
+    pub references: Vec<QueryReference>,
+    /// It loads a table, or a query that does depends on it.
+    pub used: bool,
+    /// It is used, and not only under `try` or `if`.
+    pub always_runs: bool,
+    pub typed_in: Vec<TypedInData>,
+    /// The sources that its result draws on, through any query, if it loads a table.
+    pub sources: Vec<SourceId>,
+    /// What its result does with `RangeStart` and `RangeEnd`.
+    pub range: RangeUse,
+    /// For each node of the tree.
+    pub(super) reach: Vec<Reach>,
+}
+
+/// Whether a piece of M runs when its query does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// It is in a step that the result does not use.
+    Never,
+    /// It is under `try`, or in a branch of an `if`.
+    Maybe,
+    Always,
+}
+
+impl Query {
+    pub fn reach(&self, node: NodeId) -> Reach {
+        self.reach.get(node.index()).copied().unwrap_or(Reach::Never)
+    }
+
+    /// The names in live steps that neither the query nor its model defines: the library, connectors and slips.
+    pub fn outside_names(&self) -> impl Iterator<Item = (NodeId, &str)> {
+        self.tree.iter().flat_map(move |tree| {
+            let names = tree.nodes().filter_map(|(node, _)| Some((node, tree.free_name(node)?)));
+            names.filter(move |(node, _)| {
+                self.reach(*node) != Reach::Never
+                    && self.references.binary_search_by_key(node, |reference| reference.node).is_err()
+            })
+        })
+    }
+
+    /// The name of the outermost step that holds `node`.
+    pub fn step_of(&self, node: NodeId) -> Option<&Arc<str>> {
+        let tree = self.tree.as_ref()?;
+        let steps = tree.bindings(tree.root());
+        let step = steps.get(steps.partition_point(|step| step.value < node))?;
+        tree.contains(step.value, node).then_some(&step.name)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct QueryReference {
+    pub target: QueryId,
+    pub node: NodeId,
+    pub span: Span,
+    pub reach: Reach,
+}
+
+/// Rows that are written in a query's own text, as "Enter data" does.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct TypedInData {
+    /// A text literal that encodes the rows, or a list of them.
+    pub rows: Span,
+    /// What can stand in their place and still parse: `""` or `{}`.
+    pub blank: &'static str,
+    /// The names of its columns, where they are written beside it.
+    pub columns: Vec<Arc<str>>,
+}
+
+/// A query marked `IsParameterQuery`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Parameter {
+    pub id: SharedQueryId,
+    /// As declared: `Text`, `Number`, `DateTime`, `Any` and so on.
+    pub data_type: String,
+    /// A text without its quotes, or any other value as written. None for `null`, as in a template.
+    pub value: Option<String>,
+    /// The text before `meta`. Replace it to give the parameter another value.
+    pub value_span: Span,
+    /// The sources whose location it sets.
+    pub sets: Vec<SourceId>,
+}
+
+/// How far a loaded data column could be followed. Its source columns are its `Value` edges.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Traced {
+    ToSourceColumns,
+    /// Its values are typed in or computed, from no source column.
+    NoSource,
+    /// Only its query is known. The text says why, as a clause: "step Pivoted calls Table.Foo, which …".
+    ToQuery(Arc<str>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ColumnTrace {
+    pub traced: Traced,
+    /// Its query computes true or false, and no step gives it a type.
+    pub untyped_logical: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct MissingColumn {
+    pub query: QueryId,
+    pub name: Arc<str>,
+    /// The step that names it. None if the model loads it.
+    pub step: Option<Arc<str>>,
+    /// The model column that loads it.
+    pub column: Option<ColumnId>,
+    /// What became of it, as a clause: "step Tidy removed it".
+    pub cause: Arc<str>,
+}
+
+/// What a query's result does with the parameters of incremental refresh.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct RangeUse {
+    /// Both parameters decide which rows it has: in a filter, or in the arguments of a source.
+    pub filters_on_both: bool,
+    /// How rows are compared with `RangeStart`, written with the parameter on the right.
+    pub start: Vec<Operator>,
+    /// The same for `RangeEnd`.
+    pub end: Vec<Operator>,
+    /// What stands before every filter on the range and keeps it from folding, such as "Table.Buffer".
+    pub not_folding_after: Option<&'static str>,
+}
+
+impl QueryFacts {
+    /// The sources of all models. One that two models read is listed once.
+    pub fn sources(&self) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
+        (0..).map(SourceId).zip(&self.sources)
+    }
+
+    /// The sources that the loaded tables of one model depend on.
+    pub fn used_sources(&self, model: ModelId) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
+        self.sources().filter(move |(_, source)| source.tables_of(model).next().is_some())
+    }
+
+    pub fn queries(&self) -> impl Iterator<Item = &Query> + Clone {
+        self.queries.iter()
+    }
+
+    pub fn query(&self, id: QueryId) -> Option<&Query> {
+        self.positions.get(&id).map(|position| &self.queries[*position])
+    }
+
+    /// None for a column that no query loads.
+    pub fn column(&self, id: ColumnId) -> Option<&ColumnTrace> {
+        self.columns.get(&id)
+    }
+
+    /// The server and database of the model that a DirectQuery table reads, if it reads one.
+    pub fn remote_model(&self, table: TableId) -> Option<(&str, &str)> {
+        let location = &self[*self.remote_models.get(&table)?].location;
+        Some((&location.address, &location.database))
+    }
+
+    /// The used queries of other tables, or shared ones, that read this table's query or this column of it.
+    /// Such a table can have its load disabled, but cannot be deleted; such a column cannot be removed.
+    pub fn queries_fed_by(&self, object: impl Into<Object>) -> &[QueryId] {
+        self.fed.get(&object.into()).map_or(&[], Vec::as_slice)
+    }
+}
+
+macro_rules! index {
+    ($($id:ident => $list:ident: $item:ident),*) => {$(
+        impl Index<$id> for QueryFacts {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+    )*};
+}
+
+index! {
+    SourceId => sources: Source,
+    SourceTableId => source_tables: SourceTable,
+    SourceColumnId => source_columns: SourceColumn
+}

@@ -1,0 +1,191 @@
+//! Sources: where they are, and the calls that reach them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::model::*;
+use crate::service::connectors::{Connector, host_of};
+use crate::syntax::Span;
+use crate::text::fold;
+
+/// Opens the part of a text that is not known. `‹Server›` is a parameter without a value, `‹…›` anything else.
+pub(super) const HOLE_START: char = '‹';
+pub(super) const HOLE_END: char = '›';
+
+/// One connector at one location.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Source {
+    /// The function of its first call: `Sql.Database`.
+    pub function: Arc<str>,
+    /// None for a function that our list lacks.
+    pub connector: Option<&'static Connector>,
+    pub location: Location,
+    /// Never empty.
+    pub calls: Vec<SourceCall>,
+    /// The loaded tables that depend on it, in any model, in order.
+    pub tables: Vec<TableId>,
+}
+
+impl Source {
+    /// `SQL Server`, or the function's namespace where the connector is not known.
+    pub fn connector_name(&self) -> &str {
+        self.connector.map_or_else(|| self.function.split('.').next().unwrap_or_default(), |known| known.name)
+    }
+
+    /// What people call it: its location, or else its connector.
+    pub fn name(&self) -> String {
+        Some(self.location.to_string())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| self.connector_name().into())
+    }
+
+    /// Equal for the same source in any file, whatever its case or trailing slashes.
+    pub fn key(&self) -> String {
+        let Location { address, database, relative_path, .. } = &self.location;
+        let parts = [self.connector_name(), address, database, relative_path];
+        parts.map(|part| fold(part.trim().trim_end_matches(['/', '\\']))).join("\n")
+    }
+
+    /// Whether a loaded table depends on it.
+    pub fn is_used(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    pub fn tables_of(&self, model: ModelId) -> impl Iterator<Item = TableId> + Clone {
+        self.tables.iter().copied().filter(move |table| table.model == model)
+    }
+
+    /// The calls that a refresh of one model runs.
+    pub fn used_calls(&self, model: ModelId) -> impl Iterator<Item = &SourceCall> + Clone {
+        self.calls.iter().filter(move |call| call.used && call.query.model() == model)
+    }
+}
+
+/// It never holds a user name, a password or a URL's query string.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub kind: AddressKind,
+    /// The server, URL or path. What is not known stands between `‹` and `›`.
+    pub address: String,
+    /// The database, catalogue, dataflow or lakehouse. Empty if there is none.
+    pub database: String,
+    /// The `RelativePath` of a web call.
+    pub relative_path: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum AddressKind {
+    /// The connector takes no address, or we do not know which argument it is.
+    #[default]
+    None,
+    Server,
+    Url,
+    Path,
+    /// A storage account, cluster, workspace, mailbox or ODBC name: a bare one is not a host.
+    Name,
+}
+
+impl Location {
+    /// In lower case. None if the address has no host, or the host is not known.
+    pub fn host(&self) -> Option<String> {
+        let has_host = match self.kind {
+            AddressKind::None => false,
+            AddressKind::Server | AddressKind::Url => true,
+            AddressKind::Path => self.drive().is_none() && (self.address.starts_with(r"\\") || self.is_url()),
+            AddressKind::Name => self.is_url(),
+        };
+        has_host.then(|| host_of(&self.address)).filter(|host| !host.is_empty() && !host.contains(HOLE_START))
+    }
+
+    pub fn is_url(&self) -> bool {
+        self.address.contains("://")
+    }
+
+    /// The letter of a path such as `C:\Data`.
+    pub fn drive(&self) -> Option<char> {
+        match self.address.trim_start().trim_start_matches(r"\\?\").as_bytes() {
+            [letter, b':', ..] if self.kind == AddressKind::Path && letter.is_ascii_alphabetic() => {
+                Some(char::from(*letter))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&*self.address, &*self.database, &*self.relative_path) {
+            (only, "", "") | ("", only, "") => f.write_str(only),
+            (base, "", path) => write!(f, "{}/{}", base.trim_end_matches('/'), path.trim_start_matches('/')),
+            (server, database, _) => write!(f, "{server} / {database}"),
+        }
+    }
+}
+
+/// One place where a query reaches a source.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SourceCall {
+    pub function: Arc<str>,
+    /// The query that runs it.
+    pub query: QueryId,
+    /// The step of `query`.
+    pub step: Option<Arc<str>>,
+    /// Where it is written: in `query`, or in a function that `query` calls. A declared data source has no text.
+    pub site: Option<Site>,
+    /// A loaded table depends on `query`.
+    pub used: bool,
+    /// Its data reaches a loaded table with today's parameter values: it is not in a branch that they rule out.
+    pub taken: bool,
+    pub resolution: Resolution,
+    /// The parameters that set its location.
+    pub parameters: Vec<SharedQueryId>,
+    /// SQL, or another language of the source, that is run against it.
+    pub native_queries: Vec<Arc<str>>,
+    /// The functions that parse what it fetches, each with the file's name or address.
+    pub readers: Vec<(&'static Connector, String)>,
+    /// The `Implementation` option.
+    pub implementation: Option<Arc<str>>,
+    /// Another query whose data, read from a source, goes into its arguments.
+    pub fed_by: Option<QueryId>,
+    /// The expressions that give the address and the database.
+    pub(super) address_site: Option<Site>,
+    pub(super) database_site: Option<Site>,
+}
+
+/// A stretch of one query's text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Site {
+    pub query: QueryId,
+    pub span: Span,
+}
+
+/// How much of a location is known before the query runs, best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Resolution {
+    /// It reduces to literals and parameters.
+    Constant,
+    /// It rests on a parameter that has no value yet, or on code that could not be followed.
+    Unset,
+    /// Only the part of a URL after `?` varies.
+    QueryStringVaries,
+    /// It is computed in a way that does not reduce.
+    Computed,
+    /// It is computed for each row of a table.
+    FromRow,
+    /// It is computed from data that was read from a source.
+    FromData,
+}
+
+/// A table, view, sheet, file or feed.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SourceTable {
+    pub source: SourceId,
+    /// With its schema or file: `dbo.Orders`, `Budget.xlsx / Sheet1`.
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SourceColumn {
+    pub table: SourceTableId,
+    pub name: String,
+}
