@@ -30,3 +30,9 @@ export const kindNoun = (kind: Kind): string => words(kind);
 
 /** "a, b and c". */
 export const list = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+/** Today in the user's own time zone, as `YYYY-MM-DD`. */
+export function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

@@ -1,29 +1,72 @@
 import { batch, signal } from "@preact/signals";
 import type { Client } from "../engine/client";
-import type { ObjectId, ObjectRef } from "../generated/engine.js";
+import type { StartThread } from "../engine/protocol";
+import type { CodePlace, FindingLine, ObjectId, ObjectRef, Overview, Question } from "../generated/engine.js";
+import { type Failure, Files, failureOf } from "./files";
+import { Settings, type SettingsFile } from "./settings";
 import type { ViewName } from "./view-names";
 
 /** An object that the user imagines deleted or renamed, to see the damage. */
 export type Mark = { object: ObjectRef; change: "deleted" | "renamed" };
+
+/** What stands beside the view. */
+export type Panel = { name: "inspector"; place?: CodePlace } | { name: "profile"; question?: Question } | { name: "files" };
+
+/** How the findings differ from those before the files were read again. */
+export type Recheck = { fixed: FindingLine[]; added: FindingLine[] };
+
+/** What the element reports to its host. */
+export type StoreEvents = { result(): Promise<void>; error(failure: Failure): void };
 
 /** The state of one element. Nothing is shared between elements. */
 export class Store {
   readonly view = signal<ViewName>("verdict");
   /** The selected object. Every view may follow it. */
   readonly selected = signal<ObjectId | null>(null);
-  /** Whether the inspector shows the selected object. Closing it keeps the selection. */
-  readonly inspecting = signal(false);
+  readonly panel = signal<Panel | null>(null);
   readonly marks = signal<readonly Mark[]>([]);
+  /** The to-dos that have been ticked off. */
+  readonly done = signal<ReadonlySet<string>>(new Set());
+  /** The sign-off sheet is shown in place of the frame. */
+  readonly signingOff = signal(false);
   /** Counts the changes of the analysis, so that slices are fetched again. */
   readonly revision = signal(0);
+  /** Counts the sets of files opened, so that views forget what they knew of the last. */
+  readonly generation = signal(0);
+  readonly overview = signal<Overview | null>(null);
+  readonly recheck = signal<Recheck | null>(null);
+  readonly failure = signal<Failure | null>(null);
+  readonly files: Files;
+  readonly settings: Settings;
 
-  constructor(readonly client: Client) {}
+  constructor(
+    start: StartThread,
+    private readonly events: StoreEvents,
+  ) {
+    this.settings = new Settings({
+      client: () => this.client,
+      applied: () => this.changed(),
+      failed: (error) => this.fail(error),
+    });
+    this.files = new Files(start, {
+      settingsText: () => this.settings.file.value.text,
+      loadSettings: (blob) => this.settings.load(blob),
+      replaced: (again, settings) => this.#replaced(again, settings),
+      failed: (failure) => this.#report(failure),
+    });
+  }
 
-  /** Selects an object and opens the inspector on it, or clears the selection. */
-  select(id: ObjectId | null): void {
+  /** The worker that holds the analysis. Each opening brings another. */
+  get client(): Client {
+    return this.files.client;
+  }
+
+  /** Selects an object and opens the inspector on it, at a line of its code if given. `null` clears both. */
+  select(id: ObjectId | null, place?: CodePlace): void {
     batch(() => {
       this.selected.value = id;
-      this.inspecting.value = id !== null;
+      if (id !== null) this.panel.value = { name: "inspector", place };
+      else if (this.panel.value?.name === "inspector") this.panel.value = null;
     });
   }
 
@@ -44,7 +87,57 @@ export class Store {
   }
 
   /** Call it after anything that changes the analysis in the worker. */
-  changed(): void {
+  async changed(): Promise<void> {
     this.revision.value += 1;
+    this.failure.value = null;
+    this.overview.value = await this.client.call("overview", undefined);
+    await this.events.result();
   }
+
+  /** Shows why an action failed. An action that was only cancelled is no failure. */
+  fail(error: unknown): void {
+    const failure = failureOf(error);
+    if (failure.code === "crashed") this.close();
+    if (failure.code !== "closed") this.#report(failure);
+  }
+
+  /** Forgets everything that came from the files. The settings stay, for the next file. */
+  close(): void {
+    batch(() => {
+      this.files.close();
+      this.#forgetObjects();
+      this.overview.value = null;
+      this.panel.value = null;
+      this.failure.value = null;
+      this.signingOff.value = false;
+    });
+  }
+
+  async #replaced(again: boolean, settings: SettingsFile | undefined): Promise<void> {
+    const before = this.overview.value;
+    if (settings) this.settings.file.value = settings;
+    if (before && !again) this.#forgetObjects();
+    await this.changed();
+    const after = this.overview.value;
+    this.recheck.value =
+      before && after && again ? { fixed: missing(before.findings, after.findings), added: missing(after.findings, before.findings) } : null;
+  }
+
+  #forgetObjects(): void {
+    this.select(null);
+    this.marks.value = [];
+    this.done.value = new Set();
+    this.recheck.value = null;
+    this.generation.value += 1;
+  }
+
+  #report(failure: Failure): void {
+    this.failure.value = failure;
+    this.events.error(failure);
+  }
+}
+
+function missing(findings: readonly FindingLine[], from: readonly FindingLine[]): FindingLine[] {
+  const present = new Set(from.map(({ fingerprint }) => fingerprint));
+  return findings.filter(({ fingerprint }) => !present.has(fingerprint));
 }

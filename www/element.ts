@@ -1,0 +1,152 @@
+/** Registers `<pbix-preflight>`. */
+import styles from "embedded:styles";
+import { effect } from "@preact/signals";
+import { h, render } from "preact";
+import { startBrowserThread } from "./engine/browser-thread";
+import type { FailureCode, NamedBlob } from "./engine/protocol";
+import { Frame } from "./frame/frame";
+import type { Kind, SummaryDocument } from "./generated/engine.js";
+import { sourcesOf } from "./state/sources";
+import { Store } from "./state/store";
+import { isViewName, VIEW_TITLES } from "./state/view-names";
+
+export interface PreflightEventMap {
+  "preflight-result": CustomEvent<SummaryDocument>;
+  "preflight-select": CustomEvent<{ id: string; kind: Kind; name: string }>;
+  "preflight-error": CustomEvent<{ code: FailureCode; message: string }>;
+}
+
+type PreflightFile = File | NamedBlob;
+
+let sheet: CSSStyleSheet | undefined;
+
+/** The whole app. Its attributes `view`, `select` and `verdict` follow what it shows. */
+export class PreflightElement extends HTMLElement {
+  static readonly observedAttributes = ["src", "view", "select"];
+
+  readonly #root = this.attachShadow({ mode: "open" });
+  readonly #store: Store = new Store(startBrowserThread, {
+    result: () => this.#announceResult(),
+    error: (failure) => this.#emit("preflight-error", failure),
+  });
+  /** What ends the effects. There are none while the element is outside a document. */
+  #stops: (() => void)[] = [];
+  /** The `select` attribute is being looked up, or waits for a file. */
+  #selecting = false;
+  #reflecting = false;
+
+  /** Analyses files as one workspace. It settles when that is over; a failure is a `preflight-error` event. */
+  async open(files: PreflightFile | Iterable<PreflightFile>): Promise<void> {
+    const current = sourcesOf(Symbol.iterator in files ? files : [files]);
+    await this.#store.files.replace({ current, published: [] });
+  }
+
+  /** Goes back to the start screen, ends the worker and frees all that came from the files. */
+  close(): void {
+    this.#store.close();
+  }
+
+  /** Moves the keyboard's focus to the search box. */
+  focusSearch(): void {
+    this.#root.querySelector<HTMLElement>(".search input")?.focus();
+  }
+
+  /** Starts the engine ahead of the first file, which then opens sooner. */
+  warm(): void {
+    this.#store.client.warm();
+  }
+
+  /** The view and the open files in words, for the title of a page. Empty while nothing is open. */
+  get caption(): string {
+    const name = this.#store.overview.value?.name;
+    return name === undefined ? "" : `${VIEW_TITLES[this.#store.view.value]} · ${name}`;
+  }
+
+  connectedCallback(): void {
+    if (this.#stops.length > 0) return;
+    if (!sheet) {
+      sheet = new CSSStyleSheet();
+      sheet.replaceSync(styles);
+    }
+    this.#root.adoptedStyleSheets = [sheet];
+    const store = this.#store;
+    render(h(Frame, { store, host: this }), this.#root);
+    this.#stops = [
+      effect(() => this.#reflect("verdict", store.overview.value?.verdict ?? null)),
+      effect(() => this.#reflect("view", store.view.value)),
+      store.selected.subscribe((id) => this.#announceSelection(id)),
+      () => render(null, this.#root),
+    ];
+    this.#load();
+  }
+
+  disconnectedCallback(): void {
+    // An element that is only moved is back in the document by then, and keeps its analysis.
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      for (const stop of this.#stops.splice(0)) stop();
+      this.#store.close();
+      this.removeAttribute("verdict");
+    });
+  }
+
+  attributeChangedCallback(name: string, before: string | null, value: string | null): void {
+    if (this.#reflecting || before === value) return;
+    if (name === "view") this.#store.show(isViewName(value) ? value : "verdict");
+    else if (name === "select") this.#followSelect().catch((error) => this.#store.fail(error));
+    else if (value === null) this.close();
+    else if (this.#stops.length > 0) this.#load();
+  }
+
+  #load(): void {
+    const src = this.getAttribute("src");
+    if (src) void this.#store.files.download(src);
+  }
+
+  /** Selects what the attribute names: an id, `Table` or `Table[Field]`. */
+  async #followSelect(): Promise<void> {
+    const name = this.getAttribute("select");
+    this.#selecting = name !== null;
+    if (name === null) return this.#store.select(null);
+    if (!this.#store.overview.peek()) return;
+    const object = await this.#store.client.call("findObject", name);
+    if (name !== this.getAttribute("select")) return;
+    this.#store.select(object?.id ?? null);
+    this.#selecting = false;
+  }
+
+  async #announceResult(): Promise<void> {
+    if (this.#selecting) await this.#followSelect();
+    this.#emit("preflight-result", await this.#store.client.call("summary", undefined));
+  }
+
+  #announceSelection(id: string | null): void {
+    if (!this.#selecting) this.#reflect("select", id);
+    if (id === null) return;
+    this.#store.client.call("findObject", id).then(
+      (object) => object && this.#emit("preflight-select", { id, kind: object.kind, name: object.name }),
+      (error) => this.#store.fail(error),
+    );
+  }
+
+  #reflect(name: string, value: string | null): void {
+    if (this.getAttribute(name) === value) return;
+    this.#reflecting = true;
+    if (value === null) this.removeAttribute(name);
+    else this.setAttribute(name, value);
+    this.#reflecting = false;
+  }
+
+  #emit<K extends keyof PreflightEventMap>(type: K, detail: PreflightEventMap[K]["detail"]): void {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "pbix-preflight": PreflightElement;
+  }
+  interface HTMLElementEventMap extends PreflightEventMap {}
+}
+
+if (!customElements.get("pbix-preflight")) customElements.define("pbix-preflight", PreflightElement);

@@ -1,0 +1,84 @@
+import { Button } from "../components/button";
+import { Icon } from "../components/icon";
+import type { Overview } from "../generated/engine.js";
+import { useStore } from "../state/context";
+import { ExportMenu } from "./export-menu";
+import { Search } from "./search";
+
+export function Header({ host }: { host: HTMLElement }) {
+  const store = useStore();
+  const overview = store.overview.value;
+  const switchTheme = () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches;
+    const theme = host.getAttribute("theme");
+    host.setAttribute("theme", theme === "dark" || (theme !== "light" && system) ? "light" : "dark");
+  };
+  return (
+    <header class={`header ${overview ? "" : "bare"}`}>
+      <Brand />
+      {overview && (
+        <>
+          <OpenFiles overview={overview} />
+          <Search />
+        </>
+      )}
+      <div class="header-actions">
+        {overview && (
+          <>
+            <Target answers={overview.target} />
+            <ExportMenu />
+          </>
+        )}
+        <Button icon="theme" variant="quiet" label="Switch between light and dark" onClick={switchTheme} />
+        {overview && <Button icon="close" variant="quiet" label="Close files" onClick={() => store.close()} />}
+      </div>
+    </header>
+  );
+}
+
+export function Brand() {
+  return (
+    <p class="brand">
+      <span class="brand-mark">
+        <Icon name="verdict" size={18} />
+      </span>
+      <span class="brand-name">PBIX Preflight</span>
+    </p>
+  );
+}
+
+/** What a header button needs to open and close a panel. */
+function usePanelToggle(name: "files" | "profile") {
+  const { panel } = useStore();
+  const open = panel.value?.name === name;
+  const onClick = () => {
+    panel.value = open ? null : { name };
+  };
+  return { "aria-expanded": open, onClick };
+}
+
+function OpenFiles({ overview }: { overview: Overview }) {
+  const { files } = useStore();
+  const sources = files.opened.value?.current ?? [];
+  return (
+    <div class="header-files">
+      <button type="button" class="button quiet" title="Open files, pairings and the published version" {...usePanelToggle("files")}>
+        <Icon name={sources[0]?.isFolder ? "folder" : "file"} />
+        <span class="visually-hidden">Files: </span>
+        <bdi class="truncate">{overview.name}</bdi>
+        {sources.length > 1 && <span class="badge tone-neutral">+{sources.length - 1}</span>}
+        <Icon name="down" size={12} />
+      </button>
+      <Button icon="reload" variant="quiet" label="Reload" onClick={() => files.reload()} />
+    </div>
+  );
+}
+
+function Target({ answers }: { answers: string[] }) {
+  return (
+    <button type="button" class="button header-target" title="Say where the file is going" {...usePanelToggle("profile")}>
+      <Icon name="target" />
+      <span class="wide-only">Target</span> <span class="truncate muted">{answers.join(" · ") || "Not set"}</span>
+    </button>
+  );
+}

@@ -1,0 +1,204 @@
+import { batch, signal } from "@preact/signals";
+import { Client } from "../engine/client";
+import { type FailureCode, PreflightError, type StartThread } from "../engine/protocol";
+import { today } from "../format";
+import type { Phase } from "../generated/engine.js";
+import { fetchSource } from "./fetch-source";
+import { readSettings, type SettingsFile } from "./settings";
+import { type FileSource, isReadable, isSettings, merged, settingsIn } from "./sources";
+
+/** What is analysed: the files to publish, and the version that they replace. */
+export type Opened = {
+  current: readonly FileSource[];
+  published: readonly FileSource[];
+  /** Every byte is read, and its checksum verified. */
+  verify?: boolean;
+};
+
+export type Activity = { phase: Phase | "download"; file: string; fraction: number | null };
+export type Failure = { code: FailureCode; message: string };
+/** A source that has changed on disk, and that only the user can hand over again. */
+export type StaleSource = { source: FileSource; answer: (again: FileSource | undefined) => void };
+
+/** What the files need from the rest of the state. */
+export type FilesOwner = {
+  settingsText(): string;
+  loadSettings(blob: Blob): Promise<void>;
+  /** Another analysis has taken the place of the last. `again`: it is of the same files. */
+  replaced(again: boolean, settings: SettingsFile | undefined): Promise<void>;
+  failed(failure: Failure): void;
+};
+
+/**
+ * The open files and the worker that holds their analysis. Each opening gets a worker of its own, so the last
+ * analysis outlives a failure or a cancellation, and its memory is freed once the next is ready.
+ */
+export class Files {
+  readonly opened = signal<Opened | null>(null);
+  readonly activity = signal<Activity | null>(null);
+  readonly stale = signal<StaleSource | null>(null);
+  client: Client;
+  #opening: AbortController | undefined;
+
+  constructor(
+    private readonly start: StartThread,
+    private readonly owner: FilesOwner,
+  ) {
+    this.client = new Client(start);
+  }
+
+  /** Opens these in the place of the open files. New copies of open files replace only their namesakes. */
+  async open(sources: readonly FileSource[]): Promise<void> {
+    const known = this.opened.value;
+    const isKnown = (source: FileSource) => isSettings(source) || known?.current.some(({ name }) => name === source.name);
+    if (known && sources.every(isKnown)) return this.add(sources);
+    return this.replace({ current: sources, published: [] });
+  }
+
+  /** Opens exactly these. */
+  async replace(files: Opened): Promise<void> {
+    if (files.current.length > 0) await this.#run((signal) => this.#analyse(files, files.current, signal));
+  }
+
+  async add(sources: readonly FileSource[]): Promise<void> {
+    const settings = sources.every(isSettings) && settingsIn(sources);
+    if (settings) return this.owner.loadSettings(settings.blob);
+    await this.#change((known) => ({ ...known, current: merged(known.current, sources) }), sources);
+  }
+
+  async remove(source: FileSource): Promise<void> {
+    await this.#change((known) => ({ ...known, current: known.current.filter((other) => other !== source) }));
+  }
+
+  async compareWith(published: readonly FileSource[]): Promise<void> {
+    await this.#change((known) => ({ ...known, published }));
+  }
+
+  async verify(): Promise<void> {
+    await this.#change((known) => ({ ...known, verify: true }));
+  }
+
+  /** Reads the same files again. It resolves to whether that succeeded. */
+  reload(): Promise<boolean> {
+    return this.#change((known) => known);
+  }
+
+  async download(src: string): Promise<void> {
+    await this.#run(async (signal) => {
+      const show = (fraction: number | null) => this.#show({ phase: "download", file: "", fraction }, signal);
+      show(null);
+      const current = await fetchSource(src, signal, show);
+      return this.#analyse({ current, published: [] }, current, signal);
+    });
+  }
+
+  /** Runs an action that reads the files, after opening them again if they have been saved since. */
+  async withFiles<T>(action: () => Promise<T>): Promise<T | undefined> {
+    const readable = await Promise.all((this.opened.value?.current ?? []).map(isReadable));
+    return readable.every(Boolean) || (await this.reload()) ? action() : undefined;
+  }
+
+  cancel(): void {
+    this.#opening?.abort();
+    this.stale.value?.answer(undefined);
+    this.activity.value = null;
+  }
+
+  /** Ends the worker, and lets go of the files. */
+  close(): void {
+    this.cancel();
+    this.client.close();
+    this.opened.value = null;
+  }
+
+  #change(edit: (known: Opened) => Opened, added: readonly FileSource[] = []): Promise<boolean> {
+    const { current, published, ...rest } = edit(this.opened.value ?? { current: [], published: [] });
+    return this.#run(async (signal) => {
+      const files = { ...rest, current: await this.#fresh(current, added), published: await this.#fresh(published) };
+      return this.#analyse(files, added, signal);
+    });
+  }
+
+  /** One opening at a time: a later one cancels the one before. */
+  async #run(task: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+    this.cancel();
+    this.#opening = new AbortController();
+    const { signal } = this.#opening;
+    try {
+      await task(signal);
+      return true;
+    } catch (error) {
+      if (!signal.aborted) this.owner.failed(failureOf(error));
+      return false;
+    } finally {
+      this.#show(null, signal);
+    }
+  }
+
+  async #analyse(files: Opened, added: readonly FileSource[], signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const known = this.opened.value;
+    const client = known ? new Client(this.start) : this.client;
+    const stop = () => client.close();
+    const current = files.current.filter((source) => !isSettings(source));
+    const blobs = (sources: readonly FileSource[]) => sources.flatMap((source) => source.files);
+    let settings: SettingsFile | undefined;
+    this.#show({ phase: "opening", file: current[0]?.name ?? "", fraction: null }, signal);
+    signal.addEventListener("abort", stop);
+    try {
+      if (blobs(current).length === 0) throw new PreflightError("usage", NOTHING_TO_OPEN);
+      const settingsFile = settingsIn(added);
+      settings = settingsFile && (await readSettings(client, settingsFile.blob));
+      const config = settings?.text ?? this.owner.settingsText();
+      const request = { files: blobs(current), baseline: blobs(files.published), config, today: today() };
+      await client.call("open", { ...request, verify: !!files.verify }, { onProgress: (now) => this.#show(now, signal) });
+    } catch (error) {
+      stop();
+      throw error;
+    } finally {
+      signal.removeEventListener("abort", stop);
+    }
+
+    const again = current.some((source) => known?.current.some(({ name }) => name === source.name));
+    if (known) this.client.close();
+    this.client = client;
+    await batch(() => {
+      this.opened.value = { ...files, current };
+      return this.owner.replaced(again, settings);
+    });
+  }
+
+  /** The sources as they are on disk now. Those just `added` are known to be. */
+  async #fresh(sources: readonly FileSource[], added: readonly FileSource[] = []): Promise<FileSource[]> {
+    const fresh: FileSource[] = [];
+    for (const source of sources) {
+      const files = added.includes(source) ? source.files : await source.reread?.().catch(() => undefined);
+      const candidate = files ? { ...source, files } : source;
+      fresh.push((await isReadable(candidate)) ? candidate : await this.#ask(source));
+    }
+    return fresh;
+  }
+
+  async #ask(source: FileSource): Promise<FileSource> {
+    const opening = this.#opening;
+    const again = await new Promise<FileSource | undefined>((answer) => {
+      this.stale.value = { source, answer };
+    });
+    this.stale.value = null;
+    if (again) return again;
+    opening?.abort();
+    throw new PreflightError("closed", "Reading was cancelled.");
+  }
+
+  #show(activity: Activity | null, signal: AbortSignal): void {
+    if (!signal.aborted) this.activity.value = activity;
+  }
+}
+
+const NOTHING_TO_OPEN = "There is no Power BI file among these. Choose a .pbix or .pbit file, or the folder of a project.";
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof PreflightError) return { code: error.code, message: error.message };
+  const cause = error instanceof Error ? error.message : String(error);
+  return { code: "io", message: `The file could not be read (${cause}). Check that it is still there, and open it again.` };
+}

@@ -1,0 +1,52 @@
+import { signal } from "@preact/signals";
+import type { Client } from "../engine/client";
+import type { Config } from "../generated/engine.js";
+
+/** A `preflight.toml`. Its text is kept as loaded, comments included, until something in it is changed. */
+export type SettingsFile = { config: Config; text: string };
+
+const LARGEST_FILE = 4 << 20;
+
+export async function readSettings(client: Client, blob: Blob): Promise<SettingsFile> {
+  return client.call("readSettings", new Uint8Array(await blob.slice(0, LARGEST_FILE).arrayBuffer()));
+}
+
+/** What the settings need from the rest of the state. */
+export type SettingsOwner = { client(): Client; applied(): Promise<void>; failed(error: unknown): void };
+
+/** The profile, suppressions and pairings. They outlive the files, and a change checks again without reading. */
+export class Settings {
+  readonly file = signal<SettingsFile>({ config: {}, text: "" });
+  #queue = Promise.resolve();
+
+  constructor(private readonly owner: SettingsOwner) {}
+
+  get config(): Config {
+    return this.file.value.config;
+  }
+
+  /** Replaces the members that `change` gives. */
+  edit(change: (config: Config) => Config): Promise<void> {
+    return this.#apply(async (client) => {
+      const config = { ...this.config, ...change(this.config) };
+      return { config, text: await client.call("writeSettings", config) };
+    });
+  }
+
+  load(blob: Blob): Promise<void> {
+    return this.#apply((client) => readSettings(client, blob));
+  }
+
+  /** Changes wait their turn, so that each builds on the one before. */
+  #apply(next: (client: Client) => Promise<SettingsFile>): Promise<void> {
+    const step = async () => {
+      const client = this.owner.client();
+      const file = await next(client);
+      await client.call("configure", file.text);
+      this.file.value = file;
+      await this.owner.applied();
+    };
+    this.#queue = this.#queue.then(step).catch((error) => this.owner.failed(error));
+    return this.#queue;
+  }
+}
