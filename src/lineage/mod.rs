@@ -44,7 +44,8 @@ impl Lineage {
         let m = m::trace(workspace, &names, &mut graph, &mut gaps);
         let dax = dax::resolve(workspace, &names, &mut graph, &mut gaps);
         let fields = report::resolve(workspace, &names, &mut graph);
-        let mut lineage = Self { graph, names, joins, dax, m, fields, gaps, usages: usage::Usages::default() };
+        let mut lineage =
+            Self { graph, names, joins, dax, m, fields, gaps, usages: usage::Usages::default() };
         lineage.keep(workspace, keep);
         lineage
     }

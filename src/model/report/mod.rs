@@ -124,7 +124,7 @@ pub(crate) struct Visual {
     /// Unique on its page only.
     pub name: String,
     pub visual_type: String,
-    /// A literal title. Empty if it has none, or a measure gives it.
+    /// A literal title, shown or not, else a button's text. Empty if it has none, or a measure gives it.
     pub title: String,
     pub position: Position,
     /// It, or a group around it, is hidden.
@@ -140,6 +140,8 @@ pub(crate) struct Visual {
     pub has_alt_text: bool,
     /// "Show items with no data" is on for one of its fields.
     pub shows_items_with_no_data: bool,
+    /// It is drawn by an R or Python script that the file shows.
+    pub runs_script: bool,
     /// The group of slicers that it is synced with.
     pub sync_group: Option<String>,
     /// A hash of its formatting, which is equal in both formats. Saved selections are no part of it.
@@ -199,6 +201,8 @@ pub(crate) struct Bookmark {
     pub display_name: String,
     /// The `name` of the page that it shows.
     pub page: String,
+    /// The `name` of its group in the bookmarks pane.
+    pub group: Option<String>,
     pub filters: Vec<Filter>,
     pub references: Vec<Reference>,
     pub origin: Option<Origin>,
@@ -215,13 +219,14 @@ pub(crate) struct ReportMeasure {
 
 /// One use of a field.
 #[apply(stored)]
+#[derive(Eq, Hash)]
 pub(crate) struct Reference {
     pub field: Field,
     pub class: ReferenceClass,
     pub place: Place,
     /// The field well, or the formatting property as `object.property`.
     pub detail: String,
-    /// How a column is aggregated, if it is.
+    /// How a column is aggregated, if it is. `Default` stands for a median, a deviation or a variance.
     pub aggregation: Option<super::Summarize>,
 }
 
@@ -254,6 +259,8 @@ pub(crate) enum FieldKind {
     Column,
     Measure,
     Hierarchy,
+    /// The table itself, whose rows are counted. The field has no name.
+    Table,
 }
 
 /// What a reference means for its field, strongest first.

@@ -161,6 +161,7 @@ impl Field {
         match (&self.variation, &self.level) {
             (Some(variation), _) => &variation.column,
             (None, Some(level)) => level,
+            (None, None) if self.kind == FieldKind::Table => &self.table,
             (None, None) => &self.name,
         }
     }
@@ -170,6 +171,7 @@ impl Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, part) = match &self.variation {
+            _ if self.kind == FieldKind::Table => return f.write_str(&self.table),
             Some(variation) => (&variation.column, self.level.as_ref().or(Some(&self.name))),
             None => (&self.name, self.level.as_ref()),
         };

@@ -62,6 +62,11 @@ impl<'t> Document<'t> {
         parser::parse(text, unread)
     }
 
+    /// A document with no value, to stand in for one that is absent.
+    pub fn empty() -> Self {
+        Self { text: "", decoded: String::new(), nodes: Vec::new(), line_ends: OnceCell::new() }
+    }
+
     pub fn root(&self) -> Json<'_> {
         Json { document: self, index: 0 }
     }

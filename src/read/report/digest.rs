@@ -1,0 +1,44 @@
+//! A hash of JSON that shows a change without holding the content.
+//!
+//! Snapshots store it, so it is the same on every platform and must not change between releases.
+
+use crate::read::json::{Json, JsonKind};
+
+/// Members that only one of the formats writes, or that Desktop rewrites on its own.
+const IGNORED: &[&str] = &["Version", "Annotations", "NativeReferenceName"];
+
+/// The order of members makes no difference, and neither does a member that is empty.
+pub(super) fn of(json: Json) -> u64 {
+    match json.kind() {
+        JsonKind::Null => 0,
+        JsonKind::Bool => mix(1, u64::from(json.is_true())),
+        JsonKind::Number => mix(2, json.f64().unwrap_or_default().to_bits()),
+        JsonKind::String => named(json.text(), 3),
+        JsonKind::Array => json.items().map(of).filter(|item| *item != 0).fold(0, mix),
+        JsonKind::Object => json
+            .members()
+            .filter(|(key, _)| !IGNORED.contains(key))
+            .fold(0, |sum, (key, value)| sum.wrapping_add(named(key, of(value)))),
+    }
+}
+
+/// A hash under a name, to be added to those of its siblings. What is empty stays 0.
+pub(super) fn named(name: &str, hash: u64) -> u64 {
+    if hash == 0 {
+        return 0;
+    }
+    let words = name
+        .as_bytes()
+        .chunks(8)
+        .map(|chunk| chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
+    words.fold(mix(hash, name.len() as u64), mix)
+}
+
+pub(super) fn text(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ (product >> 32)
+}
