@@ -22,6 +22,8 @@ pub(crate) struct Input {
     pub unapplied_queries: Vec<Draft>,
     /// Text that is no part of the model but travels with it: DAX query tabs, TMDL scripts, old copies of M.
     pub drafts: Vec<Draft>,
+    /// The paths of the models that belong in it but are missing or could not be read.
+    pub unread_models: Vec<String>,
     /// What Power BI would refuse in a project's files.
     pub project_faults: Vec<ProjectFault>,
 }

@@ -37,6 +37,20 @@ pub(crate) struct Model {
     pub data: Option<super::DataLocation>,
 }
 
+impl Model {
+    /// Whether a connection that gives this name or id means this model.
+    pub fn is_called(&self, name: &str) -> bool {
+        let mut own = std::iter::once(&self.name).chain(&self.remote_ids);
+        !name.is_empty() && own.any(|own| crate::text::same_name(own, name))
+    }
+}
+
+impl super::LiveConnection {
+    pub fn names(&self, model: &Model) -> bool {
+        model.is_called(&self.model_id) || model.is_called(&self.database)
+    }
+}
+
 /// DAX or M, as stored.
 #[apply(stored)]
 pub(crate) struct Expression {
@@ -121,6 +135,17 @@ pub(crate) enum Cardinality {
     OneToMany,
     OneToOne,
     ManyToMany,
+}
+
+impl Cardinality {
+    pub fn of(from_many: bool, to_many: bool) -> Self {
+        match (from_many, to_many) {
+            (true, false) => Self::ManyToOne,
+            (true, true) => Self::ManyToMany,
+            (false, false) => Self::OneToOne,
+            (false, true) => Self::OneToMany,
+        }
+    }
 }
 
 #[apply(word)]

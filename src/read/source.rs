@@ -29,6 +29,11 @@ pub trait FileSource: Sync {
 
     /// Opens a file for reading.
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>>;
+
+    /// The real name of a folder given as `.` or `..`. With it, a project's other folders can be found.
+    fn folder_name(&self, _folder: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Files known by their whole paths, from which the folders follow.

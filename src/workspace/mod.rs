@@ -32,7 +32,7 @@ impl Workspace {
 
     /// Pairs every report anew.
     pub fn pair(&mut self, choices: &[PairingChoice]) {
-        self.pairings = self.reports.iter().map(|report| pairing::find(self, report, choices)).collect();
+        self.pairings = self.reports.iter().map(|report| self.find_pairing(report, choices)).collect();
     }
 
     pub fn pairing(&self, report: ReportId) -> Option<Pairing> {

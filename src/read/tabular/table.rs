@@ -1,0 +1,240 @@
+//! Maps a table and what it holds.
+
+use super::model::annotations;
+use super::node::Node;
+use crate::model::*;
+
+pub(super) const MODES: &[(&str, StorageMode)] = &[
+    ("import", StorageMode::Import),
+    ("push", StorageMode::Import),
+    ("directQuery", StorageMode::DirectQuery),
+    ("dual", StorageMode::Dual),
+    ("directLake", StorageMode::DirectLake),
+];
+
+const DATA_TYPES: &[(&str, DataType)] = &[
+    ("string", DataType::String),
+    ("int64", DataType::Int64),
+    ("double", DataType::Double),
+    ("dateTime", DataType::DateTime),
+    ("decimal", DataType::Decimal),
+    ("boolean", DataType::Boolean),
+    ("binary", DataType::Binary),
+    ("variant", DataType::Variant),
+];
+
+const SUMMARIES: &[(&str, Summarize)] = &[
+    ("none", Summarize::None),
+    ("sum", Summarize::Sum),
+    ("min", Summarize::Min),
+    ("max", Summarize::Max),
+    ("count", Summarize::Count),
+    ("average", Summarize::Average),
+    ("distinctCount", Summarize::DistinctCount),
+];
+
+pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
+    let mut table = Table {
+        name: node.name(),
+        description: node.string("description"),
+        hidden: node.flag("isHidden"),
+        private: node.flag("isPrivate"),
+        data_category: node.string("dataCategory"),
+        excluded_from_refresh: node.flag("excludeFromModelRefresh"),
+        measures: node.list("measures", measure),
+        hierarchies: node.list("hierarchies", hierarchy),
+        calendars: node.list("calendars", calendar),
+        partitions: node.list("partitions", |node| partition(node, default_mode)),
+        calculation_group: node.child("calculationGroup").map(calculation_group),
+        refresh_policy: node.child("refreshPolicy").map(refresh_policy),
+        detail_rows: node.definition("defaultDetailRowsDefinition"),
+        annotations: annotations(node),
+        lineage_tag: node.string("lineageTag"),
+        origin: node.origin(),
+        ..Table::default()
+    };
+    let plain = if table.is_calculated() { ColumnKind::CalculatedTable } else { ColumnKind::Data };
+    let columns = node.all("columns").filter(|column| !column.says("type", "rowNumber"));
+    table.columns = columns.map(|node| column(node, plain)).collect();
+    // TMDL leaves out the partition that the engine gives every calculation group.
+    if table.calculation_group.is_some() && table.partitions.is_empty() {
+        let source = PartitionSource::CalculationGroup;
+        table.partitions.push(Partition { name: "Partition".into(), source, ..Partition::default() });
+    }
+    table
+}
+
+/// `plain` is the kind of this table's columns that have no expression. TMDL never states a kind.
+fn column(node: &Node, plain: ColumnKind) -> Column {
+    let is_calculated = node.says("type", "calculated") || node.child("expression").is_some();
+    let related = node.child("relatedColumnDetails").into_iter().flat_map(|details| &details.children);
+    let group_by = related
+        .filter_map(|child| child.child("groupingColumn").or(child.is("groupByColumn").then_some(child)));
+    Column {
+        name: node.name(),
+        description: node.string("description"),
+        kind: if is_calculated { ColumnKind::Calculated } else { plain },
+        data_type: node.word("dataType", DATA_TYPES).unwrap_or_default(),
+        expression: is_calculated.then(|| node.code("expression")),
+        source_column: node.string("sourceColumn"),
+        origin_column: node
+            .field("columnOrigin", "")
+            .or_else(|| node.field("columnOriginColumn", "columnOriginTable")),
+        sort_by: Some(node.string("sortByColumn")).filter(|name| !name.is_empty()),
+        group_by: group_by.map(|name| name.text.to_string()).collect(),
+        hidden: node.flag("isHidden"),
+        key: node.flag("isKey"),
+        unique: node.flag("isUnique"),
+        identifies_rows: ["isDefaultLabel", "isDefaultImage", "keepUniqueRows"]
+            .iter()
+            .any(|key| node.flag(key)),
+        unavailable_in_mdx: node.says("isAvailableInMdx", "false"),
+        summarize_by: node.word("summarizeBy", SUMMARIES).unwrap_or_default(),
+        format_string: node.string("formatString"),
+        data_category: node.string("dataCategory"),
+        display_folder: node.string("displayFolder"),
+        parameter: parameter(node),
+        variations: node.list("variations", variation),
+        alternate_of: node.child("alternateOf").map(alternate_of),
+        lineage_tag: node.string("lineageTag"),
+        origin: node.origin(),
+        ..Column::default()
+    }
+}
+
+fn parameter(column: &Node) -> Option<ParameterKind> {
+    let property =
+        column.all("extendedProperties").find(|property| property.says("name", "ParameterMetadata"))?;
+    property.child("value")?.as_object(|value| match value.number("kind") {
+        Some(2) => Some(ParameterKind::Field),
+        None | Some(0) => Some(ParameterKind::WhatIf),
+        Some(_) => None,
+    })
+}
+
+fn variation(node: &Node) -> Variation {
+    Variation {
+        name: node.name(),
+        relationship: node.string("relationship"),
+        hierarchy: node.field("defaultHierarchy", ""),
+        column: node.field("defaultColumn", ""),
+        default: node.flag("isDefault"),
+    }
+}
+
+fn alternate_of(node: &Node) -> AlternateOf {
+    let (table, column) = match node.field("baseColumn", "baseTable") {
+        Some(FieldName { table, name }) => (table, Some(name)),
+        None => (node.string("baseTable"), None),
+    };
+    let summarization = node.child("summarization").map_or("groupBy", |word| &word.text).to_owned();
+    AlternateOf { summarization, table, column }
+}
+
+fn measure(node: &Node) -> Measure {
+    let kpi = |node: &Node| Kpi {
+        target: node.optional_code("targetExpression"),
+        status: node.optional_code("statusExpression"),
+        trend: node.optional_code("trendExpression"),
+    };
+    Measure {
+        name: node.name(),
+        description: node.string("description"),
+        expression: node.code("expression"),
+        hidden: node.flag("isHidden"),
+        format_string: node.string("formatString"),
+        dynamic_format: node.definition("formatStringDefinition"),
+        detail_rows: node.definition("detailRowsDefinition"),
+        kpi: node.child("kpi").map(kpi).map(Box::new),
+        data_category: node.string("dataCategory"),
+        display_folder: node.string("displayFolder"),
+        lineage_tag: node.string("lineageTag"),
+        origin: node.origin(),
+    }
+}
+
+fn hierarchy(node: &Node) -> Hierarchy {
+    Hierarchy {
+        name: node.name(),
+        description: node.string("description"),
+        hidden: node.flag("isHidden"),
+        display_folder: node.string("displayFolder"),
+        levels: node.ordered("levels", |level| Level { name: level.name(), column: level.string("column") }),
+        bytes: None,
+        lineage_tag: node.string("lineageTag"),
+        origin: node.origin(),
+    }
+}
+
+fn calendar(node: &Node) -> Calendar {
+    const COLUMN_KEYS: [&str; 5] =
+        ["primaryColumn", "associatedColumn", "associatedColumns", "column", "columns"];
+    let properties = node.children.iter().flat_map(|group| &group.children);
+    let columns = properties.filter(|property| COLUMN_KEYS.iter().any(|key| property.is(key)));
+    Calendar {
+        name: node.name(),
+        columns: columns.map(|column| column.text.to_string()).collect(),
+        lineage_tag: node.string("lineageTag"),
+        origin: node.origin(),
+    }
+}
+
+fn partition(node: &Node, default_mode: StorageMode) -> Partition {
+    let source = node.child("source").unwrap_or(node);
+    // TMDL gives the type on the partition. Without one, TMSL means a query.
+    let kind = source.child("type").or_else(|| node.child("type")).map_or("query", |kind| &kind.text);
+    let source = match kind.to_ascii_lowercase().as_str() {
+        "m" => PartitionSource::M(source.code("expression")),
+        "calculated" => PartitionSource::Calculated(source.code("expression")),
+        "query" if node.child("source").is_some() => PartitionSource::Native {
+            data_source: source.string("dataSource"),
+            query: source.optional_code("expression").unwrap_or_else(|| source.code("query")),
+        },
+        "entity" => PartitionSource::Entity {
+            schema: source.string("schemaName"),
+            entity: source.string("entityName"),
+            shared_query: source.string("expressionSource"),
+        },
+        "policyrange" => PartitionSource::PolicyRange,
+        "calculationgroup" => PartitionSource::CalculationGroup,
+        _ => PartitionSource::Other,
+    };
+    Partition {
+        name: node.name(),
+        mode: node.word("mode", MODES).unwrap_or(default_mode),
+        source,
+        group: node.string("queryGroup"),
+        coverage: node.definition("dataCoverageDefinition"),
+        origin: node.origin(),
+    }
+}
+
+fn calculation_group(node: &Node) -> CalculationGroup {
+    let item = |node: &Node| CalculationItem {
+        name: node.name(),
+        description: node.string("description"),
+        expression: node.code("expression"),
+        dynamic_format: node.definition("formatStringDefinition"),
+        origin: node.origin(),
+    };
+    CalculationGroup {
+        precedence: node.number("precedence").unwrap_or(0),
+        items: node.ordered("calculationItems", item),
+        no_selection: node.child("noSelectionExpression").map(item),
+        multiple_selection: node.child("multipleOrEmptySelectionExpression").map(item),
+    }
+}
+
+fn refresh_policy(node: &Node) -> RefreshPolicy {
+    let period = |count, unit| Period {
+        count: node.number(count).unwrap_or(0),
+        unit: node.str(unit).to_ascii_lowercase(),
+    };
+    RefreshPolicy {
+        hybrid: node.says("mode", "hybrid"),
+        rolling_window: period("rollingWindowPeriods", "rollingWindowGranularity"),
+        incremental: period("incrementalPeriods", "incrementalGranularity"),
+        source: node.optional_code("sourceExpression"),
+        polling: node.optional_code("pollingExpression"),
+    }
+}
