@@ -1,6 +1,10 @@
 //! What is known of a model's stored data.
 
+use foldhash::HashMap;
+
+use super::{Model, Table};
 use crate::derive::{apply, stored};
+use crate::text::fold;
 
 /// Sizes are bytes in memory, as VertiPaq Analyzer counts them.
 #[apply(stored)]
@@ -33,4 +37,43 @@ pub(crate) struct DataLocation {
     pub deflated: bool,
     /// The ZIP's checksum of the member.
     pub crc32: Option<u32>,
+}
+
+impl Model {
+    /// Takes rows, sizes and the place of the values from `cached`, an older or equal copy that has data.
+    /// Objects are matched by name, and those that the copy lacks stay unknown.
+    pub fn borrow_statistics(&mut self, cached: Model) {
+        let mut tables = by_name(cached.tables, |table| &table.name);
+        for table in self.tables.iter_mut().filter(|table| table.is_cached()) {
+            if let Some(cached) = tables.remove(&fold(&table.name)) {
+                table.borrow_statistics(cached);
+            }
+        }
+        let ends: HashMap<_, _> =
+            cached.relationships.iter().map(|old| ((&old.from, &old.to), old)).collect();
+        for relationship in &mut self.relationships {
+            let found =
+                ends.get(&(&relationship.from, &relationship.to)).map(|old| (old.bytes, old.has_orphans));
+            (relationship.bytes, relationship.has_orphans) = found.unwrap_or_default();
+        }
+        self.data = cached.data;
+    }
+}
+
+impl Table {
+    fn borrow_statistics(&mut self, cached: Table) {
+        self.rows = cached.rows;
+        let mut columns = by_name(cached.columns, |column| &column.name);
+        for column in &mut self.columns {
+            column.size = columns.remove(&fold(&column.name)).and_then(|cached| cached.size);
+        }
+        let hierarchies = by_name(cached.hierarchies, |hierarchy| &hierarchy.name);
+        for hierarchy in &mut self.hierarchies {
+            hierarchy.bytes = hierarchies.get(&fold(&hierarchy.name)).and_then(|cached| cached.bytes);
+        }
+    }
+}
+
+fn by_name<T>(items: Vec<T>, name: impl Fn(&T) -> &String) -> HashMap<String, T> {
+    items.into_iter().map(|item| (fold(name(&item)), item)).collect()
 }

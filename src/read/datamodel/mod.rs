@@ -1,11 +1,23 @@
 //! The `DataModel`: an Analysis Services backup, its metadata and its stored values.
+//!
+//! `stream` undoes the compression, `container` finds the files in the result, `sqlite` reads the one that
+//! describes the model, and `metadata` maps it. `docs/datamodel.md` has the longer account.
 
-use super::{ReadOptions, ReadSeek};
-use crate::error::{Error, ErrorCode, Result};
+mod container;
+mod cursor;
+mod metadata;
+mod sqlite;
+mod stream;
+mod xml;
+mod xpress8;
+mod xpress9;
+
+use self::container::Container;
+pub(crate) use self::stream::SIGNATURE_BYTES;
+use self::stream::{Kind, Stream};
+use super::{Phase, Progress, ReadOptions, ReadSeek};
+use crate::error::Result;
 use crate::model::{DataLocation, Gap, Model};
-
-/// Bytes of a stream's start that [`is_backup`] needs.
-pub(crate) const SIGNATURE_BYTES: usize = 102;
 
 /// What a backup holds.
 #[derive(Debug)]
@@ -17,17 +29,22 @@ pub(crate) struct Backup {
     pub read_to_end: bool,
 }
 
-/// Whether a stream that starts with `head` is a backup, of any kind.
+/// Whether a stream that starts with `head` is a backup, of any kind. It needs [`SIGNATURE_BYTES`].
 pub(crate) fn is_backup(head: &[u8]) -> bool {
-    head.starts_with(b"T\0h\0i\0s\0 \0b\0a\0c\0k\0u\0p\0")
-        || head.starts_with(b"\xff\xfeS\0T\0R\0E\0A\0M\0_\0")
+    Kind::of(head).is_some()
 }
 
 /// Reads the model of the backup that lies at `location` in `file`.
-pub(crate) fn read(
-    _file: &mut dyn ReadSeek,
-    _location: DataLocation,
-    _options: ReadOptions,
-) -> Result<Backup> {
-    Err(Error::new(ErrorCode::Unsupported, "A backup cannot be read yet."))
+pub(crate) fn read(file: &mut dyn ReadSeek, location: DataLocation, options: ReadOptions) -> Result<Backup> {
+    let progress = |fraction: f64| {
+        let fraction = Some(fraction.clamp(0.0, 1.0));
+        (options.progress)(Progress { phase: Phase::Model, file: location.file.clone(), fraction });
+    };
+    let (catalogue, read_to_end) =
+        Container::open(Stream::open(file, &location, &progress)?)?.catalogue(options.verify)?;
+    let (model, gaps) = metadata::read(&catalogue, &location)?;
+    Ok(Backup { model: Model { data: Some(location), ..model }, gaps, read_to_end })
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,120 @@
+//! The backups of real files, against values from an independent reader.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::model::{DataLocation, Model};
+use crate::read::ReadOptions;
+use crate::read::datamodel::container::Container;
+use crate::read::datamodel::stream::Stream;
+use crate::read::datamodel::{self, Backup};
+
+pub(super) struct RealBackup {
+    pub name: String,
+    pub file: Vec<u8>,
+    pub location: DataLocation,
+    expected: Value,
+}
+
+impl RealBackup {
+    fn open(path: &Path) -> Option<Self> {
+        let name = path.file_stem()?.to_str()?.to_owned();
+        let file = std::fs::read(path).unwrap();
+        let mut location =
+            DataLocation { file: name.clone(), len: file.len() as u64, ..DataLocation::default() };
+        if path.extension()? != "abf" {
+            let mut zip = zip::ZipArchive::new(Cursor::new(&file)).ok()?;
+            let member = zip.by_name("DataModel").ok()?;
+            location.start = member.data_start()?;
+            location.len = member.compressed_size();
+            location.deflated = member.compression() != zip::CompressionMethod::Stored;
+            location.crc32 = Some(member.crc32());
+        }
+        let expected = std::fs::read(path.parent()?.with_file_name("expected").join(format!("{name}.json")));
+        Some(Self { name, file, location, expected: serde_json::from_slice(&expected.unwrap()).unwrap() })
+    }
+
+    pub fn read(&self) -> Backup {
+        let options = ReadOptions { verify: false, progress: &|_| {} };
+        datamodel::read(&mut Cursor::new(&self.file), self.location.clone(), options).expect(&self.name)
+    }
+}
+
+pub(super) fn backups() -> impl Iterator<Item = RealBackup> {
+    crate::corpus::files(&["pbix", "other"]).into_iter().filter_map(|path| RealBackup::open(&path))
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
+    for backup in backups() {
+        let (name, expected) = (&backup.name, &backup.expected["data_model"]);
+        let len = expected["length"].as_u64().unwrap();
+        let mut file = Cursor::new(&backup.file);
+        let mut stream = Stream::open(&mut file, &backup.location, &|_| {}).unwrap();
+        let whole = stream.read(0..len).unwrap().into_owned();
+        assert_eq!(sha256(&whole), expected["sha256"], "{name}");
+
+        let can_walk = expected["compression"] == "xpress9" && !backup.location.deflated;
+        assert_eq!(stream.start_walking([len, len]), can_walk, "{name}");
+        let tail = whole.len() - whole.len().min(600_000);
+        assert!(stream.read(tail as u64..len).unwrap()[..] == whole[tail..], "{name}");
+
+        stream.stop_walking();
+        let (catalogue, read_to_end) = Container::open(stream).unwrap().catalogue(false).unwrap();
+        assert_eq!(sha256(&catalogue.metadata), expected["metadata_sha256"], "{name}");
+        assert!(read_to_end && catalogue.compatibility_level >= Some(1200), "{name}");
+    }
+}
+
+/// The model in the shape of the expected values.
+fn outline(model: &Model) -> Value {
+    let tables = model.tables.iter().map(|table| {
+        let measures =
+            table.measures.iter().map(|m| (m.name.clone(), json!(sha256(m.expression.text.as_bytes()))));
+        json!({
+            "name": table.name, "hidden": table.hidden, "mode": table.mode(), "rows": table.rows,
+            "columns": table.columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
+            "measures": measures.collect::<serde_json::Map<_, _>>(),
+        })
+    });
+    let relationships = model.relationships.iter().map(
+        |r| json!({ "from": [r.from.table, r.from.name], "to": [r.to.table, r.to.name], "active": !r.inactive }),
+    );
+    json!({
+        "tables": tables.collect::<Vec<_>>(),
+        "relationships": relationships.collect::<Vec<_>>(),
+        "roles": model.roles.iter().map(|role| json!({ "name": role.name })).collect::<Vec<_>>(),
+        "expressions": model.shared_queries.iter().map(|query| &query.name).collect::<Vec<_>>(),
+        "functions": model.functions.iter().map(|function| &function.name).collect::<Vec<_>>(),
+    })
+}
+
+#[test]
+fn models_have_the_expected_objects() {
+    for backup in backups() {
+        let (Backup { model, gaps, .. }, name) = (backup.read(), &backup.name);
+        assert_eq!(gaps, [], "{name}");
+        for (list, found) in outline(&model).as_object().unwrap() {
+            let (found, expected) = (found.as_array().unwrap(), backup.expected[list].as_array().unwrap());
+            assert_eq!(found.len(), expected.len(), "{name}: {list}");
+            for (found, expected) in found.iter().zip(expected) {
+                let Some(members) = found.as_object() else {
+                    assert_eq!(found, expected, "{name}: {list}");
+                    continue;
+                };
+                // The file says 0 for rows that stay at their source, which we call unknown.
+                let is_comparable = |member: &String| member != "rows" || expected["mode"] != "directQuery";
+                for (member, value) in members.iter().filter(|(member, _)| is_comparable(member)) {
+                    assert_eq!(value, &expected[member], "{name}: {member} of {}", expected["name"]);
+                }
+            }
+        }
+    }
+}
