@@ -18,7 +18,7 @@ pub(super) fn model(store: &Store, item: &Item, input: &mut Input, gaps: &mut Ve
     let cache =
         folder.optional(".pbi/cache.abf", GapScope::Data, gaps, |name| store.backup(&folder.path_of(name)));
     if let Some(cache) = cache {
-        model.data = cache.model.data;
+        model.borrow_statistics(cache.model);
     }
     model.partial |= has_links;
     model.remote_ids.extend_from_slice(&item.ids);
