@@ -1,25 +1,68 @@
-//! Checks a Power BI file before you publish it.
+//! Checks a Power BI file before you publish it: readiness, lineage and impact, on your own machine.
+//!
+//! Open some files as an [`Analysis`], then ask it for a document. Each serialises to the JSON of the command line.
+//!
+//! ```
+//! use pbix_preflight::{Analysis, MemoryFiles, Options};
+//!
+//! let model = r#"{"model": {"tables": [{"name": "Sales",
+//!     "columns": [{"name": "Amount", "sourceColumn": "Amount"}],
+//!     "measures": [{"name": "Total", "expression": "SUM(Sales[Amount])"}]}]}}"#;
+//! // `LocalFiles` reads from disk instead.
+//! let files = MemoryFiles::new().with("model.bim", model);
+//! let analysis = Analysis::open(&files, &["model.bim"], &Options::new())?;
+//!
+//! println!("{}", analysis.summary().headline);
+//! assert_eq!(analysis.impact("Sales[Amount]")?.affected[0].label, "Sales[Total]");
+//! # Ok::<(), pbix_preflight::Error>(())
+//! ```
 #![forbid(unsafe_code)]
 
-mod checks;
-#[cfg(test)]
-mod corpus;
+// These serve every layer.
 mod derive;
-mod diff;
 mod error;
-#[cfg(test)]
-mod fixture;
 mod limits;
 mod text;
 
+// The layers. `docs/architecture.md` gives their order.
+mod analysis;
+mod checks;
+#[cfg(not(target_arch = "wasm32"))]
+mod cli;
+#[cfg(any(feature = "cli", target_arch = "wasm32"))]
+mod command;
 mod config;
+mod diff;
 mod lineage;
 mod model;
+mod output;
 mod privacy;
 mod publish;
 mod read;
 mod service;
 mod syntax;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 mod workspace;
 
+#[cfg(test)]
+mod corpus;
+#[cfg(test)]
+mod fixture;
+
+pub use analysis::{Analysis, Options};
+pub use checks::Verdict;
+#[cfg(not(target_arch = "wasm32"))]
+pub use cli::LocalFiles;
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+#[doc(hidden)]
+pub use cli::main;
+pub use config::Severity;
 pub use error::{Error, ErrorCode};
+pub use lineage::{Action, EdgeKind, Effect, Usage};
+pub use model::{Kind, ObjectId, ReportFormat, StorageMode};
+pub use output::document::*;
+pub use output::{ExportFormat, ExportOptions};
+pub use publish::routes::Gateway;
+pub use read::{EntryKind, FileSource, MemoryFiles, Phase, Progress, ReadSeek};
+pub use workspace::PairingKind;

@@ -3,7 +3,7 @@
 use crate::config::Config;
 use crate::diff::Baseline;
 use crate::lineage::Lineage;
-use crate::model::{ModelId, Object};
+use crate::model::{Gap, ModelId, Object, ReportId};
 use crate::privacy::values::ValueScan;
 use crate::service::facts::Date;
 use crate::workspace::Workspace;
@@ -25,6 +25,21 @@ impl<'a> Context<'a> {
     /// How a message names an object.
     pub fn label(&self, object: impl Into<Object>) -> String {
         self.lineage.graph.label(object)
+    }
+
+    /// All that could not be read, parsed or scanned, in the open files and then in the published version.
+    pub fn gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
+        self.own_gaps().chain(self.baseline.into_iter().flat_map(Baseline::gaps))
+    }
+
+    pub(super) fn own_gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
+        let scanned = self.scans.iter().flatten().flat_map(|scan| &scan.gaps);
+        self.workspace.gaps.iter().chain(&self.lineage.gaps).chain(scanned)
+    }
+
+    pub fn reports_without_model(&self) -> impl Iterator<Item = ReportId> + use<'a> {
+        let workspace = self.workspace;
+        workspace.reports().map(|(report, _)| report).filter(|report| workspace.model_of(*report).is_none())
     }
 
     pub fn scan(&self, model: ModelId) -> Option<&'a ValueScan> {

@@ -45,6 +45,8 @@ pub(crate) struct Finding {
     pub key: String,
     /// The same for the same finding in another run.
     pub fingerprint: ObjectId,
+    /// Whether the baseline lacks it. None without a baseline.
+    pub new: Option<bool>,
 }
 
 impl Finding {
@@ -147,6 +149,7 @@ impl Findings {
             question: None,
             key: String::new(),
             fingerprint: ObjectId::ROOT,
+            new: None,
         })
     }
 

@@ -65,3 +65,7 @@ pub(crate) fn all() -> impl Iterator<Item = (&'static str, &'static Check)> {
 pub(crate) fn ids() -> Vec<&'static str> {
     all().map(|(_, check)| check.id).collect()
 }
+
+pub(crate) fn find(id: &str) -> Option<(&'static str, &'static Check)> {
+    all().find(|(_, check)| check.id == id)
+}

@@ -38,9 +38,8 @@ impl Need {
 
     /// Why a check that needs this sees only a part of it.
     pub(super) fn partial(self, cx: &Context, gaps: &[GapScope]) -> Option<&'static str> {
-        let ws = cx.workspace;
         let (scope, reason) = match self {
-            Self::Model if ws.reports().any(|(report, _)| ws.model_of(report).is_none()) => {
+            Self::Model if cx.reports_without_model().next().is_some() => {
                 return Some("Checked in part: the model of a report is not open.");
             }
             Self::Baseline => {

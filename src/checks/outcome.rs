@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::finding::Skipped;
 use super::suppress::{self, Suppressed};
 use super::{Check, Context, Finding, Findings, Need, Severity};
 use crate::derive::{apply, word};
-use crate::model::{Gap, Object, ObjectId};
+use crate::model::{Object, ObjectId};
 use crate::workspace::PairingKind;
 
 /// Whether the files can be published. It is the first of these that applies.
@@ -34,8 +34,21 @@ pub(crate) struct Outcome {
     pub not_checked: Vec<(&'static Check, Skipped)>,
 }
 
+impl Outcome {
+    pub fn verdict(&self, cx: &Context) -> Verdict {
+        match self.findings.first().map(|finding| finding.severity) {
+            Some(Severity::Error) => Verdict::Blocked,
+            _ if cx.gaps().next().is_some() || cx.reports_without_model().next().is_some() => {
+                Verdict::Incomplete
+            }
+            Some(Severity::Warning) => Verdict::Review,
+            _ => Verdict::Ready,
+        }
+    }
+}
+
 pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) -> Outcome {
-    let mut gaps: Vec<_> = cx.gaps().map(|gap| gap.scope).collect();
+    let mut gaps: Vec<_> = cx.own_gaps().map(|gap| gap.scope).collect();
     gaps.sort();
     gaps.dedup();
     let mut outcome = Outcome::default();
@@ -63,11 +76,37 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
         }
         outcome.not_checked.extend(out.skipped.map(|skipped| (check, skipped)));
     }
+    outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
     let prints = fingerprints(&outcome.findings, |object| cx.lineage.graph.id(object));
     outcome.findings.iter_mut().zip(prints).for_each(|(finding, print)| finding.fingerprint = print);
-    outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
+    mark_new(cx, &mut outcome.findings);
     suppress::apply(cx, &mut outcome);
     outcome
+}
+
+/// Marks the findings that the baseline does not have, or has only with a lower severity.
+fn mark_new(cx: &Context, findings: &mut [Finding]) {
+    let Some(baseline) = cx.baseline else { return };
+    let old = Context {
+        workspace: &baseline.workspace,
+        lineage: &baseline.lineage,
+        baseline: None,
+        scans: &baseline.scans,
+        ..*cx
+    };
+    let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();
+    checks.sort_by_key(|check| check.id);
+    checks.dedup_by_key(|check| check.id);
+    let before = run(&old, checks.into_iter());
+    let before = before.findings.iter().chain(before.suppressed.iter().map(|suppressed| &suppressed.finding));
+    let before: HashMap<_, _> = before.map(|finding| (finding.fingerprint, finding.severity)).collect();
+    // An object that is itself new has no old id, and none of its findings can match.
+    let old_id = |object| {
+        baseline.diff.old_of(object).map_or(ObjectId::ROOT.with("new"), |old| baseline.lineage.graph.id(old))
+    };
+    for (print, finding) in fingerprints(findings, old_id).into_iter().zip(findings) {
+        finding.new = Some(before.get(&print).is_none_or(|severity| *severity < finding.severity));
+    }
 }
 
 fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
@@ -77,8 +116,8 @@ fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
 }
 
 /// A hash of each finding's check, subject and key. Findings that share all three are numbered.
-pub(crate) fn fingerprints(findings: &[Finding], id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
-    let mut repeats = foldhash::HashMap::<ObjectId, u32>::default();
+fn fingerprints(findings: &[Finding], id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
+    let mut repeats = HashMap::<ObjectId, u32>::default();
     let print = |finding: &Finding| {
         let print =
             finding.subject().map_or(ObjectId::ROOT, &id_of).with(finding.check.id).with(&finding.key);
@@ -87,12 +126,4 @@ pub(crate) fn fingerprints(findings: &[Finding], id_of: impl Fn(Object) -> Objec
         print.with(&repeat.to_string())
     };
     findings.iter().map(print).collect()
-}
-
-impl<'a> Context<'a> {
-    /// All that could not be read, parsed or scanned.
-    pub fn gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
-        let scanned = self.scans.iter().flatten().flat_map(|scan| &scan.gaps);
-        self.workspace.gaps.iter().chain(&self.lineage.gaps).chain(scanned)
-    }
 }

@@ -10,12 +10,14 @@ use crate::workspace::Workspace;
 pub(crate) struct Baseline {
     pub workspace: Workspace,
     pub lineage: Lineage,
+    /// Its own scans of stored values, when the open files are scanned.
+    pub scans: Vec<Option<crate::privacy::values::ValueScan>>,
     pub diff: Diff,
 }
 
 impl Baseline {
     pub fn new(workspace: Workspace, lineage: Lineage, _new: &Workspace, _new_lineage: &Lineage) -> Self {
-        Self { workspace, lineage, diff: Diff::default() }
+        Self { workspace, lineage, scans: Vec::new(), diff: Diff::default() }
     }
 
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {

@@ -1,0 +1,241 @@
+//! The command line. These comments are its help text.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::config::Severity;
+use crate::output::ExportFormat;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  Done. For check: no finding at or above --fail-on, and nothing unread
+  1  check found something at or above --fail-on
+  2  Wrong usage, or no input could be opened
+  3  check found nothing of the kind, but something is unread or a report lacks its model";
+
+/// Checks Power BI files before you publish them. Nothing leaves this machine.
+#[derive(Parser)]
+#[command(name = "pbix-preflight", version, after_help = EXIT_CODES)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Give the verdict and the findings
+    Check(CheckArgs),
+    /// Say what Publish will do, and what is left to do afterwards
+    Plan(PlanArgs),
+    /// Print the whole analysis as JSON
+    Inspect(InspectArgs),
+    /// Say what breaks if objects are deleted or renamed
+    Impact(ImpactArgs),
+    /// List what the open reports do not use
+    Unused(UnusedArgs),
+    /// List the changes between two versions, and who breaks
+    Diff(DiffArgs),
+    /// Write the analysis in a form to keep or share
+    Export(ExportArgs),
+    /// Describe one check, or list them all
+    Explain(ExplainArgs),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(super) struct Common {
+    /// Use this preflight.toml, not the one beside the input or in a folder above it
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<String>,
+    /// Write the result to a file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub output: Option<String>,
+    /// The day for checks that depend on a date
+    #[arg(long, global = true, value_name = "YYYY-MM-DD")]
+    pub today: Option<String>,
+    /// Read large models to their end, so that their checksums are verified
+    #[arg(long, global = true)]
+    pub verify: bool,
+}
+
+/// What to open, for the commands that run the checks.
+#[derive(Args, Default, Clone)]
+pub(super) struct Subject {
+    /// Files or project folders, opened together
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// The published version, which this one will replace
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Vec<String>,
+    /// Look for personal data in the stored values
+    #[arg(long)]
+    pub scan_data: bool,
+    /// Apply the rules and profile of a pipeline stage from preflight.toml
+    #[arg(long, value_name = "NAME")]
+    pub stage: Option<String>,
+}
+
+impl Subject {
+    pub fn of(paths: &[String]) -> Self {
+        Self { paths: paths.to_vec(), ..Self::default() }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    /// Exit with 1 if there is a finding this grave
+    #[arg(long, value_enum, default_value_t)]
+    pub fail_on: FailOn,
+    /// Fail only on findings that the baseline does not have
+    #[arg(long, requires = "baseline")]
+    pub new_only: bool,
+    /// Do not exit with 3 for a report whose model is not given
+    #[arg(long)]
+    pub allow_missing_model: bool,
+    /// Check every file and project in the paths on its own
+    #[arg(long, conflicts_with = "baseline")]
+    pub each: bool,
+    /// In text, list every finding, what is suppressed and what was not checked
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub(super) struct PlanArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TextOrJson,
+}
+
+#[derive(Args)]
+pub(super) struct InspectArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Args)]
+pub(super) struct ImpactArgs {
+    /// Files or project folders, opened together
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// List all that depends on one object: Table, Table[Field] or an id. In a field, ] is written ]]
+    #[arg(long, value_name = "NAME", required_unless_present_any = ["delete", "rename"], conflicts_with_all = ["delete", "rename"])]
+    pub object: Option<String>,
+    /// List what the object depends on instead
+    #[arg(long, requires = "object")]
+    pub upstream: bool,
+    /// What if this object is deleted, or this source disappears? Repeat it to combine changes
+    #[arg(long, value_name = "NAME")]
+    pub delete: Vec<String>,
+    /// What if this object is renamed? Repeat it to combine changes
+    #[arg(long, value_name = "NAME")]
+    pub rename: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TextOrJson,
+}
+
+#[derive(Args)]
+pub(super) struct UnusedArgs {
+    /// Files or project folders, opened together
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// An object that is used from elsewhere, and so is not unused
+    #[arg(long, value_name = "NAME")]
+    pub keep: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: UnusedFormat,
+}
+
+#[derive(Args)]
+pub(super) struct DiffArgs {
+    /// The published version
+    pub old: String,
+    /// The version that will replace it
+    pub new: String,
+    /// Another report that reads the model. It can be repeated
+    #[arg(long, value_name = "PATH")]
+    pub report: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: DiffFormat,
+}
+
+#[derive(Args)]
+pub(super) struct ExportArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[arg(long, value_enum)]
+    pub format: ExportFormat,
+    /// For mermaid and dot: draw the lineage of this object, not the overview
+    #[arg(long, value_name = "NAME")]
+    pub object: Option<String>,
+    /// Also hide servers, paths and user names, for sharing outside the organisation
+    #[arg(long)]
+    pub anonymous: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ExplainArgs {
+    /// The id of a check
+    pub check: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TextOrJson,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+pub(super) enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Markdown,
+    Junit,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+pub(super) enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+pub(super) enum UnusedFormat {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+pub(super) enum DiffFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+pub(super) enum FailOn {
+    #[default]
+    Error,
+    Warning,
+    Info,
+    Never,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Error => Some(Severity::Error),
+            Self::Warning => Some(Severity::Warning),
+            Self::Info => Some(Severity::Info),
+            Self::Never => None,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Opens what a command line names, with the configuration that applies to it.
+
+use std::io::{self, Read};
+use std::iter::successors;
+use std::sync::{Mutex, PoisonError};
+
+use super::Host;
+use super::args::{Common, Subject};
+use crate::analysis::{Analysis, Options};
+use crate::checks;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::limits::PART_BYTES;
+use crate::read::{EntryKind, FileSource, ReadSeek};
+
+const CONFIG_NAME: &str = "preflight.toml";
+
+/// The host's files. It remembers which were read, so that none of them is overwritten.
+pub(super) struct Inputs<'a> {
+    pub host: &'a dyn Host,
+    common: &'a Common,
+    read: Mutex<Vec<String>>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(host: &'a dyn Host, common: &'a Common) -> Self {
+        Self { host, common, read: Mutex::default() }
+    }
+
+    /// Paths as the user typed them, in the form that a file source takes.
+    pub fn paths(&self, typed: &[String]) -> Vec<String> {
+        typed
+            .iter()
+            .map(|path| if self.host.is_windows() { path.replace('\\', "/") } else { path.clone() })
+            .collect()
+    }
+
+    pub fn analyse(&self, subject: &Subject) -> Result<Analysis> {
+        self.analyse_with(subject, |options| options)
+    }
+
+    pub fn analyse_with(
+        &self,
+        subject: &Subject,
+        adjust: impl FnOnce(Options) -> Options,
+    ) -> Result<Analysis> {
+        let paths = self.paths(&subject.paths);
+        let mut options = Options::new()
+            .baseline(self.paths(&subject.baseline))
+            .scan_data(subject.scan_data)
+            .verify(self.common.verify);
+        options.today.clone_from(&self.common.today);
+        options.stage.clone_from(&subject.stage);
+        let config = match self.common.config.clone().or_else(|| self.find_config(paths.first()?)) {
+            Some(path) => self.read_config(&path).map_err(|error| error.in_file(&path))?,
+            None => Config::default(),
+        };
+        Analysis::open_configured(self, &paths, &adjust(options), config)
+    }
+
+    /// The nearest configuration: in the input if that is a folder, beside it, or in a folder above.
+    fn find_config(&self, input: &str) -> Option<String> {
+        let input = self.host.canonical(input).ok()?;
+        let folders = successors(Some(input.as_str()), |path| Some(path.rsplit_once('/')?.0));
+        folders
+            .map(|folder| format!("{folder}/{CONFIG_NAME}"))
+            .find(|path| matches!(self.kind(path), Ok(EntryKind::File)))
+    }
+
+    fn read_config(&self, path: &str) -> Result<Config> {
+        let mut bytes = Vec::new();
+        self.open(path)?.take(PART_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > PART_BYTES {
+            return Err(Error::too_large("The configuration", crate::text::bytes(PART_BYTES)));
+        }
+        Config::from_bytes(&bytes, &checks::ids())
+    }
+
+    /// Whether `path` is, by any route, a file that has been read.
+    pub fn was_read(&self, path: &str) -> bool {
+        let Ok(path) = self.host.canonical(path) else { return false };
+        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        read.iter().any(|input| self.host.canonical(input).is_ok_and(|input| input == path))
+    }
+}
+
+impl FileSource for Inputs<'_> {
+    fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        self.host.kind(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
+        self.host.list(folder)
+    }
+
+    fn folder_name(&self, folder: &str) -> Option<String> {
+        Some(self.host.canonical(folder).ok()?.rsplit('/').next()?.to_owned())
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        self.host.open(path)
+    }
+}

@@ -1,0 +1,32 @@
+//! The result of `plan`.
+
+use super::{GapEntry, SCHEMA_VERSION};
+use crate::analysis::Analysis;
+use crate::checks::Verdict;
+use crate::derive::{apply, json};
+use crate::publish::plan::PublishPlan;
+
+/// What Publish will do, and what is left to do afterwards.
+#[apply(json)]
+pub(crate) struct PlanDocument {
+    /// The version of this document's shape.
+    pub schema_version: u32,
+    pub verdict: Verdict,
+    /// The verdict as a sentence.
+    pub headline: String,
+    pub gaps: Vec<GapEntry>,
+    #[serde(flatten)]
+    pub plan: PublishPlan,
+}
+
+impl Analysis {
+    pub(crate) fn plan(&self) -> PlanDocument {
+        PlanDocument {
+            schema_version: SCHEMA_VERSION,
+            verdict: self.verdict(),
+            headline: self.headline(),
+            gaps: self.gap_entries(),
+            plan: PublishPlan::default(),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! What users see of an analysis: the versioned JSON documents, their renderings, the exports, and the page's slices.
+
+pub(crate) mod document;
+pub(crate) mod escape;
+mod export;
+pub(crate) mod render;
+#[cfg(any(target_arch = "wasm32", test))]
+pub(crate) mod views;
+
+pub(crate) use document::*;
+pub use export::{ExportFormat, ExportOptions};
+
+/// Indented JSON that ends in a line break.
+pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
+    escape::json(serde_json::to_string_pretty(value).expect("keys are text")) + "\n"
+}
+
+pub(crate) fn to_compact_json(value: &impl serde::Serialize) -> String {
+    escape::json(serde_json::to_string(value).expect("keys are text"))
+}

@@ -1,0 +1,132 @@
+//! The documents as people and other tools read them.
+
+mod junit;
+pub(crate) mod markdown;
+mod sarif;
+pub(crate) mod text;
+
+pub(crate) use junit::junit;
+pub(crate) use sarif::sarif;
+pub(crate) use text::Paint;
+
+use super::{EachDocument, FindingEntry, SummaryDocument, UnusedDocument, escape};
+use crate::checks::{self, Check, Severity, Verdict};
+use crate::text::{count, list};
+
+/// What makes `check` fail.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Gate {
+    pub fail_on: Option<Severity>,
+    pub new_only: bool,
+    pub allow_missing_model: bool,
+}
+
+impl Gate {
+    /// Whether the finding is looked at, or is left out as old.
+    pub fn counts(self, finding: &FindingEntry) -> bool {
+        !self.new_only || finding.new != Some(false)
+    }
+
+    pub fn fails(self, finding: &FindingEntry) -> bool {
+        self.counts(finding) && self.fail_on.is_some_and(|least| finding.severity >= least)
+    }
+
+    pub fn is_incomplete(self, summary: &SummaryDocument) -> bool {
+        !summary.gaps.is_empty() || (!self.allow_missing_model && !summary.reports_without_model.is_empty())
+    }
+
+    /// Says how many findings are new, if only those count.
+    fn new_note(self, summary: &SummaryDocument) -> Option<String> {
+        let new = summary.findings.iter().filter(|finding| self.counts(finding)).count();
+        let old = count(summary.findings.len() - new, "finding");
+        self.new_only.then(|| {
+            format!("{} since the baseline. Left out: {old} that it already had.", count(new, "new finding"))
+        })
+    }
+}
+
+/// The findings of one check that share a severity.
+pub(crate) struct Group<'a> {
+    pub check: &'static Check,
+    pub severity: Severity,
+    pub findings: Vec<&'a FindingEntry>,
+}
+
+impl Group<'_> {
+    /// Each different fix, in order.
+    pub fn fixes(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        self.findings.iter().map(|finding| finding.fix.as_str()).filter(|fix| seen.insert(*fix)).collect()
+    }
+}
+
+/// Groups findings that are in a document's order.
+pub(crate) fn groups<'a>(findings: impl IntoIterator<Item = &'a FindingEntry>) -> Vec<Group<'a>> {
+    let findings: Vec<_> = findings.into_iter().collect();
+    let chunks = findings.chunk_by(|a, b| (a.check, a.severity) == (b.check, b.severity));
+    let group = |chunk: &[&'a FindingEntry]| {
+        Some(Group {
+            check: checks::find(chunk[0].check)?.1,
+            severity: chunk[0].severity,
+            findings: chunk.to_vec(),
+        })
+    };
+    chunks.filter_map(group).collect()
+}
+
+/// The checks that were not run, by reason.
+pub(crate) fn not_checked(summary: &SummaryDocument) -> Vec<(&str, Vec<&'static str>)> {
+    let mut reasons: Vec<(&str, Vec<_>)> = Vec::new();
+    for entry in &summary.not_checked {
+        match reasons.iter_mut().find(|(reason, _)| *reason == entry.reason) {
+            Some((_, checks)) => checks.push(entry.check),
+            None => reasons.push((&entry.reason, vec![entry.check])),
+        }
+    }
+    reasons
+}
+
+/// The word by which JSON writes a value of a plain enum.
+pub(crate) fn word(value: impl serde::Serialize) -> String {
+    super::to_compact_json(&value).trim_matches('"').to_owned()
+}
+
+/// "12 files: 2 blocked, 9 ready and 1 that could not be opened."
+fn tally(each: &EachDocument) -> String {
+    let with = |verdict| each.files.iter().filter(|file| file.summary.verdict == verdict).count();
+    let parts = [
+        (with(Verdict::Blocked), "blocked"),
+        (with(Verdict::Incomplete), "incomplete"),
+        (with(Verdict::Review), "to review"),
+        (with(Verdict::Ready), "ready"),
+        (each.gaps.len(), "that could not be opened"),
+    ];
+    let parts =
+        parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
+    format!("{}: {}.", count(each.files.len() + each.gaps.len(), "file"), list(parts, usize::MAX))
+}
+
+/// Gaps and notes are rows too, so that the table never says more than is known.
+pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
+    let number = |bytes: Option<u64>| bytes.map(|bytes| bytes.to_string()).unwrap_or_default();
+    let heading =
+        ["Kind", "Name", "Usage", "Reason", "Bytes", "Bytes saved", "Cautions", "Id"].map(String::from);
+    let objects = unused.objects.iter().map(|object| {
+        let (kind, usage) = (word(object.kind), word(object.usage));
+        let (bytes, saved) = (number(object.bytes), number(object.saved_bytes));
+        [
+            kind,
+            object.label.clone(),
+            usage,
+            object.reason.clone(),
+            bytes,
+            saved,
+            object.cautions.join(" "),
+            object.id.to_string(),
+        ]
+    });
+    let remark = |kind: &str, text: &str| [kind, "", "", text, "", "", "", ""].map(String::from);
+    let gaps = unused.gaps.iter().map(|gap| remark("gap", &gap.to_string()));
+    let notes = unused.notes.iter().map(|note| remark("note", note));
+    escape::csv(std::iter::once(heading).chain(gaps).chain(objects).chain(notes))
+}

@@ -1,0 +1,81 @@
+//! Node's file system, through the callbacks of `www/engine/node-disk.ts`.
+
+use std::io;
+
+use wasm_bindgen::prelude::*;
+
+use super::convert::io_error;
+use super::ranges::Ranges;
+use crate::read::{EntryKind, FileSource, ReadSeek};
+
+#[wasm_bindgen(typescript_custom_section)]
+const DISK: &str = r#"export interface Disk {
+  separator: string;
+  kind(path: string): "file" | "folder";
+  list(folder: string): [string, "file" | "folder" | "link"][];
+  size(path: string): number;
+  read(path: string, offset: number, into: Uint8Array): number;
+  canonical(path: string): string;
+}"#;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Disk")]
+    pub type Disk;
+
+    #[wasm_bindgen(method, getter)]
+    fn separator(this: &Disk) -> String;
+    #[wasm_bindgen(method, catch, js_name = kind)]
+    fn kind_word(this: &Disk, path: &str) -> Result<String, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = list)]
+    fn entries(this: &Disk, folder: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn size(this: &Disk, path: &str) -> Result<f64, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn read(this: &Disk, path: &str, offset: f64, into: &mut [u8]) -> Result<usize, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = canonical)]
+    fn real_path(this: &Disk, path: &str) -> Result<String, JsValue>;
+}
+
+impl Disk {
+    pub(super) fn is_windows(&self) -> bool {
+        self.separator() == "\\"
+    }
+
+    /// A path as Node writes it, in the form that a file source takes.
+    pub(super) fn portable(&self, path: &str) -> String {
+        path.replace(&self.separator(), "/")
+    }
+
+    pub(super) fn canonical(&self, path: &str) -> io::Result<String> {
+        Ok(self.portable(&self.real_path(path).map_err(io_error)?))
+    }
+}
+
+fn kind_of(word: &str) -> EntryKind {
+    match word {
+        "file" => EntryKind::File,
+        "folder" => EntryKind::Folder,
+        _ => EntryKind::Link,
+    }
+}
+
+impl FileSource for Disk {
+    fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        Ok(kind_of(&self.kind_word(path).map_err(io_error)?))
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
+        let entries = self.entries(if folder.is_empty() { "." } else { folder }).map_err(io_error)?;
+        let entries: Vec<(String, String)> = super::convert::from_js(entries).map_err(io_error)?;
+        Ok(entries.into_iter().map(|(name, kind)| (name, kind_of(&kind))).collect())
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
+        let (length, path) = (self.size(path).map_err(io_error)? as u64, path.to_owned());
+        Ok(Box::new(Ranges::new(length, move |offset, into: &mut [u8]| {
+            let read = self.read(&path, offset as f64, into).map_err(io_error)?;
+            if read == into.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+        })))
+    }
+}
