@@ -227,6 +227,12 @@ impl Graph {
         }
     }
 
+    /// The label after its kind: "measure Sales[Net]".
+    pub fn describe(&self, object: impl Into<Object>) -> String {
+        let node = self.node(object);
+        format!("{} {}", node.kind.noun(), self.label(node.object))
+    }
+
     /// The objects that a `NAME` or an id stands for. Where kinds share a name, a table or its field wins.
     pub fn find(&self, name: &str) -> Vec<Object> {
         if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {

@@ -7,7 +7,11 @@ mod joins;
 pub(crate) mod m;
 mod names;
 mod nodes;
+mod remote;
 pub(crate) mod report;
+mod structure;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 pub use graph::EdgeKind;
@@ -19,7 +23,9 @@ pub(crate) use names::Names;
 pub(crate) use usage::Judgement;
 pub use usage::Usage;
 
-use crate::model::{Gap, Object};
+use std::collections::BTreeSet;
+
+use crate::model::{Gap, ModelId, Object};
 use crate::workspace::Workspace;
 
 pub(crate) struct Lineage {
@@ -31,6 +37,8 @@ pub(crate) struct Lineage {
     pub fields: report::FieldFacts,
     /// Code that could not be parsed.
     pub gaps: Vec<Gap>,
+    /// Each open model that another reads, with that composite model.
+    composites: BTreeSet<(ModelId, ModelId)>,
     usages: usage::Usages,
 }
 
@@ -42,10 +50,21 @@ impl Lineage {
         let mut graph = nodes::graph_of(workspace);
         let mut gaps = Vec::new();
         let m = m::trace(workspace, &names, &mut graph, &mut gaps);
-        let dax = dax::resolve(workspace, &names, &mut graph, &mut gaps);
+        let dax = dax::resolve(workspace, &names, &joins, &mut graph, &mut gaps);
+        structure::link(workspace, &names, &joins, &mut graph);
         let fields = report::resolve(workspace, &names, &mut graph);
-        let mut lineage =
-            Self { graph, names, joins, dax, m, fields, gaps, usages: usage::Usages::default() };
+        let mut lineage = Self {
+            graph,
+            names,
+            joins,
+            dax,
+            m,
+            fields,
+            gaps,
+            composites: BTreeSet::new(),
+            usages: usage::Usages::default(),
+        };
+        lineage.link_remote(workspace);
         lineage.keep(workspace, keep);
         lineage
     }
@@ -53,6 +72,14 @@ impl Lineage {
     /// Judges usage again, with another list of objects to keep.
     pub fn keep(&mut self, workspace: &Workspace, keep: &[String]) {
         self.usages = usage::classify(workspace, self, keep);
+    }
+
+    /// Whether Power BI made the object for auto date/time.
+    pub fn is_automatic(&self, workspace: &Workspace, object: Object) -> bool {
+        match object {
+            Object::Relationship(id) => self.joins.is_automatic(id),
+            _ => object.table().is_some_and(|table| workspace[table].is_auto_date()),
+        }
     }
 
     /// The verdict on a model object or a report measure. Other objects have none.

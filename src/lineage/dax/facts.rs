@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use crate::model::{DaxSite, Object};
+use crate::lineage::Graph;
+use crate::model::{DaxPart, DaxSite, Object, TableId};
 use crate::syntax::Span;
-use crate::syntax::dax::{Expr, NodeId, Tree};
+use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 
 /// Every DAX expression of the workspace, parsed once.
 #[derive(Default)]
 pub(crate) struct DaxFacts {
     formulas: Vec<Formula>,
     by_owner: HashMap<Object, Range<usize>>,
+    /// The tables whose rows some expression turns into filters.
+    pub(in crate::lineage) transitions: HashSet<TableId>,
 }
 
 impl DaxFacts {
@@ -59,11 +62,22 @@ pub(crate) struct DaxReference {
     pub certain: bool,
 }
 
+impl DaxReference {
+    pub(super) fn new(expr: Expr, target: Object, certain: bool) -> Self {
+        let span = if matches!(expr.syntax(), Syntax::Call | Syntax::Variation) {
+            expr.name_span()
+        } else {
+            expr.span()
+        };
+        Self { node: expr.id, span, target, certain }
+    }
+}
+
 /// A name that stands for nothing that is open.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Unresolved {
     pub span: Span,
-    /// `Table`, `Table[Field]` or `[Field]`.
+    /// `Table`, `Table[Field]`, `[Field]`, or words for a relationship.
     pub name: String,
     /// The object is surely missing. Otherwise the name may be of something that cannot be seen from here.
     pub certain: bool,
@@ -105,7 +119,7 @@ impl Formula {
     /// Every node that takes part in a node's value, with those of the variables that it reads, once each.
     pub fn contributors<'a>(&'a self, expr: Expr<'a>) -> Vec<Expr<'a>> {
         let mut found: Vec<Expr> = expr.descendants().collect();
-        let mut seen: foldhash::HashSet<NodeId> = found.iter().map(|expr| expr.id).collect();
+        let mut seen: HashSet<NodeId> = found.iter().map(|expr| expr.id).collect();
         let mut next = 0;
         while let Some(&expr) = found.get(next) {
             next += 1;
@@ -114,5 +128,34 @@ impl Formula {
             }
         }
         found
+    }
+}
+
+impl DaxPart {
+    /// Whether its owner cannot be evaluated without it.
+    pub fn defines_owner(self) -> bool {
+        matches!(self, Self::Main | Self::Partition(_) | Self::RowFilter(_) | Self::Calculation(_))
+    }
+}
+
+impl DaxSite {
+    /// "measure Sales[Net]", or "the format string of measure Sales[Net]".
+    pub fn describe(self, graph: &Graph) -> String {
+        let part = match self.part {
+            DaxPart::Main | DaxPart::Partition(_) => "",
+            DaxPart::FormatString => "the format string of ",
+            DaxPart::DetailRows => "the detail rows of ",
+            DaxPart::KpiTarget => "the KPI target of ",
+            DaxPart::KpiStatus => "the KPI status of ",
+            DaxPart::KpiTrend => "the KPI trend of ",
+            DaxPart::Coverage(_) => "the data coverage of ",
+            DaxPart::NoSelection | DaxPart::NoSelectionFormat => "the no-selection expression of ",
+            DaxPart::MultipleSelection | DaxPart::MultipleSelectionFormat => {
+                "the multiple-selection expression of "
+            }
+            DaxPart::RowFilter(_) => "a row filter of ",
+            DaxPart::Calculation(_) => "a calculation in ",
+        };
+        format!("{part}{}", graph.describe(self.owner))
     }
 }

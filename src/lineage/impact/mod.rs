@@ -3,6 +3,8 @@
 mod rename;
 mod spread;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use foldhash::{HashMap, HashSet};
 
@@ -158,7 +160,7 @@ impl Lineage {
         let rests_on_parent = match at.object {
             Object::Column(_) | Object::SourceColumn(_) | Object::SourceTable(_) => true,
             // The filters of a page and of a report apply to each query under them.
-            Object::Visual(id) => spread::runs_query(&workspace[id]),
+            Object::Visual(id) => workspace[id].runs_query(),
             Object::Page(_) => true,
             _ => false,
         };

@@ -57,10 +57,6 @@ pub(super) struct Spread<'a> {
     open: BinaryHeap<Reverse<Step<'a>>>,
 }
 
-pub(super) fn runs_query(visual: &Visual) -> bool {
-    visual.references.iter().any(|reference| reference.class == ReferenceClass::Live)
-}
-
 pub(super) fn follow(
     workspace: &Workspace,
     lineage: &Lineage,
@@ -129,8 +125,8 @@ impl<'a> Spread<'a> {
             _ if harm.effect == Effect::Removed => true,
             // A measure only lives in its table. It suffers through what it names.
             Object::Column(_) => harm.is_fatal() || harm.effect == Effect::MayAlter,
-            Object::Page(id) => self.workspace[id].visuals.iter().any(runs_query),
-            Object::Visual(id) => runs_query(&self.workspace[id]),
+            Object::Page(id) => self.workspace[id].visuals.iter().any(Visual::runs_query),
+            Object::Visual(id) => self.workspace[id].runs_query(),
             _ => false,
         }
     }

@@ -134,6 +134,11 @@ impl<'a> Expr<'a> {
         self.node().span
     }
 
+    /// The token that `name()` reads.
+    pub fn name_span(self) -> Span {
+        self.node().name
+    }
+
     /// The name of a word, table, field, function or variable, or the value of a string. Otherwise empty.
     pub fn name(self) -> Cow<'a, str> {
         unquote(&self.tree.text[self.node().name.range()])
