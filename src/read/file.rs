@@ -66,7 +66,7 @@ fn zip(store: &Store, input: Input, is_given: bool) -> Result<Contents> {
     const OFFICE: [(&str, &str); 3] =
         [("xl/", "an Excel workbook"), ("word/", "a Word document"), ("ppt/", "a PowerPoint presentation")];
     let path = input.path.clone();
-    let folder = Folder::open(store, &path, true)?;
+    let folder = Folder::open(store, &path, true)?.unwrapped(package::is_package);
     let is_office = |prefix| folder.find("[Content_Types].xml").is_some() && !folder.under(prefix).is_empty();
     if let Some((_, what)) = OFFICE.iter().find(|(prefix, _)| is_office(prefix)) {
         Err(refusal::unrelated(what))

@@ -12,6 +12,8 @@ pub(super) struct Folder<'a, 's> {
     pub path: &'a str,
     /// Its files are the members of a package, so they are no place to send a user to.
     pub is_package: bool,
+    /// The folder inside it that holds all its files, if they were zipped together with one.
+    wrapper: String,
     /// Relative to it, in name order.
     files: Vec<String>,
     pub links: Vec<String>,
@@ -19,7 +21,7 @@ pub(super) struct Folder<'a, 's> {
 
 impl<'a, 's> Folder<'a, 's> {
     pub fn open(store: &'a Store<'s>, path: &'a str, is_package: bool) -> Result<Self> {
-        let mut folder = Self { store, path, is_package, files: Vec::new(), links: Vec::new() };
+        let mut folder = Self { store, path, is_package, wrapper: String::new(), files: Vec::new(), links: Vec::new() };
         let mut pending = vec![String::new()];
         let mut walk = Walk::default();
         while let Some(inner) = pending.pop() {
@@ -37,6 +39,15 @@ impl<'a, 's> Folder<'a, 's> {
         Ok(folder)
     }
 
+    /// Steps into the one folder that holds every file, if that folder is what is sought.
+    pub fn unwrapped(self, is_sought: impl Fn(&Self) -> bool) -> Self {
+        let Some((wrapper, _)) = self.files.first().and_then(|file| file.split_once('/')) else { return self };
+        let files = self.files.iter().map(|file| path::below(wrapper, file).map(str::to_owned));
+        let Some(files) = files.collect() else { return self };
+        let inner = Self { wrapper: wrapper.to_owned(), files, links: Vec::new(), ..self };
+        if is_sought(&inner) { inner } else { self }
+    }
+
     /// The name of a file as it is spelt here. Windows and packages both ignore case.
     pub fn find(&self, name: &str) -> Option<&str> {
         self.files.iter().map(String::as_str).find(|file| file.eq_ignore_ascii_case(name))
@@ -52,7 +63,7 @@ impl<'a, 's> Folder<'a, 's> {
     }
 
     pub fn path_of(&self, name: &str) -> String {
-        path::join(self.path, name)
+        path::join(self.path, &path::join(&self.wrapper, name))
     }
 
     pub fn text(&self, name: &str) -> Result<String> {

@@ -20,6 +20,8 @@ mod snapshot;
 mod source;
 mod store;
 mod tabular;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod vpax;
 mod xml;
 

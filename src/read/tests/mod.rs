@@ -1,0 +1,126 @@
+//! Whole files and folders, from bytes to contents.
+
+mod bad_input;
+mod corpus;
+mod packages;
+mod projects;
+mod properties;
+mod text_models;
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+
+use super::*;
+use crate::lineage::{Lineage, Usage};
+use crate::model::*;
+use crate::workspace::{PairingKind, Workspace};
+
+type Files = Vec<(String, Vec<u8>)>;
+
+const SHOP_BIM: &str = include_str!("shop.bim");
+const SHOP_TMDL: &str = include_str!("shop.tmdl");
+
+fn file(path: &str, bytes: impl AsRef<[u8]>) -> (String, Vec<u8>) {
+    (path.to_owned(), bytes.as_ref().to_vec())
+}
+
+fn source(files: Files) -> MemoryFiles {
+    files.into_iter().fold(MemoryFiles::new(), |source, (path, bytes)| source.with(&path, bytes))
+}
+
+fn read_from(source: &dyn FileSource, paths: &[&str]) -> Result<Contents> {
+    let paths: Vec<_> = paths.iter().map(|path| path.to_string()).collect();
+    read(source, &paths, ReadOptions { verify: true, progress: &|_| {} })
+}
+
+fn open(files: Files, paths: &[&str]) -> Workspace {
+    Workspace::new(read_from(&source(files), paths).unwrap(), &[])
+}
+
+fn read_one(path: &str, bytes: impl AsRef<[u8]>) -> Result<Contents> {
+    read_from(&source(vec![file(path, bytes)]), &[path])
+}
+
+fn zipped_with(files: &Files, method: zip::CompressionMethod) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Stored, so that a test can find and change the bytes of a member.
+fn zipped(files: &Files) -> Vec<u8> {
+    zipped_with(files, zip::CompressionMethod::Stored)
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+/// A PBIR definition with one card, which shows a measure of `Sales`.
+fn pbir(folder: &str, measure: &str) -> Files {
+    let field = json!({"Measure": {"Expression": {"SourceRef": {"Entity": "Sales"}}, "Property": measure}});
+    let query = json!({"queryState": {"Values": {"projections": [{"field": field, "queryRef": "m"}]}}});
+    let visual = json!({"name": "v", "visual": {"visualType": "card", "query": query}});
+    vec![
+        file(&format!("{folder}/definition/report.json"), "{}"),
+        file(&format!("{folder}/definition/pages/p/page.json"), r#"{"name": "p", "displayName": "Page"}"#),
+        file(&format!("{folder}/definition/pages/p/visuals/v/visual.json"), visual.to_string()),
+    ]
+}
+
+fn layout() -> (String, Vec<u8>) {
+    file("Report/Layout", utf16(r#"{"sections": [{"name": "p", "displayName": "Page", "visualContainers": []}]}"#))
+}
+
+fn sales_bim() -> String {
+    let measures = json!([{"name": "Total", "expression": "1"}, {"name": "Target", "expression": "2"}]);
+    json!({"model": {"tables": [{"name": "Sales", "measures": measures}]}}).to_string()
+}
+
+fn template() -> Files {
+    vec![file("DataModelSchema", utf16(&sales_bim())), layout()]
+}
+
+/// A thin report on the service's model of that name or id.
+fn thin(database: &str) -> Files {
+    let connection = format!("Data Source=pbiazure://api.powerbi.com;Initial Catalog={database}");
+    let connections = json!({"Connections": [{"ConnectionString": connection}]});
+    [vec![file("Connections", connections.to_string())], pbir("Report", "Total")].concat()
+}
+
+fn usage_of(workspace: &Workspace, measure: &str) -> Option<Usage> {
+    let (id, _) = workspace.model_measures(ModelId(0)).find(|(_, found)| found.name == measure)?;
+    Lineage::new(workspace, &[]).usage(id)
+}
+
+/// For each report: the path of its model, and how the two were paired.
+fn pairs(workspace: &Workspace) -> Vec<Option<(&str, PairingKind)>> {
+    let pairings = workspace.reports().map(|(report, _)| workspace.pairing(report));
+    pairings.map(|pairing| pairing.map(|pairing| (workspace[pairing.model].path.as_str(), pairing.kind))).collect()
+}
+
+/// A model without what says where it came from.
+fn definition(model: &Model) -> Value {
+    fn strip(value: &mut Value) {
+        match value {
+            Value::Object(members) => {
+                members.retain(|key, _| !matches!(key.as_str(), "origin" | "path"));
+                members.values_mut().for_each(strip);
+            }
+            Value::Array(items) => items.iter_mut().for_each(strip),
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(Model { name: String::new(), ..model.clone() }).unwrap();
+    strip(&mut value);
+    value
+}
+
+fn read_tmdl(text: &str) -> Contents {
+    read_from(&source(vec![file("m/model.tmdl", text)]), &["m"]).unwrap()
+}

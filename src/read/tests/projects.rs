@@ -1,0 +1,135 @@
+//! Projects, in every shape in which they are opened.
+
+use std::io;
+
+use super::*;
+
+fn model_folder(folder: &str) -> Files {
+    vec![file(&format!("{folder}/definition.pbism"), "{}"), file(&format!("{folder}/model.bim"), sales_bim())]
+}
+
+fn report_folder(folder: &str, model: &str, measure: &str) -> Files {
+    let definition = json!({"datasetReference": {"byPath": {"path": model}}});
+    [vec![file(&format!("{folder}/definition.pbir"), definition.to_string())], pbir(folder, measure)].concat()
+}
+
+/// Two reports on one model, beside another project and files of no interest.
+pub(super) fn repository() -> Files {
+    [
+        model_folder("repo/Shop.SemanticModel"),
+        report_folder("repo/A.Report", "../Shop.SemanticModel", "Total"),
+        report_folder("repo/B.Report", "..\\shop.semanticmodel\\", "Target"),
+        model_folder("repo/Zoo.Dataset"),
+        report_folder("repo/Zoo.Report", "../Zoo.Dataset", "Total"),
+        vec![
+            file("repo/A.pbip", r#"{"artifacts": [{"report": {"path": "A.Report"}}]}"#),
+            file("repo/preflight.toml", ""),
+            file("repo/notes.txt", "x"),
+            file("repo/__MACOSX/._a.pbix", "x"),
+        ],
+    ]
+    .concat()
+}
+
+fn report_names(workspace: &Workspace) -> Vec<&str> {
+    workspace.reports.iter().map(|report| report.name.as_str()).collect()
+}
+
+#[test]
+fn p5_every_report_on_the_model_is_loaded_whichever_is_opened() {
+    for paths in [
+        &["repo/A.Report"][..],
+        &["repo/B.Report/"],
+        &["./repo/Shop.SemanticModel"],
+        &["repo/A.pbip"],
+        &["repo/A.Report/definition.pbir"],
+        &["repo/A.pbip", "repo/A.Report", "repo/Shop.SemanticModel", "repo/preflight.toml"],
+    ] {
+        let workspace = open(repository(), paths);
+        assert_eq!((report_names(&workspace), &workspace.gaps), (vec!["A", "B"], &vec![]), "{paths:?}");
+        assert_eq!(pairs(&workspace), [Some(("repo/Shop.SemanticModel", PairingKind::Declared)); 2]);
+        assert_eq!(usage_of(&workspace, "Target"), Some(Usage::Used));
+    }
+}
+
+#[test]
+fn a_folder_or_zip_gives_all_its_projects_and_files() {
+    let files = [repository(), vec![file("repo/old/Stock.pbit", zipped(&template()))]].concat();
+    for workspace in [open(files.clone(), &["repo"]), open(vec![file("a.zip", zipped(&files))], &["a.zip"])] {
+        assert_eq!((report_names(&workspace), &workspace.gaps), (vec!["A", "B", "Zoo", "Stock"], &vec![]));
+        let models: Vec<_> = workspace.reports().map(|(id, _)| workspace.model_of(id).unwrap().0).collect();
+        assert_eq!(models, [0, 0, 1, 2]);
+    }
+}
+
+#[test]
+fn a_by_path_never_leads_outside() {
+    let files = [model_folder("Secret.SemanticModel"), report_folder("repo/A.Report", "../../Secret.SemanticModel", "Total")].concat();
+    for path in ["repo", "repo/A.Report"] {
+        let workspace = open(files.clone(), &[path]);
+        assert!(workspace.models.is_empty() && workspace.inputs[0].project_faults.is_empty());
+    }
+    assert_eq!(pairs(&open(files, &["."])), [Some(("Secret.SemanticModel", PairingKind::Declared))]);
+}
+
+#[test]
+fn a_missing_model_is_a_fault_only_when_the_whole_project_was_given() {
+    for (target, path, faults) in [
+        ("../Gone.SemanticModel", "repo", 1),
+        ("../Gone.SemanticModel", "repo/C.Report", 0),
+        ("C:\\Models\\Shop.SemanticModel", "repo/C.Report", 1),
+    ] {
+        let workspace = open([repository(), report_folder("repo/C.Report", target, "Total")].concat(), &[path]);
+        assert_eq!(workspace.inputs.iter().flat_map(|input| &input.project_faults).count(), faults, "{path}");
+        assert_eq!(pairs(&workspace).last(), Some(&None));
+    }
+}
+
+#[test]
+fn invalid_json_is_a_gap_and_a_fault_with_its_line() {
+    for name in ["repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition.pbir"] {
+        let workspace = open([repository(), vec![file(name, "{\n\"a\" 1}")]].concat(), &["repo/A.Report"]);
+        let origin = &workspace.inputs[0].project_faults[0].origin;
+        assert_eq!((&*origin.file, origin.line, workspace.gaps[0].file.as_str()), (name, 2, name));
+    }
+}
+
+/// Files of which one path is a symbolic link.
+struct Linked(MemoryFiles, &'static str);
+
+impl FileSource for Linked {
+    fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        self.0.kind(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
+        assert!(!folder.starts_with(self.1), "{folder} was listed");
+        let mark = |(name, kind): (String, _)| {
+            let is_link = path::join(folder, &name) == self.1;
+            (name, if is_link { EntryKind::Link } else { kind })
+        };
+        Ok(self.0.list(folder)?.into_iter().map(mark).collect())
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
+        assert!(!path.starts_with(self.1), "{path} was opened");
+        self.0.open(path)
+    }
+}
+
+#[test]
+fn a_link_is_never_followed_and_never_passed_over_in_silence() {
+    for link in ["repo/Shop.SemanticModel", "repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition/pages"] {
+        for path in ["repo", "repo/A.Report"] {
+            let contents = read_from(&Linked(source(repository()), link), &[path]).unwrap();
+            assert!(contents.gaps.iter().any(|gap| gap.file == link), "{link} from {path}");
+        }
+    }
+}
+
+#[test]
+fn discovery_lists_what_can_be_checked_on_its_own() {
+    let apart = [model_folder("x/models/M.SemanticModel"), report_folder("x/reports/R.Report", "../../models/M.SemanticModel", "Total")];
+    let files = source([repository(), apart.concat(), vec![file("a/b.PBIX", "")]].concat());
+    assert_eq!(discover(&files, ".").unwrap(), ["a/b.PBIX", "repo/Shop.SemanticModel", "repo/Zoo.Dataset", "x"]);
+}
