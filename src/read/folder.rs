@@ -21,7 +21,8 @@ pub(super) struct Folder<'a, 's> {
 
 impl<'a, 's> Folder<'a, 's> {
     pub fn open(store: &'a Store<'s>, path: &'a str, is_package: bool) -> Result<Self> {
-        let mut folder = Self { store, path, is_package, wrapper: String::new(), files: Vec::new(), links: Vec::new() };
+        let mut folder =
+            Self { store, path, is_package, wrapper: String::new(), files: Vec::new(), links: Vec::new() };
         let mut pending = vec![String::new()];
         let mut walk = Walk::default();
         while let Some(inner) = pending.pop() {
@@ -41,7 +42,9 @@ impl<'a, 's> Folder<'a, 's> {
 
     /// Steps into the one folder that holds every file, if that folder is what is sought.
     pub fn unwrapped(self, is_sought: impl Fn(&Self) -> bool) -> Self {
-        let Some((wrapper, _)) = self.files.first().and_then(|file| file.split_once('/')) else { return self };
+        let Some((wrapper, _)) = self.files.first().and_then(|file| file.split_once('/')) else {
+            return self;
+        };
         let files = self.files.iter().map(|file| path::below(wrapper, file).map(str::to_owned));
         let Some(files) = files.collect() else { return self };
         let inner = Self { wrapper: wrapper.to_owned(), files, links: Vec::new(), ..self };

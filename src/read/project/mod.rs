@@ -112,7 +112,9 @@ fn read_around(
     // Whichever part is opened, the order and so the result are the same.
     items.sort_by(|a, b| a.path.cmp(&b.path));
     let mut contents = read_items(store, &items, given, is_whole.then_some(boundary), known);
-    let is_wanted = |path: &str| items.iter().any(|item| matches!(&item.connection, Connection::Local(target) if target == path));
+    let is_wanted = |path: &str| {
+        items.iter().any(|item| matches!(&item.connection, Connection::Local(target) if target == path))
+    };
     for (path, error) in beside.skipped.into_iter().filter(|(path, _)| is_wanted(path)) {
         contents.add(&path, Err(error));
     }

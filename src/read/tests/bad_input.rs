@@ -17,7 +17,11 @@ fn each_kind_of_bad_file_is_named() {
     assert_refused(&sales_bim()[..30], ErrorCode::Truncated, "truncated");
     assert_refused("<!DOCTYPE html><html>", ErrorCode::Unsupported, "web page");
     assert_refused(r#"{"name": "x"}"#, ErrorCode::Unsupported, "not a Power BI file");
-    assert_refused(r#"{"artifacts": [{"report": {"path": "A.Report"}}]}"#, ErrorCode::Unsupported, "whole folder");
+    assert_refused(
+        r#"{"artifacts": [{"report": {"path": "A.Report"}}]}"#,
+        ErrorCode::Unsupported,
+        "whole folder",
+    );
     assert_refused(zipped(&vec![file("a.txt", "")]), ErrorCode::Empty, "no Power BI file");
     let workbook = vec![file("[Content_Types].xml", ""), file("xl/workbook.xml", "")];
     assert_refused(zipped(&workbook), ErrorCode::Unsupported, "Excel workbook");
@@ -74,7 +78,8 @@ fn all_inputs_share_one_budget_of_text() {
 #[test]
 fn the_deepest_nesting_fits_a_small_stack() {
     let run = || {
-        let json = format!(r#"{{"model": {{"tables": [], "a": {}1{}}}}}"#, r#"{"a":"#.repeat(250), "}".repeat(250));
+        let json =
+            format!(r#"{{"model": {{"tables": [], "a": {}1{}}}}}"#, r#"{"a":"#.repeat(250), "}".repeat(250));
         assert_eq!(read_one("a.bim", json).unwrap().gaps, []);
         let tmdl: String = (0..300).map(|depth| format!("{}model m\n", " ".repeat(depth))).collect();
         assert!(read_tmdl(&tmdl).gaps[0].reason.contains("256 levels"));

@@ -74,7 +74,10 @@ fn pbir(folder: &str, measure: &str) -> Files {
 }
 
 fn layout() -> (String, Vec<u8>) {
-    file("Report/Layout", utf16(r#"{"sections": [{"name": "p", "displayName": "Page", "visualContainers": []}]}"#))
+    file(
+        "Report/Layout",
+        utf16(r#"{"sections": [{"name": "p", "displayName": "Page", "visualContainers": []}]}"#),
+    )
 }
 
 fn sales_bim() -> String {
@@ -101,7 +104,9 @@ fn usage_of(workspace: &Workspace, measure: &str) -> Option<Usage> {
 /// For each report: the path of its model, and how the two were paired.
 fn pairs(workspace: &Workspace) -> Vec<Option<(&str, PairingKind)>> {
     let pairings = workspace.reports().map(|(report, _)| workspace.pairing(report));
-    pairings.map(|pairing| pairing.map(|pairing| (workspace[pairing.model].path.as_str(), pairing.kind))).collect()
+    pairings
+        .map(|pairing| pairing.map(|pairing| (workspace[pairing.model].path.as_str(), pairing.kind)))
+        .collect()
 }
 
 /// A model without what says where it came from.

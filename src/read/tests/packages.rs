@@ -21,10 +21,12 @@ pub(super) fn mashup(section: &str) -> Vec<u8> {
 fn old_model(table: &str, connection: &str) -> String {
     let partition = json!({"name": "p", "source": {"query": "SELECT * FROM [Orders]", "dataSource": "d"}});
     let sources = json!([{"name": "d", "connectionString": connection}]);
-    json!({"model": {"dataSources": sources, "tables": [{"name": table, "partitions": [partition]}]}}).to_string()
+    json!({"model": {"dataSources": sources, "tables": [{"name": table, "partitions": [partition]}]}})
+        .to_string()
 }
 
-pub(super) const SECTION: &str = "section Section1;\nshared Server = \"a;b\";\nshared Orders = Sql.Database(Server, \"d\");";
+pub(super) const SECTION: &str =
+    "section Section1;\nshared Server = \"a;b\";\nshared Orders = Sql.Database(Server, \"d\");";
 
 pub(super) fn old_template(table: &str, mashup: &[u8]) -> Files {
     vec![file("DataModelSchema", utf16(&old_model(table, "Mashup=AA"))), file("DataMashup", mashup), layout()]
@@ -83,13 +85,18 @@ fn p4_a_package_may_hold_pbir() {
     let members = [vec![file("DataModelSchema", sales_bim())], pbir("Report", "Total")].concat();
     let workspace = open(vec![file("a.pbix", zipped(&members))], &["a.pbix"]);
     assert_eq!(workspace.reports[0].format, ReportFormat::Pbir);
-    assert_eq!((usage_of(&workspace, "Total"), usage_of(&workspace, "Target")), (Some(Usage::Used), Some(Usage::Unused)));
+    assert_eq!(
+        (usage_of(&workspace, "Total"), usage_of(&workspace, "Target")),
+        (Some(Usage::Used), Some(Usage::Unused))
+    );
 }
 
 #[test]
 fn a_package_opens_however_it_was_zipped() {
     let original = read_one("a.pbit", zipped(&template())).unwrap();
-    let renamed = |rename: fn(&str) -> String| template().into_iter().map(|(name, bytes)| (rename(&name), bytes)).collect();
+    let renamed = |rename: fn(&str) -> String| {
+        template().into_iter().map(|(name, bytes)| (rename(&name), bytes)).collect()
+    };
     let variants: [Files; 4] = [
         renamed(|name| name.replace('/', "\\")),
         renamed(str::to_uppercase),
@@ -106,8 +113,14 @@ fn a_package_opens_however_it_was_zipped() {
 #[test]
 fn only_an_enabled_label_counts() {
     for (enabled, label) in [("true", Some("R&D")), ("false", None)] {
-        let property = |key, value| format!("<property name=\"MSIP_Label_1_{key}\"><vt:lpwstr>{value}</vt:lpwstr></property>");
-        let properties = format!("<Properties>{}{}</Properties>", property("Enabled", enabled), property("Name", "R&amp;D"));
+        let property = |key, value| {
+            format!("<property name=\"MSIP_Label_1_{key}\"><vt:lpwstr>{value}</vt:lpwstr></property>")
+        };
+        let properties = format!(
+            "<Properties>{}{}</Properties>",
+            property("Enabled", enabled),
+            property("Name", "R&amp;D")
+        );
         let members = [template(), vec![file("docProps/custom.xml", properties)]].concat();
         assert_eq!(read_one("a.pbit", zipped(&members)).unwrap().inputs[0].label.as_deref(), label);
     }
@@ -129,7 +142,11 @@ fn a_thin_report_is_paired_by_name_or_id_or_else_with_the_only_model() {
         ("other", &all[..], None),
         ("other", &["thin.pbix", "Sales.bim", "lost.pbix"][..], None),
     ] {
-        assert_eq!(pairs(&open(two_models_and(&thin(database)), paths))[0], wanted, "{database} in {paths:?}");
+        assert_eq!(
+            pairs(&open(two_models_and(&thin(database)), paths))[0],
+            wanted,
+            "{database} in {paths:?}"
+        );
     }
 }
 
@@ -146,7 +163,10 @@ fn files_added_one_by_one_give_the_same_workspace() {
     let mut added = Contents::default();
     paths.iter().for_each(|path| added.append(read_from(&source, &[path]).unwrap()));
     let together = read_from(&source, &paths).unwrap();
-    assert_eq!((added.inputs, added.models, added.reports), (together.inputs, together.models, together.reports));
+    assert_eq!(
+        (added.inputs, added.models, added.reports),
+        (together.inputs, together.models, together.reports)
+    );
 }
 
 #[test]

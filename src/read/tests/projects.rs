@@ -64,7 +64,11 @@ fn a_folder_or_zip_gives_all_its_projects_and_files() {
 
 #[test]
 fn a_by_path_never_leads_outside() {
-    let files = [model_folder("Secret.SemanticModel"), report_folder("repo/A.Report", "../../Secret.SemanticModel", "Total")].concat();
+    let files = [
+        model_folder("Secret.SemanticModel"),
+        report_folder("repo/A.Report", "../../Secret.SemanticModel", "Total"),
+    ]
+    .concat();
     for path in ["repo", "repo/A.Report"] {
         let workspace = open(files.clone(), &[path]);
         assert!(workspace.models.is_empty() && workspace.inputs[0].project_faults.is_empty());
@@ -79,7 +83,8 @@ fn a_missing_model_is_a_fault_only_when_the_whole_project_was_given() {
         ("../Gone.SemanticModel", "repo/C.Report", 0),
         ("C:\\Models\\Shop.SemanticModel", "repo/C.Report", 1),
     ] {
-        let workspace = open([repository(), report_folder("repo/C.Report", target, "Total")].concat(), &[path]);
+        let workspace =
+            open([repository(), report_folder("repo/C.Report", target, "Total")].concat(), &[path]);
         assert_eq!(workspace.inputs.iter().flat_map(|input| &input.project_faults).count(), faults, "{path}");
         assert_eq!(pairs(&workspace).last(), Some(&None));
     }
@@ -119,7 +124,9 @@ impl FileSource for Linked {
 
 #[test]
 fn a_link_is_never_followed_and_never_passed_over_in_silence() {
-    for link in ["repo/Shop.SemanticModel", "repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition/pages"] {
+    for link in
+        ["repo/Shop.SemanticModel", "repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition/pages"]
+    {
         for path in ["repo", "repo/A.Report"] {
             let contents = read_from(&Linked(source(repository()), link), &[path]).unwrap();
             assert!(contents.gaps.iter().any(|gap| gap.file == link), "{link} from {path}");
@@ -129,7 +136,13 @@ fn a_link_is_never_followed_and_never_passed_over_in_silence() {
 
 #[test]
 fn discovery_lists_what_can_be_checked_on_its_own() {
-    let apart = [model_folder("x/models/M.SemanticModel"), report_folder("x/reports/R.Report", "../../models/M.SemanticModel", "Total")];
+    let apart = [
+        model_folder("x/models/M.SemanticModel"),
+        report_folder("x/reports/R.Report", "../../models/M.SemanticModel", "Total"),
+    ];
     let files = source([repository(), apart.concat(), vec![file("a/b.PBIX", "")]].concat());
-    assert_eq!(discover(&files, ".").unwrap(), ["a/b.PBIX", "repo/Shop.SemanticModel", "repo/Zoo.Dataset", "x"]);
+    assert_eq!(
+        discover(&files, ".").unwrap(),
+        ["a/b.PBIX", "repo/Shop.SemanticModel", "repo/Zoo.Dataset", "x"]
+    );
 }

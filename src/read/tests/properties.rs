@@ -9,7 +9,12 @@ use super::*;
 
 fn fixtures() -> [Files; 4] {
     let model = vec![file("S.SemanticModel/definition/model.tmdl", SHOP_TMDL)];
-    [old_template("Orders", &mashup(SECTION)), thin("Sales"), projects::repository(), [model, vec![file("b.bim", SHOP_BIM)]].concat()]
+    [
+        old_template("Orders", &mashup(SECTION)),
+        thin("Sales"),
+        projects::repository(),
+        [model, vec![file("b.bim", SHOP_BIM)]].concat(),
+    ]
 }
 
 /// Cuts `bytes` at a place, or writes `junk` over it.

@@ -27,11 +27,17 @@ fn references_and_defaults_are_filled_in() {
 
 #[test]
 fn objects_and_expressions_know_their_lines() {
-    for (text, contents) in [(SHOP_TMDL, read_tmdl(SHOP_TMDL)), (SHOP_BIM, read_one("m.bim", SHOP_BIM).unwrap())] {
-        let line = |origin: &Option<Origin>| text.lines().nth(origin.as_ref().unwrap().line as usize - 1).unwrap();
+    for (text, contents) in
+        [(SHOP_TMDL, read_tmdl(SHOP_TMDL)), (SHOP_BIM, read_one("m.bim", SHOP_BIM).unwrap())]
+    {
+        let line =
+            |origin: &Option<Origin>| text.lines().nth(origin.as_ref().unwrap().line as usize - 1).unwrap();
         let orders = &contents.models[0].tables[1];
         assert!(line(&orders.columns[1].origin).contains("Ship Date"));
-        assert!(line(&orders.refresh_policy.as_ref().unwrap().source.as_ref().unwrap().origin).contains("let Source"));
+        assert!(
+            line(&orders.refresh_policy.as_ref().unwrap().source.as_ref().unwrap().origin)
+                .contains("let Source")
+        );
     }
 }
 
