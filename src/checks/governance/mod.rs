@@ -1,5 +1,23 @@
 //! Labels, workspaces and pipelines.
 
+mod label_encrypts_file;
+mod label_missing;
+mod non_production_source;
+mod parameter_not_editable;
+mod personal_workspace;
+mod pipeline_deploy_fails;
+mod pipeline_needs_capacity;
+mod pipeline_source_not_switchable;
+
 use super::Check;
 
-pub(super) const CHECKS: &[Check] = &[];
+pub(super) const CHECKS: &[Check] = &[
+    label_missing::CHECK,
+    label_encrypts_file::CHECK,
+    personal_workspace::CHECK,
+    non_production_source::CHECK,
+    pipeline_needs_capacity::CHECK,
+    pipeline_source_not_switchable::CHECK,
+    parameter_not_editable::CHECK,
+    pipeline_deploy_fails::CHECK,
+];

@@ -35,6 +35,8 @@ pub(crate) struct Report {
     /// The name of its custom theme, else of its base theme.
     pub theme: String,
     pub export: DataExport,
+    /// Cross-report drillthrough is on.
+    pub drills_to_other_reports: bool,
     pub sizes: ReportSizes,
     pub origin: Option<Origin>,
 }

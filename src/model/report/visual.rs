@@ -142,6 +142,11 @@ impl Visual {
         self.wells().next().is_some()
     }
 
+    /// Whether R or Python draws it.
+    pub fn is_scripted(&self) -> bool {
+        self.runs_script || matches!(&*self.visual_type, "scriptVisual" | "pythonVisual")
+    }
+
     pub fn is_slicer(&self) -> bool {
         self.visual_type.as_bytes().windows(6).any(|word| word.eq_ignore_ascii_case(b"slicer"))
     }
@@ -156,6 +161,15 @@ impl Reference {
 }
 
 impl Field {
+    /// `Table[Field]`, without the level or the part of a date.
+    pub fn whole_name(&self) -> String {
+        match &self.variation {
+            _ if self.kind == FieldKind::Table => self.table.clone(),
+            Some(variation) => qualified(&self.table, &variation.column),
+            None => qualified(&self.table, &self.name),
+        }
+    }
+
     /// What a field well shows for it. The levels of an auto date hierarchy go by their date column.
     pub fn short_name(&self) -> &str {
         match (&self.variation, &self.level) {
@@ -170,12 +184,8 @@ impl Field {
 /// `Table[Field]`, followed by `.[Level]` for a level or a part of a date.
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, part) = match &self.variation {
-            _ if self.kind == FieldKind::Table => return f.write_str(&self.table),
-            Some(variation) => (&variation.column, self.level.as_ref().or(Some(&self.name))),
-            None => (&self.name, self.level.as_ref()),
-        };
-        f.write_str(&qualified(&self.table, name))?;
+        f.write_str(&self.whole_name())?;
+        let part = self.level.as_ref().or(self.variation.as_ref().map(|_| &self.name));
         part.map_or(Ok(()), |part| f.write_str(&qualified(".", part)))
     }
 }

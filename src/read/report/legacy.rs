@@ -96,6 +96,7 @@ impl Layout<'_> {
                 .unwrap_or(root.get("theme").text())
                 .to_owned(),
             export: settings::export(config.get("settings")),
+            drills_to_other_reports: settings::drills_to_other_reports(config.get("settings")),
             pages,
             filters,
             references: fields.finish(),

@@ -4,9 +4,16 @@ use super::formatting::{Object, Property};
 use super::visual::Body;
 use crate::model::{Link, LinkKind};
 
-pub(super) fn of(body: Body) -> Vec<Link> {
-    let tooltips = ["visualTooltip", "visualHeaderTooltip"].map(|name| tooltip(body.container(name)));
-    [action(body.container("visualLink")), navigator(body)].into_iter().chain(tooltips).flatten().collect()
+/// Only a visual with data points shows a tooltip for them, whatever was copied into its formatting.
+pub(super) fn of(body: Body, has_data_points: bool) -> Vec<Link> {
+    let has_help_icon = body.container("visualHeader").get("showTooltipButton").flag() == Some(true);
+    let links = [
+        action(body.container("visualLink")),
+        navigator(body),
+        tooltip(body.container("visualTooltip")).filter(|_| has_data_points),
+        tooltip(body.container("visualHeaderTooltip")).filter(|_| has_help_icon),
+    ];
+    links.into_iter().flatten().collect()
 }
 
 fn action(link: Object) -> Option<Link> {

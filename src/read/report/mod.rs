@@ -15,6 +15,8 @@ mod pbir;
 mod reader;
 mod settings;
 #[cfg(test)]
+pub(crate) mod sketch;
+#[cfg(test)]
 mod tests;
 mod visual;
 

@@ -158,6 +158,7 @@ impl<'a> Definition<'a> {
             custom_visuals: settings::custom_visuals(root),
             theme: settings::theme(root.get("themeCollection")).unwrap_or_default().to_owned(),
             export: settings::export(root.get("settings")),
+            drills_to_other_reports: settings::drills_to_other_reports(root.get("settings")),
             pages,
             filters,
             references: fields.finish(),

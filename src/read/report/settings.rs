@@ -13,6 +13,10 @@ pub(super) fn export(settings: Json) -> DataExport {
     }
 }
 
+pub(super) fn drills_to_other_reports(settings: Json) -> bool {
+    settings.get("useCrossReportDrillthrough").is_true()
+}
+
 pub(super) fn theme(themes: Json) -> Option<&str> {
     themes.get("customTheme").or(themes.get("baseTheme")).get("name").str()
 }

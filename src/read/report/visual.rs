@@ -111,7 +111,7 @@ pub(super) fn read(
         runs_script: ["script", "rcv_script"].iter().any(|name| body.object(name).get("provider").has_text()),
         sync_group: body.0.at(&["syncGroup", "groupName"]).str().map(str::to_owned),
         formatting: digest::text(formatting::hash(body.0.get("objects")).wrapping_add(container)),
-        links: links::of(body),
+        links: links::of(body, !query.projections.is_empty() && body.visual_type() != "slicer"),
         filters,
         calculations: std::mem::take(&mut fields.calculations),
         references: fields.finish(),

@@ -1,0 +1,72 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::config::{Question, WorkspaceKind};
+use crate::model::StorageMode;
+use crate::service::facts::Capacity;
+use crate::text::count;
+
+pub(super) const CHECK: Check = Check {
+    id: "direct-lake-target",
+    severity: Severity::Error,
+    needs: &[Need::Model],
+    title: "Direct Lake needs a Fabric capacity",
+    finds: "A model with Direct Lake tables. It is an error on shared capacity, on Premium Per User and \
+        in My workspace.",
+    why: "Direct Lake runs only in a shared workspace on an F or P capacity, and Desktop offers no \
+        Publish for such a model.",
+    fix: "Deploy it through Git or the API to a workspace on a Fabric capacity.",
+    sources: &[
+        "https://learn.microsoft.com/fabric/fundamentals/direct-lake-overview",
+        "https://learn.microsoft.com/fabric/fundamentals/direct-lake-power-bi-project",
+    ],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let profile = &cx.config.profile;
+    for (id, model) in cx.workspace.models() {
+        let tables = cx.workspace.tables(id);
+        let tables =
+            tables.filter(|(_, table)| table.partitions.iter().any(|it| it.mode == StorageMode::DirectLake));
+        let tables: Vec<_> = tables.map(|(table, _)| table).collect();
+        if tables.is_empty() {
+            continue;
+        }
+        let start = format!("{} has {}", model.name, count(tables.len(), "Direct Lake table"));
+        let finding = match profile.capacity {
+            _ if profile.workspace == Some(WorkspaceKind::Personal) => {
+                out.add(id, format!("{start}, which My workspace cannot hold."))
+            }
+            Some(capacity @ (Capacity::Shared | Capacity::Ppu)) => {
+                out.add(id, format!("{start}, which cannot run on {capacity}."))
+            }
+            Some(_) => out
+                .add(id, format!("{start}, so it is deployed through Git or the API, not with Publish."))
+                .severity(Severity::Info),
+            None => out
+                .add(id, format!("{start}, which can run only on an F or P capacity."))
+                .asks(Question::Capacity),
+        };
+        finding.also(tables);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn the_target_decides_the_severity() {
+        let file = Fixture::new().mode("Sales", StorageMode::DirectLake);
+        file.assert_fires(&CHECK, Severity::Warning, "1 Direct Lake table");
+        file.clone().profile("capacity = 'ppu'").assert_fires(&CHECK, Severity::Error, "Premium Per User");
+        let on_fabric = file.profile("capacity = 'F2'");
+        on_fabric.assert_fires(&CHECK, Severity::Info, "Git");
+        on_fabric.config("workspace = 'my-workspace'").assert_fires(&CHECK, Severity::Error, "My workspace");
+    }
+
+    #[test]
+    fn an_import_model_is_never_converted() {
+        Fixture::new().table("Sales", &["Id"]).profile("capacity = 'F64'").assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,312 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use foldhash::HashMap;
+
+use crate::checks::report::places;
+use crate::lineage::report::{Lack, Resolution, Resolver, Status};
+use crate::model::*;
+use crate::text::{count, fold, list};
+use crate::workspace::PairingKind;
+
+pub(super) const CHECK: Check = Check {
+    id: "field-not-in-model",
+    severity: Severity::Error,
+    needs: &[Need::Model, Need::Report],
+    title: "Field missing from the model",
+    finds: "A table, column, measure or hierarchy that a report names and its model lacks, or that has \
+        moved. It is an error where a query needs the field, a warning in formatting or a bookmark, \
+        and advice where the field is only kept for later. Leftovers that Power BI ignores, such as \
+        an old sort, are not reported.",
+    why: "A visual whose query needs a missing field shows an error instead of data, and a filter on \
+        one does that to every visual under it.",
+    fix: "Put another field in its place, or restore it in the model under its old name.",
+    sources: &[
+        "https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files",
+        "https://github.com/microsoft/semantic-link-labs/tree/main/src/sempy_labs",
+    ],
+    run,
+};
+
+/// A suggestion reads through the whole model, so only this many findings of a report get one.
+const SUGGESTIONS: usize = 100;
+
+fn run(cx: &Context, out: &mut Findings) {
+    for (report, _) in cx.workspace.reports() {
+        let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
+        let pairing = cx.workspace.pairing(report).filter(|pairing| pairing.kind == PairingKind::Guessed);
+        let guess =
+            pairing.map(|pairing| format!("That the report reads {} is a guess.", cx.label(pairing.model)));
+        for (index, cause) in causes(cx, report).iter().enumerate() {
+            let suggestion = (index < SUGGESTIONS).then(|| resolver.suggestion(cause.fields[0])).flatten();
+            let sentences = [Some(cause.statement(cx)), Some(cause.effect(cx)), suggestion, guess.clone()];
+            let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+            let finding = out.add_general(message).severity(cause.severity()).key(&cause.key);
+            finding
+                .also(cause.gravest())
+                .also(cause.gravest().flat_map(|owner| filtered_visuals(cx, owner, cause.harm)));
+            finding.also(cause.owners.iter().map(|(owner, _)| *owner));
+            if !cause.resolution.is_missing() {
+                finding.fix("Remove the field from each place and add it again from the model's field list.");
+            }
+        }
+    }
+}
+
+/// What the lack of a field does to one owner, gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Harm {
+    Query,
+    Formatting,
+    Bookmark,
+    Dormant,
+}
+
+impl Harm {
+    fn of(owner: Object, class: ReferenceClass) -> Option<Self> {
+        match (class, owner) {
+            (ReferenceClass::Live, _) => Some(Self::Query),
+            (ReferenceClass::Format, _) => Some(Self::Formatting),
+            (ReferenceClass::Dormant, Object::Bookmark(_)) => Some(Self::Bookmark),
+            (ReferenceClass::Dormant, _) => Some(Self::Dormant),
+            (ReferenceClass::Stale, _) => None,
+        }
+    }
+}
+
+/// One change in the model, with all the places that have not followed it.
+struct Cause<'a> {
+    key: String,
+    resolution: &'a Resolution,
+    /// Never empty. A missing table has only its first.
+    fields: Vec<&'a Field>,
+    /// In report order, each with its gravest harm.
+    owners: Vec<(Object, Harm)>,
+    harm: Harm,
+}
+
+fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
+    let mut causes: Vec<Cause> = Vec::new();
+    let mut positions: HashMap<String, usize> = HashMap::default();
+    for (owner, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, report) {
+        let (field, Some(harm)) = (&reference.field, Harm::of(owner, reference.class)) else { continue };
+        let key = fold(&match resolution.status {
+            Status::Found | Status::Unchecked => continue,
+            Status::Missing(Lack::Table) => field.table.clone(),
+            Status::Missing(Lack::Level) => field.to_string(),
+            _ => field.whole_name(),
+        });
+        let position = *positions.entry(key.clone()).or_insert(causes.len());
+        if position == causes.len() {
+            causes.push(Cause { key, resolution, fields: vec![field], owners: Vec::new(), harm });
+        }
+        let cause = &mut causes[position];
+        cause.harm = cause.harm.min(harm);
+        match cause.owners.last_mut() {
+            Some((last, known)) if *last == owner => *known = harm.min(*known),
+            _ => cause.owners.push((owner, harm)),
+        }
+    }
+    merge(causes)
+}
+
+/// Fields that are missing from one table, and in just the same places, went in one change.
+fn merge(causes: Vec<Cause>) -> Vec<Cause> {
+    let mut merged: Vec<Cause> = Vec::new();
+    let mut positions = HashMap::default();
+    for cause in causes {
+        let field = cause.fields[0];
+        let position = match cause.resolution.status {
+            Status::Missing(Lack::Field) => {
+                let likeness = (&field.table, noun(field), cause.owners.clone());
+                *positions.entry(likeness).or_insert(merged.len())
+            }
+            _ => merged.len(),
+        };
+        match merged.get_mut(position) {
+            Some(earlier) => earlier.fields.push(field),
+            None => merged.push(cause),
+        }
+    }
+    merged
+}
+
+impl Cause<'_> {
+    fn severity(&self) -> Severity {
+        match (self.harm, self.resolution.is_missing()) {
+            (Harm::Query, true) => Severity::Error,
+            (Harm::Dormant, _) => Severity::Info,
+            _ => Severity::Warning,
+        }
+    }
+
+    fn gravest(&self) -> impl Iterator<Item = Object> {
+        self.owners.iter().filter(|(_, harm)| *harm == self.harm).map(|(owner, _)| *owner)
+    }
+
+    /// What is wrong in the model.
+    fn statement(&self, cx: &Context) -> String {
+        let field = self.fields[0];
+        let name = field.whole_name();
+        match (self.resolution.status, self.resolution.object()) {
+            (Status::Missing(Lack::Table), _) => format!("The model has no table \"{}\".", field.table),
+            (Status::Missing(Lack::Level), _) => {
+                format!(
+                    "The hierarchy {name} has no level \"{}\".",
+                    field.level.as_deref().unwrap_or_default()
+                )
+            }
+            (Status::Moved, Some(now)) => {
+                format!("The measure {name} has moved, and is now {}.", cx.label(now))
+            }
+            (Status::OtherKind, Some(now)) => {
+                format!(
+                    "{name} is a {}, but the report expects a {}.",
+                    cx.lineage.graph.node(now).kind.noun(),
+                    noun(field)
+                )
+            }
+            (Status::NoDateHierarchy, _) => format!("{name} no longer has its auto date/time hierarchy."),
+            _ => {
+                let holder = if field.extension { "report" } else { "model" };
+                let plural = if self.fields.len() > 1 { "s" } else { "" };
+                let names = list(self.fields.iter().map(|field| field.whole_name()), 6);
+                format!("The {holder} lacks the {}{plural} {names}.", noun(field))
+            }
+        }
+    }
+
+    /// What that does to the report.
+    fn effect(&self, cx: &Context) -> String {
+        let places = list(self.places(cx), 3);
+        let certain = self.resolution.is_missing();
+        match self.harm {
+            Harm::Query if certain => format!("This breaks {places}."),
+            Harm::Query => format!("This may break {places}."),
+            Harm::Formatting if certain => format!("This loses formatting, a link or a binding in {places}."),
+            Harm::Formatting => format!("This may lose formatting, a link or a binding in {places}."),
+            Harm::Bookmark => format!("A saved state that needs it may fail in {places}."),
+            Harm::Dormant => format!(
+                "Nothing fails yet: it is only named by an empty filter or a setting that is off, in {places}."
+            ),
+        }
+    }
+
+    fn places(&self, cx: &Context) -> Vec<String> {
+        let (mut visuals, mut others) = (Vec::new(), Vec::new());
+        for owner in self.gravest() {
+            let place = match owner {
+                Object::Visual(id) => {
+                    visuals.push(id);
+                    continue;
+                }
+                Object::Page(id) => places::page(cx, id),
+                Object::Bookmark(_) => format!("the bookmark \"{}\"", cx.label(owner)),
+                _ => "the report".to_owned(),
+            };
+            others.push(match self.harm {
+                Harm::Query => {
+                    let under = count(filtered_visuals(cx, owner, self.harm).len(), "visual");
+                    format!("a filter on {place} (over {under})")
+                }
+                _ => place,
+            });
+        }
+        (!visuals.is_empty()).then(|| places::visuals(cx, &visuals)).into_iter().chain(others).collect()
+    }
+}
+
+/// The visuals whose queries hold a page's or a report's filter.
+fn filtered_visuals(cx: &Context, owner: Object, harm: Harm) -> Vec<VisualId> {
+    let querying = |(id, visual): (VisualId, &Visual)| visual.runs_query().then_some(id);
+    match (owner, harm) {
+        (Object::Page(page), Harm::Query) => cx.workspace.visuals(page).filter_map(querying).collect(),
+        (Object::Report(report), Harm::Query) => {
+            cx.workspace.report_visuals(report).filter_map(querying).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn noun(field: &Field) -> &'static str {
+    match field.kind {
+        _ if field.variation.is_some() => "column",
+        FieldKind::Column => "column",
+        FieldKind::Measure if field.extension => "report measure",
+        FieldKind::Measure => "measure",
+        FieldKind::Hierarchy => "hierarchy",
+        FieldKind::Table => "table",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn shop() -> Fixture {
+        Fixture::new().table("Sales", &["Amount", "Region"]).measure("Metrics[Target]", "1")
+    }
+
+    fn naming(name: &str, class: ReferenceClass) -> Fixture {
+        shop().card(name).edit_visual(|visual| visual.references[0].class = class)
+    }
+
+    #[test]
+    fn the_severity_follows_the_class() {
+        naming("Sales[Amout]", ReferenceClass::Live).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Did you mean Sales[Amount]?",
+        );
+        naming("Sales[Gone]", ReferenceClass::Format).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "loses formatting",
+        );
+        naming("Sales[Gone]", ReferenceClass::Dormant).assert_fires(
+            &CHECK,
+            Severity::Info,
+            "Nothing fails yet",
+        );
+        naming("Sales[Gone]", ReferenceClass::Stale).assert_silent(&CHECK);
+        naming("SALES[amount]", ReferenceClass::Live).assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn one_cause_is_one_finding() {
+        let file = shop().card("Gone[A]").card("Gone[B]").edit_page(|page| page.hidden = true);
+        file.assert_fires(
+            &CHECK,
+            Severity::Error,
+            "no table \"Gone\". This breaks 2 visuals on hidden page \"Main\".",
+        );
+        let file = shop().visual("tableEx", &["Sales[A]", "Sales[B]"]);
+        file.assert_fires(&CHECK, Severity::Error, "the columns Sales[A] and Sales[B]");
+    }
+
+    #[test]
+    fn a_page_filter_is_one_finding_on_the_page() {
+        let filter = shop().reference("Gone[X]", ReferenceClass::Live, Place::Filter);
+        let file = shop().card("Sales[Amount]").card("Sales[Region]").visual("textbox", &[]);
+        let file = file.edit_page(|page| page.references.push(filter));
+        file.assert_subjects(&CHECK, &["Main"]);
+        file.assert_fires(&CHECK, Severity::Error, "a filter on page \"Main\" (over 2 visuals)");
+    }
+
+    #[test]
+    fn a_moved_measure_is_only_a_warning() {
+        shop().card("Sales[Target]").assert_fires(&CHECK, Severity::Warning, "is now Metrics[Target]");
+    }
+
+    #[test]
+    fn a_bookmark_is_a_warning() {
+        let references = vec![shop().reference("Sales[Gone]", ReferenceClass::Dormant, Place::Filter)];
+        let bookmark = Bookmark { display_name: "East".into(), references, ..Bookmark::default() };
+        let file = shop().edit_report(|report| report.bookmarks.push(bookmark));
+        file.assert_fires(&CHECK, Severity::Warning, "the bookmark \"East\"");
+    }
+
+    #[test]
+    fn nothing_is_missing_from_a_model_that_was_read_in_part() {
+        shop().card("Gone[X]").edit_model(|model| model.partial = true).assert_silent(&CHECK);
+    }
+}

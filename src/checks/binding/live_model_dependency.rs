@@ -1,0 +1,74 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::{Connection, LiveConnection, ReferenceClass};
+use crate::text::{count, list};
+
+pub(super) const CHECK: Check = Check {
+    id: "live-model-dependency",
+    severity: Severity::Info,
+    needs: &[Need::Report],
+    title: "The report reads a model elsewhere",
+    finds: "A report with a live connection, and the fields that it needs from that model.",
+    why: "Only the report is published. It follows every change to the model at once, and breaks as \
+        soon as one of these fields goes.",
+    fix: "Give the readers Read permission on that model, and tell its owner which fields the report \
+        needs.",
+    sources: &["https://learn.microsoft.com/power-bi/connect-data/desktop-report-lifecycle-datasets"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    for (id, report) in cx.workspace.reports() {
+        let Connection::Live(connection) = &report.connection else { continue };
+        let needed: Vec<_> = (cx.lineage.fields.in_report(cx.workspace, id))
+            .filter(|(_, reference, _)| {
+                reference.class <= ReferenceClass::Format && !reference.field.extension
+            })
+            .collect();
+        let mut names: Vec<String> =
+            needed.iter().map(|(_, reference, _)| reference.field.whole_name()).collect();
+        names.sort();
+        names.dedup();
+        let mut message =
+            format!("{} reads {} through a live connection.", report.name, model_name(connection));
+        if !names.is_empty() {
+            message += &format!(" It needs {}: {}.", count(names.len(), "field"), list(&names, 40));
+        }
+        if cx.workspace.model_of(id).is_none() {
+            message += " Open that model too, to have the fields checked.";
+        }
+        out.add(id, message).also(needed.iter().filter_map(|(_, _, resolution)| resolution.object()));
+    }
+}
+
+fn model_name(connection: &LiveConnection) -> String {
+    let host = if connection.service {
+        "in the Power BI service".to_owned()
+    } else {
+        format!("on {}", connection.server)
+    };
+    match connection.database.as_str() {
+        "" => format!("a model {host}"),
+        name => format!("the model \"{name}\" {host}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_thin_report_lists_its_fields() {
+        let connection =
+            LiveConnection { service: true, database: "Shop".into(), ..LiveConnection::default() };
+        let file = Fixture::new().card("Sales[Net]").visual("tableEx", &["Sales[Net]", "Item[Name]"]);
+        let file = file.edit_report(|report| report.connection = Connection::Live(connection));
+        let words = "\"Shop\" in the Power BI service through a live connection. It needs 2 fields: Item[Name] and Sales[Net].";
+        file.edit(|contents| contents.models.clear()).assert_fires(&CHECK, Severity::Info, words);
+    }
+
+    #[test]
+    fn a_file_that_was_merely_published_has_its_own_model() {
+        Fixture::new().edit(|contents| contents.inputs[0].published_before = true).assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,113 @@
+use super::remote::{self, Host};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::EdgeKind;
+use crate::model::{ColumnKind, ModelId, Object, StorageMode, TableId};
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "sso-calculated-object",
+    severity: Severity::Warning,
+    needs: &[Need::Dax, Need::Queries],
+    title: "Calculation over a single sign-on source",
+    finds: "A calculated column or table that reads a DirectQuery table from a Power BI or Azure \
+        Analysis Services model, or from a host that the settings mark as single sign-on.",
+    why: "A refresh runs without a reader's identity, so by default the service refuses to compute it.",
+    fix: "After publishing, map the source to a shareable cloud connection. Or compute the value at \
+        the source.",
+    sources: &["https://learn.microsoft.com/power-bi/transform-model/desktop-composite-models"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let graph = &cx.lineage.graph;
+    for (model, _) in cx.workspace.models() {
+        let tables = single_sign_on_tables(cx, model);
+        if tables.is_empty() {
+            continue;
+        }
+        let parts = tables.iter().flat_map(|table| graph.children(*table).iter().copied());
+        // What is calculated here, or only lives in such a table, is no part of the source.
+        let remote =
+            parts.filter(|part| cx.lineage.dax.of(*part).iter().all(|formula| formula.references.is_empty()));
+        let remote =
+            remote.filter(|part| !is_calculated(cx, *part)).chain(tables.iter().map(|table| (*table).into()));
+        let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
+        let mut calculated: Vec<Object> =
+            readers.into_iter().filter(|object| is_calculated(cx, *object)).collect();
+        calculated.sort();
+        if !calculated.is_empty() {
+            let names = list(calculated.iter().map(|object| cx.label(*object)), 4);
+            let message =
+                format!("To calculate {names}, a refresh must query a source that uses single sign-on.");
+            out.add_general(message).also(calculated);
+        }
+    }
+}
+
+fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
+    let m = &cx.lineage.m;
+    let remote = cx.workspace.tables(model).map(|(id, _)| id);
+    let remote = remote
+        .filter(|id| m.remote_model(*id).is_some_and(|(server, _)| remote::host(server) != Host::Other));
+    let marked = m.used_sources(model).filter(|(_, source)| {
+        source.location.host().and_then(|host| cx.config.single_sign_on(&host)) == Some(true)
+    });
+    let tables = remote.chain(marked.flat_map(|(_, source)| source.tables_of(model)));
+    tables.filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery)).collect()
+}
+
+/// A field parameter names columns without reading them.
+fn is_calculated(cx: &Context, object: Object) -> bool {
+    match object {
+        Object::Column(id) => {
+            let column = &cx.workspace[id];
+            column.kind == ColumnKind::Calculated
+                && column.expression.as_ref().is_some_and(|dax| !dax.text.is_empty())
+        }
+        Object::Table(id) => {
+            let table = &cx.workspace[id];
+            table.is_calculated() && !table.is_field_parameter() && !table.is_auto_date()
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::ParameterKind;
+
+    fn with_copy(server: &str) -> Fixture {
+        remote::model_on(server).measure("Sales[Total]", "SUM(Sales[Amount])").calculated_table(
+            "Copy",
+            "{[Total]}",
+            &["Value"],
+        )
+    }
+
+    #[test]
+    fn a_calculated_table_reads_the_source_through_a_measure() {
+        with_copy("powerbi://api.powerbi.com/v1.0/myorg/Finance").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "calculate Copy",
+        );
+    }
+
+    #[test]
+    fn other_hosts_count_only_if_the_settings_say_so() {
+        with_copy("cubes").assert_silent(&CHECK);
+        with_copy("cubes")
+            .config("[[host]]\nname = 'cubes'\nsingle-sign-on = true")
+            .assert_subjects(&CHECK, &["Copy"]);
+    }
+
+    #[test]
+    fn a_field_parameter_reads_nothing() {
+        remote::model_on("powerbi://api.powerbi.com/v1.0/myorg/Finance")
+            .calculated_table("Pick", "{(\"Amount\", NAMEOF(Sales[Amount]), 0)}", &["Fields"])
+            .edit_column("Pick[Fields]", |column| column.parameter = Some(ParameterKind::Field))
+            .assert_silent(&CHECK);
+    }
+}

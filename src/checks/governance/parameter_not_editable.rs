@@ -1,0 +1,61 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "parameter-not-editable",
+    severity: Severity::Warning,
+    needs: &[Need::Queries],
+    title: "Parameter cannot be set in the service",
+    finds: "A parameter of type Any or Binary that sets the location of a source. Without a deployment \
+        pipeline it is advice.",
+    why: "The service greys out such a parameter, so neither its settings nor a deployment rule can \
+        point the model elsewhere.",
+    fix: "In Power Query, open Manage Parameters and change its type to Text.",
+    sources: &[
+        "https://learn.microsoft.com/power-bi/connect-data/service-parameters",
+        "https://learn.microsoft.com/fabric/cicd/deployment-pipelines/understand-the-deployment-process",
+    ],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let m = &cx.lineage.m;
+    let severity = if cx.config.has_pipeline() == Some(true) { Severity::Warning } else { Severity::Info };
+    for parameter in
+        m.parameters.iter().filter(|parameter| ["Any", "Binary"].contains(&&*parameter.data_type))
+    {
+        let sources: Vec<_> = parameter.sets.iter().copied().filter(|source| m[*source].is_used()).collect();
+        if !sources.is_empty() {
+            let (query, data_type) = (crate::model::QueryId::Shared(parameter.id), &parameter.data_type);
+            let names = list(sources.iter().map(|source| m[*source].name()), 2);
+            let message = format!(
+                "The parameter {} sets the location of {names}, but its type is {data_type}.",
+                cx.label(query)
+            );
+            out.add(query, message).severity(severity).at(query, parameter.value_span).also(sources);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn with_host(m: &str) -> Fixture {
+        Fixture::new().shared_query("Host", m).query("Sales", r#"Sql.Database(Host, "shop")"#)
+    }
+
+    #[test]
+    fn a_pipeline_makes_it_a_warning() {
+        let file = with_host(r#""db1" meta [IsParameterQuery = true, Type = "Any"]"#);
+        file.assert_fires(&CHECK, Severity::Info, "its type is Any");
+        file.profile("pipeline = true").assert_fires(&CHECK, Severity::Warning, "Host");
+    }
+
+    #[test]
+    fn a_text_parameter_or_a_constant_query_is_fine() {
+        with_host(r#""db1" meta [IsParameterQuery = true, Type = "Text"]"#).assert_silent(&CHECK);
+        with_host(r#""db1""#).assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,80 @@
+use crate::checks::{Check, Context, Findings, Severity};
+use std::collections::BTreeMap;
+
+use crate::model::{InputFormat, InputId, PageId, ReportFormat, ReportId};
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "project-definition-broken",
+    severity: Severity::Error,
+    needs: &[],
+    title: "The project will not open",
+    finds: "A project whose path to its model is absolute or leads nowhere, that has a file of malformed \
+        JSON, or in which two pages share the name of a binding.",
+    why: "Power BI refuses to open or deploy the project. A merge or a copied page is the usual cause.",
+    fix: "Repair the file that is named, or restore it from source control and save again from Power \
+        BI Desktop.",
+    sources: &[
+        "https://learn.microsoft.com/power-bi/developer/projects/projects-report",
+        "https://learn.microsoft.com/power-bi/developer/projects/projects-overview",
+    ],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    for (id, input) in cx.workspace.inputs() {
+        for fault in &input.project_faults {
+            let message = format!("{}: {}", fault.origin.file, fault.message);
+            out.add_for_input(id, message).on_line(fault.origin.clone()).key(&*fault.origin.file);
+        }
+    }
+    for (id, report) in cx.workspace.reports() {
+        if report.format == ReportFormat::Pbir
+            && cx.workspace[InputId(report.input)].format == InputFormat::Project
+        {
+            shared_bindings(cx, id, out);
+        }
+    }
+}
+
+fn shared_bindings(cx: &Context, report: ReportId, out: &mut Findings) {
+    let mut by_binding: BTreeMap<&str, Vec<PageId>> = BTreeMap::new();
+    for (id, page) in cx.workspace.pages(report).filter(|(_, page)| !page.binding.is_empty()) {
+        by_binding.entry(&page.binding).or_default().push(id);
+    }
+    for (binding, pages) in by_binding.into_iter().filter(|(_, pages)| pages.len() > 1) {
+        let names = list(pages.iter().map(|page| format!("\"{}\"", cx.label(*page))), 4);
+        out.add(pages[1], format!("The pages {names} share the binding name \"{binding}\"."))
+            .also(pages)
+            .fix("Give pageBinding.name a value of its own in each page.json.");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::{Origin, ProjectFault};
+
+    fn project(bindings: [&str; 2]) -> Fixture {
+        let bound = |file: Fixture, name: &str| file.edit_page(|page| page.binding = name.into());
+        bound(bound(Fixture::new(), bindings[0]).page("Copy"), bindings[1])
+            .edit(|contents| contents.inputs[0].format = InputFormat::Project)
+            .edit_report(|report| report.format = ReportFormat::Pbir)
+    }
+
+    #[test]
+    fn a_copied_page_needs_its_own_binding() {
+        project(["Pod", "Pod"]).assert_fires(&CHECK, Severity::Error, "\"Main\" and \"Copy\"");
+        project(["Pod", "Pod1"]).assert_silent(&CHECK);
+        project(["", ""]).assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_fault_names_its_file() {
+        let origin = Origin { file: "Shop.Report/definition.pbir".into(), line: 3 };
+        let fault = ProjectFault { origin, message: "The path is absolute.".into() };
+        let file = Fixture::new().edit(|contents| contents.inputs[0].project_faults.push(fault));
+        file.assert_fires(&CHECK, Severity::Error, "definition.pbir: The path is absolute.");
+    }
+}

@@ -1,0 +1,74 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use std::collections::BTreeMap;
+
+use super::places;
+use crate::model::{LinkKind, VisualId};
+
+pub(super) const CHECK: Check = Check {
+    id: "navigation-target-missing",
+    severity: Severity::Warning,
+    needs: &[Need::Report],
+    title: "A button or tooltip leads nowhere",
+    finds: "An action, bookmark navigator or report page tooltip that is switched on, and names a page \
+        or bookmark that no longer exists.",
+    why: "Readers click and nothing happens, or they miss the tooltip that was designed for them.",
+    fix: "Choose an existing target under Action or Tooltips in the Format pane, or switch it off.",
+    sources: &["https://learn.microsoft.com/power-bi/developer/projects/projects-report"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let mut by_target: BTreeMap<_, Vec<VisualId>> = BTreeMap::new();
+    for &(id, position) in &cx.lineage.fields.dead_links {
+        let link = &cx.workspace[id].links[position];
+        if link.kind != LinkKind::Drillthrough || !cx.workspace[id.page.report].drills_to_other_reports {
+            by_target.entry((id.page.report, link.kind, link.target.as_deref())).or_default().push(id);
+        }
+    }
+    let mut groups: Vec<_> = by_target.into_iter().collect();
+    groups.sort_by_key(|(_, visuals)| visuals[0]);
+    for ((_, kind, target), visuals) in groups {
+        let what = match kind {
+            LinkKind::Bookmark => "bookmark",
+            LinkKind::BookmarkNavigator => "group of bookmarks",
+            LinkKind::Tooltip => "tooltip page",
+            LinkKind::Drillthrough => "drillthrough page",
+            _ => "page",
+        };
+        let message =
+            format!("A {what} that no longer exists is the target of {}.", places::visuals(cx, &visuals));
+        out.add_general(message).also(visuals).key(target.unwrap_or_default());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::Link;
+
+    fn button(file: Fixture, kind: LinkKind, target: Option<&str>) -> Fixture {
+        let link = Link { kind, target: target.map(Into::into) };
+        file.visual("actionButton", &[]).edit_visual(|visual| visual.links.push(link))
+    }
+
+    #[test]
+    fn one_deleted_target_is_one_finding() {
+        let file =
+            button(button(Fixture::new(), LinkKind::Bookmark, Some("old")), LinkKind::Bookmark, Some("old"));
+        file.assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "A bookmark that no longer exists is the target of 2 visuals",
+        );
+    }
+
+    #[test]
+    fn a_target_that_exists_or_cannot_be_seen_is_fine() {
+        button(Fixture::new(), LinkKind::Page, Some("main")).assert_silent(&CHECK);
+        button(Fixture::new(), LinkKind::Page, None).assert_silent(&CHECK);
+        let file = button(Fixture::new(), LinkKind::Drillthrough, Some("far"));
+        file.clone().edit_report(|report| report.partial = true).assert_silent(&CHECK);
+        file.edit_report(|report| report.drills_to_other_reports = true).assert_silent(&CHECK);
+    }
+}
