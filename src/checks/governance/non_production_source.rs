@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn a_deployment_rule_will_replace_it() {
-        let stage = "[[stage]]\nname = 'Live'\n[[stage.source-rule]]\nfrom = 'sql-dev'\nto = 'sql'";
+        let stage = "[[stage]]\nname = 'Draft'\n[[stage]]\nname = 'Live'\n[[stage.source-rule]]\nfrom = 'sql-dev'\nto = 'sql'";
         reading(r#"Sql.Database("sql-dev", "Shop")"#).config(stage).assert_silent(&CHECK);
     }
 }
