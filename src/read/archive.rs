@@ -34,12 +34,12 @@ impl<'a> Archive<'a> {
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
             ZipError::UnsupportedArchive(_) => unusual(),
             ZipError::Io(error) => error.into(),
-            _ => Error::new(
-                ErrorCode::Truncated,
-                "Its ZIP directory is missing or unreadable: the file is truncated or damaged. \
-                 Download or copy it again.",
-            ),
+            _ => no_directory(),
         })?;
+        // A package that is cut short can end in the directory of a ZIP that it holds.
+        if zip.offset() > 0 {
+            return Err(no_directory());
+        }
         if zip.len() > limits::FILES {
             return Err(too_many());
         }
@@ -127,5 +127,12 @@ fn unusual() -> Error {
         ErrorCode::Unsupported,
         "It is zipped with a password, in several volumes or by an unusual method. \
          Unzip it and open what is inside, or save it again in Power BI Desktop.",
+    )
+}
+
+fn no_directory() -> Error {
+    Error::new(
+        ErrorCode::Truncated,
+        "Its ZIP directory is missing or unreadable: the file is truncated or damaged. Download or copy it again.",
     )
 }

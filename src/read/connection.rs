@@ -3,12 +3,20 @@
 use super::json::Json;
 use crate::model::LiveConnection;
 
-/// Both formats have these members, with a capital in a package and without one in a project.
+/// A member that has a capital in a package, and none in a project.
+fn any_case<'a>(object: Json<'a>, name: &str) -> Json<'a> {
+    let found = object.members().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    found.map_or(object.get(name), |(_, value)| value)
+}
+
+/// The ids of the models that a file has been published as.
+pub(super) fn published_ids(root: Json) -> Vec<String> {
+    let artifacts = any_case(root, "remoteArtifacts").items();
+    artifacts.filter_map(|artifact| any_case(artifact, "datasetId").str()).map(str::to_owned).collect()
+}
+
 pub(super) fn live(connection: Json) -> LiveConnection {
-    let member = |name: &str| {
-        let found = connection.members().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        found.map_or("", |(_, value)| value.text())
-    };
+    let member = |name| any_case(connection, name).text();
     let value = |keys: &[&str]| setting(member("connectionString"), keys).filter(|value| !value.is_empty());
     let server = value(&["data source"]).unwrap_or_default();
     let model_id = value(&["semanticmodelid"]).unwrap_or_else(|| member("pbiModelDatabaseName").to_owned());

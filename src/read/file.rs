@@ -42,7 +42,12 @@ pub(super) fn read(store: &Store, path: &str, is_given: bool, known: &Contents) 
         }
         _ if datamodel::is_backup(&head) => {
             store.announce(Phase::Model, path);
-            let backup = store.backup(path)?;
+            let mut backup = store.backup(path)?;
+            if mashup::has_stubs(&backup.model) {
+                let reason =
+                    "This old backup does not show its queries. Open the PBIX file that it came from.";
+                backup.gaps.push(Gap::new(GapScope::Query, path, "queries", reason));
+            }
             Ok(Contents::of_model(Input { format: InputFormat::Backup, ..input }, backup.model, backup.gaps))
         }
         _ if encoding::decode(head.clone()).trim_start().starts_with('{') => {
@@ -96,8 +101,7 @@ fn json(store: &Store, input: Input, is_given: bool, known: &Contents) -> Result
         store.announce(Phase::Model, path);
         let mut gaps = Vec::new();
         let mut model = tabular::from_tmsl(database, path, None, &mut gaps);
-        mashup::apply_embedded(&mut model);
-        mashup::forget_embedded(&mut model);
+        mashup::apply_embedded(&mut model, &|size| store.spend(size));
         Ok(Contents::of_model(Input { format: InputFormat::Bim, ..input }, model, gaps))
     } else if is_given && root.get("artifacts").is_array() {
         let reports =

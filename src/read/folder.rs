@@ -101,7 +101,8 @@ impl<'a, 's> Folder<'a, 's> {
 /// Counts what a walk over folders has listed, and stops it at the limits.
 #[derive(Default)]
 pub(super) struct Walk {
-    listed: usize,
+    files: usize,
+    folders: usize,
 }
 
 impl Walk {
@@ -111,8 +112,9 @@ impl Walk {
             return Err(Error::too_large("The nesting of folders", text::count(limits::DEPTH, "level")));
         }
         let entries = store.list(&path::resolve(root, inner))?;
-        self.listed += entries.iter().filter(|(_, kind)| *kind != EntryKind::Folder).count();
-        match self.listed > limits::FILES {
+        self.folders += 1;
+        self.files += entries.iter().filter(|(_, kind)| *kind != EntryKind::Folder).count();
+        match self.files.max(self.folders) > limits::FILES {
             true => Err(Error::too_large("The folder", text::count(limits::FILES, "file"))),
             false => Ok(entries),
         }

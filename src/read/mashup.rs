@@ -11,10 +11,12 @@ use super::{connection, encoding, parts};
 use crate::error::{Error, Result};
 use crate::model::*;
 use crate::syntax::m;
-use crate::{limits, text};
+
+/// Allows or refuses the unpacking of so many bytes.
+type Spend<'a> = &'a dyn Fn(u64) -> Result<()>;
 
 #[derive(Debug, Default)]
-pub(crate) struct Mashup {
+pub(super) struct Mashup {
     queries: Vec<SharedQuery>,
     /// Some of the section document is not a query.
     pub lost_queries: bool,
@@ -25,9 +27,9 @@ pub(crate) struct Mashup {
 
 impl Mashup {
     /// Reads the version and the first three sections: the queries, the permissions and the metadata.
-    pub fn read(bytes: &[u8]) -> Result<Self> {
+    pub fn read(bytes: &[u8], spend: Spend) -> Result<Self> {
         let mut rest = bytes.get(4..).unwrap_or_default();
-        let mut mashup = Self::from_package(section(&mut rest)?)?;
+        let mut mashup = Self::from_package(section(&mut rest)?, spend)?;
         let permissions = encoding::decode(section(&mut rest)?.to_vec());
         mashup.ignores_privacy_levels =
             super::xml::texts(&permissions, "FirewallEnabled").any(|(_, text)| text == "false");
@@ -37,13 +39,11 @@ impl Mashup {
         Ok(mashup)
     }
 
-    fn from_package(package: &[u8]) -> Result<Self> {
+    fn from_package(package: &[u8], spend: Spend) -> Result<Self> {
         let lost = |_| Error::damaged("Its queries are missing");
         let mut archive = Archive::open(Box::new(Cursor::new(package)), "")?;
         let member = archive.member("Formulas/Section1.m").map_err(lost)?;
-        if member.size > limits::PART_BYTES {
-            return Err(Error::too_large("The Power Query code", text::bytes(limits::PART_BYTES)));
-        }
+        spend(member.size)?;
         let document = encoding::decode(archive.read(member)?);
         let (members, errors) = m::members(&document);
         let query = |member: m::Member| SharedQuery {
@@ -147,21 +147,17 @@ fn embedded(source: &DataSource) -> Option<String> {
 }
 
 /// Gives an old TMSL model the queries that its connection strings embed.
-pub(super) fn apply_embedded(model: &mut Model) {
+pub(super) fn apply_embedded(model: &mut Model, spend: Spend) {
     let decode = |text: String| base64::engine::general_purpose::STANDARD.decode(text).ok();
     let packages = model.data_sources.iter().filter_map(embedded).filter_map(decode);
-    let mut queries = Vec::new();
-    let (mut names, mut size) = (HashSet::default(), 0);
-    for mashup in packages.filter_map(|package| Mashup::from_package(&package).ok()) {
-        size += mashup.queries.iter().map(|query| query.expression.text.len() as u64).sum::<u64>();
-        if size > limits::PART_BYTES {
-            break;
-        }
-        queries.extend(mashup.queries.into_iter().filter(|query| names.insert(query.name.clone())));
-    }
+    let mashups = packages.filter_map(|package| Mashup::from_package(&package, spend).ok());
+    let mut names = HashSet::default();
+    let queries: Vec<_> =
+        mashups.flat_map(|mashup| mashup.queries).filter(|query| names.insert(query.name.clone())).collect();
     if !queries.is_empty() {
         adopt(model, queries);
     }
+    forget_embedded(model);
 }
 
 /// Clears connection strings that only embed the file's own queries.

@@ -4,7 +4,7 @@ use super::folder::Folder;
 use super::json::Json;
 use super::mashup::{self, Mashup};
 use super::{Contents, Phase, connection, label, parts, path};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::*;
 
 pub(super) fn is_package(folder: &Folder) -> bool {
@@ -61,8 +61,7 @@ pub(super) fn read(folder: &Folder, mut input: Input) -> Result<Contents> {
 
 /// The live connection, and the ids of the models that this file has been published as.
 fn connections(root: Json) -> (Option<LiveConnection>, Vec<String>) {
-    let ids = root.get("RemoteArtifacts").items().filter_map(|artifact| artifact.get("DatasetId").str());
-    (root.get("Connections").items().next().map(connection::live), ids.map(str::to_owned).collect())
+    (root.get("Connections").items().next().map(connection::live), connection::published_ids(root))
 }
 
 fn model(folder: &Folder, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Model> {
@@ -93,7 +92,9 @@ fn queries(folder: &Folder, mut model: Option<&mut Model>, input: &mut Input, ga
     let is_needed = model.as_deref().is_some_and(mashup::has_stubs);
     let scope = if is_needed { GapScope::Query } else { GapScope::Other };
     let first_gap = gaps.len();
-    let read = |name: &str| Mashup::read(&folder.store.bytes(&folder.path_of(name))?);
+    let read = |name: &str| {
+        Mashup::read(&folder.store.bytes(&folder.path_of(name))?, &|size| folder.store.spend(size))
+    };
     let mut lost_queries = false;
     if let Some(mashup) = folder.optional("DataMashup", scope, gaps, read) {
         lost_queries = is_needed && mashup.lost_queries;
@@ -106,7 +107,7 @@ fn queries(folder: &Folder, mut model: Option<&mut Model>, input: &mut Input, ga
 
 fn nothing_read(gaps: &[Gap]) -> Error {
     match gaps.iter().find(|gap| matches!(gap.scope, GapScope::Model | GapScope::Report)) {
-        Some(gap) => Error::new(crate::ErrorCode::Damaged, format!("{}: {}", gap.part, gap.reason)),
+        Some(gap) => Error::new(ErrorCode::Damaged, format!("{}: {}", gap.part, gap.reason)),
         None => Error::damaged("The package holds neither a model nor a report"),
     }
 }

@@ -104,10 +104,10 @@ pub(super) fn tmsl(folder: &Folder, name: &str, gaps: &mut Vec<Gap>) -> Result<M
         tabular::find_database(root).map(|database| tabular::from_tmsl(database, &file, part, gaps))
     };
     let mut model = folder.json(name, read)?.ok_or_else(|| Error::damaged("It defines no model"))?;
-    if folder.find("DataMashup").is_none() {
-        mashup::apply_embedded(&mut model);
+    match folder.find("DataMashup") {
+        Some(_) => mashup::forget_embedded(&mut model),
+        None => mashup::apply_embedded(&mut model, &|size| folder.store.spend(size)),
     }
-    mashup::forget_embedded(&mut model);
     Ok(model)
 }
 

@@ -81,7 +81,8 @@ impl<'a> Store<'a> {
         Ok(encoding::decode(bytes))
     }
 
-    fn spend(&self, size: u64) -> Result<()> {
+    /// Checks that a text part of this size may be unpacked.
+    pub fn spend(&self, size: u64) -> Result<()> {
         if size > limits::PART_BYTES {
             return Err(Error::too_large("It", text::bytes(limits::PART_BYTES)));
         }

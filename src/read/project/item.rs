@@ -1,11 +1,12 @@
 //! Finds the report and model folders of projects, and reads how they name themselves and each other.
 
-use crate::error::Result;
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Connection, Model};
 use crate::read::folder::Walk;
 use crate::read::json::{Document, Json};
 use crate::read::store::Store;
 use crate::read::{EntryKind, connection, path, refusal};
+use crate::text::same_name;
 
 /// Inside a folder, files are picked by extension, so that unrelated ones are never opened.
 const FILE_EXTENSIONS: &[&str] = &["pbix", "pbit", "bim", "vpax", "abf"];
@@ -84,9 +85,7 @@ impl Item {
                 item.take_from(document.root());
             }
         }
-        let parent = path::parent(folder);
-        let is_inner = path::file_name(folder) == "definition" && parent != ".";
-        match item_name(if is_inner { parent } else { folder }) {
+        match item_name(folder) {
             Some(name) => item.name = name.to_owned(),
             None if item.name.is_empty() => item.name = path::file_name(folder).to_owned(),
             None => {}
@@ -115,17 +114,24 @@ impl Item {
         }
     }
 
+    /// Where this report's relative `byPath` leads.
+    pub fn by_path(&self) -> Option<&str> {
+        match &self.connection {
+            Connection::Local(target) if !self.is_absolute => Some(target),
+            _ => None,
+        }
+    }
+
     /// Whether this report says that it reads `model`.
     pub fn reads(&self, model: &Self) -> bool {
         match &self.connection {
-            Connection::Local(target) => !self.is_absolute && crate::text::same_name(target, &model.path),
             Connection::Live(live) => live.names(&model.identity()),
-            Connection::None => false,
+            _ => self.by_path().is_some_and(|target| same_name(target, &model.path)),
         }
     }
 
     /// A model with nothing but this item's names.
-    pub fn identity(&self) -> Model {
+    fn identity(&self) -> Model {
         Model {
             name: self.name.clone(),
             path: self.path.clone(),
@@ -143,7 +149,7 @@ pub(super) struct Found {
     /// A `.pbip` file was seen, so whole projects were given.
     pub has_shortcut: bool,
     /// Folders and links that may hold something, and why each was not read.
-    pub skipped: Vec<(String, crate::Error)>,
+    pub skipped: Vec<(String, Error)>,
 }
 
 impl Found {
@@ -155,7 +161,7 @@ impl Found {
             let folder = path::resolve(root, &inner);
             let entries = match walk.list(store, root, &inner) {
                 Ok(entries) => entries,
-                Err(error) if level == 0 || error.code() == crate::ErrorCode::TooLarge => return Err(error),
+                Err(error) if level == 0 || error.code() == ErrorCode::TooLarge => return Err(error),
                 Err(error) => {
                     found.skipped.push((folder, error));
                     continue;
@@ -193,7 +199,7 @@ pub(super) fn reach(store: &Store, boundary: &str, target: &str) -> Option<Item>
     let mut folder = boundary.to_owned();
     for part in path::below(boundary, target)?.split('/').filter(|part| !part.is_empty()) {
         let mut entries = store.list(&folder).ok()?;
-        entries.retain(|(name, kind)| *kind == EntryKind::Folder && crate::text::same_name(name, part));
+        entries.retain(|(name, kind)| *kind == EntryKind::Folder && same_name(name, part));
         let (name, _) = entries.iter().find(|(name, _)| name == part).or(entries.first())?;
         folder = path::join(&folder, name);
     }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::*;
 use crate::read::folder::Folder;
 use crate::read::store::Store;
-use crate::read::{Phase, parts, path, refusal, tabular};
+use crate::read::{Phase, connection, parts, path, refusal, tabular};
 
 pub(super) fn model(store: &Store, item: &Item, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Model> {
     let folder = open(store, item, GapScope::Model, gaps)?;
@@ -20,6 +20,13 @@ pub(super) fn model(store: &Store, item: &Item, input: &mut Input, gaps: &mut Ve
     if let Some(cache) = cache {
         model.borrow_statistics(cache.model);
     }
+    // Desktop keeps here what it has published the model as. The file is the user's own, and may be anything.
+    let published = folder
+        .find(".pbi/localSettings.json")
+        .and_then(|name| folder.json(name, connection::published_ids).ok());
+    let published = published.unwrap_or_default();
+    input.published_before = !published.is_empty();
+    model.remote_ids.extend(published);
     model.partial |= has_links;
     model.remote_ids.extend_from_slice(&item.ids);
     Some(Model { name: item.name.clone(), path: item.path.clone(), ..model })

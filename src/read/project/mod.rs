@@ -10,8 +10,9 @@ use std::cell::Cell;
 use item::{Found, Item, ItemKind, REPORT_MARK, reach};
 pub(super) use item::{is_item_file, item_name};
 
+use super::folder::Folder;
 use super::store::Store;
-use super::{Contents, FileSource, MemoryFiles, ReadOptions, file, path, refusal};
+use super::{Contents, FileSource, MemoryFiles, ReadOptions, file, package, path, refusal};
 use crate::error::Result;
 use crate::limits;
 use crate::model::{Connection, Input, InputFormat, Origin, ProjectFault};
@@ -24,8 +25,18 @@ struct Project<'a> {
 
 /// Reads a folder or the inside of a ZIP. What `known` already holds is left out.
 pub(super) fn read_folder(store: &Store, folder: &str, known: &Contents) -> Result<Contents> {
-    if let Some(item) = Item::of(store, folder, &store.list(folder)?) {
+    let is_definition = path::file_name(folder) == "definition" && item_name(path::parent(folder)).is_some();
+    let folder = if is_definition { path::parent(folder) } else { folder };
+    let entries = store.list(folder)?;
+    if let Some(item) = Item::of(store, folder, &entries) {
         return Ok(read_around(store, vec![item], folder, false, known));
+    }
+    let is_unzipped = entries.iter().any(|(name, _)| name == "[Content_Types].xml");
+    if is_unzipped
+        && let files = Folder::open(store, folder, true)?
+        && package::is_package(&files)
+    {
+        return package::read(&files, Input::at(folder, InputFormat::Pbix));
     }
     let found = Found::search(store, folder, usize::MAX)?;
     if found.items.is_empty() && found.files.is_empty() && found.skipped.is_empty() {
@@ -91,32 +102,34 @@ fn read_around(
     known: &Contents,
 ) -> Contents {
     let boundary = if store.is_archive() { given } else { path::parent(given) };
-    let beside = Found::search(store, boundary, 1).unwrap_or_default();
-    let add = |items: &mut Vec<Item>, item: &Item| {
-        if items.iter().all(|other| other.path != item.path) {
-            items.push(item.clone());
-        }
+    let own_folder =
+        items.first().map(|item| path::parent(&item.path)).filter(|_| is_whole).unwrap_or(boundary);
+    let beside = Found::search(store, own_folder, 1)
+        .unwrap_or_else(|error| Found { skipped: vec![(own_folder.to_owned(), error)], ..Found::default() });
+    let is_unread = |path: &str| path == own_folder || items.iter().any(|item| item.by_path() == Some(path));
+    let unread: Vec<_> = beside.skipped.iter().filter(|(path, _)| is_unread(path)).collect();
+
+    let model_of = |report: &Item| match report.by_path() {
+        Some(target) => reach(store, boundary, target).filter(|item| item.kind == ItemKind::Model),
+        None => beside.of_kind(ItemKind::Model).find(|model| report.reads(model)).cloned(),
     };
-    for report in items.clone() {
-        let model = match &report.connection {
-            Connection::Local(target) if !report.is_absolute => reach(store, boundary, target),
-            _ => beside.of_kind(ItemKind::Model).find(|model| report.reads(model)).cloned(),
-        };
-        model.iter().filter(|model| model.kind == ItemKind::Model).for_each(|model| add(&mut items, model));
-    }
-    for report in beside.of_kind(ItemKind::Report) {
-        if items.iter().any(|model| model.kind == ItemKind::Model && report.reads(model)) {
-            add(&mut items, report);
-        }
-    }
+    items.extend(items.iter().filter_map(model_of).collect::<Vec<_>>());
+    // A report that does not say what it reads may still use the only model here.
+    let is_alone = beside.of_kind(ItemKind::Model).count() == 1;
+    let may_read = |report: &Item, model: &Item| {
+        model.kind == ItemKind::Model
+            && (report.reads(model) || (is_alone && report.connection == Connection::None))
+    };
+    let readers =
+        beside.of_kind(ItemKind::Report).filter(|report| items.iter().any(|item| may_read(report, item)));
+    items.extend(readers.cloned().collect::<Vec<_>>());
     // Whichever part is opened, the order and so the result are the same.
     items.sort_by(|a, b| a.path.cmp(&b.path));
+    items.dedup_by(|a, b| a.path == b.path);
+
     let mut contents = read_items(store, &items, given, is_whole.then_some(boundary), known);
-    let is_wanted = |path: &str| {
-        items.iter().any(|item| matches!(&item.connection, Connection::Local(target) if target == path))
-    };
-    for (path, error) in beside.skipped.into_iter().filter(|(path, _)| is_wanted(path)) {
-        contents.add(&path, Err(error));
+    for (path, error) in unread {
+        contents.add(path, Err(error.clone()));
     }
     contents
 }
@@ -128,7 +141,7 @@ fn group(items: &[Item]) -> Vec<Project<'_>> {
     for report in items.iter().filter(|item| item.kind == ItemKind::Report) {
         // A repository may hold a model of one name for each stage. The nearest is the one meant.
         let distance = |model: &Item| {
-            let is_exact = matches!(&report.connection, Connection::Local(target) if *target == model.path);
+            let is_exact = report.by_path() == Some(&model.path);
             (!is_exact, path::parent(&model.path) != path::parent(&report.path))
         };
         let candidates =

@@ -10,8 +10,10 @@ use std::sync::Arc;
 use node::Node;
 
 use super::json::Json;
+use super::path;
 use crate::limits;
 use crate::model::{Gap, GapScope, Model, Origin, ProjectFault};
+use crate::syntax::tmdl::{Declaration, LineError, MERGE_CONFLICT, parse};
 
 /// The database in a TMSL document, which may be wrapped in a deployment command.
 pub(super) fn find_database(root: Json) -> Option<Json> {
@@ -46,14 +48,22 @@ pub(super) fn from_tmdl(
     let mut budget = limits::JSON_VALUES;
     let mut lost_lines = false;
     for (file, text) in files {
-        let document = crate::syntax::tmdl::parse(text, budget);
+        let mut document = parse(text, budget);
         budget -= document.size;
+        let is_table =
+            |root: &Declaration| ["table", "ref"].iter().any(|word| root.keyword.eq_ignore_ascii_case(word));
+        if document.errors.is_empty()
+            && path::file_name(path::parent(file)) == "tables"
+            && !document.roots.iter().any(is_table)
+        {
+            document.errors.push(LineError { line: 1, problem: "should declare a table, and no line does" });
+        }
         for error in document.errors {
             lost_lines = true;
             let reason =
                 format!("This line {}. Repair it, or restore the file from version control.", error.problem);
             gaps.push(Gap::new(GapScope::Model, &**file, line_part(error.line), reason));
-            if error.problem.contains("merge conflict") {
+            if error.problem == MERGE_CONFLICT {
                 let origin = Origin { file: file.clone(), line: error.line };
                 faults.push(ProjectFault {
                     origin,

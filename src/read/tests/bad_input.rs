@@ -14,6 +14,9 @@ fn each_kind_of_bad_file_is_named() {
     assert_refused("", ErrorCode::Empty, "empty");
     assert_refused("version https://git-lfs.github.com/spec/v1\n", ErrorCode::LfsPointer, "git lfs pull");
     assert_refused(&zipped(&template())[..200], ErrorCode::Truncated, "truncated");
+    let old = zipped(&packages::old_template("Orders", &packages::mashup(packages::SECTION)));
+    let after_inner_zip = memchr::memmem::find(&old, b"<PermissionList").unwrap();
+    assert_refused(&old[..after_inner_zip], ErrorCode::Truncated, "truncated");
     assert_refused(&sales_bim()[..30], ErrorCode::Truncated, "truncated");
     assert_refused("<!DOCTYPE html><html>", ErrorCode::Unsupported, "web page");
     assert_refused(r#"{"name": "x"}"#, ErrorCode::Unsupported, "not a Power BI file");

@@ -69,3 +69,18 @@ fn one_model_reads_the_same_from_every_format() {
         assert_eq!(a.symmetric_difference(&b).find(|leaf| !is_expected(leaf)), None, "{pair:?}");
     }
 }
+
+#[test]
+fn a_project_takes_its_sizes_from_its_cache() {
+    let Some(corpus) = crate::corpus::folder() else { return };
+    let cache = std::fs::read(corpus.join("other/spark-monitoring.abf")).unwrap();
+    let cached = read_one("a.abf", &cache).unwrap().models.remove(0);
+    let table = cached.tables.iter().find(|table| table.rows > Some(0)).unwrap();
+    let bim = json!({"model": {"tables": [{"name": table.name, "partitions": [{"source": {"type": "m"}}]}]}});
+    let files = vec![
+        file("S.SemanticModel/model.bim", bim.to_string()),
+        file("S.SemanticModel/.pbi/cache.abf", cache),
+    ];
+    let tables = &open(files, &["S.SemanticModel"]).models[0].tables;
+    assert_eq!((tables.len(), tables[0].rows), (1, table.rows));
+}

@@ -186,3 +186,11 @@ fn a_composite_model_finds_its_upstream_model() {
     assert_eq!(workspace.upstream_model(ModelId(0), server, "Stock"), None);
     assert_eq!(workspace.upstream_model(ModelId(0), service, "Sales"), None);
 }
+
+#[test]
+fn an_unzipped_package_opens_as_a_folder() {
+    let members = [template(), vec![file("[Content_Types].xml", "")]].concat();
+    let workspace =
+        open(members.into_iter().map(|(name, bytes)| (format!("Sales/{name}"), bytes)).collect(), &["Sales"]);
+    assert_eq!(pairs(&workspace), [Some(("Sales", PairingKind::Declared))]);
+}

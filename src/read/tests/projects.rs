@@ -42,6 +42,7 @@ fn p5_every_report_on_the_model_is_loaded_whichever_is_opened() {
         &["repo/B.Report/"],
         &["./repo/Shop.SemanticModel"],
         &["repo/A.pbip"],
+        &["repo/A.Report/definition"],
         &["repo/A.Report/definition.pbir"],
         &["repo/A.pbip", "repo/A.Report", "repo/Shop.SemanticModel", "repo/preflight.toml"],
     ] {
@@ -145,4 +146,26 @@ fn discovery_lists_what_can_be_checked_on_its_own() {
         discover(&files, ".").unwrap(),
         ["a/b.PBIX", "repo/Shop.SemanticModel", "repo/Zoo.Dataset", "x"]
     );
+}
+
+#[test]
+fn a_report_that_does_not_name_its_model_is_not_left_out() {
+    let unreadable = vec![file("B.Report/definition.pbir", "{")];
+    let files = [model_folder("Shop.SemanticModel"), pbir("B.Report", "Target"), unreadable].concat();
+    let workspace = open(files, &["Shop.SemanticModel"]);
+    assert_eq!(
+        (pairs(&workspace), workspace.gaps.len()),
+        (vec![Some(("Shop.SemanticModel", PairingKind::Guessed))], 1)
+    );
+}
+
+#[test]
+fn a_project_is_known_by_the_id_that_it_was_published_under() {
+    let settings =
+        file("repo/Zoo.Dataset/.pbi/localSettings.json", r#"{"remoteArtifacts": [{"datasetId": "7"}]}"#);
+    let workspace = open(
+        [repository(), vec![settings, file("thin.pbix", zipped(&thin("7")))]].concat(),
+        &["thin.pbix", "repo"],
+    );
+    assert_eq!(pairs(&workspace)[0], Some(("repo/Zoo.Dataset", PairingKind::Declared)));
 }

@@ -75,7 +75,11 @@ fn an_unknown_key_is_a_gap_only_if_it_holds_code() {
 #[test]
 fn a_lost_object_makes_the_model_partial() {
     let nameless = read_one("m.bim", r#"{"model": {"tables": [{"name": "T", "measures": [7]}]}}"#).unwrap();
-    for contents in [read_tmdl("table T\n\tcolumn 'a"), read_tmdl("table T\nmeasure m = 1"), nameless] {
+    let emptied =
+        read_from(&source(vec![file("m/model.tmdl", ""), file("m/tables/T.tmdl", "")]), &["m"]).unwrap();
+    for contents in
+        [emptied, read_tmdl("table T\n\tcolumn 'a"), read_tmdl("table T\nmeasure m = 1"), nameless]
+    {
         assert!(contents.models[0].partial && contents.gaps[0].scope == GapScope::Model);
     }
     let conflict = read_tmdl("table T\n<<<<<<< HEAD\n\tcolumn a\n=======\n\tcolumn b\n>>>>>>> main");

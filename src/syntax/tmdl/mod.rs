@@ -11,7 +11,7 @@ mod tests;
 use std::borrow::Cow;
 
 pub(crate) use names::split_names;
-pub(crate) use parser::parse;
+pub(crate) use parser::{MERGE_CONFLICT, parse};
 
 /// One file's declarations, and the lines that could not be read.
 #[derive(Debug, Default)]

@@ -10,6 +10,7 @@ use super::names::{take_name, unquote_text};
 use super::{Declaration, Document, LineError, Value};
 use crate::limits;
 
+pub(crate) const MERGE_CONFLICT: &str = "starts a merge conflict that was never resolved";
 const FENCE: &str = "```";
 /// A file with this many bad lines is not TMDL, and more errors would tell nothing.
 const MOST_ERRORS: usize = 20;
@@ -95,7 +96,7 @@ impl<'a> Parser<'a> {
             return Err("is nested deeper than the limit of 256 levels");
         }
         if content.starts_with("<<<<<<<") {
-            return Err("starts a merge conflict that was never resolved");
+            return Err(MERGE_CONFLICT);
         }
         let length = content.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
         let (keyword, rest) = content.split_at(length);
@@ -116,13 +117,16 @@ impl<'a> Parser<'a> {
         }
         if !rest.is_empty() && !rest.starts_with('=') {
             let (name, after) = take_name(rest, '=').ok_or("has a name whose quote is not closed")?;
+            if !rest.starts_with('\'') && name.contains([' ', '\t']) {
+                return Err("has a name with a space but no quotes, or is not TMDL");
+            }
             (declaration.name, rest) = (Some(name), after);
         }
         declaration.value = match rest.strip_prefix('=').map(str::trim_ascii_start) {
             None if rest.is_empty() => Value::None,
             None => return Err("has text after a quoted name"),
             Some(FENCE) => Value::Expression(self.fenced()?, line + 1),
-            Some("") => Value::Expression(self.block(indent, &declaration), line + 1),
+            Some("") => Value::Expression(self.block(indent, &declaration)?, line + 1),
             Some(text) => Value::Expression(text.into(), line),
         };
         Ok(declaration)
@@ -139,7 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The lines that lie deeper than the properties of `owner`.
-    fn block(&mut self, indent: usize, owner: &Declaration) -> Cow<'a, str> {
+    fn block(&mut self, indent: usize, owner: &Declaration) -> Parsed<Cow<'a, str>> {
         let level = self.open.last().map(|(parent, _)| indent - parent).or(self.level);
         let has_properties = owner.name.is_some()
             || ["Definition", "Metadata", "SelectionExpression"]
@@ -156,8 +160,21 @@ impl<'a> Parser<'a> {
                 margin = margin.min(indent_of(line));
             }
         }
-        join(start.take(count), margin)
+        if count == 0 && self.lines.peek().is_some_and(|(_, line)| indent_of(line) > indent && is_code(line))
+        {
+            return Err("has an expression that is not indented two levels deeper than itself");
+        }
+        Ok(join(start.take(count), margin))
     }
+}
+
+/// Whether a line that stands where a property should is the start of DAX or M instead.
+fn is_code(line: &str) -> bool {
+    let line = line.trim_ascii_start();
+    let (word, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
+    let is_keyword =
+        word.starts_with(|c: char| c.is_ascii_lowercase()) && !matches!(word, "let" | "var" | "if" | "try");
+    !(is_keyword || rest.starts_with(':') || line.starts_with("///"))
 }
 
 fn join<'a>(lines: impl Iterator<Item = (u32, &'a str)>, margin: usize) -> Cow<'a, str> {

@@ -70,6 +70,7 @@ fn a_description_belongs_to_the_next_object() {
 #[test]
 fn a_bad_line_costs_only_itself_and_what_is_under_it() {
     assert_eq!(outline("table T\n\tcolumn 'A\n\t\tisKey\n\tcolumn B"), "table <T>(column <B>) !2");
+    assert_eq!(outline("table T\n\tthis is not TMDL\n\tmeasure M =\n\t\tVAR x = 1"), "table <T> !2 !3");
     assert_eq!(outline("table T\n\tmeasure M = ```\n\t\t1"), "table <T> !2");
 }
 
