@@ -1,5 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
+use crate::model::Kind;
 
 pub(super) const CHECK: Check = Check {
     id: "unused-measure",
@@ -14,11 +15,42 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, _) in cx.workspace.models() {
-        for (id, _) in cx.workspace.model_measures(model) {
-            if cx.lineage.usage(id) == Some(Usage::Unused) {
-                out.add(id, format!("Nothing in the open reports uses {}.", cx.label(id)));
+    for id in cx.lineage.graph.nodes().filter(|node| node.kind == Kind::Measure).map(|node| node.object) {
+        match cx.lineage.usage(id) {
+            Some(Usage::Unused) => {
+                _ = out.add(id, format!("Nothing in the open reports uses {}.", cx.label(id)))
             }
+            Some(Usage::UsedByUnused) => {
+                _ = out.add(id, format!("Only unused objects use {}. Delete those first.", cx.label(id)))
+            }
+            Some(Usage::Unknown) => {
+                out.not_checked("A use could be out of sight: a report is not open, or a part was not read.")
+            }
+            _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn sales() -> Fixture {
+        Fixture::new()
+            .measure("Sales[Net]", "1")
+            .measure("Sales[Old]", "2")
+            .measure("Sales[Tax]", "[Net] * 0.2 // was [Old]")
+    }
+
+    #[test]
+    fn a_reference_counts_but_a_comment_does_not() {
+        sales().card("Sales[Tax]").assert_subjects(&CHECK, &["Sales[Old]"]);
+        sales().card("Sales[Old]").assert_subjects(&CHECK, &["Sales[Net]", "Sales[Tax]"]);
+    }
+
+    #[test]
+    fn a_report_read_in_part_may_use_any() {
+        sales().edit_report(|report| report.partial = true).assert_silent(&CHECK);
     }
 }

@@ -1,5 +1,43 @@
 //! The model's definitions.
 
-use super::Check;
+mod calculation_group_conflict;
+mod date_table_unmarked;
+mod expression_broken;
+mod key_column_summed;
+mod model_definition_invalid;
+mod month_name_unsorted;
+mod relationship_bidirectional;
+mod relationship_never_active;
+mod relationship_orphan_rows;
+mod relationship_type_mismatch;
+mod table_disconnected;
 
-pub(super) const CHECKS: &[Check] = &[];
+use super::{Check, Context};
+use crate::model::{ColumnId, DataType, Object, Place, Reference, ReferenceClass, VisualId};
+
+pub(super) const CHECKS: &[Check] = &[
+    expression_broken::CHECK,
+    model_definition_invalid::CHECK,
+    calculation_group_conflict::CHECK,
+    relationship_type_mismatch::CHECK,
+    relationship_orphan_rows::CHECK,
+    relationship_bidirectional::CHECK,
+    relationship_never_active::CHECK,
+    table_disconnected::CHECK,
+    date_table_unmarked::CHECK,
+    month_name_unsorted::CHECK,
+    key_column_summed::CHECK,
+];
+
+fn is_numeric(data_type: DataType) -> bool {
+    matches!(data_type, DataType::Int64 | DataType::Double | DataType::Decimal)
+}
+
+/// The model's columns in a visual's field wells. The parts of an auto date hierarchy are left out.
+fn well_columns<'a>(cx: &Context<'a>, visual: VisualId) -> impl Iterator<Item = (&'a Reference, ColumnId)> {
+    cx.lineage.fields.of(cx.workspace, visual).filter_map(|(reference, resolution)| {
+        let Object::Column(column) = resolution.object()? else { return None };
+        let in_well = reference.place == Place::Well && reference.class == ReferenceClass::Live;
+        (in_well && reference.field.variation.is_none()).then_some((reference, column))
+    })
+}

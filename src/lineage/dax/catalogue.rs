@@ -80,6 +80,12 @@ impl<'a> Catalogue<'a> {
         columns.get(&fold(name)).map_or(&[], Vec::as_slice)
     }
 
+    /// The inactive relationships that start at a column.
+    pub fn inactive_relationships(&self, column: ColumnId) -> impl Iterator<Item = RelationshipId> {
+        let starting = self.joins.all().iter().filter(move |join| join.from == column);
+        starting.map(|join| join.id).filter(|id| self.workspace[*id].inactive)
+    }
+
     /// The auto date table of a column.
     pub fn date_table(&self, column: ColumnId) -> Option<TableId> {
         self.workspace[column].variations.iter().find_map(|variation| {

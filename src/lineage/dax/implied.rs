@@ -42,6 +42,20 @@ impl Walk<'_> {
         }
     }
 
+    /// The function may compare the rows of a table that it is given, or activate the relationship of a column.
+    pub fn imply_for_user_function(&mut self, values: &[Value]) {
+        let mut columns = Vec::new();
+        for value in values {
+            match value {
+                Value::Column(Output::Model(column)) => columns.push(*column),
+                _ if self.catalogue.functions_compare_rows => self.take_whole(value, false),
+                _ => {}
+            }
+        }
+        let relationships = columns.iter().flat_map(|column| self.catalogue.inactive_relationships(*column));
+        self.found.implied.extend(relationships.map(|id| (id.into(), false)));
+    }
+
     /// Any string may be compared with the name of the measure that a calculation item is applied to.
     pub fn measures_by_string(&mut self, root: Expr) {
         if root.descendants().any(|expr| expr.is_call(&["SELECTEDMEASURENAME"])) {

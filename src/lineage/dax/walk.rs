@@ -170,11 +170,8 @@ impl<'a> Walk<'a> {
         self.refer(call, function, true);
         // An argument may be evaluated inside the function, under its row contexts.
         self.rows.push(Value::Unknown.shape());
-        for value in self.each(call.children()) {
-            if self.catalogue.functions_compare_rows {
-                self.take_whole(&value, false);
-            }
-        }
+        let values = self.each(call.children());
+        self.imply_for_user_function(&values);
         self.rows.pop();
         Value::Unknown
     }

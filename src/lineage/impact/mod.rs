@@ -111,11 +111,16 @@ impl Lineage {
 
     /// What would happen after all of `changes`.
     pub fn what_if(&self, workspace: &Workspace, changes: &[(Object, Action)]) -> Impact {
-        let affected = spread::follow(workspace, self, changes);
+        let affected = spread::of_changes(workspace, self, changes);
         let positions = affected.iter().enumerate().map(|(at, found)| (found.reached.object, at)).collect();
         let mut impact = Impact { changes: changes.to_vec(), affected, notes: Vec::new(), positions };
         impact.notes = summary::notes(workspace, self, &impact);
         impact
+    }
+
+    /// What suffers while `object` is there but cannot be evaluated.
+    pub fn fault(&self, workspace: &Workspace, object: Object) -> Vec<Affected> {
+        spread::of_fault(workspace, self, object)
     }
 
     /// All that `object` rests on, back to the sources: certain before possible, then nearest first.

@@ -57,7 +57,13 @@ pub(super) struct Spread<'a> {
     open: BinaryHeap<Reverse<Step<'a>>>,
 }
 
-pub(super) fn follow(
+pub(super) fn of_fault(workspace: &Workspace, lineage: &Lineage, object: Object) -> Vec<Affected> {
+    let mut spread = Spread { workspace, lineage, open: BinaryHeap::new() };
+    spread.leave(object, Harm::REMOVED.at_most(Effect::Breaks), 0);
+    settle(spread, HashSet::from_iter([object]))
+}
+
+pub(super) fn of_changes(
     workspace: &Workspace,
     lineage: &Lineage,
     changes: &[(Object, Action)],
@@ -73,7 +79,11 @@ pub(super) fn follow(
             rename::start(&mut spread, object);
         }
     }
-    let mut listed: HashSet<Object> = changes.iter().map(|(object, _)| *object).collect();
+    settle(spread, changes.iter().map(|(object, _)| *object).collect())
+}
+
+/// Lists each object that is not `listed` yet, with the strongest harm that reaches it.
+fn settle(mut spread: Spread, mut listed: HashSet<Object>) -> Vec<Affected> {
     let mut followed = HashSet::default();
     let mut affected = Vec::new();
     while let Some(Reverse(Step { harm, distance, object, via, edge, step })) = spread.open.pop() {

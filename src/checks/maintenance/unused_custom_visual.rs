@@ -1,0 +1,55 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::visual_type_name;
+use crate::text::fold;
+use std::collections::BTreeSet;
+
+pub(super) const CHECK: Check = Check {
+    id: "unused-custom-visual",
+    severity: Severity::Info,
+    needs: &[Need::Report],
+    title: "Unused custom visual",
+    finds: "A custom visual that the report registers but that is on none of its pages.",
+    why: "One that is stored in the file makes it larger, and each is one more piece of outside code to \
+          approve.",
+    fix: "In the Visualizations pane, right-click its icon and remove it.",
+    sources: &["https://github.com/NatVanG/PBI-InspectorV2/blob/main/Rules/Base-rules.json"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    // A visual from the organisation's store is registered under its type and a suffix.
+    let key = |name: &str| fold(name.trim_end_matches("_OrgStore"));
+    for (id, report) in
+        cx.workspace.reports().filter(|(_, report)| !report.partial && !report.custom_visuals.is_empty())
+    {
+        let mut known: BTreeSet<_> =
+            cx.workspace.report_visuals(id).map(|(_, visual)| key(&visual.visual_type)).collect();
+        for custom in report.custom_visuals.iter().filter(|custom| known.insert(key(&custom.name))) {
+            let name = Some(visual_type_name(&custom.name)).filter(|name| name != "Custom visual");
+            let message = format!(
+                "No page of {} uses the custom visual {}.",
+                report.name,
+                name.as_ref().unwrap_or(&custom.name)
+            );
+            out.add(id, message).key(&custom.name);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::CustomVisual;
+
+    #[test]
+    fn a_hidden_page_counts_as_a_use() {
+        let custom = CustomVisual { name: "Gantt1448688115699".into(), ..CustomVisual::default() };
+        let registered = Fixture::new().edit_report(|report| report.custom_visuals.push(custom));
+        registered.assert_fires(&CHECK, Severity::Info, "custom visual Gantt.");
+        registered
+            .edit_page(|page| page.hidden = true)
+            .visual("Gantt1448688115699", &[])
+            .assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,94 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::EdgeKind;
+use crate::model::*;
+
+pub(super) const CHECK: Check = Check {
+    id: "model-definition-invalid",
+    severity: Severity::Error,
+    needs: &[Need::Model],
+    title: "Invalid property",
+    finds: "A loaded column with no source column, a control character in a name or description, or a column \
+            that sorts, is sorted or is in a hierarchy while `isAvailableInMdx` is off.",
+    why: "Power BI refuses such a model when it is deployed or refreshed. These faults come from editing \
+          outside Desktop.",
+    fix: "Correct the property in the project's files, or in the tool that set it.",
+    sources: &["https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    for node in cx.lineage.graph.nodes().filter(|node| node.object.model().is_some()) {
+        let Some(description) = description(cx, node.object) else { continue };
+        for (part, text) in [("name", node.name.as_str()), ("description", description)] {
+            if text.chars().any(|c| c.is_ascii_control() && !c.is_whitespace()) {
+                let named = cx.lineage.graph.describe(node.object);
+                out.add(node.object, format!("The {part} of {named} holds a control character.")).key(part);
+            }
+        }
+        if let Object::Column(id) = node.object {
+            column(cx, out, id);
+        }
+    }
+}
+
+fn description<'a>(cx: &Context<'a>, object: Object) -> Option<&'a str> {
+    let ws = cx.workspace;
+    Some(match object {
+        Object::Table(id) => &ws[id].description,
+        Object::Column(id) => &ws[id].description,
+        Object::Measure(id) => &ws[id].description,
+        Object::Hierarchy(id) => &ws[id].description,
+        Object::CalculationItem(id) => &ws[id].description,
+        Object::Role(id) => &ws[id].description,
+        _ => return None,
+    })
+}
+
+fn column(cx: &Context, out: &mut Findings, id: ColumnId) {
+    let (table, column) = (&cx.workspace[id.table], &cx.workspace[id]);
+    let loaded = column.kind == ColumnKind::Data && !table.is_calculated() && !table.partitions.is_empty();
+    // A column that holds stored values has been loaded, whatever its file says.
+    if loaded && column.source_column.is_empty() && column.size.is_none() {
+        out.add(id, format!("{} has no source column, so a refresh cannot fill it.", cx.label(id)))
+            .key("source");
+    }
+    if column.unavailable_in_mdx && table.is_cached() {
+        let mut users = cx.lineage.graph.users(id);
+        let structural = users.any(|(user, edge)| {
+            matches!(edge.kind, EdgeKind::SortBy | EdgeKind::Variation)
+                || matches!(user, Object::Hierarchy(_))
+        });
+        if structural || column.sort_by.is_some() {
+            let message = format!(
+                "{} takes part in a sort order or a hierarchy, but has isAvailableInMdx off.",
+                cx.label(id)
+            );
+            out.add(id, message).key("mdx");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn each_invalid_property_is_found() {
+        let fires = |words, edit: fn(&mut Column)| {
+            let sorted = Fixture::new().edit_column("T[Month]", |column| column.sort_by = Some("No".into()));
+            sorted.edit_column("T[No]", edit).assert_fires(&CHECK, Severity::Error, words);
+        };
+        fires("no source column", |column| column.source_column.clear());
+        fires("description of column T[No]", |column| column.description = "a\u{1}".into());
+        fires("isAvailableInMdx", |column| column.unavailable_in_mdx = true);
+    }
+
+    #[test]
+    fn line_breaks_calculated_columns_and_plain_hidden_columns_are_valid() {
+        let fixture = Fixture::new().calculated_column("T[c]", "1");
+        fixture
+            .edit_column("T[a]", |it| (it.description, it.unavailable_in_mdx) = ("a\r\n\tb".into(), true))
+            .assert_silent(&CHECK);
+    }
+}

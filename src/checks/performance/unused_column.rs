@@ -1,0 +1,95 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::Usage;
+use crate::model::*;
+use crate::text::{bytes, count};
+
+pub(super) const CHECK: Check = Check {
+    id: "unused-column",
+    severity: Severity::Info,
+    needs: &[Need::Model, Need::Report, Need::Dax],
+    title: "Unused column",
+    finds: "A stored column that no visual, filter, bookmark, expression, relationship, sort order, \
+            hierarchy, role, policy or other query uses. It is a warning where such columns are a large part \
+            of the model.",
+    why: "It takes memory and refresh time, and every reader with access to the model can still query it.",
+    fix: "Confirm that no other report or workbook uses this model, then remove the column in Power Query.",
+    sources: &["https://learn.microsoft.com/power-bi/guidance/import-modeling-data-reduction"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let (ws, limits) = (cx.workspace, &cx.config.thresholds);
+    for (model, found) in ws.models() {
+        let mut unused = Vec::new();
+        for (table, _) in ws.tables(model).filter(|(_, table)| has_removable_columns(table)) {
+            for (id, _) in ws.columns(table).filter(|(_, column)| column.kind != ColumnKind::CalculatedTable)
+            {
+                match cx.lineage.usage(id) {
+                    Some(Usage::Unused) => unused.push(id),
+                    Some(Usage::Unknown) => out.not_checked(
+                        "A use could be out of sight: a report is not open, or a part was not read.",
+                    ),
+                    _ => {}
+                }
+            }
+        }
+        unused.sort_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
+        let total = unused.iter().filter_map(|id| ws[*id].bytes()).fold(0, u64::saturating_add);
+        if super::is_large(
+            total,
+            super::model_bytes(found),
+            limits.unused_columns_percent,
+            limits.unused_columns_mb,
+        ) {
+            let message = format!(
+                "{} of {} goes to {}.",
+                bytes(total),
+                found.name,
+                count(unused.len(), "unused column")
+            );
+            out.add(model, message).also(unused.iter().copied()).severity(Severity::Warning);
+        }
+        for id in unused {
+            let size = ws[id].bytes().map_or(String::new(), |size| format!(" ({})", bytes(size)));
+            let finding = out.add(id, format!("Nothing in the open files uses {}{size}.", cx.label(id)));
+            if ws[id].kind == ColumnKind::Calculated {
+                finding
+                    .fix("Confirm that no other report or workbook uses this model, then delete the column.");
+            }
+        }
+    }
+}
+
+/// A table that only houses measures has one column, because it must have some.
+fn has_removable_columns(table: &Table) -> bool {
+    let houses_measures = table.columns.len() == 1 && !table.measures.is_empty();
+    table.is_cached() && table.calculation_group.is_none() && !table.is_auto_date() && !houses_measures
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn sales() -> Fixture {
+        Fixture::new().table("Sales", &["Qty", "Note"]).card("Sales[Qty]")
+    }
+
+    #[test]
+    fn each_is_listed_and_a_large_total_is_a_warning() {
+        sales().assert_subjects(&CHECK, &["Sales[Note]"]);
+        let found = sales().sized("Sales[Note]", 51 << 20).findings(&CHECK);
+        assert_eq!(
+            (found[0].severity, found[0].message.as_str()),
+            (Severity::Warning, "51 MB of Test goes to 1 unused column.")
+        );
+    }
+
+    #[test]
+    fn it_is_silent_without_stored_rows_or_full_sight() {
+        sales().mode("Sales", StorageMode::DirectQuery).assert_silent(&CHECK);
+        let partial = sales().edit_report(|report| report.partial = true);
+        partial.assert_silent(&CHECK);
+        assert!(partial.not_checked(&CHECK).is_some());
+    }
+}
