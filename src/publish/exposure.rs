@@ -44,3 +44,16 @@ fn is_shown(lineage: &Lineage, field: Object) -> bool {
         _ => false,
     })
 }
+
+impl Workspace {
+    /// The filters and selections that are saved with a report, page, visual or bookmark itself.
+    pub fn saved_filters(&self, owner: Object) -> &[Filter] {
+        match owner {
+            Object::Report(id) => &self[id].filters,
+            Object::Page(id) => &self[id].filters,
+            Object::Visual(id) => &self[id].filters,
+            Object::Bookmark(id) => &self[id].filters,
+            _ => &[],
+        }
+    }
+}

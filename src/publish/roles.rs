@@ -1,9 +1,8 @@
 //! What each security role lets its members see.
 
-use std::collections::VecDeque;
-
 use crate::derive::{apply, word};
 use crate::lineage::Lineage;
+use crate::lineage::dax::Formula;
 use crate::model::*;
 use crate::workspace::Workspace;
 
@@ -103,38 +102,9 @@ impl RoleReach {
     }
 }
 
-/// The ways that a row filter can take through a model.
-pub(crate) struct Flows(Vec<Vec<Hop>>);
-
-impl Flows {
-    /// Security follows active relationships from the `to` end, and back only where the relationship says so.
-    pub fn new(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Self {
-        let mut flows = vec![Vec::new(); workspace[model].tables.len()];
-        for (relationship, link) in workspace.relationships(model).filter(|(_, link)| !link.inactive) {
-            let table = |end: &FieldName| lineage.names.table(model, &end.table);
-            let (Some(many), Some(one)) = (table(&link.from), table(&link.to)) else { continue };
-            if link.security_filter != Direction::None {
-                flows[one.index as usize].push(Hop { relationship, from: one, to: many });
-            }
-            if link.security_filter == Direction::Both {
-                flows[many.index as usize].push(Hop { relationship, from: many, to: one });
-            }
-        }
-        Self(flows)
-    }
-
-    pub fn from(&self, table: TableId) -> &[Hop] {
-        &self.0[table.index as usize]
-    }
-}
-
 /// The reach of each role of a model, in the model's order.
 pub(crate) fn of_model(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Vec<RoleReach> {
-    if workspace[model].roles.is_empty() {
-        return Vec::new();
-    }
-    let flows = Flows::new(workspace, lineage, model);
-    workspace.roles(model).map(|(role, _)| spread(declared(workspace, lineage, role), &flows)).collect()
+    workspace.roles(model).map(|(role, _)| spread(declared(workspace, lineage, role), lineage)).collect()
 }
 
 fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach {
@@ -143,7 +113,7 @@ fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach
         let Some(table) = lineage.names.table(role.model, &permission.table) else { continue };
         let reach = &mut tables[table.index as usize];
         let site = DaxSite { owner: role.into(), part: DaxPart::RowFilter(index) };
-        if permission.filter.as_ref().is_some_and(|filter| !filter.text.trim().is_empty()) {
+        if lineage.dax.at(site).is_some_and(|formula| !lets_all_through(formula)) {
             reach.filter = Some(site);
         }
         reach.hidden |= permission.hidden;
@@ -155,16 +125,60 @@ fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach
     RoleReach { role, tables }
 }
 
-fn spread(mut reach: RoleReach, flows: &Flows) -> RoleReach {
-    let mut open: VecDeque<TableId> = reach.filters().map(|(table, _)| table).collect();
-    while let Some(table) = open.pop_front() {
-        for hop in flows.from(table) {
-            let next = &mut reach.tables[hop.to.index as usize];
-            if !next.limits_rows() {
-                next.via = Some(*hop);
-                open.push_back(hop.to);
-            }
+/// Security follows active relationships from the one side, and back only where the relationship says so.
+fn spread(mut reach: RoleReach, lineage: &Lineage) -> RoleReach {
+    let filtered: Vec<TableId> = reach.filters().map(|(table, _)| table).collect();
+    for (from, hop) in lineage.joins.walk(&filtered, |hop| hop.secures) {
+        let next = &mut reach.tables[hop.other.index as usize];
+        if !next.limits_rows() {
+            next.via = Some(Hop { relationship: hop.id, from, to: hop.other });
         }
     }
     reach
+}
+
+/// Whether a row filter is empty or plain `TRUE()`.
+fn lets_all_through(formula: &Formula) -> bool {
+    formula.tree.is_empty()
+        || formula.tree.error.is_none() && formula.value(formula.root()).boolean() == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TableAccess::*;
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn reach(fixture: &Fixture) -> RoleReach {
+        let (workspace, lineage) = fixture.build();
+        of_model(&workspace, &lineage, ModelId(0)).remove(0)
+    }
+
+    fn access(fixture: &Fixture) -> Vec<TableAccess> {
+        reach(fixture).tables().map(|(_, table)| table.access()).collect()
+    }
+
+    fn users(edit: fn(&mut Relationship)) -> Fixture {
+        Fixture::new()
+            .relationship_with("User[Region]", "Region[Id]", edit)
+            .relationship("Sales[Region]", "Region[Id]")
+            .role("R", "User", "User[Region] = 1")
+    }
+
+    #[test]
+    fn a_filter_climbs_to_the_one_side_only_where_security_goes_both_ways() {
+        assert_eq!(access(&users(|link| link.cross_filter = Direction::Both)), [Filtered, Open, Open]);
+        let both = users(|link| link.security_filter = Direction::Both);
+        assert_eq!(access(&both), [Filtered, Reached, Reached]);
+        let path = reach(&both).path(TableId { model: ModelId(0), index: 2 });
+        assert_eq!(path.iter().map(|hop| hop.from.index).collect::<Vec<_>>(), [0, 1]);
+    }
+
+    #[test]
+    fn an_inactive_relationship_and_a_true_filter_secure_nothing() {
+        let inactive =
+            Fixture::new().relationship_with("Sales[Region]", "Region[Id]", |link| link.inactive = true);
+        let fixture = inactive.role("R", "Region", "Region[Id] = 1").role("R", "Sales", "(true) // everyone");
+        assert_eq!(access(&fixture), [Open, Filtered]);
+    }
 }

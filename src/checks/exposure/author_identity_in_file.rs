@@ -1,0 +1,86 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::config::Question;
+use crate::model::{Language, QueryId};
+use crate::syntax::dax;
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "author-identity-in-file",
+    severity: Severity::Info,
+    needs: &[Need::Model, Need::Queries],
+    title: "A path names its author",
+    finds: "A Windows profile path or a personal OneDrive address in a query or a saved DAX query, when \
+        people outside the organisation will read the report.",
+    why: "It gives away a user name to anyone who gets the file or its definition.",
+    fix: "Move the source to a shared location, and delete saved queries that name the old one.",
+    sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    for (id, input) in cx.workspace.inputs() {
+        let queries: Vec<QueryId> = cx
+            .lineage
+            .m
+            .queries()
+            .filter(|query| cx.workspace.input_of(query.id.into()) == Some(id))
+            .filter(|query| {
+                query
+                    .tree
+                    .iter()
+                    .any(|tree| tree.nodes().filter_map(|(node, _)| tree.text(node)).any(names_a_person))
+            })
+            .map(|query| query.id)
+            .collect();
+        let saved = input.drafts.iter().filter(|draft| {
+            let text = &draft.expression.text;
+            draft.language == Language::Dax
+                && dax::tokens(text)
+                    .any(|token| token.class == dax::Class::Text && names_a_person(&token.value(text)))
+        });
+        let places: Vec<String> = queries
+            .iter()
+            .map(|query| cx.label(*query))
+            .chain(saved.map(|draft| draft.name.clone()))
+            .collect();
+        if !places.is_empty()
+            && out
+                .answer(Question::Audience, cx.config.profile.audience)
+                .is_some_and(|audience| audience.is_external())
+        {
+            let message =
+                format!("In {}, someone's personal folder is named by {}.", input.name, list(places, 4));
+            out.add_for_input(id, message).also(queries);
+        }
+    }
+}
+
+fn names_a_person(text: &str) -> bool {
+    let path = text.to_lowercase().replace('\\', "/");
+    let user = path.split_once(":/users/").and_then(|(_, rest)| rest.split('/').next());
+    user.is_some_and(|user| !matches!(user, "" | "public" | "default" | "all users"))
+        || path.contains("-my.sharepoint.com/personal/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn reading(path: &str, audience: &str) -> Fixture {
+        Fixture::new()
+            .query("Budget", &format!("Csv.Document(File.Contents(\"{path}\"))"))
+            .profile(&format!("audience = '{audience}'"))
+    }
+
+    #[test]
+    fn a_profile_path_matters_only_to_outsiders() {
+        reading(r"C:\Users\sam\budget.csv", "guests").assert_fires(&CHECK, Severity::Info, "Budget");
+        reading(r"C:\Users\sam\budget.csv", "colleagues").assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn the_public_profile_names_nobody() {
+        reading(r"C:\Users\Public\budget.csv", "guests").assert_silent(&CHECK);
+    }
+}

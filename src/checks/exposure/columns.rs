@@ -1,0 +1,40 @@
+//! What the checks on personal data share.
+
+use crate::checks::Context;
+use crate::config::Audience;
+use crate::lineage::Usage;
+use crate::model::*;
+use crate::privacy::sensitive::Sensitive;
+use crate::publish::{exposure, roles};
+
+/// The columns whose values the published model will hold, and that no role hides.
+pub(super) fn readable<'a>(cx: &Context<'a>, model: ModelId) -> impl Iterator<Item = (ColumnId, &'a Column)> {
+    let (ws, roles) = (cx.workspace, roles::of_model(cx.workspace, cx.lineage, model));
+    let tables = ws.tables(model).filter(|(_, table)| table.is_cached() && exposure::holds_data(table));
+    tables
+        .flat_map(move |(table, _)| ws.columns(table))
+        .filter(move |(column, _)| !roles.iter().any(|reach| reach.hides(*column)))
+}
+
+/// E-mail addresses and phone numbers are no secret among colleagues.
+pub(super) fn contacts_matter(cx: &Context) -> bool {
+    matches!(cx.config.profile.audience, Some(Audience::Guests | Audience::PublicWeb))
+}
+
+/// What a column's name says that it holds, if that matters for this audience.
+pub(super) fn sensitive(cx: &Context, column: &Column) -> Option<Sensitive> {
+    Sensitive::of(column).filter(|kind| !kind.is_contact() || contacts_matter(cx))
+}
+
+/// The sentence that says who can get at a column, and why its author may not expect that.
+pub(super) fn reach(cx: &Context, column: ColumnId) -> &'static str {
+    match cx.lineage.usage(column) {
+        Some(Usage::Unused | Usage::UsedByUnused) => {
+            "The open reports do not use it, yet their readers can query it."
+        }
+        _ if cx.workspace[column].hidden || cx.workspace[column.table].hidden => {
+            "It is hidden, but that does not stop readers from querying it."
+        }
+        _ => "Everyone who can open the report can query it.",
+    }
+}

@@ -1,0 +1,65 @@
+use super::columns;
+use crate::checks::{Check, Context, Findings, Need, Severity};
+
+pub(super) const CHECK: Check = Check {
+    id: "sensitive-column-exposed",
+    severity: Severity::Warning,
+    needs: &[Need::Model],
+    title: "Column named like personal data",
+    finds: "A stored column whose name says password, national ID, card number, bank account, salary or date \
+        of birth, and that no role hides. E-mail addresses and phone numbers count for guests and the \
+        public.",
+    why: "Sharing a report gives access to its whole model, including columns that are hidden or in no \
+        visual.",
+    fix: "Remove the column in Power Query, or hide it with object-level security. If readers may see it, \
+        suppress this finding with the reason.",
+    sources: &[
+        "https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards",
+        "https://learn.microsoft.com/fabric/security/service-admin-object-level-security",
+    ],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let severity =
+        if cx.config.profile.has_audience() == Some(false) { Severity::Info } else { Severity::Warning };
+    for (id, column) in cx.workspace.models().flat_map(|(model, _)| columns::readable(cx, model)) {
+        if let Some(kind) = columns::sensitive(cx, column) {
+            let message =
+                format!("By its name, {} holds {}. {}", cx.label(id), kind.plural(), columns::reach(cx, id));
+            out.add(id, message).severity(severity);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::{StorageMode, TablePermission};
+
+    fn staff() -> Fixture {
+        Fixture::new().table("Staff", &["Salary", "Salary Band", "Email"])
+    }
+
+    #[test]
+    fn addresses_count_only_for_outsiders() {
+        staff().assert_subjects(&CHECK, &["Staff[Salary]"]);
+        staff().profile("audience = 'guests'").assert_subjects(&CHECK, &["Staff[Salary]", "Staff[Email]"]);
+    }
+
+    #[test]
+    fn hiding_is_no_protection_but_object_security_is() {
+        let hidden =
+            staff().edit_column("Staff[Salary]", |column| column.hidden = true).card("Staff[Salary]");
+        hidden.assert_fires(&CHECK, Severity::Warning, "It is hidden");
+        let permission =
+            TablePermission { table: "Staff".into(), hidden: true, ..TablePermission::default() };
+        staff().edit_role("R", |role| role.permissions.push(permission)).assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_direct_query_table_stores_nothing() {
+        staff().mode("Staff", StorageMode::DirectQuery).assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,94 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use std::collections::BTreeMap;
+
+use super::identity;
+use crate::lineage::EdgeKind;
+use crate::lineage::report::{Resolver, owners};
+use crate::model::Object;
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "user-filter-without-rls",
+    severity: Severity::Warning,
+    needs: &[Need::Model, Need::Report, Need::Dax],
+    title: "A filter stands in for security",
+    finds: "A report, page or visual filter on a measure that depends on the user's identity, in a model \
+        that has no roles.",
+    why: "A filter only changes the view. Anyone who can open the report can query all rows of its model.",
+    fix: "Move the rule into a security role. If it is only a convenience, such as a \"my items\" view, \
+        suppress this finding.",
+    sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let callers = cx
+        .lineage
+        .dax
+        .formulas()
+        .iter()
+        .filter(|formula| formula.calls(identity::FUNCTIONS).next().is_some());
+    let personal = cx.lineage.graph.downstream(callers.map(|formula| formula.site.owner), |edge| {
+        edge.certain && edge.kind == EdgeKind::Dax
+    });
+    let mut places: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
+    for (report, _) in cx.workspace.reports().filter(|_| !personal.is_empty()) {
+        if !cx
+            .workspace
+            .model_of(report)
+            .is_some_and(|model| cx.workspace[model].roles.is_empty() && !cx.workspace[model].partial)
+        {
+            continue;
+        }
+        let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
+        for owner in owners(cx.workspace, report).filter(|owner| !matches!(owner, Object::Bookmark(_))) {
+            let in_force =
+                cx.workspace.saved_filters(owner).iter().filter(|filter| filter.condition.is_some());
+            let subjects = in_force.filter_map(|filter| resolver.resolve(filter.subject.as_ref()?).object());
+            for measure in subjects.filter(|subject| personal.contains(subject)) {
+                places.entry(measure).or_default().push(owner);
+            }
+        }
+    }
+    for (measure, owners) in places {
+        let message = format!(
+            "{} depends on who is signed in and filters {}, but the model has no roles to enforce it.",
+            cx.label(measure),
+            list(owners.iter().map(|owner| cx.label(*owner)), 3)
+        );
+        out.add(measure, message).also(owners);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::security::secured::sales;
+    use crate::fixture::Fixture;
+    use crate::model::{Filter, Place, ReferenceClass};
+
+    fn greeted() -> Fixture {
+        sales()
+            .measure("Sales[Me]", "USERPRINCIPALNAME()")
+            .measure("Sales[Mine]", "IF([Me] = MAX(Region[Name]), 1)")
+            .card("Sales[Me]")
+    }
+
+    fn filtered() -> Fixture {
+        let subject = Some(greeted().reference("Sales[Mine]", ReferenceClass::Live, Place::Filter).field);
+        greeted().edit_visual(|visual| {
+            visual.filters.push(Filter { subject, condition: Some("1".into()), ..Filter::default() })
+        })
+    }
+
+    #[test]
+    fn a_filter_counts_and_a_greeting_does_not() {
+        filtered().assert_subjects(&CHECK, &["Sales[Mine]"]);
+        greeted().assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_model_with_roles_has_real_security() {
+        filtered().role("R", "Region", "Region[Name] = USERNAME()").assert_silent(&CHECK);
+    }
+}
