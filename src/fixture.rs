@@ -11,7 +11,7 @@ use crate::service::facts::Date;
 use crate::workspace::Workspace;
 
 /// One file with a model and a report. Fields are written `Table[Field]`; naming a table or field adds it.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(crate) struct Fixture {
     pub contents: Contents,
     config: String,

@@ -58,11 +58,13 @@ pub use cli::LocalFiles;
 #[doc(hidden)]
 pub use cli::main;
 pub use config::Severity;
+pub use diff::ChangeKind;
 pub use error::{Error, ErrorCode};
 pub use lineage::{Action, EdgeKind, Effect, Usage};
 pub use model::{Kind, ObjectId, ReportFormat, StorageMode};
 pub use output::document::*;
 pub use output::{ExportFormat, ExportOptions};
+pub use publish::republish::{Fate, RepublishEntry};
 pub use publish::routes::Gateway;
 pub use read::{EntryKind, FileSource, MemoryFiles, Phase, Progress, ReadSeek};
 pub use workspace::PairingKind;

@@ -1,7 +1,7 @@
 //! What a check may read.
 
 use crate::config::Config;
-use crate::diff::Baseline;
+use crate::diff::{Baseline, Version};
 use crate::lineage::Lineage;
 use crate::model::{Gap, ModelId, Object, ReportId};
 use crate::privacy::values::ValueScan;
@@ -22,6 +22,10 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    pub fn version(&self) -> Version<'a> {
+        Version { workspace: self.workspace, lineage: self.lineage }
+    }
+
     /// How a message names an object.
     pub fn label(&self, object: impl Into<Object>) -> String {
         self.lineage.graph.label(object)

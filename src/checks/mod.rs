@@ -16,6 +16,7 @@ mod package;
 mod performance;
 mod refresh;
 mod report;
+mod republish;
 mod security;
 
 pub(crate) use context::Context;
@@ -47,6 +48,7 @@ pub(crate) struct Check {
 pub(crate) const STAGES: &[(&str, &[Check])] = &[
     ("package", package::CHECKS),
     ("binding", binding::CHECKS),
+    ("binding", republish::CHECKS),
     ("refresh", refresh::CHECKS),
     ("security", security::CHECKS),
     ("exposure", exposure::CHECKS),

@@ -46,8 +46,16 @@ pub(super) fn unused(inputs: &Inputs, args: &UnusedArgs, colour: bool) -> Result
     })
 }
 
-pub(super) fn diff(_inputs: &Inputs, _args: &DiffArgs, _colour: bool) -> Result<String> {
-    Err(usage("Not yet."))
+pub(super) fn diff(inputs: &Inputs, args: &DiffArgs, colour: bool) -> Result<String> {
+    let paths = std::iter::once(&args.new).chain(&args.report).cloned().collect();
+    let analysis =
+        inputs.analyse(&Subject { paths, baseline: vec![args.old.clone()], ..Subject::default() })?;
+    let diff = analysis.diff().ok_or_else(|| usage("Name the old version."))?;
+    Ok(match args.format {
+        DiffFormat::Text => text::diff(&diff, Paint(colour)),
+        DiffFormat::Json => to_json(&diff),
+        DiffFormat::Markdown => render::markdown::diff(&diff),
+    })
 }
 
 pub(super) fn export(inputs: &Inputs, args: &ExportArgs) -> Result<String> {

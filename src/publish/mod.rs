@@ -2,5 +2,6 @@
 
 pub(crate) mod exposure;
 pub(crate) mod plan;
+pub(crate) mod republish;
 pub(crate) mod roles;
 pub(crate) mod routes;

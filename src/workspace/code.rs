@@ -7,18 +7,18 @@ impl Workspace {
     /// All of a model's queries, with their M. Native and entity partitions are queries too, but have none.
     pub fn queries(&self, model: ModelId) -> impl Iterator<Item = (QueryId, Option<&Expression>)> {
         let shared = self.shared_queries(model).map(|(id, _)| QueryId::Shared(id));
-        let loaded = self.tables(model).flat_map(|(id, table)| {
-            let partitions = self.partitions(id).filter_map(|(id, partition)| {
-                use PartitionSource::{Entity, M, Native};
-                matches!(partition.source, M(_) | Native { .. } | Entity { .. })
-                    .then_some(QueryId::Partition(id))
-            });
-            let policy = table.refresh_policy.as_ref();
-            partitions
-                .chain(policy.and_then(|policy| policy.source.as_ref()).map(|_| QueryId::Policy(id)))
-                .chain(policy.and_then(|policy| policy.polling.as_ref()).map(|_| QueryId::Polling(id)))
-        });
+        let loaded = self.tables(model).flat_map(|(table, _)| self.table_queries(table));
         shared.chain(loaded).map(|id| (id, self.m(id)))
+    }
+
+    /// The queries of one table's partitions and refresh policy.
+    pub fn table_queries(&self, table: TableId) -> impl Iterator<Item = QueryId> {
+        let partitions = self.partitions(table).filter_map(|(id, partition)| {
+            use PartitionSource::{Entity, M, Native};
+            matches!(partition.source, M(_) | Native { .. } | Entity { .. }).then_some(QueryId::Partition(id))
+        });
+        let policy = [QueryId::Policy(table), QueryId::Polling(table)];
+        partitions.chain(policy.into_iter().filter(|query| self.m(*query).is_some()))
     }
 
     /// The M of a query.

@@ -1,5 +1,6 @@
 //! The JSON that programs read. Members are added, and never renamed or removed.
 
+mod diff;
 mod each;
 mod impact;
 mod inspect;
@@ -7,8 +8,8 @@ mod plan;
 mod summary;
 mod unused;
 
+pub use {diff::*, impact::*, inspect::*, summary::*, unused::*};
 pub(crate) use {each::*, plan::*};
-pub use {impact::*, inspect::*, summary::*, unused::*};
 
 const SCHEMA_VERSION: u32 = 1;
 

@@ -1,10 +1,11 @@
 //! Markdown for a pull-request comment: the answer first, and short enough for any host.
 
+use super::diff::{hunks, place, setting, title};
 use super::{Gate, Group, groups, not_checked, tally, word};
 use crate::checks::Severity;
-use crate::output::escape::markdown as plain;
-use crate::output::{EachDocument, GapEntry, SummaryDocument};
-use crate::text::count;
+use crate::output::escape::{markdown as plain, markdown_code};
+use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
+use crate::text::{count, list};
 
 /// Items shown of one list.
 const MOST: usize = 10;
@@ -75,7 +76,50 @@ pub(crate) fn each(each: &EachDocument) -> String {
     format!("## {}\n\n{}{table}{}", plain(&tally(each)), gaps(&all_gaps), within_room(rows, "file"))
 }
 
-pub(super) fn gaps(gaps: &[GapEntry]) -> String {
+pub(crate) fn diff(diff: &DiffDocument) -> String {
+    let mut out = format!("## {}\n\n{}", plain(&diff.headline), gaps(&diff.gaps));
+    if !diff.breaks.is_empty() {
+        out +=
+            &format!("### Will break\n\n{}", bullets(diff.breaks.iter().map(|visual| plain(&place(visual)))));
+    }
+    let mut changes: Vec<_> = diff.changes.iter().collect();
+    changes.sort_by_key(|change| change.breaks.is_empty());
+    if !changes.is_empty() {
+        out += &format!("### Changes\n\n{}", within_room(changes.into_iter().map(change), "change"));
+    }
+    let fates = diff
+        .republish
+        .iter()
+        .map(|entry| format!("{} ({}). {}", entry.what, word(entry.fate), plain(&entry.detail)));
+    out += &folded("When you publish over the old version", fates);
+    out + &diff.notes.iter().map(|note| format!("{}\n\n", plain(note))).collect::<String>()
+}
+
+fn change(change: &ChangeEntry) -> String {
+    let (code, settings): (Vec<_>, Vec<_>) =
+        change.details.iter().partition(|detail| !detail.lines.is_empty());
+    let effects = [("Breaks", &change.breaks), ("May alter", &change.alters)]
+        .into_iter()
+        .filter(|(_, visuals)| !visuals.is_empty());
+    let effects = effects.map(|(verb, visuals)| {
+        format!("{verb} {}: {}", count(visuals.len(), "visual"), list(visuals.iter().map(place), 3))
+    });
+    let lines: Vec<_> = effects.chain(settings.into_iter().map(setting)).map(|line| plain(&line)).collect();
+    let code = code.into_iter().map(|detail| {
+        let hunks = hunks(detail);
+        let shown = hunks.iter().take(4 * MOST).map(|line| line.chars().take(200).collect::<String>());
+        let cut = (hunks.len() > 4 * MOST).then(|| "…".to_owned());
+        format!(
+            "{}:\n\n{}\n",
+            plain(&detail.property),
+            markdown_code("diff", &shown.chain(cut).collect::<Vec<_>>().join("\n"))
+        )
+    });
+    let lines = if lines.is_empty() { String::new() } else { bullets(lines.into_iter()) };
+    format!("#### {}\n\n{lines}{}", plain(&title(change)), code.collect::<String>())
+}
+
+fn gaps(gaps: &[GapEntry]) -> String {
     match gaps {
         [] => String::new(),
         _ => format!("### Could not be read\n\n{}", bullets(gaps.iter().map(|gap| plain(&gap.to_string())))),
@@ -83,13 +127,13 @@ pub(super) fn gaps(gaps: &[GapEntry]) -> String {
 }
 
 /// A list of lines that are Markdown already, cut off after the first few.
-pub(super) fn bullets(lines: impl ExactSizeIterator<Item = String>) -> String {
+fn bullets(lines: impl ExactSizeIterator<Item = String>) -> String {
     let more = lines.len().checked_sub(MOST + 1).map(|over| format!("…and {} more", over + 1));
     lines.take(MOST).chain(more).map(|line| format!("- {line}\n")).collect::<String>() + "\n"
 }
 
 /// As many pieces as fit, and the number of those that do not.
-pub(super) fn within_room(mut pieces: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
+fn within_room(mut pieces: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
     let mut out = String::new();
     while let Some(piece) = pieces.next() {
         if out.len() + piece.len() > ROOM {

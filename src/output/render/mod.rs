@@ -1,5 +1,6 @@
 //! The documents as people and other tools read them.
 
+mod diff;
 mod junit;
 pub(crate) mod markdown;
 mod sarif;

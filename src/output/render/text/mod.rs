@@ -1,11 +1,13 @@
 //! Text for a terminal. All of it goes through [`Text`], so nothing from a file can command the terminal.
 
 mod check;
+mod diff;
 mod explain;
 mod objects;
 mod plan;
 
 pub(crate) use check::{check, each};
+pub(crate) use diff::diff;
 pub(crate) use explain::{catalogue, explain};
 pub(crate) use objects::{impact, unused};
 pub(crate) use plan::plan;

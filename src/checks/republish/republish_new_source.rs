@@ -1,0 +1,74 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::QueryId;
+use crate::publish::republish::new_sources;
+use crate::text::list;
+
+pub(super) const CHECK: Check = Check {
+    id: "republish-new-source",
+    severity: Severity::Warning,
+    needs: &[Need::Model, Need::Queries, Need::Baseline],
+    title: "New data source",
+    finds: "A source that a loaded table reads and the published model does not, whether a query or a parameter's value put it there.",
+    why: "Credentials and gateways are kept for each source. The refresh that starts on publishing fails until the new one has them.",
+    fix: "Sign in to it, or add it to the gateway, right after publishing.",
+    sources: &[super::PUBLISH],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let Some(baseline) = super::overwritten(cx) else { return };
+    for id in new_sources(baseline, cx.version()) {
+        let source = &cx.lineage.m[id];
+        let setters = cx.lineage.m.parameters.iter().filter(|parameter| parameter.sets.contains(&id));
+        let changed: Vec<_> =
+            setters
+                .filter(|parameter| {
+                    let was = baseline.diff.old_of(QueryId::Shared(parameter.id));
+                    baseline.lineage.m.parameters.iter().any(|old| {
+                        Some(QueryId::Shared(old.id).into()) == was && old.value != parameter.value
+                    })
+                })
+                .map(|parameter| &cx.workspace[parameter.id].name)
+                .collect();
+        let cause = if changed.is_empty() {
+            String::new()
+        } else {
+            format!(" It comes from a new value of {}.", list(changed, 3))
+        };
+        let message = format!(
+            "The published model does not read {} ({}).{cause}",
+            source.name(),
+            source.connector_name()
+        );
+        out.add(id, message).also(source.tables.iter().copied());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn reading(server: &str) -> Fixture {
+        Fixture::new()
+            .shared_query("Server", &format!(r#""{server}" meta [IsParameterQuery = true, Type = "Text"]"#))
+            .query("Sales", r#"Sql.Database(Server, "shop"){[Schema = "dbo", Item = "fact"]}[Data]"#)
+    }
+
+    #[test]
+    fn a_parameter_with_a_new_value_makes_a_new_source() {
+        reading("sql02").baseline(reading("sql01")).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "a new value of Server",
+        );
+    }
+
+    #[test]
+    fn another_case_or_an_unused_query_does_not() {
+        reading("SQL01")
+            .shared_query("Draft", r#"Sql.Database("sql09", "x")"#)
+            .baseline(reading("sql01"))
+            .assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,65 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::config::Question;
+
+pub(super) const CHECK: Check = Check {
+    id: "republish-wipes-partitions",
+    severity: Severity::Warning,
+    needs: &[Need::Model],
+    title: "Republishing removes incremental history",
+    finds: "A table with incremental refresh, in a model that replaces a published one. It is advice until that is known.",
+    why: "Publishing from Power BI Desktop removes the partitions that the service has built, so all history must be loaded again.",
+    fix: "Deploy only the metadata, through a pipeline or XMLA, or plan for a full reload.",
+    sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let overwrites = cx.config.profile.overwrite.or(cx.baseline.map(|_| true));
+    // A pipeline deploys metadata, and keeps the partitions.
+    let wipes = overwrites == Some(true) && cx.config.has_pipeline() != Some(true);
+    for (id, table) in cx.workspace.all_tables().filter(|(_, table)| table.refresh_policy.is_some()) {
+        let name = &table.name;
+        if wipes {
+            out.add(id, format!("Publishing over the model removes the history that incremental refresh has loaded into {name}."));
+            continue;
+        }
+        let message = format!(
+            "{name} has incremental refresh. Any later publish from Power BI Desktop removes the history that it has loaded."
+        );
+        let finding = out.add(id, message).severity(Severity::Info);
+        if overwrites.is_none() {
+            finding.asks(Question::Overwrite);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn incremental() -> Fixture {
+        Fixture::new().edit_table("Sales", |table| table.refresh_policy = Some(Default::default()))
+    }
+
+    #[test]
+    fn overwriting_warns() {
+        incremental().profile("overwrite = true").assert_fires(&CHECK, Severity::Warning, "Sales");
+        incremental().baseline(incremental()).assert_fires(&CHECK, Severity::Warning, "Sales");
+    }
+
+    #[test]
+    fn a_first_publish_or_a_pipeline_is_only_advice() {
+        incremental().assert_fires(&CHECK, Severity::Info, "later publish");
+        incremental().profile("overwrite = true\npipeline = true").assert_fires(
+            &CHECK,
+            Severity::Info,
+            "later publish",
+        );
+    }
+
+    #[test]
+    fn a_table_without_a_policy_has_no_history() {
+        Fixture::new().table("Sales", &["Qty"]).profile("overwrite = true").assert_silent(&CHECK);
+    }
+}
