@@ -1,19 +1,22 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { formatNumber } from "../format";
 import { Button } from "./button";
 
 type Props<T> = {
   items: readonly T[];
   size: number;
+  /** The position of the item to show first. */
+  start?: number;
   /** What the items are, in the plural, for the names of the buttons. */
   noun: string;
   children: (page: readonly T[]) => ComponentChildren;
 };
 
 /** Windows a list whose items differ in height: it draws one page of them at a time. */
-export function Paged<T>({ items, size, noun, children }: Props<T>) {
+export function Paged<T>({ items, size, start = 0, noun, children }: Props<T>) {
   const [wanted, setPage] = useState(0);
+  useLayoutEffect(() => setPage(Math.floor(start / size)), [start, size]);
   const last = Math.max(0, Math.ceil(items.length / size) - 1);
   const page = Math.min(wanted, last);
   const shown = items.slice(page * size, (page + 1) * size);

@@ -29,7 +29,7 @@ export function Frame({ store, host }: { store: Store; host: HTMLElement }) {
         ) : (
           <>
             <Header host={host} />
-            {isOpen ? <Workbench onBrowse={browse} /> : <StartView onBrowse={browse} dragging={dragging} />}
+            {isOpen ? <Workbench /> : <StartView onBrowse={browse} dragging={dragging} />}
           </>
         )}
         {isOpen && busy && (
@@ -46,7 +46,7 @@ export function Frame({ store, host }: { store: Store; host: HTMLElement }) {
   );
 }
 
-function Workbench({ onBrowse }: { onBrowse: () => void }) {
+function Workbench() {
   const store = useStore();
   const name = store.view.value;
   const { View } = VIEWS[name];
@@ -63,7 +63,7 @@ function Workbench({ onBrowse }: { onBrowse: () => void }) {
           <View key={store.generation.value} />
         </main>
       </div>
-      <SidePanel onBrowse={onBrowse} />
+      <SidePanel />
     </div>
   );
 }

@@ -86,6 +86,11 @@ export class Store {
     this.marks.value = at < 0 ? [...marks, ...replacement] : marks.toSpliced(at, 1, ...replacement);
   }
 
+  /** The name for a download, which starts with that of the open file. */
+  fileName(ending: string): string {
+    return `${this.overview.value?.name.replace(/\.\w{1,5}$/, "").slice(0, 80)} ${ending}`;
+  }
+
   /** Call it after anything that changes the analysis in the worker. */
   async changed(): Promise<void> {
     this.revision.value += 1;

@@ -1,0 +1,127 @@
+import { useEffect, useId, useRef } from "preact/hooks";
+import { Button } from "../components/button";
+import { FileButton } from "../components/file-button";
+import { Loaded } from "../components/states";
+import { download } from "../download";
+import { count, list } from "../format";
+import type { FormAnswer, FormQuestion, Question } from "../generated/engine.js";
+import { useStore } from "../state/context";
+import { useSlice } from "../state/slice";
+import { Panel, Section } from "./panel";
+
+const MOST_OF_ANY_NUMBER = 100_000;
+const YES_NO = [
+  { value: "true", label: "Yes" },
+  { value: "false", label: "No" },
+];
+
+/** The target profile, and the `preflight.toml` that keeps it. */
+export function ProfilePanel({ question }: { question: Question | undefined }) {
+  const { settings } = useStore();
+  const form = useSlice("profileForm");
+  const head = (
+    <>
+      <h2>Target</h2>
+      <p class="muted small">Every answer is optional. The verdict follows at once.</p>
+    </>
+  );
+  const foot = (
+    <>
+      <Button icon="download" onClick={() => download("preflight.toml", settings.file.value.text, "application/toml")}>
+        Save preflight.toml
+      </Button>
+      <FileButton icon="upload" accept=".toml" onPick={([source]) => source?.files[0] && settings.load(source.files[0].blob)}>
+        Load
+      </FileButton>
+    </>
+  );
+  return (
+    <Panel label="Target" head={head} foot={foot} focus>
+      <Loaded slice={form}>
+        {(questions) =>
+          [...new Set(questions.map(({ group }) => group))].map((group) => (
+            <Section key={group} title={group}>
+              {questions
+                .filter((asked) => asked.group === group)
+                .map((asked) => (
+                  <Field key={asked.key} asked={asked} sought={asked.key === question} />
+                ))}
+            </Section>
+          ))
+        }
+      </Loaded>
+      <Decisions />
+    </Panel>
+  );
+}
+
+function Field({ asked: { key, wording, answer }, sought }: { asked: FormQuestion; sought: boolean }) {
+  const { settings } = useStore();
+  const id = useId();
+  const field = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (sought) field.current?.querySelector<HTMLElement>(".input")?.focus();
+  }, [sought]);
+
+  const given = settings.config.profile?.[key];
+  const value = Array.isArray(given) ? given.join(", ") : String(given ?? "");
+  const onChange = ({ currentTarget: { value: text } }: { currentTarget: { value: string } }) =>
+    settings.edit(({ profile }) => ({ profile: { ...profile, [key]: parse(answer, text.trim()) } }));
+  const choices = answer.kind === "choice" ? answer.choices : answer.kind === "yesNo" && YES_NO;
+  return (
+    <div ref={field} class={`field question ${sought ? "sought" : ""}`}>
+      <label for={id}>{wording}</label>
+      {choices ? (
+        <select id={id} class={`input ${value ? "" : "muted"}`} value={value} onChange={onChange}>
+          <option value="">Not sure</option>
+          {choices.map((choice) => (
+            <option key={choice.value} value={choice.value}>
+              {choice.label}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <input
+          id={id}
+          class="input"
+          inputMode={answer.kind === "number" ? "numeric" : "text"}
+          placeholder={answer.kind === "list" ? "Names, with commas between" : "Not sure"}
+          value={value}
+          onChange={onChange}
+        />
+      )}
+    </div>
+  );
+}
+
+function parse({ kind }: FormAnswer, text: string): unknown {
+  if (!text) return undefined;
+  if (kind === "yesNo") return text === "true";
+  if (kind === "number") return /^\d+$/.test(text) ? Math.min(Number(text), MOST_OF_ANY_NUMBER) : undefined;
+  return kind === "list" ? text.split(",").flatMap((item) => item.trim() || []) : text;
+}
+
+/** What else the file holds, and the way to start afresh. */
+function Decisions() {
+  const { settings } = useStore();
+  const { suppress = [], keep = [], pair = [], stage = [], checks = {} } = settings.config;
+  const amounts: [number, string][] = [
+    [suppress.length, "suppression"],
+    [keep.length, "kept object"],
+    [pair.length, "pairing"],
+    [stage.length, "pipeline stage"],
+    [Object.keys(checks).length, "check setting"],
+  ];
+  const held = amounts.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
+  if (!settings.file.value.text.trim()) return null;
+  return (
+    <Section title="preflight.toml">
+      <p class="muted small">
+        It holds your answers{held.length > 0 && `, with ${list(held)}`}. Save it beside your file, and the command line uses it too.
+      </p>
+      <button type="button" class="text-button" onClick={() => settings.load(new Blob())}>
+        Clear all of it
+      </button>
+    </Section>
+  );
+}

@@ -1,0 +1,150 @@
+import { useEffect, useRef } from "preact/hooks";
+import { SeverityBadge } from "../../components/badge";
+import { Button } from "../../components/button";
+import { Icon } from "../../components/icon";
+import { Loaded } from "../../components/states";
+import { count, formatNumber, list } from "../../format";
+import { Brand } from "../../frame/header";
+import type { PublishPlan, VerdictSlice } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { Headline } from "../verdict/headline";
+
+/** A sheet is for signing, so a long list gives its first lines and says how many follow. */
+const MOST_LINES = 8;
+const LONG_DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
+
+/** The verdict and the plan as a page to print and sign. */
+export function SignOffSheet() {
+  const { overview, files, signingOff } = useStore();
+  const [verdict, plan] = [useSlice("verdict"), useSlice("publishPlan")];
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => main.current?.focus({ preventScroll: true }), []);
+  if (!overview.value) return null;
+  const { current = [], published = [] } = files.opened.value ?? {};
+  const back = () => {
+    signingOff.value = false;
+  };
+  return (
+    <>
+      <header class="header">
+        <Button icon="left" onClick={back}>
+          Back
+        </Button>
+        <span class="push" />
+        <Button icon="print" variant="primary" disabled={!verdict.data || !plan.data} onClick={() => print()}>
+          Print or save as PDF
+        </Button>
+      </header>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <main ref={main} class="main sheet-desk" aria-label="Sign-off sheet" tabIndex={0}>
+        <article class="sheet">
+          <div class="row">
+            <Brand />
+            <p class="muted push">Sign-off sheet</p>
+          </div>
+          <Headline overview={overview.value} />
+          <dl class="facts">
+            <dt>{current.length > 1 ? "Files" : "File"}</dt>
+            <dd>{list(current.map(({ name }) => name))}</dd>
+            {published.length > 0 && (
+              <>
+                <dt>Compared with</dt>
+                <dd>{list(published.map(({ name }) => name))}</dd>
+              </>
+            )}
+            <dt>Date</dt>
+            <dd>{LONG_DATE.format(new Date())}</dd>
+            <dt>Target</dt>
+            <dd>{overview.value.target.join(" · ") || "Not set"}</dd>
+          </dl>
+          <Loaded slice={verdict}>{(data) => <Findings verdict={data} />}</Loaded>
+          <Loaded slice={plan}>{(data) => <Plan plan={data.plan} />}</Loaded>
+          <div class="signatures">
+            {["Checked by", "Approved by", "Date"].map((label) => (
+              <p key={label}>{label}</p>
+            ))}
+          </div>
+        </article>
+      </main>
+    </>
+  );
+}
+
+function Findings({ verdict: { groups, gaps, unchecked, suppressed } }: { verdict: VerdictSlice }) {
+  const serious = groups.filter(({ severity }) => severity !== "info");
+  return (
+    <>
+      <section>
+        <h2>Errors and warnings</h2>
+        {serious.length === 0 && <p>None.</p>}
+        {serious.map(({ check, title, severity, findings }) => (
+          <div key={check} class="sheet-group">
+            <h3>
+              <SeverityBadge severity={severity} /> {title}
+            </h3>
+            <Lines lines={findings.map(({ message }) => message)} />
+          </div>
+        ))}
+      </section>
+      <Listed title="Could not be read" lines={gaps.map(({ file, part, reason }) => `${file}, ${part}: ${reason}`)} />
+      <Listed title="Suppressed" lines={suppressed.map(({ message, reason }) => `${message} Reason: ${reason || "none given"}`)} />
+      <Listed title="Not checked" lines={unchecked.map(({ reason, checks }) => `${reason} (${count(checks.length, "check")})`)} />
+    </>
+  );
+}
+
+function Listed({ title, lines }: { title: string; lines: string[] }) {
+  if (lines.length === 0) return null;
+  return (
+    <section>
+      <h2>{title}</h2>
+      <Lines lines={lines} />
+    </section>
+  );
+}
+
+function Lines({ lines }: { lines: string[] }) {
+  return (
+    <ul class="bullets">
+      {lines.slice(0, MOST_LINES).map((line, index) => (
+        <li key={index}>{line}</li>
+      ))}
+      {lines.length > MOST_LINES && <li class="muted">and {formatNumber(lines.length - MOST_LINES)} more</li>}
+    </ul>
+  );
+}
+
+function Plan({ plan: { steps, todos } }: { plan: PublishPlan }) {
+  const { done } = useStore();
+  return (
+    <>
+      <section>
+        <h2>What happens when you publish</h2>
+        <ol class="sheet-steps">
+          {steps.map(({ id, title, answer }, index) => (
+            <li key={id}>
+              <strong>
+                {index + 1}. {title}
+              </strong>{" "}
+              <span>{answer}</span>
+            </li>
+          ))}
+        </ol>
+      </section>
+      <section>
+        <h2>After you publish</h2>
+        <ul class="stack">
+          {todos.map(({ id, title }) => (
+            <li key={id} class="option">
+              <span class="sheet-box" role="img" aria-label={done.value.has(id) ? "Done" : "To do"}>
+                {done.value.has(id) && <Icon name="check" size={12} />}
+              </span>
+              {title}
+            </li>
+          ))}
+        </ul>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import { Badge, type Tone } from "../../components/badge";
+import { Button } from "../../components/button";
+import { Icon, type IconName } from "../../components/icon";
+import { ObjectChips } from "../../components/object-chips";
+import { ObjectLink } from "../../components/object-link";
+import { Paged } from "../../components/paged";
+import { Empty, Loaded } from "../../components/states";
+import { ViewHeader } from "../../components/view-header";
+import { download } from "../../download";
+import type { Gateway, SourceCard, SourcesSlice } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { FindingGroups } from "../verdict/groups";
+
+const ROUTES: Record<Gateway, [Tone, IconName, string]> = {
+  required: ["warning", "gateway", "Needs a gateway"],
+  "not-required": ["ok", "cloud", "Direct"],
+  unknown: ["neutral", "unknown", "May need a gateway"],
+};
+
+export function SourcesView() {
+  const slice = useSlice("sourceList");
+  return (
+    <div class="view">
+      <Loaded slice={slice}>{(data) => <Sources data={data} />}</Loaded>
+    </div>
+  );
+}
+
+function Sources({ data: { headline, detail, sources, csv } }: { data: SourcesSlice }) {
+  const store = useStore();
+  const groups = useSlice("verdict").data?.groups.filter(({ stage, severity }) => stage === "refresh" && severity !== "info") ?? [];
+  return (
+    <>
+      <ViewHeader title={headline} detail={detail}>
+        {sources.length > 0 && (
+          <Button icon="download" onClick={() => download(store.fileName("sources.csv"), csv, "text/csv")}>
+            List for the gateway admin
+          </Button>
+        )}
+      </ViewHeader>
+      {groups.length > 0 && (
+        <section class="stack">
+          <h2 class="eyebrow">In the way of a refresh</h2>
+          <FindingGroups groups={groups} opened={0} />
+        </section>
+      )}
+      {sources.length === 0 ? (
+        <div class="card">
+          <Empty icon="source" title="No sources">
+            A source is a database, file or service that a query reads. Tables that are typed in or calculated have none.
+          </Empty>
+        </div>
+      ) : (
+        <section class="stack">
+          <h2 class="eyebrow">Sources</h2>
+          <Paged items={sources} size={10} noun="sources">
+            {(page) => page.map((source) => <Source key={source.object.id} source={source} />)}
+          </Paged>
+        </section>
+      )}
+    </>
+  );
+}
+
+function Source({ source }: { source: SourceCard }) {
+  const store = useStore();
+  const { object, connector, location, gateway, reason, credentials, parameters, tables, used } = source;
+  const [tone, icon, route] = ROUTES[gateway];
+  return (
+    <article class="card source">
+      <div class="source-head">
+        <div class="grow next-step">
+          <h3>
+            <ObjectLink object={{ ...object, name: connector }} bare />
+          </h3>
+          {location && <code class="source-location">{location}</code>}
+        </div>
+        {used ? (
+          <Badge tone={tone} icon={icon}>
+            {route}
+          </Badge>
+        ) : (
+          <Badge>Loads no table</Badge>
+        )}
+      </div>
+      <dl class="facts">
+        <dt>Route</dt>
+        <dd>{reason}</dd>
+        {credentials.length > 0 && (
+          <>
+            <dt>Credentials</dt>
+            <dd>{credentials.join(", ")}</dd>
+          </>
+        )}
+        {parameters.length > 0 && (
+          <>
+            <dt>Set by</dt>
+            <dd>
+              <ObjectChips objects={parameters} />
+            </dd>
+          </>
+        )}
+        {tables.length > 0 && (
+          <>
+            <dt>Feeds</dt>
+            <dd class="row">
+              <ObjectChips objects={tables} first={6} />
+              <button type="button" class="text-button push" onClick={() => store.show("lineage", object.id)}>
+                <Icon name="lineage" size={14} /> Lineage
+              </button>
+            </dd>
+          </>
+        )}
+      </dl>
+    </article>
+  );
+}

@@ -1,0 +1,138 @@
+import { useMemo, useState } from "preact/hooks";
+import { USAGE_LABELS } from "../../components/badge";
+import { Button } from "../../components/button";
+import { Icon } from "../../components/icon";
+import { ObjectLink } from "../../components/object-link";
+import { Segmented } from "../../components/segmented";
+import { Empty, Loaded, Notice } from "../../components/states";
+import { type Column, Table } from "../../components/table";
+import { ViewHeader } from "../../components/view-header";
+import { download } from "../../download";
+import { capitalise, formatBytes, kindNoun, plural } from "../../format";
+import type { UnusedRow, UnusedSlice, Usage } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+
+const MEANINGS: [Usage, string][] = [
+  ["unused", "Nothing in the open files uses these."],
+  ["usedByUnused", "Only unused objects use these. Delete those first."],
+  ["held", "No visual shows these, but something still needs each of them."],
+  ["unknown", "Whether these are used cannot be told from the open files."],
+];
+
+export function UnusedView() {
+  const slice = useSlice("unusedList");
+  return (
+    <div class="view fill">
+      <Loaded slice={slice}>{(data) => <Unused data={data} />}</Loaded>
+    </div>
+  );
+}
+
+function Unused({ data: { headline, scope, rows } }: { data: UnusedSlice }) {
+  const store = useStore();
+  const save = () =>
+    store.client.call("unusedCsv", undefined).then(
+      (csv) => download(store.fileName("unused.csv"), csv, "text/csv"),
+      (error) => store.fail(error),
+    );
+  return (
+    <>
+      <ViewHeader title={headline}>
+        {rows.length > 0 && (
+          <Button icon="download" onClick={save}>
+            Export the list
+          </Button>
+        )}
+      </ViewHeader>
+      {scope.length > 0 && <Notice>{scope.join(" ")}</Notice>}
+      {rows.length > 0 ? (
+        <Rows rows={rows} />
+      ) : (
+        <div class="card">
+          <Empty icon="trash" title="Nothing to list">
+            Tables, columns, measures and queries that no open report needs would be listed here.
+          </Empty>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Rows({ rows }: { rows: UnusedRow[] }) {
+  const { selected } = useStore();
+  const [chosen, setChosen] = useState<Usage>();
+  const [kind, setKind] = useState("");
+  const [text, setText] = useState("");
+  const tabs = useMemo(
+    () =>
+      MEANINGS.map(([value, meaning]) => ({
+        value,
+        meaning,
+        label: USAGE_LABELS[value],
+        count: rows.filter((row) => row.usage === value).length,
+      })).filter(({ count }) => count > 0),
+    [rows],
+  );
+  const tab = tabs.find(({ value }) => value === chosen) ?? tabs[0];
+  const kinds = useMemo(() => [...new Set(rows.map(({ object }) => object.kind))].sort(), [rows]);
+  const shown = useMemo(() => {
+    const sought = text.trim().toLowerCase();
+    const matches = ({ usage, object }: UnusedRow) =>
+      usage === tab?.value && (!kind || object.kind === kind) && `${object.context ?? ""} ${object.name}`.toLowerCase().includes(sought);
+    return rows.filter(matches);
+  }, [rows, tab, kind, text]);
+  if (!tab) return null;
+  return (
+    <>
+      <div class="row">
+        <Segmented label="Verdict" options={tabs} value={tab.value} onChange={setChosen} />
+        <p class="muted small grow next-step">{tab.meaning}</p>
+        <select class="input" aria-label="Kind" value={kind} onChange={(event) => setKind(event.currentTarget.value)}>
+          <option value="">All kinds</option>
+          {kinds.map((one) => (
+            <option key={one} value={one}>
+              {capitalise(plural(kindNoun(one)))}
+            </option>
+          ))}
+        </select>
+        <input class="input" type="search" aria-label="Filter by name" placeholder="Filter by name" onInput={(event) => setText(event.currentTarget.value)} />
+      </div>
+      <Table label={`${tab.label} objects`} columns={columnsFor(tab.value, shown)} rows={shown} isCurrent={({ object }) => object.id === selected.value} />
+    </>
+  );
+}
+
+function columnsFor(usage: Usage, rows: UnusedRow[]): Column<UnusedRow>[] {
+  const largest = rows.reduce((most, row) => Math.max(most, row.bytes ?? 0), 0);
+  const size: Column<UnusedRow> = {
+    title: usage === "unused" ? "Saves" : "Size",
+    width: 150,
+    numeric: true,
+    sort: (row) => row.bytes,
+    cell: ({ bytes }) =>
+      bytes !== null && (
+        <span class="size-cell">
+          {formatBytes(bytes)}
+          <span class="meter">
+            <span style={{ width: `${(100 * bytes) / largest}%` }} />
+          </span>
+        </span>
+      ),
+  };
+  return [
+    { title: "Object", sort: ({ object }) => object.name, cell: ({ object }) => <ObjectLink object={object} /> },
+    { title: "Kind", width: 120, sort: ({ object }) => object.kind, cell: ({ object }) => capitalise(kindNoun(object.kind)) },
+    ...(largest > 0 ? [size] : []),
+    { title: "Why", cell: (row) => <Why row={row} /> },
+  ];
+}
+
+function Why({ row: { reason, cautions } }: { row: UnusedRow }) {
+  const text = [...cautions, reason].join(" ");
+  return (
+    <span class="muted" title={text}>
+      {cautions.length > 0 && <Icon name="warning" colour="var(--warning)" />} {text}
+    </span>
+  );
+}

@@ -1,0 +1,71 @@
+import { useState } from "preact/hooks";
+import { SeverityBadge } from "../../components/badge";
+import { DocLink } from "../../components/doc-link";
+import { Finding } from "../../components/finding";
+import { Fold } from "../../components/fold";
+import { Paged } from "../../components/paged";
+import { formatNumber } from "../../format";
+import type { FindingGroup } from "../../generated/engine.js";
+
+/** Opening another group closes the one opened longest ago, which bounds what is drawn. */
+const MOST_OPEN = 4;
+const FINDINGS_PER_PAGE = 5;
+
+/** Findings by check. The first `opened` groups start open. */
+export function FindingGroups({ groups, opened }: { groups: FindingGroup[]; opened: number }) {
+  const [chosen, setChosen] = useState<string[]>();
+  const open = chosen ?? groups.slice(0, opened).map(({ check }) => check);
+  const toggle = (check: string, wanted: boolean) =>
+    setChosen(wanted ? [...open, check].slice(-MOST_OPEN) : open.filter((other) => other !== check));
+  return (
+    <div class="stack">
+      {groups.map((group) => (
+        <Group key={group.check} group={group} open={open.includes(group.check)} onToggle={(wanted) => toggle(group.check, wanted)} />
+      ))}
+    </div>
+  );
+}
+
+type Props = { group: FindingGroup; open: boolean; onToggle: (open: boolean) => void };
+
+function Group({ group, open, onToggle }: Props) {
+  const { check, title, severity, findings, why, fix, source } = group;
+  const summary = (
+    <>
+      <SeverityBadge severity={severity} /> <strong>{title}</strong>{" "}
+      {findings.length > 1 && <span class="badge tone-neutral">{formatNumber(findings.length)}</span>}{" "}
+      {!open && <span class="group-preview truncate muted small">{findings[0]?.message}</span>}
+    </>
+  );
+  return (
+    <Fold class="card group" summary={summary} open={open} onToggle={onToggle}>
+      <Paged items={findings} size={FINDINGS_PER_PAGE} noun="findings">
+        {(page) => (
+          <ul class="divided">
+            {page.map((finding) => (
+              <li key={finding.fingerprint}>
+                <Finding finding={finding} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+      <div class="group-help">
+        <div>
+          <h3 class="eyebrow">Why it matters</h3>
+          <p>{why}</p>
+        </div>
+        {findings.some((finding) => !finding.fix) && (
+          <div>
+            <h3 class="eyebrow">How to fix it</h3>
+            <p>{fix}</p>
+          </div>
+        )}
+        <p class="row group-source">
+          {source && <DocLink url={source}>Read the source</DocLink>}
+          <code class="muted push">{check}</code>
+        </p>
+      </div>
+    </Fold>
+  );
+}

@@ -1,0 +1,89 @@
+import { Button } from "../../components/button";
+import { Fold } from "../../components/fold";
+import { Icon } from "../../components/icon";
+import { Loaded } from "../../components/states";
+import { count } from "../../format";
+import type { VerdictSlice } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { FindingGroups } from "./groups";
+import { Headline } from "./headline";
+import { Gaps, MissingModels, NotChecked, Suppressed } from "./rest";
+
+export function VerdictView() {
+  const { overview, signingOff } = useStore();
+  const slice = useSlice("verdict");
+  const signOff = () => {
+    signingOff.value = true;
+  };
+  return (
+    <div class="view">
+      {overview.value && (
+        <Headline overview={overview.value}>
+          <Button icon="print" onClick={signOff}>
+            Sign-off sheet
+          </Button>
+        </Headline>
+      )}
+      <Loaded slice={slice}>{(verdict) => <Findings verdict={verdict} />}</Loaded>
+    </div>
+  );
+}
+
+function Findings({ verdict }: { verdict: VerdictSlice }) {
+  const store = useStore();
+  const of = (severity: string) => verdict.groups.filter((group) => group.severity === severity);
+  const [errors, warnings, advice] = [of("error"), of("warning"), of("info")];
+  const suggestions = advice.reduce((sum, group) => sum + group.findings.length, 0);
+  return (
+    <>
+      <MissingModels reports={verdict.unpaired} />
+      {errors.length > 0 && (
+        <section class="stack">
+          <h2 class="eyebrow">Fix before publishing</h2>
+          <FindingGroups groups={errors} opened={3} />
+        </section>
+      )}
+      <Gaps gaps={verdict.gaps} />
+      {warnings.length > 0 && (
+        <section class="stack">
+          <h2 class="eyebrow">Review</h2>
+          <FindingGroups groups={warnings} opened={errors.length > 0 ? 0 : 2} />
+        </section>
+      )}
+      {store.overview.value?.verdict === "ready" && (
+        <div class="card padded row">
+          <p class="grow next-step">Next, read what the service will do with it, and what is left to do afterwards.</p>
+          <Button variant="primary" icon="plan" onClick={() => store.show("plan")}>
+            See the publish plan
+          </Button>
+        </div>
+      )}
+      <section class="stack">
+        <h2 class="eyebrow">Everything else</h2>
+        <div class="card divided folds">
+          {advice.length > 0 && (
+            <Fold
+              summary={
+                <>
+                  <Icon name="info" colour="var(--info)" />
+                  <strong>Advice</strong> <span class="muted small">{count(suggestions, "suggestion")}, none of which stops you</span>
+                </>
+              }
+            >
+              <div class="well">
+                <FindingGroups groups={advice} opened={0} />
+              </div>
+            </Fold>
+          )}
+          <NotChecked groups={verdict.unchecked} />
+          <Suppressed findings={verdict.suppressed} idle={verdict.idle} />
+          <p class="passed">
+            <Icon name="ok" colour="var(--ok)" />
+            <strong>Passed</strong> <span class="muted small">{count(verdict.passed, "check")} found nothing</span>
+          </p>
+        </div>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+/** What the verdict does not cover: unread parts, missing models, skipped checks and accepted findings. */
+import { Button } from "../../components/button";
+import { FileButton } from "../../components/file-button";
+import { AskButton } from "../../components/finding";
+import { Fold } from "../../components/fold";
+import { Icon } from "../../components/icon";
+import { Paged } from "../../components/paged";
+import { Notice } from "../../components/states";
+import { count, list } from "../../format";
+import type { GapLine, ObjectRef, SuppressedLine, UncheckedGroup } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+
+const PAGE = 8;
+
+export function MissingModels({ reports }: { reports: ObjectRef[] }) {
+  const { files, overview, panel } = useStore();
+  const [first] = reports;
+  if (!first) return null;
+  const pair = () => {
+    panel.value = { name: "files" };
+  };
+  return (
+    <Notice tone="warning">
+      <div class="row">
+        <p class="grow next-step">
+          {reports.length === 1 ? `${first.name} reads a model that is` : `${count(reports.length, "report")} read models that are`} not
+          among the open files, so the fields in use cannot be checked.
+        </p>
+        {!!overview.value?.models.length && <Button onClick={pair}>Pair with an open model</Button>}
+        <FileButton icon="add" onPick={(sources) => files.add(sources)}>
+          Add the model
+        </FileButton>
+      </div>
+    </Notice>
+  );
+}
+
+export function Gaps({ gaps }: { gaps: GapLine[] }) {
+  if (gaps.length === 0) return null;
+  return (
+    <section class="stack">
+      <h2 class="eyebrow">Could not be read</h2>
+      <div class="card">
+        <Paged items={gaps} size={PAGE} noun="unread parts">
+          {(page) => (
+            <ul class="divided lines">
+              {page.map(({ file, part, reason }, index) => (
+                <li key={index}>
+                  <strong>{[file, part].filter(Boolean).join(" · ")}</strong>
+                  <p class="muted">{reason}</p>
+                </li>
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </div>
+    </section>
+  );
+}
+
+export function NotChecked({ groups }: { groups: UncheckedGroup[] }) {
+  if (groups.length === 0) return null;
+  const total = groups.reduce((sum, group) => sum + group.checks.length, 0);
+  const summary = (
+    <>
+      <Icon name="unknown" colour="var(--muted)" />
+      <strong>Not checked</strong> <span class="muted small">{count(total, "check")} could not run in full</span>
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      <ul class="divided lines">
+        {groups.map(({ reason, question, checks }) => (
+          <li key={reason}>
+            <div class="row">
+              <p class="grow next-step">{reason}</p>
+              {question && <AskButton question={question}>Answer</AskButton>}
+            </div>
+            <p class="muted">{list(checks)}</p>
+          </li>
+        ))}
+      </ul>
+    </Fold>
+  );
+}
+
+export function Suppressed({ findings, idle }: { findings: SuppressedLine[]; idle: SuppressedLine[] }) {
+  const { settings } = useStore();
+  if (findings.length + idle.length === 0) return null;
+  const remove = (rule: number) => settings.edit(({ suppress = [] }) => ({ suppress: suppress.toSpliced(rule, 1) }));
+  const unmatched = idle.length > 0 ? `, and ${count(idle.length, "suppression")} matching nothing` : "";
+  const summary = (
+    <>
+      <Icon name="hidden" colour="var(--muted)" />
+      <strong>Suppressed</strong>{" "}
+      <span class="muted small">
+        {count(findings.length, "finding")}
+        {unmatched}
+      </span>
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      <Paged items={[...idle, ...findings]} size={PAGE} noun="suppressions">
+        {(page) => (
+          <ul class="divided lines">
+            {page.map((line, index) => (
+              <li key={index} class="row">
+                <div class="grow next-step">
+                  <p>{line.message}</p>
+                  <p class="muted">Reason: {line.reason || "none given"}</p>
+                </div>
+                <Button onClick={() => remove(line.rule)}>{idle.includes(line) ? "Remove" : "Restore"}</Button>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Fold>
+  );
+}
