@@ -56,13 +56,14 @@ export function AskButton({ question, children }: { question: Question; children
 }
 
 function SuppressButton({ finding }: { finding: FindingView }) {
-  const { settings } = useStore();
+  const store = useStore();
   const [asking, setAsking] = useState(false);
   const [whole, setWhole] = useState(false);
-  const confirm = (reason: string) => {
-    const rule = whole ? { check: finding.rule.check, reason } : { ...finding.rule, reason };
-    return settings.edit(({ suppress = [] }) => ({ suppress: [...suppress, rule] }));
-  };
+  const confirm = (reason: string) =>
+    store.settings.edit(async ({ suppress = [] }) => {
+      const rule = await store.client.call("suppressionOf", finding.fingerprint);
+      return rule ? { suppress: [...suppress, whole ? { check: rule.check, reason } : { ...rule, reason }] } : {};
+    });
   return (
     <>
       <button type="button" class="text-button subdued" onClick={() => setAsking(true)}>

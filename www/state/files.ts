@@ -2,9 +2,9 @@ import { batch, signal } from "@preact/signals";
 import { Client } from "../engine/client";
 import { type FailureCode, PreflightError, type StartThread } from "../engine/protocol";
 import { today } from "../format";
-import type { Phase } from "../generated/engine.js";
+import type { Phase, SettingsFile } from "../generated/engine.js";
 import { fetchSource } from "./fetch-source";
-import { readSettings, type SettingsFile } from "./settings";
+import { readSettings } from "./settings";
 import { type FileSource, isReadable, isSettings, merged, settingsIn } from "./sources";
 
 /** What is analysed: the files to publish, and the version that they replace. */

@@ -1,9 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Client } from "../engine/client";
-import type { Config } from "../generated/engine.js";
-
-/** A `preflight.toml`. Its text is kept as loaded, comments included, until something in it is changed. */
-export type SettingsFile = { config: Config; text: string };
+import type { Config, SettingsFile } from "../generated/engine.js";
 
 const LARGEST_FILE = 4 << 20;
 
@@ -26,9 +23,9 @@ export class Settings {
   }
 
   /** Replaces the members that `change` gives. */
-  edit(change: (config: Config) => Config): Promise<void> {
+  edit(change: (config: Config) => Config | Promise<Config>): Promise<void> {
     return this.#apply(async (client) => {
-      const config = { ...this.config, ...change(this.config) };
+      const config = { ...this.config, ...(await change(this.config)) };
       return { config, text: await client.call("writeSettings", config) };
     });
   }

@@ -1,9 +1,9 @@
 import { batch, signal } from "@preact/signals";
 import type { Client } from "../engine/client";
 import type { StartThread } from "../engine/protocol";
-import type { CodePlace, FindingLine, ObjectId, ObjectRef, Overview, Question } from "../generated/engine.js";
+import type { CodePlace, FindingLine, ObjectId, ObjectRef, Overview, Question, SettingsFile } from "../generated/engine.js";
 import { type Failure, Files, failureOf } from "./files";
-import { Settings, type SettingsFile } from "./settings";
+import { Settings } from "./settings";
 import type { ViewName } from "./view-names";
 
 /** An object that the user imagines deleted or renamed, to see the damage. */

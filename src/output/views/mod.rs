@@ -2,6 +2,16 @@
 
 pub(crate) mod code;
 pub(crate) mod explore;
+mod facts;
+pub(crate) mod inspection;
+pub(crate) mod overview;
+pub(crate) mod plan;
 mod reference;
+pub(crate) mod search;
+pub(crate) mod sources;
+#[cfg(test)]
+mod tests;
+pub(crate) mod unused;
+pub(crate) mod verdict;
 
 pub(crate) use reference::{ObjectRef, ObjectRequest};

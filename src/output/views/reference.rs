@@ -26,6 +26,16 @@ impl ObjectRef {
             context: context.map(|parent| parent.name.clone()),
         }
     }
+
+    pub fn all<T: Into<Object>>(graph: &Graph, objects: impl IntoIterator<Item = T>) -> Vec<Self> {
+        objects.into_iter().map(|object| Self::new(graph, object)).collect()
+    }
+}
+
+/// How `preflight.toml` names an object: as people would, unless that name means another object too.
+pub(crate) fn setting_name(graph: &Graph, object: Object) -> String {
+    let label = graph.label(object);
+    if graph.find(&label) == [object] { label } else { graph.id(object).to_string() }
 }
 
 /// Asks about one object.

@@ -1,3 +1,5 @@
 //! The methods of the session that answer the page with slices.
 
 mod explore;
+mod frame;
+mod settings;

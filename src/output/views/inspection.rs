@@ -1,0 +1,81 @@
+//! All that the inspector shows of one object.
+
+use std::collections::BTreeMap;
+
+use super::ObjectRef;
+use super::code::{self, CodeView};
+use super::facts::{self, DetailLine};
+use super::reference::setting_name;
+use super::verdict::FindingView;
+use crate::checks::{Context, Finding, Outcome};
+use crate::derive::{apply, json};
+use crate::lineage::{Edge, Usage};
+use crate::model::Object;
+
+#[apply(json)]
+pub(crate) struct Inspection {
+    pub object: ObjectRef,
+    pub parent: Option<ObjectRef>,
+    pub description: String,
+    pub facts: Vec<DetailLine>,
+    pub code: Vec<CodeView>,
+    pub findings: Vec<FindingView>,
+    pub usage: Option<UsageView>,
+    pub uses: Vec<Neighbour>,
+    pub used_by: Vec<Neighbour>,
+    pub contains: Vec<Neighbour>,
+}
+
+#[apply(json)]
+pub(crate) struct UsageView {
+    pub usage: Usage,
+    pub reason: String,
+    pub cautions: Vec<String>,
+    /// Its name in a `[[keep]]` table.
+    pub keep_as: String,
+}
+
+#[apply(json)]
+pub(crate) struct Neighbour {
+    pub object: ObjectRef,
+    /// No edge between the two is certain.
+    pub possible: bool,
+}
+
+pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Inspection {
+    let graph = &cx.lineage.graph;
+    let concerns = |finding: &&Finding| {
+        finding.objects.contains(&object) || finding.code.is_some_and(|(site, _)| code::owner(site) == object)
+    };
+    let child = |child: &Object| Neighbour { object: ObjectRef::new(graph, *child), possible: false };
+    Inspection {
+        object: ObjectRef::new(graph, object),
+        parent: graph.node(object).parent.map(|parent| ObjectRef::new(graph, parent)),
+        description: facts::description(cx.workspace, object).to_owned(),
+        facts: facts::of(cx, object),
+        code: code::code_of(cx, object),
+        findings: outcome.findings.iter().filter(concerns).map(|finding| FindingView::new(cx, finding)).collect(),
+        usage: cx.lineage.judge(cx.workspace, object).map(|judgement| UsageView {
+            usage: judgement.usage,
+            reason: judgement.reason,
+            cautions: judgement.cautions,
+            keep_as: setting_name(graph, object),
+        }),
+        uses: neighbours(cx, graph.uses(object)),
+        used_by: neighbours(cx, graph.users(object)),
+        contains: graph.children(object).iter().map(child).collect(),
+    }
+}
+
+/// Each object once, by kind and then in the order of the file.
+fn neighbours<'a>(cx: &Context, edges: impl Iterator<Item = (Object, &'a Edge)>) -> Vec<Neighbour> {
+    let mut certain = BTreeMap::<Object, bool>::new();
+    for (object, edge) in edges {
+        *certain.entry(object).or_default() |= edge.certain;
+    }
+    let neighbour = |(object, certain): (Object, bool)| Neighbour {
+        object: ObjectRef::new(&cx.lineage.graph, object),
+        possible: !certain,
+    };
+    certain.into_iter().map(neighbour).collect()
+}
