@@ -1,7 +1,8 @@
 //! What the frame shows around every view: the verdict in a sentence, and what is open.
 
 use super::ObjectRef;
-use crate::checks::{Context, Outcome, Severity, Verdict};
+use crate::analysis::Analysis;
+use crate::checks::{Context, Severity, Verdict};
 use crate::config::{Profile, Question};
 use crate::derive::{apply, json};
 use crate::model::{Connection, ObjectId};
@@ -52,8 +53,8 @@ pub(crate) struct OpenReport {
     pub owns_model: bool,
 }
 
-pub(crate) fn overview(cx: &Context, outcome: &Outcome) -> Overview {
-    let (ws, verdict) = (cx.workspace, outcome.verdict(cx));
+pub(crate) fn overview(analysis: &Analysis) -> Overview {
+    let (cx, ws, outcome) = (&analysis.context(), &analysis.workspace, &analysis.outcome);
     let with = |severity| outcome.findings.iter().filter(|finding| finding.severity == severity).count();
     let (errors, warnings) = (with(Severity::Error), with(Severity::Warning));
     let reports = ws.reports().map(|(id, report)| {
@@ -73,8 +74,8 @@ pub(crate) fn overview(cx: &Context, outcome: &Outcome) -> Overview {
     });
     Overview {
         name: ws.inputs.first().map(|input| input.name.clone()).unwrap_or_default(),
-        verdict,
-        headline: headline(cx, verdict, errors, warnings),
+        verdict: analysis.verdict(),
+        headline: analysis.headline().trim_end_matches('.').to_owned(),
         detail: detail(cx),
         errors,
         warnings,
@@ -84,20 +85,6 @@ pub(crate) fn overview(cx: &Context, outcome: &Outcome) -> Overview {
         models: ws.models.iter().map(|model| OpenModel { name: model.name.clone(), path: model.path.clone() }).collect(),
         reports: reports.collect(),
         unverified: ws.inputs.iter().any(|input| input.checksum_skipped),
-    }
-}
-
-fn headline(cx: &Context, verdict: Verdict, errors: usize, warnings: usize) -> String {
-    let (fix, review) = (count(errors, "error"), count(warnings, "warning"));
-    match verdict {
-        Verdict::Blocked if warnings > 0 => format!("Not ready to publish: {fix} and {review}"),
-        Verdict::Blocked => format!("Not ready to publish: {fix}"),
-        Verdict::Incomplete if cx.gaps().next().is_none() => {
-            "Not fully checked: a report's model is not open".to_owned()
-        }
-        Verdict::Incomplete => "Not fully checked: part of it could not be read".to_owned(),
-        Verdict::Review => format!("Review {review} before you publish"),
-        Verdict::Ready => "Ready to publish".to_owned(),
     }
 }
 

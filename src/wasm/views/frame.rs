@@ -10,8 +10,7 @@ use crate::wasm::convert::{from_js, to_js};
 impl Session {
     #[wasm_bindgen(unchecked_return_type = "Overview")]
     pub fn overview(&self) -> Result<JsValue, JsValue> {
-        let analysis = self.analysis()?;
-        to_js(&overview::overview(&analysis.context(), &analysis.outcome))
+        to_js(&overview::overview(self.analysis()?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "VerdictSlice")]

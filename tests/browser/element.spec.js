@@ -1,0 +1,62 @@
+// <pbix-preflight> in somebody else's page.
+
+import { bim, button, table } from "./app-support.js";
+import { expect, test } from "./support.js";
+
+const MODEL = bim({ tables: [table("Sales", ["Amount"], { Total: "SUM(Sales[Amount])" })] });
+
+/** Serves a host page that records the elements' events and the globals that the script adds. */
+async function host(page, site, body) {
+  const html = `<!doctype html><title>Portal</title><script>
+    const before = Object.keys(window), events = [];
+    for (const type of ["result", "select", "error"])
+      addEventListener("preflight-" + type, (event) => events.push({ type, from: event.target.id, detail: event.detail }));
+    </script><script src="/pkg/element.js"></script><h1>Portal</h1>${body}`;
+  await page.route("**/portal.html", (route) => route.fulfill({ contentType: "text/html", body: html }));
+  await page.route("**/Shop.bim", (route) => route.fulfill({ body: MODEL }));
+  await page.goto(`${site.url}portal.html`);
+}
+
+const eventsOf = (page, type) => page.evaluate((wanted) => events.filter((event) => event.type === wanted), type);
+
+test("src, view and select make a deep link, and a wrong src is an error", async ({ page, site }) => {
+  await host(page, site, `<pbix-preflight id="a" src="Shop.bim" view="lineage" select="Sales[Total]"></pbix-preflight>
+    <pbix-preflight id="b" src="Lost.pbix"></pbix-preflight>`);
+  const [a, b] = [page.locator("#a"), page.locator("#b")];
+  await expect(a.getByRole("complementary")).toContainText("SUM(Sales[Amount])");
+  await expect(a.getByRole("main")).toHaveAccessibleName("Lineage");
+  await expect(b.getByRole("alert")).toContainText("404");
+  await expect.poll(() => eventsOf(page, "result")).toMatchObject([{ from: "a", detail: { schemaVersion: 1, verdict: await a.getAttribute("verdict") } }]);
+  await expect.poll(() => eventsOf(page, "select")).toMatchObject([{ from: "a", detail: { kind: "measure", name: "Total" } }]);
+  expect(await eventsOf(page, "error")).toMatchObject([{ from: "b", detail: { code: "io" } }]);
+});
+
+test("it takes the host's colours, and leaves its address, keys, styles and globals alone", async ({ page, site }) => {
+  await host(page, site, `<pbix-preflight theme="dark" style="width: 400px; --preflight-surface: rgb(1, 2, 3)"></pbix-preflight>`);
+  const element = page.locator("pbix-preflight");
+  await element.evaluate((target, text) => target.open([new File([text], "Shop.bim")]), MODEL);
+  await button(element, "Sources").click();
+  await page.keyboard.press("/");
+  await expect(element.getByRole("combobox", { name: "Search" })).not.toBeFocused();
+  await expect(element.getByRole("navigation")).toHaveCSS("background-color", "rgb(1, 2, 3)");
+  await expect(element.getByRole("navigation")).toHaveCSS("flex-direction", "row");
+  await expect(page).toHaveURL(/portal\.html$/);
+  await expect(page).toHaveTitle("Portal");
+  const leaked = await page.evaluate(() => [
+    ...Object.keys(window).filter((name) => !before.includes(name) && !name.startsWith("__p")),
+    ...document.styleSheets,
+    ...document.adoptedStyleSheets,
+  ]);
+  expect(leaked).toEqual([]);
+});
+
+test("moving it keeps the analysis, and removing it ends the worker", async ({ page, site }) => {
+  await host(page, site, `<pbix-preflight src="Shop.bim"></pbix-preflight>`);
+  const element = page.locator("pbix-preflight");
+  await expect.poll(() => eventsOf(page, "result")).toHaveLength(1);
+  await element.evaluate((target) => document.body.prepend(target));
+  await expect(element).toHaveAttribute("verdict");
+  expect(page.workers()).toHaveLength(1);
+  await element.evaluate((target) => target.remove());
+  await expect.poll(() => page.workers().length).toBe(0);
+});

@@ -1,0 +1,105 @@
+// Opening, cancelling, closing, the keyboard and the address.
+
+import { app, bim, button, drop, goTo, headline, opened, openSample, panel, saved, search, table, textFile } from "./app-support.js";
+import { expect, pick, test } from "./support.js";
+
+const good = textFile("Shop.bim", bim({ tables: [table("Sales", ["Amount"])] }));
+
+test("a bad file gets its cause, and neither stops the next nor closes the last", async ({ page, site }) => {
+  await page.goto(site.app);
+  await pick(page, textFile("Empty.pbix", ""));
+  await expect(page.getByRole("alert")).toContainText(/Empty\.pbix.*empty/);
+  await pick(page, good);
+  await opened(page);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await drop(page, textFile("Notes.pbix", "not a report"));
+  await expect(page.getByRole("alert")).toContainText("Notes.pbix");
+  await search(page, "Amount");
+});
+
+test("opening can be cancelled, and the next file opens", async ({ page, site }) => {
+  // The first worker never hears of its file, so there is time to cancel.
+  await page.addInitScript(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+      if (message.method === "open") Worker.prototype.postMessage = post;
+      else post.call(this, message);
+    };
+  });
+  await page.goto(site.app);
+  await pick(page, good);
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await button(page, "Cancel").click();
+  await expect.poll(() => page.workers().length).toBe(0);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await pick(page, good);
+  await opened(page);
+});
+
+test("the keyboard alone opens, searches, inspects and changes view", async ({ page, site }) => {
+  const tabTo = async (target, key = "Tab") => {
+    for (let presses = 0; presses < 40 && !(await target.evaluate((element) => element.matches(":focus"))); presses++) {
+      await page.keyboard.press(key);
+    }
+    await expect(target).toBeFocused();
+  };
+  await page.goto(site.app);
+  await tabTo(button(page, "Try the sample"));
+  await page.keyboard.press("Enter");
+  await opened(page);
+  await page.keyboard.press("/");
+  await page.keyboard.type("target measure");
+  await expect(page.getByRole("option", { selected: true })).toHaveText(/^Target Targets/);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await expect(panel(page, "Inspector")).toContainText("Gap to Target");
+  await tabTo(button(page, "Unused"));
+  await page.keyboard.press("Enter");
+  await expect(app(page)).toHaveAttribute("view", "unused");
+  await page.keyboard.press("Escape");
+  await expect(panel(page, "Inspector")).toHaveCount(0);
+});
+
+test("back and forward go through views and selections, and a link restores both", async ({ page, site }) => {
+  await openSample(page, site);
+  await goTo(page, "Sources");
+  await search(page, "Stretch Target");
+  await expect(page).toHaveURL(/#view=lineage&select=[0-9a-f]{16}$/);
+  await expect(page).toHaveTitle(/^Lineage · Sample/);
+  await page.goBack();
+  await expect(app(page)).toHaveAttribute("view", "sources");
+  await expect(panel(page, "Inspector")).toHaveCount(0);
+  await page.goForward();
+  await expect(panel(page, "Inspector")).toContainText("Stretch Target");
+
+  await page.reload();
+  await button(page, "Try the sample").click();
+  await expect(panel(page, "Inspector")).toContainText("Stretch Target");
+  await expect(app(page)).toHaveAttribute("view", "lineage");
+});
+
+test("an export is saved under the file's name", async ({ page, site }) => {
+  await page.goto(site.app);
+  await pick(page, good);
+  await button(page, "Export").click();
+  await page.getByLabel(/^Hide servers/).check();
+  const { name, text } = await saved(page, button(page, /^Data dictionary/));
+  expect(name).toBe("Shop dictionary.md");
+  expect(text).toContain("Amount");
+  expect(text).not.toContain("shop.database");
+});
+
+test("nothing is stored, and Close ends the worker and clears the page", async ({ page, site }) => {
+  await openSample(page, site);
+  await search(page, "Stretch Target");
+  await button(page, "Close files").click();
+  await expect(headline(page)).toHaveText("Check it before you publish it");
+  await expect(page).toHaveTitle("PBIX Preflight");
+  await expect(app(page)).not.toHaveAttribute("verdict");
+  await expect.poll(() => page.workers().length).toBe(0);
+  const stored = await page.evaluate(async () => [
+    localStorage.length, sessionStorage.length, document.cookie.length, (await indexedDB.databases()).length, (await caches.keys()).length,
+  ]);
+  expect(stored).toEqual([0, 0, 0, 0, 0]);
+});
