@@ -3,7 +3,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { app, bim, button, elementCount, goTo, opened, openSample, pickFolder, search, settled, table, textFile, VIEWS } from "./app-support.js";
+import { largeProject, zip } from "../../benches/projects.mjs";
+import { app, button, elementCount, goTo, opened, openSample, pickFolder, search, settled, table, VIEWS } from "./app-support.js";
 import { corpus, expect, pick, test } from "./support.js";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
@@ -58,17 +59,9 @@ test("no view of a large real file holds 3,000 elements", async ({ page, site })
 });
 
 test("no view of a model of 20,000 objects holds 3,000 elements", async ({ page, site }) => {
-  const times = (length, make) => Array.from({ length }, (_, index) => make(index));
-  const tables = times(200, (t) => {
-    const measures = times(50, (m) => [`M${t}_${m}`, m % 10 ? `SUM(T${t}[C${m}]) + [Base]` : `[Missing${t}_${m}]`]);
-    const m = `Sql.Database("sql${t}", "Shop"){[Schema="dbo", Item="T${t}"]}[Data]`;
-    return table(`T${t}`, times(50, (c) => `C${c}`), Object.fromEntries(measures), m);
-  });
-  const relationships = times(199, (t) => ({ name: `R${t}`, fromTable: `T${t + 1}`, fromColumn: "C0", toTable: "T0", toColumn: "C0" }));
-  const roles = times(30, (r) => ({ name: `Role ${r}`, tablePermissions: [{ name: "T0", filterExpression: `[C1] = ${r}` }] }));
   await page.goto(site.app);
-  await pick(page, textFile("Large.bim", bim({ tables: [...tables, table("Hub", [], { Base: "1" })], relationships, roles })));
-  await expectFewElements(page, "Base");
+  await pick(page, { name: "Large.zip", mimeType: "application/zip", buffer: zip(largeProject(20_000)) });
+  await expectFewElements(page, "Measure 0.0");
 });
 
 /** A project in which every kind of name holds markup, quotes, right-to-left text, emoji and 500 more characters. */

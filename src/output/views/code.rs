@@ -67,7 +67,9 @@ pub(super) fn code_of(cx: &Context, object: Object) -> Vec<CodeView> {
     let view = |(site, text)| {
         let (title, language, marks) = match site {
             CodeSite::Dax(site) => (dax_title(cx, site), Language::Dax, dax_marks(cx, site, text)),
-            CodeSite::M(query) if cx.workspace.m(query).is_none() => ("Query".into(), Language::Sql, Vec::new()),
+            CodeSite::M(query) if cx.workspace.m(query).is_none() => {
+                ("Query".into(), Language::Sql, Vec::new())
+            }
             CodeSite::M(query) => (m_title(cx, query), Language::M, m_marks(cx, query, text)),
         };
         CodeView { title, language, lines: lines(text, marks) }
@@ -144,7 +146,8 @@ impl Mark {
 
 fn dax_marks(cx: &Context, site: DaxSite, text: &str) -> Vec<Mark> {
     let references = cx.lineage.dax.at(site).into_iter().flat_map(|formula| &formula.references);
-    let links = references.filter(|found| found.certain).map(|found| Mark::link(cx, found.span, found.target));
+    let links =
+        references.filter(|found| found.certain).map(|found| Mark::link(cx, found.span, found.target));
     let styled = dax::tokens(text).filter_map(|token| {
         let style = match token.class {
             dax::Class::Comment => TokenStyle::Comment,

@@ -82,11 +82,17 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
         }
         Object::Column(id) => column(cx, id, &mut lines),
         Object::Measure(id) => {
-            lines.add("Format", &ws[id].format_string).add("Folder", &ws[id].display_folder).hidden(ws[id].hidden);
+            lines
+                .add("Format", &ws[id].format_string)
+                .add("Folder", &ws[id].display_folder)
+                .hidden(ws[id].hidden);
         }
         Object::Hierarchy(id) => {
             let levels: Vec<_> = ws[id].levels.iter().map(|level| level.name.as_str()).collect();
-            lines.add("Levels", levels.join(" › ")).maybe("Size", ws[id].bytes.map(bytes)).hidden(ws[id].hidden);
+            lines
+                .add("Levels", levels.join(" › "))
+                .maybe("Size", ws[id].bytes.map(bytes))
+                .hidden(ws[id].hidden);
         }
         Object::Relationship(id) => relationship(&ws[id], &mut lines),
         Object::Role(id) => {
@@ -105,7 +111,10 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
         }
         _ => {}
     }
-    lines.maybe("Defined in", ws.origin(object).map(|origin| format!("{}, line {}", origin.file, origin.line)));
+    lines.maybe(
+        "Defined in",
+        ws.origin(object).map(|origin| format!("{}, line {}", origin.file, origin.line)),
+    );
     lines.0
 }
 
@@ -132,7 +141,10 @@ fn column(cx: &Context, id: ColumnId, lines: &mut Lines) {
         DataType::Binary => "Binary",
         DataType::Variant => "Any",
     };
-    lines.add("Type", data_type).add("Format", &column.format_string).maybe("Sorted by", column.sort_by.as_ref());
+    lines
+        .add("Type", data_type)
+        .add("Format", &column.format_string)
+        .maybe("Sorted by", column.sort_by.as_ref());
     if let Some(size) = &column.size {
         let parts = format!("{} of it the dictionary", bytes(size.dictionary));
         lines.add("Size", format!("{}, {parts}", bytes(size.total())));
@@ -165,11 +177,13 @@ fn relationship(relationship: &Relationship, lines: &mut Lines) {
 
 fn visual(cx: &Context, id: VisualId, lines: &mut Lines) {
     let visual = &cx.workspace[id];
-    let fields = cx.lineage.fields.of(cx.workspace, id.into());
+    let fields = cx.lineage.fields.of(cx.workspace, id);
     let missing = fields.filter(|(used, found)| used.class == ReferenceClass::Live && found.is_missing());
     let mut missing: Vec<_> = missing.map(|(used, _)| used.field.to_string()).collect();
     missing.sort();
     missing.dedup();
     lines.add("Type", visual.type_name()).add("Missing", list(missing, MOST_NAMES));
-    lines.add("Fields", list(visual.wells().map(|well| well.field.to_string()), MOST_NAMES)).hidden(visual.hidden);
+    lines
+        .add("Fields", list(visual.wells().map(|well| well.field.to_string()), MOST_NAMES))
+        .hidden(visual.hidden);
 }

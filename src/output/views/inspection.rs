@@ -54,7 +54,12 @@ pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Ins
         description: facts::description(cx.workspace, object).to_owned(),
         facts: facts::of(cx, object),
         code: code::code_of(cx, object),
-        findings: outcome.findings.iter().filter(concerns).map(|finding| FindingView::new(cx, finding)).collect(),
+        findings: outcome
+            .findings
+            .iter()
+            .filter(concerns)
+            .map(|finding| FindingView::new(cx, finding))
+            .collect(),
         usage: cx.lineage.judge(cx.workspace, object).map(|judgement| UsageView {
             usage: judgement.usage,
             reason: judgement.reason,

@@ -64,7 +64,8 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
             path: report.path.clone(),
             model: ws.model_of(id).map(|model| ws[model].path.clone()),
             pairing,
-            owns_model: matches!(report.connection, Connection::Local(_)) && pairing == Some(PairingKind::Declared),
+            owns_model: matches!(report.connection, Connection::Local(_))
+                && pairing == Some(PairingKind::Declared),
         }
     });
     let findings = outcome.findings.iter().map(|finding| FindingLine {
@@ -82,7 +83,11 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
         changes: None,
         target: target(&cx.config.profile),
         findings: findings.collect(),
-        models: ws.models.iter().map(|model| OpenModel { name: model.name.clone(), path: model.path.clone() }).collect(),
+        models: ws
+            .models
+            .iter()
+            .map(|model| OpenModel { name: model.name.clone(), path: model.path.clone() })
+            .collect(),
         reports: reports.collect(),
         unverified: ws.inputs.iter().any(|input| input.checksum_skipped),
     }

@@ -107,7 +107,15 @@ fn csv(sources: &[SourceCard]) -> String {
             Gateway::Unknown => "Unknown",
         };
         let tables: Vec<_> = card.tables.iter().map(|table| table.name.as_str()).collect();
-        [&card.connector, &card.location, gateway, &card.reason, &card.credentials.join(", "), &tables.join(", ")].map(String::from)
+        [
+            &card.connector,
+            &card.location,
+            gateway,
+            &card.reason,
+            &card.credentials.join(", "),
+            &tables.join(", "),
+        ]
+        .map(String::from)
     });
     escape::csv(std::iter::once(head).chain(rows))
 }

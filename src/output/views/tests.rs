@@ -12,7 +12,10 @@ fn inspect(fixture: &Fixture, name: &str) -> inspection::Inspection {
 }
 
 fn sales() -> Fixture {
-    Fixture::new().table("Sales", &["Amount", "Größe"]).measure("Sales[Total]", "SUM(Sales[Amount])").card("Sales[Total]")
+    Fixture::new()
+        .table("Sales", &["Amount", "Größe"])
+        .measure("Sales[Total]", "SUM(Sales[Amount])")
+        .card("Sales[Total]")
 }
 
 #[test]
@@ -20,7 +23,8 @@ fn code_keeps_its_text_and_links_its_references() {
     let dax = "\r\n// é\r\nVAR x = SUM ( Sales[Größe] )\r\nRETURN x & \"a\r\nb\"\r\n";
     let found = inspect(&sales().measure("Sales[Odd]", dax), "Sales[Odd]");
     let lines = &found.code[0].lines;
-    let text: Vec<String> = lines.iter().map(|line| line.iter().map(|token| &*token.text).collect()).collect();
+    let text: Vec<String> =
+        lines.iter().map(|line| line.iter().map(|token| &*token.text).collect()).collect();
     assert_eq!(text, ["// é", "VAR x = SUM ( Sales[Größe] )", "RETURN x & \"a", "b\""]);
     let link = lines[1].iter().find(|token| token.style == TokenStyle::Reference).unwrap();
     assert_eq!((&*link.text, link.target), ("Sales[Größe]", Some(found.uses[0].object.id)));
@@ -47,7 +51,9 @@ fn search_puts_the_closest_name_first_and_knows_tables_and_kinds() {
     let fixture = sales().measure("Sales[Total Amount]", "1").table("Budget", &["Amount"]);
     let hits = |text| {
         let hits = fixture.with_context(|cx| search::search(cx, text)).hits;
-        hits.into_iter().map(|hit| format!("{}.{}", hit.context.unwrap_or_default(), hit.name)).collect::<Vec<_>>()
+        hits.into_iter()
+            .map(|hit| format!("{}.{}", hit.context.unwrap_or_default(), hit.name))
+            .collect::<Vec<_>>()
     };
     assert_eq!(hits("amount"), ["Sales.Amount", "Budget.Amount", "Sales.Total Amount"]);
     assert_eq!(hits("'Budget'[Amount]"), ["Budget.Amount"]);

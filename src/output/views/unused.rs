@@ -29,7 +29,8 @@ pub(crate) struct UnusedRow {
 pub(crate) fn unused(cx: &Context, scope: Vec<String>) -> UnusedSlice {
     let graph = &cx.lineage.graph;
     let judgements = cx.lineage.not_used(cx.workspace);
-    let can_go = |object: Object| matches!(cx.lineage.usage(object), Some(Usage::Unused | Usage::UsedByUnused));
+    let can_go =
+        |object: Object| matches!(cx.lineage.usage(object), Some(Usage::Unused | Usage::UsedByUnused));
     let deletable: Vec<_> = judgements.iter().filter(|judged| can_go(judged.object)).collect();
     // A table's size includes that of its columns.
     let outermost = deletable.iter().filter(|judged| !graph.node(judged.object).parent.is_some_and(can_go));

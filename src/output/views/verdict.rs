@@ -99,7 +99,11 @@ impl From<&Gap> for GapLine {
 
 pub(crate) fn verdict(cx: &Context, outcome: &Outcome) -> VerdictSlice {
     let groups = groups(cx, outcome);
-    let line = |message, rule: usize| SuppressedLine { message, reason: cx.config.suppress[rule].reason.clone(), rule };
+    let line = |message, rule: usize| SuppressedLine {
+        message,
+        reason: cx.config.suppress[rule].reason.clone(),
+        rule,
+    };
     let idle = |&rule: &usize| {
         let suppression = &cx.config.suppress[rule];
         let object = suppression.object.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();

@@ -2,7 +2,9 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::output::views::{ObjectRef, ObjectRequest, inspection, overview, plan, search, sources, unused, verdict};
+use crate::output::views::{
+    ObjectRef, ObjectRequest, inspection, overview, plan, search, sources, unused, verdict,
+};
 use crate::wasm::Session;
 use crate::wasm::convert::{from_js, to_js};
 

@@ -26,7 +26,8 @@ impl Session {
 
     #[wasm_bindgen(js_name = readSettings, unchecked_return_type = "SettingsFile")]
     pub fn read_settings(&self, bytes: Vec<u8>) -> Result<JsValue, JsValue> {
-        let config = Config::from_bytes(&bytes, &checks::ids()).map_err(|error| error.in_file("preflight.toml"))?;
+        let config =
+            Config::from_bytes(&bytes, &checks::ids()).map_err(|error| error.in_file("preflight.toml"))?;
         let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         to_js(&SettingsFile { text: text.unwrap_or_else(|| config.to_toml()), config })
     }
@@ -43,7 +44,8 @@ impl Session {
     #[wasm_bindgen(js_name = suppressionOf, unchecked_return_type = "Suppression | null")]
     pub fn suppression_of(&self, fingerprint: &str) -> Result<JsValue, JsValue> {
         let (analysis, fingerprint) = (self.analysis()?, ObjectId::parse(fingerprint));
-        let finding = analysis.outcome.findings.iter().find(|finding| Some(finding.fingerprint) == fingerprint);
+        let finding =
+            analysis.outcome.findings.iter().find(|finding| Some(finding.fingerprint) == fingerprint);
         to_js(&finding.map(|finding| suppression(&analysis.context(), finding)))
     }
 }
