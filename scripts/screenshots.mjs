@@ -11,7 +11,11 @@ const app = join(root, "pkg/index.html");
 if (!existsSync(app)) fail("The app is not built. Run `npm run build` first.");
 
 const browser = await chromium.launch({ executablePath: needProgram("chromium") });
-const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, deviceScaleFactor: 1.5, reducedMotion: "reduce" });
+const page = await browser.newPage({
+  viewport: { width: 1440, height: 860 },
+  deviceScaleFactor: 1.5,
+  reducedMotion: "reduce",
+});
 
 /** @param {string} name */
 async function shoot(name) {

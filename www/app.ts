@@ -2,7 +2,8 @@
 import "./element";
 
 const PRODUCT = document.title;
-const app = document.body.appendChild(document.createElement("pbix-preflight"));
+const SEARCH_KEY = "/";
+const app = document.createElement("pbix-preflight");
 
 /** The fragment holds the view and the selection. An id is a hash, so no name from a file enters the history. */
 function fragment(): string {
@@ -33,12 +34,14 @@ function followApp(): void {
 function searchOnSlash(event: KeyboardEvent): void {
   const [target] = event.composedPath();
   const typing = target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select");
-  if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
+  if (event.key !== SEARCH_KEY || typing || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   app.focusSearch();
 }
 
 followAddress();
+app.setAttribute("search-key", SEARCH_KEY);
+document.body.append(app);
 app.warm();
 app.addEventListener("preflight-result", showTitle);
 new MutationObserver(followApp).observe(app, { attributeFilter: ["view", "select", "verdict"] });

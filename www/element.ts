@@ -48,7 +48,7 @@ export class PreflightElement extends HTMLElement {
 
   /** Moves the keyboard's focus to the search box. */
   focusSearch(): void {
-    this.#root.querySelector<HTMLElement>(".search input")?.focus();
+    this.#root.querySelector<HTMLElement>(".header .search input")?.focus();
   }
 
   /** Starts the engine ahead of the first file, which then opens sooner. */

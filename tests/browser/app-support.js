@@ -4,7 +4,18 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, root } from "./support.js";
 
-export const VIEWS = ["Verdict", "Publish plan", "Sources", "Changes", "Lineage", "Impact", "Model", "Report", "Security", "Unused"];
+export const VIEWS = [
+  "Verdict",
+  "Publish plan",
+  "Sources",
+  "Changes",
+  "Lineage",
+  "Impact",
+  "Model",
+  "Report",
+  "Security",
+  "Unused",
+];
 
 export const app = (page) => page.locator("pbix-preflight");
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
@@ -18,7 +29,8 @@ export async function openSample(page, site) {
   await opened(page);
 }
 
-export const pickFolder = (page, folder) => page.locator("input[webkitdirectory]").first().setInputFiles(folder);
+export const pickFolder = (page, folder) =>
+  page.locator("input[webkitdirectory]").first().setInputFiles(folder);
 
 /** Answers the picker that a button opens. */
 export async function choose(page, opener, files) {
@@ -50,7 +62,8 @@ export async function search(page, text) {
   await expect(panel(page, "Inspector").getByRole("heading", { level: 2 })).toBeVisible();
 }
 
-export const elementCount = (page) => app(page).evaluate((element) => element.shadowRoot.querySelectorAll("*").length);
+export const elementCount = (page) =>
+  app(page).evaluate((element) => element.shadowRoot.querySelectorAll("*").length);
 
 /** Copies part of the sample to where a test may change it. */
 export function copyOfSample(testInfo, path) {
@@ -83,7 +96,12 @@ export async function drop(page, { name, buffer }, target = ".frame") {
 }
 
 /** A table with its query, for a `.bim` file. */
-export function table(name, columns, measures = {}, m = `Sql.Database("shop.database.windows.net", "Shop"){[Schema="dbo", Item="T"]}[Data]`) {
+export function table(
+  name,
+  columns,
+  measures = {},
+  m = `Sql.Database("shop.database.windows.net", "Shop"){[Schema="dbo", Item="T"]}[Data]`,
+) {
   return {
     name,
     columns: columns.map((column) => ({ name: column, dataType: "int64", sourceColumn: column })),

@@ -17,22 +17,38 @@ async function host(page, site, body) {
   await page.goto(`${site.url}portal.html`);
 }
 
-const eventsOf = (page, type) => page.evaluate((wanted) => events.filter((event) => event.type === wanted), type);
+const eventsOf = (page, type) =>
+  page.evaluate((wanted) => events.filter((event) => event.type === wanted), type);
 
 test("src, view and select make a deep link, and a wrong src is an error", async ({ page, site }) => {
-  await host(page, site, `<pbix-preflight id="a" src="Shop.bim" view="lineage" select="Sales[Total]"></pbix-preflight>
-    <pbix-preflight id="b" src="Lost.pbix"></pbix-preflight>`);
+  await host(
+    page,
+    site,
+    `<pbix-preflight id="a" src="Shop.bim" view="lineage" select="Sales[Total]"></pbix-preflight>
+    <pbix-preflight id="b" src="Lost.pbix"></pbix-preflight>`,
+  );
   const [a, b] = [page.locator("#a"), page.locator("#b")];
   await expect(a.getByRole("complementary")).toContainText("SUM(Sales[Amount])");
   await expect(a.getByRole("main")).toHaveAccessibleName("Lineage");
   await expect(b.getByRole("alert")).toContainText("404");
-  await expect.poll(() => eventsOf(page, "result")).toMatchObject([{ from: "a", detail: { schemaVersion: 1, verdict: await a.getAttribute("verdict") } }]);
-  await expect.poll(() => eventsOf(page, "select")).toMatchObject([{ from: "a", detail: { kind: "measure", name: "Total" } }]);
+  await expect
+    .poll(() => eventsOf(page, "result"))
+    .toMatchObject([{ from: "a", detail: { schemaVersion: 1, verdict: await a.getAttribute("verdict") } }]);
+  await expect
+    .poll(() => eventsOf(page, "select"))
+    .toMatchObject([{ from: "a", detail: { kind: "measure", name: "Total" } }]);
   expect(await eventsOf(page, "error")).toMatchObject([{ from: "b", detail: { code: "io" } }]);
 });
 
-test("it takes the host's colours, and leaves its address, keys, styles and globals alone", async ({ page, site }) => {
-  await host(page, site, `<pbix-preflight theme="dark" style="width: 400px; --preflight-surface: rgb(1, 2, 3)"></pbix-preflight>`);
+test("it takes the host's colours, and leaves its address, keys, styles and globals alone", async ({
+  page,
+  site,
+}) => {
+  await host(
+    page,
+    site,
+    `<pbix-preflight theme="dark" style="width: 400px; --preflight-surface: rgb(1, 2, 3)"></pbix-preflight>`,
+  );
   const element = page.locator("pbix-preflight");
   await element.evaluate((target, text) => target.open([new File([text], "Shop.bim")]), MODEL);
   await button(element, "Sources").click();

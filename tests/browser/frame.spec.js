@@ -1,6 +1,20 @@
 // Opening, cancelling, closing, the keyboard and the address.
 
-import { app, bim, button, drop, goTo, headline, opened, openSample, panel, saved, search, table, textFile } from "./app-support.js";
+import {
+  app,
+  bim,
+  button,
+  drop,
+  goTo,
+  headline,
+  opened,
+  openSample,
+  panel,
+  saved,
+  search,
+  table,
+  textFile,
+} from "./app-support.js";
 import { expect, pick, test } from "./support.js";
 
 const good = textFile("Shop.bim", bim({ tables: [table("Sales", ["Amount"])] }));
@@ -39,7 +53,11 @@ test("opening can be cancelled, and the next file opens", async ({ page, site })
 
 test("the keyboard alone opens, searches, inspects and changes view", async ({ page, site }) => {
   const tabTo = async (target, key = "Tab") => {
-    for (let presses = 0; presses < 40 && !(await target.evaluate((element) => element.matches(":focus"))); presses++) {
+    for (
+      let presses = 0;
+      presses < 40 && !(await target.evaluate((element) => element.matches(":focus")));
+      presses++
+    ) {
       await page.keyboard.press(key);
     }
     await expect(target).toBeFocused();
@@ -99,7 +117,11 @@ test("nothing is stored, and Close ends the worker and clears the page", async (
   await expect(app(page)).not.toHaveAttribute("verdict");
   await expect.poll(() => page.workers().length).toBe(0);
   const stored = await page.evaluate(async () => [
-    localStorage.length, sessionStorage.length, document.cookie.length, (await indexedDB.databases()).length, (await caches.keys()).length,
+    localStorage.length,
+    sessionStorage.length,
+    document.cookie.length,
+    (await indexedDB.databases()).length,
+    (await caches.keys()).length,
   ]);
   expect(stored).toEqual([0, 0, 0, 0, 0]);
 });

@@ -3,7 +3,23 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
-  app, bim, button, choose, copyOfSample, drop, goTo, headline, opened, openSample, panel, pickFolder, replaceIn, saved, search, table, textFile,
+  app,
+  bim,
+  button,
+  choose,
+  copyOfSample,
+  drop,
+  goTo,
+  headline,
+  opened,
+  openSample,
+  panel,
+  pickFolder,
+  replaceIn,
+  saved,
+  search,
+  table,
+  textFile,
 } from "./app-support.js";
 import { corpus, expect, pick, root, test } from "./support.js";
 
@@ -27,7 +43,10 @@ test("a finding leads to its visual on the page, and code to what it names", asy
   await expect(panel(page, "Inspector").getByRole("heading", { level: 2 })).toHaveText("Target");
 });
 
-test("answers and suppressions change the verdict without the file, and can be saved and loaded", async ({ page, site }, testInfo) => {
+test("answers and suppressions change the verdict without the file, and can be saved and loaded", async ({
+  page,
+  site,
+}, testInfo) => {
   const file = testInfo.outputPath("Shop.bim");
   writeFileSync(file, bim({ tables: [table("Sales", ["Amount"], {}, 'Sql.Database("sql01", "Shop")')] }));
   await page.goto(site.app);
@@ -90,7 +109,11 @@ test("a thin report, its model and the published version are added one by one", 
   await expect(page.getByRole("main")).toContainText("Customer[Segment]");
 
   await goTo(page, "Changes");
-  await choose(page, button(page.getByRole("main"), "Or its folder"), join(root, "sample/published/Sales.SemanticModel"));
+  await choose(
+    page,
+    button(page.getByRole("main"), "Or its folder"),
+    join(root, "sample/published/Sales.SemanticModel"),
+  );
   await button(page.getByRole("main"), /Renamed.*Customer Segment/).click();
   await expect(page.getByRole("main")).toContainText("Margin by segment");
 });
@@ -107,7 +130,10 @@ test("a guessed pairing is shown as one, and can be changed", async ({ page, sit
   await expect(app(page)).toHaveAttribute("verdict", "blocked");
 });
 
-test("to-dos are ticked off, and the sign-off sheet prints with the name and the date", async ({ page, site }) => {
+test("to-dos are ticked off, and the sign-off sheet prints with the name and the date", async ({
+  page,
+  site,
+}) => {
   await page.clock.setFixedTime(new Date(2026, 2, 14, 12));
   await openSample(page, site);
   await goTo(page, "Publish plan");
@@ -118,13 +144,17 @@ test("to-dos are ticked off, and the sign-off sheet prints with the name and the
   await button(page, "Sign-off sheet").click();
   await page.emulateMedia({ media: "print" });
   const sheet = page.getByRole("article");
-  for (const text of ["Sample", "14 March 2026", "Not ready to publish", "13. ", "Approved by"]) await expect(sheet).toContainText(text);
+  for (const text of ["Sample", "14 March 2026", "Not ready to publish", "13. ", "Approved by"])
+    await expect(sheet).toContainText(text);
   await expect(sheet.getByRole("img", { name: "Done" })).toHaveCount(1);
   await expect(page.getByRole("button")).toHaveCount(0);
   expect((await app(page).boundingBox()).height).toBeGreaterThanOrEqual((await sheet.boundingBox()).height);
 });
 
-test("after a fix, Reload asks for the folder again, keeps the place, and says what went away", async ({ page, site }, testInfo) => {
+test("after a fix, Reload asks for the folder again, keeps the place, and says what went away", async ({
+  page,
+  site,
+}, testInfo) => {
   const folder = copyOfSample(testInfo, "current");
   await page.goto(site.app);
   await pickFolder(page, folder);
@@ -134,7 +164,11 @@ test("after a fix, Reload asks for the folder again, keeps the place, and says w
   await goTo(page, "Sources");
 
   const targets = join(folder, "Sales.SemanticModel/definition/tables/Targets.tmdl");
-  replaceIn(targets, String.raw`File.Contents("C:\Users\analyst\Desktop\Targets.xlsx")`, 'Web.Contents("https://example.sharepoint.com/Targets.xlsx")');
+  replaceIn(
+    targets,
+    String.raw`File.Contents("C:\Users\analyst\Desktop\Targets.xlsx")`,
+    'Web.Contents("https://example.sharepoint.com/Targets.xlsx")',
+  );
   await button(page, "Reload").click();
   await choose(page, button(page.getByRole("dialog"), "Choose folder"), folder);
   await expect(page.getByRole("list", { name: "Gone" })).toContainText("Targets.xlsx");

@@ -4,7 +4,19 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { largeProject, zip } from "../../benches/projects.mjs";
-import { app, button, elementCount, goTo, opened, openSample, pickFolder, search, settled, table, VIEWS } from "./app-support.js";
+import {
+  app,
+  button,
+  elementCount,
+  goTo,
+  opened,
+  openSample,
+  pickFolder,
+  search,
+  settled,
+  table,
+  VIEWS,
+} from "./app-support.js";
 import { corpus, expect, pick, test } from "./support.js";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
@@ -12,8 +24,13 @@ const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 
 async function expectAccessible(page, where) {
   await settled(page);
-  const { violations } = await page.evaluate((runOnly) => axe.run({ runOnly, resultTypes: ["violations"] }), WCAG);
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
+  const { violations } = await page.evaluate(
+    (runOnly) => axe.run({ runOnly, resultTypes: ["violations"] }),
+    WCAG,
+  );
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
+  );
   expect.soft(found, where).toEqual([]);
 }
 
@@ -66,27 +83,55 @@ test("no view of a model of 20,000 objects holds 3,000 elements", async ({ page,
 
 /** A project in which every kind of name holds markup, quotes, right-to-left text, emoji and 500 more characters. */
 function writeHostileProject(folder) {
-  const odd = (kind) => `${kind} <img src=x onerror="document.title='ran'"> "q" 'q' مبيعات \u202e 😀 ${"W".repeat(500)}`;
+  const odd = (kind) =>
+    `${kind} <img src=x onerror="document.title='ran'"> "q" 'q' مبيعات \u202e 😀 ${"W".repeat(500)}`;
   const quoted = (text, mark) => mark + text.replaceAll(mark, mark + mark) + mark;
   const [facts, other, column, measure] = ["Table", "Other", "Column", "Measure"].map(odd);
   const m = `Sql.Database(${quoted(odd("Server"), '"')}, #${quoted(odd("Parameter"), '"')})`;
-  const measures = { [measure]: `SUM(${quoted(facts, "'")}[${column}])`, [odd("Spare")]: `[${odd("Missing")}]` };
-  const field = (name) => ({ field: { Measure: { Expression: { SourceRef: { Entity: facts } }, Property: name } }, queryRef: name });
+  const measures = {
+    [measure]: `SUM(${quoted(facts, "'")}[${column}])`,
+    [odd("Spare")]: `[${odd("Missing")}]`,
+  };
+  const field = (name) => ({
+    field: { Measure: { Expression: { SourceRef: { Entity: facts } }, Property: name } },
+    queryRef: name,
+  });
   const title = [{ properties: { text: { expr: { Literal: { Value: quoted(odd("Visual"), "'") } } } } }];
   const files = {
     "Odd.SemanticModel/definition.pbism": { version: "1.0" },
     "Odd.SemanticModel/model.bim": {
       compatibilityLevel: 1600,
       model: {
-        tables: [{ ...table(facts, [column], measures, m), description: odd("About") }, table(other, [column])],
-        relationships: [{ name: "R", fromTable: facts, fromColumn: column, toTable: other, toColumn: column }],
-        roles: [{ name: odd("Role"), tablePermissions: [{ name: facts, filterExpression: `[${column}] = 1` }] }],
-        expressions: [{ name: odd("Parameter"), kind: "m", expression: '"Shop" meta [IsParameterQuery=true, Type="Text"]' }],
+        tables: [
+          { ...table(facts, [column], measures, m), description: odd("About") },
+          table(other, [column]),
+        ],
+        relationships: [
+          { name: "R", fromTable: facts, fromColumn: column, toTable: other, toColumn: column },
+        ],
+        roles: [
+          { name: odd("Role"), tablePermissions: [{ name: facts, filterExpression: `[${column}] = 1` }] },
+        ],
+        expressions: [
+          {
+            name: odd("Parameter"),
+            kind: "m",
+            expression: '"Shop" meta [IsParameterQuery=true, Type="Text"]',
+          },
+        ],
       },
     },
-    "Odd.Report/definition.pbir": { version: "4.0", datasetReference: { byPath: { path: "../Odd.SemanticModel" } } },
+    "Odd.Report/definition.pbir": {
+      version: "4.0",
+      datasetReference: { byPath: { path: "../Odd.SemanticModel" } },
+    },
     "Odd.Report/definition/report.json": {},
-    "Odd.Report/definition/pages/p/page.json": { name: "p", displayName: odd("Page"), width: 1280, height: 720 },
+    "Odd.Report/definition/pages/p/page.json": {
+      name: "p",
+      displayName: odd("Page"),
+      width: 1280,
+      height: 720,
+    },
     "Odd.Report/definition/pages/p/visuals/v/visual.json": {
       name: "v",
       position: { x: 0, y: 0, width: 400, height: 300 },
@@ -103,7 +148,10 @@ function writeHostileProject(folder) {
   }
 }
 
-test("hostile names stay text, in a layout that holds when wide and at 360 px", async ({ page, site }, testInfo) => {
+test("hostile names stay text, in a layout that holds when wide and at 360 px", async ({
+  page,
+  site,
+}, testInfo) => {
   const folder = testInfo.outputPath("Odd");
   writeHostileProject(folder);
   await page.goto(site.app);

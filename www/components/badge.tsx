@@ -7,7 +7,15 @@ export type Tone = "error" | "warning" | "info" | "ok" | "neutral";
 export const toneIcon = (tone: Tone): IconName => (tone === "neutral" ? "info" : tone);
 
 /** A word in a coloured pill. The word carries the meaning, so that colour never does alone. */
-export function Badge({ tone = "neutral", icon, children }: { tone?: Tone; icon?: IconName; children: ComponentChildren }) {
+export function Badge({
+  tone = "neutral",
+  icon,
+  children,
+}: {
+  tone?: Tone;
+  icon?: IconName;
+  children: ComponentChildren;
+}) {
   return (
     <span class={`badge tone-${tone}`}>
       {icon && <Icon name={icon} size={13} />}
@@ -34,7 +42,13 @@ export const USAGE_LABELS: Record<Usage, string> = {
   unknown: "Use unknown",
 };
 
-const USAGE_TONES: Record<Usage, Tone> = { used: "ok", held: "info", usedByUnused: "warning", unused: "warning", unknown: "neutral" };
+const USAGE_TONES: Record<Usage, Tone> = {
+  used: "ok",
+  held: "info",
+  usedByUnused: "warning",
+  unused: "warning",
+  unknown: "neutral",
+};
 
 export function UsageBadge({ usage }: { usage: Usage }) {
   return <Badge tone={USAGE_TONES[usage]}>{USAGE_LABELS[usage]}</Badge>;

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { CodeToken, CodeView } from "../generated/engine.js";
 import { count } from "../format";
+import type { CodeToken, CodeView } from "../generated/engine.js";
 import { useStore } from "../state/context";
 import { Button } from "./button";
 
@@ -19,12 +19,17 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
   }, [code, marked]);
 
   const atMark = marked !== undefined && marked > fitting(lines);
-  const first = turned ?? (atMark ? marked - fitting(lines.slice(0, marked).slice(-LINES_BEFORE_MARK).reverse()) : 0);
+  const first =
+    turned ?? (atMark ? marked - fitting(lines.slice(0, marked).slice(-LINES_BEFORE_MARK).reverse()) : 0);
   const end = first + fitting(lines.slice(first));
   return (
     <div class="code">
       {first > 0 && (
-        <Button variant="quiet" icon="up" onClick={() => setTurned(first - fitting(lines.slice(0, first).reverse()))}>
+        <Button
+          variant="quiet"
+          icon="up"
+          onClick={() => setTurned(first - fitting(lines.slice(0, first).reverse()))}
+        >
           {count(first, "earlier line")}
         </Button>
       )}
@@ -33,7 +38,12 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
           const number = first + offset + 1;
           const isMarked = number === marked;
           return (
-            <div key={number} ref={isMarked ? markedLine : null} class={`code-line ${isMarked ? "marked" : ""}`} data-line={number}>
+            <div
+              key={number}
+              ref={isMarked ? markedLine : null}
+              class={`code-line ${isMarked ? "marked" : ""}`}
+              data-line={number}
+            >
               {isMarked && <span class="visually-hidden">Marked line: </span>}
               {tokens.map((token, index) => (
                 <Token key={index} token={token} />

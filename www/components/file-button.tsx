@@ -17,7 +17,17 @@ export function useFileInput({ folder, accept, onPick }: InputProps) {
     if (sources.length > 0) onPick(sources);
   };
   return {
-    input: <input ref={ref} type="file" hidden multiple={!accept} accept={accept} {...{ webkitdirectory: folder }} onChange={picked} />,
+    input: (
+      <input
+        ref={ref}
+        type="file"
+        hidden
+        multiple={!accept}
+        accept={accept}
+        {...{ webkitdirectory: folder }}
+        onChange={picked}
+      />
+    ),
     browse: () => ref.current?.click(),
   };
 }

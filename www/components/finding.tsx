@@ -62,7 +62,9 @@ function SuppressButton({ finding }: { finding: FindingView }) {
   const confirm = (reason: string) =>
     store.settings.edit(async ({ suppress = [] }) => {
       const rule = await store.client.call("suppressionOf", finding.fingerprint);
-      return rule ? { suppress: [...suppress, whole ? { check: rule.check, reason } : { ...rule, reason }] } : {};
+      return rule
+        ? { suppress: [...suppress, whole ? { check: rule.check, reason } : { ...rule, reason }] }
+        : {};
     });
   return (
     <>
@@ -70,7 +72,13 @@ function SuppressButton({ finding }: { finding: FindingView }) {
         <Icon name="hidden" size={14} /> Suppress
       </button>
       {asking && (
-        <ReasonDialog title="Suppress this finding" action="Suppress" example="Approved by the data owner" onConfirm={confirm} onClose={() => setAsking(false)}>
+        <ReasonDialog
+          title="Suppress this finding"
+          action="Suppress"
+          example="Approved by the data owner"
+          onConfirm={confirm}
+          onClose={() => setAsking(false)}
+        >
           <p class="quote">{finding.message}</p>
           <label class="option">
             <input type="checkbox" checked={whole} onChange={() => setWhole(!whole)} />

@@ -17,7 +17,12 @@ export function Fold({ summary, open = false, onToggle, class: extra = "", child
   const shown = onToggle ? open : own;
   return (
     <div class={`fold ${extra}`}>
-      <button type="button" class="fold-summary" aria-expanded={shown} onClick={() => (onToggle ?? setOwn)(!shown)}>
+      <button
+        type="button"
+        class="fold-summary"
+        aria-expanded={shown}
+        onClick={() => (onToggle ?? setOwn)(!shown)}
+      >
         {summary}
         <Icon name={shown ? "up" : "down"} class="fold-arrow" />
       </button>

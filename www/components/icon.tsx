@@ -1,17 +1,20 @@
 import type { Kind } from "../generated/engine.js";
 
 const CIRCLE = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5Z";
-const FRAME = "M3.5 2.5h9a1.5 1.5 0 0 1 1.5 1.5v8a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 12V4a1.5 1.5 0 0 1 1.5-1.5Z";
+const FRAME =
+  "M3.5 2.5h9a1.5 1.5 0 0 1 1.5 1.5v8a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 12V4a1.5 1.5 0 0 1 1.5-1.5Z";
 const SHEET = "M9.5 1.75H4.5a1 1 0 0 0-1 1v10.5a1 1 0 0 0 1 1h7a1 1 0 0 0 1-1V4.75ZM9.5 1.75v3h3";
 const SHIELD = "M8 1.75 2.75 3.75v4c0 3.2 2.2 5.4 5.25 6.5 3.05-1.1 5.25-3.3 5.25-6.5v-4Z";
 const EYE = "M1.5 8S4 3.5 8 3.5 14.5 8 14.5 8 12 12.5 8 12.5 1.5 8 1.5 8ZM8 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4Z";
 
 /** Each icon is one stroked path on a 16 by 16 grid. Every kind of object has its own. */
 export const ICON_PATHS = {
-  source: "M3 4c0-1.2 2.2-2.2 5-2.2s5 1 5 2.2-2.2 2.2-5 2.2S3 5.2 3 4Zv8c0 1.2 2.2 2.2 5 2.2s5-1 5-2.2V4M3 8c0 1.2 2.2 2.2 5 2.2s5-1 5-2.2",
+  source:
+    "M3 4c0-1.2 2.2-2.2 5-2.2s5 1 5 2.2-2.2 2.2-5 2.2S3 5.2 3 4Zv8c0 1.2 2.2 2.2 5 2.2s5-1 5-2.2V4M3 8c0 1.2 2.2 2.2 5 2.2s5-1 5-2.2",
   sourceTable: `${FRAME}M2 6.2h12M2 9.8h12`,
   sourceColumn: "M5 3.5C5 2.7 6.3 2 8 2s3 .7 3 1.5S9.7 5 8 5 5 4.3 5 3.5Zv9c0 .8 1.3 1.5 3 1.5s3-.7 3-1.5v-9",
-  parameter: "M2 5h6.5M12 5h2M2 11h2M7.5 11H14M10.25 3.25a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5ZM5.75 9.25a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z",
+  parameter:
+    "M2 5h6.5M12 5h2M2 11h2M7.5 11H14M10.25 3.25a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5ZM5.75 9.25a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z",
   query: "M5 4.5 1.75 8 5 11.5M11 4.5 14.25 8 11 11.5M9.2 3 6.8 13",
   model: "M8 1.75 13.5 4.75v6.5L8 14.25l-5.5-3v-6.5ZM2.5 4.75 8 8l5.5-3.25M8 8v6.25",
   table: `${FRAME}M2 6.2h12M2 9.8h12M6.2 6.2v7.3`,
@@ -81,7 +84,14 @@ type Props = { name: IconName; size?: number; colour?: string; class?: string };
 /** Decoration only: the text beside it says the same. */
 export function Icon({ name, size = 16, colour, class: extra = "" }: Props) {
   return (
-    <svg class={`icon ${extra}`} style={{ color: colour }} width={size} height={size} viewBox="0 0 16 16" aria-hidden="true">
+    <svg
+      class={`icon ${extra}`}
+      style={{ color: colour }}
+      width={size}
+      height={size}
+      viewBox="0 0 16 16"
+      aria-hidden="true"
+    >
       <path d={ICON_PATHS[name]} />
     </svg>
   );

@@ -9,7 +9,8 @@ const PAGE = 20;
 /** A row of objects: the first few, and the rest on request. */
 export function ObjectChips({ objects, first = 4 }: { objects: readonly ObjectRef[]; first?: number }) {
   const [all, setAll] = useState(false);
-  const chips = (shown: readonly ObjectRef[]) => shown.map((object) => <ObjectLink key={object.id} object={object} chip />);
+  const chips = (shown: readonly ObjectRef[]) =>
+    shown.map((object) => <ObjectLink key={object.id} object={object} chip />);
   if (objects.length === 0) return null;
   return (
     <div class="row chips">

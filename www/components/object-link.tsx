@@ -1,5 +1,5 @@
-import type { ObjectRef } from "../generated/engine.js";
 import { capitalise, kindNoun } from "../format";
+import type { ObjectRef } from "../generated/engine.js";
 import { useStore } from "../state/context";
 import { KindIcon } from "./icon";
 

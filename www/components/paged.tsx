@@ -26,10 +26,23 @@ export function Paged<T>({ items, size, start = 0, noun, children }: Props<T>) {
       {last > 0 && (
         <div class="row pager">
           <span class="count" aria-live="polite">
-            {formatNumber(page * size + 1)}–{formatNumber(page * size + shown.length)} of {formatNumber(items.length)}
+            {formatNumber(page * size + 1)}–{formatNumber(page * size + shown.length)} of{" "}
+            {formatNumber(items.length)}
           </span>
-          <Button icon="left" variant="quiet" label={`Previous ${noun}`} disabled={page === 0} onClick={() => setPage(page - 1)} />
-          <Button icon="right" variant="quiet" label={`Next ${noun}`} disabled={page === last} onClick={() => setPage(page + 1)} />
+          <Button
+            icon="left"
+            variant="quiet"
+            label={`Previous ${noun}`}
+            disabled={page === 0}
+            onClick={() => setPage(page - 1)}
+          />
+          <Button
+            icon="right"
+            variant="quiet"
+            label={`Next ${noun}`}
+            disabled={page === last}
+            onClick={() => setPage(page + 1)}
+          />
         </div>
       )}
     </>

@@ -26,7 +26,12 @@ export function ReasonDialog({ title, action, example, onConfirm, onClose, child
         {children}
         <label class="field">
           Reason
-          <input class="input" placeholder={example} value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
+          <input
+            class="input"
+            placeholder={example}
+            value={reason}
+            onInput={(event) => setReason(event.currentTarget.value)}
+          />
         </label>
         <p class="muted small">Save preflight.toml from the Target panel to keep this decision.</p>
         <div class="row end">

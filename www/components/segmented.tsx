@@ -10,9 +10,15 @@ export function Segmented<T extends string>({ label, options, value, onChange }:
   return (
     <fieldset class="segmented" aria-label={label}>
       {options.map((option) => (
-        <button key={option.value} type="button" aria-pressed={option.value === value} onClick={() => onChange(option.value)}>
+        <button
+          key={option.value}
+          type="button"
+          aria-pressed={option.value === value}
+          onClick={() => onChange(option.value)}
+        >
           {option.icon && <Icon name={option.icon} />}
-          {option.label} {option.count !== undefined && <span class="count">{formatNumber(option.count)}</span>}
+          {option.label}{" "}
+          {option.count !== undefined && <span class="count">{formatNumber(option.count)}</span>}
         </button>
       ))}
     </fieldset>

@@ -3,7 +3,13 @@ import type { Slice } from "../state/slice";
 import { type Tone, toneIcon } from "./badge";
 import { Icon, type IconName } from "./icon";
 
-type EmptyProps = { icon: IconName; title: string; tone?: Tone; actions?: ComponentChildren; children?: ComponentChildren };
+type EmptyProps = {
+  icon: IconName;
+  title: string;
+  tone?: Tone;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+};
 
 /** Says why there is nothing to show, and what to do about it. */
 export function Empty({ icon, title, tone = "neutral", actions, children }: EmptyProps) {
@@ -39,7 +45,13 @@ export function Failure({ message }: { message: string }) {
 }
 
 /** Draws a slice once it has arrived, and its loading or error state until then. */
-export function Loaded<T>({ slice, children }: { slice: Slice<T>; children: (data: T) => ComponentChildren }) {
+export function Loaded<T>({
+  slice,
+  children,
+}: {
+  slice: Slice<T>;
+  children: (data: T) => ComponentChildren;
+}) {
   if (slice.error !== undefined) return <Failure message={slice.error} />;
   return slice.data === undefined ? <Loading /> : <>{children(slice.data)}</>;
 }

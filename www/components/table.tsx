@@ -37,10 +37,20 @@ type Props<T> = {
 type Order = { title: string; descending: boolean };
 
 /** A sortable table that draws only the rows in sight. */
-export function Table<T>({ label, columns, rows, sortBy, isCurrent, empty = "Nothing matches.", maxRows }: Props<T>) {
+export function Table<T>({
+  label,
+  columns,
+  rows,
+  sortBy,
+  isCurrent,
+  empty = "Nothing matches.",
+  maxRows,
+}: Props<T>) {
   const orderOf = (column?: Column<T>) => column && { title: column.title, descending: !!column.numeric };
   const [chosen, setChosen] = useState<Order>();
-  const order = columns.some(({ title }) => title === chosen?.title) ? chosen : orderOf(columns.find(({ title }) => title === sortBy));
+  const order = columns.some(({ title }) => title === chosen?.title)
+    ? chosen
+    : orderOf(columns.find(({ title }) => title === sortBy));
   const sorted = useMemo(
     () => sortRows(rows, columns.find(({ title }) => title === order?.title)?.sort, !!order?.descending),
     [rows, order?.title, order?.descending],
@@ -58,20 +68,31 @@ export function Table<T>({ label, columns, rows, sortBy, isCurrent, empty = "Not
       tabIndex={0}
       onScroll={measure}
     >
-      <table class="table" style={{ minWidth: `${minWidth}px` }} aria-label={label} aria-rowcount={rows.length + 1}>
+      <table
+        class="table"
+        style={{ minWidth: `${minWidth}px` }}
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+      >
         <thead>
           <tr aria-rowindex={1}>
             {columns.map((column) => {
               const own = order?.title === column.title ? order : undefined;
               const next = own ? { ...own, descending: !own.descending } : orderOf(column);
-              return <Heading key={column.title} column={column} order={own} onSort={() => setChosen(next)} />;
+              return (
+                <Heading key={column.title} column={column} order={own} onSort={() => setChosen(next)} />
+              );
             })}
           </tr>
         </thead>
         <tbody>
           <Spacer rows={first} />
           {sorted.slice(first, end).map((row, offset) => (
-            <tr key={first + offset} aria-rowindex={first + offset + 2} class={isCurrent?.(row) ? "current" : undefined}>
+            <tr
+              key={first + offset}
+              aria-rowindex={first + offset + 2}
+              class={isCurrent?.(row) ? "current" : undefined}
+            >
               {columns.map((column) => (
                 <td key={column.title} class={column.numeric ? "numeric" : undefined}>
                   {column.cell(row)}
@@ -87,7 +108,15 @@ export function Table<T>({ label, columns, rows, sortBy, isCurrent, empty = "Not
   );
 }
 
-function Heading<T>({ column, order, onSort }: { column: Column<T>; order: Order | undefined; onSort: () => void }) {
+function Heading<T>({
+  column,
+  order,
+  onSort,
+}: {
+  column: Column<T>;
+  order: Order | undefined;
+  onSort: () => void;
+}) {
   return (
     <th
       scope="col"
@@ -142,7 +171,9 @@ function sortRows<T>(rows: readonly T[], key: Column<T>["sort"], descending: boo
     .map((row) => ({ row, value: key(row) }))
     .sort(({ value: a }, { value: b }) => {
       if (a == null || b == null) return Number(a == null) - Number(b == null);
-      return sign * (typeof a === "number" && typeof b === "number" ? a - b : COLLATOR.compare(`${a}`, `${b}`));
+      return (
+        sign * (typeof a === "number" && typeof b === "number" ? a - b : COLLATOR.compare(`${a}`, `${b}`))
+      );
     })
     .map(({ row }) => row);
 }

@@ -29,7 +29,8 @@ export function RecheckBar() {
   const { fixed, added } = recheck.value;
   const news = [
     fixed.length > 0 && `${count(fixed.length, "finding")} went away`,
-    added.length > 0 && `${formatNumber(added.length)} ${added.length === 1 ? "finding is" : "findings are"} new`,
+    added.length > 0 &&
+      `${formatNumber(added.length)} ${added.length === 1 ? "finding is" : "findings are"} new`,
   ].filter(Boolean);
   const dismiss = () => {
     recheck.value = null;

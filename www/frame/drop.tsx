@@ -6,9 +6,19 @@ import type { Store } from "../state/store";
 type Action = "open" | "add" | "compareWith";
 
 const TARGETS: { action: Action; icon: IconName; title: string; detail: string }[] = [
-  { action: "open", icon: "upload", title: "Check this file", detail: "A new copy of an open file is checked again." },
+  {
+    action: "open",
+    icon: "upload",
+    title: "Check this file",
+    detail: "A new copy of an open file is checked again.",
+  },
   { action: "add", icon: "add", title: "Add to the open files", detail: "Thin reports, or their model." },
-  { action: "compareWith", icon: "changes", title: "Use as the published version", detail: "See what republishing changes." },
+  {
+    action: "compareWith",
+    icon: "changes",
+    title: "Use as the published version",
+    detail: "See what republishing changes.",
+  },
 ];
 
 /** Takes files dropped anywhere on the frame. The target under the pointer says what is done with them. */
@@ -44,7 +54,12 @@ export function DropTargets() {
     <div class="veil drop-targets">
       {TARGETS.map(({ action, icon, title, detail }) => (
         // biome-ignore lint/a11y/noStaticElementInteractions: the Files panel offers the same by keyboard
-        <div key={action} class={`drop-zone ${over === action ? "over" : ""}`} data-drop={action} onDragEnter={() => setOver(action)}>
+        <div
+          key={action}
+          class={`drop-zone ${over === action ? "over" : ""}`}
+          data-drop={action}
+          onDragEnter={() => setOver(action)}
+        >
           <span class="emblem">
             <Icon name={icon} size={22} />
           </span>

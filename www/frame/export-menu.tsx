@@ -8,13 +8,34 @@ import { useStore } from "../state/context";
 type Choice = { title: string; detail: string; ending: string; ofSelection?: boolean };
 
 const CHOICES: Record<ExportFormat, Choice> = {
-  html: { title: "Interactive page", detail: "One HTML file for anyone to explore", ending: "preflight.html" },
-  markdown: { title: "Data dictionary", detail: "Markdown, with definitions and lineage", ending: "dictionary.md" },
+  html: {
+    title: "Interactive page",
+    detail: "One HTML file for anyone to explore",
+    ending: "preflight.html",
+  },
+  markdown: {
+    title: "Data dictionary",
+    detail: "Markdown, with definitions and lineage",
+    ending: "dictionary.md",
+  },
   csv: { title: "Object list", detail: "CSV, for Excel", ending: "objects.csv" },
-  snapshot: { title: "Snapshot", detail: "Opens here without the file, or stands as its published version", ending: "snapshot.json" },
-  mermaid: { title: "Mermaid diagram", detail: "Lineage, for a wiki", ending: "lineage.mmd", ofSelection: true },
+  snapshot: {
+    title: "Snapshot",
+    detail: "Opens here without the file, or stands as its published version",
+    ending: "snapshot.json",
+  },
+  mermaid: {
+    title: "Mermaid diagram",
+    detail: "Lineage, for a wiki",
+    ending: "lineage.mmd",
+    ofSelection: true,
+  },
   dot: { title: "Graphviz diagram", detail: "Lineage, as DOT", ending: "lineage.dot", ofSelection: true },
-  openlineage: { title: "OpenLineage events", detail: "Column lineage, for a data catalogue", ending: "openlineage.json" },
+  openlineage: {
+    title: "OpenLineage events",
+    detail: "Column lineage, for a data catalogue",
+    ending: "openlineage.json",
+  },
 };
 
 export function ExportMenu() {
@@ -41,7 +62,11 @@ export function ExportMenu() {
       </button>
       {open && (
         <div class="popover">
-          <Item title="Sign-off sheet" detail="The verdict and the plan, to print or save as PDF" onClick={signOff} />
+          <Item
+            title="Sign-off sheet"
+            detail="The verdict and the plan, to print or save as PDF"
+            onClick={signOff}
+          />
           {Object.entries(CHOICES).map(([format, { title, detail, ofSelection }]) => (
             <Item
               key={format}

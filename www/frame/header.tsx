@@ -1,13 +1,21 @@
 import { Button } from "../components/button";
 import { Icon } from "../components/icon";
-import type { Overview } from "../generated/engine.js";
+import { ObjectSearch } from "../components/object-search";
+import type { ObjectRef, Overview } from "../generated/engine.js";
 import { useStore } from "../state/context";
+import type { ViewName } from "../state/view-names";
 import { ExportMenu } from "./export-menu";
-import { Search } from "./search";
+
+/** The views that follow the selection. From any other, a search goes to the lineage. */
+const FOLLOWING: readonly ViewName[] = ["lineage", "impact", "model", "report", "security"];
 
 export function Header({ host }: { host: HTMLElement }) {
   const store = useStore();
   const overview = store.overview.value;
+  const reveal = ({ id }: ObjectRef) => {
+    store.select(id);
+    if (!FOLLOWING.includes(store.view.value)) store.show("lineage");
+  };
   const switchTheme = () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches;
     const theme = host.getAttribute("theme");
@@ -19,7 +27,12 @@ export function Header({ host }: { host: HTMLElement }) {
       {overview && (
         <>
           <OpenFiles overview={overview} />
-          <Search />
+          <ObjectSearch
+            label="Search"
+            placeholder="Search fields, visuals, sources…"
+            shortcut={host.getAttribute("search-key") ?? undefined}
+            onPick={reveal}
+          />
         </>
       )}
       <div class="header-actions">
@@ -30,7 +43,9 @@ export function Header({ host }: { host: HTMLElement }) {
           </>
         )}
         <Button icon="theme" variant="quiet" label="Switch between light and dark" onClick={switchTheme} />
-        {overview && <Button icon="close" variant="quiet" label="Close files" onClick={() => store.close()} />}
+        {overview && (
+          <Button icon="close" variant="quiet" label="Close files" onClick={() => store.close()} />
+        )}
       </div>
     </header>
   );
@@ -62,7 +77,12 @@ function OpenFiles({ overview }: { overview: Overview }) {
   const sources = files.opened.value?.current ?? [];
   return (
     <div class="header-files">
-      <button type="button" class="button quiet" title="Open files, pairings and the published version" {...usePanelToggle("files")}>
+      <button
+        type="button"
+        class="button quiet"
+        title="Open files, pairings and the published version"
+        {...usePanelToggle("files")}
+      >
         <Icon name={sources[0]?.isFolder ? "folder" : "file"} />
         <span class="visually-hidden">Files: </span>
         <bdi class="truncate">{overview.name}</bdi>
@@ -76,9 +96,15 @@ function OpenFiles({ overview }: { overview: Overview }) {
 
 function Target({ answers }: { answers: string[] }) {
   return (
-    <button type="button" class="button header-target" title="Say where the file is going" {...usePanelToggle("profile")}>
+    <button
+      type="button"
+      class="button header-target"
+      title="Say where the file is going"
+      {...usePanelToggle("profile")}
+    >
       <Icon name="target" />
-      <span class="wide-only">Target</span> <span class="truncate muted">{answers.join(" · ") || "Not set"}</span>
+      <span class="wide-only">Target</span>{" "}
+      <span class="truncate muted">{answers.join(" · ") || "Not set"}</span>
     </button>
   );
 }

@@ -16,7 +16,10 @@ export function Navigation() {
   // In a narrow frame the list scrolls sideways. `scrollIntoView` would scroll the host's page too.
   useEffect(() => {
     const current = nav.current?.querySelector<HTMLElement>("[aria-current]");
-    if (current) nav.current?.scrollTo({ left: current.offsetLeft - (nav.current.clientWidth - current.offsetWidth) / 2 });
+    if (current)
+      nav.current?.scrollTo({
+        left: current.offsetLeft - (nav.current.clientWidth - current.offsetWidth) / 2,
+      });
   }, [store.view.value]);
   return (
     <nav ref={nav} class="navigation" aria-label="Views">
@@ -39,7 +42,12 @@ function Entry({ view }: { view: ViewName }) {
   const store = useStore();
   const { icon, question } = VIEWS[view];
   return (
-    <button type="button" title={question} aria-current={store.view.value === view ? "page" : undefined} onClick={() => store.show(view)}>
+    <button
+      type="button"
+      title={question}
+      aria-current={store.view.value === view ? "page" : undefined}
+      onClick={() => store.show(view)}
+    >
       <Icon name={icon} />
       {VIEW_TITLES[view]} <Tally view={view} />
     </button>

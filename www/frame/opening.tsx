@@ -22,9 +22,13 @@ export function Opening() {
   const title = PHASES[activity.phase];
   return (
     <div class="opening">
-      <h2 role="status">{title}…</h2>
+      <h2 aria-live="polite">{title}…</h2>
       <bdi class="truncate muted">{activity.file}</bdi>
-      {activity.fraction == null ? <progress key="unknown" aria-label={title} /> : <progress aria-label={title} value={activity.fraction} />}
+      {activity.fraction == null ? (
+        <progress key="unknown" aria-label={title} />
+      ) : (
+        <progress aria-label={title} value={activity.fraction} />
+      )}
       <Button onClick={() => files.cancel()}>Cancel</Button>
     </div>
   );
@@ -42,8 +46,8 @@ export function StaleDialog() {
           <strong>
             <bdi>{source.name}</bdi>
           </strong>{" "}
-          has been saved or moved since you opened it, and the browser needs your say-so to read it again. Your target and your
-          place are kept.
+          has been saved or moved since you opened it, and the browser needs your say-so to read it again.
+          Your target and your place are kept.
         </p>
         <div class="row end">
           <Button onClick={() => answer(undefined)}>Cancel</Button>

@@ -26,9 +26,17 @@ export function FilesPanel() {
   );
   return (
     <Panel label="Files" head={<h2>Files</h2>} foot={foot} focus>
-      <Section title="To publish" total={`${count(overview.models.length, "model")}, ${count(overview.reports.length, "report")}`}>
-        <SourceList sources={opened.current} onRemove={opened.current.length > 1 ? (source) => files.remove(source) : undefined} />
-        <p class="muted small">Add every report that reads the model, so that “unused” and “breaks” cover them too.</p>
+      <Section
+        title="To publish"
+        total={`${count(overview.models.length, "model")}, ${count(overview.reports.length, "report")}`}
+      >
+        <SourceList
+          sources={opened.current}
+          onRemove={opened.current.length > 1 ? (source) => files.remove(source) : undefined}
+        />
+        <p class="muted small">
+          Add every report that reads the model, so that “unused” and “breaks” cover them too.
+        </p>
         <div class="row">
           <FileButton icon="add" onPick={(sources) => files.add(sources)}>
             Add files
@@ -41,13 +49,24 @@ export function FilesPanel() {
       {thin.length > 0 && overview.models.length > 0 && (
         <Section title="Which model each report reads">
           <Paged items={thin} size={PAGE} noun="reports">
-            {(page) => page.map((report) => <Pairing key={report.object.id} report={report} models={overview.models} />)}
+            {(page) =>
+              page.map((report) => (
+                <Pairing key={report.object.id} report={report} models={overview.models} />
+              ))
+            }
           </Paged>
         </Section>
       )}
       <Section title="Published version">
-        {opened.published.length === 0 && <p class="muted small">Add the copy that is in the service now, to see what republishing changes.</p>}
-        <SourceList sources={opened.published} onRemove={(source) => files.compareWith(opened.published.filter((other) => other !== source))} />
+        {opened.published.length === 0 && (
+          <p class="muted small">
+            Add the copy that is in the service now, to see what republishing changes.
+          </p>
+        )}
+        <SourceList
+          sources={opened.published}
+          onRemove={(source) => files.compareWith(opened.published.filter((other) => other !== source))}
+        />
         <div class="row">
           <PublishedPickers />
         </div>
@@ -76,7 +95,11 @@ export function PublishedPickers({ primary }: { primary?: boolean }) {
   const { files } = useStore();
   return (
     <>
-      <FileButton icon="changes" variant={primary ? "primary" : undefined} onPick={(sources) => files.compareWith(sources)}>
+      <FileButton
+        icon="changes"
+        variant={primary ? "primary" : undefined}
+        onPick={(sources) => files.compareWith(sources)}
+      >
         Choose the published file
       </FileButton>
       <FileButton icon="folder" folder onPick={(sources) => files.compareWith(sources)}>
@@ -86,7 +109,13 @@ export function PublishedPickers({ primary }: { primary?: boolean }) {
   );
 }
 
-function SourceList({ sources, onRemove }: { sources: readonly FileSource[]; onRemove?: (source: FileSource) => void }) {
+function SourceList({
+  sources,
+  onRemove,
+}: {
+  sources: readonly FileSource[];
+  onRemove?: (source: FileSource) => void;
+}) {
   if (sources.length === 0) return null;
   return (
     <Paged items={sources} size={PAGE} noun="files">
@@ -98,8 +127,17 @@ function SourceList({ sources, onRemove }: { sources: readonly FileSource[]; onR
               <bdi class="truncate" title={source.name}>
                 {source.name}
               </bdi>
-              <span class="count push">{formatBytes(source.files.reduce((sum, { blob }) => sum + blob.size, 0))}</span>
-              {onRemove && <Button icon="close" variant="quiet" label={`Remove ${source.name}`} onClick={() => onRemove(source)} />}
+              <span class="count push">
+                {formatBytes(source.files.reduce((sum, { blob }) => sum + blob.size, 0))}
+              </span>
+              {onRemove && (
+                <Button
+                  icon="close"
+                  variant="quiet"
+                  label={`Remove ${source.name}`}
+                  onClick={() => onRemove(source)}
+                />
+              )}
             </li>
           ))}
         </ul>
@@ -108,22 +146,36 @@ function SourceList({ sources, onRemove }: { sources: readonly FileSource[]; onR
   );
 }
 
-const PAIRINGS: Record<PairingKind, string> = { declared: "Named by the report", guessed: "A guess", chosen: "Your choice" };
+const PAIRINGS: Record<PairingKind, string> = {
+  declared: "Named by the report",
+  guessed: "A guess",
+  chosen: "Your choice",
+};
 
 function Pairing({ report, models }: { report: OpenReport; models: OpenModel[] }) {
   const { settings } = useStore();
   const { object, path, model, pairing } = report;
   const choose = (chosen: string | null) =>
     settings.edit(({ pair = [] }) => ({
-      pair: [...(chosen ? [{ report: path, model: chosen }] : []), ...pair.filter((other) => other.report !== path)],
+      pair: [
+        ...(chosen ? [{ report: path, model: chosen }] : []),
+        ...pair.filter((other) => other.report !== path),
+      ],
     }));
   return (
     <div class="field question">
       <div class="pairing">
         <ObjectLink object={object} />
-        <Badge tone={!pairing || pairing === "guessed" ? "warning" : "neutral"}>{pairing ? PAIRINGS[pairing] : "No model"}</Badge>
+        <Badge tone={!pairing || pairing === "guessed" ? "warning" : "neutral"}>
+          {pairing ? PAIRINGS[pairing] : "No model"}
+        </Badge>
       </div>
-      <select class="input" aria-label={`Model of ${object.name}`} value={model ?? ""} onChange={(event) => choose(event.currentTarget.value)}>
+      <select
+        class="input"
+        aria-label={`Model of ${object.name}`}
+        value={model ?? ""}
+        onChange={(event) => choose(event.currentTarget.value)}
+      >
         <option value="">{model ? "Decide for me" : "Choose a model"}</option>
         {models.map(({ name, path: value }) => (
           <option key={value} value={value}>

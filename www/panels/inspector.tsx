@@ -24,7 +24,11 @@ export function Inspector({ id, place }: { id: ObjectId; place: CodePlace | unde
       <Loaded slice={slice}>
         {(data) =>
           data ? (
-            <Details key={data.object.id} found={data} place={place?.object === data.object.id ? place : undefined} />
+            <Details
+              key={data.object.id}
+              found={data}
+              place={place?.object === data.object.id ? place : undefined}
+            />
           ) : (
             <Empty icon="search" title="It is no longer there">
               The open files have no such object. It may have been deleted or renamed.
@@ -55,7 +59,10 @@ function Head({ found: { object, parent } }: { found: Inspection }) {
 
 function Details({ found, place }: { found: Inspection; place: CodePlace | undefined }) {
   const { description, facts, code, findings, usage } = found;
-  const marked = (index: number) => (place ? [place] : findings.map((finding) => finding.place)).find((at) => at?.object === found.object.id && at.block === index)?.line;
+  const marked = (index: number) =>
+    (place ? [place] : findings.map((finding) => finding.place)).find(
+      (at) => at?.object === found.object.id && at.block === index,
+    )?.line;
   return (
     <>
       <div class="stack padded">
@@ -149,7 +156,8 @@ function Actions({ found: { object } }: { found: Inspection }) {
 function Use({ usage: { usage, reason, cautions, keepAs } }: { usage: UsageView }) {
   const { settings } = useStore();
   const [asking, setAsking] = useState(false);
-  const confirm = (why: string) => settings.edit(({ keep = [] }) => ({ keep: [...keep, { object: keepAs, reason: why }] }));
+  const confirm = (why: string) =>
+    settings.edit(({ keep = [] }) => ({ keep: [...keep, { object: keepAs, reason: why }] }));
   return (
     <Section title="Use">
       <p class="small">
@@ -162,7 +170,13 @@ function Use({ usage: { usage, reason, cautions, keepAs } }: { usage: UsageView 
         </button>
       )}
       {asking && (
-        <ReasonDialog title="Keep this object" action="Keep" example="The finance workbook reads it" onConfirm={confirm} onClose={() => setAsking(false)}>
+        <ReasonDialog
+          title="Keep this object"
+          action="Keep"
+          example="The finance workbook reads it"
+          onConfirm={confirm}
+          onClose={() => setAsking(false)}
+        >
           <p>It will no longer be called unused, and neither will anything that it needs.</p>
         </ReasonDialog>
       )}

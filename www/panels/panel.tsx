@@ -52,7 +52,15 @@ export function Panel({ label, head, foot, subject, focus, children }: Props) {
   );
 }
 
-export function Section({ title, total, children }: { title: string; total?: string; children: ComponentChildren }) {
+export function Section({
+  title,
+  total,
+  children,
+}: {
+  title: string;
+  total?: string;
+  children: ComponentChildren;
+}) {
   return (
     <section class="stack padded">
       <h3 class="panel-title">

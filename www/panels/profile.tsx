@@ -27,10 +27,17 @@ export function ProfilePanel({ question }: { question: Question | undefined }) {
   );
   const foot = (
     <>
-      <Button icon="download" onClick={() => download("preflight.toml", settings.file.value.text, "application/toml")}>
+      <Button
+        icon="download"
+        onClick={() => download("preflight.toml", settings.file.value.text, "application/toml")}
+      >
         Save preflight.toml
       </Button>
-      <FileButton icon="upload" accept=".toml" onPick={([source]) => source?.files[0] && settings.load(source.files[0].blob)}>
+      <FileButton
+        icon="upload"
+        accept=".toml"
+        onPick={([source]) => source?.files[0] && settings.load(source.files[0].blob)}
+      >
         Load
       </FileButton>
     </>
@@ -117,7 +124,8 @@ function Decisions() {
   return (
     <Section title="preflight.toml">
       <p class="muted small">
-        It holds your answers{held.length > 0 && `, with ${list(held)}`}. Save it beside your file, and the command line uses it too.
+        It holds your answers{held.length > 0 && `, with ${list(held)}`}. Save it beside your file, and the
+        command line uses it too.
       </p>
       <button type="button" class="text-button" onClick={() => settings.load(new Blob())}>
         Clear all of it

@@ -10,10 +10,13 @@ export async function fetchSource(
   const name = fileName(src);
   const failure = (cause: string) => new PreflightError("io", `${name} could not be downloaded: ${cause}`);
   const unreachable = (): never => {
-    throw failure("the request failed. Check the address, and that this page's security policy and the server allow it.");
+    throw failure(
+      "the request failed. Check the address, and that this page's security policy and the server allow it.",
+    );
   };
   const response = await fetch(src, { signal }).catch(unreachable);
-  if (!response.ok) throw failure(`the server answered ${response.status}. Check the address, and your access to it.`);
+  if (!response.ok)
+    throw failure(`the server answered ${response.status}. Check the address, and your access to it.`);
 
   const length = Number(response.headers.get("content-length"));
   let received = 0;

@@ -50,7 +50,8 @@ export class Files {
   /** Opens these in the place of the open files. New copies of open files replace only their namesakes. */
   async open(sources: readonly FileSource[]): Promise<void> {
     const known = this.opened.value;
-    const isKnown = (source: FileSource) => isSettings(source) || known?.current.some(({ name }) => name === source.name);
+    const isKnown = (source: FileSource) =>
+      isSettings(source) || known?.current.some(({ name }) => name === source.name);
     if (known && sources.every(isKnown)) return this.add(sources);
     return this.replace({ current: sources, published: [] });
   }
@@ -114,7 +115,11 @@ export class Files {
   #change(edit: (known: Opened) => Opened, added: readonly FileSource[] = []): Promise<boolean> {
     const { current, published, ...rest } = edit(this.opened.value ?? { current: [], published: [] });
     return this.#run(async (signal) => {
-      const files = { ...rest, current: await this.#fresh(current, added), published: await this.#fresh(published) };
+      const files = {
+        ...rest,
+        current: await this.#fresh(current, added),
+        published: await this.#fresh(published),
+      };
       return this.#analyse(files, added, signal);
     });
   }
@@ -151,7 +156,11 @@ export class Files {
       settings = settingsFile && (await readSettings(client, settingsFile.blob));
       const config = settings?.text ?? this.owner.settingsText();
       const request = { files: blobs(current), baseline: blobs(files.published), config, today: today() };
-      await client.call("open", { ...request, verify: !!files.verify }, { onProgress: (now) => this.#show(now, signal) });
+      await client.call(
+        "open",
+        { ...request, verify: !!files.verify },
+        { onProgress: (now) => this.#show(now, signal) },
+      );
     } catch (error) {
       stop();
       throw error;
@@ -195,10 +204,14 @@ export class Files {
   }
 }
 
-const NOTHING_TO_OPEN = "There is no Power BI file among these. Choose a .pbix or .pbit file, or the folder of a project.";
+const NOTHING_TO_OPEN =
+  "There is no Power BI file among these. Choose a .pbix or .pbit file, or the folder of a project.";
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof PreflightError) return { code: error.code, message: error.message };
   const cause = error instanceof Error ? error.message : String(error);
-  return { code: "io", message: `The file could not be read (${cause}). Check that it is still there, and open it again.` };
+  return {
+    code: "io",
+    message: `The file could not be read (${cause}). Check that it is still there, and open it again.`,
+  };
 }

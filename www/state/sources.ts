@@ -15,7 +15,8 @@ const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 export function sourcesOf(files: Iterable<File | NamedBlob>): FileSource[] {
   const sources = new Map<string, FileSource>();
   for (const file of files) {
-    const named = file instanceof Blob ? { path: file.webkitRelativePath || file.name || "file", blob: file } : file;
+    const named =
+      file instanceof Blob ? { path: file.webkitRelativePath || file.name || "file", blob: file } : file;
     const [name = "", ...rest] = named.path.split("/");
     const source = sources.get(name) ?? { name, isFolder: rest.length > 0, files: [] };
     source.files.push(named);
@@ -32,21 +33,30 @@ export function droppedSources(transfer: DataTransfer): Promise<FileSource[]> {
   const read = async (entry: FileSystemEntry): Promise<FileSource> => {
     const reread = () => filesBelow(entry);
     const known = entry.isFile && plain.find(({ name }) => name === entry.name);
-    return { name: entry.name, isFolder: entry.isDirectory, files: known ? known.files : await reread(), reread };
+    return {
+      name: entry.name,
+      isFolder: entry.isDirectory,
+      files: known ? known.files : await reread(),
+      reread,
+    };
   };
   return Promise.all(entries.map(read));
 }
 
 async function filesBelow(entry: FileSystemEntry): Promise<NamedBlob[]> {
   if (entry.isFile) {
-    const blob = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    const blob = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
     return [{ path: entry.fullPath.replace(/^\//, ""), blob }];
   }
   if (SKIPPED_FOLDERS.has(entry.name)) return [];
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const children: FileSystemEntry[] = [];
   for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
     if (batch.length === 0) return (await Promise.all(children.map(filesBelow))).flat();
     children.push(...batch);
   }
@@ -71,7 +81,9 @@ export const isSettings = ({ name, isFolder }: FileSource): boolean => !isFolder
 
 /** A `.toml` given beside the files, else the `preflight.toml` nearest to the top of a folder. */
 export function settingsIn(sources: readonly FileSource[]): NamedBlob | undefined {
-  const inFolders = sources.flatMap(({ files }) => files).filter(({ path }) => path.endsWith("/preflight.toml"));
+  const inFolders = sources
+    .flatMap(({ files }) => files)
+    .filter(({ path }) => path.endsWith("/preflight.toml"));
   const depth = ({ path }: NamedBlob) => path.split("/").length;
   return sources.find(isSettings)?.files[0] ?? inFolders.sort((a, b) => depth(a) - depth(b))[0];
 }

@@ -1,7 +1,15 @@
 import { batch, signal } from "@preact/signals";
 import type { Client } from "../engine/client";
 import type { StartThread } from "../engine/protocol";
-import type { CodePlace, FindingLine, ObjectId, ObjectRef, Overview, Question, SettingsFile } from "../generated/engine.js";
+import type {
+  CodePlace,
+  FindingLine,
+  ObjectId,
+  ObjectRef,
+  Overview,
+  Question,
+  SettingsFile,
+} from "../generated/engine.js";
 import { type Failure, Files, failureOf } from "./files";
 import { Settings } from "./settings";
 import type { ViewName } from "./view-names";
@@ -10,7 +18,8 @@ import type { ViewName } from "./view-names";
 export type Mark = { object: ObjectRef; change: "deleted" | "renamed" };
 
 /** What stands beside the view. */
-export type Panel = { name: "inspector"; place?: CodePlace } | { name: "profile"; question?: Question } | { name: "files" };
+export type Panel =
+  { name: "inspector"; place?: CodePlace } | { name: "profile"; question?: Question } | { name: "files" };
 
 /** How the findings differ from those before the files were read again. */
 export type Recheck = { fixed: FindingLine[]; added: FindingLine[] };
@@ -125,7 +134,9 @@ export class Store {
     await this.changed();
     const after = this.overview.value;
     this.recheck.value =
-      before && after && again ? { fixed: missing(before.findings, after.findings), added: missing(after.findings, before.findings) } : null;
+      before && after && again
+        ? { fixed: missing(before.findings, after.findings), added: missing(after.findings, before.findings) }
+        : null;
   }
 
   #forgetObjects(): void {

@@ -16,7 +16,10 @@ export function PlanView() {
   };
   return (
     <div class="view plan">
-      <ViewHeader title="What happens when you publish" detail="Each step as the Power BI service will take it, for these files and your target.">
+      <ViewHeader
+        title="What happens when you publish"
+        detail="Each step as the Power BI service will take it, for these files and your target."
+      >
         <Button icon="print" onClick={signOff}>
           Sign-off sheet
         </Button>

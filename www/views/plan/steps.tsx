@@ -6,7 +6,14 @@ import { Fold } from "../../components/fold";
 import { ObjectLink } from "../../components/object-link";
 import { type Column, Table } from "../../components/table";
 import { count } from "../../format";
-import type { FindingGroup, ObjectId, ObjectRef, PlanRow, PlanStep, PlanTable } from "../../generated/engine.js";
+import type {
+  FindingGroup,
+  ObjectId,
+  ObjectRef,
+  PlanRow,
+  PlanStep,
+  PlanTable,
+} from "../../generated/engine.js";
 import { useSlice } from "../../state/slice";
 import { FindingGroups } from "../verdict/groups";
 
@@ -44,7 +51,9 @@ function Summary({ step, groups }: { step: PlanStep; groups: FindingGroup[] }) {
       <span class="row">
         <strong>{step.title}</strong>{" "}
         {(["error", "warning"] as const).map((severity) => {
-          const amount = groups.filter((group) => group.severity === severity).flatMap((group) => group.findings).length;
+          const amount = groups
+            .filter((group) => group.severity === severity)
+            .flatMap((group) => group.findings).length;
           return (
             amount > 0 && (
               <Badge key={severity} tone={severity} icon={severity}>
@@ -104,9 +113,17 @@ function StepTable({ table, objects }: { table: PlanTable; objects: Objects }) {
       cell(row) {
         const text = row.cells[index] ?? "";
         const object = index === 0 && row.object && objects.get(row.object);
-        return object ? <ObjectLink object={{ ...object, name: text }} bare /> : <span title={text}>{text}</span>;
+        return object ? (
+          <ObjectLink object={{ ...object, name: text }} bare />
+        ) : (
+          <span title={text}>{text}</span>
+        );
       },
-      width: Math.min(48 + 7 * table.rows.reduce((most, row) => Math.max(most, row.cells[index]?.length ?? 0), title.length), 420),
+      width: Math.min(
+        48 +
+          7 * table.rows.reduce((most, row) => Math.max(most, row.cells[index]?.length ?? 0), title.length),
+        420,
+      ),
     }),
   );
   return (

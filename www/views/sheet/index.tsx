@@ -87,9 +87,18 @@ function Findings({ verdict: { groups, gaps, unchecked, suppressed } }: { verdic
           </div>
         ))}
       </section>
-      <Listed title="Could not be read" lines={gaps.map(({ file, part, reason }) => `${file}, ${part}: ${reason}`)} />
-      <Listed title="Suppressed" lines={suppressed.map(({ message, reason }) => `${message} Reason: ${reason || "none given"}`)} />
-      <Listed title="Not checked" lines={unchecked.map(({ reason, checks }) => `${reason} (${count(checks.length, "check")})`)} />
+      <Listed
+        title="Could not be read"
+        lines={gaps.map(({ file, part, reason }) => `${file}, ${part}: ${reason}`)}
+      />
+      <Listed
+        title="Suppressed"
+        lines={suppressed.map(({ message, reason }) => `${message} Reason: ${reason || "none given"}`)}
+      />
+      <Listed
+        title="Not checked"
+        lines={unchecked.map(({ reason, checks }) => `${reason} (${count(checks.length, "check")})`)}
+      />
     </>
   );
 }

@@ -29,7 +29,10 @@ export function SourcesView() {
 
 function Sources({ data: { headline, detail, sources, csv } }: { data: SourcesSlice }) {
   const store = useStore();
-  const groups = useSlice("verdict").data?.groups.filter(({ stage, severity }) => stage === "refresh" && severity !== "info") ?? [];
+  const groups =
+    useSlice("verdict").data?.groups.filter(
+      ({ stage, severity }) => stage === "refresh" && severity !== "info",
+    ) ?? [];
   return (
     <>
       <ViewHeader title={headline} detail={detail}>
@@ -48,7 +51,8 @@ function Sources({ data: { headline, detail, sources, csv } }: { data: SourcesSl
       {sources.length === 0 ? (
         <div class="card">
           <Empty icon="source" title="No sources">
-            A source is a database, file or service that a query reads. Tables that are typed in or calculated have none.
+            A source is a database, file or service that a query reads. Tables that are typed in or calculated
+            have none.
           </Empty>
         </div>
       ) : (

@@ -7,21 +7,34 @@ import { useStore } from "../../state/context";
 import { sampleSources } from "../../state/sample";
 
 const PROMISES: [IconName, string, string][] = [
-  ["verdict", "Can I publish?", "Broken visuals, refreshes that will fail and data that would leak, each with its fix."],
+  [
+    "verdict",
+    "Can I publish?",
+    "Broken visuals, refreshes that will fail and data that would leak, each with its fix.",
+  ],
   ["lineage", "What depends on what?", "Follow any column from its source to the visuals that show it."],
-  ["impact", "What would break?", "Try a deletion or a rename, or compare with the version that is published."],
+  [
+    "impact",
+    "What would break?",
+    "Try a deletion or a rename, or compare with the version that is published.",
+  ],
 ];
 
 export function StartView({ onBrowse, dragging }: { onBrowse: () => void; dragging: boolean }) {
   const { files, failure } = useStore();
   const trySample = () =>
-    files.replace({ current: sampleSources("current", "Sample"), published: sampleSources("published", "Sample, as published") });
+    files.replace({
+      current: sampleSources("current", "Sample"),
+      published: sampleSources("published", "Sample, as published"),
+    });
   return (
     <main class="main start">
       <div class="start-column">
         <div class="start-title">
           <h1>Check it before you publish it</h1>
-          <p class="muted">See what Power BI will do with your file, what will fail and what depends on what.</p>
+          <p class="muted">
+            See what Power BI will do with your file, what will fail and what depends on what.
+          </p>
         </div>
         {failure.value && (
           <div role="alert">
@@ -40,7 +53,9 @@ export function StartView({ onBrowse, dragging }: { onBrowse: () => void; draggi
                 <Icon name="file" size={22} />
               </span>
               <h2>Drop a Power BI file or project here</h2>
-              <p class="muted small">PBIX, PBIT, a PBIP folder or zip, BIM or VPAX. Add thin reports with their model.</p>
+              <p class="muted small">
+                PBIX, PBIT, a PBIP folder or zip, BIM or VPAX. Add thin reports with their model.
+              </p>
               <div class="row">
                 <Button variant="primary" icon="file" onClick={onBrowse}>
                   Choose files

@@ -79,7 +79,9 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
   const shown = useMemo(() => {
     const sought = text.trim().toLowerCase();
     const matches = ({ usage, object }: UnusedRow) =>
-      usage === tab?.value && (!kind || object.kind === kind) && `${object.context ?? ""} ${object.name}`.toLowerCase().includes(sought);
+      usage === tab?.value &&
+      (!kind || object.kind === kind) &&
+      `${object.context ?? ""} ${object.name}`.toLowerCase().includes(sought);
     return rows.filter(matches);
   }, [rows, tab, kind, text]);
   if (!tab) return null;
@@ -88,7 +90,12 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
       <div class="row">
         <Segmented label="Verdict" options={tabs} value={tab.value} onChange={setChosen} />
         <p class="muted small grow next-step">{tab.meaning}</p>
-        <select class="input" aria-label="Kind" value={kind} onChange={(event) => setKind(event.currentTarget.value)}>
+        <select
+          class="input"
+          aria-label="Kind"
+          value={kind}
+          onChange={(event) => setKind(event.currentTarget.value)}
+        >
           <option value="">All kinds</option>
           {kinds.map((one) => (
             <option key={one} value={one}>
@@ -96,9 +103,20 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
             </option>
           ))}
         </select>
-        <input class="input" type="search" aria-label="Filter by name" placeholder="Filter by name" onInput={(event) => setText(event.currentTarget.value)} />
+        <input
+          class="input"
+          type="search"
+          aria-label="Filter by name"
+          placeholder="Filter by name"
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
       </div>
-      <Table label={`${tab.label} objects`} columns={columnsFor(tab.value, shown)} rows={shown} isCurrent={({ object }) => object.id === selected.value} />
+      <Table
+        label={`${tab.label} objects`}
+        columns={columnsFor(tab.value, shown)}
+        rows={shown}
+        isCurrent={({ object }) => object.id === selected.value}
+      />
     </>
   );
 }
@@ -121,8 +139,17 @@ function columnsFor(usage: Usage, rows: UnusedRow[]): Column<UnusedRow>[] {
       ),
   };
   return [
-    { title: "Object", sort: ({ object }) => object.name, cell: ({ object }) => <ObjectLink object={object} /> },
-    { title: "Kind", width: 120, sort: ({ object }) => object.kind, cell: ({ object }) => capitalise(kindNoun(object.kind)) },
+    {
+      title: "Object",
+      sort: ({ object }) => object.name,
+      cell: ({ object }) => <ObjectLink object={object} />,
+    },
+    {
+      title: "Kind",
+      width: 120,
+      sort: ({ object }) => object.kind,
+      cell: ({ object }) => capitalise(kindNoun(object.kind)),
+    },
     ...(largest > 0 ? [size] : []),
     { title: "Why", cell: (row) => <Why row={row} /> },
   ];

@@ -20,7 +20,12 @@ export function FindingGroups({ groups, opened }: { groups: FindingGroup[]; open
   return (
     <div class="stack">
       {groups.map((group) => (
-        <Group key={group.check} group={group} open={open.includes(group.check)} onToggle={(wanted) => toggle(group.check, wanted)} />
+        <Group
+          key={group.check}
+          group={group}
+          open={open.includes(group.check)}
+          onToggle={(wanted) => toggle(group.check, wanted)}
+        />
       ))}
     </div>
   );

@@ -53,7 +53,9 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
       )}
       {store.overview.value?.verdict === "ready" && (
         <div class="card padded row">
-          <p class="grow next-step">Next, read what the service will do with it, and what is left to do afterwards.</p>
+          <p class="grow next-step">
+            Next, read what the service will do with it, and what is left to do afterwards.
+          </p>
           <Button variant="primary" icon="plan" onClick={() => store.show("plan")}>
             See the publish plan
           </Button>
@@ -67,7 +69,8 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
               summary={
                 <>
                   <Icon name="info" colour="var(--info)" />
-                  <strong>Advice</strong> <span class="muted small">{count(suggestions, "suggestion")}, none of which stops you</span>
+                  <strong>Advice</strong>{" "}
+                  <span class="muted small">{count(suggestions, "suggestion")}, none of which stops you</span>
                 </>
               }
             >
@@ -80,7 +83,8 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
           <Suppressed findings={verdict.suppressed} idle={verdict.idle} />
           <p class="passed">
             <Icon name="ok" colour="var(--ok)" />
-            <strong>Passed</strong> <span class="muted small">{count(verdict.passed, "check")} found nothing</span>
+            <strong>Passed</strong>{" "}
+            <span class="muted small">{count(verdict.passed, "check")} found nothing</span>
           </p>
         </div>
       </section>

@@ -23,8 +23,10 @@ export function MissingModels({ reports }: { reports: ObjectRef[] }) {
     <Notice tone="warning">
       <div class="row">
         <p class="grow next-step">
-          {reports.length === 1 ? `${first.name} reads a model that is` : `${count(reports.length, "report")} read models that are`} not
-          among the open files, so the fields in use cannot be checked.
+          {reports.length === 1
+            ? `${first.name} reads a model that is`
+            : `${count(reports.length, "report")} read models that are`}{" "}
+          not among the open files, so the fields in use cannot be checked.
         </p>
         {!!overview.value?.models.length && <Button onClick={pair}>Pair with an open model</Button>}
         <FileButton icon="add" onPick={(sources) => files.add(sources)}>
@@ -64,7 +66,8 @@ export function NotChecked({ groups }: { groups: UncheckedGroup[] }) {
   const summary = (
     <>
       <Icon name="unknown" colour="var(--muted)" />
-      <strong>Not checked</strong> <span class="muted small">{count(total, "check")} could not run in full</span>
+      <strong>Not checked</strong>{" "}
+      <span class="muted small">{count(total, "check")} could not run in full</span>
     </>
   );
   return (
@@ -87,7 +90,8 @@ export function NotChecked({ groups }: { groups: UncheckedGroup[] }) {
 export function Suppressed({ findings, idle }: { findings: SuppressedLine[]; idle: SuppressedLine[] }) {
   const { settings } = useStore();
   if (findings.length + idle.length === 0) return null;
-  const remove = (rule: number) => settings.edit(({ suppress = [] }) => ({ suppress: suppress.toSpliced(rule, 1) }));
+  const remove = (rule: number) =>
+    settings.edit(({ suppress = [] }) => ({ suppress: suppress.toSpliced(rule, 1) }));
   const unmatched = idle.length > 0 ? `, and ${count(idle.length, "suppression")} matching nothing` : "";
   const summary = (
     <>
@@ -110,7 +114,9 @@ export function Suppressed({ findings, idle }: { findings: SuppressedLine[]; idl
                   <p>{line.message}</p>
                   <p class="muted">Reason: {line.reason || "none given"}</p>
                 </div>
-                <Button onClick={() => remove(line.rule)}>{idle.includes(line) ? "Remove" : "Restore"}</Button>
+                <Button onClick={() => remove(line.rule)}>
+                  {idle.includes(line) ? "Remove" : "Restore"}
+                </Button>
               </li>
             ))}
           </ul>

@@ -1,17 +1,14 @@
 import { useEffect, useId, useRef, useState } from "preact/hooks";
-import { Icon, KindIcon } from "../components/icon";
-import { usePopover } from "../components/popover";
 import { capitalise, formatNumber, kindNoun } from "../format";
 import type { ObjectRef } from "../generated/engine.js";
-import { useStore } from "../state/context";
 import { useSlice } from "../state/slice";
-import type { ViewName } from "../state/view-names";
+import { Icon, KindIcon } from "./icon";
+import { usePopover } from "./popover";
 
-/** The views that follow the selection. From any other, a search goes to the lineage. */
-const FOLLOWING: readonly ViewName[] = ["lineage", "impact", "model", "report", "security"];
+type Props = { label: string; placeholder: string; onPick: (object: ObjectRef) => void; shortcut?: string };
 
-export function Search() {
-  const store = useStore();
+/** A box that finds any object by name. */
+export function ObjectSearch({ label, placeholder, onPick, shortcut }: Props) {
   const [text, setText] = useState("");
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(false);
@@ -23,8 +20,7 @@ export function Search() {
   const expanded = open && hits.length > 0;
 
   const choose = (object: ObjectRef) => {
-    store.select(object.id);
-    if (!FOLLOWING.includes(store.view.value)) store.show("lineage");
+    onPick(object);
     setText("");
     setOpen(false);
   };
@@ -51,14 +47,14 @@ export function Search() {
       <input
         class="input"
         role="combobox"
-        aria-label="Search"
+        aria-label={label}
         aria-expanded={expanded}
         aria-controls={expanded ? id : undefined}
         aria-activedescendant={expanded ? `${id}-${active}` : undefined}
         aria-autocomplete="list"
         autocomplete="off"
         spellcheck={false}
-        placeholder="Search fields, visuals, sources…"
+        placeholder={placeholder}
         value={text}
         onFocus={() => setOpen(true)}
         onKeyDown={onKeyDown}
@@ -68,7 +64,7 @@ export function Search() {
           setOpen(true);
         }}
       />
-      {!text && <kbd>/</kbd>}
+      {shortcut && !text && <kbd>{shortcut}</kbd>}
       {open && data && (
         <div class="popover">
           {expanded && (
@@ -102,6 +98,7 @@ export function Search() {
 
 function note(shown: number, total: number): string {
   if (total === 0) return "Nothing in the open files has that name.";
-  if (shown < total) return `The best ${shown} of ${formatNumber(total)}. Add a table's name or a kind, such as "measure".`;
+  if (shown < total)
+    return `The best ${shown} of ${formatNumber(total)}. Add a table's name or a kind, such as "measure".`;
   return "↑ ↓ to move, Enter to open";
 }
