@@ -5,3 +5,4 @@ pub(crate) mod plan;
 pub(crate) mod republish;
 pub(crate) mod roles;
 pub(crate) mod routes;
+pub(crate) mod stage;

@@ -4,7 +4,8 @@ use super::{GapEntry, SCHEMA_VERSION};
 use crate::analysis::Analysis;
 use crate::checks::Verdict;
 use crate::derive::{apply, json};
-use crate::publish::plan::PublishPlan;
+use crate::publish::plan::{Planner, PublishPlan};
+use crate::publish::stage::Pipeline;
 
 /// What Publish will do, and what is left to do afterwards.
 #[apply(json)]
@@ -21,12 +22,20 @@ pub(crate) struct PlanDocument {
 
 impl Analysis {
     pub(crate) fn plan(&self) -> PlanDocument {
+        let cx = self.context();
         PlanDocument {
             schema_version: SCHEMA_VERSION,
             verdict: self.verdict(),
             headline: self.headline(),
             gaps: self.gap_entries(),
-            plan: PublishPlan::default(),
+            plan: Planner {
+                workspace: cx.workspace,
+                lineage: cx.lineage,
+                config: cx.config,
+                baseline: cx.baseline,
+                pipeline: &Pipeline::rehearse(cx.workspace, cx.lineage, cx.config),
+            }
+            .plan(),
         }
     }
 }

@@ -120,6 +120,11 @@ pub(crate) fn mask(contents: &mut Contents) {
     known.spread(contents);
 }
 
+/// Replaces the credentials in a text that is neither M nor DAX, such as a stored value.
+pub(super) fn mask_text(text: &mut String) {
+    replace(text, patterns::find(text, false), &mut Known::default());
+}
+
 fn replace(text: &mut String, mut hits: Vec<Hit>, known: &mut Known) {
     // Where two rules find the same value, the surer one names it.
     hits.sort_by_key(|hit| hit.secret);

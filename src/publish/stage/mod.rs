@@ -1,0 +1,104 @@
+//! Rehearses a deployment pipeline: applies each stage's rules to a copy of the files, as the service would.
+
+mod marker;
+mod rules;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use marker::marker;
+pub(crate) use rules::{RuleFault, RuleOutcome};
+
+use super::routes::{self, Gateway};
+use crate::config::Config;
+use crate::lineage::Lineage;
+use crate::lineage::m::Source;
+use crate::model::TableId;
+use crate::workspace::Workspace;
+
+/// What each stage of the configuration would hold. Without stages it is empty.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Pipeline {
+    pub stages: Vec<Rehearsal>,
+    /// The stage that the rest of the analysis is of, if one was chosen.
+    pub current: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Rehearsal {
+    pub name: String,
+    pub production: bool,
+    pub rules: Vec<RuleOutcome>,
+    /// What its loaded tables read.
+    pub sources: Vec<StageSource>,
+}
+
+/// A source as one stage has it. It holds no `SourceId`, since those differ from stage to stage.
+#[derive(Debug, Clone)]
+pub(crate) struct StageSource {
+    pub name: String,
+    pub connector: String,
+    pub gateway: Gateway,
+    pub tables: Vec<TableId>,
+    /// The first stage that reads it.
+    pub since: usize,
+    /// The word in its name that suggests that it is not production.
+    pub marker: Option<&'static str>,
+    key: String,
+}
+
+impl Pipeline {
+    /// `workspace` and `lineage` are those of the files as they are.
+    pub fn rehearse(workspace: &Workspace, lineage: &Lineage, config: &Config) -> Self {
+        let mut pipeline = Self::default();
+        let mut changes = rules::Changes::new(workspace, lineage);
+        for (index, stage) in config.stage.iter().enumerate() {
+            let (rules, config) = (changes.add(stage, index == 0), config.in_stage(index));
+            let traced = changes.applied().map(|copy| Lineage::new(&copy, &[]));
+            let used = traced.as_ref().unwrap_or(lineage).m.sources().filter(|(_, source)| source.is_used());
+            let sources = used.map(|(_, source)| pipeline.describe(source, &config)).collect();
+            let production = config.profile.production == Some(true);
+            pipeline.stages.push(Rehearsal { name: stage.name.clone(), production, rules, sources });
+        }
+        pipeline
+    }
+
+    /// Chooses a stage, and gives the files as that stage holds them. Trace them again, and check them with
+    /// [`Config::in_stage`]. `workspace` and `lineage` are those of the files as they are.
+    pub fn enter(
+        &mut self,
+        stage: usize,
+        workspace: &Workspace,
+        lineage: &Lineage,
+        config: &Config,
+    ) -> Workspace {
+        self.current = Some(stage);
+        let mut changes = rules::Changes::new(workspace, lineage);
+        for (index, rules) in config.stage.iter().enumerate().take(stage + 1) {
+            changes.add(rules, index == 0);
+        }
+        changes.applied().unwrap_or_else(|| workspace.clone())
+    }
+
+    /// The chosen stage, or else all of them.
+    pub fn in_view(&self) -> impl Iterator<Item = (usize, &Rehearsal)> {
+        self.stages
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.current.is_none_or(|current| current == *index))
+    }
+
+    /// Describes a source of the stage that comes next.
+    fn describe(&self, source: &Source, config: &Config) -> StageSource {
+        let key = source.key();
+        let since = self.stages.iter().position(|stage| stage.sources.iter().any(|known| known.key == key));
+        StageSource {
+            name: source.name(),
+            connector: source.connector_name().to_owned(),
+            gateway: routes::route(source, config).gateway,
+            tables: source.tables.clone(),
+            since: since.unwrap_or(self.stages.len()),
+            marker: marker(&source.location),
+            key,
+        }
+    }
+}
