@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::checks::report::places;
 use crate::lineage::report::{Lack, Resolution, Resolver, Status};
@@ -36,7 +36,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let guess =
             pairing.map(|pairing| format!("That the report reads {} is a guess.", cx.label(pairing.model)));
         for (index, cause) in causes(cx, report).iter().enumerate() {
-            let suggestion = (index < SUGGESTIONS).then(|| resolver.suggestion(cause.fields[0])).flatten();
+            let suggestion = (index < SUGGESTIONS).then(|| cause.suggestion(&resolver)).flatten();
             let sentences = [Some(cause.statement(cx)), Some(cause.effect(cx)), suggestion, guess.clone()];
             let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
             let finding = out.add_general(message).severity(cause.severity()).key(&cause.key);
@@ -76,7 +76,7 @@ impl Harm {
 struct Cause<'a> {
     key: String,
     resolution: &'a Resolution,
-    /// Never empty. A missing table has only its first.
+    /// Each once. Never empty.
     fields: Vec<&'a Field>,
     /// In report order, each with its gravest harm.
     owners: Vec<(Object, Harm)>,
@@ -86,6 +86,7 @@ struct Cause<'a> {
 fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
     let mut causes: Vec<Cause> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::default();
+    let mut seen = HashSet::default();
     for (owner, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, report) {
         let (field, Some(harm)) = (&reference.field, Harm::of(owner, reference.class)) else { continue };
         let key = fold(&match resolution.status {
@@ -96,9 +97,10 @@ fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
         });
         let position = *positions.entry(key.clone()).or_insert(causes.len());
         if position == causes.len() {
-            causes.push(Cause { key, resolution, fields: vec![field], owners: Vec::new(), harm });
+            causes.push(Cause { key, resolution, fields: Vec::new(), owners: Vec::new(), harm });
         }
         let cause = &mut causes[position];
+        cause.fields.extend(seen.insert(field).then_some(field));
         cause.harm = cause.harm.min(harm);
         match cause.owners.last_mut() {
             Some((last, known)) if *last == owner => *known = harm.min(*known),
@@ -112,10 +114,12 @@ fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
 fn merge(causes: Vec<Cause>) -> Vec<Cause> {
     let mut merged: Vec<Cause> = Vec::new();
     let mut positions = HashMap::default();
-    for cause in causes {
+    for mut cause in causes {
         let field = cause.fields[0];
         let position = match cause.resolution.status {
             Status::Missing(Lack::Field) => {
+                // The others are levels or other spellings of the first.
+                cause.fields.truncate(1);
                 let likeness = (&field.table, noun(field), cause.owners.clone());
                 *positions.entry(likeness).or_insert(merged.len())
             }
@@ -140,6 +144,14 @@ impl Cause<'_> {
 
     fn gravest(&self) -> impl Iterator<Item = Object> {
         self.owners.iter().filter(|(_, harm)| *harm == self.harm).map(|(owner, _)| *owner)
+    }
+
+    fn suggestion(&self, resolver: &Resolver) -> Option<String> {
+        match (self.resolution.status, &self.fields[..]) {
+            (Status::Missing(Lack::Table), fields) => resolver.table_suggestion(fields),
+            (_, [only]) => resolver.suggestion(only),
+            _ => None,
+        }
     }
 
     /// What is wrong in the model.
@@ -176,7 +188,11 @@ impl Cause<'_> {
 
     /// What that does to the report.
     fn effect(&self, cx: &Context) -> String {
-        let places = list(self.places(cx), 3);
+        let places = match &self.places(cx)[..] {
+            // Each may hold an "and" of its own.
+            [first, second] => format!("{first}, and {second}"),
+            places => list(places, 3),
+        };
         let certain = self.resolution.is_missing();
         match self.harm {
             Harm::Query if certain => format!("This breaks {places}."),
@@ -184,9 +200,9 @@ impl Cause<'_> {
             Harm::Formatting if certain => format!("This loses formatting, a link or a binding in {places}."),
             Harm::Formatting => format!("This may lose formatting, a link or a binding in {places}."),
             Harm::Bookmark => format!("A saved state that needs it may fail in {places}."),
-            Harm::Dormant => format!(
-                "Nothing fails yet: it is only named by an empty filter or a setting that is off, in {places}."
-            ),
+            Harm::Dormant => {
+                format!("Nothing fails yet: only an empty filter or an idle setting of {places} names it.")
+            }
         }
     }
 
@@ -198,9 +214,9 @@ impl Cause<'_> {
                     visuals.push(id);
                     continue;
                 }
-                Object::Page(id) => places::page(cx, id),
+                Object::Page(id) => places::pages(cx, &[id]),
                 Object::Bookmark(_) => format!("the bookmark \"{}\"", cx.label(owner)),
-                _ => "the report".to_owned(),
+                _ => format!("the report {}", cx.label(owner)),
             };
             others.push(match self.harm {
                 Harm::Query => {
@@ -281,6 +297,12 @@ mod tests {
         );
         let file = shop().visual("tableEx", &["Sales[A]", "Sales[B]"]);
         file.assert_fires(&CHECK, Severity::Error, "the columns Sales[A] and Sales[B]");
+    }
+
+    #[test]
+    fn a_table_that_has_all_the_fields_is_suggested() {
+        let file = shop().table("Item", &["Region"]).visual("tableEx", &["Facts[Region]", "Facts[Amount]"]);
+        file.assert_fires(&CHECK, Severity::Error, "Did you mean the table \"Sales\"?");
     }
 
     #[test]

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::{Connection, LiveConnection, ReferenceClass};
+use crate::model::{Connection, LiveConnection, Object, ReferenceClass, ReportId};
 use crate::text::{count, list};
 
 pub(super) const CHECK: Check = Check {
@@ -26,6 +26,7 @@ fn run(cx: &Context, out: &mut Findings) {
             .collect();
         let mut names: Vec<String> =
             needed.iter().map(|(_, reference, _)| reference.field.whole_name()).collect();
+        names.extend(named_by_measures(cx, id));
         names.sort();
         names.dedup();
         let mut message =
@@ -40,6 +41,18 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
+/// The model's fields that the report's own measures name.
+fn named_by_measures(cx: &Context, report: ReportId) -> Vec<String> {
+    let formulas = cx.workspace.report_measures(report).flat_map(|(id, _)| cx.lineage.dax.of(id));
+    let names = formulas.flat_map(|formula| {
+        let targets = formula.references.iter().map(|reference| reference.target);
+        let found = targets.filter(|target| matches!(target, Object::Column(_) | Object::Measure(_)));
+        let unseen = formula.unresolved.iter().map(|unresolved| unresolved.name.clone());
+        found.map(|field| cx.label(field)).chain(unseen.filter(|name| name.ends_with(']')))
+    });
+    names.collect()
+}
+
 fn model_name(connection: &LiveConnection) -> String {
     let host = if connection.service {
         "in the Power BI service".to_owned()
@@ -48,6 +61,7 @@ fn model_name(connection: &LiveConnection) -> String {
     };
     match connection.database.as_str() {
         "" => format!("a model {host}"),
+        id if id == connection.model_id => format!("the model with the id {id} {host}"),
         name => format!("the model \"{name}\" {host}"),
     }
 }

@@ -4,23 +4,32 @@ use foldhash::HashMap;
 
 use crate::checks::{Context, Finding, Findings};
 use crate::model::{CustomVisual, PageId, ReportId, Visual, VisualId};
-use crate::text::{count, list};
+use crate::text::count;
 
-/// `page "Sales"`, or `hidden page "Sales"`.
-pub(in crate::checks) fn page(cx: &Context, id: PageId) -> String {
-    let page = &cx.workspace[id];
-    format!("{}page \"{}\"", if page.hidden { "hidden " } else { "" }, page.display_name)
+/// `page "Sales"`, `hidden pages "Sales" and "Costs"` or `3 pages`. They are all of one report, which is named
+/// if others are open.
+pub(in crate::checks) fn pages(cx: &Context, ids: &[PageId]) -> String {
+    let hidden = |id: &PageId| cx.workspace[*id].hidden;
+    let noun = if ids.iter().all(hidden) { "hidden page" } else { "page" };
+    let named = |id: &PageId| format!("\"{}\"", cx.workspace[*id].display_name);
+    let pages = match ids {
+        [only] => format!("{noun} {}", named(only)),
+        [a, b] if hidden(a) == hidden(b) => format!("{noun}s {} and {}", named(a), named(b)),
+        [a, b] if hidden(a) => format!("page {} and hidden page {}", named(b), named(a)),
+        [a, b] => format!("page {} and hidden page {}", named(a), named(b)),
+        _ => count(ids.len(), noun),
+    };
+    match ids.first().filter(|_| cx.workspace.reports.len() > 1) {
+        Some(page) => format!("{pages} of {}", cx.workspace[page.report].name),
+        None => pages,
+    }
 }
 
-/// `the visual "Revenue" on page "Sales"`, or `3 visuals on page "Sales" and page "Costs"`. They are in report order.
+/// `the visual "Revenue" on page "Sales"`, or `3 visuals on 3 pages`. They are in report order.
 pub(in crate::checks) fn visuals(cx: &Context, ids: &[VisualId]) -> String {
-    let mut pages: Vec<PageId> = ids.iter().map(|id| id.page).collect();
-    pages.dedup();
-    let on = match pages.len() {
-        ..=2 => list(pages.iter().map(|id| page(cx, *id)), 2),
-        several if pages.iter().all(|id| cx.workspace[*id].hidden) => count(several, "hidden page"),
-        several => count(several, "page"),
-    };
+    let mut on: Vec<PageId> = ids.iter().map(|id| id.page).collect();
+    on.dedup();
+    let on = pages(cx, &on);
     match ids {
         [only] => {
             let hidden = if cx.workspace[*only].hidden { "hidden " } else { "" };

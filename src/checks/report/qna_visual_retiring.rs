@@ -23,9 +23,8 @@ fn run(cx: &Context, out: &mut Findings) {
         });
         let ended = &FACTS.qna_ended;
         let (month, edition) = (ended.value.month_and_year(), &ended.edition);
-        let message = |places| {
-            format!("Q&A is used by {places}, and does not work from {month} (source dated {edition}).")
-        };
+        let message =
+            |places| format!("Q&A is behind {places}. From {month} it no longer works (source: {edition}).");
         if let Some(finding) = places::report_on(cx, out, &found, message).filter(|_| cx.today >= ended.value)
         {
             finding.severity(Severity::Error);

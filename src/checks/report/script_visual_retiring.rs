@@ -31,7 +31,7 @@ fn run(cx: &Context, out: &mut Findings) {
         };
         let (month, edition) = (ended.value.month_and_year(), &ended.edition);
         let message =
-            |places| format!("R or Python draws {places}. {what} from {month} (source dated {edition}).");
+            |places| format!("R or Python draws {places}. {what} from {month} (source: {edition}).");
         // The date for everyone else is second-hand, so it never makes an error.
         if let Some(finding) =
             places::report_on(cx, out, &found, message).filter(|_| embeds && cx.today >= ended.value)

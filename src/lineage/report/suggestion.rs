@@ -29,8 +29,7 @@ impl Resolver<'_> {
         }
         let table = self.table(field);
         let near = || self.near_name(kind, name, table).map(|near| format!("Did you mean {near}?"));
-        let elsewhere =
-            || self.same_name_elsewhere(kind, name, &field.table).map(|it| format!("Did you mean {it}?"));
+        let elsewhere = || Some(format!("Did you mean {}?", qualified(self.table_with(&[field])?, name)));
         near().or_else(elsewhere).or_else(measure)
     }
 
@@ -53,19 +52,25 @@ impl Resolver<'_> {
         Some(qualified(&workspace[table].name, near))
     }
 
-    /// A column or hierarchy of the same name in the one other table that has it, or in the one named most alike.
-    fn same_name_elsewhere(&self, kind: FieldKind, name: &str, old_table: &str) -> Option<String> {
-        let has_it = |table: TableId| match kind {
-            FieldKind::Column => self.names.column(table, name).is_some(),
-            FieldKind::Hierarchy => self.names.hierarchy(table, name).is_some(),
-            FieldKind::Measure | FieldKind::Table => false,
+    /// A sentence that names the likely successor of a missing table, from the fields that were sought in it.
+    pub fn table_suggestion(&self, fields: &[&Field]) -> Option<String> {
+        Some(format!("Did you mean the table \"{}\"?", self.table_with(fields)?))
+    }
+
+    /// The one table that has all of these fields, or among several the one named most like theirs.
+    fn table_with(&self, fields: &[&Field]) -> Option<&str> {
+        let has = |table: TableId, field: &Field| match (&field.variation, field.kind) {
+            (Some(variation), _) => self.names.column(table, &variation.column).is_some(),
+            (_, FieldKind::Column) => self.names.column(table, &field.name).is_some(),
+            (_, FieldKind::Hierarchy) => self.names.hierarchy(table, &field.name).is_some(),
+            (_, FieldKind::Measure | FieldKind::Table) => false,
         };
+        let tables = self.workspace.tables(self.model?);
         let tables =
-            self.workspace.tables(self.model?).filter(|(id, table)| !table.is_auto_date() && has_it(*id));
-        let table = match tables.map(|(_, table)| table.name.as_str()).collect::<Vec<_>>()[..] {
-            [only] => only,
-            ref several => nearest(old_table, several.iter().copied())?,
-        };
-        Some(qualified(table, name))
+            tables.filter(|(id, table)| !table.is_auto_date() && fields.iter().all(|field| has(*id, field)));
+        match tables.map(|(_, table)| table.name.as_str()).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            ref several => nearest(&fields.first()?.table, several.iter().copied()),
+        }
     }
 }
