@@ -92,7 +92,8 @@ impl<'d> Json<'d> {
         self.document.nodes.get(self.index as usize)
     }
 
-    fn absent(self) -> Self {
+    /// The lack of a value.
+    pub fn absent(self) -> Self {
         Self { index: u32::MAX, ..self }
     }
 
@@ -161,7 +162,7 @@ impl<'d> Json<'d> {
     }
 
     /// Everything inside it, at any depth, in the order of the text. An item of an array has the name "".
-    pub fn descendants(self) -> impl Iterator<Item = (&'d str, Self)> {
+    pub fn descendants(self) -> impl ExactSizeIterator<Item = (&'d str, Self)> {
         let inside = self.node().map_or(0..0, |node| self.index + 1..node.next);
         inside.map(move |index| {
             (self.document.slice(self.document.nodes[index as usize].key), Self { index, ..self })

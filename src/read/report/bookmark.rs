@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::fields::{Fields, Site};
 use super::reader::Reader;
-use super::{filters, formatting};
+use super::{digest, filters, formatting};
 use crate::model::ReferenceClass::{self, Dormant, Stale};
 use crate::model::{Bookmark, Filter, FilterKind, Page, Place};
 use crate::read::json::Json;
@@ -21,8 +21,8 @@ impl<'p> Targets<'p> {
 
 pub(super) fn read(json: Json, targets: &Targets, reader: &Reader) -> Bookmark {
     let (options, saved) = (json.get("options"), json.get("explorationState"));
-    let class =
-        |applies: bool| if applies && !options.get("suppressData").is_true() { Dormant } else { Stale };
+    let restores_data = !options.get("suppressData").is_true();
+    let class = |applies: bool| if applies && restores_data { Dormant } else { Stale };
     let chosen: Option<HashSet<&str>> = (options.get("applyOnlyToTargetVisuals").is_true())
         .then(|| options.get("targetVisualNames").items().map(Json::text).collect());
     let mut state = State { fields: Fields::new(reader), filters: Vec::new() };
@@ -110,7 +110,7 @@ impl State<'_> {
                 name: "highlight".to_owned(),
                 kind: FilterKind::Selection,
                 subject: Some(first.field.clone()),
-                condition: Some(super::digest::text(super::digest::of(selection))),
+                condition: Some(digest::text(digest::of(selection))),
                 valued: found.iter().map(|reference| reference.field.clone()).collect(),
                 ..Filter::default()
             });

@@ -49,20 +49,36 @@ impl Site<'_> {
     }
 }
 
+/// A table, as a `SourceRef` or an entry of a `From` names it.
+#[derive(Clone, Copy)]
+struct Entity<'a> {
+    table: &'a str,
+    /// It stands for the report's own measures on that table.
+    extension: bool,
+}
+
+impl<'a> Entity<'a> {
+    fn of(json: Json<'a>) -> Option<Self> {
+        Some(Self { table: json.get("Entity").str()?, extension: !json.get("Schema").text().is_empty() })
+    }
+}
+
 /// The aliases of one `From`. Every filter and subquery has its own, and they reuse letters.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
-    aliases: HashMap<&'a str, Json<'a>>,
+    aliases: HashMap<&'a str, Option<Entity<'a>>>,
     outer: Option<&'a Scope<'a>>,
 }
 
 impl<'a> Scope<'a> {
     pub fn of(query: Json<'a>, outer: Option<&'a Scope<'a>>) -> Self {
-        let aliases = query.get("From").items().map(|entry| (entry.get("Name").text(), entry)).collect();
+        let aliases =
+            query.get("From").items().map(|entry| (entry.get("Name").text(), Entity::of(entry))).collect();
         Self { aliases, outer }
     }
 
-    fn alias(&self, name: &str) -> Option<Json<'a>> {
+    /// What an alias stands for, if it is declared. That of a subquery stands for no table.
+    fn alias(&self, name: &str) -> Option<Option<Entity<'a>>> {
         std::iter::successors(Some(self), |scope| scope.outer)
             .find_map(|scope| scope.aliases.get(name).copied())
     }
@@ -145,13 +161,15 @@ impl<'r> Fields<'r> {
         let Some((kind, name, level, source)) = parts(key, node) else { return false };
         let variation = source.get("PropertyVariationSource");
         let source = variation.get("Expression").or(source).get("SourceRef");
-        let (entity, class) = match source.get("Source").str().map(|alias| scope.alias(alias)) {
-            Some(Some(entry)) => (entry, site.class),
+        let (entity, class) = match source.get("Source").str().map(|alias| (alias, scope.alias(alias))) {
+            Some((_, Some(entity))) => (entity, site.class),
             // Only a hand edit loses an alias, and then nothing is certain about the field.
-            Some(None) => (source, site.class.max(ReferenceClass::Dormant)),
-            None => (source, site.class),
+            Some((table, None)) => {
+                (Some(Entity { table, extension: false }), site.class.max(ReferenceClass::Dormant))
+            }
+            None => (Entity::of(source), site.class),
         };
-        let Some(table) = entity.get("Entity").or(entity.get("Source")).str() else { return false };
+        let Some(Entity { table, extension }) = entity else { return false };
         let text_bytes = table.len() + name.len() + site.owner.len() + site.property.len();
         if !self.reader.admits::<Reference>(text_bytes) {
             return true;
@@ -165,7 +183,7 @@ impl<'r> Fields<'r> {
                 column: column.to_owned(),
                 name: variation.get("Name").text().to_owned(),
             }),
-            extension: kind == FieldKind::Measure && !entity.get("Schema").text().is_empty(),
+            extension: extension && kind == FieldKind::Measure,
         };
         let aggregation = site.aggregation.filter(|_| kind != FieldKind::Measure);
         self.found.push(Reference { field, class, place: site.place, detail: site.detail(), aggregation });

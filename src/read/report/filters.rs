@@ -12,6 +12,9 @@ pub(super) fn cards(list: Json, fields: &mut Fields) -> Vec<Filter> {
         FilterKind::Drillthrough => ReferenceClass::Format,
         _ => ReferenceClass::Dormant,
     };
+    if list.is_object() {
+        fields.add(list, Site::UNKNOWN);
+    }
     list.items().filter_map(|json| card(json, fields, class)).collect()
 }
 

@@ -111,15 +111,16 @@ pub(super) fn is_selection(object: &str, property: &str) -> bool {
 pub(super) fn hash(objects: Json) -> u64 {
     let mut sum = 0u64;
     for (object, entries) in objects.members() {
+        let mut of_object = 0u64;
         for entry in entries.items() {
             let selector = digest::of(entry.get("selector"));
             let properties =
                 entry.get("properties").members().filter(|(name, _)| !is_selection(object, name));
             for (property, value) in properties {
-                let value = digest::named(property, digest::of(value));
-                sum = sum.wrapping_add(digest::named(object, value ^ selector));
+                of_object = of_object.wrapping_add(digest::named(property, digest::of(value) ^ selector));
             }
         }
+        sum = sum.wrapping_add(digest::named(object, of_object));
     }
     sum
 }

@@ -124,15 +124,15 @@ impl Layout<'_> {
         if !root.get("sections").is_array() {
             self.reader.gap(self.part, "The report's layout", "has no list of pages");
         }
-        let pods: HashMap<&str, Json> =
+        let mut pods: HashMap<&str, Json> =
             root.get("pods").items().map(|pod| (pod.get("boundSection").text(), pod)).collect();
         let mut sections: Vec<Json> = root.get("sections").items().collect();
         sections.sort_by_cached_key(|section| section.get("ordinal").i64().unwrap_or(0));
         let sections = sections.into_iter().take_while(|_| self.reader.admits::<Page>(0));
-        sections.zip(1..).filter_map(|(section, number)| self.page(section, number, &pods)).collect()
+        sections.zip(1..).filter_map(|(section, number)| self.page(section, number, &mut pods)).collect()
     }
 
-    fn page(self, section: Json, number: usize, pods: &HashMap<&str, Json>) -> Option<Page> {
+    fn page<'d>(self, section: Json<'d>, number: usize, pods: &mut HashMap<&str, Json<'d>>) -> Option<Page> {
         let Self { reader, part } = self;
         if !section.is_object() {
             reader.gap(part, format_args!("Page {number}"), "has no definition");
@@ -142,7 +142,7 @@ impl Layout<'_> {
         let name = builder.page.display_name.clone();
         let embedded =
             |what, holder| reader.embedded(part, format_args!("The {what} of page \"{name}\""), holder);
-        let pod = pods.get(builder.page.name.as_str()).copied().unwrap_or(section.get("pod"));
+        let pod = pods.remove(builder.page.name.as_str()).unwrap_or(section.absent());
         let config = embedded("configuration", section.get("config"));
         let config = config.json();
         let kind = match (config.get("type").i64(), pod.get("type").i64()) {
@@ -154,6 +154,7 @@ impl Layout<'_> {
         builder.binding(embedded("binding", pod.get("parameters")).json());
         builder.binding(config.get("linkFields"));
         builder.fields.add_rest(config, &["objects", "linkFields"]);
+        builder.fields.add_rest(section, &["config", "filters", "visualContainers"]);
         builder.page.hidden = config.get("visibility").i64() == Some(1);
         builder.page.binding = pod.get("name").text().to_owned();
         builder.page.origin = part.origin(section);
@@ -183,7 +184,7 @@ impl Layout<'_> {
         };
         if group.is_object() {
             builder.add_group(frame, group);
-        } else if body.is_object() {
+        } else if body.is_object() || (!body.exists() && config.get("name").exists()) {
             let cards = reader.embedded(part, subject, container.get("filters"));
             let mut fields = Fields::new(reader);
             fields.add_rest(config, &["singleVisual"]);

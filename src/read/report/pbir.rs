@@ -197,7 +197,7 @@ impl<'a> Definition<'a> {
     /// Power BI ignores a name in the order that has no page, and puts unlisted pages last by display name.
     fn pages(&self, tree: &Tree, order: Json) -> Vec<Page> {
         if tree.pages.is_empty() && (tree.page_list.is_none() || order.first().exists()) {
-            self.missing("Every page");
+            self.missing("The definition of every page");
         }
         let ranks: HashMap<&str, usize> = order.items().map(Json::text).zip(0..).collect();
         let mut pages: Vec<Page> =
@@ -246,7 +246,7 @@ impl<'a> Definition<'a> {
         };
         if group.is_object() {
             builder.add_group(frame, group);
-        } else if body.is_object() {
+        } else if body.is_object() || (!body.exists() && json.get("name").exists()) {
             let mut fields = Fields::new(&self.reader);
             fields.add_rest(json, &["visual", "filterConfig"]);
             let (query, cards) =

@@ -213,3 +213,11 @@ fn the_phone_layout_holds_its_fields() {
     mobile_state(&state.to_string(), "Test.pbix", "Report/MobileState", &mut report, &mut Vec::new());
     assert_eq!(classes(&report.references), [("Short", Dormant)]);
 }
+
+#[test]
+fn a_container_of_an_unknown_kind_holds_its_fields() {
+    let config = json!({"name": "v0", "novelty": {"of": mea("M", "New")}});
+    let (report, gaps) =
+        read_layout(&json!({"sections": [{"visualContainers": [{"config": config.to_string()}]}]}));
+    assert_eq!((classes(&report.pages[0].visuals[0].references), gaps), (vec![("New", Dormant)], vec![]));
+}

@@ -121,6 +121,8 @@ pub(super) fn read(
 
 fn add_query(query: &mut Query, fields: &mut Fields) {
     let live = |place| Site::new(ReferenceClass::Live, place);
+    // The legacy format can repeat one large field in many wells, for a few bytes each.
+    query.projections.retain(|it| fields.reader.admits::<()>(it.well.len() + it.field.descendants().len()));
     // PBIR sorts the wells by name, so the legacy order is dropped to make the formats agree.
     query.projections.sort_by_key(|projection| projection.well);
     query.parameters.sort_by_key(|(well, _)| *well);
