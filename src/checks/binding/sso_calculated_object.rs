@@ -25,12 +25,7 @@ fn run(cx: &Context, out: &mut Findings) {
         if tables.is_empty() {
             continue;
         }
-        let parts = tables.iter().flat_map(|table| graph.children(*table).iter().copied());
-        // What is calculated here, or only lives in such a table, is no part of the source.
-        let remote =
-            parts.filter(|part| cx.lineage.dax.of(*part).iter().all(|formula| formula.references.is_empty()));
-        let remote =
-            remote.filter(|part| !is_calculated(cx, *part)).chain(tables.iter().map(|table| (*table).into()));
+        let remote = tables.into_iter().flat_map(|table| remote_objects(cx, table));
         let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
         let mut calculated: Vec<Object> =
             readers.into_iter().filter(|object| is_calculated(cx, *object)).collect();
@@ -54,6 +49,12 @@ fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
     });
     let tables = remote.chain(marked.flat_map(|(_, source)| source.tables_of(model)));
     tables.filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery)).collect()
+}
+
+/// A table with what the source gives it. What has DAX of its own here only lives in it.
+fn remote_objects(cx: &Context, table: TableId) -> impl Iterator<Item = Object> {
+    let has_dax = |object: &Object| cx.workspace.dax_of(*object).iter().any(|(_, dax)| !dax.text.is_empty());
+    cx.lineage.graph.children(table).iter().copied().filter(move |part| !has_dax(part)).chain([table.into()])
 }
 
 /// A field parameter names columns without reading them.

@@ -85,17 +85,15 @@ fn marker(location: &Location) -> Option<&'static str> {
     let segments: Vec<&str> = location.address.split(['/', '\\']).collect();
     let sites =
         segments.windows(2).filter(|pair| ["sites", "teams", "myorg"].contains(&&*pair[0].to_lowercase()));
-    let server = match location.kind {
+    let account_or_instance = match location.kind {
         AddressKind::Name if !location.is_url() => segments.first(),
-        AddressKind::Server if !location.is_url() && host.contains('.') => segments.get(1),
-        AddressKind::Server if !location.is_url() => {
-            return [&location.address, &location.database].into_iter().find_map(|name| marker_in(name));
-        }
+        AddressKind::Server if !location.is_url() => segments.get(1),
         _ => None,
     };
-    let names =
-        [own_host, &location.database].into_iter().chain(sites.map(|pair| pair[1])).chain(server.copied());
-    names.into_iter().find_map(marker_in)
+    let sites = sites.map(|pair| pair[1]);
+    let mut names =
+        [own_host, &location.database].into_iter().chain(sites).chain(account_or_instance.copied());
+    names.find_map(marker_in)
 }
 
 /// A marker that ends a token counts, as in `SalesDev01`. One that starts it does not, as in `DevOps`.

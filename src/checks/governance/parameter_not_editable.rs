@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::QueryId;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -26,7 +27,7 @@ fn run(cx: &Context, out: &mut Findings) {
     {
         let sources: Vec<_> = parameter.sets.iter().copied().filter(|source| m[*source].is_used()).collect();
         if !sources.is_empty() {
-            let (query, data_type) = (crate::model::QueryId::Shared(parameter.id), &parameter.data_type);
+            let (query, data_type) = (QueryId::Shared(parameter.id), &parameter.data_type);
             let names = list(sources.iter().map(|source| m[*source].name()), 2);
             let message = format!(
                 "The parameter {} sets the location of {names}, but its type is {data_type}.",
