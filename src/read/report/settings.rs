@@ -17,7 +17,7 @@ pub(super) fn drills_to_other_reports(settings: Json) -> bool {
     settings.get("useCrossReportDrillthrough").is_true()
 }
 
-pub(super) fn theme(themes: Json) -> Option<&str> {
+pub(super) fn theme(themes: Json<'_>) -> Option<&str> {
     themes.get("customTheme").or(themes.get("baseTheme")).get("name").str()
 }
 
