@@ -23,7 +23,7 @@ const METADATA: &str = "metadata.sqlitedb";
 
 /// One file of the backup.
 #[derive(Debug, Clone)]
-pub(super) struct File {
+pub(crate) struct File {
     /// Its place in the backup, without any trailer.
     pub stored: Range<u64>,
     /// Its length when unpacked.
@@ -32,7 +32,7 @@ pub(super) struct File {
 
 /// The files, by their paths inside the database's folder.
 #[derive(Default)]
-pub(super) struct Files(HashMap<Box<str>, File>);
+pub(crate) struct Files(HashMap<Box<str>, File>);
 
 impl Files {
     pub fn get(&self, folder: &str, name: &str) -> Option<&File> {
@@ -50,7 +50,7 @@ struct Header {
 
 impl Header {
     fn parse(page: &[u8]) -> Result<Self> {
-        let xml = xml::to_utf8(page[2 * UNCOMPRESSED.chars().count()..].into());
+        let xml = xml::to_utf8(&page[2 * UNCOMPRESSED.chars().count()..]);
         let flag = |name| Element::named(name).is_true(&xml);
         if flag("EncryptionFlag") {
             let message = format!("{PART} is an encrypted backup. Back it up again without a password.");
@@ -63,14 +63,14 @@ impl Header {
 }
 
 /// An open backup.
-pub(super) struct Container<'a> {
+pub(crate) struct Container<'a> {
     stream: Stream<'a>,
     header: Header,
     head: Vec<u8>,
 }
 
 /// What describes the model.
-pub(super) struct Catalogue {
+pub(crate) struct Catalogue {
     pub files: Files,
     pub compatibility_level: Option<u32>,
     /// A SQLite database.
@@ -78,7 +78,7 @@ pub(super) struct Catalogue {
 }
 
 impl<'a> Container<'a> {
-    pub fn open(mut stream: Stream<'a>) -> Result<Self> {
+    pub(super) fn open(mut stream: Stream<'a>) -> Result<Self> {
         let header = Header::parse(&stream.read(0..PAGE)?)?;
         stream.expect(header.directory.end, header.directory.start.saturating_sub(TAIL_BYTES))?;
         let head = stream.read(0..HEAD_BYTES.min(header.directory.end))?.into_owned();
@@ -116,6 +116,14 @@ impl<'a> Container<'a> {
         unpack(self.bytes(file.stored.clone())?, file, compressed)
     }
 
+    /// The first `len` bytes of a file, or all of a shorter one. It may give more.
+    pub fn read_start(&mut self, file: &File, len: u64) -> Result<Cow<'_, [u8]>> {
+        if self.header.compressed {
+            return self.read(file);
+        }
+        self.bytes(file.stored.start..file.stored.end.min(file.stored.start.saturating_add(len)))
+    }
+
     fn bytes(&mut self, range: Range<u64>) -> Result<Cow<'_, [u8]>> {
         within_limit(range.end - range.start)?;
         if range.end <= self.head.len() as u64 {
@@ -125,7 +133,7 @@ impl<'a> Container<'a> {
     }
 
     fn read_catalogue(&mut self) -> Result<Catalogue> {
-        let directory = xml::to_utf8(self.bytes(self.header.directory.clone())?).into_owned();
+        let directory = xml::to_utf8(&self.bytes(self.header.directory.clone())?);
         let places =
             places(&directory, &self.header).ok_or_else(|| damaged("its directory cannot be read"))?;
         let log_place = places.last().ok_or_else(|| damaged("its directory is empty"))?.1.clone();
@@ -139,7 +147,7 @@ impl<'a> Container<'a> {
             let offset = |position: u64| usize::try_from(position.checked_sub(tail_start)?).ok();
             tail.get(offset(range.start)?..offset(range.end)?)
         };
-        let log = xml::to_utf8(in_tail(&log_place).unwrap_or_default().into());
+        let log = xml::to_utf8(in_tail(&log_place).unwrap_or_default());
         let (files, database) = files(&log, places.into_iter().collect())?;
         let metadata = files.0.get(METADATA).ok_or_else(|| damaged("its metadata is missing"))?;
         within_limit(metadata.len)?;
@@ -147,7 +155,7 @@ impl<'a> Container<'a> {
             Some(stored) => unpack(stored.into(), metadata, self.header.compressed)?.into_owned(),
             None => self.read(metadata)?.into_owned(),
         };
-        let database = database.map(|file| self.read(&file).map(xml::to_utf8)).transpose()?;
+        let database = database.map(|file| self.read(&file).map(|bytes| xml::to_utf8(&bytes))).transpose()?;
         let compatibility_level = database.and_then(|xml| xml::prefixed_number(&xml, "CompatibilityLevel"));
         Ok(Catalogue { files, compatibility_level, metadata })
     }
@@ -156,9 +164,8 @@ impl<'a> Container<'a> {
 /// The key and the place of each file, in the directory's order.
 fn places<'a>(directory: &'a [u8], header: &Header) -> Option<Vec<(Cow<'a, str>, Range<u64>)>> {
     // Finding both ends just where the header says also proves that a walk knew its place in the stream.
-    let text = directory.strip_prefix("\u{feff}".as_bytes()).unwrap_or(directory);
-    let last = text.iter().rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace())?;
-    if !text.starts_with(b"<") || !text[..=last].ends_with(b"</VirtualDirectory>") {
+    let last = directory.iter().rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace())?;
+    if !directory.starts_with(b"<") || !directory[..=last].ends_with(b"</VirtualDirectory>") {
         return None;
     }
     let trailer = if header.trailers { TRAILER_BYTES } else { 0 };
@@ -167,7 +174,7 @@ fn places<'a>(directory: &'a [u8], header: &Header) -> Option<Vec<(Cow<'a, str>,
         let place = span(offset.number(entry), size.number(entry).map(|size| size.saturating_sub(trailer)))?;
         (place.end <= header.directory.end).then_some((key.text(entry)?, place))
     };
-    entry.all(text).map(place).collect()
+    entry.all(directory).map(place).collect()
 }
 
 /// The files in the database's folder, and the database's own XML, which lies beside that folder.

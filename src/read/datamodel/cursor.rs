@@ -31,4 +31,18 @@ impl<'a> Cursor<'a> {
     pub fn u32(&mut self) -> Option<u32> {
         self.array().map(u32::from_le_bytes)
     }
+
+    pub fn u64(&mut self) -> Option<u64> {
+        self.array().map(u64::from_le_bytes)
+    }
+
+    /// A 64-bit count of things that must be in memory.
+    pub fn len64(&mut self) -> Option<usize> {
+        self.u64()?.try_into().ok()
+    }
+
+    /// Skips bytes that must be there.
+    pub fn expect(&mut self, bytes: &[u8]) -> Option<()> {
+        (self.bytes(bytes.len())? == bytes).then_some(())
+    }
 }

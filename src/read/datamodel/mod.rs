@@ -8,6 +8,7 @@ mod cursor;
 mod metadata;
 mod sqlite;
 mod stream;
+mod values;
 mod xml;
 mod xpress8;
 mod xpress9;
@@ -15,6 +16,7 @@ mod xpress9;
 use self::container::Container;
 pub(crate) use self::stream::SIGNATURE_BYTES;
 use self::stream::{Kind, Stream};
+pub(crate) use self::values::{Preview, Sample, preview, sample};
 use super::{Phase, Progress, ReadOptions, ReadSeek};
 use crate::error::Result;
 use crate::model::{DataLocation, Gap, Model};
@@ -36,14 +38,19 @@ pub(crate) fn is_backup(head: &[u8]) -> bool {
 
 /// Reads the model of the backup that lies at `location` in `file`.
 pub(crate) fn read(file: &mut dyn ReadSeek, location: DataLocation, options: ReadOptions) -> Result<Backup> {
-    let progress = |fraction: f64| {
-        let fraction = Some(fraction.clamp(0.0, 1.0));
-        (options.progress)(Progress { phase: Phase::Model, file: location.file.clone(), fraction });
-    };
+    let progress = reporter(Phase::Model, &location, options.progress);
     let (catalogue, read_to_end) =
         Container::open(Stream::open(file, &location, &progress)?)?.catalogue(options.verify)?;
     let (model, gaps) = metadata::read(&catalogue, &location)?;
-    Ok(Backup { model: Model { data: Some(location), ..model }, gaps, read_to_end })
+    Ok(Backup { model: Model { data: Some(location.clone()), ..model }, gaps, read_to_end })
+}
+
+/// Turns the fraction of a stream that has been read into a report of progress.
+fn reporter(phase: Phase, location: &DataLocation, progress: &(dyn Fn(Progress) + Sync)) -> impl Fn(f64) {
+    let file = super::path::file_name(&location.file);
+    move |fraction| {
+        progress(Progress { phase, file: file.to_owned(), fraction: Some(fraction.clamp(0.0, 1.0)) })
+    }
 }
 
 #[cfg(test)]

@@ -7,27 +7,9 @@ use std::borrow::Cow;
 
 use memchr::memmem::Finder;
 
-/// The text of a part in UTF-16LE or UTF-8, as UTF-8.
-pub(super) fn to_utf8(bytes: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
-    if !matches!(bytes[..], [0xff, 0xfe, ..] | [_, 0, ..]) {
-        return bytes;
-    }
-    let mut units = bytes.as_chunks::<2>().0;
-    let mut text = Vec::with_capacity(units.len());
-    while !units.is_empty() {
-        let is_ascii = |unit: &[u8; 2]| u16::from_le_bytes(*unit) < 0x80;
-        let blocks = units.as_chunks::<32>().0.iter();
-        let ascii =
-            32 * blocks.take_while(|block| block.iter().fold(true, |all, u| all & is_ascii(u))).count();
-        text.extend(units[..ascii].iter().map(|unit| u16::from_le_bytes(*unit) as u8));
-        // Ending on an ASCII unit never splits a surrogate pair.
-        let mixed = units[ascii..].iter().skip(32).position(is_ascii).map_or(units.len(), |n| ascii + 32 + n);
-        for decoded in char::decode_utf16(units[ascii..mixed].iter().map(|unit| u16::from_le_bytes(*unit))) {
-            text.extend(decoded.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).bytes());
-        }
-        units = &units[mixed..];
-    }
-    text.into()
+/// The text of a part in UTF-16 or UTF-8, as UTF-8.
+pub(super) fn to_utf8(bytes: &[u8]) -> Vec<u8> {
+    crate::read::encoding::decode(bytes.to_vec()).into_bytes()
 }
 
 /// Finds the elements of one name.

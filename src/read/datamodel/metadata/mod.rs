@@ -3,6 +3,7 @@
 //! Nothing here asks for the version: a table or a column that a file lacks reads as empty.
 
 mod expression;
+pub(super) mod layout;
 mod rows;
 mod storage;
 mod table;
