@@ -22,5 +22,13 @@ pub(crate) const WALK_RANGE_BYTES: u64 = 32 * MIB;
 pub(crate) const FILES: usize = 200_000;
 /// Decoded bytes of one XPress9 chunk.
 pub(crate) const CHUNK_BYTES: u64 = 64 * MIB;
+/// Decoded bytes of a data model, or [`MODEL_RATIO`] times its stored size if that is more.
+pub(crate) const MODEL_BYTES: u64 = 4 << 30;
+pub(crate) const MODEL_RATIO: u64 = 1000;
+/// Rows in one table of a data model's metadata database.
+pub(crate) const METADATA_ROWS: usize = 1_000_000;
+/// Rows in a preview of a table, and cells in it however wide the table is.
+pub(crate) const PREVIEW_ROWS: usize = 1000;
+pub(crate) const PREVIEW_CELLS: usize = 100_000;
 /// Levels of nesting in JSON, XML, DAX, M, SQL and TMDL. Chains of steps, operators and measures are not nesting.
 pub(crate) const DEPTH: usize = 256;

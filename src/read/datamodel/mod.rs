@@ -5,9 +5,13 @@
 
 mod container;
 mod cursor;
+#[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]
+pub(crate) mod fuzz;
 mod metadata;
 mod sqlite;
 mod stream;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub(crate) mod testing;
 mod values;
 mod xml;
 mod xpress8;
@@ -53,5 +57,5 @@ fn reporter(phase: Phase, location: &DataLocation, progress: &(dyn Fn(Progress) 
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;

@@ -11,11 +11,10 @@ use foldhash::{HashMap, HashSet};
 use self::record::varint;
 pub(super) use self::record::{Row, Value};
 use crate::error::{Error, Result};
+use crate::limits::METADATA_ROWS;
 use crate::text;
 
-/// Rows in one table.
-const MOST_ROWS: usize = 1_000_000;
-pub(super) const SIGNATURE: &[u8] = b"SQLite format 3\0";
+const SIGNATURE: &[u8] = b"SQLite format 3\0";
 const FILE_HEADER_BYTES: usize = 100;
 const INTERIOR_PAGE: u8 = 5;
 const LEAF_PAGE: u8 = 13;
@@ -59,8 +58,8 @@ impl<'a> Database<'a> {
         let columns = table.columns.get_or_init(|| schema::column_names(&table.sql).zip(0..).collect());
         let part = || format!("The data model's {name} list");
         match self.pages.rows(table.root, columns) {
-            Some(rows) if rows.len() > MOST_ROWS => {
-                Err(Error::too_large(part(), text::count(MOST_ROWS, "row")))
+            Some(rows) if rows.len() > METADATA_ROWS => {
+                Err(Error::too_large(part(), text::count(METADATA_ROWS, "row")))
             }
             Some(rows) => Ok(rows),
             None => Err(Error::damaged(format!("{} is damaged", part()))),
@@ -94,13 +93,13 @@ impl<'a> Pages<'a> {
         self.bytes.get(start..)?.get(..self.usable).filter(|_| seen.insert(number))
     }
 
-    /// Walks from the root, because free pages may hold stale rows. It stops early past [`MOST_ROWS`].
+    /// Walks from the root, because free pages may hold stale rows. It stops early past [`METADATA_ROWS`].
     fn rows<'r>(&self, root: u32, columns: &'r Columns) -> Option<Vec<Row<'r>>>
     where
         'a: 'r,
     {
         let (mut rows, mut seen, mut pending) = (Vec::<Row>::new(), HashSet::default(), vec![root]);
-        while let Some(number) = pending.pop().filter(|_| rows.len() <= MOST_ROWS) {
+        while let Some(number) = pending.pop().filter(|_| rows.len() <= METADATA_ROWS) {
             let page = self.page(number, &mut seen)?;
             let header = &page[if number == 1 { FILE_HEADER_BYTES } else { 0 }..];
             let pointers = if header[0] == INTERIOR_PAGE { &header[12..] } else { &header[8..] };

@@ -163,7 +163,7 @@ impl ChunkLengths {
 
 /// A few bytes can claim to decode to terabytes. This bounds the time that is spent on believing them.
 fn decoded_limit(decoded: u64, stored: u64) -> Result<()> {
-    let limit = stored.saturating_mul(1000).max(4 << 30);
+    let limit = stored.saturating_mul(limits::MODEL_RATIO).max(limits::MODEL_BYTES);
     if decoded > limit {
         Err(Error::too_large(format!("{PART}, unpacked,"), text::bytes(limit)))
     } else {

@@ -1,54 +1,37 @@
 //! The backups of real files, against values from an independent reader.
 
-use std::io::Cursor;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::model::{DataLocation, Model};
-use crate::read::ReadOptions;
+use super::*;
+use crate::model::Model;
+use crate::read::MemoryFiles;
 use crate::read::datamodel::container::Container;
-use crate::read::datamodel::stream::Stream;
-use crate::read::datamodel::{self, Backup};
+use crate::read::datamodel::preview;
 
-pub(super) struct RealBackup {
-    pub name: String,
-    pub file: Vec<u8>,
-    pub location: DataLocation,
+struct RealBackup {
+    name: String,
+    file: Vec<u8>,
+    location: DataLocation,
     expected: Value,
 }
 
 impl RealBackup {
     fn open(path: &Path) -> Option<Self> {
-        let name = path.file_stem()?.to_str()?.to_owned();
-        let file = std::fs::read(path).unwrap();
-        let mut location =
-            DataLocation { file: name.clone(), len: file.len() as u64, ..DataLocation::default() };
-        if path.extension()? != "abf" {
-            let mut zip = zip::ZipArchive::new(Cursor::new(&file)).ok()?;
-            let member = zip.by_name("DataModel").ok()?;
-            location.start = member.data_start()?;
-            location.len = member.compressed_size();
-            location.deflated = member.compression() != zip::CompressionMethod::Stored;
-            location.crc32 = Some(member.crc32());
-        }
+        let (name, file) = (path.file_stem()?.to_str()?.to_owned(), std::fs::read(path).unwrap());
+        let location = if path.extension()? == "abf" { location(&file) } else { location_in_package(&file)? };
         let expected = std::fs::read(path.parent()?.with_file_name("expected").join(format!("{name}.json")));
         Some(Self { name, file, location, expected: serde_json::from_slice(&expected.unwrap()).unwrap() })
     }
 
-    pub fn read(&self) -> Backup {
-        let options = ReadOptions { verify: false, progress: &|_| {} };
-        datamodel::read(&mut Cursor::new(&self.file), self.location.clone(), options).expect(&self.name)
+    fn read(&self) -> Backup {
+        read_at(&self.file, self.location.clone(), false).expect(&self.name)
     }
 }
 
-pub(super) fn backups() -> impl Iterator<Item = RealBackup> {
+fn backups() -> impl Iterator<Item = RealBackup> {
     crate::corpus::files(&["pbix", "other"]).into_iter().filter_map(|path| RealBackup::open(&path))
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[test]
@@ -63,7 +46,7 @@ fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
 
         let can_walk = expected["compression"] == "xpress9" && !backup.location.deflated;
         assert_eq!(stream.start_walking([len, len]), can_walk, "{name}");
-        let tail = whole.len() - whole.len().min(600_000);
+        let tail = whole.len() - whole.len().min(1_000_000);
         assert!(stream.read(tail as u64..len).unwrap()[..] == whole[tail..], "{name}");
 
         stream.stop_walking();
@@ -115,6 +98,26 @@ fn models_have_the_expected_objects() {
                     assert_eq!(value, &expected[member], "{name}: {member} of {}", expected["name"]);
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn the_largest_table_of_each_model_can_be_previewed() {
+    for backup in backups() {
+        let model = backup.read().model;
+        let table = model.tables.iter().max_by_key(|table| table.rows).unwrap();
+        let Some(rows @ 1..) = table.rows else { continue };
+        let files = MemoryFiles::new().with(&backup.location.file, backup.file);
+        for column in preview(&files, &model, &table.name, 50, &|_| {}).unwrap().columns {
+            let expected = (None, rows.min(50) as usize);
+            assert_eq!(
+                (column.unreadable, column.values.len()),
+                expected,
+                "{}: {}",
+                backup.name,
+                column.name
+            );
         }
     }
 }

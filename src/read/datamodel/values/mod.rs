@@ -17,13 +17,10 @@ use super::stream::Stream;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DataType, FieldName, Model};
 use crate::read::{FileSource, Phase, Progress};
+use crate::{limits, text};
 
 const BLANK_ID: i64 = 2;
 const FIRST_VALUE_ID: i64 = 3;
-/// Rows in a preview.
-const MOST_ROWS: usize = 1000;
-/// Cells in a preview, however wide the table is.
-const MOST_CELLS: usize = 1_000_000;
 /// UTF-16 units of one text, past which it is cut short.
 const PREVIEW_TEXT: usize = 500;
 const SAMPLE_TEXT: usize = 4000;
@@ -59,9 +56,9 @@ pub(crate) fn preview(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Preview> {
     with_tables(files, model, progress, |container, tables| {
-        let found = tables.iter().find(|stored| crate::text::same_name(&stored.name, table));
+        let found = tables.iter().find(|stored| text::same_name(&stored.name, table));
         let columns = &found.ok_or_else(|| no_data(&format!("The table '{table}'")))?.columns;
-        let rows = rows.min(MOST_ROWS).min(MOST_CELLS / columns.len().max(1));
+        let rows = rows.min(limits::PREVIEW_ROWS).min(limits::PREVIEW_CELLS / columns.len().max(1));
         Ok(Preview { columns: first_rows(container, columns, rows, PREVIEW_TEXT) })
     })
 }
@@ -98,7 +95,7 @@ pub(crate) fn sample(
     })
 }
 
-pub(super) fn with_tables<T>(
+fn with_tables<T>(
     files: &dyn FileSource,
     model: &Model,
     progress: &(dyn Fn(Progress) + Sync),
@@ -120,7 +117,7 @@ fn spread(dictionary: &[u8], size: usize, data_type: DataType) -> Option<Vec<Str
 }
 
 /// One pass for the ids of all columns, and another for the dictionaries that give them their meaning.
-pub(super) fn first_rows(
+fn first_rows(
     container: &mut Container,
     columns: &[StoredColumn],
     rows: usize,
