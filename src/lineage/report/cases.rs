@@ -324,3 +324,17 @@ fn without_its_whole_model_a_field_is_unchecked() {
         assert_eq!((case.faults()[0].2, case.is_broken()), (Status::Unchecked, false));
     }
 }
+
+#[test]
+fn a_perspective_holds_its_fields_only_if_a_page_offers_it() {
+    let perspective = Perspective {
+        name: "Readers".into(),
+        fields: vec![FieldName::new("Item", "Rank")],
+        ..Perspective::default()
+    };
+    let model = shop().edit_model(|model| model.perspectives.push(perspective));
+    let mut report = Sketch::showing(&[]).read();
+    assert_eq!(Case::on(model.clone(), report.clone()).usage("Item[Rank]"), Usage::Unused);
+    report.pages[0].perspective = Some("Readers".into());
+    assert_eq!(Case::on(model, report).usage("Item[Rank]"), Usage::Held);
+}

@@ -13,6 +13,7 @@ pub(crate) use resolver::{Lack, Resolution, Resolver, Status};
 
 use super::{Edge, EdgeKind, Graph, Names};
 use crate::model::{Field, Object, Reference, ReferenceClass, ReportId, VisualId};
+use crate::text::same_name;
 use crate::workspace::Workspace;
 
 /// What each reference of each report stands for.
@@ -68,6 +69,7 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
     let mut facts = FieldFacts::default();
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
+        hold_perspectives(workspace, names, report, graph);
         facts.dead_links.extend(links::connect(workspace, report, graph));
     }
     facts
@@ -100,6 +102,24 @@ impl FieldFacts {
             }
             if !positions.is_empty() {
                 self.by_owner.insert(owner, positions);
+            }
+        }
+    }
+}
+
+/// Readers who personalise a page's visuals choose among the fields of its perspective.
+fn hold_perspectives(workspace: &Workspace, names: &Names, report: ReportId, graph: &mut Graph) {
+    let Some(model) = workspace.model_of(report) else { return };
+    for (id, name) in workspace.pages(report).filter_map(|(id, page)| Some((id, page.perspective.as_ref()?)))
+    {
+        let perspective = workspace[model].perspectives.iter().find(|it| same_name(&it.name, name));
+        for field in perspective.iter().flat_map(|perspective| &perspective.fields) {
+            let column = names.field(model, field).map(Object::from);
+            let measure = || names.measure(model, &field.name).map(Object::from);
+            let hierarchy =
+                || names.hierarchy(names.table(model, &field.table)?, &field.name).map(Object::from);
+            if let Some(object) = column.or_else(hierarchy).or_else(measure) {
+                graph.link(object, id, Edge::certain(EdgeKind::Dormant));
             }
         }
     }

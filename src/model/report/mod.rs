@@ -88,6 +88,8 @@ pub(crate) struct Page {
     pub references: Vec<Reference>,
     /// The name by which drillthrough and tooltips bind to it. Empty if it has no binding.
     pub binding: String,
+    /// The perspective whose fields readers may add to its visuals.
+    pub perspective: Option<String>,
     /// Automatic page refresh, if it is on.
     pub refresh: Option<PageRefresh>,
     pub origin: Option<Origin>,
@@ -142,7 +144,7 @@ pub(crate) struct Visual {
     pub has_alt_text: bool,
     /// "Show items with no data" is on for one of its fields.
     pub shows_items_with_no_data: bool,
-    /// It is drawn by an R or Python script that the file shows.
+    /// Its settings or its package show that an R or Python script draws it.
     pub runs_script: bool,
     /// The group of slicers that it is synced with.
     pub sync_group: Option<String>,

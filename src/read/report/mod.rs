@@ -13,6 +13,7 @@ mod links;
 mod page;
 mod pbir;
 mod reader;
+mod scripted;
 mod settings;
 #[cfg(test)]
 pub(crate) mod sketch;
@@ -22,3 +23,4 @@ mod visual;
 
 pub(crate) use legacy::{legacy, legacy_project, mobile_state};
 pub(crate) use pbir::{PbirFile, pbir};
+pub(crate) use scripted::mark_scripted;

@@ -44,6 +44,11 @@ impl<'r> PageBuilder<'r> {
         let has_targets = self.page.filters.iter().any(|filter| filter.kind == FilterKind::Drillthrough);
         self.page.kind = kind.unwrap_or(if has_targets { PageKind::Drillthrough } else { PageKind::Normal });
         self.page.refresh = refresh(Object(objects.get("pageRefresh")));
+        let personalise = Object(objects.get("personalizeVisual"));
+        self.page.perspective = personalise
+            .get("perspectiveRef")
+            .text()
+            .filter(|_| personalise.get("show").flag() != Some(false));
         formatting::add_plain(objects, &mut self.fields);
     }
 
