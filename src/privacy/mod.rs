@@ -1,5 +1,6 @@
 //! Secrets and personal data: finds them, and masks them before anything else sees the model.
 
+mod anonymise;
 mod flow;
 mod secrets;
 pub(crate) mod sensitive;
@@ -7,8 +8,6 @@ mod strip;
 mod texts;
 pub(crate) mod values;
 
+pub(crate) use anonymise::anonymise;
 pub(crate) use secrets::{Secret, mask};
 pub(crate) use strip::strip_values;
-
-/// Puts stand-ins for servers, paths, addresses and user names.
-pub(crate) fn anonymise(_contents: &mut crate::read::Contents) {}

@@ -178,10 +178,13 @@ pub(super) fn splice<T: AsRef<str>>(text: &mut String, mut edits: Vec<(Range<usi
     *text = edited;
 }
 
-/// Offers every text to `rewrite`, names included, so that a name and its uses change together. File paths stay.
+/// Changes a text. It is told whether that is the path of one of the open files.
+pub(super) type Rewrite<'a> = dyn FnMut(&mut String, bool) + 'a;
+
+/// Offers every text to `rewrite`, names included, so that a name and its uses change together.
 ///
 /// It goes through the stored form, so it misses no member, but it is too slow for every file that is opened.
-pub(super) fn rewrite_all(contents: &mut Contents, rewrite: &mut dyn FnMut(&mut String)) {
+pub(super) fn rewrite_all(contents: &mut Contents, rewrite: &mut Rewrite) {
     for model in &mut contents.models {
         let data = model.data.take();
         rewrite_stored(model, rewrite);
@@ -189,10 +192,10 @@ pub(super) fn rewrite_all(contents: &mut Contents, rewrite: &mut dyn FnMut(&mut 
     }
     contents.reports.iter_mut().for_each(|report| rewrite_stored(report, rewrite));
     contents.inputs.iter_mut().for_each(|input| rewrite_stored(input, rewrite));
-    contents.gaps.iter_mut().for_each(|gap| rewrite(&mut gap.reason));
+    contents.gaps.iter_mut().for_each(|gap| rewrite_stored(gap, rewrite));
 }
 
-fn rewrite_stored<T: Serialize + DeserializeOwned>(value: &mut T, rewrite: &mut dyn FnMut(&mut String)) {
+fn rewrite_stored<T: Serialize + DeserializeOwned>(value: &mut T, rewrite: &mut Rewrite) {
     let Ok(mut json) = serde_json::to_string(value) else { return };
     let edits = json_edits(&json, rewrite);
     if !edits.is_empty() {
@@ -203,16 +206,16 @@ fn rewrite_stored<T: Serialize + DeserializeOwned>(value: &mut T, rewrite: &mut 
     }
 }
 
-fn json_edits(json: &str, rewrite: &mut dyn FnMut(&mut String)) -> Vec<(Range<usize>, String)> {
+fn json_edits(json: &str, rewrite: &mut Rewrite) -> Vec<(Range<usize>, String)> {
     let (mut edits, mut at) = (Vec::new(), 0);
     while let Some(start) = json[at..].find('"').map(|found| at + found) {
         let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
         let Some(Ok(old)) = strings.next() else { break };
         at = start + strings.byte_offset();
         let is_path = ["\"path\":", "\"file\":", "\"local\":"].iter().any(|key| json[..start].ends_with(key));
-        if !is_path && !json[at..].starts_with(':') {
+        if !json[at..].starts_with(':') {
             let mut new = old.clone();
-            rewrite(&mut new);
+            rewrite(&mut new, is_path);
             if new != old {
                 edits.push((start..at, serde_json::Value::String(new).to_string()));
             }

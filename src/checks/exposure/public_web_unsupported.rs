@@ -57,13 +57,7 @@ fn of_report(cx: &Context, id: ReportId) -> [Use; 5] {
         ("a live connection to Analysis Services", Severity::Error, live(false)),
         ("a shared semantic model that may be in another workspace", Severity::Warning, live(true)),
         ("report-level measures", Severity::Error, ws.report_measures(id).map(|(id, _)| id.into()).collect()),
-        (
-            "R or Python visuals",
-            Severity::Error,
-            visuals(|visual| {
-                visual.runs_script || matches!(&*visual.visual_type, "scriptVisual" | "pythonVisual")
-            }),
-        ),
+        ("R or Python visuals", Severity::Error, visuals(Visual::is_scripted)),
         ("Q&A visuals", Severity::Error, visuals(|visual| visual.visual_type == "qnaVisual")),
     ]
 }

@@ -40,7 +40,11 @@ impl Known {
             }
         }
         if !self.0.is_empty() {
-            texts::rewrite_all(contents, &mut |text| self.mask(text));
+            texts::rewrite_all(contents, &mut |text, is_path| {
+                if !is_path {
+                    self.mask(text)
+                }
+            });
         }
     }
 

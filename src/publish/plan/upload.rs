@@ -3,7 +3,9 @@
 use super::pages::*;
 use super::{PlanRow, PlanStep, Planner};
 use crate::config::{Licence, Question, WorkspaceKind};
+use crate::diff::Version;
 use crate::model::*;
+use crate::publish::republish::{Fate, fates};
 use crate::service::facts::{Capacity, FACTS};
 use crate::text::{bytes, count, list, thousands};
 
@@ -278,7 +280,86 @@ impl Planner<'_> {
             }
             _ => "The published items of the same name are replaced.",
         };
-        step.answer(answer)
+        let undo = format!(
+            "The service keeps {} versions of a model for {} days, and only once it has been opened for editing on the web.",
+            FACTS.history_versions.value, FACTS.history_days.value
+        );
+        let step = step.answer(answer).fact_if(!self.workspace.models.is_empty(), undo);
+        let columns = ["Thing", "What happens", "Detail"];
+        let row = |fate, what: &str, detail: &str| PlanRow::plain([what, fate_name(fate), detail]);
+        match self.baseline {
+            Some(baseline) => {
+                let fates = fates(baseline, Version { workspace: self.workspace, lineage: self.lineage });
+                let refusal =
+                    fates.iter().find(|entry| entry.fate == Fate::Refused).map(|entry| entry.detail.clone());
+                let rows = fates.iter().map(|entry| row(entry.fate, entry.what, &entry.detail));
+                step.answer(refusal.unwrap_or(answer.into())).table(
+                    "Against the published version",
+                    &columns,
+                    rows,
+                )
+            }
+            None => {
+                let rows = self
+                    .usual_fates()
+                    .filter(|(applies, ..)| *applies)
+                    .map(|(_, fate, what, detail)| row(fate, what, detail));
+                step.fact("Add the published version to see what changes and what breaks.")
+                    .table("What an overwrite does", &columns, rows)
+                    .asks(&[Question::Overwrite])
+            }
+        }
+    }
+
+    /// What any overwrite does, each with whether these files have such a thing.
+    fn usual_fates(self) -> impl Iterator<Item = (bool, Fate, &'static str, &'static str)> {
+        let has_model = !self.workspace.models.is_empty();
+        let has = |is: fn(&Table) -> bool| self.tables().any(|(_, table)| is(table));
+        [
+            (
+                has_model,
+                Fate::Replaced,
+                "Model",
+                "Its definition and any imported rows become the file's, even if those are older.",
+            ),
+            (
+                !self.workspace.reports.is_empty(),
+                Fate::Replaced,
+                "Report",
+                "Edits made in the service are lost.",
+            ),
+            (
+                !self.lineage.m.parameters.is_empty(),
+                Fate::Reset,
+                "Parameter values",
+                "The file's values go up.",
+            ),
+            (
+                has(|table| table.refresh_policy.is_some()),
+                Fate::Reset,
+                "Incremental partitions",
+                "They are removed, with their history.",
+            ),
+            (
+                has_model,
+                Fate::Kept,
+                "Other reports",
+                "They read the new model at once, and break if a field that they use is gone.",
+            ),
+            (
+                has(Table::is_cached),
+                Fate::Kept,
+                "Refresh schedule",
+                "If there is one, a refresh starts at once.",
+            ),
+            (
+                self.roles().next().is_some(),
+                Fate::Kept,
+                "Role members",
+                "They should stay while a role keeps its name. Check afterwards.",
+            ),
+        ]
+        .into_iter()
     }
 
     pub(super) fn register(self) -> PlanStep {
@@ -291,6 +372,15 @@ impl Planner<'_> {
             .fact_if(!ws.models.is_empty(), "A model has one owner, whose credentials it uses. Anyone else must choose Take over.")
             .fact_if(!chain.is_empty(), format!("The service's lineage view will show {chain}. It does not go down to columns or visuals."))
             .fact("The audit log records who published and when. It keeps no copy of the content.")
+    }
+}
+
+fn fate_name(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Refused => "Refused",
+        Fate::Replaced => "Replaced",
+        Fate::Reset => "Reset",
+        Fate::Kept => "Kept",
     }
 }
 
