@@ -49,6 +49,8 @@ mod workspace;
 mod corpus;
 #[cfg(test)]
 mod fixture;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 
 pub use analysis::{Analysis, Options};
 pub use checks::Verdict;

@@ -50,7 +50,7 @@ pub(super) fn read(store: &Store, path: &str, is_given: bool, known: &Contents) 
             }
             Ok(Contents::of_model(Input { format: InputFormat::Backup, ..input }, backup.model, backup.gaps))
         }
-        _ if encoding::decode(head.clone()).trim_start().starts_with('{') => {
+        _ if encoding::decode(head.clone()).trim_start().starts_with(['{', '/']) => {
             json(store, input, is_given, known)
         }
         _ if path::has_extension(path, &["tmdl"]) => Err(refusal::part_of_project()),

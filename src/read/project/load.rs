@@ -62,11 +62,16 @@ fn tmdl(folder: &Folder, names: &[&str], input: &mut Input, gaps: &mut Vec<Gap>)
     folder.store.announce(Phase::Model, folder.path);
     let texts = parts::texts(folder, names, GapScope::Model, gaps);
     let mut files: Vec<(Arc<str>, String)> =
-        texts.into_iter().map(|(name, text)| (folder.path_of(name).into(), text)).collect();
+        texts.into_iter().map(|(name, text)| (folder.path_of(name).into(), with_line_feeds(text))).collect();
     files.sort();
     let mut model = tabular::from_tmdl(&files, gaps, &mut input.project_faults);
     model.partial |= files.len() < names.len();
     model
+}
+
+/// A file whose lines end in a carriage return alone would read as one line, perhaps a comment.
+fn with_line_feeds(text: String) -> String {
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 pub(super) fn report(store: &Store, item: &Item, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Report> {

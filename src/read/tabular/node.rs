@@ -27,8 +27,10 @@ impl<'a> Node<'a> {
             JsonKind::Array => value.items().map(Json::text).collect::<Vec<_>>().join("\n").into(),
             _ => value.text().into(),
         };
-        let mut children = Vec::new();
-        for (key, member) in value.members().filter(|(key, member)| member.exists() && !is_unread(key)) {
+        let members = value.members().filter(|(inner, member)| member.exists() && !is_unread(key, inner));
+        let mut children = Vec::with_capacity(members.clone().count());
+        for (key, member) in members {
+            // Text may be split into lines. A true list has a plural key.
             let is_lines = member.first().str().is_some() && !key.ends_with('s');
             if member.is_array() && !is_lines {
                 children.extend(member.items().map(|item| Self::from_json(key, item, file)));
@@ -132,8 +134,12 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Translations and synonyms are often most of a model's text, and are no use of anything.
-pub(super) fn is_unread(key: &str) -> bool {
-    ["translations", "linguisticMetadata", "changedProperty", "changedProperties", "attributeHierarchy"]
-        .contains(&key)
+/// What the mapping never looks at inside `owner`. It is often most of a model's text.
+pub(super) fn is_unread(owner: &str, key: &str) -> bool {
+    match key {
+        "annotation" | "annotations" => !matches!(owner, "tables" | "model"),
+        "translations" | "linguisticMetadata" | "changedProperty" | "changedProperties"
+        | "attributeHierarchy" => true,
+        _ => false,
+    }
 }

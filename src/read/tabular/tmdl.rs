@@ -171,7 +171,8 @@ fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
         (Value::Text(text), _) => node.text = if among(NAMES) { one_name(text) } else { text },
         (Value::None, _) => node.text = "true".into(),
     }
-    let read = children.into_iter().filter(|child| !is_unread(child.keyword));
+    let read = children.into_iter().filter(|child| !is_unread(node.key, child.keyword));
     node.children.extend(read.map(|child| lower(child, file)));
+    node.children.shrink_to_fit();
     node
 }

@@ -63,7 +63,7 @@ proptest! {
     fn any_measures_read_the_same_from_tmsl_and_tmdl(
         measures in prop::collection::vec(measure(), 1..4),
         level in prop::sample::select(&["\t", "  ", "    "][..]),
-        line_end in prop::sample::select(&["\n", "\r\n"][..]),
+        line_end in prop::sample::select(&["\n", "\r\n", "\r"][..]),
         fenced: bool,
     ) {
         let (open, close) = if fenced { (" ```", "\t\t\t```\n") } else { ("", "") };

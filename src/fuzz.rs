@@ -1,0 +1,118 @@
+//! What the targets in `fuzz/` call. Each takes any bytes, and must neither panic, hang nor exhaust memory.
+
+use std::io::{Cursor, Write};
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+
+pub use crate::read::datamodel::fuzz::{backup, sqlite, values, xpress8, xpress9};
+use crate::{Analysis, ExportFormat, ExportOptions, MemoryFiles, Options};
+
+/// A `DataMashup` part, given to an old model. If it is no such part, it is also tried as that part's M document.
+pub fn mashup(data: &[u8]) {
+    let partition = json!({"source": {"query": "SELECT * FROM [T]"}});
+    let schema = json!({"model": {"tables": [{"name": "T", "partitions": [partition]}]}}).to_string();
+    // Mutating a ZIP only breaks its checksum, so the M document gets a sound one around it.
+    let queries = zip(&[("Formulas/Section1.m", data)]);
+    let wrapped = [&[0; 4], &(queries.len() as u32).to_le_bytes()[..], &queries, &[0; 8]].concat();
+    let part = if data.starts_with(&[0; 4]) { data } else { &wrapped };
+    package(&zip(&[("DataModelSchema", schema.as_bytes()), ("DataMashup", part)]));
+}
+
+/// A whole file of any kind.
+pub fn package(data: &[u8]) {
+    analyse(MemoryFiles::new().with("a.pbix", data));
+}
+
+/// A `model.bim`.
+pub fn tmsl(data: &[u8]) {
+    analyse(project(&[("S.SemanticModel/model.bim", data)]));
+}
+
+/// A whole model as one TMDL file.
+pub fn tmdl(data: &[u8]) {
+    analyse(project(&[("S.SemanticModel/definition/model.tmdl", data)]));
+}
+
+/// DAX, as a measure, a calculated column and a row filter.
+pub fn dax(data: &[u8]) {
+    let code = String::from_utf8_lossy(data);
+    tmsl(model(&code, "1").to_string().as_bytes());
+}
+
+/// M, as the query of a table.
+pub fn m(data: &[u8]) {
+    let code = String::from_utf8_lossy(data);
+    tmsl(model("1", &code).to_string().as_bytes());
+}
+
+/// A legacy `report.json`.
+pub fn legacy_report(data: &[u8]) {
+    let model = model("1", "1").to_string();
+    analyse(project(&[("S.SemanticModel/model.bim", model.as_bytes()), ("S.Report/report.json", data)]));
+}
+
+/// The files of a PBIR report in the order below, separated by zero bytes.
+pub fn pbir_report(data: &[u8]) {
+    const FILES: [&str; 7] = [
+        "S.Report/definition/pages/p/visuals/v/visual.json",
+        "S.Report/definition/pages/p/page.json",
+        "S.Report/definition/report.json",
+        "S.Report/definition/bookmarks/b.bookmark.json",
+        "S.Report/definition/reportExtensions.json",
+        "S.Report/definition/pages/pages.json",
+        "S.Report/definition/bookmarks/bookmarks.json",
+    ];
+    let model = model("1", "1").to_string();
+    let files = FILES.into_iter().zip(data.split(|&byte| byte == 0));
+    analyse(project(&files.chain([("S.SemanticModel/model.bim", model.as_bytes())]).collect::<Vec<_>>()));
+}
+
+fn model(dax: &str, m: &str) -> Value {
+    let partitions = |m| json!([{"name": "p", "source": {"type": "m", "expression": m}}]);
+    let key = json!({"name": "Key", "sourceColumn": "Key"});
+    json!({"model": {
+        "tables": [
+            {
+                "name": "Sales",
+                "columns": [key, {"name": "Band", "expression": dax}],
+                "measures": [{"name": "Total", "expression": dax}],
+                "partitions": partitions(m),
+            },
+            {"name": "Date", "columns": [key], "partitions": partitions("Table.Distinct(Sales)")},
+        ],
+        "relationships": [{"fromTable": "Sales", "fromColumn": "Key", "toTable": "Date", "toColumn": "Key"}],
+        "expressions": [{"name": "Server", "expression": "\"db\" meta [IsParameterQuery = true]"}],
+        "roles": [{"name": "R", "tablePermissions": [{"name": "Date", "filterExpression": dax}]}],
+    }})
+}
+
+/// These files, beside a report on the model that has no pages.
+fn project(files: &[(&str, &[u8])]) -> MemoryFiles {
+    let report = MemoryFiles::new()
+        .with(
+            "S.Report/definition.pbir",
+            r#"{"datasetReference": {"byPath": {"path": "../S.SemanticModel"}}}"#,
+        )
+        .with("S.Report/report.json", r#"{"sections": []}"#);
+    files.iter().fold(report, |project, (path, bytes)| project.with(path, *bytes))
+}
+
+fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        zip.start_file(name, options).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Goes through lineage, the checks and the outputs.
+fn analyse(files: MemoryFiles) {
+    let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else { return };
+    std::hint::black_box((analysis.inspect(), analysis.unused(), analysis.impact("Sales[Key]").ok()));
+    for &format in ExportFormat::value_variants() {
+        std::hint::black_box(analysis.export(format, &ExportOptions::default()).ok());
+    }
+}
