@@ -1,9 +1,107 @@
+import { useState } from "preact/hooks";
+import { Button } from "../../components/button";
+import { KindIcon } from "../../components/icon";
+import { Segmented } from "../../components/segmented";
+import { Empty, Loaded } from "../../components/states";
 import { ViewHeader } from "../../components/view-header";
+import { capitalise, kindNoun } from "../../format";
+import type { Flow, Kind, LineageSlice } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { LineageDiagram } from "./diagram";
+import { KindFilter } from "./kind-filter";
+import { LineageTable } from "./table";
+
+const FORMS = [
+  { value: "diagram", label: "Diagram", icon: "lineage" },
+  { value: "table", label: "Table", icon: "table" },
+] as const;
+
+const SIDES = [
+  { value: "both", label: "Both ways" },
+  { value: "upstream", label: "Upstream" },
+  { value: "downstream", label: "Downstream" },
+] as const;
 
 export function LineageView() {
+  const focus = useStore().selected.value;
+  const [form, setForm] = useState<"diagram" | "table">("diagram");
+  const [side, setSide] = useState<Flow | "both">("both");
+  const [hiddenKinds, setHiddenKinds] = useState<Kind[]>([]);
+  const [expansions, setExpansions] = useState({ focus, lanes: [] as string[] });
+  const expanded = expansions.focus === focus ? expansions.lanes : [];
+  const request = { focus, scope: { flow: side === "both" ? null : side, hiddenKinds, expanded } };
+  const slice = useSlice("lineage", request);
+
   return (
-    <div class="view fill">
-      <ViewHeader title="Lineage" />
+    <div class="view fill lineage">
+      {slice.data ? <Heading slice={slice.data} /> : <ViewHeader title="Lineage" />}
+      <Loaded slice={slice}>
+        {({ focus: drawn, kinds, drawing }) => (
+          <>
+            <div class="row">
+              <Segmented label="Form" options={FORMS} value={form} onChange={setForm} />
+              {drawn && <Segmented label="Direction" options={SIDES} value={side} onChange={setSide} />}
+              <KindFilter kinds={kinds} hidden={hiddenKinds} onChange={setHiddenKinds} />
+              {expanded.length > 0 && form === "diagram" && (
+                <Button icon="minus" onClick={() => setExpansions({ focus, lanes: [] })}>
+                  Collapse
+                </Button>
+              )}
+            </div>
+            {form === "table" ? (
+              <LineageTable request={request} isOverview={!drawn} />
+            ) : drawing.cards.length > 0 ? (
+              <LineageDiagram
+                focus={drawn}
+                drawing={drawing}
+                onExpand={(lane) => setExpansions({ focus, lanes: [...expanded, lane] })}
+                onOverflow={() => setForm("table")}
+              />
+            ) : (
+              <Empty icon="lineage" title="Nothing to draw">
+                {kinds.length > 0
+                  ? "Every kind of object is filtered out."
+                  : "The open files hold no tables and no pages."}
+              </Empty>
+            )}
+          </>
+        )}
+      </Loaded>
     </div>
   );
 }
+
+function Heading({ slice: { focus, summary, kinds } }: { slice: LineageSlice }) {
+  const store = useStore();
+  if (!focus) {
+    const title = kinds.length > 0 ? summary : "Lineage";
+    const hasTables = kinds.some(({ kind }) => kind === "table");
+    const hint = hasTables
+      ? "Pick one to follow it, or press / to search for any column, measure or visual."
+      : NO_MODEL;
+    return <ViewHeader title={title} detail={hint} />;
+  }
+  const title = (
+    <span class="subject" title={`${capitalise(kindNoun(focus.kind))}: ${focus.name}`}>
+      <KindIcon kind={focus.kind} size={22} />
+      <bdi class="truncate">{focus.name}</bdi>{" "}
+      {focus.context && <bdi class="truncate muted">{focus.context}</bdi>}
+    </span>
+  );
+  return (
+    <ViewHeader title={title} detail={summary}>
+      <Button icon="left" onClick={() => store.select(null)}>
+        Overview
+      </Button>
+      {store.panel.value?.name !== "inspector" && (
+        <Button icon="info" onClick={() => store.select(focus.id)}>
+          Details
+        </Button>
+      )}
+    </ViewHeader>
+  );
+}
+
+const NO_MODEL =
+  "No model is open. Add the model that the report reads, to follow its fields back to their sources.";

@@ -1,9 +1,111 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Chooser } from "../../components/chooser";
+import { Segmented } from "../../components/segmented";
+import { Empty, Loaded } from "../../components/states";
 import { ViewHeader } from "../../components/view-header";
+import { type CurrentModel, WithModel } from "../../components/with-model";
+import type { ObjectId } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { PersonalData, Reach } from "./exposure";
+import { RoleDiagram, RoleMatrix } from "./roles";
+
+const TABS = [
+  { value: "diagram", label: "Role diagram", icon: "relationship" },
+  { value: "matrix", label: "Roles by tables", icon: "table" },
+  { value: "reach", label: "Beyond the report", icon: "eye" },
+  { value: "personal", label: "Personal data", icon: "role" },
+] as const;
+
+type Tab = (typeof TABS)[number]["value"];
 
 export function SecurityView() {
   return (
-    <div class="view fill">
-      <ViewHeader title="Security" />
+    <div class="view fill security">
+      <WithModel title="Security">{(current) => <Security {...current} />}</WithModel>
     </div>
+  );
+}
+
+function Security({ model, table, chooser }: CurrentModel) {
+  const hasRoles = model.kinds.some(({ kind }) => kind === "role");
+  const [chosen, setTab] = useState<Tab>();
+  const tab = chosen ?? (hasRoles ? "diagram" : "reach");
+  const [role, setRole] = useState<ObjectId | null>(null);
+  const roles = useSlice("roles", { model: model.object.id, role });
+  const exposure = useSlice("exposure", { id: model.object.id });
+  const selected = useStore().selected.value;
+  const selectedRole = roles.data?.roles.find(({ id }) => id === selected)?.id;
+  useEffect(() => {
+    if (selectedRole) setRole(selectedRole);
+  }, [selectedRole]);
+
+  const frame = (
+    title: string,
+    detail: string | undefined,
+    controls: ComponentChildren,
+    body: ComponentChildren,
+  ) => (
+    <>
+      <ViewHeader title={<span class="clamped">{title}</span>} detail={detail}>
+        {chooser}
+      </ViewHeader>
+      <div class="row">
+        <Segmented label="Part of security" options={TABS} value={tab} onChange={setTab} />
+        <span class="push role-chooser">{controls}</span>
+      </div>
+      {body}
+    </>
+  );
+
+  if (tab === "reach" || tab === "personal") {
+    const Body = tab === "reach" ? Reach : PersonalData;
+    const title = hasRoles
+      ? "Readers can query all that their role allows"
+      : "Every reader can query the whole model";
+    const detail =
+      "Sharing a report shares its model. Hiding a field, or leaving it off the page, protects nothing.";
+    return frame(
+      title,
+      detail,
+      null,
+      <Loaded slice={exposure}>{(data) => <Body model={model} exposure={data} />}</Loaded>,
+    );
+  }
+  if (!hasRoles) {
+    const body = (
+      <Empty icon="lock" title="No roles were found">
+        To limit the rows that each reader sees, add a role under Modeling, Manage roles in Power BI Desktop.
+      </Empty>
+    );
+    return frame(
+      "Every reader can query the whole model",
+      "No role limits its rows or hides its objects.",
+      null,
+      body,
+    );
+  }
+  const { data } = roles;
+  return frame(
+    data?.summary ?? "Security",
+    data?.bypass,
+    data && (
+      <Chooser
+        label="Role"
+        options={data.roles}
+        value={data.roles[data.chosen]?.id ?? ""}
+        onChange={setRole}
+      />
+    ),
+    <Loaded slice={roles}>
+      {(slice) =>
+        tab === "diagram" ? (
+          <RoleDiagram model={model.object.id} table={table} slice={slice} />
+        ) : (
+          <RoleMatrix slice={slice} />
+        )
+      }
+    </Loaded>,
   );
 }

@@ -1,1 +1,102 @@
 //! The slices behind the Lineage, Impact, Model, Report and Security views.
+
+pub(crate) mod impact;
+mod layout;
+pub(crate) mod lineage;
+pub(crate) mod model;
+mod page;
+pub(crate) mod report;
+pub(crate) mod security;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::checks::Context;
+use crate::derive::{apply, json, request};
+use crate::lineage::Graph;
+use crate::model::{Gap, Kind, ModelId, Object, ObjectId, PageId};
+use crate::text::{count, list};
+
+/// How many rows one answer holds. The page could not take in and sort more without a stutter.
+const MOST_ROWS: usize = 4000;
+
+/// Asks for a slice that follows the selection.
+#[apply(request)]
+pub(crate) struct SelectionRequest {
+    pub selected: Option<ObjectId>,
+}
+
+impl SelectionRequest {
+    fn object(&self, graph: &Graph) -> Option<Object> {
+        Some(graph.by_id(self.selected?)?.object)
+    }
+}
+
+#[apply(json)]
+pub(crate) struct KindCount {
+    pub kind: Kind,
+    pub count: usize,
+}
+
+impl KindCount {
+    fn list(kinds: BTreeMap<Kind, usize>) -> Vec<Self> {
+        kinds.into_iter().map(|(kind, count)| Self { kind, count }).collect()
+    }
+}
+
+fn tally(graph: &Graph, objects: impl Iterator<Item = Object>) -> BTreeMap<Kind, usize> {
+    counted(objects.map(|object| graph.node(object).kind))
+}
+
+fn counted<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+/// "3 measures and 11 visuals".
+fn amounts(kinds: &BTreeMap<Kind, usize>) -> String {
+    list(kinds.iter().map(|(kind, amount)| count(*amount, kind.noun())), usize::MAX)
+}
+
+fn plural(kind: Kind) -> String {
+    count(0, kind.noun()).split_off("0 ".len())
+}
+
+/// The pages among `objects`, and those that hold the visuals among them.
+fn pages_of(objects: impl Iterator<Item = Object>) -> BTreeSet<PageId> {
+    objects.filter_map(page_of).collect()
+}
+
+fn page_of(object: Object) -> Option<PageId> {
+    match object {
+        Object::Page(page) => Some(page),
+        Object::Visual(visual) => Some(visual.page),
+        _ => None,
+    }
+}
+
+fn model_of(graph: &Graph, id: ObjectId) -> Option<ModelId> {
+    graph.by_id(id)?.object.model()
+}
+
+/// Whether an object names a field that is not there.
+fn is_broken(cx: &Context, object: Object) -> bool {
+    match object {
+        Object::Visual(visual) => cx.lineage.fields.is_broken(visual),
+        _ => {
+            cx.lineage.dax.of(object).iter().flat_map(|formula| &formula.unresolved).any(|name| name.certain)
+        }
+    }
+}
+
+fn describe_gap(gap: &Gap) -> String {
+    let place = [gap.file.as_str(), &gap.part].into_iter().filter(|name| !name.is_empty());
+    format!("{}: {}", place.collect::<Vec<_>>().join(", "), gap.reason)
+}
+
+/// The start of some code, on one line.
+fn excerpt(code: &str) -> String {
+    const LONGEST: usize = 160;
+    let spaced = code.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    spaced.skip(1).take(LONGEST).collect()
+}

@@ -1,0 +1,173 @@
+//! The Impact view: what a set of deletions and renames would do.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::page::{Marks, PageDrawing};
+use super::{MOST_ROWS, counted, page_of};
+use crate::checks::Context;
+use crate::derive::{apply, json, request};
+use crate::lineage::{Action, Affected, Effect, Graph, Impact};
+use crate::model::{Kind, Object, ObjectId};
+use crate::output::views::ObjectRef;
+
+/// How many pages are drawn, and how many visuals on each.
+const MOST_PAGES: usize = 60;
+const MOST_VISUALS: usize = 60;
+const SUGGESTIONS: usize = 6;
+
+#[apply(request)]
+pub(crate) struct ImaginedChange {
+    pub id: ObjectId,
+    pub action: Action,
+}
+
+#[apply(request)]
+pub(crate) struct DamageRequest {
+    pub changes: Vec<ImaginedChange>,
+}
+
+#[apply(json)]
+pub(crate) struct Damage {
+    /// The changed objects that exist, and that can be changed.
+    pub subjects: Vec<ObjectRef>,
+    pub summary: String,
+    /// The gravest first. Each comes after the one through which it is reached.
+    pub rows: Vec<DamageRow>,
+    /// These count the rows that were too many to send, too.
+    pub effects: Vec<EffectCount>,
+    /// Those with the most affected visuals first.
+    pub pages: Vec<PageDrawing>,
+    pub page_count: usize,
+    /// What the answer assumes, and how far it can see.
+    pub notes: Vec<String>,
+    /// What could not be read, and so might be affected too.
+    pub gaps: Vec<String>,
+    /// Without a subject: the fields that most objects name.
+    pub suggestions: Vec<ObjectRef>,
+}
+
+#[apply(json)]
+pub(crate) struct DamageRow {
+    pub object: ObjectRef,
+    pub effect: Effect,
+    pub certain: bool,
+    /// The query step that fails.
+    pub step: Option<String>,
+    /// The one before it on its path: a position in the subjects followed by the rows.
+    pub via: Option<usize>,
+}
+
+#[apply(json)]
+pub(crate) struct EffectCount {
+    pub effect: Effect,
+    pub count: usize,
+}
+
+impl Damage {
+    pub fn new(cx: &Context, request: &DamageRequest) -> Self {
+        let graph = &cx.lineage.graph;
+        let marks = Marks { impact: what_if(cx, &request.changes), selected: None };
+        let impact = &marks.impact;
+        let subjects = impact.changes.iter().map(|(object, _)| *object);
+        let listed: Vec<&Affected> = impact.affected.iter().filter(|found| !only_holds(found)).collect();
+        let sent = listed.iter().take(MOST_ROWS);
+        let places: HashMap<Object, usize> =
+            subjects.clone().chain(sent.clone().map(|found| found.reached.object)).zip(0..).collect();
+        let row = |Affected { reached, effect, step }: &Affected| DamageRow {
+            object: ObjectRef::new(graph, reached.object),
+            effect: *effect,
+            certain: reached.certain,
+            step: step.clone(),
+            via: places.get(&reached.via).copied(),
+        };
+        let effects = counted(listed.iter().map(|found| found.effect));
+        let visuals = listed
+            .iter()
+            .map(|found| found.reached.object)
+            .filter(|object| matches!(object, Object::Visual(_)));
+        let mut pages = Vec::from_iter(counted(visuals.filter_map(page_of)));
+        pages.sort_by_key(|(_, visuals)| Reverse(*visuals));
+        Self {
+            subjects: subjects.map(|object| ObjectRef::new(graph, object)).collect(),
+            summary: impact.summary(graph),
+            rows: sent.map(|found| row(found)).collect(),
+            effects: effects.into_iter().map(|(effect, count)| EffectCount { effect, count }).collect(),
+            page_count: pages.len(),
+            pages: pages
+                .iter()
+                .take(MOST_PAGES)
+                .map(|(page, _)| PageDrawing::new(cx, *page, &marks, MOST_VISUALS))
+                .collect(),
+            notes: impact.notes.clone(),
+            gaps: cx.gaps().map(super::describe_gap).collect(),
+            suggestions: if impact.changes.is_empty() { most_named(graph) } else { Vec::new() },
+        }
+    }
+}
+
+pub(super) fn what_if(cx: &Context, changes: &[ImaginedChange]) -> Impact {
+    let known = |change: &ImaginedChange| Some((cx.lineage.graph.by_id(change.id)?.object, change.action));
+    cx.lineage.what_if(cx.workspace, &changes.iter().filter_map(known).collect::<Vec<_>>())
+}
+
+/// Whether it is a page or report that is affected only because something on it is.
+fn only_holds(Affected { reached, effect, .. }: &Affected) -> bool {
+    let from_inside = !matches!((reached.object, reached.via), (Object::Page(_), Object::Report(_)));
+    matches!(reached.object, Object::Page(_) | Object::Report(_))
+        && reached.edge.is_none()
+        && from_inside
+        && *effect != Effect::Removed
+}
+
+fn most_named(graph: &Graph) -> Vec<ObjectRef> {
+    let fields = graph.nodes().filter(|node| matches!(node.kind, Kind::Column | Kind::Measure));
+    let mut named: Vec<_> =
+        fields.map(|node| (Reverse(graph.users(node.object).count()), node.object)).collect();
+    named.retain(|(users, _)| users.0 > 0);
+    named.sort_unstable();
+    named.into_iter().take(SUGGESTIONS).map(|(_, object)| ObjectRef::new(graph, object)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn damage(deleted: &[&str]) -> Damage {
+        let file = Fixture::new()
+            .table("Sales", &["Amount", "Region", "Note"])
+            .measure("Sales[Total]", "SUM(Sales[Amount])")
+            .card("Sales[Total]")
+            .card("Sales[Note]")
+            .page("Map")
+            .card("Sales[Region]");
+        file.with_context(|cx| {
+            let graph = &cx.lineage.graph;
+            let change =
+                |name: &&str| ImaginedChange { id: graph.id(graph.find(name)[0]), action: Action::Delete };
+            Damage::new(cx, &DamageRequest { changes: deleted.iter().map(change).collect() })
+        })
+    }
+
+    #[test]
+    fn each_row_leads_back_to_what_was_changed() {
+        let Damage { rows, .. } = damage(&["Sales[Amount]"]);
+        let rows: Vec<_> = rows.iter().map(|row| (row.object.name.as_str(), row.via)).collect();
+        assert_eq!(rows, [("Total", Some(0)), ("V1", Some(1))]);
+    }
+
+    #[test]
+    fn several_changes_mark_their_visuals_on_every_page() {
+        let Damage { pages, .. } = damage(&["Sales[Amount]", "Sales[Region]"]);
+        let marked = |page: &PageDrawing| page.visuals.iter().map(|visual| visual.effect).collect::<Vec<_>>();
+        let broken = Some(Effect::Breaks);
+        assert_eq!(pages.iter().map(marked).collect::<Vec<_>>(), [vec![broken, None], vec![broken]]);
+    }
+
+    #[test]
+    fn without_a_change_it_suggests_fields_that_something_uses() {
+        assert_eq!(damage(&[]).suggestions.len(), 4);
+    }
+}

@@ -1,0 +1,97 @@
+//! The Lineage view: an overview, or one object's slice, as a drawing or as a table.
+
+mod drawing;
+mod sketch;
+mod slice;
+mod table;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use drawing::LineageDrawing;
+use sketch::Sketch;
+pub(crate) use slice::{Slice, SliceScope};
+pub(crate) use table::LineageRows;
+use walk::Flow;
+
+use super::{KindCount, amounts, pages_of, tally};
+use crate::checks::Context;
+use crate::derive::{apply, json, request};
+use crate::lineage::Graph;
+use crate::model::{Object, ObjectId};
+use crate::output::views::ObjectRef;
+use crate::text::count;
+
+#[apply(request)]
+pub(crate) struct LineageRequest {
+    /// Without one, or with a whole model or report, the answer is the overview.
+    pub focus: Option<ObjectId>,
+    pub scope: SliceScope,
+}
+
+impl LineageRequest {
+    fn focus(&self, graph: &Graph) -> Option<Object> {
+        let object = graph.by_id(self.focus?)?.object;
+        (!matches!(object, Object::Model(_) | Object::Report(_))).then_some(object)
+    }
+}
+
+#[apply(json)]
+pub(crate) struct LineageSlice {
+    pub focus: Option<ObjectRef>,
+    pub summary: String,
+    /// The kinds that can be filtered out, hidden ones included.
+    pub kinds: Vec<KindCount>,
+    pub drawing: LineageDrawing,
+}
+
+impl LineageSlice {
+    pub fn new(cx: &Context, request: &LineageRequest) -> Self {
+        let graph = &cx.lineage.graph;
+        let focus = request.focus(graph);
+        let sketch = match focus {
+            Some(focus) => Sketch::around(graph, focus, &request.scope.walks(graph, focus)),
+            None => Sketch::overview(cx.workspace, graph),
+        };
+        let others = sketch.spots.iter().map(|(object, _)| *object).filter(|object| Some(*object) != focus);
+        let kinds = tally(graph, others);
+        Self {
+            focus: focus.map(|focus| ObjectRef::new(graph, focus)),
+            summary: if focus.is_some() {
+                summary(graph, &sketch, request.scope.flow)
+            } else {
+                amounts(&kinds)
+            },
+            kinds: KindCount::list(kinds),
+            drawing: LineageDrawing::new(cx, &Slice::cut(graph, &sketch, &request.scope)),
+        }
+    }
+}
+
+/// "Depends on 1 query and 2 columns. Feeds 3 measures and 11 visuals, on 4 pages."
+fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
+    let sentence = |flow| {
+        let side = sketch.spots.iter().filter(|(_, rank)| rank.flow == Some(flow)).map(|(object, _)| *object);
+        let kinds = tally(graph, side.clone());
+        match flow {
+            Flow::Upstream if kinds.is_empty() => "Depends on nothing else.".to_owned(),
+            Flow::Upstream => format!("Depends on {}.", amounts(&kinds)),
+            Flow::Downstream if kinds.is_empty() => "Nothing in the open files depends on it.".to_owned(),
+            Flow::Downstream => match pages_of(side).len() {
+                0 => format!("Feeds {}.", amounts(&kinds)),
+                pages => format!("Feeds {}. Shown on {}.", amounts(&kinds), count(pages, "page")),
+            },
+        }
+    };
+    // Nothing is ever upstream of a source or downstream of a page, so saying so would only puzzle.
+    let goes_without_saying = |flow| match sketch.focus {
+        Some(Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_)) => flow == Flow::Upstream,
+        Some(Object::Visual(_) | Object::Page(_) | Object::Bookmark(_) | Object::Role(_)) => {
+            flow == Flow::Downstream
+        }
+        _ => false,
+    };
+    let flows = [Flow::Upstream, Flow::Downstream].into_iter();
+    let said = flows.filter(|flow| only.map_or(!goes_without_saying(*flow), |only| only == *flow));
+    said.map(sentence).collect::<Vec<_>>().join(" ")
+}

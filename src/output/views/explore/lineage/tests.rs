@@ -1,0 +1,117 @@
+use super::drawing::CardRole;
+use super::*;
+use crate::fixture::Fixture;
+use crate::model::Kind;
+
+const QUERY: &str = r#"let
+    Source = Sql.Database("sql.example.com", "Shop"){[Schema = "dbo", Item = "Orders"]}[Data],
+    Typed = Table.TransformColumnTypes(Source, {{"amt", type number}, {"Note", type text}}),
+    Named = Table.RenameColumns(Typed, {{"amt", "Amount"}})
+in Named"#;
+
+fn shop() -> Fixture {
+    Fixture::new()
+        .table("Sales", &["Amount", "Note", "Day"])
+        .query("Sales", QUERY)
+        .relationship("Sales[Day]", "Date[Day]")
+        .measure("Sales[Total]", "SUM(Sales[Amount])")
+        .card("Sales[Total]")
+        .card("Date[Day]")
+}
+
+fn request(cx: &Context, focus: &str, scope: &SliceScope) -> LineageRequest {
+    let graph = &cx.lineage.graph;
+    let node = graph.nodes().find(|node| node.name == focus && node.kind != Kind::SourceColumn);
+    let object = node
+        .map(|node| node.object)
+        .or(graph.nodes().find(|node| node.name == focus).map(|node| node.object));
+    LineageRequest { focus: object.map(|object| graph.id(object)), scope: scope.clone() }
+}
+
+fn slice(file: &Fixture, focus: &str, scope: &SliceScope) -> LineageSlice {
+    file.with_context(|cx| LineageSlice::new(cx, &request(cx, focus, scope)))
+}
+
+/// The titles of the cards that are not headings, lane by lane.
+fn lanes(slice: &LineageSlice) -> Vec<Vec<&str>> {
+    let mut lanes = vec![Vec::new(); slice.drawing.lanes.len()];
+    for card in slice.drawing.cards.iter().filter(|card| card.role != CardRole::Heading) {
+        lanes[card.lane].push(card.title.as_str());
+    }
+    lanes
+}
+
+fn links(LineageSlice { drawing, .. }: &LineageSlice) -> Vec<(&str, &str)> {
+    let title = |card: usize| drawing.cards[card].title.as_str();
+    drawing.links.iter().map(|link| (title(link.from), title(link.to))).collect()
+}
+
+#[test]
+fn a_measure_is_followed_from_its_source_column_to_its_visual() {
+    let slice = slice(&shop(), "Total", &SliceScope::default());
+    assert_eq!(lanes(&slice), [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]);
+    let carried =
+        slice.drawing.links.iter().find(|link| slice.drawing.cards[link.from].title == "amt").unwrap();
+    assert_eq!(slice.drawing.cards[carried.through.unwrap()].title, "Sales");
+}
+
+#[test]
+fn a_source_column_leads_only_to_what_takes_its_values() {
+    let slice = slice(&shop(), "amt", &SliceScope::default());
+    assert_eq!(lanes(&slice), [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]);
+    assert_eq!(slice.summary, "Feeds 1 query, 1 column, 1 measure and 1 visual. Shown on 1 page.");
+}
+
+#[test]
+fn a_relationship_is_shown_but_not_walked_through() {
+    let slice = slice(&shop(), "Day", &SliceScope { flow: Some(Flow::Downstream), ..SliceScope::default() });
+    assert_eq!(lanes(&slice), [["Day"], ["Sales[Day] → Date[Day]"]]);
+}
+
+#[test]
+fn lines_pass_through_a_hidden_kind() {
+    let scope =
+        SliceScope { flow: Some(Flow::Downstream), hidden_kinds: vec![Kind::Measure], expanded: Vec::new() };
+    assert_eq!(links(&slice(&shop(), "Amount", &scope)), [("Amount", "V1")]);
+}
+
+#[test]
+fn the_overview_joins_a_page_to_the_tables_behind_its_measures() {
+    let file = Fixture::new().table("Sales", &["Amount"]).measure("Sums[Total]", "SUM(Sales[Amount])");
+    let slice = slice(&file.card("Sums[Total]"), "", &SliceScope::default());
+    assert_eq!(links(&slice), [("Sales", "Main"), ("Sums", "Main")]);
+}
+
+#[test]
+fn a_crowded_lane_shows_every_page_and_expands_on_request() {
+    let mut file = Fixture::new().table("Sales", &["Amount"]);
+    for visual in 0..40 {
+        file = if visual == 39 { file.page("Last") } else { file }.card("Sales[Amount]");
+    }
+    let closed = slice(&file, "Amount", &SliceScope::default());
+    assert_eq!(lanes(&closed)[1].last(), Some(&"+28 more"));
+    assert!(closed.drawing.cards.iter().any(|card| card.title == "Last"));
+    let scope = SliceScope { expanded: vec![closed.drawing.lanes[1].key.clone()], ..SliceScope::default() };
+    assert_eq!(lanes(&slice(&file, "Amount", &scope))[1].last(), Some(&"+3 more"));
+}
+
+#[test]
+fn a_long_chain_is_folded_and_still_reaches_its_visual() {
+    let file = (1..=300).fold(Fixture::new().measure("T[M0]", "1"), |file, link| {
+        file.measure(&format!("T[M{link}]"), &format!("[M{}]", link - 1))
+    });
+    let file = file.card("T[M300]");
+    let drawn = slice(&file, "M0", &SliceScope::default());
+    assert_eq!(lanes(&drawn)[4..], [["M4"], ["+296 more"], ["V1"]]);
+    assert!(links(&drawn).contains(&("+296 more", "V1")));
+    let table = file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &SliceScope::default())));
+    assert_eq!(table.rows.last().map(|row| (row.distance, row.via.name.as_str())), Some((301, "M300")));
+}
+
+#[test]
+fn a_cycle_is_drawn_left_to_right() {
+    let file = Fixture::new().measure("T[A]", "[C]").measure("T[B]", "[A] + [C]").measure("T[C]", "[B]");
+    let LineageSlice { drawing, .. } = slice(&file, "A", &SliceScope::default());
+    assert!(!drawing.links.is_empty());
+    assert!(drawing.links.iter().all(|link| drawing.cards[link.from].lane < drawing.cards[link.to].lane));
+}

@@ -1,0 +1,30 @@
+import type { ObjectId, ObjectRef } from "../generated/engine.js";
+
+/** More options than this are listed around the chosen one. Search finds the rest. */
+const MOST_OPTIONS = 300;
+
+type Props = {
+  label: string;
+  options: readonly ObjectRef[];
+  value: ObjectId;
+  onChange: (id: ObjectId) => void;
+};
+
+/** Picks one of several objects. With only one to pick, it is not shown. */
+export function Chooser({ label, options, value, onChange }: Props) {
+  if (options.length < 2) return null;
+  const at = options.findIndex(({ id }) => id === value);
+  const first = Math.max(0, Math.min(at - MOST_OPTIONS / 2, options.length - MOST_OPTIONS));
+  return (
+    <label class="chooser">
+      <span class="small muted">{label}</span>
+      <select class="input" value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {options.slice(first, first + MOST_OPTIONS).map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { ModelOutline, ObjectId } from "../generated/engine.js";
+import { useStore } from "../state/context";
+import { useSlice } from "../state/slice";
+import { Chooser } from "./chooser";
+import { Empty, Loaded } from "./states";
+import { ViewHeader } from "./view-header";
+
+export type CurrentModel = {
+  model: ModelOutline;
+  /** The table that the selection is, or belongs to. */
+  table: ObjectId | null;
+  /** The control that switches models, to put in the view's header. */
+  chooser: ComponentChildren;
+};
+
+/** Gives a view one model: the one last picked, or last selected in. */
+export function WithModel({
+  title,
+  children,
+}: {
+  title: string;
+  children: (current: CurrentModel) => ComponentChildren;
+}) {
+  const slice = useSlice("models", { selected: useStore().selected.value });
+  const [picked, setPicked] = useState<ObjectId>();
+  const { models = [], selectedModel, selectedTable = null } = slice.data ?? {};
+  useEffect(() => {
+    if (selectedModel) setPicked(selectedModel);
+  }, [selectedModel]);
+  const model = models.find(({ object }) => object.id === (picked ?? selectedModel)) ?? models[0];
+  if (model) {
+    const options = models.map(({ object }) => object);
+    const chooser = options.length > 1 && (
+      <Chooser label="Model" options={options} value={model.object.id} onChange={setPicked} />
+    );
+    return <>{children({ model, table: selectedTable, chooser })}</>;
+  }
+  return (
+    <>
+      <ViewHeader title={title} />
+      <Loaded slice={slice}>
+        {() => (
+          <Empty icon="model" title="No model is open">
+            These files hold only reports, which read a model that is kept elsewhere. Add that model's file to
+            see it here.
+          </Empty>
+        )}
+      </Loaded>
+    </>
+  );
+}

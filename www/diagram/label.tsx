@@ -1,0 +1,52 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+
+/** The font family of the diagram, which a host page may have changed. */
+export const FontContext = createContext("sans-serif");
+
+/** As in diagram.css. */
+const FONTS = { name: "400 13px", strong: "600 13px", small: "400 12px" } as const;
+/** No card has room for more, so no more is ever measured. */
+const LONGEST = 80;
+
+export type LabelStyle = keyof typeof FONTS;
+
+let ruler: OffscreenCanvasRenderingContext2D | null | undefined;
+
+export function useTextWidth(): (text: string, style: LabelStyle) => number {
+  const family = useContext(FontContext);
+  return (text, style) => {
+    ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
+    if (!ruler) return 0;
+    const font = `${FONTS[style]} ${family}`;
+    if (ruler.font !== font) ruler.font = font;
+    return ruler.measureText(text).width;
+  };
+}
+
+type Props = { text: string; x: number; y: number; room: number; style: LabelStyle; atEnd?: boolean };
+
+/** One line of text, cut to fit: SVG has no ellipsis of its own. */
+export function Label({ text, x, y, room, style, atEnd }: Props) {
+  const widthOf = useTextWidth();
+  return (
+    <text class={`label-${style} ${atEnd ? "label-end" : ""}`} x={x} y={y}>
+      {shorten(text, (candidate) => widthOf(candidate, style) <= room)}
+    </text>
+  );
+}
+
+const GRAPHEMES = new Intl.Segmenter();
+
+function shorten(text: string, fits: (text: string) => boolean): string {
+  if (text.length <= LONGEST && fits(text)) return text;
+  const starts = Array.from(GRAPHEMES.segment(text.slice(0, LONGEST)), ({ index }) => index);
+  const cut = (letters: number) => `${text.slice(0, starts[letters]).trimEnd()}…`;
+  let [fitting, tooMany] = [0, starts.length];
+  while (tooMany - fitting > 1) {
+    const middle = (fitting + tooMany) >> 1;
+    if (fits(cut(middle))) fitting = middle;
+    else tooMany = middle;
+  }
+  return cut(fitting);
+}

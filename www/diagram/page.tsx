@@ -1,0 +1,95 @@
+import { Icon, type IconName } from "../components/icon";
+import { count } from "../format";
+import type { ObjectId, PageDrawing, VisualBox, VisualLook } from "../generated/engine.js";
+import { useStore } from "../state/context";
+import { EFFECTS } from "./effects";
+import { percentages } from "./geometry";
+
+/** How a view marks a visual: by a word and an icon as well as a colour. */
+export type VisualMark = { label: string; icon: IconName; tone: "error" | "warning" | "info" | "neutral" };
+
+export const BROKEN: VisualMark = { label: "Broken", icon: "error", tone: "error" };
+
+export function effectMark({
+  effect,
+  possible,
+}: Pick<VisualBox, "effect" | "possible">): VisualMark | undefined {
+  if (!effect) return undefined;
+  return possible ? { label: "May be affected", icon: "unknown", tone: "warning" } : EFFECTS[effect];
+}
+
+/** A stroked path on a 48 by 32 grid. It is the same for every visual of a sort, and shows no data. */
+const SKETCHES: Record<Exclude<VisualLook, "other">, string> = {
+  columns: "M6 30V18h6v12M16 30V6h6v24M26 30V12h6v18M36 30V21h6v9M2 30h44",
+  bars: "M6 3h36v6H6M6 13h26v6H6M6 23h14v6H6M6 1v30",
+  line: "M4 2v28h42M8 24l9-10 8 6 9-12 10 4",
+  pie: "M22 4a13 13 0 1 0 13 13H22ZM26 1v12h12A12 12 0 0 0 26 1Z",
+  dots: "M4 2v28h42M12 22h2v2h-2ZM19 14h2v2h-2ZM26 19h2v2h-2ZM31 9h2v2h-2ZM40 5h2v2h-2Z",
+  map: "M5 6l12-4 14 4 12-4v24l-12 4-14-4-12 4ZM17 2v24M31 6v24",
+  grid: "M4 3h40v26H4ZM4 10h40M4 16.3h40M4 22.6h40M18 3v26M31 3v26",
+  number: "M8 11l4-3v16M18 11c1-4 9-4 9 1 0 4-9 7-9 12h9M33 9c3-2 8-1 8 3 0 3-4 3.5-4 3.5s4 .5 4 4.5-6 5-9 3",
+  slicer: "M8 3h6v6H8ZM8 13h6v6H8ZM8 23h6v6H8ZM19 6h21M19 16h15M19 26h18",
+};
+
+type Props = {
+  page: PageDrawing;
+  markOf: (visual: VisualBox) => VisualMark | undefined;
+  /** Only marked visuals are labelled. */
+  small?: boolean;
+  /** Hidden visuals are brought to the front, and labelled. */
+  lifting?: boolean;
+  onPick: (visual: ObjectId) => void;
+};
+
+/** A page to scale. Its boxes overlap and may be tiny, so a list beside it is the way in by keyboard. */
+export function PageSheet({ page, markOf, small, lifting, onPick }: Props) {
+  const selected = useStore().selected.value;
+  const marked = page.visuals.filter(markOf).length;
+  return (
+    <div
+      class={`sheet-of-page ${small ? "small-sheet" : ""} ${lifting ? "lifting" : ""}`}
+      style={{ "--ratio": page.width / page.height }}
+      role="img"
+      aria-label={`The page ${page.object.name}: ${count(page.total, "visual")}, ${marked} marked`}
+    >
+      {page.visuals.map((visual) => {
+        const { object, hidden, decorative } = visual;
+        const mark = markOf(visual);
+        const isCurrent = object.id === selected;
+        const classes = [
+          mark && `marked tone-${mark.tone}`,
+          hidden && "unseen",
+          decorative && "decorative",
+          isCurrent && "current",
+        ];
+        const icon = mark?.icon ?? (hidden ? "hidden" : undefined);
+        return (
+          // biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useKeyWithClickEvents: the list does the same
+          <div
+            key={object.id}
+            class={`visual-box ${classes.filter(Boolean).join(" ")}`}
+            style={percentages(visual.frame)}
+            title={[object.name, mark?.label, hidden && "Hidden"].filter(Boolean).join(" · ")}
+            onClick={() => onPick(object.id)}
+          >
+            {!small && !decorative && !hidden && visual.look !== "other" && (
+              <svg class="visual-sketch" viewBox="0 0 48 32" aria-hidden="true">
+                <path d={SKETCHES[visual.look]} />
+              </svg>
+            )}
+            {(mark || isCurrent || !(small || hidden !== !!lifting)) && (
+              <div class="visual-label">
+                {icon && <Icon name={icon} size={14} />}
+                <bdi
+                  data-fields={small || object.name.startsWith(visual.typeName) ? undefined : visual.fields}
+                >
+                  {object.name}
+                </bdi>
+              </div>
+            )}
+          </div>
+        );
+      })}
+    </div>
+  );
+}

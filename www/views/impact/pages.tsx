@@ -1,0 +1,51 @@
+import { ObjectLink } from "../../components/object-link";
+import { Paged } from "../../components/paged";
+import { effectMark, PageSheet } from "../../diagram/page";
+import { count, formatNumber } from "../../format";
+import type { Damage, ObjectId } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+
+type Props = { damage: Damage; onInspect: (id: ObjectId) => void; onLeave: () => void };
+
+/** Each page that the change reaches, with its affected visuals marked. */
+export function AffectedPages({ damage: { pages, pageCount }, onInspect, onLeave }: Props) {
+  const store = useStore();
+  const severalReports = new Set(pages.map(({ report }) => report)).size > 1;
+  const open = (page: ObjectId) => {
+    onLeave();
+    store.show("report", page);
+  };
+  return (
+    <section class="stack">
+      <h2>
+        Affected pages{" "}
+        {pageCount > pages.length && (
+          <span class="count">
+            the worst {pages.length} of {formatNumber(pageCount)}
+          </span>
+        )}
+      </h2>
+      <Paged items={pages} size={3} noun="pages">
+        {(shown) => (
+          <ul class="affected-pages">
+            {shown.map((page) => (
+              <li key={page.object.id} class="card stack">
+                <ObjectLink object={page.object} onClick={() => open(page.object.id)} />
+                <PageSheet page={page} markOf={effectMark} small onPick={onInspect} />
+                <p class="count truncate">
+                  {formatNumber(page.affected)} of {count(page.total, "visual")}
+                  {severalReports && (
+                    <>
+                      {" "}
+                      · <bdi>{page.report}</bdi>
+                    </>
+                  )}
+                </p>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </section>
+  );
+}
