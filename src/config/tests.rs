@@ -103,3 +103,12 @@ fn only_a_zone_without_an_offset_is_utc() {
     assert!(["UTC", "Etc/UTC", "utc+00:00"].into_iter().all(is_utc));
     assert!(!["UTC+10", "Europe/London", "GMT Standard Time"].into_iter().any(is_utc));
 }
+
+#[test]
+fn the_manual_has_every_key() {
+    let manual = include_str!("../../docs/configuration.md");
+    let keys = VERSION_1.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
+    let missing: Vec<_> =
+        keys.filter(|key| !CHECKS.contains(key) && !manual.contains(&format!("`{key}"))).collect();
+    assert_eq!(missing, [""; 0]);
+}
