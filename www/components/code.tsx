@@ -63,7 +63,7 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
 
 function Token({ token: { text, style, target } }: { token: CodeToken }) {
   const store = useStore();
-  if (!target) return style === "plain" ? <>{text}</> : <span class={`token-${style}`}>{text}</span>;
+  if (!target) return style === "plain" ? text : <span class={`token-${style}`}>{text}</span>;
   // A link, unlike a button, wraps with the text around it. It never navigates: the address is the host's.
   const follow = (event: Event) => {
     event.preventDefault();

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { FindingView, Question } from "../generated/engine.js";
 import { useStore } from "../state/context";
+import { Badge } from "./badge";
 import { Icon } from "./icon";
 import { ObjectChips } from "./object-chips";
 import { ReasonDialog } from "./reason-dialog";
@@ -12,14 +13,14 @@ export function Finding({ finding, compact }: { finding: FindingView; compact?: 
   const visual = objects.find(({ kind }) => kind === "visual");
   return (
     <div class="finding">
-      <p>{message}</p>
+      <p>{message} {finding.isNew && <span title="The published version does not have this"><Badge tone="info">New</Badge></span>}</p>
       {fix && !compact && (
         <p class="small muted">
           <strong>Fix:</strong> {fix}
         </p>
       )}
-      {!compact && <ObjectChips objects={objects} />}
       <div class="finding-actions">
+{!compact && <ObjectChips objects={objects} />}
         {place && (
           <button type="button" class="text-button" onClick={() => store.select(place.object, place)}>
             <Icon name="query" size={14} /> Show line {place.line}

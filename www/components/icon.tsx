@@ -71,7 +71,7 @@ export const ICON_PATHS = {
   target: `${CIRCLE}M8 5.25a2.75 2.75 0 1 0 0 5.5 2.75 2.75 0 0 0 0-5.5Z`,
   cloud: "M4.5 12.5a3 3 0 0 1-.4-5.97 4 4 0 0 1 7.8 0 3 3 0 0 1-.4 5.97Z",
   gateway: "M2.25 2.5h11.5v4.5H2.25ZM2.25 9h11.5v4.5H2.25ZM4.75 4.75h.1M4.75 11.25h.1",
-  theme: `${CIRCLE}M8 1.75v12.5M8 5.5l3.5-2.5M8 9l5.5-3.8M8 12.5l6.2-4.3`,
+  theme: "M13.75 9.6A6 6 0 1 1 6.4 2.25a4.9 4.9 0 0 0 7.35 7.35Z",
 } as const satisfies Record<Kind, string> & Record<string, string>;
 
 export type IconName = keyof typeof ICON_PATHS;

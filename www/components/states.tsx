@@ -53,7 +53,7 @@ export function Loaded<T>({
   children: (data: T) => ComponentChildren;
 }) {
   if (slice.error !== undefined) return <Failure message={slice.error} />;
-  return slice.data === undefined ? <Loading /> : <>{children(slice.data)}</>;
+  return slice.data === undefined ? <Loading /> : children(slice.data);
 }
 
 /** A short remark in the flow of a view, such as the scope of a result. */

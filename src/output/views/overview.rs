@@ -80,7 +80,7 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
         detail: detail(cx),
         errors,
         warnings,
-        changes: None,
+        changes: cx.baseline.map(|baseline| baseline.diff.changes.len()),
         target: target(&cx.config.profile),
         findings: findings.collect(),
         models: ws

@@ -6,7 +6,8 @@ use super::reference::setting_name;
 use crate::checks::{self, Context, Finding, Outcome, Severity};
 use crate::config::{CheckLevel, Question, Suppression};
 use crate::derive::{apply, json};
-use crate::model::{Gap, ObjectId};
+use crate::model::ObjectId;
+use crate::output::GapEntry;
 
 #[apply(json)]
 pub(crate) struct VerdictSlice {
@@ -16,11 +17,11 @@ pub(crate) struct VerdictSlice {
     /// The suppressions that match nothing.
     pub idle: Vec<SuppressedLine>,
     pub unchecked: Vec<UncheckedGroup>,
-    pub gaps: Vec<GapLine>,
+    pub gaps: Vec<GapEntry>,
     /// The reports whose model is not open.
     pub unpaired: Vec<ObjectRef>,
-    /// How many checks ran in full and found nothing.
-    pub passed: usize,
+    /// The titles of the checks that ran in full and found nothing.
+    pub passed: Vec<&'static str>,
 }
 
 /// The findings of one check that have one severity.
@@ -45,6 +46,8 @@ pub(crate) struct FindingView {
     /// Only where it is not the check's own.
     pub fix: Option<String>,
     pub objects: Vec<ObjectRef>,
+    /// The published version is open, and does not have it.
+    pub is_new: bool,
     pub place: Option<CodePlace>,
     /// The name of a project's file, with the line.
     pub origin: Option<String>,
@@ -68,13 +71,6 @@ pub(crate) struct UncheckedGroup {
     pub checks: Vec<&'static str>,
 }
 
-#[apply(json)]
-pub(crate) struct GapLine {
-    pub file: String,
-    pub part: String,
-    pub reason: String,
-}
-
 impl FindingView {
     pub(super) fn new(cx: &Context, finding: &Finding) -> Self {
         Self {
@@ -84,16 +80,11 @@ impl FindingView {
             message: finding.message.clone(),
             fix: finding.fix.clone(),
             objects: ObjectRef::all(&cx.lineage.graph, finding.objects.iter().copied()),
+            is_new: finding.new == Some(true),
             place: finding.code.and_then(|(site, span)| CodePlace::new(cx, site, span)),
             origin: finding.origin.as_ref().map(|origin| format!("{}:{}", origin.file, origin.line)),
             question: finding.question,
         }
-    }
-}
-
-impl From<&Gap> for GapLine {
-    fn from(gap: &Gap) -> Self {
-        Self { file: gap.file.clone(), part: gap.part.clone(), reason: gap.reason.clone() }
     }
 }
 
@@ -119,9 +110,9 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome) -> VerdictSlice {
         suppressed: outcome.suppressed.iter().map(|one| line(one.finding.message.clone(), one.by)).collect(),
         idle: outcome.idle_suppressions.iter().map(idle).collect(),
         unchecked: unchecked(outcome),
-        gaps: cx.gaps().map(GapLine::from).collect(),
+        gaps: cx.gaps().map(GapEntry::from).collect(),
         unpaired: ObjectRef::all(&cx.lineage.graph, cx.reports_without_model()),
-        passed: passed.count(),
+        passed: passed.map(|(_, check)| check.title).collect(),
         groups,
     }
 }

@@ -43,6 +43,11 @@ impl Session {
         Ok(crate::output::render::unused_csv(&self.analysis()?.unused()))
     }
 
+    #[wasm_bindgen(unchecked_return_type = "DiffDocument | null")]
+    pub fn changes(&self) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.diff())
+    }
+
     #[wasm_bindgen(unchecked_return_type = "SearchHits")]
     pub fn search(&self, text: &str) -> Result<JsValue, JsValue> {
         to_js(&search::search(&self.analysis()?.context(), text))

@@ -1,10 +1,29 @@
-import { Empty } from "../../components/states";
+import { useState } from "preact/hooks";
+import { Badge, type Tone } from "../../components/badge";
+import { Segmented } from "../../components/segmented";
+import { Empty, Loaded, Notice } from "../../components/states";
+import { Table } from "../../components/table";
 import { ViewHeader } from "../../components/view-header";
+import { capitalise, list } from "../../format";
+import type { DiffDocument, Fate, RepublishEntry, ShownEntry } from "../../generated/engine.js";
 import { PublishedPickers } from "../../panels/files";
+import { useStore } from "../../state/context";
+import { useSlice } from "../../state/slice";
+import { Gaps } from "../verdict/rest";
+import { ChangeList, ShownVisual } from "./change-list";
 
 export function ChangesView() {
+  const slice = useSlice("changes");
   return (
     <div class="view">
+      <Loaded slice={slice}>{(diff) => (diff ? <Changes diff={diff} /> : <NoBaseline />)}</Loaded>
+    </div>
+  );
+}
+
+function NoBaseline() {
+  return (
+    <>
       <ViewHeader title="What does republishing do?" />
       <div class="card">
         <Empty icon="changes" title="Add the published version" actions={<PublishedPickers primary />}>
@@ -12,6 +31,69 @@ export function ChangesView() {
           what changes, and which visuals break, in every open report.
         </Empty>
       </div>
-    </div>
+    </>
+  );
+}
+
+type Tab = "changes" | "breaks" | "service";
+
+function Changes({ diff: { headline, notes, gaps, changes, breaks, republish } }: { diff: DiffDocument }) {
+  const published = useStore().files.opened.value?.published ?? [];
+  const [tab, setTab] = useState<Tab>("changes");
+  return (
+    <>
+      <ViewHeader title={headline.replace(/\.$/, "")} detail={`Compared with ${list(published.map(({ name }) => `“${name}”`))}.`} />
+      <Gaps gaps={gaps} />
+      <div class="row">
+        <Segmented<Tab>
+          label="Show"
+          value={tab}
+          onChange={setTab}
+          options={[
+            { value: "changes", label: "What changes", count: changes.length },
+            { value: "breaks", label: "What breaks", count: breaks.length },
+            { value: "service", label: "Replaced, reset and kept" },
+          ]}
+        />
+      </div>
+      {tab === "changes" && <ChangeList changes={changes} />}
+      {tab === "breaks" && <Breaks visuals={breaks} />}
+      {tab === "service" && <Fates entries={republish} />}
+      {notes.length > 0 && <Notice>{notes.join(" ")}</Notice>}
+    </>
+  );
+}
+
+function Breaks({ visuals }: { visuals: ShownEntry[] }) {
+  return (
+    <Table
+      label="Visuals that break"
+      rows={visuals}
+      maxRows={14}
+      empty="No visual of the open reports breaks."
+      columns={[
+        { title: "Visual", sort: ({ visual }) => visual, cell: (shown) => <ShownVisual shown={shown} /> },
+        { title: "Page", sort: ({ page }) => page, cell: ({ page }) => page },
+        { title: "Report", sort: ({ report }) => report, cell: ({ report }) => report },
+      ]}
+    />
+  );
+}
+
+const FATE_TONES: Record<Fate, Tone> = { refused: "error", replaced: "info", reset: "warning", kept: "ok" };
+
+function Fates({ entries }: { entries: RepublishEntry[] }) {
+  return (
+    <ul class="card divided lines">
+      {entries.map(({ fate, what, detail }, index) => (
+        <li key={index} class="fate">
+          <span>
+            <Badge tone={FATE_TONES[fate]}>{capitalise(fate)}</Badge>
+          </span>
+          <strong>{what}</strong>
+          <p>{detail}</p>
+        </li>
+      ))}
+    </ul>
   );
 }

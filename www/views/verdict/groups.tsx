@@ -46,7 +46,7 @@ function Group({ group, open, onToggle }: Props) {
     <Fold class="card group" summary={summary} open={open} onToggle={onToggle}>
       <Paged items={findings} size={FINDINGS_PER_PAGE} noun="findings">
         {(page) => (
-          <ul class="divided">
+          <ul class="divided lines">
             {page.map((finding) => (
               <li key={finding.fingerprint}>
                 <Finding finding={finding} />
@@ -67,7 +67,7 @@ function Group({ group, open, onToggle }: Props) {
           </div>
         )}
         <p class="row group-source">
-          {source && <DocLink url={source}>Read the source</DocLink>}
+          {source && <DocLink url={source}>Learn more</DocLink>}
           <code class="muted push">{check}</code>
         </p>
       </div>

@@ -8,7 +8,7 @@ import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
 import { FindingGroups } from "./groups";
 import { Headline } from "./headline";
-import { Gaps, MissingModels, NotChecked, Suppressed } from "./rest";
+import { Gaps, MissingModels, NotChecked, Passed, Suppressed } from "./rest";
 
 export function VerdictView() {
   const { overview, signingOff } = useStore();
@@ -81,11 +81,7 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
           )}
           <NotChecked groups={verdict.unchecked} />
           <Suppressed findings={verdict.suppressed} idle={verdict.idle} />
-          <p class="passed">
-            <Icon name="ok" colour="var(--ok)" />
-            <strong>Passed</strong>{" "}
-            <span class="muted small">{count(verdict.passed, "check")} found nothing</span>
-          </p>
+          <Passed titles={verdict.passed} />
         </div>
       </section>
     </>

@@ -7,7 +7,7 @@ import { Icon } from "../../components/icon";
 import { Paged } from "../../components/paged";
 import { Notice } from "../../components/states";
 import { count, list } from "../../format";
-import type { GapLine, ObjectRef, SuppressedLine, UncheckedGroup } from "../../generated/engine.js";
+import type { GapEntry, ObjectRef, SuppressedLine, UncheckedGroup } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 
 const PAGE = 8;
@@ -37,7 +37,7 @@ export function MissingModels({ reports }: { reports: ObjectRef[] }) {
   );
 }
 
-export function Gaps({ gaps }: { gaps: GapLine[] }) {
+export function Gaps({ gaps }: { gaps: GapEntry[] }) {
   if (gaps.length === 0) return null;
   return (
     <section class="stack">
@@ -122,6 +122,28 @@ export function Suppressed({ findings, idle }: { findings: SuppressedLine[]; idl
           </ul>
         )}
       </Paged>
+    </Fold>
+  );
+}
+
+export function Passed({ titles }: { titles: string[] }) {
+  if (titles.length === 0) return null;
+  const summary = (
+    <>
+      <Icon name="ok" colour="var(--ok)" />
+      <strong>Passed</strong> <span class="muted small">{count(titles.length, "check")} found nothing</span>
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      <div class="stack padded small">
+        <p class="eyebrow">Looked for, and not found</p>
+        <ul class="passed">
+          {titles.map((title) => (
+            <li key={title}>{title}</li>
+          ))}
+        </ul>
+      </div>
     </Fold>
   );
 }

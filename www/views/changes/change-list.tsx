@@ -1,0 +1,120 @@
+import { useMemo, useState } from "preact/hooks";
+import { Badge, type Tone } from "../../components/badge";
+import { Fold } from "../../components/fold";
+import { Icon, KindIcon } from "../../components/icon";
+import { ObjectLink } from "../../components/object-link";
+import { Paged } from "../../components/paged";
+import { Empty } from "../../components/states";
+import { capitalise, count, kindNoun } from "../../format";
+import type { ChangeEntry, ChangeKind, ShownEntry } from "../../generated/engine.js";
+import { useStore } from "../../state/context";
+import { Comparison } from "./comparison";
+
+const CHANGE_TONES: Record<ChangeKind, Tone> = { removed: "error", renamed: "warning", modified: "info", added: "ok" };
+
+/** The changes, those that do most harm first. One is open at a time. */
+export function ChangeList({ changes }: { changes: ChangeEntry[] }) {
+  const ranked = useMemo(() => changes.toSorted((a, b) => b.breaks.length - a.breaks.length || b.alters.length - a.alters.length), [changes]);
+  const [open, setOpen] = useState<number | null>(0);
+  if (changes.length === 0) {
+    return (
+      <div class="card">
+        <Empty icon="check" title="No differences were found">
+          Definitions are compared, and stored rows are not.
+        </Empty>
+      </div>
+    );
+  }
+  return (
+    <div class="card divided folds">
+      <Paged items={[...ranked.entries()]} size={25} noun="changes">
+        {(page) =>
+          page.map(([index, change]) => (
+            <Fold key={index} summary={<Summary entry={change} />} open={open === index} onToggle={(wanted) => setOpen(wanted ? index : null)}>
+              <Details entry={change} />
+            </Fold>
+          ))
+        }
+      </Paged>
+    </div>
+  );
+}
+
+function Summary({ entry: { change, kind, name, oldName, breaks, alters } }: { entry: ChangeEntry }) {
+  return (
+    <span class="change-summary">
+      <span class="change-word">
+        <Badge tone={CHANGE_TONES[change]}>{capitalise(change)}</Badge>
+      </span>{" "}
+      <span class="change-name" title={oldName ? `${oldName} → ${name}` : name}>
+        <KindIcon kind={kind} />
+        <span class="truncate">
+          {oldName && (
+            <span class="muted">
+              <bdi>{oldName}</bdi> →{" "}
+            </span>
+          )}
+          <bdi>{name}</bdi>
+        </span>{" "}
+        <span class="count">{capitalise(kindNoun(kind))}</span>
+      </span>{" "}
+      {breaks.length > 0 ? (
+        <Badge tone="error" icon="error">
+          Breaks {count(breaks.length, "visual")}
+        </Badge>
+      ) : (
+        alters.length > 0 && <Badge>May alter {count(alters.length, "visual")}</Badge>
+      )}
+    </span>
+  );
+}
+
+function Details({ entry: { id, kind, change, inferred, details, breaks, alters } }: { entry: ChangeEntry }) {
+  const store = useStore();
+  return (
+    <div class="stack loose padded small">
+      {inferred && <p class="muted">The two are taken for one {kindNoun(kind)} because their definitions are equal.</p>}
+      {details.length > 0 && <Comparison details={details} />}
+      <Visuals title="Breaks" visuals={breaks} />
+      <Visuals title="May show other numbers" visuals={alters} />
+      {details.length + breaks.length + alters.length === 0 && (
+        <p class="muted">
+          This {kindNoun(kind)} is {change}. No other visual of the open reports is affected.
+        </p>
+      )}
+      {id && (
+        <p>
+          <button type="button" class="text-button" onClick={() => store.select(id)}>
+            <Icon name="search" size={14} /> Inspect the {kindNoun(kind)}
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Visuals({ title, visuals }: { title: string; visuals: ShownEntry[] }) {
+  if (visuals.length === 0) return null;
+  return (
+    <div class="stack">
+      <p class="eyebrow">{title}</p>
+      <div class="row chips">
+        <Paged items={visuals} size={20} noun={`visuals under ${title}`}>
+          {(page) => page.map((shown, index) => <ShownVisual key={index} shown={shown} chip />)}
+        </Paged>
+      </div>
+    </div>
+  );
+}
+
+/** A visual of a report that only the published version has cannot be selected. */
+export function ShownVisual({ shown: { id, visual, page, report }, chip }: { shown: ShownEntry; chip?: boolean }) {
+  const context = `${page} · ${report}`;
+  if (id) return <ObjectLink object={{ id, kind: "visual", name: visual, context }} chip={chip} bare={!chip} />;
+  return (
+    <span class="object-link" title={`${visual} (${context})`}>
+      <KindIcon kind="visual" />
+      <bdi class="truncate">{visual}</bdi> {chip && <bdi class="truncate muted">{context}</bdi>}
+    </span>
+  );
+}
