@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { FindingView, Question } from "../generated/engine.js";
 import { useStore } from "../state/context";
-import { Badge } from "./badge";
+
 import { Icon } from "./icon";
 import { ObjectChips } from "./object-chips";
 import { ReasonDialog } from "./reason-dialog";
@@ -13,14 +13,15 @@ export function Finding({ finding, compact }: { finding: FindingView; compact?: 
   const visual = objects.find(({ kind }) => kind === "visual");
   return (
     <div class="finding">
-      <p>{message} {finding.isNew && <span title="The published version does not have this"><Badge tone="info">New</Badge></span>}</p>
+      <p>{message}</p>
       {fix && !compact && (
         <p class="small muted">
           <strong>Fix:</strong> {fix}
         </p>
       )}
       <div class="finding-actions">
-{!compact && <ObjectChips objects={objects} />}
+        {!compact && <ObjectChips objects={objects} />}
+        {finding.isNew && !compact && <span class="count">New since publishing</span>}
         {place && (
           <button type="button" class="text-button" onClick={() => store.select(place.object, place)}>
             <Icon name="query" size={14} /> Show line {place.line}

@@ -21,16 +21,16 @@ const CHOICES: Record<ExportFormat, Choice> = {
   csv: { title: "Object list", detail: "CSV, for Excel", ending: "objects.csv" },
   snapshot: {
     title: "Snapshot",
-    detail: "Opens here without the file, or stands as its published version",
+    detail: "To open or compare with later, without the file",
     ending: "snapshot.json",
   },
   mermaid: {
     title: "Mermaid diagram",
-    detail: "Lineage, for a wiki",
+    detail: "For a wiki",
     ending: "lineage.mmd",
     ofSelection: true,
   },
-  dot: { title: "Graphviz diagram", detail: "Lineage, as DOT", ending: "lineage.dot", ofSelection: true },
+  dot: { title: "Graphviz diagram", detail: "As DOT", ending: "lineage.dot", ofSelection: true },
   openlineage: {
     title: "OpenLineage events",
     detail: "Column lineage, for a data catalogue",
@@ -71,13 +71,15 @@ export function ExportMenu() {
             <Item
               key={format}
               title={title}
-              detail={ofSelection && selected ? `${detail}, of the selected object` : detail}
+              detail={
+                ofSelection ? `${detail}: ${selected ? "the selected object’s" : "all the"} lineage` : detail
+              }
               onClick={() => save(format as ExportFormat)}
             />
           ))}
           <label class="export-option">
             <input type="checkbox" checked={anonymous} onChange={() => setAnonymous(!anonymous)} />
-            Hide servers, paths and user names in files
+            Hide servers, paths and user names
           </label>
           <p class="search-note">No export holds a secret or a stored value.</p>
         </div>

@@ -20,9 +20,10 @@ export function Frame({ store, host }: { store: Store; host: HTMLElement }) {
   const isOpen = store.overview.value !== null;
   const busy = store.files.activity.value !== null;
   const signingOff = isOpen && store.signingOff.value;
+  const focus = useKeptFocus([isOpen, signingOff, store.view.value]);
   return (
     <StoreContext.Provider value={store}>
-      <div class="frame" {...handlers}>
+      <div class="frame" {...handlers} {...focus}>
         {input}
         {signingOff ? (
           <SignOffSheet />
@@ -44,6 +45,20 @@ export function Frame({ store, host }: { store: Store; host: HTMLElement }) {
       </div>
     </StoreContext.Provider>
   );
+}
+
+/** When a change of screen removes the control that had the focus, the new view takes it. */
+function useKeptFocus(screen: unknown[]) {
+  const ref = useRef<HTMLDivElement>(null);
+  const last = useRef<Element | null>(null);
+  useEffect(() => {
+    const lost = last.current?.isConnected === false && document.activeElement === document.body;
+    if (lost) ref.current?.querySelector("main")?.focus({ preventScroll: true });
+  }, screen);
+  const onFocusIn = ({ target }: FocusEvent) => {
+    last.current = target as Element;
+  };
+  return { ref, onFocusIn };
 }
 
 function Workbench() {

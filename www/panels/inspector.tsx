@@ -44,14 +44,13 @@ function Head({ found: { object, parent } }: { found: Inspection }) {
   return (
     <>
       <p class="inspector-kind">
-        <KindIcon kind={object.kind} />
         <span>
           {capitalise(kindNoun(object.kind))} {parent && (object.kind === "visual" ? "on" : "in")}
         </span>
         {parent && <ObjectLink object={parent} bare />}
       </p>
       <h2 class="inspector-name" title={object.name}>
-        <bdi>{object.name}</bdi>
+        <KindIcon kind={object.kind} size={18} /> <bdi>{object.name}</bdi>
       </h2>
     </>
   );

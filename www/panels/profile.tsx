@@ -1,6 +1,7 @@
 import { useEffect, useId, useRef } from "preact/hooks";
 import { Button } from "../components/button";
 import { FileButton } from "../components/file-button";
+import { Paged } from "../components/paged";
 import { Loaded } from "../components/states";
 import { download } from "../download";
 import { count, list } from "../format";
@@ -57,6 +58,7 @@ export function ProfilePanel({ question }: { question: Question | undefined }) {
           ))
         }
       </Loaded>
+      <Kept />
       <Decisions />
     </Panel>
   );
@@ -106,6 +108,34 @@ function parse({ kind }: FormAnswer, text: string): unknown {
   if (kind === "yesNo") return text === "true";
   if (kind === "number") return /^\d+$/.test(text) ? Math.min(Number(text), MOST_OF_ANY_NUMBER) : undefined;
   return kind === "list" ? text.split(",").flatMap((item) => item.trim() || []) : text;
+}
+
+function Kept() {
+  const { settings } = useStore();
+  const { keep = [] } = settings.config;
+  if (keep.length === 0) return null;
+  const drop = (index: number) => settings.edit(() => ({ keep: keep.toSpliced(index, 1) }));
+  return (
+    <Section title="Kept, though unused here">
+      <Paged items={[...keep.entries()]} size={5} noun="kept objects">
+        {(page) =>
+          page.map(([index, { object, reason }]) => (
+            <div key={index} class="row small">
+              <p class="grow">
+                <bdi>{object}</bdi> <span class="muted">{reason}</span>
+              </p>
+              <Button
+                icon="close"
+                variant="quiet"
+                label={`Stop keeping ${object}`}
+                onClick={() => drop(index)}
+              />
+            </div>
+          ))
+        }
+      </Paged>
+    </Section>
+  );
 }
 
 /** What else the file holds, and the way to start afresh. */

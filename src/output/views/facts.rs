@@ -111,11 +111,14 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
         }
         _ => {}
     }
-    lines.maybe(
-        "Defined in",
-        ws.origin(object).map(|origin| format!("{}, line {}", origin.file, origin.line)),
-    );
+    lines.maybe("Defined in", ws.origin(object).map(line_of));
     lines.0
+}
+
+/// A line of a project's file, which goes by its name and folder: many are called `visual.json`.
+pub(super) fn line_of(origin: &Origin) -> String {
+    let start = origin.file.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
+    format!("{}, line {}", &origin.file[start..], origin.line)
 }
 
 fn mode_name(mode: StorageMode) -> &'static str {

@@ -69,7 +69,7 @@ fn the_suppression_of_a_finding_accepts_it_and_no_other() {
     });
     let config = crate::config::Config { suppress: vec![rule], ..Default::default() }.to_toml();
     assert!(config.contains("Sales[Old]"));
-    let slice = checked(&fixture().config(&config), verdict::verdict);
+    let slice = checked(&fixture().config(&config), |cx, outcome| verdict::verdict(cx, outcome, Vec::new()));
     let left = slice.groups.iter().find(|group| group.check == "unused-measure").unwrap();
     assert_eq!((slice.suppressed.len(), left.findings.len()), (1, 1));
 }

@@ -5,7 +5,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::Usage;
 use crate::model::Object;
-use crate::text::{bytes, count};
+use crate::text::{bytes, count, list};
 
 #[apply(json)]
 pub(crate) struct UnusedSlice {
@@ -20,7 +20,8 @@ pub(crate) struct UnusedSlice {
 pub(crate) struct UnusedRow {
     pub object: ObjectRef,
     pub usage: Usage,
-    pub reason: String,
+    /// Why it is not simply unused, or else what goes with it.
+    pub note: String,
     /// What deleting an unused object saves, and otherwise its own size.
     pub bytes: Option<u64>,
     pub cautions: Vec<String>,
@@ -47,7 +48,11 @@ pub(crate) fn unused(cx: &Context, scope: Vec<String>) -> UnusedSlice {
     let rows = judgements.into_iter().map(|judged| UnusedRow {
         object: ObjectRef::new(graph, judged.object),
         usage: judged.usage,
-        reason: judged.reason,
+        note: match &judged.frees[..] {
+            _ if judged.usage != Usage::Unused => judged.reason,
+            [] => String::new(),
+            freed => format!("{} can go with it.", list(freed.iter().map(|object| graph.label(*object)), 3)),
+        },
         bytes: judged.saved_bytes.or(judged.bytes),
         cautions: judged.cautions,
     });

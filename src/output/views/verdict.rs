@@ -2,6 +2,7 @@
 
 use super::ObjectRef;
 use super::code::CodePlace;
+use super::facts::line_of;
 use super::reference::setting_name;
 use crate::checks::{self, Context, Finding, Outcome, Severity};
 use crate::config::{CheckLevel, Question, Suppression};
@@ -82,13 +83,13 @@ impl FindingView {
             objects: ObjectRef::all(&cx.lineage.graph, finding.objects.iter().copied()),
             is_new: finding.new == Some(true),
             place: finding.code.and_then(|(site, span)| CodePlace::new(cx, site, span)),
-            origin: finding.origin.as_ref().map(|origin| format!("{}:{}", origin.file, origin.line)),
+            origin: finding.origin.as_ref().map(line_of),
             question: finding.question,
         }
     }
 }
 
-pub(crate) fn verdict(cx: &Context, outcome: &Outcome) -> VerdictSlice {
+pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> VerdictSlice {
     let groups = groups(cx, outcome);
     let line = |message, rule: usize| SuppressedLine {
         message,
@@ -110,7 +111,7 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome) -> VerdictSlice {
         suppressed: outcome.suppressed.iter().map(|one| line(one.finding.message.clone(), one.by)).collect(),
         idle: outcome.idle_suppressions.iter().map(idle).collect(),
         unchecked: unchecked(outcome),
-        gaps: cx.gaps().map(GapEntry::from).collect(),
+        gaps,
         unpaired: ObjectRef::all(&cx.lineage.graph, cx.reports_without_model()),
         passed: passed.map(|(_, check)| check.title).collect(),
         groups,
@@ -154,10 +155,19 @@ fn unchecked(outcome: &Outcome) -> Vec<UncheckedGroup> {
 
 /// The rule that accepts one finding and, as far as a rule can say it, no other. It has no reason yet.
 pub(crate) fn suppression(cx: &Context, finding: &Finding) -> Suppression {
+    let ws = cx.workspace;
+    let object = finding.subject().map(|subject| setting_name(&cx.lineage.graph, subject));
+    // An id holds no name of a model or report, so alone it would match in unrelated files.
+    let by_id = finding.subject().filter(|_| object.as_deref().and_then(ObjectId::parse).is_some());
+    let path = by_id
+        .and_then(|subject| {
+            subject.model().map(|id| &ws[id].path).or(subject.report().map(|id| &ws[id].path))
+        })
+        .or(finding.input.map(|input| &ws[input].path));
     Suppression {
         check: finding.check.id.to_owned(),
-        object: finding.subject().map(|subject| setting_name(&cx.lineage.graph, subject)),
-        file: finding.input.map(|input| cx.workspace[input].name.clone()),
+        object,
+        file: path.and_then(|path| path.rsplit('/').next()).map(str::to_owned),
         reason: String::new(),
     }
 }

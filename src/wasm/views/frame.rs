@@ -18,7 +18,7 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "VerdictSlice")]
     pub fn verdict(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
-        to_js(&verdict::verdict(&analysis.context(), &analysis.outcome))
+        to_js(&verdict::verdict(&analysis.context(), &analysis.outcome, analysis.gap_entries()))
     }
 
     #[wasm_bindgen(js_name = publishPlan, unchecked_return_type = "PlanSlice")]

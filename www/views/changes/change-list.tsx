@@ -10,11 +10,19 @@ import type { ChangeEntry, ChangeKind, ShownEntry } from "../../generated/engine
 import { useStore } from "../../state/context";
 import { Comparison } from "./comparison";
 
-const CHANGE_TONES: Record<ChangeKind, Tone> = { removed: "error", renamed: "warning", modified: "info", added: "ok" };
+const CHANGE_TONES: Record<ChangeKind, Tone> = {
+  removed: "error",
+  renamed: "warning",
+  modified: "info",
+  added: "ok",
+};
 
 /** The changes, those that do most harm first. One is open at a time. */
 export function ChangeList({ changes }: { changes: ChangeEntry[] }) {
-  const ranked = useMemo(() => changes.toSorted((a, b) => b.breaks.length - a.breaks.length || b.alters.length - a.alters.length), [changes]);
+  const ranked = useMemo(
+    () => changes.toSorted((a, b) => b.breaks.length - a.breaks.length || b.alters.length - a.alters.length),
+    [changes],
+  );
   const [open, setOpen] = useState<number | null>(0);
   if (changes.length === 0) {
     return (
@@ -30,7 +38,12 @@ export function ChangeList({ changes }: { changes: ChangeEntry[] }) {
       <Paged items={[...ranked.entries()]} size={25} noun="changes">
         {(page) =>
           page.map(([index, change]) => (
-            <Fold key={index} summary={<Summary entry={change} />} open={open === index} onToggle={(wanted) => setOpen(wanted ? index : null)}>
+            <Fold
+              key={index}
+              summary={<Summary entry={change} />}
+              open={open === index}
+              onToggle={(wanted) => setOpen(wanted ? index : null)}
+            >
               <Details entry={change} />
             </Fold>
           ))
@@ -73,7 +86,9 @@ function Details({ entry: { id, kind, change, inferred, details, breaks, alters 
   const store = useStore();
   return (
     <div class="stack loose padded small">
-      {inferred && <p class="muted">The two are taken for one {kindNoun(kind)} because their definitions are equal.</p>}
+      {inferred && (
+        <p class="muted">The two are taken for one {kindNoun(kind)} because their definitions are equal.</p>
+      )}
       {details.length > 0 && <Comparison details={details} />}
       <Visuals title="Breaks" visuals={breaks} />
       <Visuals title="May show other numbers" visuals={alters} />
@@ -108,9 +123,16 @@ function Visuals({ title, visuals }: { title: string; visuals: ShownEntry[] }) {
 }
 
 /** A visual of a report that only the published version has cannot be selected. */
-export function ShownVisual({ shown: { id, visual, page, report }, chip }: { shown: ShownEntry; chip?: boolean }) {
+export function ShownVisual({
+  shown: { id, visual, page, report },
+  chip,
+}: {
+  shown: ShownEntry;
+  chip?: boolean;
+}) {
   const context = `${page} · ${report}`;
-  if (id) return <ObjectLink object={{ id, kind: "visual", name: visual, context }} chip={chip} bare={!chip} />;
+  if (id)
+    return <ObjectLink object={{ id, kind: "visual", name: visual, context }} chip={chip} bare={!chip} />;
   return (
     <span class="object-link" title={`${visual} (${context})`}>
       <KindIcon kind="visual" />

@@ -49,17 +49,23 @@ function rowsOf({ property, old, new: now, lines }: DetailEntry): Row[] {
     if (side === "both") waiting = rows.push({ old: text, now: text, same: true });
     else if (side === "old") rows.push({ old: text });
     else {
- rows[waiting] = { ...rows[waiting], now: text };
- waiting += 1;
-}
+      rows[waiting] = { ...rows[waiting], now: text };
+      waiting += 1;
+    }
   }
-  return withoutLongRuns(rows).map((row, index) => ({ ...row, code: true, property: index === 0 ? property : undefined }));
+  return withoutLongRuns(rows).map((row, index) => ({
+    ...row,
+    code: true,
+    property: index === 0 ? property : undefined,
+  }));
 }
 
 /** Leaves out the equal lines that are far from any change. */
 function withoutLongRuns(rows: Row[]): Row[] {
   const isNear = (index: number) =>
-    rows.slice(Math.max(0, index - LINES_AROUND_A_CHANGE), index + LINES_AROUND_A_CHANGE + 1).some(({ same }) => !same);
+    rows
+      .slice(Math.max(0, index - LINES_AROUND_A_CHANGE), index + LINES_AROUND_A_CHANGE + 1)
+      .some(({ same }) => !same);
   return rows.flatMap((row, index) => {
     if (isNear(index)) return [row];
     return index === 0 || isNear(index - 1) ? [{ old: "⋯", now: "⋯", same: true }] : [];

@@ -42,7 +42,10 @@ function Changes({ diff: { headline, notes, gaps, changes, breaks, republish } }
   const [tab, setTab] = useState<Tab>("changes");
   return (
     <>
-      <ViewHeader title={headline.replace(/\.$/, "")} detail={`Compared with ${list(published.map(({ name }) => `“${name}”`))}.`} />
+      <ViewHeader
+        title={headline.replace(/\.$/, "")}
+        detail={`Compared with ${list(published.map(({ name }) => `“${name}”`))}.`}
+      />
       <Gaps gaps={gaps} />
       <div class="row">
         <Segmented<Tab>

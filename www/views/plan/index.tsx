@@ -15,7 +15,7 @@ export function PlanView() {
     signingOff.value = true;
   };
   return (
-    <div class="view plan">
+    <div class="view">
       <ViewHeader
         title="What happens when you publish"
         detail="Each step as the Power BI service will take it, for these files and your target."

@@ -1,4 +1,3 @@
-import { useEffect, useRef } from "preact/hooks";
 import { SeverityBadge } from "../../components/badge";
 import { Button } from "../../components/button";
 import { Icon } from "../../components/icon";
@@ -18,8 +17,7 @@ const LONG_DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
 export function SignOffSheet() {
   const { overview, files, signingOff } = useStore();
   const [verdict, plan] = [useSlice("verdict"), useSlice("publishPlan")];
-  const main = useRef<HTMLElement>(null);
-  useEffect(() => main.current?.focus({ preventScroll: true }), []);
+
   if (!overview.value) return null;
   const { current = [], published = [] } = files.opened.value ?? {};
   const back = () => {
@@ -37,7 +35,7 @@ export function SignOffSheet() {
         </Button>
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
-      <main ref={main} class="main sheet-desk" aria-label="Sign-off sheet" tabIndex={0}>
+      <main class="main sheet-desk" aria-label="Sign-off sheet" tabIndex={0}>
         <article class="sheet">
           <div class="row">
             <Brand />

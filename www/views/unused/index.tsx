@@ -4,7 +4,7 @@ import { Button } from "../../components/button";
 import { Icon } from "../../components/icon";
 import { ObjectLink } from "../../components/object-link";
 import { Segmented } from "../../components/segmented";
-import { Empty, Loaded, Notice } from "../../components/states";
+import { Empty, Loaded } from "../../components/states";
 import { type Column, Table } from "../../components/table";
 import { ViewHeader } from "../../components/view-header";
 import { download } from "../../download";
@@ -38,14 +38,14 @@ function Unused({ data: { headline, scope, rows } }: { data: UnusedSlice }) {
     );
   return (
     <>
-      <ViewHeader title={headline}>
+      <ViewHeader title={headline} detail={scope.join(" ")}>
         {rows.length > 0 && (
           <Button icon="download" onClick={save}>
             Export the list
           </Button>
         )}
       </ViewHeader>
-      {scope.length > 0 && <Notice>{scope.join(" ")}</Notice>}
+
       {rows.length > 0 ? (
         <Rows rows={rows} />
       ) : (
@@ -89,7 +89,7 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
     <>
       <div class="row">
         <Segmented label="Verdict" options={tabs} value={tab.value} onChange={setChosen} />
-        <p class="muted small grow next-step">{tab.meaning}</p>
+        <span class="push" />
         <select
           class="input"
           aria-label="Kind"
@@ -111,6 +111,7 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
           onInput={(event) => setText(event.currentTarget.value)}
         />
       </div>
+      <p class="muted small">{tab.meaning}</p>
       <Table
         label={`${tab.label} objects`}
         columns={columnsFor(tab.value, shown)}
@@ -138,6 +139,10 @@ function columnsFor(usage: Usage, rows: UnusedRow[]): Column<UnusedRow>[] {
         </span>
       ),
   };
+  const why: Column<UnusedRow> = {
+    title: usage === "unused" ? "Note" : "Why",
+    cell: (row) => <Why row={row} />,
+  };
   return [
     {
       title: "Object",
@@ -151,12 +156,12 @@ function columnsFor(usage: Usage, rows: UnusedRow[]): Column<UnusedRow>[] {
       cell: ({ object }) => capitalise(kindNoun(object.kind)),
     },
     ...(largest > 0 ? [size] : []),
-    { title: "Why", cell: (row) => <Why row={row} /> },
+    ...(rows.some(({ note, cautions }) => note || cautions.length > 0) ? [why] : []),
   ];
 }
 
-function Why({ row: { reason, cautions } }: { row: UnusedRow }) {
-  const text = [...cautions, reason].join(" ");
+function Why({ row: { note, cautions } }: { row: UnusedRow }) {
+  const text = [...cautions, note].join(" ");
   return (
     <span class="muted" title={text}>
       {cautions.length > 0 && <Icon name="warning" colour="var(--warning)" />} {text}

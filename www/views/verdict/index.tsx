@@ -8,7 +8,7 @@ import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
 import { FindingGroups } from "./groups";
 import { Headline } from "./headline";
-import { Gaps, MissingModels, NotChecked, Passed, Suppressed } from "./rest";
+import { Gaps, Guesses, MissingModels, NotChecked, Passed, Suppressed } from "./rest";
 
 export function VerdictView() {
   const { overview, signingOff } = useStore();
@@ -38,17 +38,18 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
   return (
     <>
       <MissingModels reports={verdict.unpaired} />
+      <Guesses />
       {errors.length > 0 && (
         <section class="stack">
           <h2 class="eyebrow">Fix before publishing</h2>
-          <FindingGroups groups={errors} opened={3} />
+          <FindingGroups groups={errors} opened={errors.length > 2 ? 1 : 2} />
         </section>
       )}
       <Gaps gaps={verdict.gaps} />
       {warnings.length > 0 && (
         <section class="stack">
           <h2 class="eyebrow">Review</h2>
-          <FindingGroups groups={warnings} opened={errors.length > 0 ? 0 : 2} />
+          <FindingGroups groups={warnings} opened={errors.length > 0 ? 0 : 1} />
         </section>
       )}
       {store.overview.value?.verdict === "ready" && (

@@ -37,6 +37,29 @@ export function MissingModels({ reports }: { reports: ObjectRef[] }) {
   );
 }
 
+export function Guesses() {
+  const { overview, panel } = useStore();
+  const guessed = overview.value?.reports.filter(({ pairing }) => pairing === "guessed") ?? [];
+  if (guessed.length === 0) return null;
+  const settle = () => {
+    panel.value = { name: "files" };
+  };
+  return (
+    <Notice>
+      <div class="row">
+        <p class="grow next-step">
+          Which model{" "}
+          {guessed.length === 1
+            ? `${guessed[0]?.object.name} reads`
+            : `${count(guessed.length, "report")} read`}{" "}
+          is a guess, so the findings that rest on it are warnings at most.
+        </p>
+        <Button onClick={settle}>Settle the pairing</Button>
+      </div>
+    </Notice>
+  );
+}
+
 export function Gaps({ gaps }: { gaps: GapEntry[] }) {
   if (gaps.length === 0) return null;
   return (
