@@ -92,3 +92,18 @@ fn sources_that_need_a_gateway_come_first() {
     assert_eq!(slice.sources[0].tables[0].name, "Local");
     assert!(slice.csv.contains(r#""C:\Data\a.csv","Required""#));
 }
+
+#[test]
+fn the_overview_and_the_plan_describe_an_opened_file() {
+    let bim = r#"{"model": {"tables": [{"name": "Sales", "measures": [{"name": "Bad", "expression": "[Gone]"}]}],
+        "roles": [{"name": "Readers", "tablePermissions": [{"name": "Sales", "filterExpression": "FALSE()"}]}]}}"#;
+    let files = crate::read::MemoryFiles::new().with("Shop.bim", bim);
+    let options = crate::analysis::Options::new().config("[profile]\nlicence = \"pro\"\npipeline = false");
+    let analysis = crate::analysis::Analysis::open(&files, &["Shop.bim"], &options).unwrap();
+
+    let overview = overview::overview(&analysis);
+    assert_eq!((&*overview.name, &*overview.detail), ("Shop.bim", "Checked 1 table and 1 measure."));
+    assert_eq!(overview.target, ["Pro licence", "1 more answer"]);
+    let plan = plan::with_objects(&analysis.lineage.graph, analysis.plan().plan);
+    assert!(plan.objects.iter().any(|object| object.name == "Readers"));
+}
