@@ -1,10 +1,11 @@
 //! A ZIP file, whose members are named as paths below the file's own.
 
-use std::io::{BufReader, Read, SeekFrom};
+use std::io::{BufReader, SeekFrom};
 
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
+use super::source::take;
 use super::{EntryKind, ReadSeek, Tree, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::DataLocation;
@@ -74,13 +75,15 @@ impl<'a> Archive<'a> {
 
     /// Unpacks a member, whose size the caller has checked, and verifies its checksum.
     pub fn read(&mut self, member: Member) -> Result<Vec<u8>> {
-        const FIRST_ALLOCATION: u64 = 8 << 20;
         let file = self.zip.by_index(member.index).map_err(member_error)?;
-        let mut bytes = Vec::with_capacity(member.size.min(FIRST_ALLOCATION) as usize);
-        match file.take(member.size + 1).read_to_end(&mut bytes) {
-            Ok(count) if count as u64 == member.size => Ok(bytes),
+        match take(file, member.size + 1) {
+            Ok(bytes) if bytes.len() as u64 == member.size => Ok(bytes),
             _ => Err(Error::damaged("It does not match its ZIP checksum")),
         }
+    }
+
+    pub fn head(&mut self, path: &str, most: u64) -> Result<Vec<u8>> {
+        Ok(take(self.zip.by_index(self.member(path)?.index).map_err(member_error)?, most)?)
     }
 
     /// Where a member's packed bytes lie in the file.
@@ -106,8 +109,7 @@ fn claimed_members(file: &mut dyn ReadSeek) -> Result<u64> {
     const TAIL: u64 = 1 << 10;
     let size = file.seek(SeekFrom::End(0))?;
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL)))?;
-    let mut tail = Vec::new();
-    file.take(TAIL).read_to_end(&mut tail)?;
+    let tail = take(file, TAIL)?;
     let locator = memchr::memmem::rfind(&tail, b"PK\x06\x07").unwrap_or(0);
     let record = memchr::memmem::rfind(&tail[..locator], b"PK\x06\x06");
     let count = record.and_then(|at| tail.get(at + 32..)?.first_chunk());

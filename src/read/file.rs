@@ -1,10 +1,11 @@
 //! One file, recognised by its content.
 
-use std::io::{Read, SeekFrom};
+use std::io::SeekFrom;
 
 use super::archive::Archive;
 use super::folder::Folder;
 use super::json::Document;
+use super::source::take;
 use super::store::Store;
 use super::{
     Contents, Phase, datamodel, encoding, label, mashup, package, path, project, refusal, snapshot, tabular,
@@ -27,8 +28,7 @@ pub(super) fn read(store: &Store, path: &str, is_given: bool, known: &Contents) 
         return Err(Error::too_large("The file", text::bytes(limits::INPUT_BYTES)));
     }
     file.rewind()?;
-    let mut head = Vec::new();
-    (&mut file).take(HEAD_BYTES).read_to_end(&mut head)?;
+    let head = take(&mut file, HEAD_BYTES)?;
     refusal::lfs_pointer(&head)?;
     let input = Input { bytes: Some(size), ..Input::at(path, InputFormat::Pbix) };
     match head.as_slice() {
@@ -37,7 +37,7 @@ pub(super) fn read(store: &Store, path: &str, is_given: bool, known: &Contents) 
             zip(&store.inside(Archive::open(file, path)?), input, is_given)
         }
         _ if head.starts_with(b".pfile") => {
-            file.take(ENCRYPTED_HEAD_BYTES).read_to_end(&mut head)?;
+            let head = store.head(path, ENCRYPTED_HEAD_BYTES)?;
             Ok(encrypted(Input { label: label::in_encrypted(&head), ..input }))
         }
         _ if datamodel::is_backup(&head) => {

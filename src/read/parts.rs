@@ -31,6 +31,10 @@ pub(super) fn report(
     let sizes = resources.iter().filter_map(|name| folder.store.size(&folder.path_of(name)).ok());
     report.sizes.resource_bytes = sizes.fold(0, u64::saturating_add);
     report.sizes.resource_files = resources.len() as u32;
+    report::mark_scripted(&mut report, |name, most| {
+        let name = folder.find(&format!("{prefix}{name}"))?;
+        folder.store.head(&folder.path_of(name), most).ok()
+    });
     report.path = folder.path.to_owned();
     Some(report)
 }

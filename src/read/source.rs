@@ -8,6 +8,14 @@ pub trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}
 
+/// Reads up to `most` bytes. Since `most` may be only a claim, little is allocated ahead of the bytes.
+pub(super) fn take(reader: impl Read, most: u64) -> io::Result<Vec<u8>> {
+    const FIRST_ALLOCATION: u64 = 8 << 20;
+    let mut bytes = Vec::with_capacity(most.min(FIRST_ALLOCATION) as usize);
+    reader.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// What a path names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntryKind {

@@ -1,10 +1,11 @@
 //! One way to read a tree of files, whether it lies in a file source or in a ZIP.
 
 use std::cell::{Cell, RefCell};
-use std::io::{Read, SeekFrom};
+use std::io::SeekFrom;
 
 use super::archive::Archive;
 use super::datamodel::{self, Backup};
+use super::source::take;
 use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path, refusal};
 use crate::error::{Error, Result};
 use crate::model::DataLocation;
@@ -70,9 +71,15 @@ impl<'a> Store<'a> {
         let size = file.seek(SeekFrom::End(0))?;
         self.spend(size)?;
         file.rewind()?;
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(size).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        Ok(take(file, size)?)
+    }
+
+    /// Up to `most` bytes from the start of a file. A ZIP's checksum covers the whole, so it is not verified.
+    pub fn head(&self, path: &str, most: u64) -> Result<Vec<u8>> {
+        match &self.archive {
+            Some(archive) => archive.borrow_mut().head(path, most),
+            None => Ok(take(self.files.open(path)?, most)?),
+        }
     }
 
     pub fn text(&self, path: &str) -> Result<String> {

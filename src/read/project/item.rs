@@ -87,7 +87,9 @@ impl Item {
         }
         match item_name(folder) {
             Some(name) => item.name = name.to_owned(),
-            None if item.name.is_empty() => item.name = path::file_name(folder).to_owned(),
+            None if item.name.is_empty() => {
+                item.name = path::file_name(folder).trim_end_matches(".zip").to_owned()
+            }
             None => {}
         }
         Some(item)
