@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Lineage;
 use crate::model::Object;
 use crate::privacy::{self, values::ValueScan};
+use crate::publish::stage::Pipeline;
 use crate::read::{self, Contents, FileSource, Phase, Progress, ReadOptions};
 use crate::service::facts::Date;
 use crate::text::{list, nearest};
@@ -74,6 +75,10 @@ impl Options {
         Self { progress: Some(Arc::new(listen)), ..self }
     }
 
+    fn stage_in(&self, config: &Config) -> Result<Option<usize>> {
+        self.stage.as_deref().map(|name| config.stage_named(name)).transpose()
+    }
+
     fn report(&self, progress: Progress) {
         if let Some(listen) = &self.progress {
             listen(progress);
@@ -103,7 +108,17 @@ pub struct Analysis {
     /// One for each model once values are scanned.
     pub(crate) scans: Vec<Option<ValueScan>>,
     pub(crate) today: Date,
+    pipeline: Pipeline,
+    staged: Option<Box<Staged>>,
     options: Options,
+}
+
+/// What differs while the analysis is of one stage of a pipeline.
+struct Staged {
+    /// With that stage's profile.
+    config: Config,
+    /// The open files and the published version before its rules, to start again from.
+    as_read: (Contents, Option<Contents>),
 }
 
 impl Analysis {
@@ -122,10 +137,11 @@ impl Analysis {
         config: Config,
     ) -> Result<Self> {
         let today = options.today.as_deref().map_or_else(|| Ok(today()), parse_day)?;
+        let stage = options.stage_in(&config)?;
         let contents = options.read(files, paths)?;
         let published =
             (!options.baseline.is_empty()).then(|| options.read(files, &options.baseline)).transpose()?;
-        let mut analysis = Self::unchecked(contents, published, config, today, options.clone());
+        let mut analysis = Self::unchecked(contents, published, config, stage, today, options.clone());
         if options.scan_data {
             analysis.scan_data(files);
         } else {
@@ -138,19 +154,33 @@ impl Analysis {
         contents: Contents,
         published: Option<Contents>,
         config: Config,
+        stage: Option<usize>,
         today: Date,
         options: Options,
     ) -> Self {
         options.begin(Phase::Lineage);
+        let staged = stage.map(|stage| {
+            Box::new(Staged {
+                config: config.in_stage(stage),
+                as_read: (contents.clone(), published.clone()),
+            })
+        });
+        let keep = kept(&config, &options);
         let trace = |contents| {
-            let workspace = Workspace::new(contents, &pairings(&config));
-            let lineage = Lineage::new(&workspace, &kept(&config, &options));
-            (workspace, lineage)
+            let mut workspace = Workspace::new(contents, &pairings(&config));
+            let mut lineage = Lineage::new(&workspace, &keep);
+            let mut pipeline = Pipeline::rehearse(&workspace, &lineage, &config);
+            if let Some(stage) = stage {
+                workspace = pipeline.enter(stage, &workspace, &lineage, &config);
+                lineage = Lineage::new(&workspace, &keep);
+            }
+            (workspace, lineage, pipeline)
         };
-        let (workspace, lineage) = trace(contents);
-        let baseline = published
-            .map(trace)
-            .map(|(old, old_lineage)| Baseline::new(old, old_lineage, &workspace, &lineage));
+        let (workspace, lineage, mut pipeline) = trace(contents);
+        let baseline = published.map(trace).map(|(old, old_lineage, old_pipeline)| {
+            pipeline.published = Some(Box::new(old_pipeline));
+            Baseline::new(old, old_lineage, &workspace, &lineage)
+        });
         Self {
             workspace,
             lineage,
@@ -159,6 +189,8 @@ impl Analysis {
             baseline,
             scans: Vec::new(),
             today,
+            pipeline,
+            staged,
             options,
         }
     }
@@ -170,12 +202,18 @@ impl Analysis {
 
     /// Does again only what the change touches: for a new profile, that is the checks alone.
     pub(crate) fn set_config(&mut self, config: Config) -> Result<()> {
-        if config.pair != self.config.pair {
-            let (contents, scans) = (contents_of(&mut self.workspace), std::mem::take(&mut self.scans));
-            let published = self.baseline.as_mut().map(|baseline| contents_of(&mut baseline.workspace));
+        let stage = self.options.stage_in(&config)?;
+        if config.pair != self.config.pair || !config.stage.is_empty() || !self.config.stage.is_empty() {
+            let scans = std::mem::take(&mut self.scans);
+            let (contents, published) =
+                self.staged.take().map(|staged| staged.as_read).unwrap_or_else(|| {
+                    let published =
+                        self.baseline.as_mut().map(|baseline| contents_of(&mut baseline.workspace));
+                    (contents_of(&mut self.workspace), published)
+                });
             *self = Self {
                 scans,
-                ..Self::unchecked(contents, published, config, self.today, self.options.clone())
+                ..Self::unchecked(contents, published, config, stage, self.today, self.options.clone())
             };
         } else {
             if config.keep != self.config.keep {
@@ -209,7 +247,8 @@ impl Analysis {
         Context {
             workspace: &self.workspace,
             lineage: &self.lineage,
-            config: &self.config,
+            config: self.staged.as_ref().map_or(&self.config, |staged| &staged.config),
+            pipeline: &self.pipeline,
             today: self.today,
             baseline: self.baseline.as_ref(),
             scans: &self.scans,

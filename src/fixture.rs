@@ -6,6 +6,7 @@ use crate::diff::Baseline;
 use crate::lineage::Lineage;
 use crate::model::*;
 use crate::privacy::values::ValueScan;
+use crate::publish::stage::Pipeline;
 use crate::read::Contents;
 use crate::service::facts::Date;
 use crate::workspace::Workspace;
@@ -286,6 +287,7 @@ impl Fixture {
             workspace: &workspace,
             lineage: &lineage,
             config: &config,
+            pipeline: &Pipeline::rehearse(&workspace, &lineage, &config),
             today,
             baseline: baseline.as_ref(),
             scans: &scans,

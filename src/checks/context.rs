@@ -5,6 +5,7 @@ use crate::diff::{Baseline, Version};
 use crate::lineage::Lineage;
 use crate::model::{Gap, ModelId, Object, ReportId};
 use crate::privacy::values::ValueScan;
+use crate::publish::stage::Pipeline;
 use crate::service::facts::Date;
 use crate::workspace::Workspace;
 
@@ -14,6 +15,8 @@ pub(crate) struct Context<'a> {
     pub lineage: &'a Lineage,
     /// With a stage's own profile filled in, if one is rehearsed.
     pub config: &'a Config,
+    /// What each stage of the configuration would hold.
+    pub pipeline: &'a Pipeline,
     pub today: Date,
     /// The published version, and what changed since.
     pub baseline: Option<&'a Baseline>,

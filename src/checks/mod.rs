@@ -14,6 +14,7 @@ mod maintenance;
 mod model;
 mod package;
 mod performance;
+mod pipeline;
 mod refresh;
 mod report;
 mod republish;
@@ -53,6 +54,7 @@ pub(crate) const STAGES: &[(&str, &[Check])] = &[
     ("security", security::CHECKS),
     ("exposure", exposure::CHECKS),
     ("governance", governance::CHECKS),
+    ("pipeline", pipeline::CHECKS),
     ("report", report::CHECKS),
     ("model", model::CHECKS),
     ("performance", performance::CHECKS),

@@ -92,6 +92,7 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
         lineage: &baseline.lineage,
         baseline: None,
         scans: &baseline.scans,
+        pipeline: cx.pipeline.published.as_deref().unwrap_or(cx.pipeline),
         ..*cx
     };
     let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();

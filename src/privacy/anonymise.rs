@@ -44,6 +44,7 @@ pub(crate) fn anonymise(contents: &mut Contents) {
     let mut names = StandIns::default();
     for input in &mut contents.inputs {
         input.drafts.clear();
+        input.label = input.label.take().map(|label| names.hide(&label));
     }
     for texts in texts::groups(contents) {
         names.hide_in_queries(texts.m);
@@ -53,11 +54,8 @@ pub(crate) fn anonymise(contents: &mut Contents) {
             let parts = source.address.iter_mut().map(|part| &mut part.value);
             parts.chain([&mut source.connection_string]).for_each(|part| names.hide_location(part));
         }
-        model
-            .roles
-            .iter_mut()
-            .flat_map(|role| &mut role.members)
-            .for_each(|member| *member = names.hide(member));
+        let members = model.roles.iter_mut().flat_map(|role| &mut role.members);
+        members.chain(&mut model.remote_ids).for_each(|name| *name = names.hide(name));
         // Tools keep server names and accounts there.
         model.annotations.clear();
     }
@@ -65,9 +63,10 @@ pub(crate) fn anonymise(contents: &mut Contents) {
         if let Connection::Live(live) = &mut report.connection {
             names.hide_location(&mut live.server);
             // The name of a model in the service pairs the report with it.
-            if !live.service {
+            if !live.service || live.database == live.model_id {
                 names.hide_location(&mut live.database);
             }
+            live.model_id = names.hide(&live.model_id);
         }
     }
     let folders = folders(contents);

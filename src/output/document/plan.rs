@@ -5,7 +5,6 @@ use crate::analysis::Analysis;
 use crate::checks::Verdict;
 use crate::derive::{apply, json};
 use crate::publish::plan::{Planner, PublishPlan};
-use crate::publish::stage::Pipeline;
 
 /// What Publish will do, and what is left to do afterwards.
 #[apply(json)]
@@ -33,7 +32,7 @@ impl Analysis {
                 lineage: cx.lineage,
                 config: cx.config,
                 baseline: cx.baseline,
-                pipeline: &Pipeline::rehearse(cx.workspace, cx.lineage, cx.config),
+                pipeline: cx.pipeline,
             }
             .plan(),
         }

@@ -4,13 +4,12 @@ use crate::publish::stage::tests::{TO_TEST, three_stages};
 
 fn plan(fixture: &Fixture) -> PublishPlan {
     fixture.with_context(|cx| {
-        let pipeline = &Pipeline::rehearse(cx.workspace, cx.lineage, cx.config);
         Planner {
             workspace: cx.workspace,
             lineage: cx.lineage,
             config: cx.config,
             baseline: cx.baseline,
-            pipeline,
+            pipeline: cx.pipeline,
         }
         .plan()
     })

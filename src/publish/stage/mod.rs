@@ -21,6 +21,8 @@ pub(crate) struct Pipeline {
     pub stages: Vec<Rehearsal>,
     /// The stage that the rest of the analysis is of, if one was chosen.
     pub current: Option<usize>,
+    /// The same rehearsal of the published version.
+    pub published: Option<Box<Pipeline>>,
 }
 
 #[derive(Debug, Clone)]

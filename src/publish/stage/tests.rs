@@ -16,7 +16,7 @@ pub(crate) const TO_LIVE: &str =
     parameter-rule = [{ name = 'Site', value = 'https://a.sharepoint.com/sites/plan' }]";
 
 fn rehearse(fixture: &Fixture) -> Pipeline {
-    fixture.with_context(|cx| Pipeline::rehearse(cx.workspace, cx.lineage, cx.config))
+    fixture.with_context(|cx| cx.pipeline.clone())
 }
 
 fn sources(stage: &Rehearsal) -> Vec<&str> {
