@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 
 use crate::derive::{apply, word};
 use crate::model::{Kind, Object, ObjectId};
-use crate::text::{qualified, same_name};
+use crate::text::{fold, qualified};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -235,14 +235,28 @@ impl Graph {
 
     /// The objects that a `NAME` or an id stands for. Where kinds share a name, a table or its field wins.
     pub fn find(&self, name: &str) -> Vec<Object> {
-        if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {
-            return vec![node.object];
+        self.find_each(&[name]).pop().unwrap_or_default()
+    }
+
+    /// What `find` gives for each name, in one pass over the graph.
+    pub fn find_each(&self, names: &[impl AsRef<str>]) -> Vec<Vec<Object>> {
+        let mut named: HashMap<_, Vec<Object>> =
+            names.iter().map(|name| (fold(name.as_ref()), Vec::new())).collect();
+        for node in self.nodes().take_while(|_| !names.is_empty()) {
+            if let Some(objects) = named.get_mut(&fold(&self.label(node.object))) {
+                objects.push(node.object);
+            }
         }
-        let named = self.nodes().filter(|node| same_name(&self.label(node.object), name));
-        let (preferred, others): (Vec<Object>, Vec<Object>) = named
-            .map(|node| node.object)
-            .partition(|object| object.table().is_some() && !matches!(object, Object::Query(_)));
-        if preferred.is_empty() { others } else { preferred }
+        let find = |name: &str| {
+            if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {
+                return vec![node.object];
+            }
+            let (preferred, others): (Vec<Object>, Vec<Object>) = named[&fold(name)]
+                .iter()
+                .partition(|object| object.table().is_some() && !matches!(object, Object::Query(_)));
+            if preferred.is_empty() { others } else { preferred }
+        };
+        names.iter().map(|name| find(name.as_ref())).collect()
     }
 }
 

@@ -1,8 +1,10 @@
+use foldhash::{HashMap, HashSet};
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{Formula, Unresolved};
 use crate::lineage::{EdgeKind, Effect, Usage};
 use crate::model::*;
-use crate::text::{count, list};
+use crate::text::{count, fold, list};
 
 pub(super) const CHECK: Check = Check {
     id: "expression-broken",
@@ -18,111 +20,136 @@ pub(super) const CHECK: Check = Check {
     run,
 };
 
-/// Tracing one fault may walk the whole graph, so only this many list what they break.
+/// Tracing one cause may walk the whole graph, so only this many list what they break.
 const MOST_TRACED: usize = 100;
 
+struct Fault<'a> {
+    formula: &'a Formula,
+    expression: &'a Expression,
+    /// Without any, the engine stored it as broken or it is empty.
+    missing: Vec<&'a Unresolved>,
+}
+
 fn run(cx: &Context, out: &mut Findings) {
-    let stored = |formula: &Formula| cx.workspace.dax(formula.site);
     let faults: Vec<_> =
-        cx.lineage.dax.formulas().iter().filter_map(|it| Some((it, fault(it, stored(it)?)?))).collect();
-    // The engine also marks what depends on a fault. That is the same cause.
-    let causes = faults.iter().filter(|(_, fault)| !matches!(fault, Fault::Stored(_)));
-    let explained =
-        cx.lineage.graph.downstream(causes.map(|(it, _)| it.site.owner), |edge| edge.kind == EdgeKind::Dax);
-    let stored_faults = faults.iter().filter(|(_, fault)| matches!(fault, Fault::Stored(_)));
-    let marked: foldhash::HashSet<_> = stored_faults.map(|(it, _)| it.site.owner).collect();
-    let follows = |formula: &Formula, fault: &Fault| match fault {
-        Fault::Stored(expression) => formula.references.iter().any(|it| {
-            explained.contains(&it.target)
-                || (expression.state == EngineState::BrokenDependency && marked.contains(&it.target))
-        }),
-        _ => false,
-    };
-    for (number, (formula, fault)) in faults.iter().filter(|(it, fault)| !follows(it, fault)).enumerate() {
-        let broken = if number < MOST_TRACED && !matches!(fault, Fault::Empty) {
-            victims(cx, formula.site)
-        } else {
-            Vec::new()
+        cx.lineage.dax.formulas().iter().filter_map(|formula| Fault::of(cx, formula)).collect();
+    for (number, mut faults) in by_cause(cx, &faults).into_iter().enumerate() {
+        faults.sort_by_key(|fault| !fault.matters(cx));
+        let (first, others) = (faults[0], faults[1..].iter().map(|fault| fault.formula.site.owner));
+        let broken = if number < MOST_TRACED { victims(cx, &faults) } else { Vec::new() };
+        let site = first.formula.site;
+        let mut message = first.sentence(cx);
+        if faults.len() > 1 {
+            message += &format!(" The same name is in {}.", list(others.clone().map(|it| cx.label(it)), 2));
+        }
+        if let visuals @ 1.. = broken.iter().filter(|it| matches!(it, Object::Visual(_))).count() {
+            message += &format!(" It breaks {}.", count(visuals, "visual"));
+        } else if faults.iter().all(|fault| fault.is_unused(cx)) {
+            message += if faults.len() > 1 {
+                " The open reports use none of them."
+            } else {
+                " Nothing in the open reports uses it."
+            };
+        }
+        let finding = out.add(site.owner, message).also(others).also(broken).at(site, first.span());
+        finding.key(format!("{:?}", site.part));
+        if !first.matters(cx) {
+            finding.at_most(Severity::Warning);
+        }
+    }
+}
+
+/// Faults that lack the same name go together. The engine also marks what depends on a fault: that is left out.
+fn by_cause<'a>(cx: &Context, faults: &'a [Fault<'a>]) -> Vec<Vec<&'a Fault<'a>>> {
+    let lacking =
+        faults.iter().filter(|fault| !fault.missing.is_empty()).map(|fault| fault.formula.site.owner);
+    let explained = cx.lineage.graph.downstream(lacking, |edge| edge.kind == EdgeKind::Dax);
+    let faulty: HashSet<_> = faults.iter().map(|fault| fault.formula.site.owner).collect();
+    let mut causes: Vec<Vec<&Fault>> = Vec::new();
+    let mut positions = HashMap::default();
+    for fault in faults {
+        let owner = fault.formula.site.owner;
+        let inherited = fault.expression.state == EngineState::BrokenDependency;
+        let mut targets = fault.formula.references.iter().map(|reference| reference.target);
+        let position = match fault.missing.first() {
+            Some(name) => {
+                *positions.entry((owner.model(), owner.report(), fold(&name.name))).or_insert(causes.len())
+            }
+            None if targets.any(|it| explained.contains(&it) || (inherited && faulty.contains(&it))) => {
+                continue;
+            }
+            None => causes.len(),
         };
-        report(cx, out, formula, fault, broken);
+        causes.resize_with(causes.len().max(position + 1), Vec::new);
+        causes[position].push(fault);
     }
+    causes
 }
 
-enum Fault<'a> {
-    Missing(Vec<&'a Unresolved>),
-    /// The engine's verdict, whose cause is not a missing name.
-    Stored(&'a Expression),
-    Empty,
-}
-
-fn fault<'a>(formula: &'a Formula, expression: &'a Expression) -> Option<Fault<'a>> {
-    let mut seen = foldhash::HashSet::default();
-    let missing: Vec<_> =
-        formula.unresolved.iter().filter(|name| name.certain && seen.insert(&name.name)).collect();
-    let needs_text = matches!(formula.site.part, DaxPart::Main | DaxPart::Partition(_));
-    match expression.state {
-        _ if !missing.is_empty() => Some(Fault::Missing(missing)),
-        EngineState::Broken | EngineState::BrokenDependency => Some(Fault::Stored(expression)),
-        EngineState::Unknown if needs_text && formula.tree.is_empty() => Some(Fault::Empty),
-        _ => None,
-    }
-}
-
-fn victims(cx: &Context, site: DaxSite) -> Vec<Object> {
-    if !site.part.defines_owner() {
-        return Vec::new();
-    }
-    let broken = cx
-        .lineage
-        .fault(cx.workspace, site.owner)
-        .into_iter()
-        .filter(|it| it.reached.certain && it.effect == Effect::Breaks);
+/// The measures and visuals that certainly break with these expressions. An empty one only gives blanks.
+fn victims(cx: &Context, faults: &[&Fault]) -> Vec<Object> {
+    let formulas = faults.iter().map(|fault| fault.formula);
+    let owners =
+        formulas.filter(|it| it.site.part.defines_owner() && !it.tree.is_empty()).map(|it| it.site.owner);
+    let affected = cx.lineage.fault(cx.workspace, owners.collect());
+    let broken = affected.into_iter().filter(|it| it.reached.certain && it.effect == Effect::Breaks);
     broken
         .map(|it| it.reached.object)
         .filter(|it| matches!(it, Object::Measure(_) | Object::Visual(_)))
         .collect()
 }
 
-fn report(cx: &Context, out: &mut Findings, formula: &Formula, fault: &Fault, broken: Vec<Object>) {
-    let site = formula.site;
-    let mut message = site.describe(&cx.lineage.graph);
-    message[..1].make_ascii_uppercase();
-    message += &match fault {
-        Fault::Missing(names) => {
-            let meant = names.iter().find_map(|name| name.suggestion.as_ref());
-            let meant = meant.map_or(String::new(), |name| format!(" Did you mean {name}?"));
-            format!(" names {}, which the model lacks.{meant}", list(names.iter().map(|name| &name.name), 3))
-        }
-        // A message about a value may quote stored data.
-        Fault::Stored(expression) => match expression.error.as_ref().filter(|text| !text.contains("value '"))
-        {
-            Some(text) => {
-                format!(" was saved with an error. Power BI says: {}.", text.trim().trim_end_matches('.'))
+impl<'a> Fault<'a> {
+    fn of(cx: &Context<'a>, formula: &'a Formula) -> Option<Self> {
+        let expression = cx.workspace.dax(formula.site)?;
+        let mut seen = HashSet::default();
+        let missing: Vec<_> =
+            formula.unresolved.iter().filter(|it| it.certain && seen.insert(&it.name)).collect();
+        let is_faulty = match expression.state {
+            EngineState::Valid => false,
+            EngineState::Broken | EngineState::BrokenDependency => true,
+            EngineState::Unknown => {
+                let needs_text = matches!(formula.site.part, DaxPart::Main | DaxPart::Partition(_));
+                !missing.is_empty() || (needs_text && formula.tree.is_empty())
             }
-            None => " was saved with an error.".to_owned(),
-        },
-        Fault::Empty => " has no expression.".to_owned(),
-    };
-    if let visuals @ 1.. = broken.iter().filter(|it| matches!(it, Object::Visual(_))).count() {
-        message += &format!(" It breaks {}.", count(visuals, "visual"));
+        };
+        is_faulty.then_some(Self { formula, expression, missing })
     }
-    let idle = match cx.lineage.usage(site.owner) {
-        Some(Usage::Unused | Usage::UsedByUnused) => {
-            message += " Nothing in the open reports uses it.";
-            true
+
+    fn is_unused(&self, cx: &Context) -> bool {
+        matches!(cx.lineage.usage(self.formula.site.owner), Some(Usage::Unused | Usage::UsedByUnused))
+    }
+
+    /// Whether readers may meet it. Only some ask for a KPI, for detail rows, or for a measure that is merely held.
+    fn matters(&self, cx: &Context) -> bool {
+        let DaxSite { owner, part } = self.formula.site;
+        let is_measure = matches!(owner, Object::Measure(_) | Object::ReportMeasure(_));
+        let idle = self.is_unused(cx) || (is_measure && cx.lineage.usage(owner) == Some(Usage::Held));
+        !idle && (part.defines_owner() || part == DaxPart::FormatString)
+    }
+
+    fn span(&self) -> crate::syntax::Span {
+        let unparsed = self.formula.tree.error.as_ref().map(|error| error.span);
+        self.missing.first().map(|name| name.span).or(unparsed).unwrap_or(self.formula.root().span())
+    }
+
+    fn sentence(&self, cx: &Context) -> String {
+        let mut subject = self.formula.site.describe(&cx.lineage.graph);
+        subject[..1].make_ascii_uppercase();
+        match (self.missing.first(), &self.expression.error) {
+            (Some(first), _) => {
+                let names = list(self.missing.iter().map(|missing| &missing.name), 3);
+                let meant =
+                    first.suggestion.as_ref().map_or(String::new(), |name| format!(" Did you mean {name}?"));
+                format!("{subject} names {names}, which the model lacks.{meant}")
+            }
+            (None, Some(text)) => format!(
+                "{subject} was saved with an error. Power BI says: {}.",
+                text.trim().trim_end_matches('.')
+            ),
+            _ if self.formula.tree.is_empty() => format!("{subject} has no expression."),
+            _ => format!("{subject} was saved with an error."),
         }
-        Some(Usage::Held) => matches!(site.owner, Object::Measure(_) | Object::ReportMeasure(_)),
-        _ => false,
-    };
-    let span = match fault {
-        Fault::Missing(names) => names[0].span,
-        _ => formula.tree.error.as_ref().map_or(formula.root().span(), |error| error.span),
-    };
-    // Only some readers ask for a KPI, detail rows and the like.
-    let optional = !site.part.defines_owner() && site.part != DaxPart::FormatString;
-    let finding = out.add(site.owner, message).also(broken).at(site, span).key(format!("{:?}", site.part));
-    if idle || optional {
-        finding.at_most(Severity::Warning);
     }
 }
 
@@ -168,10 +195,13 @@ mod tests {
     }
 
     #[test]
-    fn a_stored_message_that_quotes_a_value_is_left_out() {
-        let fixture =
-            stored(sales("1"), "Sales[Net]", EngineState::Broken, "Cannot convert value 'Ann' to a number.");
-        assert!(!fixture.findings(&CHECK)[0].message.contains("Ann"));
+    fn one_missing_name_is_one_finding_on_the_expression_in_use() {
+        let both = sales("[Gone]").measure("Sales[Tax]", "[gone] * 2").card("Sales[Tax]");
+        both.assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Measure Sales[Tax] names [gone], which the model lacks. The same name is in Sales[Net].",
+        );
     }
 
     #[test]

@@ -60,10 +60,11 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
-/// "Sales Last Year" is an amount.
+/// "Sales Last Year" and "Count of Order ID" are amounts.
 fn is_named_as_key(name: &str) -> bool {
+    const AMOUNTS: [&str; 9] = ["count", "distinct", "dcount", "sum", "total", "unique", "of", "per", "by"];
     match &words(name).iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [.., "per" | "by", _] => false,
+        words if words.iter().any(|word| AMOUNTS.contains(word)) => false,
         [.., "id" | "key"]
         | ["year"]
         | ["year", "number" | "no"]
@@ -97,6 +98,7 @@ mod tests {
 
     #[test]
     fn amounts_and_counts_pass() {
+        aggregated("Sales[count_JobID]", Summarize::Sum).assert_silent(&CHECK);
         aggregated("Sales[Paid Last Year]", Summarize::Sum).assert_silent(&CHECK);
         aggregated("Sales[Id]", Summarize::Count)
             .edit_column("Sales[Id]", |it| it.hidden = true)

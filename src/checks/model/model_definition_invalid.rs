@@ -1,6 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
 use crate::model::*;
+use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
     id: "model-definition-invalid",
@@ -25,8 +26,10 @@ fn run(cx: &Context, out: &mut Findings) {
                 out.add(node.object, format!("The {part} of {named} holds a control character.")).key(part);
             }
         }
-        if let Object::Column(id) = node.object {
-            column(cx, out, id);
+        match node.object {
+            Object::Table(id) => source_columns(cx, out, id),
+            Object::Column(id) => availability(cx, out, id),
+            _ => {}
         }
     }
 }
@@ -44,15 +47,28 @@ fn description<'a>(cx: &Context<'a>, object: Object) -> Option<&'a str> {
     })
 }
 
-fn column(cx: &Context, out: &mut Findings, id: ColumnId) {
-    let (table, column) = (&cx.workspace[id.table], &cx.workspace[id]);
-    let loaded = column.kind == ColumnKind::Data && !table.is_calculated() && !table.partitions.is_empty();
+fn source_columns(cx: &Context, out: &mut Findings, id: TableId) {
+    let table = &cx.workspace[id];
+    if table.is_calculated() || table.partitions.is_empty() {
+        return;
+    }
     // A column that holds stored values has been loaded, whatever its file says.
-    if loaded && column.source_column.is_empty() && column.size.is_none() {
-        out.add(id, format!("{} has no source column, so a refresh cannot fill it.", cx.label(id)))
+    let columns = cx
+        .workspace
+        .columns(id)
+        .filter(|(_, it)| it.kind == ColumnKind::Data && it.source_column.is_empty() && it.size.is_none());
+    let columns: Vec<_> = columns.map(|(id, _)| id).collect();
+    if let Some((first, others)) = columns.split_first() {
+        let names = list(columns.iter().map(|column| cx.label(*column)), 3);
+        out.add(*first, format!("A refresh has no source column from which to fill {names}."))
+            .also(others.iter().copied())
             .key("source");
     }
-    if column.unavailable_in_mdx && table.is_cached() {
+}
+
+fn availability(cx: &Context, out: &mut Findings, id: ColumnId) {
+    let column = &cx.workspace[id];
+    if column.unavailable_in_mdx && cx.workspace[id.table].is_cached() {
         let mut users = cx.lineage.graph.users(id);
         let structural = users.any(|(user, edge)| {
             matches!(edge.kind, EdgeKind::SortBy | EdgeKind::Variation)

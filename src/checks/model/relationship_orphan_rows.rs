@@ -24,11 +24,17 @@ fn run(cx: &Context, out: &mut Findings) {
         let exempt = sampled || relationship.inactive || relationship.cardinality == Cardinality::ManyToMany;
         if relationship.has_orphans == Some(true) && !exempt {
             let (from, to) = (cx.label(join.from), cx.label(join.to));
+            // A column that is related to several tables is meant to match only one of them on each row.
+            let mut others =
+                cx.lineage.joins.hops(join.from.table).iter().filter_map(|hop| cx.lineage.joins.get(hop.id));
+            let shared =
+                others.any(|other| other.from == join.from && other.id != join.id && !other.automatic);
             out.add(
                 join.id,
                 format!("Some rows of {from} have no match in {to}, and appear as \"(Blank)\"."),
             )
-            .also([join.from, join.to]);
+            .also([join.from, join.to])
+            .at_most(if shared { Severity::Info } else { Severity::Warning });
         }
     }
 }
@@ -48,6 +54,11 @@ mod tests {
     #[test]
     fn only_an_active_relationship_over_whole_tables_counts() {
         orphaned(false).assert_fires(&CHECK, Severity::Warning, "no match in Item[Key]");
+        orphaned(false).relationship("Sales[Key]", "Service[Key]").assert_fires(
+            &CHECK,
+            Severity::Info,
+            "Item",
+        );
         orphaned(true).assert_silent(&CHECK);
         orphaned(false)
             .edit_table("Item", |table| table.refresh_policy = Some(Default::default()))

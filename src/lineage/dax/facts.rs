@@ -77,7 +77,7 @@ impl DaxReference {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Unresolved {
     pub span: Span,
-    /// `Table`, `Table[Field]`, `[Field]`, or words for a relationship.
+    /// `'Table'`, `Table[Field]`, `[Field]`, or words for a relationship.
     pub name: String,
     /// The object is surely missing. Otherwise the name may be of something that cannot be seen from here.
     pub certain: bool,

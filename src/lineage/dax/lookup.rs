@@ -6,7 +6,7 @@ use super::functions::{TAKES_COLUMN, is_option};
 use super::shape::{Output, Shape, Value};
 use super::walk::Walk;
 use crate::model::*;
-use crate::syntax::dax::{Expr, Syntax};
+use crate::syntax::dax::{Class, Expr, Syntax, tokens};
 use crate::text::{fold, qualified, same_name};
 
 /// The call of which `expr` is an argument, and whether it is the first.
@@ -27,6 +27,20 @@ fn may_be_option(expr: Expr) -> bool {
         &["IF", "SWITCH", "DIVIDE", "CALCULATE", "CALCULATETABLE", "UNION", "CROSSJOIN"];
     expr.syntax() == Syntax::Name
         && argument_of(expr).is_some_and(|(call, first)| !first && !call.is_call(WITHOUT_OPTIONS))
+}
+
+/// Whether a calculated table's DAX was edited to make a column that the table does not list yet.
+fn may_gain(table: &Table, name: &str) -> bool {
+    let source = format!("[{name}]");
+    let was_renamed = table.columns.iter().any(|column| same_name(&column.source_column, &source));
+    let declares = |text: &str| {
+        tokens(text).any(|token| token.class == Class::Text && same_name(&token.value(text), name))
+    };
+    !was_renamed
+        && table
+            .partitions
+            .iter()
+            .any(|it| matches!(&it.source, PartitionSource::Calculated(dax) if declares(&dax.text)))
 }
 
 impl Catalogue<'_> {
@@ -118,12 +132,8 @@ impl Walk<'_> {
                 let moved =
                     self.catalogue.columns(name).first().map(|id| qualified(&workspace[id.table].name, name));
                 let suggestion = near.map(|near| qualified(table_name, near)).or(moved);
-                self.missing(
-                    expr,
-                    qualified(table_name, name),
-                    !self.has_unlisted_columns(table),
-                    suggestion,
-                );
+                let certain = !self.has_unlisted_columns(table) && !may_gain(&workspace[table], name);
+                self.missing(expr, qualified(table_name, name), certain, suggestion);
             }
         }
         Value::Unknown
@@ -214,7 +224,7 @@ impl Walk<'_> {
     fn missing_table(&mut self, expr: Expr, name: &str, certain: bool) {
         let tables = self.catalogue.workspace[self.catalogue.model].tables.iter().map(|table| &table.name);
         let suggestion = self.catalogue.suggest(name, tables).map(str::to_owned);
-        self.missing(expr, name.to_owned(), certain, suggestion);
+        self.missing(expr, format!("'{}'", name.replace('\'', "''")), certain, suggestion);
     }
 
     fn missing_field(&mut self, expr: Expr, name: &str) {

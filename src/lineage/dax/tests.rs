@@ -155,16 +155,19 @@ fn d18_a_window_function() {
 #[test]
 fn d19_a_made_column_with_a_table() {
     assert_measure(r#"SUMX(ADDCOLUMNS(Item, "tmp[w]", 2), tmp[w])"#, &["Item"]);
+    assert_measure(r#"SUMX(ROW(" 'a [b]' [c]]] ", 2, "d]e[f]", 3), 'a [b]'[c]]] + [d]]e[f]]])"#, &[]);
 }
 
 #[test]
 fn a_missing_name_is_certain_only_where_all_columns_are_known() {
     assert_measure(
         "[Gone] + Orders[Gone] + Lost[x] + COUNTROWS(Away)",
-        &["![Gone]", "!Orders[Gone]", "!Lost", "!Away"],
+        &["![Gone]", "!Orders[Gone]", "!'Lost'", "!'Away'"],
     );
     assert_measure(r#"SUMX(ROW("Gone", [Gone]), 1)"#, &["![Gone]"]);
     assert_measure("SUMX(INFO.TABLES(), [Gone]) + NEWFUNCTION(1, NEWOPTION)", &[]);
+    let edited = shop().calculated_table("New", r#"ROW("a", 1, "b", 2)"#, &["a"]);
+    assert_uses(&edited.measure(M, "SUM(New[b]) + SUM(New[c])"), M, &["!New[c]"]);
     assert_uses(&shop().calculated_table("New", "{1}", &[]).measure(M, "SUM(New[Value])"), M, &[]);
     assert_uses(&shop().measure(M, "[Gone]").edit_model(|model| model.partial = true), M, &[]);
     assert_uses(

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::catalogue::Catalogue;
-use super::functions::{Signature, signature};
+use super::functions::{Signature, is_option, signature};
 use super::shape::{Output, Shape, Value};
 use super::{DaxReference, Unresolved};
 use crate::model::*;
-use crate::syntax::dax::{Expr, NodeId, Operator, Syntax};
+use crate::syntax::dax::{Expr, NodeId, Operator, Syntax, Tree, parse};
 use crate::text::fold;
 
 /// What a walk finds.
@@ -189,7 +189,7 @@ impl<'a> Walk<'a> {
                 Signature::Reduces | Signature::Generates => position == 0,
                 // The relation is optional and has no fixed place. A call or a variable there may be one.
                 Signature::Window => match argument.syntax() {
-                    Syntax::Name => !super::functions::is_option(&argument.name()),
+                    Syntax::Name => !is_option(&argument.name()),
                     Syntax::Call => !argument.is_call(&["ORDERBY", "PARTITIONBY", "MATCHBY"]),
                     _ => matches!(value, Value::Table(_)),
                 },
@@ -253,11 +253,12 @@ impl<'a> Walk<'a> {
         shape.into()
     }
 
-    /// Declares a column. The name may be written with a table, as `t[c]`.
+    /// Declares a column. A name that reads as `table[column]` declares that column.
     fn make(&mut self, name: &str) -> Value {
-        let bare = name.strip_suffix(']').and_then(|name| name.split_once('[')).map(|(_, bare)| bare);
+        let written = name.contains('[').then(|| parse(name)).filter(|tree| tree.error.is_none());
+        let field = written.as_ref().map(Tree::root).filter(|root| root.syntax() == Syntax::Field);
         self.made.insert(fold(name).into());
-        let name: Rc<str> = fold(bare.unwrap_or(name)).into();
+        let name: Rc<str> = fold(&field.map_or(name.into(), Expr::name)).into();
         self.made.insert(name.clone());
         Value::Column(Output::Made(name))
     }

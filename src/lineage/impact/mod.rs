@@ -118,9 +118,9 @@ impl Lineage {
         impact
     }
 
-    /// What suffers while `object` is there but cannot be evaluated.
-    pub fn fault(&self, workspace: &Workspace, object: Object) -> Vec<Affected> {
-        spread::of_fault(workspace, self, object)
+    /// What suffers while `objects` are there but cannot be evaluated.
+    pub fn fault(&self, workspace: &Workspace, objects: HashSet<Object>) -> Vec<Affected> {
+        spread::of_fault(workspace, self, objects)
     }
 
     /// All that `object` rests on, back to the sources: certain before possible, then nearest first.
@@ -155,11 +155,15 @@ impl Lineage {
         at: &Reached,
         start: Object,
     ) -> Vec<(Object, Option<EdgeKind>, bool)> {
-        let edges = self.graph.uses(at.object).filter(|(_, edge)| edge.kind.is_use());
+        let parent = self.graph.node(at.object).parent;
+        let descended = at.object == start || (at.edge.is_none() && parent == Some(at.via));
+        // Of all that a page or a report uses, only its filters concern a visual under it.
+        let filters_only = !descended && matches!(at.object, Object::Page(_) | Object::Report(_));
+        let counts = |kind: EdgeKind| if filters_only { kind == EdgeKind::Field } else { kind.is_use() };
+        let edges = self.graph.uses(at.object).filter(|(_, edge)| counts(edge.kind));
         let mut next: Vec<_> = edges.map(|(source, edge)| (source, Some(edge.kind), edge.certain)).collect();
         next.reverse();
-        let parent = self.graph.node(at.object).parent;
-        if at.object == start || (at.edge.is_none() && parent == Some(at.via)) {
+        if descended {
             next.extend(self.graph.children(at.object).iter().map(|child| (*child, None, true)));
         }
         let rests_on_parent = match at.object {

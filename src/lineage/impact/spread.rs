@@ -8,6 +8,8 @@ use foldhash::HashSet;
 use super::{Action, Affected, Effect, Reached, rename};
 use crate::lineage::{Edge, EdgeKind, Lineage};
 use crate::model::*;
+use crate::syntax::dax::Syntax;
+use crate::text::same_name;
 use crate::workspace::Workspace;
 
 /// An effect, with how far it carries.
@@ -57,10 +59,10 @@ pub(super) struct Spread<'a> {
     open: BinaryHeap<Reverse<Step<'a>>>,
 }
 
-pub(super) fn of_fault(workspace: &Workspace, lineage: &Lineage, object: Object) -> Vec<Affected> {
+pub(super) fn of_fault(workspace: &Workspace, lineage: &Lineage, objects: HashSet<Object>) -> Vec<Affected> {
     let mut spread = Spread { workspace, lineage, open: BinaryHeap::new() };
-    spread.leave(object, Harm::REMOVED.at_most(Effect::Breaks), 0);
-    settle(spread, HashSet::from_iter([object]))
+    objects.iter().for_each(|object| spread.leave(*object, Harm::REMOVED.at_most(Effect::Breaks), 0));
+    settle(spread, objects)
 }
 
 pub(super) fn of_changes(
@@ -84,14 +86,24 @@ pub(super) fn of_changes(
 
 /// Lists each object that is not `listed` yet, with the strongest harm that reaches it.
 fn settle(mut spread: Spread, mut listed: HashSet<Object>) -> Vec<Affected> {
-    let mut followed = HashSet::default();
+    let (mut followed, mut removed) = (HashSet::default(), listed.clone());
     let mut affected = Vec::new();
     while let Some(Reverse(Step { harm, distance, object, via, edge, step })) = spread.open.pop() {
         if listed.insert(object) {
-            // A table without its source is still there, with its last rows, until someone refreshes it.
-            let loads = matches!(object, Object::Query(_)) || edge == Some(EdgeKind::Load);
-            let effect =
-                if loads && harm.effect == Effect::Breaks { Effect::RefreshFails } else { harm.effect };
+            let effect = match harm.effect {
+                // A table without its source is still there, with its last rows, until someone refreshes it.
+                Effect::Breaks if matches!(object, Object::Query(_)) || edge == Some(EdgeKind::Load) => {
+                    Effect::RefreshFails
+                }
+                // Power BI deletes an auto date table with its date column.
+                Effect::Breaks
+                    if removed.contains(&via) && spread.lineage.is_automatic(spread.workspace, object) =>
+                {
+                    Effect::Removed
+                }
+                effect => effect,
+            };
+            removed.extend((effect == Effect::Removed).then_some(object));
             let reached = Reached { object, via, edge, certain: !harm.possible, distance };
             affected.push(Affected { reached, effect, step: step.0.map(str::to_owned) });
         }
@@ -115,6 +127,9 @@ impl<'a> Spread<'a> {
         }
         for (user, edge) in self.lineage.graph.users(object) {
             self.cross(object, user, edge, harm, distance);
+            if let (Object::Measure(measure), EdgeKind::Property, true) = (user, edge.kind, harm.is_fatal()) {
+                self.through_kpi(object, measure, harm.at_most(Effect::Breaks), distance);
+            }
         }
         for &child in self.lineage.graph.children(object) {
             if self.passes_down(child, harm) {
@@ -125,6 +140,32 @@ impl<'a> Spread<'a> {
             for (query, _) in self.lineage.graph.uses(object).filter(|(_, edge)| edge.kind == EdgeKind::Load)
             {
                 self.reach(query, object, harm, distance);
+            }
+        }
+    }
+
+    /// A measure outlives a broken part of its KPI, but whatever names that part breaks.
+    fn through_kpi(&mut self, broken: Object, measure: MeasureId, harm: Harm, distance: u32) {
+        let (workspace, Lineage { graph, dax, .. }) = (self.workspace, self.lineage);
+        for formula in dax
+            .of(measure)
+            .iter()
+            .filter(|it| it.references.iter().any(|to| to.target == broken && to.certain))
+        {
+            let part = match formula.site.part {
+                DaxPart::KpiTarget => "Goal",
+                DaxPart::KpiStatus => "Status",
+                DaxPart::KpiTrend => "Trend",
+                _ => continue,
+            };
+            let name = format!("_{} {part}", workspace[measure].name);
+            for (user, edge) in graph.users(measure) {
+                let shown = workspace.references(user).iter().any(|it| same_name(&it.field.name, &name));
+                let mut named = dax.of(user).iter().flat_map(|formula| formula.root().descendants());
+                if shown || named.any(|expr| expr.syntax() == Syntax::Field && same_name(&expr.name(), &name))
+                {
+                    self.cross(broken, user, edge, harm, distance);
+                }
             }
         }
     }
@@ -187,40 +228,38 @@ impl<'a> Spread<'a> {
 
 /// What harm to `from` becomes on the other side of an edge.
 fn beyond(from: Object, to: Object, kind: EdgeKind, harm: Harm) -> Option<Harm> {
-    use EdgeKind as Edge;
+    use EdgeKind::*;
     let removed = harm.effect == Effect::Removed;
     let harm = harm.at_most(Effect::Breaks);
     let filters_visuals = matches!(to, Object::Page(_) | Object::Report(_));
     // A lost sort order or KPI shows where the field is shown. DAX that reads the field gives what it gave.
     if harm.effect >= Effect::LosesFormatting {
-        return (kind == Edge::Field && !filters_visuals).then_some(harm);
+        return (kind == Field && !filters_visuals).then_some(harm);
     }
-    Some(match kind {
-        Edge::Source | Edge::Query | Edge::Load | Edge::Value | Edge::Remote => harm,
-        Edge::Dax | Edge::Field | Edge::GroupBy => harm,
-        Edge::Rows | Edge::Mention => harm.at_most(Effect::RefreshFails),
-        Edge::WholeTable | Edge::Parameter => harm.at_most(Effect::MayAlter),
-        Edge::Property | Edge::SortBy if harm.is_fatal() => harm.at_most(Effect::LosesFormatting),
-        Edge::Format if harm.is_fatal() => harm.at_most(Effect::LosesFormatting).stopped(),
-        Edge::Format => harm.at_most(Effect::LosesFormatting).doubted().stopped(),
-        Edge::Dormant if harm.is_fatal() => harm.at_most(Effect::Dormant).stopped(),
-        Edge::Relationship | Edge::Variation if harm.is_fatal() => harm,
-        Edge::Aggregation if harm.is_fatal() => harm.stopped(),
+    let next = match kind {
+        Source | Query | Load | Value | Remote => harm,
+        Dax | Field | GroupBy => harm,
+        Rows | Mention => harm.at_most(Effect::RefreshFails),
+        WholeTable | Parameter => harm.at_most(Effect::MayAlter),
+        Property | SortBy if harm.is_fatal() => harm.at_most(Effect::LosesFormatting),
+        Format if harm.is_fatal() => harm.at_most(Effect::LosesFormatting).stopped(),
+        Format => harm.at_most(Effect::LosesFormatting).doubted().stopped(),
+        Dormant if harm.is_fatal() => harm.at_most(Effect::Dormant).stopped(),
+        Relationship | Variation if harm.is_fatal() => harm,
+        Aggregation if harm.is_fatal() => harm.stopped(),
         // Visuals have their own edges from the columns of the levels that they show.
-        Edge::Level if harm.is_fatal() && matches!(to, Object::Hierarchy(_)) => harm.stopped(),
-        Edge::Level if harm.is_fatal() => harm,
-        Edge::CalculationItem if removed => harm.at_most(Effect::MayAlter),
+        Level if harm.is_fatal() && matches!(to, Object::Hierarchy(_)) => harm.stopped(),
+        Level if harm.is_fatal() => harm,
+        CalculationItem if removed => harm.at_most(Effect::MayAlter),
         // An item's fault shows only where that item is chosen.
-        Edge::CalculationItem => harm.doubted(),
-        Edge::RowSecurity | Edge::ObjectSecurity if removed || matches!(from, Object::Relationship(_)) => {
+        CalculationItem => harm.doubted(),
+        RowSecurity | ObjectSecurity if removed || matches!(from, Object::Relationship(_)) => {
             harm.at_most(Effect::MayAlter)
         }
-        Edge::Navigation if removed => harm.at_most(Effect::LosesFormatting).stopped(),
+        Navigation if removed => harm.at_most(Effect::LosesFormatting).stopped(),
         _ => return None,
-    })
-    .map(|next| {
-        // The rows of the last refresh stay, so a failed one harms nothing that reads them.
-        let stale = next.effect == Effect::RefreshFails && !matches!(to, Object::Query(_));
-        if stale { next.stopped() } else { next }
-    })
+    };
+    // The rows of the last refresh stay, so a failed one harms nothing that reads them.
+    let stale = next.effect == Effect::RefreshFails && !matches!(to, Object::Query(_));
+    Some(if stale { next.stopped() } else { next })
 }

@@ -110,6 +110,23 @@ fn relationships_are_not_wandered_through() {
     );
 }
 
+#[test]
+fn an_auto_date_table_goes_with_its_column() {
+    let lines = after(&shop().auto_date("Orders[Note]"), Delete, "Orders[Note]");
+    assert_has(&lines, &["Removed column LocalDateTable_1[Year]"], &["Breaks"]);
+}
+
+#[test]
+fn only_what_names_a_broken_part_of_a_kpi_breaks() {
+    let kpi = Kpi { target: Some("[Target]".into()), ..Kpi::default() };
+    let fixture = shop()
+        .edit_measure("Orders[Revenue]", |measure| measure.kpi = Some(kpi.into()))
+        .measure("Metrics[Short]", "[_Revenue Goal] - 1")
+        .measure("Metrics[Twice]", "[Revenue] * 2");
+    let expected = ["Breaks measure Metrics[Short]", "LosesFormatting measure Orders[Revenue]"];
+    assert_eq!(after(&fixture, Delete, "Metrics[Target]"), expected);
+}
+
 fn loaded() -> Fixture {
     let query = r#"let Db = Sql.Database("dw", "shop"), Rows = Db{[Schema = "dbo", Item = "fact"]}[Data],
         Recent = Table.SelectRows(Rows, each [year] > 2020) in Recent"#;

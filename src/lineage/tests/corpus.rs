@@ -1,1 +1,48 @@
+//! The resolver against Power BI's own verdicts on real files.
 
+use crate::lineage::Lineage;
+use crate::model::*;
+use crate::read::{MemoryFiles, ReadOptions, read};
+use crate::workspace::Workspace;
+
+/// Forgets what the engine said of measures, columns and tables, as a template or a project does.
+fn forget_verdicts(workspace: &mut Workspace) {
+    for table in workspace.models.iter_mut().flat_map(|model| &mut model.tables) {
+        let measures = table.measures.iter_mut().map(|measure| &mut measure.expression);
+        let columns = table.columns.iter_mut().filter_map(|column| column.expression.as_mut());
+        let partitions = table.partitions.iter_mut().filter_map(|partition| match &mut partition.source {
+            PartitionSource::Calculated(expression) => Some(expression),
+            _ => None,
+        });
+        measures
+            .chain(columns)
+            .chain(partitions)
+            .for_each(|expression| expression.state = EngineState::Unknown);
+    }
+}
+
+#[test]
+fn all_dax_that_power_bi_accepted_parses_and_resolves_without_its_verdict() {
+    for path in crate::corpus::files(&["pbix", "pbit", "pbip", "other"]) {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let files = MemoryFiles::new().with(name, std::fs::read(&path).unwrap());
+        let Ok(contents) = read(&files, &[name.to_owned()], ReadOptions { verify: false, progress: &|_| {} })
+        else {
+            assert!(name.contains("encrypted"), "{name}");
+            continue;
+        };
+        let stored = Workspace::new(contents, &[]);
+        let mut blind = stored.clone();
+        forget_verdicts(&mut blind);
+        let lineage = Lineage::new(&blind, &[]);
+        for formula in lineage.dax.formulas() {
+            let place = format!("{name}: {}", formula.site.describe(&lineage.graph));
+            let lacks = formula.unresolved.iter().any(|name| name.certain);
+            let state = stored.dax(formula.site).unwrap().state;
+            if state != EngineState::Broken {
+                assert_eq!(formula.tree.error, None, "{place}");
+            }
+            assert!(!(lacks && state == EngineState::Valid), "{place}: {:?}", formula.unresolved);
+        }
+    }
+}

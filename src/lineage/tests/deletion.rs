@@ -36,8 +36,8 @@ fn model(recipes: &[(u8, Index, Index)]) -> Fixture {
                 columns.push(format!("T{at}[t{at}]"));
                 fixture.calculated_table(
                     &format!("T{at}"),
-                    &format!(r#"ROW("t{at}", MAX({column}), "n", 1)"#),
-                    &[&format!("t{at}"), "n"],
+                    &format!(r#"ROW("t{at}", MAX({column}))"#),
+                    &[&format!("t{at}")],
                 )
             }
             5 => fixture.role(&format!("R{at}"), table, &format!("{bare} = 1")),
@@ -114,7 +114,9 @@ proptest! {
     fn deleting_a_used_field_breaks_what_impact_foretold(recipes in recipes()) {
         let fixture = model(&recipes);
         let (workspace, lineage) = fixture.build();
-        for name in judged(&lineage, &[Usage::Used]).into_iter().filter(|name| name.contains('[')) {
+        // A column of a calculated table cannot be deleted alone.
+        let deletable = |name: &String| name.contains('[') && !name.contains("[t");
+        for name in judged(&lineage, &[Usage::Used]).into_iter().filter(deletable) {
             let foretold = lineage.impact(&workspace, lineage.named(&name)).affected.into_iter().filter_map(|found| {
                 let object = found.reached.object;
                 let evaluated = is_field(object) || matches!(object, Object::Role(_) | Object::Visual(_));

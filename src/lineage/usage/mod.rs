@@ -141,8 +141,7 @@ fn keyed_tables(workspace: &Workspace, lineage: &Lineage) -> HashSet<TableId> {
 /// The objects that `keep` names, with the parts of each table, and the entries that name none.
 fn find_kept(lineage: &Lineage, keep: &[String]) -> (Vec<Object>, Vec<String>) {
     let (mut kept, mut unmatched) = (Vec::new(), Vec::new());
-    for name in keep {
-        let found = lineage.graph.find(name);
+    for (name, found) in keep.iter().zip(lineage.graph.find_each(keep)) {
         unmatched.extend(found.is_empty().then(|| name.clone()));
         for object in found {
             kept.push(object);
