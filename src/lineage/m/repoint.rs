@@ -1,8 +1,8 @@
 //! Points a source somewhere else, as a deployment pipeline's data source rule does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Site, Source};
+use super::{HOLE_START, Site, Source};
 use crate::model::*;
 use crate::syntax::m::quote;
 use crate::workspace::Workspace;
@@ -18,17 +18,26 @@ pub(crate) struct Repoint<'a> {
 /// Rewrites the queries of `workspace`, which must be an unedited copy of the one that the sources were found in.
 /// Trace it again afterwards.
 pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
-    let mut edits: BTreeMap<Site, Vec<(&str, &str)>> = BTreeMap::new();
+    let mut edits: BTreeMap<Site, BTreeSet<Change>> = BTreeMap::new();
     for Repoint { source, address, database } in moves {
         let location = &source.location;
+        // A URL may go on with a query string, and a connection string holds more than its server.
+        let is_part = location.is_url() || source.connector.is_some_and(|known| known.category == "generic");
         for call in &source.calls {
             let parts = [
-                (call.address_site, &location.address, address),
-                (call.database_site, &location.database, database),
+                (call.address_site, &location.address, address, is_part),
+                (
+                    call.database_site.or(call.address_site),
+                    &location.database,
+                    database,
+                    call.database_site.is_none(),
+                ),
             ];
-            for (site, old, new) in parts {
+            for (site, old, new, is_part) in parts {
                 match (site, new) {
-                    (Some(site), Some(new)) => edits.entry(site).or_default().push((old, new)),
+                    (Some(site), Some(new)) if !old.is_empty() => {
+                        edits.entry(site).or_default().extend([Change { old, new, is_part }])
+                    }
                     (None, Some(new)) if call.site.is_none() => {
                         redeclare(&mut workspace.models[call.query.model().index()], old, new);
                     }
@@ -39,17 +48,33 @@ pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
     }
     // From the end of each text, so that the spans before an edit still hold.
     let mut last: Option<Site> = None;
-    for (site, mut changes) in edits.into_iter().rev() {
+    for (site, changes) in edits.into_iter().rev() {
         let overlaps = last.is_some_and(|last| last.query == site.query && last.span.start < site.span.end);
         let Some(text) = text_of(workspace, site.query).filter(|_| !overlaps) else { continue };
         let Some(written) = text.get(site.span.range()) else { continue };
-        changes.dedup();
-        // A function may be called with several addresses, so only the old text is replaced, wherever it comes from.
-        let replaced = changes.iter().fold(written.to_owned(), |inner, (old, new)| {
-            format!("Text.Replace({inner}, {}, {})", quote(old), quote(new))
-        });
+        let replaced = changes.iter().fold(written.to_owned(), |inner, change| change.around(&inner));
         text.replace_range(site.span.range(), &replaced);
         last = Some(site);
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Change<'a> {
+    old: &'a str,
+    new: &'a str,
+    /// The old text is only a part of the argument.
+    is_part: bool,
+}
+
+impl Change<'_> {
+    /// A function may be called with several addresses, so the new argument swaps the old value and keeps any other.
+    fn around(&self, argument: &str) -> String {
+        let (old, new) = (quote(self.old), quote(self.new));
+        match self.is_part {
+            _ if self.old.contains(HOLE_START) => new,
+            true => format!("Text.Replace({argument}, {old}, {new})"),
+            false => format!("((given) => if Text.Trim(given) = {old} then {new} else given)({argument})"),
+        }
     }
 }
 

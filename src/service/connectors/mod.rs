@@ -140,15 +140,19 @@ pub(crate) enum Namespace {
     Unrecognised,
 }
 
-/// None for a name without a dot.
+/// None for a name that no library or connector could have: one without a dot, or with spaces.
 pub(crate) fn namespace_of(name: &str) -> Option<Namespace> {
-    let (prefix, _) = name.split_once('.')?;
+    let is_word = |part: &str| {
+        part.starts_with(char::is_alphabetic) && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    let (prefix, _) = name.split_once('.').filter(|_| name.split('.').all(is_word))?;
     let listed = || CONNECTORS.keys().filter_map(|function| function.split('.').next());
     Some(if LIBRARY.contains(prefix) {
         Namespace::Library
-    } else if listed()
-        .chain(include_str!("other-connectors.txt").split_whitespace())
-        .any(|known| known == prefix)
+    } else if find(name).is_some()
+        || listed()
+            .chain(include_str!("other-connectors.txt").split_whitespace())
+            .any(|known| known == prefix)
     {
         Namespace::Connector
     } else {

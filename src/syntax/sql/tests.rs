@@ -1,0 +1,60 @@
+use super::*;
+
+fn described(statement: &Statement, references: &[ColumnRef]) -> String {
+    let describe = |found: &ColumnRef| {
+        format!("{}.{}{}", statement.tables[found.table], found.name, if found.certain { "" } else { "?" })
+    };
+    references.iter().map(describe).collect::<Vec<_>>().join(" ")
+}
+
+fn outputs(sql: &str) -> Vec<String> {
+    let statement = read(sql);
+    let columns = &statement.select.as_ref().expect("it parses").columns;
+    columns
+        .iter()
+        .map(|column| format!("{} = {}", column.name, described(&statement, &column.inputs)))
+        .collect()
+}
+
+#[test]
+fn columns_pass_through_aliases_joins_and_common_table_expressions() {
+    let sql = "SET NOCOUNT ON; WITH net AS (SELECT id, gross - tax AS amount FROM [s].[fact] WHERE year > 1) \
+               SELECT TOP 5 n.amount AS Net, title, Age = DATEDIFF(day, i.born, GETDATE()) \
+               FROM net n JOIN item i WITH (NOLOCK) ON i.id = n.id;";
+    assert_eq!(outputs(sql), ["Net = s.fact.gross s.fact.tax", "title = item.title", "Age = item.born"]);
+    let statement = read(sql);
+    assert_eq!(described(&statement, &statement.row_inputs), "s.fact.id s.fact.year item.id");
+}
+
+#[test]
+fn a_bare_name_over_two_tables_is_only_possible() {
+    assert_eq!(outputs("select x from a, b"), ["x = a.x? b.x?"]);
+}
+
+#[test]
+fn a_union_is_matched_by_position() {
+    assert_eq!(outputs("select x from a union all select y::int from `p.d.b`"), ["x = a.x p.d.b.y"]);
+}
+
+#[test]
+fn what_is_not_one_query_still_gives_its_tables() {
+    let statement =
+        read("with c as (select 1 from s.a) select * into #t from c; /* from old */ select * from #t join b");
+    assert_eq!((statement.tables, statement.select), (vec!["s.a".to_owned(), "b".to_owned()], None));
+    assert_eq!(read("EXEC dbo.report 1"), Statement::default());
+}
+
+#[test]
+fn deep_long_or_multiplying_queries_are_not_followed() {
+    let doubling: String =
+        (1..60).map(|n| format!(", c{n} as (select * from c{0} a, c{0} b)", n - 1)).collect();
+    for sql in [
+        format!("select {}1{} from t", "(".repeat(5000), ")".repeat(5000)),
+        format!("select a{} from t", " + a".repeat(50_000)),
+        format!("select {} a from t", "- ".repeat(3000)),
+        format!("with c0 as (select a from t){doubling} select * from c59"),
+    ] {
+        let statement = read(&sql);
+        assert_eq!((statement.tables, statement.select), (vec!["t".to_owned()], None));
+    }
+}
