@@ -1,5 +1,67 @@
 //! Whether the service can refresh the model.
 
+mod cloud_source_via_gateway;
+mod connector_unsupported;
+mod custom_connector;
+mod dynamic_data_source;
+mod firewall_source_feeds_source;
+mod gateway_required;
+mod hybrid_needs_capacity;
+mod incremental_boundary_overlap;
+mod incremental_filter_not_folding;
+mod incremental_policy_missing;
+mod incremental_setup_invalid;
+mod legacy_office_file;
+mod local_file_source;
+mod odbc_driver_retiring;
+mod page_refresh_overridden;
+mod personal_gateway_unsupported;
+mod privacy_levels_ignored;
+mod query_column_missing;
+mod query_reference_missing;
+mod refresh_frequency_over_limit;
+mod script_needs_personal_gateway;
+mod source_on_localhost;
+mod source_row_cap;
+mod synced_folder_path;
+mod untyped_boolean_column;
+mod utc_clock;
+mod web_page_needs_gateway;
+
+mod local_files;
+mod policies;
+#[cfg(test)]
+mod testing;
+mod used;
+
 use super::Check;
 
-pub(super) const CHECKS: &[Check] = &[];
+pub(super) const CHECKS: &[Check] = &[
+    gateway_required::CHECK,
+    local_file_source::CHECK,
+    synced_folder_path::CHECK,
+    source_on_localhost::CHECK,
+    web_page_needs_gateway::CHECK,
+    legacy_office_file::CHECK,
+    script_needs_personal_gateway::CHECK,
+    personal_gateway_unsupported::CHECK,
+    custom_connector::CHECK,
+    cloud_source_via_gateway::CHECK,
+    dynamic_data_source::CHECK,
+    connector_unsupported::CHECK,
+    odbc_driver_retiring::CHECK,
+    privacy_levels_ignored::CHECK,
+    firewall_source_feeds_source::CHECK,
+    query_reference_missing::CHECK,
+    query_column_missing::CHECK,
+    refresh_frequency_over_limit::CHECK,
+    utc_clock::CHECK,
+    untyped_boolean_column::CHECK,
+    source_row_cap::CHECK,
+    incremental_setup_invalid::CHECK,
+    incremental_boundary_overlap::CHECK,
+    incremental_filter_not_folding::CHECK,
+    incremental_policy_missing::CHECK,
+    hybrid_needs_capacity::CHECK,
+    page_refresh_overridden::CHECK,
+];

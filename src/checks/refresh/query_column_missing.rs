@@ -1,0 +1,92 @@
+use super::used;
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::m::MissingColumn;
+
+pub(super) const CHECK: Check = Check {
+    id: "query-column-missing",
+    severity: Severity::Error,
+    needs: &[Need::Model, Need::Queries],
+    title: "Query drops a column that is still needed",
+    finds: "A column that the model loads or a step names, after an earlier step has removed it, renamed \
+        it or left it out.",
+    why: "The refresh stops with \"The column of the table wasn't found\".",
+    fix: "Keep the column in the earlier step, or update what asks for it. Names in M are \
+        case-sensitive.",
+    sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    let mut reported = foldhash::HashSet::default();
+    for MissingColumn { query, name, step, column, cause } in &cx.lineage.m.missing_columns {
+        if !reported.insert((query.model(), name, cause)) {
+            continue;
+        }
+        let finding = match (column, step) {
+            (Some(column), _) => {
+                let message = format!("{} loads the column \"{name}\", but {cause}.", cx.label(*column));
+                used::unless_no_refresh(cx, out.add(*column, message), [column.table]).also([*query])
+            }
+            (None, step) => {
+                let asker = step.as_ref().map_or("Query".into(), |step| format!("Step \"{step}\" of"));
+                let message =
+                    format!("{asker} {} needs the column \"{name}\", but {cause}.", cx.label(*query));
+                used::report_query(cx, out, *query, message).key(&**name)
+            }
+        };
+        let tree = cx.lineage.m.query(*query).and_then(|query| query.tree.as_ref());
+        let steps = tree.map_or(&[][..], |tree| tree.bindings(tree.root()));
+        if let Some(step) = steps.iter().find(|found| Some(&found.name) == step.as_ref()) {
+            finding.at(*query, step.name_span);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::refresh::testing::{ORDERS, loading};
+    use crate::fixture::Fixture;
+
+    fn after_removal(step: &str) -> Fixture {
+        loading(&format!(r#"let Tidy = Table.RemoveColumns({ORDERS}, {{"Old"}}), Next = {step} in Next"#))
+    }
+
+    #[test]
+    fn a_dropped_column_is_named_with_its_step() {
+        after_removal("Tidy").table("Sales", &["Old"]).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "step \"Tidy\" of Sales removed it",
+        );
+        after_removal(r#"Table.Sort(Tidy, "Old")"#).assert_fires(&CHECK, Severity::Error, "Step \"Next\"");
+        after_removal("Table.SelectRows(Tidy, each [Old] > 1)").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "\"Old\"",
+        );
+        let renamed = after_removal(r#"Table.RenameColumns(Tidy, {"Id", "Key"})"#).table("Sales", &["Id"]);
+        renamed.assert_fires(&CHECK, Severity::Error, "renamed it to \"Key\"");
+        after_removal(r#"Table.SelectColumns(Tidy, {"id"})"#).table("Sales", &["Id"]).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "did not select",
+        );
+    }
+
+    #[test]
+    fn doubt_keeps_it_silent() {
+        for step in [
+            r#"try Table.Sort(Tidy, "Old") otherwise Tidy"#,
+            r#"if Table.HasColumns(Tidy, "Old") then Table.Sort(Tidy, "Old") else Tidy"#,
+            r#"Table.SelectColumns(Tidy, {"Old"}, MissingField.UseNull)"#,
+            r#"Table.Sort(Table.TransformColumnNames(Tidy, Text.Proper), "Old")"#,
+            r#"Table.Sort(Table.AddColumn(Tidy, "Old", each 1), "Old")"#,
+            r#"Table.Sort(Tidy & Csv.Document(File.Contents("a")), "Old")"#,
+            r#"Table.AddColumn(Tidy, "Unloaded", each [Old])"#,
+            "Table.SelectRows(Tidy, each [Old]? = null)",
+        ] {
+            after_removal(step).assert_silent(&CHECK);
+        }
+    }
+}

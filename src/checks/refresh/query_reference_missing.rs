@@ -1,0 +1,78 @@
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use foldhash::HashSet;
+
+use super::used;
+use crate::lineage::m::Reach;
+use crate::model::GapScope;
+use crate::service::connectors::namespace_of;
+use crate::text::nearest;
+
+pub(super) const CHECK: Check = Check {
+    id: "query-reference-missing",
+    severity: Severity::Error,
+    needs: &[Need::Model, Need::Queries],
+    title: "Query names something that is not there",
+    finds: "A name in a query that is not a step, an argument, another query or a part of the library.",
+    why: "The query fails as soon as it reaches the name. This happens when a query or parameter is \
+        deleted or renamed outside Desktop.",
+    fix: "Restore the query or parameter, or correct the name. Names in M are case-sensitive.",
+    sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-data"],
+    run,
+};
+
+/// Looking for a near name reads every query's, so it is done for the first few findings only.
+const SUGGESTIONS: usize = 50;
+
+fn run(cx: &Context, out: &mut Findings) {
+    let ws = cx.workspace;
+    let declared: HashSet<_> = ws
+        .models()
+        .flat_map(|(id, model)| model.data_sources.iter().map(move |source| (id, &*source.name)))
+        .collect();
+    // A query that a reader could not get at may be the one that is named.
+    let may_lack_queries = ws.gaps.iter().any(|gap| gap.scope == GapScope::Query);
+    let mut reported = HashSet::default();
+    for (query, tree) in
+        used::queries(cx).filter(|(query, _)| !may_lack_queries && !ws[query.id.model()].partial)
+    {
+        let model = query.id.model();
+        for (node, name) in query.outside_names() {
+            let is_known =
+                name.starts_with('#') || namespace_of(name).is_some() || declared.contains(&(model, name));
+            if is_known || !reported.insert((model, ws.query_name(query.id), name)) {
+                continue;
+            }
+            let steps = tree.bindings(tree.root()).iter().map(|step| &*step.name);
+            let known = steps
+                .chain(ws.queries(model).map(|(id, _)| ws.query_name(id)))
+                .filter(|known| *known != name);
+            let near = (reported.len() <= SUGGESTIONS).then(|| nearest(name, known)).flatten();
+            let hint = near.map(|near| format!(" Did you mean \"{near}\"?")).unwrap_or_default();
+            let message = format!(
+                "Query {} uses \"{name}\", which is not a step, query or parameter.{hint}",
+                cx.label(query.id)
+            );
+            let finding =
+                used::report_query(cx, out, query.id, message).key(name).at(query.id, tree.span(node));
+            if !query.always_runs || query.reach(node) != Reach::Always {
+                finding.at_most(Severity::Warning);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::refresh::testing::{ORDERS, loading};
+
+    #[test]
+    fn a_missing_name_is_an_error_only_where_it_must_run() {
+        let file = |query: &str| loading(query).shared_query("Rates", ORDERS);
+        file("let a = rates in a").assert_fires(&CHECK, Severity::Error, "Did you mean \"Rates\"");
+        file(r#"#"Plan v1.2""#).assert_fires(&CHECK, Severity::Error, "Plan v1.2");
+        file("try Gone otherwise Rates").assert_fires(&CHECK, Severity::Warning, "Gone");
+        file("let dead = Gone, f = (x) => each [Gone] + x in Section1!Rates").assert_silent(&CHECK);
+        file("Acme.Feed(Gone").shared_query("Spare", "Gone").assert_silent(&CHECK);
+    }
+}

@@ -1,0 +1,48 @@
+use super::used;
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::config::GatewayKind;
+
+pub(super) const CHECK: Check = Check {
+    id: "web-page-needs-gateway",
+    severity: Severity::Error,
+    needs: &[Need::Model, Need::Queries],
+    title: "Web page needs a gateway",
+    finds: "A query that calls Web.Page or Web.BrowserContents, when no gateway is available.",
+    why: "Both run a browser, which the service does only on a gateway, even for a public site.",
+    fix: "If the page needs no scripts, read it with Web.Contents and Html.Table. Otherwise install a \
+        gateway.",
+    sources: &["https://learn.microsoft.com/power-query/connectors/web/web-troubleshoot"],
+    run,
+};
+
+fn run(cx: &Context, out: &mut Findings) {
+    if cx.config.profile.gateway.is_some_and(|gateway| gateway != GatewayKind::None) {
+        return;
+    }
+    for (query, tree) in used::queries(cx) {
+        let mut names = query.outside_names();
+        if let Some((node, name)) =
+            names.find(|(_, name)| matches!(*name, "Web.Page" | "Web.BrowserContents"))
+        {
+            let message =
+                format!("Query {} calls {name}, which refreshes only through a gateway.", cx.label(query.id));
+            used::unless_gateway(cx, used::report_query(cx, out, query.id, message))
+                .at(query.id, tree.span(node));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::refresh::testing::loading;
+
+    #[test]
+    fn a_browser_needs_a_gateway_but_a_download_does_not() {
+        let page = loading(r#"Web.Page(Web.Contents("https://example.com")){0}[Data]"#);
+        page.assert_fires(&CHECK, Severity::Warning, "Web.Page");
+        page.clone().profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, "Web.Page");
+        page.profile("gateway = 'personal'").assert_silent(&CHECK);
+        loading(r#"Html.Table(Web.Contents("https://example.com"), {{"a", "td"}})"#).assert_silent(&CHECK);
+    }
+}
