@@ -1,96 +1,112 @@
 //! Canonical prefix codes, and how a block states their lengths.
 
-use super::Fault;
 use super::bits::Bits;
 
 const LONGEST: usize = 27;
 const ROW: usize = 16;
-const INVALID: Fault = "a prefix code is invalid";
+
+/// A symbol and the length of its word.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Entry(u16);
+
+impl Entry {
+    /// Stands for any word that is too long for the table. Its symbol is in no alphabet.
+    const LONG: Self = Self(u16::MAX);
+
+    fn new(symbol: u16, length: u8) -> Self {
+        Self(symbol << 6 | u16::from(length))
+    }
+
+    #[inline(always)]
+    pub fn symbol(self) -> usize {
+        usize::from(self.0 >> 6)
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        usize::from(self.0 & 63)
+    }
+}
 
 /// A prefix code whose words of up to `log2(SIZE)` bits are found by one look-up.
 pub(super) struct Code<const SIZE: usize> {
-    /// `symbol << 5 | length`, or 0 for a longer word.
-    table: [u16; SIZE],
-    /// How many words there are of each length.
-    counts: [u32; LONGEST + 1],
-    /// The used symbols, in the order of their words.
-    symbols: Vec<u16>,
+    table: [Entry; SIZE],
+    /// The longer words in order, each aligned to the top of 32 bits.
+    long: Vec<(u32, Entry)>,
 }
 
 impl<const SIZE: usize> Code<SIZE> {
     /// Reads the lengths of an alphabet of `size` symbols.
-    pub fn read(bits: &mut Bits, size: usize) -> Result<Self, Fault> {
-        match bits.read(3) {
+    pub fn read(bits: &mut Bits, size: usize) -> Option<Self> {
+        match bits.take(3) {
             0 => Self::new(&flat_lengths(size)),
             1 => Self::new(&coded_lengths(bits, size)?),
-            _ => Err(INVALID),
+            _ => None,
         }
     }
 
-    fn new(lengths: &[u8]) -> Result<Self, Fault> {
-        let mut symbols: Vec<u16> = (0..).zip(lengths).filter(|(_, n)| **n > 0).map(|(s, _)| s).collect();
-        let length_of = |symbol: u16| lengths[usize::from(symbol)];
-        symbols.sort_by_key(|&symbol| length_of(symbol));
-        let entry = |symbol: u16| symbol << 5 | u16::from(length_of(symbol));
-        let mut code = Self { table: [0; SIZE], counts: [0; LONGEST + 1], symbols: Vec::new() };
-        if let [only] = symbols[..] {
-            code.table.fill(entry(only));
-            return Ok(code);
+    /// None unless the code is complete, or has a single symbol.
+    fn new(lengths: &[u8]) -> Option<Self> {
+        let used = (0..).zip(lengths).filter(|(_, length)| **length > 0);
+        let mut entries: Vec<Entry> = used.map(|(symbol, &length)| Entry::new(symbol, length)).collect();
+        if let [only] = entries[..] {
+            return Some(Self { table: [only; SIZE], long: Vec::new() });
         }
-        // The next word, aligned to the top of 32 bits.
-        let mut word = 0u64;
-        for &symbol in &symbols {
-            let length = length_of(symbol);
-            code.counts[usize::from(length)] += 1;
-            if 1 << length <= SIZE {
-                let first = (word as u32).reverse_bits() as usize;
-                code.table.iter_mut().skip(first).step_by(1 << length).for_each(|slot| *slot = entry(symbol));
+        entries.sort_by_key(|entry| entry.length());
+        let mut code = Self { table: [Entry::LONG; SIZE], long: Vec::new() };
+        let mut next = 0u64;
+        for entry in entries {
+            let (word, step) = (u32::try_from(next).ok()?, 1 << entry.length());
+            if step <= SIZE {
+                (word.reverse_bits() as usize..SIZE).step_by(step).for_each(|slot| code.table[slot] = entry);
+            } else {
+                code.long.push((word, entry));
             }
-            word += 1 << (32 - length);
+            next += 1 << (32 - entry.length());
         }
-        if word != 1 << 32 {
-            return Err(INVALID);
-        }
-        Ok(Self { symbols, ..code })
+        (next == 1 << 32).then_some(code)
     }
 
-    /// Takes one symbol from bits that have been refilled.
+    /// The word at the start of `bits`, if it is short.
     #[inline(always)]
-    pub fn decode(&self, bits: &mut Bits) -> usize {
-        let mut entry = self.table[bits.peek() as usize % SIZE];
-        if entry == 0 {
+    pub fn look_up(&self, bits: u64) -> Entry {
+        self.table[bits as usize % SIZE]
+    }
+
+    /// Takes the word that a look-up has found, and gives its symbol.
+    #[inline(always)]
+    pub fn take(&self, mut entry: Entry, bits: &mut Bits) -> usize {
+        if entry == Entry::LONG {
             entry = self.search(bits.peek());
         }
-        bits.skip(u32::from(entry & 31));
-        usize::from(entry >> 5)
+        bits.position += entry.length();
+        entry.symbol()
+    }
+
+    #[inline(always)]
+    pub fn decode(&self, bits: &mut Bits) -> usize {
+        self.take(self.look_up(bits.peek()), bits)
     }
 
     #[cold]
-    fn search(&self, bits: u64) -> u16 {
-        let (mut rank, mut shorter) = (0, 0);
-        for length in 1..=LONGEST {
-            rank = rank << 1 | (bits >> (length - 1)) as u32 & 1;
-            if rank < self.counts[length] {
-                return self.symbols[(shorter + rank) as usize] << 5 | length as u16;
-            }
-            rank -= self.counts[length];
-            shorter += self.counts[length];
-        }
-        unreachable!("a complete code has a word for any bits")
+    #[inline(never)]
+    fn search(&self, bits: u64) -> Entry {
+        let bits = (bits as u32).reverse_bits();
+        self.long[self.long.partition_point(|(word, _)| *word <= bits) - 1].1
     }
 }
 
 /// Lengths that differ by at most one, the shorter ones first.
-pub(super) fn flat_lengths(size: usize) -> Vec<u8> {
+fn flat_lengths(size: usize) -> Vec<u8> {
     let long = size.next_power_of_two();
     (0..size).map(|symbol| long.ilog2() as u8 - u8::from(symbol < long - size)).collect()
 }
 
 /// The code in which the lengths of the other codes are written.
-fn pre_code(bits: &mut Bits) -> Result<Code<256>, Fault> {
+fn pre_code(bits: &mut Bits) -> Option<Code<256>> {
     let mut length = 4;
     let lengths: [u8; 33] = std::array::from_fn(|_| {
-        if bits.read(1) == 1 {
+        if bits.take(1) == 1 {
             let other = bits.take(3) as u8;
             length = other + u8::from(other >= length);
         }
@@ -99,7 +115,8 @@ fn pre_code(bits: &mut Bits) -> Result<Code<256>, Fault> {
     Code::new(&lengths)
 }
 
-fn coded_lengths(bits: &mut Bits, size: usize) -> Result<Vec<u8>, Fault> {
+/// The lengths are written as rows of 16, each of which may lean on the row above.
+fn coded_lengths(bits: &mut Bits, size: usize) -> Option<Vec<u8>> {
     let code = pre_code(bits)?;
     let mut lengths: Vec<u8> = Vec::with_capacity(size);
     let mut last = 8;
@@ -107,40 +124,60 @@ fn coded_lengths(bits: &mut Bits, size: usize) -> Result<Vec<u8>, Fault> {
         let at = lengths.len();
         let left_in_row = ROW - at % ROW;
         let above = at.checked_sub(ROW).map(|above| lengths[above]);
-        bits.refill();
-        let symbol = code.decode(bits);
-        let zeros = match symbol {
-            0 => 1,
-            28 => left_in_row,
-            29 => zero_run(bits, left_in_row)?,
-            _ => 0,
-        };
-        if zeros > 0 {
-            lengths.resize(at + zeros, 0);
-            continue;
+        match code.decode(bits) {
+            0 => lengths.push(0),
+            28 => lengths.resize(at + left_in_row, 0),
+            29 => lengths.resize(at + zero_run(bits, left_in_row)?, 0),
+            symbol => {
+                last = match symbol {
+                    30 => last,
+                    31 => above?,
+                    32 => above? + 1,
+                    length => length as u8,
+                };
+                lengths.push((1..=LONGEST).contains(&last.into()).then_some(last)?);
+            }
         }
-        last = match symbol {
-            30 => last,
-            31 => above.ok_or(INVALID)?,
-            32 => above.ok_or(INVALID)? + 1,
-            length => length as u8,
-        };
-        if !(1..=LONGEST).contains(&usize::from(last)) {
-            return Err(INVALID);
-        }
-        lengths.push(last);
     }
-    Ok(lengths)
+    Some(lengths)
 }
 
 /// A run of zeros that ends before its row does.
-fn zero_run(bits: &mut Bits, left_in_row: usize) -> Result<usize, Fault> {
-    let mut run = 5 + bits.read(2);
+fn zero_run(bits: &mut Bits, left_in_row: usize) -> Option<usize> {
+    let mut run = 5 + bits.take(2);
     let mut more = run == 8;
     while more && run < left_in_row {
-        let group = bits.read(3);
+        let group = bits.take(3);
         run += group;
         more = group == 7;
     }
-    if run < left_in_row { Ok(run) } else { Err(INVALID) }
+    (run < left_in_row).then_some(run)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decode(lengths: &[u8], bits: u32) -> Option<(usize, usize)> {
+        let bytes = bits.to_le_bytes();
+        let mut bits = Bits::new(&bytes, 0);
+        Some((Code::<256>::new(lengths)?.decode(&mut bits), bits.position))
+    }
+
+    #[test]
+    fn words_of_every_length_decode() {
+        // Symbol n is n ones and then a zero. The last is all ones.
+        let lengths: Vec<u8> = (1..=27).chain([27]).collect();
+        for symbol in 0..=27 {
+            assert_eq!(decode(&lengths, (1 << symbol) - 1), Some((symbol, lengths[symbol].into())));
+        }
+    }
+
+    #[test]
+    fn a_code_is_complete_or_has_one_symbol() {
+        assert_eq!(decode(&[0, 5, 0], 0b10110), Some((1, 5)));
+        for lengths in [&[0, 0][..], &[1, 2], &[1, 1, 1]] {
+            assert_eq!(decode(lengths, 0), None);
+        }
+    }
 }

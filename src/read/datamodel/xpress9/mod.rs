@@ -4,7 +4,7 @@ mod bits;
 mod codes;
 mod tokens;
 
-pub(super) use tokens::{Cell, SLACK};
+pub(super) use tokens::SLACK;
 
 /// What is wrong with a block, as a clause.
 pub(super) type Fault = &'static str;
