@@ -37,6 +37,19 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         .map(|(_, candidate)| candidate)
 }
 
+/// A variant of an enum in plain words: `ManyToOne` is "many to one".
+pub(crate) fn words(variant: impl std::fmt::Debug) -> String {
+    let spaced = |c: char| [c.is_uppercase().then_some(' '), Some(c.to_ascii_lowercase())];
+    format!("{variant:?}").chars().flat_map(spaced).flatten().skip(1).collect()
+}
+
+/// The same at the start of a sentence: "Many to one".
+pub(crate) fn sentence_case(variant: impl std::fmt::Debug) -> String {
+    let mut words = words(variant);
+    words[..1].make_ascii_uppercase();
+    words
+}
+
 /// "1 visual", "1,200 visuals", "2 queries".
 pub(crate) fn count(n: usize, noun: &str) -> String {
     let number = thousands(n as u64);

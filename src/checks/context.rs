@@ -29,6 +29,11 @@ impl<'a> Context<'a> {
         Version { workspace: self.workspace, lineage: self.lineage }
     }
 
+    /// The baseline, unless the profile says that the files are published beside it and not over it.
+    pub fn overwritten(&self) -> Option<&'a Baseline> {
+        self.baseline.filter(|_| self.config.profile.overwrite != Some(false))
+    }
+
     /// How a message names an object.
     pub fn label(&self, object: impl Into<Object>) -> String {
         self.lineage.graph.label(object)

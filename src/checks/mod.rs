@@ -17,7 +17,6 @@ mod performance;
 mod pipeline;
 mod refresh;
 mod report;
-mod republish;
 mod security;
 
 pub(crate) use context::Context;
@@ -49,7 +48,6 @@ pub(crate) struct Check {
 pub(crate) const STAGES: &[(&str, &[Check])] = &[
     ("package", package::CHECKS),
     ("binding", binding::CHECKS),
-    ("binding", republish::CHECKS),
     ("refresh", refresh::CHECKS),
     ("security", security::CHECKS),
     ("exposure", exposure::CHECKS),

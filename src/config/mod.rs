@@ -15,7 +15,8 @@ use choice::choice;
 pub(crate) use profile::*;
 pub(crate) use thresholds::Thresholds;
 
-use crate::derive::{apply, word};
+use crate::derive::apply;
+pub use crate::model::Severity;
 use crate::error::{Error, ErrorCode, Result};
 use crate::text::{list, nearest, same_name};
 
@@ -30,17 +31,6 @@ macro_rules! section {
     };
 }
 use section;
-
-/// How much a finding matters, least first.
-#[apply(word)]
-pub enum Severity {
-    /// Advice.
-    Info,
-    /// Harm is likely.
-    Warning,
-    /// Publishing, a refresh or a visual will fail, or data will leak.
-    Error,
-}
 
 #[apply(section)]
 pub(crate) struct Config {

@@ -59,7 +59,7 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    fn new(old: Version, new: Version) -> Self {
+    pub fn new(old: Version, new: Version) -> Self {
         let matches = Matches::new(old, new);
         let changes = changes::list(old, new, &matches);
         let breaks = consequences::breaks(old, new, &matches, &changes);

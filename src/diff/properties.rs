@@ -1,11 +1,10 @@
 //! What is compared of each kind of object. Sizes, caches, order, tags and annotations are not.
 
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 
 use super::Version;
 use crate::model::*;
-use crate::text::{list, qualified};
+use crate::text::{list, qualified, words};
 
 /// One thing to compare.
 pub(super) struct Property {
@@ -76,12 +75,6 @@ pub(super) fn definition(version: Version, object: Object) -> Option<String> {
 /// Formats indent code and end its lines in their own ways.
 fn without_layout(code: &str) -> String {
     code.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-/// `ManyToOne` as "many to one".
-fn words(variant: impl Debug) -> String {
-    let spaced = |c: char| [c.is_uppercase().then_some(' '), Some(c.to_ascii_lowercase())];
-    format!("{variant:?}").chars().flat_map(spaced).flatten().skip(1).collect()
 }
 
 fn flag(set: bool) -> &'static str {

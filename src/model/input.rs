@@ -1,6 +1,6 @@
 //! What is known of one opened file or project, besides its models and reports.
 
-use super::{Expression, Origin};
+use super::{Expression, ObjectId, Origin, ValueScan};
 use crate::derive::{apply, stored, word};
 
 #[apply(stored)]
@@ -26,6 +26,33 @@ pub(crate) struct Input {
     pub unread_models: Vec<String>,
     /// What Power BI would refuse in a project's files.
     pub project_faults: Vec<ProjectFault>,
+    /// Set on the first input of a snapshot.
+    #[serde(skip)]
+    pub saved: Option<Saved>,
+}
+
+/// What a snapshot keeps of the run that made it.
+#[apply(stored)]
+pub(crate) struct Saved {
+    /// Servers, paths and user names are hidden.
+    pub anonymous: bool,
+    /// The text of its `preflight.toml`. It applies again unless another is given.
+    pub config: String,
+    /// By fingerprint. Some may rest on values that the snapshot does not hold.
+    pub findings: std::collections::BTreeMap<ObjectId, Severity>,
+    /// One for each model, if stored values were scanned.
+    pub scans: Vec<Option<ValueScan>>,
+}
+
+/// How much a finding matters, least first.
+#[apply(word)]
+pub enum Severity {
+    /// Advice.
+    Info,
+    /// Harm is likely.
+    Warning,
+    /// Publishing, a refresh or a visual will fail, or data will leak.
+    Error,
 }
 
 #[apply(word)]

@@ -13,6 +13,7 @@ mod storage;
 mod table;
 
 pub use id::{Kind, ObjectId};
+pub use input::Severity;
 pub use report::ReportFormat;
 pub use table::StorageMode;
 pub(crate) use {gap::*, input::*, object::*, report::*, semantic::*, storage::*, table::*};

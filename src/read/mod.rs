@@ -31,6 +31,7 @@ pub(crate) use connection::is_service;
 pub(crate) use path::file_name;
 pub use progress::{Phase, Progress};
 pub(crate) use project::discover;
+pub(crate) use snapshot::Snapshot;
 pub(crate) use source::Tree;
 pub use source::{EntryKind, FileSource, MemoryFiles, ReadSeek};
 use store::Store;

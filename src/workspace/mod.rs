@@ -30,6 +30,11 @@ impl Workspace {
         workspace
     }
 
+    /// The same pairings over an edited copy of the contents.
+    pub fn with_contents(&self, Contents { inputs, models, reports, gaps }: Contents) -> Self {
+        Self { inputs, models, reports, gaps, pairings: self.pairings.clone() }
+    }
+
     /// Pairs every report anew.
     pub fn pair(&mut self, choices: &[PairingChoice]) {
         self.pairings = self.reports.iter().map(|report| self.find_pairing(report, choices)).collect();

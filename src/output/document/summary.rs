@@ -118,7 +118,6 @@ impl Analysis {
     /// The verdict and the findings: the JSON of `check`.
     pub fn summary(&self) -> SummaryDocument {
         let (ws, outcome, cx) = (&self.workspace, &self.outcome, self.context());
-        let graph = &self.lineage.graph;
         let inputs = ws.inputs.iter().map(|input| InputEntry {
             name: input.name.clone(),
             bytes: input.bytes,
@@ -132,18 +131,6 @@ impl Analysis {
             .not_checked
             .iter()
             .map(|(check, skipped)| NotCheckedEntry { check: check.id, reason: skipped.reason.clone() });
-        let sources = self.lineage.m.sources().map(|(id, source)| {
-            let route = routes::route(source, cx.config);
-            SourceEntry {
-                id: graph.id(id),
-                connector: source.connector_name().to_owned(),
-                location: source.location.to_string(),
-                gateway: route.gateway,
-                reason: route.reason,
-                credentials: route.credentials,
-                tables: source.tables.iter().map(|table| graph.id(*table)).collect(),
-            }
-        });
         SummaryDocument {
             schema_version: SCHEMA_VERSION,
             verdict: self.verdict(),
@@ -156,7 +143,7 @@ impl Analysis {
             not_checked: not_checked.collect(),
             gaps: self.gap_entries(),
             reports_without_model: cx.reports_without_model().map(|report| ws[report].name.clone()).collect(),
-            sources: sources.collect(),
+            sources: self.source_entries(),
         }
     }
 
@@ -190,6 +177,23 @@ impl Analysis {
             }
         }
     }
+
+    pub(crate) fn source_entries(&self) -> Vec<SourceEntry> {
+ let (cx, graph) = (self.context(), &self.lineage.graph);
+        let sources = self.lineage.m.sources().map(|(id, source)| {
+            let route = routes::route(source, cx.config);
+            SourceEntry {
+                id: graph.id(id),
+                connector: source.connector_name().to_owned(),
+                location: source.location.to_string(),
+                gateway: route.gateway,
+                reason: route.reason,
+                credentials: route.credentials,
+                tables: source.tables.iter().map(|table| graph.id(*table)).collect(),
+            }
+        });
+sources.collect()
+}
 
     pub(crate) fn gap_entries(&self) -> Vec<GapEntry> {
         let gaps = self.context().gaps();

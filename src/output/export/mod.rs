@@ -1,8 +1,21 @@
 //! The analysis in forms to keep or share. None holds a secret or a stored value.
 
+mod csv;
+mod diagram;
+mod dictionary;
+mod html;
+mod openlineage;
+#[cfg(test)]
+mod tests;
+
+use super::{GapEntry, to_compact_json};
 use crate::analysis::Analysis;
 use crate::derive::{apply, word};
-use crate::error::Result;
+use crate::error::{Error, ErrorCode, Result};
+use crate::lineage::{EdgeKind, Graph};
+use crate::model::{ColumnId, DaxPart, Object, SourceColumnId};
+use crate::workspace::Workspace;
+use diagram::Diagram;
 
 /// What to export.
 #[apply(word)]
@@ -33,9 +46,78 @@ pub struct ExportOptions {
     pub(crate) anonymous: bool,
 }
 
+impl ExportOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// For a diagram: the object whose lineage to draw, in place of the overview.
+    pub fn object(self, name: impl Into<String>) -> Self {
+        Self { object: Some(name.into()), ..self }
+    }
+
+    /// Whether to hide servers, paths and user names too, for sharing outside the organisation.
+    pub fn anonymous(self, anonymous: bool) -> Self {
+        Self { anonymous, ..self }
+    }
+}
+
 impl Analysis {
     /// The text of an export.
-    pub fn export(&self, _format: ExportFormat, _options: &ExportOptions) -> Result<String> {
-        Err(crate::Error::new(crate::ErrorCode::Unsupported, "Nothing can be exported yet."))
+    pub fn export(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
+        if options.object.is_some() && !matches!(format, ExportFormat::Mermaid | ExportFormat::Dot) {
+            return Err(Error::new(ErrorCode::Usage, "Only a diagram can be of one object. Use mermaid or dot, or name no object."));
+        }
+        // Every export is made from this copy, so none can hold what the copy lacks.
+        let shared = self.shareable(options.anonymous);
+        let diagram = || match &options.object {
+            Some(name) => shared.object(name).map(|object| Diagram::around(&shared, object)),
+            None => Ok(Diagram::overview(&shared)),
+        };
+        Ok(match format {
+            ExportFormat::Html => html::page(&shared),
+            ExportFormat::Markdown => dictionary::dictionary(&shared),
+            ExportFormat::Csv => csv::objects(&shared),
+            ExportFormat::Mermaid => diagram()?.mermaid(),
+            ExportFormat::Dot => diagram()?.dot(),
+            ExportFormat::Openlineage => openlineage::events(&shared),
+            ExportFormat::Snapshot => to_compact_json(&shared.into_snapshot(self, options.anonymous)) + "\n",
+        })
     }
+}
+
+/// The source columns whose values reach a column, each with whether that is certain.
+fn source_columns(graph: &Graph, column: ColumnId) -> Vec<(SourceColumnId, bool)> {
+    let flows = |certain_only| graph.upstream([column.into()], move |edge| edge.kind == EdgeKind::Value && (edge.certain || !certain_only));
+    let certain = flows(true);
+    let origin = |object| if let Object::SourceColumn(id) = object { Some((id, certain.contains(&object))) } else { None };
+    let mut origins: Vec<_> = flows(false).into_iter().filter_map(origin).collect();
+    origins.sort();
+    origins
+}
+
+/// The labels of an object's neighbours, each once. One that is only possible says so.
+fn labels<'a>(graph: &Graph, neighbours: impl Iterator<Item = (Object, &'a crate::lineage::Edge)>) -> Vec<String> {
+    let mut certainty = std::collections::BTreeMap::<Object, bool>::new();
+    for (object, edge) in neighbours.filter(|(_, edge)| edge.kind.is_use()) {
+        *certainty.entry(object).or_default() |= edge.certain;
+    }
+    certainty.into_iter().map(|(object, certain)| hedged(graph.label(object), certain)).collect()
+}
+
+/// The DAX or M that defines an object.
+fn code(workspace: &Workspace, object: Object) -> String {
+    let defines = |part| matches!(part, DaxPart::Main | DaxPart::Partition(_) | DaxPart::RowFilter(_));
+    let dax = workspace.dax_of(object).into_iter().filter(|(site, _)| defines(site.part)).map(|(_, dax)| dax);
+    let m = if let Object::Query(query) = object { workspace.m(query) } else { None };
+    dax.chain(m).map(|expression| expression.text.trim()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn hedged(label: String, certain: bool) -> String {
+    if certain { label } else { format!("{label} (possibly)") }
+}
+
+fn unread(gap: &GapEntry) -> String {
+    format!("Not read: {gap}")
 }

@@ -6,9 +6,8 @@ use crate::output::render::word;
 
 pub(crate) fn catalogue(paint: Paint) -> String {
     let mut out = Text::new(paint);
-    for lists in STAGES.chunk_by(|a, b| a.0 == b.0) {
-        let (stage, checks) = (lists[0].0, lists.iter().flat_map(|(_, checks)| *checks));
-        let lines = checks.map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
+    for (stage, checks) in STAGES {
+        let lines = checks.iter().map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
         out.section(Tone::Strong, stage, lines);
     }
     out.text

@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = super::overwritten(cx) else { return };
+    let Some(baseline) = cx.overwritten() else { return };
     let mut opened = Vec::new();
     for change in baseline.diff.changes.iter().filter(|change| change.kind == Kind::Role) {
         let name = &change.name;

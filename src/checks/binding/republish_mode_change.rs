@@ -9,12 +9,12 @@ pub(super) const CHECK: Check = Check {
     finds: "A published Import model that is now DirectQuery or live, or a live report that now has a model of its own or points at another one. Import to composite is a warning, because Microsoft does not say what happens.",
     why: "The service refuses to overwrite an item whose kind of connection has changed.",
     fix: "Publish under a new name, and move readers to it.",
-    sources: &[super::PUBLISH],
+    sources: &["https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = super::overwritten(cx) else { return };
+    let Some(baseline) = cx.overwritten() else { return };
     for ModeChange { object, how, documented } in mode_changes(baseline, cx.version()) {
         let (verb, severity) =
             if documented { ("will", Severity::Error) } else { ("may", Severity::Warning) };

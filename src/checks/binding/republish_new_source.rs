@@ -11,12 +11,12 @@ pub(super) const CHECK: Check = Check {
     finds: "A source that a loaded table reads and the published model does not, whether a query or a parameter's value put it there.",
     why: "Credentials and gateways are kept for each source. The refresh that starts on publishing fails until the new one has them.",
     fix: "Sign in to it, or add it to the gateway, right after publishing.",
-    sources: &[super::PUBLISH],
+    sources: &["https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = super::overwritten(cx) else { return };
+    let Some(baseline) = cx.overwritten() else { return };
     for id in new_sources(baseline, cx.version()) {
         let source = &cx.lineage.m[id];
         let setters = cx.lineage.m.parameters.iter().filter(|parameter| parameter.sets.contains(&id));

@@ -15,14 +15,14 @@ pub(super) const CHECK: Check = Check {
     why: "Every report on the model reads the new version at once, and its visuals that name the old field break.",
     fix: "Keep the old name until the reports that depend on it are updated.",
     sources: &[
-        super::PUBLISH,
+        "https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files",
         "https://learn.microsoft.com/power-bi/connect-data/desktop-report-lifecycle-datasets",
     ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = super::overwritten(cx) else { return };
+    let Some(baseline) = cx.overwritten() else { return };
     for (position, change) in baseline.diff.changes.iter().enumerate() {
         let is_field = matches!(change.kind, Kind::Table | Kind::Column | Kind::Measure | Kind::Hierarchy);
         let Some((old, model)) = change.old.filter(|_| is_field).and_then(|old| Some((old, old.model()?)))
