@@ -5,8 +5,6 @@ mod args;
 mod check;
 mod inputs;
 mod query;
-#[cfg(test)]
-mod tests;
 
 use std::io;
 

@@ -3,6 +3,8 @@
 pub(crate) mod document;
 pub(crate) mod escape;
 mod export;
+#[cfg(test)]
+mod generated;
 pub(crate) mod render;
 #[cfg(any(target_arch = "wasm32", test))]
 pub(crate) mod views;
