@@ -2,7 +2,7 @@
 
 use crate::checks::{self, Check, Context, Severity};
 use crate::config::Config;
-use crate::diff::Baseline;
+use crate::diff::{Baseline, Version};
 use crate::lineage::Lineage;
 use crate::model::*;
 use crate::privacy::values::ValueScan;
@@ -279,7 +279,7 @@ impl Fixture {
         let (workspace, lineage) = self.build();
         let baseline = self.baseline.as_ref().map(|published| {
             let (old_workspace, old_lineage) = published.build();
-            Baseline::new(old_workspace, old_lineage, &workspace, &lineage)
+            Baseline::new(old_workspace, old_lineage, Version { workspace: &workspace, lineage: &lineage })
         });
         let scans: Vec<_> = self.scan.iter().cloned().map(Some).collect();
         let (config, today) = (self.parsed_config(), self.today.parse::<Date>().expect("a date"));

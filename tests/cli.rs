@@ -53,7 +53,10 @@ const NO_GATEWAY: &[u8] = b"[profile]\ngateway = \"none\"\n";
 
 /// A table with one query, and measures as (tag, name, DAX).
 fn model(m: &str, measures: &[(&str, &str, &str)]) -> Vec<u8> {
-    let measures: Vec<_> = measures.iter().map(|(tag, name, dax)| json!({ "lineageTag": tag, "name": name, "expression": dax })).collect();
+    let measures: Vec<_> = measures
+        .iter()
+        .map(|(tag, name, dax)| json!({ "lineageTag": tag, "name": name, "expression": dax }))
+        .collect();
     let table = json!({
         "name": "Sales",
         "columns": [{ "name": "Qty", "dataType": "string", "sourceColumn": "Qty" }],
@@ -69,8 +72,18 @@ fn checks(findings: &Value) -> Vec<&str> {
 
 #[test]
 fn the_exit_code_follows_the_findings_and_fail_on() {
-    let folder = Folder::with(&[("cloud.bim", &model(CLOUD, &[])), ("local.bim", &model(ON_PREMISES, &[])), ("none.toml", NO_GATEWAY)]);
-    let codes = ["cloud.bim", "local.bim", "local.bim --fail-on warning", "local.bim --config none.toml", "local.bim --config none.toml --fail-on never"];
+    let folder = Folder::with(&[
+        ("cloud.bim", &model(CLOUD, &[])),
+        ("local.bim", &model(ON_PREMISES, &[])),
+        ("none.toml", NO_GATEWAY),
+    ]);
+    let codes = [
+        "cloud.bim",
+        "local.bim",
+        "local.bim --fail-on warning",
+        "local.bim --config none.toml",
+        "local.bim --config none.toml --fail-on never",
+    ];
     assert_eq!(codes.map(|args| folder.run(&format!("check {args}")).code), [0, 0, 1, 1, 0]);
 }
 
@@ -78,17 +91,30 @@ fn the_exit_code_follows_the_findings_and_fail_on() {
 fn text_leads_with_the_verdict_and_has_no_colour_in_a_pipe() {
     let ran = Folder::with(&[("a.bim", &model(ON_PREMISES, &[]))]).run("check a.bim");
     assert!(ran.stdout.starts_with("Review before publishing: 1 warning.\n"), "{ran:?}");
-    assert!(ran.stdout.contains("[gateway-required]") && ran.stdout.contains("`gateway`") && !ran.stdout.contains('\x1b'), "{ran:?}");
+    assert!(
+        ran.stdout.contains("[gateway-required]")
+            && ran.stdout.contains("`gateway`")
+            && !ran.stdout.contains('\x1b'),
+        "{ran:?}"
+    );
 }
 
 #[test]
 fn nothing_waives_a_gap_and_every_format_states_it() {
     let folder = Folder::with(&[("a.bim", &model(CLOUD, &[])), ("bad.pbix", b"")]);
     for format in ["text", "json", "sarif", "markdown", "junit"] {
-        let ran = folder.run(&format!("check a.bim bad.pbix --fail-on never --allow-missing-model --format {format}"));
+        let ran = folder
+            .run(&format!("check a.bim bad.pbix --fail-on never --allow-missing-model --format {format}"));
         assert!(ran.code == 3 && ran.stdout.contains("bad.pbix") && ran.stdout.contains("empty"), "{ran:?}");
     }
-    for command in ["impact a.bim bad.pbix --object Sales", "unused a.bim bad.pbix", "unused a.bim bad.pbix --format csv", "plan a.bim bad.pbix", "diff a.bim a.bim --report bad.pbix", "diff a.bim a.bim --report bad.pbix --format markdown"] {
+    for command in [
+        "impact a.bim bad.pbix --object Sales",
+        "unused a.bim bad.pbix",
+        "unused a.bim bad.pbix --format csv",
+        "plan a.bim bad.pbix",
+        "diff a.bim a.bim --report bad.pbix",
+        "diff a.bim a.bim --report bad.pbix --format markdown",
+    ] {
         let ran = folder.run(command);
         assert!(ran.code == 0 && ran.stdout.contains("bad.pbix"), "{command}: {ran:?}");
     }
@@ -97,13 +123,20 @@ fn nothing_waives_a_gap_and_every_format_states_it() {
 #[test]
 fn a_report_without_its_model_is_incomplete_unless_that_is_allowed() {
     let connection = br#"{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://api.powerbi.com/v1.0/myorg/W;initial catalog=Sales"}}}"#;
-    let folder = Folder::with(&[("Thin.Report/definition.pbir", connection), ("Thin.Report/report.json", br#"{"sections": [{"name": "p"}]}"#)]);
-    assert_eq!(["check Thin.Report", "check Thin.Report --allow-missing-model"].map(|line| folder.run(line).code), [3, 0]);
+    let folder = Folder::with(&[
+        ("Thin.Report/definition.pbir", connection),
+        ("Thin.Report/report.json", br#"{"sections": [{"name": "p"}]}"#),
+    ]);
+    assert_eq!(
+        ["check Thin.Report", "check Thin.Report --allow-missing-model"].map(|line| folder.run(line).code),
+        [3, 0]
+    );
 }
 
 #[test]
 fn a_mistake_exits_with_2_and_a_remedy() {
-    let folder = Folder::with(&[("a.bim", &model(CLOUD, &[])), ("bad.toml", b"[profile]\nlicense = \"pro\"")]);
+    let folder =
+        Folder::with(&[("a.bim", &model(CLOUD, &[])), ("bad.toml", b"[profile]\nlicense = \"pro\"")]);
     for (line, words) in [
         ("check missing.pbix", "missing.pbix"),
         ("check a.bim --config bad.toml", "licence"),
@@ -133,7 +166,12 @@ fn new_only_follows_a_finding_across_a_rename() {
     let old = model(CLOUD, &[("t", "Old", "SUM(Sales[Gone])")]);
     let renamed = model(CLOUD, &[("t", "New", "SUM(Sales[Gone])")]);
     let worse = model(CLOUD, &[("t", "Old", "SUM(Sales[Gone])"), ("u", "More", "SUM(Sales[Lost])")]);
-    let folder = Folder::with(&[("old.bim", &old), ("renamed.bim", &renamed), ("worse.bim", &worse), ("preflight.toml", b"[checks]\nexpression-broken = \"error\"")]);
+    let folder = Folder::with(&[
+        ("old.bim", &old),
+        ("renamed.bim", &renamed),
+        ("worse.bim", &worse),
+        ("preflight.toml", b"[checks]\nexpression-broken = \"error\""),
+    ]);
     let lines = ["renamed.bim", "renamed.bim --new-only", "worse.bim --new-only"];
     assert_eq!(lines.map(|args| folder.run(&format!("check {args} --baseline old.bim")).code), [1, 0, 1]);
 }
@@ -148,8 +186,17 @@ fn sarif_points_at_the_line_of_a_project_and_keeps_its_fingerprint() {
             ("My.SemanticModel/definition/tables/Sales 1.tmdl", table.as_bytes()),
         ];
         let run = Folder::with(&files).run("check My.SemanticModel --format sarif").json()["runs"][0].take();
-        let result = run["results"].as_array().unwrap().iter().find(|result| result["ruleId"] == "expression-broken").unwrap().clone();
-        assert_eq!(run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], "expression-broken");
+        let result = run["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|result| result["ruleId"] == "expression-broken")
+            .unwrap()
+            .clone();
+        assert_eq!(
+            run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"],
+            "expression-broken"
+        );
         result
     };
     let (first, moved) = (result(table), result(&format!("\n\n{table}")));
@@ -162,13 +209,23 @@ fn sarif_points_at_the_line_of_a_project_and_keeps_its_fingerprint() {
 
 #[test]
 fn junit_fails_the_checks_that_fail_the_gate() {
-    let ran = Folder::with(&[("a.bim", &model(ON_PREMISES, &[])), ("preflight.toml", NO_GATEWAY)]).run("check a.bim --format junit");
-    assert!(ran.stdout.contains(r#"failures="1" errors="0""#) && ran.stdout.contains(r#"name="gateway-required"><failure"#), "{ran:?}");
+    let ran = Folder::with(&[("a.bim", &model(ON_PREMISES, &[])), ("preflight.toml", NO_GATEWAY)])
+        .run("check a.bim --format junit");
+    assert!(
+        ran.stdout.contains(r#"failures="1" errors="0""#)
+            && ran.stdout.contains(r#"name="gateway-required"><failure"#),
+        "{ran:?}"
+    );
 }
 
 #[test]
 fn each_goes_on_past_a_bad_file() {
-    let folder = Folder::with(&[("share/a/shop.pbix", SHOP), ("share/b/cloud.bim", &model(CLOUD, &[])), ("share/bad.pbix", b""), ("share/notes.txt", b"hello")]);
+    let folder = Folder::with(&[
+        ("share/a/shop.pbix", SHOP),
+        ("share/b/cloud.bim", &model(CLOUD, &[])),
+        ("share/bad.pbix", b""),
+        ("share/notes.txt", b"hello"),
+    ]);
     let ran = folder.run("check --each share --fail-on never --format json");
     let result = ran.json();
     let paths: Vec<_> = result["files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
@@ -180,7 +237,8 @@ fn each_goes_on_past_a_bad_file() {
 #[test]
 fn output_goes_to_a_file_but_never_over_an_input() {
     let original = model(CLOUD, &[]);
-    let folder = Folder::with(&[("in/a.bim", &original), ("preflight.toml", NO_GATEWAY), ("out.json", b"old")]);
+    let folder =
+        Folder::with(&[("in/a.bim", &original), ("preflight.toml", NO_GATEWAY), ("out.json", b"old")]);
     for output in ["in/../in/a.bim", "preflight.toml"] {
         let ran = folder.run(&format!("inspect in --output {output}"));
         assert!(ran.code == 2 && ran.stderr.contains("one of the inputs"), "{ran:?}");
@@ -206,18 +264,37 @@ fn a_closed_pipe_is_no_failure() {
 fn impact_and_unused_answer_for_a_pbix() {
     let folder = Folder::with(&[("shop.pbix", SHOP)]);
     let impact = folder.run("impact shop.pbix --object Sales[Revenue] --format json").json();
-    assert!(impact["affected"].as_array().unwrap().iter().any(|entry| entry["kind"] == "visual" && entry["effect"] == "breaks"), "{impact}");
-    assert!(folder.run("impact shop.pbix --delete Sales[Revenue] --rename Customers").stdout.starts_with("Making 2 changes breaks"));
+    assert!(
+        impact["affected"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|entry| entry["kind"] == "visual" && entry["effect"] == "breaks"),
+        "{impact}"
+    );
+    assert!(
+        folder
+            .run("impact shop.pbix --delete Sales[Revenue] --rename Customers")
+            .stdout
+            .starts_with("Making 2 changes breaks")
+    );
     let is_unused = |args: &str| {
         let unused = folder.run(&format!("unused shop.pbix --format json{args}")).json();
-        unused["objects"].as_array().unwrap().iter().any(|entry| entry["name"] == "Total Weight" && entry["usage"] == "unused")
+        unused["objects"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|entry| entry["name"] == "Total Weight" && entry["usage"] == "unused")
     };
     assert!(is_unused("") && !is_unused(" --keep Sales"));
 }
 
 #[test]
 fn a_name_cannot_command_the_terminal() {
-    let folder = Folder::with(&[("a.bim", &model(CLOUD, &[("t", "\x1b[2Jx\u{9b}", "SUM(Sales[Gone]) + SUM(Sales[Qty])")]))]);
+    let folder = Folder::with(&[(
+        "a.bim",
+        &model(CLOUD, &[("t", "\x1b[2Jx\u{9b}", "SUM(Sales[Gone]) + SUM(Sales[Qty])")]),
+    )]);
     for line in ["check a.bim --all", "impact a.bim --object Sales[Qty]", "unused a.bim", "inspect a.bim"] {
         let ran = folder.run(line);
         assert!(ran.stdout.contains("[2Jx") && !ran.stdout.contains(['\x1b', '\u{9b}']), "{line}: {ran:?}");

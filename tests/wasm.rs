@@ -13,7 +13,10 @@ fn open(bytes: impl Into<Vec<u8>>) -> Result<Analysis, Error> {
 }
 
 fn model(m: &str, measures: impl IntoIterator<Item = String>) -> Analysis {
-    let measures = measures.into_iter().enumerate().map(|(at, dax)| serde_json::json!({ "name": format!("m{at}"), "expression": dax }));
+    let measures = measures
+        .into_iter()
+        .enumerate()
+        .map(|(at, dax)| serde_json::json!({ "name": format!("m{at}"), "expression": dax }));
     let table = serde_json::json!({
         "name": "T",
         "columns": [{ "name": "a", "sourceColumn": "a" }],
@@ -31,15 +34,23 @@ fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
 fn a_pbix_gives_its_model_values_and_impact() {
     let analysis = open(SHOP).unwrap();
     let whole = analysis.inspect();
-    assert_eq!(whole.models[0].tables.iter().map(|table| table.rows).collect::<Vec<_>>(), [Some(4), Some(12)]);
+    assert_eq!(
+        whole.models[0].tables.iter().map(|table| table.rows).collect::<Vec<_>>(),
+        [Some(4), Some(12)]
+    );
     assert!(whole.summary.findings.iter().any(|finding| finding.check == "sensitive-values-exposed"));
-    assert!(analysis.impact("Sales[Revenue]").unwrap().affected.iter().any(|entry| entry.kind == Kind::Visual));
+    assert!(
+        analysis.impact("Sales[Revenue]").unwrap().affected.iter().any(|entry| entry.kind == Kind::Visual)
+    );
 }
 
 #[wasm_bindgen_test]
 fn a_file_cut_short_anywhere_is_refused_or_has_a_gap() {
     for length in (0..SHOP.len()).step_by(97) {
-        assert!(open(&SHOP[..length]).map_or(true, |analysis| !analysis.summary().gaps.is_empty()), "{length}");
+        assert!(
+            open(&SHOP[..length]).map_or(true, |analysis| !analysis.summary().gaps.is_empty()),
+            "{length}"
+        );
     }
 }
 
@@ -79,6 +90,7 @@ fn deep_or_long_sql_and_endless_recursion_do_not_overflow() {
 fn long_chains_use_no_recursion() {
     let steps: String = (1..=5_000).map(|at| format!(", s{at} = Table.Buffer(s{})", at - 1)).collect();
     let m = format!("let s0 = Csv.Document(File.Contents(\"a.csv\")){steps} in s5000");
-    let measures = (0..10_000).map(|at| if at == 0 { "SUM(T[a])".to_owned() } else { format!("[m{}]", at - 1) });
+    let measures =
+        (0..10_000).map(|at| if at == 0 { "SUM(T[a])".to_owned() } else { format!("[m{}]", at - 1) });
     assert_eq!(model(&m, measures).impact("T[a]").unwrap().affected.len(), 10_000);
 }

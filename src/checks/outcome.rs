@@ -100,7 +100,10 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
     checks.dedup_by_key(|check| check.id);
     let before = run(&old, checks.into_iter());
     let before = before.findings.iter().chain(before.suppressed.iter().map(|suppressed| &suppressed.finding));
-    let before: HashMap<_, _> = before.map(|finding| (finding.fingerprint, finding.severity)).collect();
+    // A snapshot remembers the findings that rest on values which it does not hold.
+    let saved = baseline.workspace.saved().into_iter().flat_map(|saved| saved.findings.clone());
+    let before: HashMap<_, _> =
+        saved.chain(before.map(|finding| (finding.fingerprint, finding.severity))).collect();
     // An object that is itself new has no old id, and none of its findings can match.
     let old_id = |object| {
         baseline.diff.old_of(object).map_or(ObjectId::ROOT.with("new"), |old| baseline.lineage.graph.id(old))

@@ -16,8 +16,8 @@ pub(crate) use profile::*;
 pub(crate) use thresholds::Thresholds;
 
 use crate::derive::apply;
-pub use crate::model::Severity;
 use crate::error::{Error, ErrorCode, Result};
+pub use crate::model::Severity;
 use crate::text::{list, nearest, same_name};
 
 /// A table of the file. An unknown key in it is a mistake.

@@ -24,6 +24,21 @@ pub(crate) struct Version<'a> {
     pub lineage: &'a Lineage,
 }
 
+impl Version<'_> {
+    /// This version as a snapshot would hold it. A diff's positions are used on the original, so there is no such
+    /// copy if masking changes which objects there are.
+    fn masked(self, anonymous: bool) -> Option<(Workspace, Lineage)> {
+        let workspace = self.workspace.with_contents(crate::privacy::stripped(self.workspace, anonymous));
+        let lineage = Lineage::new(&workspace, &[]);
+        let same = lineage.graph.nodes().map(|node| node.object).eq(self
+            .lineage
+            .graph
+            .nodes()
+            .map(|node| node.object));
+        same.then_some((workspace, lineage))
+    }
+}
+
 /// The published version, and how the open files differ from it.
 pub(crate) struct Baseline {
     pub workspace: Workspace,
@@ -34,10 +49,21 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
-    pub fn new(workspace: Workspace, lineage: Lineage, new: &Workspace, new_lineage: &Lineage) -> Self {
-        let old = Version { workspace: &workspace, lineage: &lineage };
-        let diff = Diff::new(old, Version { workspace: new, lineage: new_lineage });
-        Self { workspace, lineage, scans: Vec::new(), diff }
+    /// If one side is a snapshot, the other is masked in the same way before they are compared, so that what the
+    /// snapshot left out is no change.
+    pub fn new(workspace: Workspace, lineage: Lineage, new: Version) -> Self {
+        let versions = [Version { workspace: &workspace, lineage: &lineage }, new];
+        let masking = |version: &Version| version.workspace.saved().map(|saved| saved.anonymous);
+        let strongest = versions.iter().filter_map(masking).max();
+        let copies =
+            versions.map(|version| version.masked(strongest.filter(|_| masking(&version) != strongest)?));
+        let [old, new] = [0, 1].map(|side| {
+            copies[side]
+                .as_ref()
+                .map_or(versions[side], |(workspace, lineage)| Version { workspace, lineage })
+        });
+        let diff = Diff::new(old, new);
+        Self { scans: workspace.saved_scans(), workspace, lineage, diff }
     }
 
     pub fn version(&self) -> Version<'_> {
@@ -59,7 +85,7 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    pub fn new(old: Version, new: Version) -> Self {
+    fn new(old: Version, new: Version) -> Self {
         let matches = Matches::new(old, new);
         let changes = changes::list(old, new, &matches);
         let breaks = consequences::breaks(old, new, &matches, &changes);

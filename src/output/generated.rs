@@ -35,7 +35,13 @@ fn the_reference_of_checks_is_current() {
             let sources: Vec<_> = check.sources.iter().map(link).collect();
             text += &format!(
                 "\n### {}\n\n**{}** ({}). {}\n\n- Why: {}\n- Fix: {}\n- Source: {}\n",
-                check.id, check.title, word(check.severity), check.finds, check.why, check.fix, sources.join(", ")
+                check.id,
+                check.title,
+                word(check.severity),
+                check.finds,
+                check.why,
+                check.fix,
+                sources.join(", ")
             );
         }
     }
@@ -50,7 +56,11 @@ fn every_check_has_its_own_id_and_all_of_its_text() {
     for (_, check) in crate::checks::all() {
         let sentences = [check.finds, check.why, check.fix];
         assert!(!check.title.is_empty() && sentences.iter().all(|text| text.ends_with('.')), "{}", check.id);
-        assert!(!check.sources.is_empty() && check.sources.iter().all(|url| url.starts_with("https://")), "{}", check.id);
+        assert!(
+            !check.sources.is_empty() && check.sources.iter().all(|url| url.starts_with("https://")),
+            "{}",
+            check.id
+        );
     }
 }
 

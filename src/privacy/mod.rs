@@ -11,3 +11,13 @@ pub(crate) mod values;
 pub(crate) use anonymise::anonymise;
 pub(crate) use secrets::{Secret, mask};
 pub(crate) use strip::strip_values;
+
+/// A copy without stored values, and if `anonymous` without servers, paths and user names.
+pub(crate) fn stripped(workspace: &crate::workspace::Workspace, anonymous: bool) -> crate::read::Contents {
+    let mut contents = workspace.clone().into_contents();
+    strip_values(&mut contents);
+    if anonymous {
+        anonymise(&mut contents);
+    }
+    contents
+}

@@ -34,13 +34,19 @@ pub(super) fn is_snapshot(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Contents> {
-    let damaged = |what: &dyn std::fmt::Display| Error::new(ErrorCode::Damaged, format!("The snapshot is damaged: {what}. Export it again."));
+    let damaged = |what: &dyn std::fmt::Display| {
+        Error::new(ErrorCode::Damaged, format!("The snapshot is damaged: {what}. Export it again."))
+    };
     // This also holds the file to the limits on JSON, before any of it is built.
     let version = super::json::Document::parse(text)?.root().get("pbixPreflightSnapshot").f64();
     if version.is_some_and(|version| version > f64::from(VERSION)) {
-        return Err(Error::new(ErrorCode::Unsupported, "A newer pbix-preflight wrote this snapshot. Update to open it."));
+        return Err(Error::new(
+            ErrorCode::Unsupported,
+            "A newer pbix-preflight wrote this snapshot. Update to open it.",
+        ));
     }
-    let Snapshot { saved, mut inputs, models, reports, gaps, .. } = serde_json::from_str(text).map_err(|error| damaged(&error))?;
+    let Snapshot { saved, mut inputs, models, reports, gaps, .. } =
+        serde_json::from_str(text).map_err(|error| damaged(&error))?;
     let mut owners = models.iter().map(|model| model.input).chain(reports.iter().map(|report| report.input));
     if (models.is_empty() && reports.is_empty()) || owners.any(|input| input as usize >= inputs.len()) {
         return Err(damaged(&"its models and reports do not match its inputs"));

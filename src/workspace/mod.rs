@@ -35,6 +35,21 @@ impl Workspace {
         Self { inputs, models, reports, gaps, pairings: self.pairings.clone() }
     }
 
+    pub fn into_contents(self) -> Contents {
+        Contents { inputs: self.inputs, models: self.models, reports: self.reports, gaps: self.gaps }
+    }
+
+    /// What a snapshot among the inputs kept of the run that made it.
+    pub fn saved(&self) -> Option<&crate::model::Saved> {
+        self.inputs.iter().find_map(|input| input.saved.as_ref())
+    }
+
+    /// The scans that a snapshot kept, if its models are all that is open.
+    pub fn saved_scans(&self) -> Vec<Option<crate::model::ValueScan>> {
+        let scans = self.saved().map(|saved| &saved.scans);
+        scans.filter(|scans| scans.len() == self.models.len()).cloned().unwrap_or_default()
+    }
+
     /// Pairs every report anew.
     pub fn pair(&mut self, choices: &[PairingChoice]) {
         self.pairings = self.reports.iter().map(|report| self.find_pairing(report, choices)).collect();

@@ -6,9 +6,9 @@ mod field_not_in_model;
 mod live_model_dependency;
 mod remote;
 mod republish_breaks_fields;
+mod republish_changes_roles;
 mod republish_mode_change;
 mod republish_new_source;
-mod republish_changes_roles;
 mod republish_wipes_partitions;
 mod sso_calculated_object;
 

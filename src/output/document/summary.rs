@@ -179,7 +179,7 @@ impl Analysis {
     }
 
     pub(crate) fn source_entries(&self) -> Vec<SourceEntry> {
- let (cx, graph) = (self.context(), &self.lineage.graph);
+        let (cx, graph) = (self.context(), &self.lineage.graph);
         let sources = self.lineage.m.sources().map(|(id, source)| {
             let route = routes::route(source, cx.config);
             SourceEntry {
@@ -192,8 +192,8 @@ impl Analysis {
                 tables: source.tables.iter().map(|table| graph.id(*table)).collect(),
             }
         });
-sources.collect()
-}
+        sources.collect()
+    }
 
     pub(crate) fn gap_entries(&self) -> Vec<GapEntry> {
         let gaps = self.context().gaps();

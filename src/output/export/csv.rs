@@ -8,7 +8,20 @@ use crate::output::escape;
 use crate::output::render::word;
 
 const HEADING: [&str; 14] = [
-    "Kind", "Name", "Parent", "Data type", "Hidden", "Usage", "Rows", "Bytes", "Description", "Expression", "Source columns", "Uses", "Used by", "Id",
+    "Kind",
+    "Name",
+    "Parent",
+    "Data type",
+    "Hidden",
+    "Usage",
+    "Rows",
+    "Bytes",
+    "Description",
+    "Expression",
+    "Source columns",
+    "Uses",
+    "Used by",
+    "Id",
 ];
 
 /// Excel holds 32,767 characters in a cell, and spills the rest into rows of their own.
@@ -45,7 +58,8 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 14] {
         Object::Column(id) => (word(ws[id].data_type), source_columns(graph, id)),
         _ => Default::default(),
     };
-    let origins: Vec<_> = origins.into_iter().map(|(origin, certain)| hedged(graph.label(origin), certain)).collect();
+    let origins: Vec<_> =
+        origins.into_iter().map(|(origin, certain)| hedged(graph.label(origin), certain)).collect();
     let number = |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
     [
         word(node.kind),

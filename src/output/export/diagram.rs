@@ -22,7 +22,13 @@ pub(super) struct Diagram<'a> {
 impl<'a> Diagram<'a> {
     fn new(analysis: &'a Analysis, focus: Option<Object>) -> Self {
         let gaps = analysis.gap_entries().iter().map(unread).collect();
-        Self { graph: &analysis.lineage.graph, focus, objects: focus.into_iter().collect(), links: BTreeMap::new(), gaps }
+        Self {
+            graph: &analysis.lineage.graph,
+            focus,
+            objects: focus.into_iter().collect(),
+            links: BTreeMap::new(),
+            gaps,
+        }
     }
 
     fn link(&mut self, from: Object, to: Object, certain: bool) {
@@ -42,7 +48,9 @@ impl<'a> Diagram<'a> {
         for (page, _) in ws.all_pages() {
             diagram.objects.insert(page.into());
             let owners = ws.visuals(page).map(|(visual, _)| visual.into()).chain([page.into()]);
-            let needed = graph.upstream(owners, |edge| edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax));
+            let needed = graph.upstream(owners, |edge| {
+                edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
+            });
             for table in needed.into_iter().filter_map(Object::table).filter(shown) {
                 diagram.link(table.into(), page.into(), true);
             }
@@ -72,7 +80,14 @@ impl<'a> Diagram<'a> {
     /// Each object's name in the diagram, its kind, its label, and whether it is the focus.
     fn nodes(&self) -> impl Iterator<Item = (String, &'static str, String, bool)> {
         let nodes = self.graph.nodes().filter(|node| self.objects.contains(&node.object));
-        nodes.map(|node| (self.key(node.object), node.kind.noun(), self.graph.label(node.object), self.focus == Some(node.object)))
+        nodes.map(|node| {
+            (
+                self.key(node.object),
+                node.kind.noun(),
+                self.graph.label(node.object),
+                self.focus == Some(node.object),
+            )
+        })
     }
 
     fn key(&self, object: Object) -> String {
@@ -83,7 +98,10 @@ impl<'a> Diagram<'a> {
         // Mermaid has no escape but the entity, and reads markup even inside quotes.
         let plain = |text: &str| -> String {
             let safe = |c: char| c.is_alphanumeric() || matches!(c, ' ' | '.' | ',' | '-' | '/');
-            escape::terminal(text).chars().map(|c| if safe(c) { c.to_string() } else { format!("#{};", c as u32) }).collect()
+            escape::terminal(text)
+                .chars()
+                .map(|c| if safe(c) { c.to_string() } else { format!("#{};", c as u32) })
+                .collect()
         };
         let nodes = self.nodes().map(|(key, kind, label, focus)| {
             let style = if focus { format!("\n  style {key} stroke-width:3px") } else { String::new() };
@@ -92,19 +110,35 @@ impl<'a> Diagram<'a> {
         let links = self.links.iter().map(|((from, to), certain)| {
             format!("  {} {} {}\n", self.key(*from), if *certain { "-->" } else { "-.->" }, self.key(*to))
         });
-        let gaps = self.gaps.iter().enumerate().map(|(index, gap)| format!("  gap{index}[\"{}\"]\n", plain(gap)));
+        let gaps =
+            self.gaps.iter().enumerate().map(|(index, gap)| format!("  gap{index}[\"{}\"]\n", plain(gap)));
         std::iter::once("flowchart LR\n".to_owned()).chain(nodes).chain(links).chain(gaps).collect()
     }
 
     pub fn dot(&self) -> String {
-        let plain = |text: &str| escape::terminal(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+        let plain = |text: &str| {
+            escape::terminal(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+        };
         let nodes = self.nodes().map(|(key, kind, label, focus)| {
-            format!("  {key} [label=\"{}\\n({kind})\"{}];\n", plain(&label), if focus { ", penwidth=3" } else { "" })
+            format!(
+                "  {key} [label=\"{}\\n({kind})\"{}];\n",
+                plain(&label),
+                if focus { ", penwidth=3" } else { "" }
+            )
         });
         let links = self.links.iter().map(|((from, to), certain)| {
-            format!("  {} -> {}{};\n", self.key(*from), self.key(*to), if *certain { "" } else { " [style=dashed]" })
+            format!(
+                "  {} -> {}{};\n",
+                self.key(*from),
+                self.key(*to),
+                if *certain { "" } else { " [style=dashed]" }
+            )
         });
-        let gaps = self.gaps.iter().enumerate().map(|(index, gap)| format!("  gap{index} [shape=note, label=\"{}\"];\n", plain(gap)));
+        let gaps = self
+            .gaps
+            .iter()
+            .enumerate()
+            .map(|(index, gap)| format!("  gap{index} [shape=note, label=\"{}\"];\n", plain(gap)));
         let body: String = nodes.chain(links).chain(gaps).collect();
         format!("digraph lineage {{\n  rankdir=LR;\n  node [shape=box, style=rounded];\n{body}}}\n")
     }

@@ -12,7 +12,11 @@ const MOST: usize = 12;
 
 pub(super) fn dictionary(analysis: &Analysis) -> String {
     let ws = &analysis.workspace;
-    let names = ws.models.iter().map(|model| &model.name).chain(ws.reports.iter().filter(|_| ws.models.is_empty()).map(|report| &report.name));
+    let names = ws
+        .models
+        .iter()
+        .map(|model| &model.name)
+        .chain(ws.reports.iter().filter(|_| ws.models.is_empty()).map(|report| &report.name));
     let mut out = Dictionary { analysis, text: String::new() };
     out.heading(1, &format!("Data dictionary: {}", list(names, 3)));
     out.paragraph(&format!("{} Checked on {}.", analysis.headline(), analysis.today));
@@ -45,7 +49,8 @@ impl Dictionary<'_> {
 
     /// A table, if it has rows.
     fn grid<const N: usize>(&mut self, heading: [&str; N], rows: impl Iterator<Item = [String; N]>) {
-        let rows: String = rows.map(|row| format!("| {} |\n", row.map(|cell| plain(&cell)).join(" | "))).collect();
+        let rows: String =
+            rows.map(|row| format!("| {} |\n", row.map(|cell| plain(&cell)).join(" | "))).collect();
         if !rows.is_empty() {
             self.text += &format!("| {} |\n|{}\n{rows}\n", heading.join(" | "), " --- |".repeat(N));
         }
@@ -80,13 +85,20 @@ impl Dictionary<'_> {
         self.paragraph(&lineage.scope(ws, model));
         ws.tables(model).filter(|(_, table)| !table.is_auto_date()).for_each(|(table, _)| self.table(table));
 
-        let mut relationships = ws.relationships(model).filter(|(id, _)| !lineage.joins.is_automatic(*id)).peekable();
+        let mut relationships =
+            ws.relationships(model).filter(|(id, _)| !lineage.joins.is_automatic(*id)).peekable();
         if relationships.peek().is_some() {
             self.heading(3, "Relationships");
         }
         let rows = relationships.map(|(_, it)| {
             let active = if it.inactive { "No" } else { "Yes" }.to_owned();
-            [it.from.to_string(), it.to.to_string(), sentence_case(it.cardinality), sentence_case(it.cross_filter), active]
+            [
+                it.from.to_string(),
+                it.to.to_string(),
+                sentence_case(it.cardinality),
+                sentence_case(it.cross_filter),
+                active,
+            ]
         });
         self.grid(["From", "To", "Cardinality", "Filter direction", "Active"], rows);
         for (id, function) in ws.functions(model) {
@@ -98,7 +110,11 @@ impl Dictionary<'_> {
             self.paragraph(&role.description);
             let rows = role.permissions.iter().map(|permission| {
                 let filter = permission.filter.as_ref().map(|filter| filter.text.clone()).unwrap_or_default();
-                let hides = if permission.hidden { "The whole table".to_owned() } else { list(&permission.hidden_columns, MOST) };
+                let hides = if permission.hidden {
+                    "The whole table".to_owned()
+                } else {
+                    list(&permission.hidden_columns, MOST)
+                };
                 [permission.table.clone(), filter, hides]
             });
             self.grid(["Table", "Row filter", "Hides"], rows);
@@ -110,7 +126,12 @@ impl Dictionary<'_> {
         let (table, graph) = (&ws[id], &lineage.graph);
         self.heading(3, &format!("Table {}", table.name));
         self.paragraph(&table.description);
-        let facts = [table.mode().map(sentence_case), table.rows.map(|rows| count(rows as usize, "row")), table.bytes().map(bytes), table.hidden.then(|| "hidden".to_owned())];
+        let facts = [
+            table.mode().map(sentence_case),
+            table.rows.map(|rows| count(rows as usize, "row")),
+            table.bytes().map(bytes),
+            table.hidden.then(|| "hidden".to_owned()),
+        ];
         self.paragraph(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
         for partition in &table.partitions {
             if let PartitionSource::Calculated(dax) = &partition.source {
@@ -118,9 +139,18 @@ impl Dictionary<'_> {
             }
         }
         let row = |(id, column): (ColumnId, &Column)| {
-            let origins = source_columns(graph, id).into_iter().map(|(origin, certain)| hedged(graph.label(origin), certain));
+            let origins = source_columns(graph, id)
+                .into_iter()
+                .map(|(origin, certain)| hedged(graph.label(origin), certain));
             let from = column.expression.as_ref().map_or_else(|| list(origins, MOST), |dax| dax.text.clone());
-            [column.name.clone(), word(column.data_type), from, self.usage(id), self.users(id), column.description.clone()]
+            [
+                column.name.clone(),
+                word(column.data_type),
+                from,
+                self.usage(id),
+                self.users(id),
+                column.description.clone(),
+            ]
         };
         let rows: Vec<_> = ws.columns(id).map(row).collect();
         self.grid(["Column", "Type", "Comes from", "Usage", "Used by", "Description"], rows.into_iter());
@@ -150,7 +180,10 @@ impl Dictionary<'_> {
             self.formula(id.into(), "", &measure.expression);
         }
         for (page, found) in ws.pages(report) {
-            self.heading(3, &format!("Page {}{}", found.display_name, if found.hidden { " (hidden)" } else { "" }));
+            self.heading(
+                3,
+                &format!("Page {}{}", found.display_name, if found.hidden { " (hidden)" } else { "" }),
+            );
             let rows = ws.visuals(page).filter(|(_, visual)| visual.runs_query()).map(|(id, visual)| {
                 let fields = list(visual.wells().map(|well| well.field.to_string()), MOST);
                 let broken = if lineage.fields.is_broken(id) { " (broken)" } else { "" };

@@ -67,7 +67,10 @@ impl Analysis {
     /// The text of an export.
     pub fn export(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
         if options.object.is_some() && !matches!(format, ExportFormat::Mermaid | ExportFormat::Dot) {
-            return Err(Error::new(ErrorCode::Usage, "Only a diagram can be of one object. Use mermaid or dot, or name no object."));
+            return Err(Error::new(
+                ErrorCode::Usage,
+                "Only a diagram can be of one object. Use mermaid or dot, or name no object.",
+            ));
         }
         // Every export is made from this copy, so none can hold what the copy lacks.
         let shared = self.shareable(options.anonymous);
@@ -89,16 +92,25 @@ impl Analysis {
 
 /// The source columns whose values reach a column, each with whether that is certain.
 fn source_columns(graph: &Graph, column: ColumnId) -> Vec<(SourceColumnId, bool)> {
-    let flows = |certain_only| graph.upstream([column.into()], move |edge| edge.kind == EdgeKind::Value && (edge.certain || !certain_only));
+    let flows = |certain_only: bool| {
+        graph.upstream([column.into()], move |edge| {
+            edge.kind == EdgeKind::Value && (edge.certain || !certain_only)
+        })
+    };
     let certain = flows(true);
-    let origin = |object| if let Object::SourceColumn(id) = object { Some((id, certain.contains(&object))) } else { None };
+    let origin = |object| {
+        if let Object::SourceColumn(id) = object { Some((id, certain.contains(&object))) } else { None }
+    };
     let mut origins: Vec<_> = flows(false).into_iter().filter_map(origin).collect();
     origins.sort();
     origins
 }
 
 /// The labels of an object's neighbours, each once. One that is only possible says so.
-fn labels<'a>(graph: &Graph, neighbours: impl Iterator<Item = (Object, &'a crate::lineage::Edge)>) -> Vec<String> {
+fn labels<'a>(
+    graph: &Graph,
+    neighbours: impl Iterator<Item = (Object, &'a crate::lineage::Edge)>,
+) -> Vec<String> {
     let mut certainty = std::collections::BTreeMap::<Object, bool>::new();
     for (object, edge) in neighbours.filter(|(_, edge)| edge.kind.is_use()) {
         *certainty.entry(object).or_default() |= edge.certain;

@@ -34,7 +34,10 @@ struct Dataset {
 
 pub(super) fn events(analysis: &Analysis) -> String {
     let ws = &analysis.workspace;
-    let tables = ws.all_tables().filter(|(_, table)| !table.is_auto_date()).map(|(table, _)| table_event(analysis, table));
+    let tables = ws
+        .all_tables()
+        .filter(|(_, table)| !table.is_auto_date())
+        .map(|(table, _)| table_event(analysis, table));
     let reports = ws.reports().map(|(report, _)| report_event(analysis, report));
     to_json(&tables.chain(reports).collect::<Vec<_>>())
 }
@@ -45,24 +48,42 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
     let mut inputs = BTreeSet::new();
     let mut fields = BTreeMap::new();
     for (column, found) in ws.columns(table) {
-        let is_value = |edge: &crate::lineage::Edge| edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax);
-        let origins: BTreeSet<_> = graph.uses(column).filter(|(_, edge)| is_value(edge)).filter_map(|(origin, _)| field(analysis, origin)).collect();
+        let is_value = |edge: &crate::lineage::Edge| {
+            edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax)
+        };
+        let origins: BTreeSet<_> = graph
+            .uses(column)
+            .filter(|(_, edge)| is_value(edge))
+            .filter_map(|(origin, _)| field(analysis, origin))
+            .collect();
         inputs.extend(origins.iter().map(|(dataset, _)| dataset.clone()));
         if !origins.is_empty() {
-            let origins: Vec<_> = origins.iter().map(|origin| input_field(origin, json!({ "type": "DIRECT" }))).collect();
+            let origins: Vec<_> =
+                origins.iter().map(|origin| input_field(origin, json!({ "type": "DIRECT" }))).collect();
             fields.insert(&found.name, json!({ "inputFields": origins }));
         }
     }
-    let through_queries = |edge: &crate::lineage::Edge| edge.certain && matches!(edge.kind, EdgeKind::Load | EdgeKind::Query | EdgeKind::Source);
+    let through_queries = |edge: &crate::lineage::Edge| {
+        edge.certain && matches!(edge.kind, EdgeKind::Load | EdgeKind::Query | EdgeKind::Source)
+    };
     let loading = graph.upstream([table.into()], through_queries);
-    let calculating = graph.uses(table).filter(|(_, edge)| edge.certain).filter_map(|(object, _)| object.table().map(Object::Table));
+    let calculating = graph
+        .uses(table)
+        .filter(|(_, edge)| edge.certain)
+        .filter_map(|(object, _)| object.table().map(Object::Table));
     let read: Vec<_> = loading.iter().copied().chain(calculating).collect();
-    let has_table = |source| read.iter().any(|object| matches!(object, Object::SourceTable(id) if lineage.m[*id].source == source));
+    let has_table = |source| {
+        read.iter().any(|object| matches!(object, Object::SourceTable(id) if lineage.m[*id].source == source))
+    };
     let whole = read.iter().filter(|object| !matches!(object, Object::Source(source) if has_table(*source)));
     inputs.extend(whole.filter_map(|object| dataset(analysis, *object)));
-    let deciding = loading.iter().flat_map(|query| graph.uses(*query)).filter(|(_, edge)| edge.certain && edge.kind == EdgeKind::Rows);
+    let deciding = loading
+        .iter()
+        .flat_map(|query| graph.uses(*query))
+        .filter(|(_, edge)| edge.certain && edge.kind == EdgeKind::Rows);
     let deciding: BTreeSet<_> = deciding.filter_map(|(origin, _)| field(analysis, origin)).collect();
-    let deciding: Vec<_> = deciding.iter().map(|origin| input_field(origin, json!({ "type": "INDIRECT" }))).collect();
+    let deciding: Vec<_> =
+        deciding.iter().map(|origin| input_field(origin, json!({ "type": "INDIRECT" }))).collect();
 
     let schema = ws[table].columns.iter().map(|column| json!({ "name": column.name, "type": word(column.data_type), "description": column.description }));
     let output = table_dataset(analysis, table);
@@ -77,14 +98,22 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
 fn report_event(analysis: &Analysis, report: ReportId) -> Value {
     let ws = &analysis.workspace;
     let owners = crate::lineage::report::owners(ws, report);
-    let needed = analysis.lineage.graph.upstream(owners, |edge| edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax));
+    let needed = analysis.lineage.graph.upstream(owners, |edge| {
+        edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
+    });
     let tables = needed.into_iter().filter_map(Object::table).filter(|table| !ws[*table].is_auto_date());
     let inputs = tables.map(|table| table_dataset(analysis, table)).collect();
     let output = Dataset { namespace: NAMESPACE.into(), name: format!("{}.Report", ws[report].name) };
     event(analysis, report.into(), &inputs, &output, &json!({}))
 }
 
-fn event(analysis: &Analysis, object: Object, inputs: &BTreeSet<Dataset>, output: &Dataset, facets: &Value) -> Value {
+fn event(
+    analysis: &Analysis,
+    object: Object,
+    inputs: &BTreeSet<Dataset>,
+    output: &Dataset,
+    facets: &Value,
+) -> Value {
     let day = analysis.today.to_string();
     // A run's id is a UUID. The same object of the same file on the same day gives the same one.
     let first = analysis.lineage.graph.id(object).with(&output.name).with(&day);
@@ -137,10 +166,13 @@ fn dataset(analysis: &Analysis, object: Object) -> Option<Dataset> {
     let location = &source.location;
     let scheme = SCHEMES.iter().find(|(start, _)| source.function.starts_with(start));
     let namespace = match scheme {
-        Some((_, scheme)) => format!("{scheme}://{}", location.address.trim_start_matches("tcp:").replace(',', ":")),
+        Some((_, scheme)) => {
+            format!("{scheme}://{}", location.address.trim_start_matches("tcp:").replace(',', ":"))
+        }
         None if location.address.is_empty() => source.connector_name().to_owned(),
         None => location.address.clone(),
     };
-    let parts: Vec<_> = [location.database.as_str(), table].into_iter().filter(|part| !part.is_empty()).collect();
+    let parts: Vec<_> =
+        [location.database.as_str(), table].into_iter().filter(|part| !part.is_empty()).collect();
     Some(Dataset { namespace, name: if parts.is_empty() { source.name() } else { parts.join(".") } })
 }

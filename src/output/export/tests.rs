@@ -24,7 +24,10 @@ fn model(tables: &[(&str, &str)]) -> String {
 
 fn private() -> String {
     model(&[
-        ("Sales", r#"Table.RenameColumns(Sql.Database("ledger01.corp", "shop"){[Schema="dbo", Item="fact"]}[Data], {"net", "Amount"})"#),
+        (
+            "Sales",
+            r#"Table.RenameColumns(Sql.Database("ledger01.corp", "shop"){[Schema="dbo", Item="fact"]}[Data], {"net", "Amount"})"#,
+        ),
         ("Staff", r#"Odbc.Query("Server=hr01;Pwd=made-up-K3v8Rn5c", "select Amount from pay")"#),
         ("Budget", r#"Csv.Document(File.Contents("C:\Users\qwertyuser\budget.csv"))"#),
         ("Typed", r#"#table({"Amount"}, {{"typed-in-value"}})"#),
@@ -32,7 +35,12 @@ fn private() -> String {
 }
 
 fn open(text: &str, options: &Options) -> Analysis {
-    Analysis::open(&MemoryFiles::new().with("home/qwertyuser/a.bim", text), &["home/qwertyuser/a.bim"], options).unwrap()
+    Analysis::open(
+        &MemoryFiles::new().with("home/qwertyuser/a.bim", text),
+        &["home/qwertyuser/a.bim"],
+        options,
+    )
+    .unwrap()
 }
 
 fn export(text: &str, format: ExportFormat, options: &ExportOptions) -> String {
@@ -73,7 +81,10 @@ fn markup_in_a_name_stays_text() {
     for format in [ExportFormat::Html, ExportFormat::Mermaid] {
         assert!(!export(format).contains("<img"), "{format:?}");
     }
-    assert!(export(ExportFormat::Markdown).contains("### Table =&#60;/script\\>&#60;img src=x\\>\"\\|\\[a\\](b)\n"));
+    assert!(
+        export(ExportFormat::Markdown)
+            .contains("### Table =&#60;/script\\>&#60;img src=x\\>\"\\|\\[a\\](b)\n")
+    );
     assert!(export(ExportFormat::Csv).contains("\"table\",\"'=</script>"));
     assert!(export(ExportFormat::Dot).contains("src=x>\\\"|"));
 }
@@ -89,22 +100,30 @@ fn every_export_states_its_gaps() {
 
 #[test]
 fn openlineage_follows_a_renamed_column() {
-    let events: serde_json::Value = serde_json::from_str(&export(&private(), ExportFormat::Openlineage, &ExportOptions::new())).unwrap();
+    let events: serde_json::Value =
+        serde_json::from_str(&export(&private(), ExportFormat::Openlineage, &ExportOptions::new())).unwrap();
     let origin = &events[0]["outputs"][0]["facets"]["columnLineage"]["fields"]["Amount"]["inputFields"][0];
-    assert_eq!([&origin["namespace"], &origin["name"], &origin["field"]], ["mssql://ledger01.corp", "shop.dbo.fact", "net"]);
+    assert_eq!(
+        [&origin["namespace"], &origin["name"], &origin["field"]],
+        ["mssql://ledger01.corp", "shop.dbo.fact", "net"]
+    );
     assert_eq!(events[0]["inputs"].as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn a_diagram_of_one_object_has_only_its_own_lineage() {
     let dot = export(&private(), ExportFormat::Dot, &ExportOptions::new().object("Sales[Amount]"));
-    assert!(dot.contains("dbo.fact[net]") && dot.contains("Sales[Total Sales]") && !dot.contains("Staff"), "{dot}");
+    assert!(
+        dot.contains("dbo.fact[net]") && dot.contains("Sales[Total Sales]") && !dot.contains("Staff"),
+        "{dot}"
+    );
 }
 
 #[test]
 fn a_snapshot_reopens_with_its_configuration_and_findings() {
     let original = open(&private(), &Options::new().config("[profile]\ngateway = \"none\""));
-    let reopened = open(&original.export(ExportFormat::Snapshot, &ExportOptions::new()).unwrap(), &Options::new());
+    let reopened =
+        open(&original.export(ExportFormat::Snapshot, &ExportOptions::new()).unwrap(), &Options::new());
     assert_eq!(reopened.summary(), original.summary());
     assert_eq!(reopened.inspect().lineage, original.inspect().lineage);
 }
@@ -112,16 +131,29 @@ fn a_snapshot_reopens_with_its_configuration_and_findings() {
 #[test]
 fn a_snapshot_is_a_baseline_with_no_changes_and_no_new_findings() {
     for anonymous in [false, true] {
-        let analysis = against(&private(), &export(&private(), ExportFormat::Snapshot, &ExportOptions::new().anonymous(anonymous)));
+        let analysis = against(
+            &private(),
+            &export(&private(), ExportFormat::Snapshot, &ExportOptions::new().anonymous(anonymous)),
+        );
         assert_eq!(analysis.diff().unwrap().changes, []);
         let findings = analysis.summary().findings;
-        assert!(!findings.is_empty() && findings.iter().all(|finding| finding.new == Some(false)), "{findings:#?}");
+        assert!(
+            !findings.is_empty() && findings.iter().all(|finding| finding.new == Some(false)),
+            "{findings:#?}"
+        );
     }
 }
 
 #[test]
 fn a_snapshot_from_a_later_release_or_with_wrong_positions_is_refused() {
-    let refusal = |text: &str| Analysis::open(&MemoryFiles::new().with("s", text), &["s"], &Options::new()).err().map(|error| error.code());
+    let refusal = |text: &str| {
+        Analysis::open(&MemoryFiles::new().with("s", text), &["s"], &Options::new())
+            .err()
+            .map(|error| error.code())
+    };
     assert_eq!(refusal(r#"{"pbixPreflightSnapshot": 2, "models": 5}"#), Some(ErrorCode::Unsupported));
-    assert_eq!(refusal(r#"{"pbixPreflightSnapshot": 1, "inputs": [{}], "models": [{"input": 1}]}"#), Some(ErrorCode::Damaged));
+    assert_eq!(
+        refusal(r#"{"pbixPreflightSnapshot": 1, "inputs": [{}], "models": [{"input": 1}]}"#),
+        Some(ErrorCode::Damaged)
+    );
 }

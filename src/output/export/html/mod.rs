@@ -17,12 +17,18 @@ const SCRIPT: &str = include_str!("explorer.js");
 
 pub(super) fn page(analysis: &Analysis) -> String {
     let summary = analysis.summary();
-    let hash = |text| format!("'sha256-{}'", base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text)));
-    let policy = format!("default-src 'none'; script-src {}; style-src {}; img-src data:; base-uri 'none'; form-action 'none'", hash(SCRIPT), hash(STYLE));
+    let hash =
+        |text| format!("'sha256-{}'", base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text)));
+    let policy = format!(
+        "default-src 'none'; script-src {}; style-src {}; img-src data:; base-uri 'none'; form-action 'none'",
+        hash(SCRIPT),
+        hash(STYLE)
+    );
     let title = plain(&list(summary.inputs.iter().map(|input| &input.name), 3));
     let (verdict, headline, today) = (word(summary.verdict), plain(&summary.headline), &summary.today);
     let remarks = items(summary.gaps.iter().map(unread).chain(summary.notes.iter().cloned()));
-    let (findings, plan, data) = (findings(&summary), plan(analysis), objects(analysis).replace('<', "\\u003c"));
+    let (findings, plan, data) =
+        (findings(&summary), plan(analysis), objects(analysis).replace('<', "\\u003c"));
     format!(
         r##"<!doctype html>
 <html lang="en">
@@ -56,7 +62,11 @@ fn items(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn folded(title: &str, body: &str) -> String {
-    if body.is_empty() { String::new() } else { format!("<details><summary>{}</summary>{body}</details>\n", plain(title)) }
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("<details><summary>{}</summary>{body}</details>\n", plain(title))
+    }
 }
 
 /// Text that leads to an object in the explorer.
@@ -73,15 +83,25 @@ fn findings(summary: &SummaryDocument) -> String {
             let show = finding.objects.first().map(|id| linked("Show", Some(*id))).unwrap_or_default();
             format!("<li>{} {show}</li>", plain(&finding.message))
         });
-        let (number, lines, why, fix) = (group.findings.len(), lines.collect::<String>(), plain(group.check.why), plain(&group.fixes().join(" ")));
+        let (number, lines, why, fix) = (
+            group.findings.len(),
+            lines.collect::<String>(),
+            plain(group.check.why),
+            plain(&group.fixes().join(" ")),
+        );
         html += &format!(
             "<details{open}><summary><span class=\"badge {severity}\">{severity}</span> {title} <small>{number}</small></summary>\
              <ul>{lines}</ul><p><b>Why</b> {why}</p><p><b>Fix</b> {fix}</p></details>\n"
         );
     }
-    let suppressed = summary.suppressed.iter().map(|entry| format!("{} Accepted: {}", entry.finding.message, entry.reason));
-    let skipped = not_checked(summary).into_iter().map(|(reason, checks)| format!("{reason} ({})", checks.join(", ")));
-    html += &folded(&format!("{} suppressed", count(summary.suppressed.len(), "finding")), &items(suppressed));
+    let suppressed = summary
+        .suppressed
+        .iter()
+        .map(|entry| format!("{} Accepted: {}", entry.finding.message, entry.reason));
+    let skipped =
+        not_checked(summary).into_iter().map(|(reason, checks)| format!("{reason} ({})", checks.join(", ")));
+    html +=
+        &folded(&format!("{} suppressed", count(summary.suppressed.len(), "finding")), &items(suppressed));
     html + &folded(&format!("{} not run in full", count(summary.not_checked.len(), "check")), &items(skipped))
 }
 
@@ -89,24 +109,40 @@ fn plan(analysis: &Analysis) -> String {
     let plan = analysis.plan().plan;
     let mut html = String::new();
     for step in plan.steps.iter().filter(|step| step.applies) {
-        html += &format!("<h3>{}</h3><p>{}</p>{}", plain(step.title), plain(&step.answer), items(step.facts.iter().cloned()));
+        html += &format!(
+            "<h3>{}</h3><p>{}</p>{}",
+            plain(step.title),
+            plain(&step.answer),
+            items(step.facts.iter().cloned())
+        );
         for table in &step.tables {
-            let heading: String = table.columns.iter().map(|column| format!("<th>{}</th>", plain(column))).collect();
+            let heading: String =
+                table.columns.iter().map(|column| format!("<th>{}</th>", plain(column))).collect();
             let rows = table.rows.iter().map(|row| {
-                let cells = row.cells.iter().enumerate().map(|(at, cell)| format!("<td>{}</td>", linked(cell, row.object.filter(|_| at == 0))));
+                let cells =
+                    row.cells.iter().enumerate().map(|(at, cell)| {
+                        format!("<td>{}</td>", linked(cell, row.object.filter(|_| at == 0)))
+                    });
                 format!("<tr>{}</tr>", cells.collect::<String>())
             });
-            html += &folded(&table.title, &format!("<table><tr>{heading}</tr>{}</table>", rows.collect::<String>()));
+            html += &folded(
+                &table.title,
+                &format!("<table><tr>{heading}</tr>{}</table>", rows.collect::<String>()),
+            );
         }
     }
-    html + "<h3>After you publish</h3>" + &items(plan.todos.iter().map(|todo| format!("{}. {}", todo.title, todo.detail)))
+    html + "<h3>After you publish</h3>"
+        + &items(plan.todos.iter().map(|todo| format!("{}. {}", todo.title, todo.detail)))
 }
 
 /// What `explorer.js` reads: each object with its code and the ids of what it uses.
 fn objects(analysis: &Analysis) -> String {
     let (ws, graph) = (&analysis.workspace, &analysis.lineage.graph);
     let objects = graph.nodes().map(|node| {
-        let uses = graph.uses(node.object).filter(|(_, edge)| edge.kind.is_use()).map(|(object, edge)| (graph.id(object), edge.certain));
+        let uses = graph
+            .uses(node.object)
+            .filter(|(_, edge)| edge.kind.is_use())
+            .map(|(object, edge)| (graph.id(object), edge.certain));
         serde_json::json!({
             "id": node.id,
             "kind": node.kind.noun(),

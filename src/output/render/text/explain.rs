@@ -7,7 +7,8 @@ use crate::output::render::word;
 pub(crate) fn catalogue(paint: Paint) -> String {
     let mut out = Text::new(paint);
     for (stage, checks) in STAGES {
-        let lines = checks.iter().map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
+        let lines =
+            checks.iter().map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
         out.section(Tone::Strong, stage, lines);
     }
     out.text

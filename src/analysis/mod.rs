@@ -1,101 +1,22 @@
 //! The open files with all that is worked out from them.
 
-use std::sync::Arc;
+mod options;
+mod share;
+
+pub use options::Options;
 
 use crate::checks::{self, Context, Outcome, Verdict};
 use crate::config::Config;
-use crate::diff::Baseline;
+use crate::diff::{Baseline, Version};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Lineage;
 use crate::model::Object;
 use crate::privacy::{self, values::ValueScan};
 use crate::publish::stage::Pipeline;
-use crate::read::{self, Contents, FileSource, Phase, Progress, ReadOptions};
+use crate::read::{Contents, FileSource, Phase};
 use crate::service::facts::Date;
 use crate::text::{list, nearest};
 use crate::workspace::{PairingChoice, Workspace};
-
-/// How to open files. Everything is optional.
-#[derive(Clone, Default)]
-#[must_use]
-pub struct Options {
-    pub(crate) config: Option<String>,
-    pub(crate) baseline: Vec<String>,
-    pub(crate) keep: Vec<String>,
-    pub(crate) today: Option<String>,
-    pub(crate) stage: Option<String>,
-    scan_data: bool,
-    verify: bool,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
-}
-
-impl Options {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The text of a `preflight.toml`.
-    pub fn config(self, toml: impl Into<String>) -> Self {
-        Self { config: Some(toml.into()), ..self }
-    }
-
-    /// The paths of the published version, in the same file source.
-    pub fn baseline(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { baseline: paths.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Objects that are used from outside the open reports, and so are never called unused.
-    pub fn keep(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { keep: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// The day for checks with a date, as `YYYY-MM-DD`. By default it is today, in UTC.
-    pub fn today(self, day: impl Into<String>) -> Self {
-        Self { today: Some(day.into()), ..self }
-    }
-
-    /// The pipeline stage of the configuration whose rules and profile apply.
-    pub fn stage(self, name: impl Into<String>) -> Self {
-        Self { stage: Some(name.into()), ..self }
-    }
-
-    /// Whether to look for personal data in the stored values.
-    pub fn scan_data(self, scan_data: bool) -> Self {
-        Self { scan_data, ..self }
-    }
-
-    /// Whether to read large models to their end, so that their checksums are verified.
-    pub fn verify(self, verify: bool) -> Self {
-        Self { verify, ..self }
-    }
-
-    /// A function that hears how far the work has come.
-    pub fn on_progress(self, listen: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(listen)), ..self }
-    }
-
-    fn stage_in(&self, config: &Config) -> Result<Option<usize>> {
-        self.stage.as_deref().map(|name| config.stage_named(name)).transpose()
-    }
-
-    fn report(&self, progress: Progress) {
-        if let Some(listen) = &self.progress {
-            listen(progress);
-        }
-    }
-
-    fn begin(&self, phase: Phase) {
-        self.report(Progress { phase, file: String::new(), fraction: None });
-    }
-
-    fn read(&self, files: &dyn FileSource, paths: &[String]) -> Result<Contents> {
-        let options = ReadOptions { verify: self.verify, progress: &|progress| self.report(progress) };
-        let mut contents = read::read(files, paths, options)?;
-        privacy::mask(&mut contents);
-        Ok(contents)
-    }
-}
 
 /// Some Power BI files, read and checked as one workspace. It holds no file open.
 pub struct Analysis {
@@ -139,6 +60,10 @@ impl Analysis {
         let today = options.today.as_deref().map_or_else(|| Ok(today()), parse_day)?;
         let stage = options.stage_in(&config)?;
         let contents = options.read(files, paths)?;
+        let config = match contents.inputs.iter().find_map(|input| input.saved.as_ref()) {
+            Some(saved) if config == Config::default() => parse_config(&saved.config)?,
+            _ => config,
+        };
         let published =
             (!options.baseline.is_empty()).then(|| options.read(files, &options.baseline)).transpose()?;
         let mut analysis = Self::unchecked(contents, published, config, stage, today, options.clone());
@@ -179,15 +104,15 @@ impl Analysis {
         let (workspace, lineage, mut pipeline) = trace(contents);
         let baseline = published.map(trace).map(|(old, old_lineage, old_pipeline)| {
             pipeline.published = Some(Box::new(old_pipeline));
-            Baseline::new(old, old_lineage, &workspace, &lineage)
+            Baseline::new(old, old_lineage, Version { workspace: &workspace, lineage: &lineage })
         });
         Self {
+            scans: workspace.saved_scans(),
             workspace,
             lineage,
             config,
             outcome: Outcome::default(),
             baseline,
-            scans: Vec::new(),
             today,
             pipeline,
             staged,
@@ -228,8 +153,11 @@ impl Analysis {
     /// Looks for personal data in the stored values, and checks again. `files` must still hold the same files.
     pub fn scan_data(&mut self, files: &dyn FileSource) {
         let progress = |progress| self.options.report(progress);
-        let scan = |workspace: &Workspace| {
-            workspace.models.iter().map(|model| privacy::values::scan(files, model, &progress)).collect()
+        let scan = |workspace: &Workspace| match workspace.saved_scans() {
+            saved if !saved.is_empty() => saved,
+            _ => {
+                workspace.models.iter().map(|model| privacy::values::scan(files, model, &progress)).collect()
+            }
         };
         self.scans = scan(&self.workspace);
         if let Some(baseline) = &mut self.baseline {
@@ -320,6 +248,5 @@ fn kept(config: &Config, options: &Options) -> Vec<String> {
 }
 
 fn contents_of(workspace: &mut Workspace) -> Contents {
-    let Workspace { inputs, models, reports, gaps, .. } = std::mem::take(workspace);
-    Contents { inputs, models, reports, gaps }
+    std::mem::take(workspace).into_contents()
 }

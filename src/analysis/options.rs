@@ -1,0 +1,90 @@
+//! How to open files, and the reading that they steer.
+
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::privacy;
+use crate::read::{self, Contents, FileSource, Phase, Progress, ReadOptions};
+
+/// How to open files. Everything is optional.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) config: Option<String>,
+    pub(crate) baseline: Vec<String>,
+    pub(crate) keep: Vec<String>,
+    pub(crate) today: Option<String>,
+    pub(crate) stage: Option<String>,
+    pub(super) scan_data: bool,
+    verify: bool,
+    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The text of a `preflight.toml`.
+    pub fn config(self, toml: impl Into<String>) -> Self {
+        Self { config: Some(toml.into()), ..self }
+    }
+
+    /// The paths of the published version, in the same file source.
+    pub fn baseline(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { baseline: paths.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Objects that are used from outside the open reports, and so are never called unused.
+    pub fn keep(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { keep: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// The day for checks with a date, as `YYYY-MM-DD`. By default it is today, in UTC.
+    pub fn today(self, day: impl Into<String>) -> Self {
+        Self { today: Some(day.into()), ..self }
+    }
+
+    /// The pipeline stage of the configuration whose rules and profile apply.
+    pub fn stage(self, name: impl Into<String>) -> Self {
+        Self { stage: Some(name.into()), ..self }
+    }
+
+    /// Whether to look for personal data in the stored values.
+    pub fn scan_data(self, scan_data: bool) -> Self {
+        Self { scan_data, ..self }
+    }
+
+    /// Whether to read large models to their end, so that their checksums are verified.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// A function that hears how far the work has come.
+    pub fn on_progress(self, listen: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(listen)), ..self }
+    }
+
+    pub(super) fn stage_in(&self, config: &Config) -> Result<Option<usize>> {
+        self.stage.as_deref().map(|name| config.stage_named(name)).transpose()
+    }
+
+    pub(super) fn report(&self, progress: Progress) {
+        if let Some(listen) = &self.progress {
+            listen(progress);
+        }
+    }
+
+    pub(super) fn begin(&self, phase: Phase) {
+        self.report(Progress { phase, file: String::new(), fraction: None });
+    }
+
+    pub(super) fn read(&self, files: &dyn FileSource, paths: &[String]) -> Result<Contents> {
+        let options = ReadOptions { verify: self.verify, progress: &|progress| self.report(progress) };
+        let mut contents = read::read(files, paths, options)?;
+        privacy::mask(&mut contents);
+        Ok(contents)
+    }
+}
