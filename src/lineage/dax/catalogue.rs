@@ -11,8 +11,8 @@ use crate::syntax::dax::{Class, tokens};
 use crate::text::{fold, nearest};
 use crate::workspace::Workspace;
 
-/// Each suggestion compares a name with all of its kind, so a model in ruins gets only so many.
-const MOST_SUGGESTIONS: u32 = 200;
+/// Each suggestion compares a name with all of its kind, so suggestions stop after this many comparisons.
+const MOST_COMPARISONS: u32 = 50_000;
 
 /// One model, as its DAX sees it.
 pub(super) struct Catalogue<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Catalogue<'a> {
     /// A table that is passed to one of the model's functions may have its rows compared there.
     pub functions_compare_rows: bool,
     columns: OnceCell<HashMap<String, Vec<ColumnId>>>,
-    suggestions: Cell<u32>,
+    comparisons: Cell<u32>,
 }
 
 impl<'a> Catalogue<'a> {
@@ -45,7 +45,7 @@ impl<'a> Catalogue<'a> {
                 .iter()
                 .any(|it| compares_rows(&it.expression.text)),
             columns: OnceCell::new(),
-            suggestions: Cell::new(0),
+            comparisons: Cell::new(0),
         }
     }
 
@@ -98,8 +98,8 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n String>) -> Option<&'n str> {
-        self.suggestions.update(|made| made.saturating_add(1));
-        (self.suggestions.get() <= MOST_SUGGESTIONS).then(|| nearest(name, candidates.map(String::as_str)))?
+        let counted = candidates.inspect(|_| self.comparisons.update(|made| made.saturating_add(1)));
+        (self.comparisons.get() < MOST_COMPARISONS).then(|| nearest(name, counted.map(String::as_str)))?
     }
 }
 
