@@ -22,12 +22,14 @@ type Props = {
   outlines: readonly Frame[];
   /** Drawn just above the drawing, and kept in sight. */
   titles?: ComponentChildren;
+  /** What lies at the left end and at the right, to name the buttons that go there. */
+  ends?: readonly string[];
   legend?: ComponentChildren;
   children: ComponentChildren;
 };
 
 /** A window on a drawing: it pans and zooms by pointer and keyboard, and saves the drawing as a picture. */
-export function Canvas({ label, size, anchor, subject, outlines, titles, legend, children }: Props) {
+export function Canvas({ label, size, anchor, subject, outlines, titles, ends, legend, children }: Props) {
   const store = useStore();
   const frame = useRef<HTMLDivElement>(null);
   const surface = useRef<SVGSVGElement>(null);
@@ -86,6 +88,7 @@ export function Canvas({ label, size, anchor, subject, outlines, titles, legend,
             </FontContext.Provider>
           )}
         </svg>
+        {window && ends && <Jumps viewport={viewport} ends={ends} outlines={outlines} />}
         {window && <Minimap viewport={viewport} size={size} outlines={outlines} />}
       </div>
       <div class="canvas-bar">
@@ -132,6 +135,38 @@ function Layer({
   const { x, y, k } = viewport.transform.value;
   const top = pinned ? Math.max(y, (MARGIN.top - 8) * k) : y;
   return <g transform={`translate(${x} ${top}) scale(${k})`}>{children}</g>;
+}
+
+/** Names an end of the drawing that is out of sight, and goes there. */
+function Jumps({
+  viewport,
+  ends,
+  outlines,
+}: {
+  viewport: Viewport;
+  ends: readonly string[];
+  outlines: readonly Frame[];
+}) {
+  const { x, k } = viewport.transform.value;
+  const lefts = outlines.map((frame) => frame.x);
+  const jump = (side: "left" | "right", left: number, label = "") => {
+    const lane = outlines.filter((frame) => frame.x === left);
+    const middle = x + (left + (lane[0]?.width ?? 0) / 2) * k;
+    if (side === "left" ? middle > 0 : middle < viewport.window.width) return null;
+    return (
+      <span class={`jump jump-${side}`}>
+        <Button icon={side} onClick={() => viewport.fit(lane[lane.length >> 1], k, k)}>
+          {label}
+        </Button>
+      </span>
+    );
+  };
+  return (
+    <>
+      {jump("left", Math.min(...lefts), ends[0])}
+      {jump("right", Math.max(...lefts), ends[1])}
+    </>
+  );
 }
 
 const MINIMAP = { width: 132, height: 96 };

@@ -6,6 +6,9 @@ export type Size = { width: number; height: number };
 export const clamp = (value: number, least: number, most: number): number =>
   Math.max(least, Math.min(most, value));
 
+export const sum = (amounts: readonly number[]): number =>
+  amounts.reduce((total, amount) => total + amount, 0);
+
 /** Joins a route's corners with curves that leave and arrive level. */
 export function curve(route: readonly Point[]): string {
   const legs = route.map(([x, y], index) => {

@@ -62,6 +62,8 @@ export function PageSheet({ page, markOf, small, lifting, onPick }: Props) {
           decorative && "decorative",
           isCurrent && "current",
         ];
+        // Real pages hold dozens of shapes and text boxes, whose bare type says nothing.
+        const isLabelled = !small && hidden === !!lifting && !(decorative && object.name === visual.typeName);
         const icon = mark?.icon ?? (hidden ? "hidden" : undefined);
         return (
           // biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useKeyWithClickEvents: the list does the same
@@ -77,7 +79,7 @@ export function PageSheet({ page, markOf, small, lifting, onPick }: Props) {
                 <path d={SKETCHES[visual.look]} />
               </svg>
             )}
-            {(mark || isCurrent || !(small || hidden !== !!lifting)) && (
+            {(mark || isCurrent || isLabelled) && (
               <div class="visual-label">
                 {icon && <Icon name={icon} size={14} />}
                 <bdi

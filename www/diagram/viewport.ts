@@ -55,7 +55,7 @@ export class Viewport {
   }
 
   /** Shows the whole drawing if it fits, and else as much as it can around `anchor`. */
-  fit(anchor: Frame | undefined, leastScale = LEAST_FITTED_SCALE): void {
+  fit(anchor: Frame | undefined, leastScale = LEAST_FITTED_SCALE, mostScale = MOST_FITTED_SCALE): void {
     const { content } = this;
     const room = {
       width: this.window.width - 2 * MARGIN.side,
@@ -64,7 +64,7 @@ export class Viewport {
     const k = clamp(
       Math.min(room.width / content.width, room.height / content.height),
       leastScale,
-      MOST_FITTED_SCALE,
+      mostScale,
     );
     const offset = (space: number, length: number, middle: number) =>
       length * k <= space ? (space - length * k) / 2 : clamp(space / 2 - middle * k, space - length * k, 0);

@@ -18,8 +18,6 @@ import { pathThrough } from "./path";
 
 /** Past this many cards, "more" opens the table, which holds any number. */
 const MOST_CARDS = 170;
-/** Past this many lines, they are drawn faintly, to be lit one path at a time. */
-const MANY_LINKS = 45;
 
 const CLASSES: Record<CardRole, string> = {
   focus: "single current focus",
@@ -50,6 +48,8 @@ export function LineageDiagram({ focus, drawing, onExpand, onOverflow }: Props) 
     [drawing],
   );
 
+  const major = useMemo(() => links.filter((link) => !link.minor), [drawing]);
+
   const press = ({ object, role, lane }: LineageCard) => {
     // Following a card leaves the inspector as it is, so that the diagram keeps its width.
     if (object) return role === "focus" ? store.select(object.id) : store.show("lineage", object.id);
@@ -63,15 +63,20 @@ export function LineageDiagram({ focus, drawing, onExpand, onOverflow }: Props) 
       anchor={focus ? cards[entry]?.frame : undefined}
       subject={`${focus?.id} ${lanes.map(({ key }) => key)}`}
       outlines={blocks}
+      ends={[lanes[0], lanes.at(-1)].map((lane) => capitalise(lane?.title ?? ""))}
       titles={<LaneTitles drawing={drawing} />}
       legend={
         <>
-          <Key swatch="line">Feeds, left to right</Key>
+          <Key swatch="line">
+            {major.length < links.length
+              ? "The strongest links. Point at a card to see all of its own."
+              : "Feeds, left to right"}
+          </Key>
           {links.some((link) => !link.certain) && <Key swatch="line dashed">May feed</Key>}
         </>
       }
     >
-      <Wires links={links} class={path || links.length > MANY_LINKS ? "faint" : ""} />
+      <Wires links={major} class={path ? "faint" : ""} />
       {path && <Wires links={[...path.links]} class="lit" />}
       {outlines}
       {cards.map((card, index) => (

@@ -4,7 +4,7 @@ import { Button } from "../../components/button";
 import { numberColumn, objectColumn } from "../../components/columns";
 import { Empty, Loaded } from "../../components/states";
 import { type Column, Table } from "../../components/table";
-import type { Size } from "../../diagram/geometry";
+import { type Size, sum } from "../../diagram/geometry";
 import { Key } from "../../diagram/legend";
 import { useSize } from "../../diagram/use-size";
 import { formatBytes } from "../../format";
@@ -18,7 +18,7 @@ import type {
 } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
-import { squarify, sum } from "./squarify";
+import { squarify } from "./squarify";
 
 const TABLE_HEADING = 24;
 const GAP = 2;

@@ -1,3 +1,4 @@
+import { sum } from "../../diagram/geometry";
 import type { Frame } from "../../generated/engine.js";
 
 /** Shares a rectangle among amounts, given largest first, in tiles that are as square as strips allow. */
@@ -26,9 +27,6 @@ export function squarify(amounts: readonly number[], within: Frame): Frame[] {
   }
   return tiles;
 }
-
-export const sum = (amounts: readonly number[]): number =>
-  amounts.reduce((total, amount) => total + amount, 0);
 
 /** The first areas, for as long as adding one makes the most oblong of their tiles less so. */
 function bestStrip(areas: readonly number[], side: number): readonly number[] {

@@ -3,11 +3,11 @@ import { Button } from "../../components/button";
 import { numberColumn, objectColumn, textColumn } from "../../components/columns";
 import { Notice } from "../../components/states";
 import { type Column, Table } from "../../components/table";
-import { capitalise, count, formatNumber } from "../../format";
+import { sum } from "../../diagram/geometry";
+import { capitalise, count } from "../../format";
 import type { ExposureSlice, ModelOutline, PersonalColumn, ReachableTable } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 import { useReading } from "../../state/reading";
-import { sum } from "../model/squarify";
 
 type Props = { model: ModelOutline; exposure: ExposureSlice };
 
@@ -21,25 +21,28 @@ const REACH_COLUMNS: Column<ReachableTable>[] = [
   textColumn("Columns that are not shown, but can be queried", (row) => row.examples),
 ];
 
+export const HEADLINES = {
+  reach({ tables }: ExposureSlice): string {
+    const unshown = sum(tables.map((table) => table.unshown));
+    return unshown > 0
+      ? `Readers can query ${count(unshown, "column")} that no visual shows`
+      : "Readers can query no more columns than the visuals show";
+  },
+  personal({ personal: { length }, scanned }: ExposureSlice): string {
+    if (length > 0) return `${count(length, "column")} may hold personal data`;
+    return scanned ? "No personal data was recognised" : "No column's name suggests personal data";
+  },
+};
+
 export function Reach({ exposure: { tables } }: Props) {
-  const [shown, unshown] = [
-    sum(tables.map((table) => table.shown)),
-    sum(tables.map((table) => table.unshown)),
-  ];
   return (
-    <>
-      <p>
-        The open reports show {formatNumber(shown)} of {count(shown + unshown, "column")}.{" "}
-        {unshown > 0 && <strong>Readers can reach the other {formatNumber(unshown)} too.</strong>}
-      </p>
-      <Table
-        label="What readers can reach"
-        columns={REACH_COLUMNS}
-        rows={tables}
-        sortBy="Not shown"
-        empty="No table of this model holds data."
-      />
-    </>
+    <Table
+      label="What readers can reach"
+      columns={REACH_COLUMNS}
+      rows={tables}
+      sortBy="Not shown"
+      empty="No table of this model holds data."
+    />
   );
 }
 
@@ -90,12 +93,7 @@ export function PersonalData({ model, exposure: { personal, scanned, gaps } }: P
           {gaps.slice(0, GAPS_SHOWN).join(" ")}
         </Notice>
       )}
-      <Table
-        label="Personal data"
-        columns={PERSONAL_COLUMNS}
-        rows={personal}
-        empty={`No column's name${scanned ? " or sampled values suggest" : " suggests"} personal data.`}
-      />
+      {personal.length > 0 && <Table label="Personal data" columns={PERSONAL_COLUMNS} rows={personal} />}
     </>
   );
 }

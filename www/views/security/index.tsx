@@ -8,7 +8,7 @@ import { type CurrentModel, WithModel } from "../../components/with-model";
 import type { ObjectId } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
-import { PersonalData, Reach } from "./exposure";
+import { HEADLINES, PersonalData, Reach } from "./exposure";
 import { RoleDiagram, RoleMatrix } from "./roles";
 
 const TABS = [
@@ -61,11 +61,8 @@ function Security({ model, table, chooser }: CurrentModel) {
 
   if (tab === "reach" || tab === "personal") {
     const Body = tab === "reach" ? Reach : PersonalData;
-    const title = hasRoles
-      ? "Readers can query all that their role allows"
-      : "Every reader can query the whole model";
-    const detail =
-      "Sharing a report shares its model. Hiding a field, or leaving it off the page, protects nothing.";
+    const title = exposure.data ? HEADLINES[tab](exposure.data) : "Security";
+    const detail = `Sharing a report shares its model: hiding a field protects nothing. ${hasRoles ? "Only a role limits what its members reach." : "No role limits it."}`;
     return frame(
       title,
       detail,

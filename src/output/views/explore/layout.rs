@@ -7,9 +7,8 @@ use std::collections::BTreeMap;
 
 use crate::derive::{apply, json};
 
-/// The space between two blocks of a lane, and beside a waypoint.
-const BLOCK_GAP: f32 = 16.0;
-const WIRE_GAP: f32 = 10.0;
+/// The space in a lane between two waypoints, a waypoint and a block, and two blocks.
+const GAPS: [f32; 3] = [6.0, 10.0, 16.0];
 const SORTING_SWEEPS: usize = 8;
 const SETTLING_SWEEPS: usize = 12;
 
@@ -23,6 +22,8 @@ pub(super) struct Block {
     pub rows: Vec<f32>,
     /// How many rows stay on top, in their order. The layout reorders the others.
     pub pinned: usize,
+    /// It stays at the foot of its lane.
+    pub last: bool,
 }
 
 /// A row of a block: where a wire ends.
@@ -256,7 +257,8 @@ impl Layout {
             keyed.push((mean(pulls.into_iter().flatten()).unwrap_or(unpulled), block));
             self.blocks[block].stack_rows(rows.into_iter().map(|(.., row)| row));
         }
-        keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let last = |block: usize| self.blocks[block].block.last;
+        keyed.sort_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
         self.lanes[lane] = keyed.into_iter().map(|(_, block)| block).collect();
     }
 
@@ -277,7 +279,7 @@ impl Layout {
         let order = &self.lanes[lane];
         let mut stacked = vec![0.0; order.len()];
         for (place, pair) in order.windows(2).enumerate() {
-            let gap = if pair.iter().all(|block| *block < self.given) { BLOCK_GAP } else { WIRE_GAP };
+            let gap = GAPS[pair.iter().filter(|block| **block < self.given).count()];
             stacked[place + 1] = stacked[place] + self.blocks[pair[0]].height + gap;
         }
         // Each run is a shift from the tight stack, its weight, and how many blocks share it.
@@ -307,8 +309,10 @@ mod tests {
     use super::*;
 
     fn laid_out(lanes: &[usize], wires: &[(usize, usize)]) -> Layout {
-        let blocks =
-            lanes.iter().map(|&lane| Block { lane, width: 100.0, rows: vec![40.0], pinned: 0 }).collect();
+        let blocks = lanes
+            .iter()
+            .map(|&lane| Block { lane, width: 100.0, rows: vec![40.0], ..Block::default() })
+            .collect();
         let port = |block| Port { block, row: 0 };
         let wires: Vec<_> = wires.iter().map(|&(from, to)| (port(from), port(to))).collect();
         Layout::new(blocks, &wires, 50.0)

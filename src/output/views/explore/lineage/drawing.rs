@@ -72,6 +72,8 @@ pub(crate) struct LineageLink {
     pub to: usize,
     pub through: Option<usize>,
     pub certain: bool,
+    /// One of the weaker ties of a crowded overview, drawn only when its path is lit.
+    pub minor: bool,
     pub route: Vec<[f32; 2]>,
 }
 
@@ -95,7 +97,8 @@ impl LineageDrawing {
             from: seats[&link.from],
             to: seats[&link.to],
             through: link.through.map(|seat| seats[&seat]),
-            certain: link.tie.certain,
+            certain: link.certain,
+            minor: link.minor,
             route: routes.by_ref().take(legs(link).len()).flatten().collect(),
         };
         Self {
@@ -166,7 +169,7 @@ impl Board<'_> {
             rows.into_iter().for_each(|row| self.add_object(row, CardRole::Row));
         }
         if !lane.more.is_empty() {
-            self.blocks.push(Block { lane: index, ..Block::default() });
+            self.blocks.push(Block { lane: index, last: true, ..Block::default() });
             let pages = pages_of(lane.more.iter().copied()).len();
             let card = LineageCard {
                 note: (pages > 0).then(|| format!("on {}", count(pages, "page"))),

@@ -1,6 +1,7 @@
 //! All that a lineage diagram could show, with each object in its lane, before it is cut down to size.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -9,7 +10,11 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use super::walk::{Flow, Tie, Walk, loader};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::{Kind, Object, TableId};
+use crate::output::views::explore::counted;
 use crate::workspace::Workspace;
+
+/// An overview with more ties than this would be a grey band, so it stresses the strongest.
+const CROWDED: usize = 48;
 
 /// A lane, counted outwards from the middle one, which is the default.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +32,8 @@ pub(super) struct Strand {
     pub to: usize,
     /// The query that carries a source column's values to a model column.
     pub through: Option<usize>,
+    /// It is one of too many in the overview, and not among the strongest of either end.
+    pub minor: bool,
     pub tie: Tie,
 }
 
@@ -61,7 +68,13 @@ impl Sketch {
             let carried = matches!(walk.objects[from], Object::SourceColumn(_));
             let query = carried.then(|| loader(graph, walk.objects[to])).flatten();
             let through = query.and_then(|query| queries.get(&query)).map(|place| spot(*place));
-            self.strands.push(Strand { from: spot(from), to: spot(to), through, tie: hop.tie.clone() });
+            self.strands.push(Strand {
+                from: spot(from),
+                to: spot(to),
+                through,
+                minor: false,
+                tie: hop.tie.clone(),
+            });
         }
     }
 
@@ -71,12 +84,12 @@ impl Sketch {
         let tables = workspace.all_tables().filter(|(_, table)| !table.is_auto_date());
         let tables: Vec<Object> = tables.map(|(id, _)| id.into()).collect();
         for &table in &tables {
-            ties.extend(sources_of(graph, table).into_iter().map(|source| (source, table, EdgeKind::Source)));
+            ties.extend(sources_of(graph, table).into_iter().map(|source| (source, table, usize::MAX)));
         }
         let pages: Vec<Object> = workspace.all_pages().map(|(id, _)| id.into()).collect();
         for &page in &pages {
             ties.extend(
-                tables_on(graph, page).into_iter().map(|table| (table.into(), page, EdgeKind::Field)),
+                tables_on(graph, page).into_iter().map(|(table, fields)| (table.into(), page, fields)),
             );
         }
         let mut degrees: HashMap<Object, usize> = HashMap::default();
@@ -91,17 +104,25 @@ impl Sketch {
             [(tables, None), (sources, Some(Flow::Upstream)), (pages, Some(Flow::Downstream))]
         {
             if flow != Some(Flow::Downstream) {
-                lane.sort_by_key(|object| std::cmp::Reverse(degrees.get(object)));
+                lane.sort_by_key(|object| Reverse(degrees.get(object)));
             }
             sketch.spots.extend(lane.into_iter().map(|object| (object, Rank { flow, ..Rank::default() })));
         }
         let places: HashMap<Object, usize> =
             sketch.spots.iter().map(|(object, _)| *object).zip(0..).collect();
-        let strand = |(from, to, kind)| {
+        let crowded = ties.len() > CROWDED;
+        let mut stronger: HashMap<Object, usize> = HashMap::default();
+        ties.retain(|(from, to, _)| places.contains_key(from) && places.contains_key(to));
+        ties.sort_by_key(|(.., fields)| Reverse(*fields));
+        let strand = |(from, to, _)| {
+            let is_source = matches!(from, Object::Source(_));
+            let mut place = |end| *stronger.entry(end).and_modify(|count| *count += 1).or_default();
+            let minor = crowded && !is_source && (place(from) > 0) & (place(to) > 1);
+            let kind = if is_source { EdgeKind::Source } else { EdgeKind::Field };
             let tie = Tie { kind: Some(kind), certain: true, step: None };
-            Some(Strand { from: *places.get(&from)?, to: *places.get(&to)?, through: None, tie })
+            Strand { from: places[&from], to: places[&to], through: None, minor, tie }
         };
-        sketch.strands = ties.into_iter().filter_map(strand).collect();
+        sketch.strands = ties.into_iter().map(strand).collect();
         sketch
     }
 }
@@ -116,7 +137,8 @@ fn sources_of(graph: &Graph, table: Object) -> BTreeSet<Object> {
     graph.upstream([table], |edge| edge.certain && feeds(edge.kind)).into_iter().filter_map(source).collect()
 }
 
-fn tables_on(graph: &Graph, page: Object) -> BTreeSet<TableId> {
+/// The tables that a page rests on, each with how many of its fields.
+fn tables_on(graph: &Graph, page: Object) -> BTreeMap<TableId, usize> {
     let shows = |kind| {
         matches!(
             kind,
@@ -125,7 +147,7 @@ fn tables_on(graph: &Graph, page: Object) -> BTreeSet<TableId> {
     };
     let starts = graph.children(page).iter().copied().chain([page]);
     let used = graph.upstream(starts, |edge| edge.certain && shows(edge.kind));
-    used.into_iter().filter_map(Object::table).collect()
+    counted(used.into_iter().filter_map(Object::table))
 }
 
 /// Each object's lane: beyond everything that leads to it. The tie that closes a cycle is left out of account.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::sketch::{Rank, Sketch, Strand};
-use super::walk::{Flow, Tie, Walk};
+use super::walk::{Flow, Walk};
 use crate::derive::{apply, request};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 /// How many objects a slice aims to show, and the fewest and most for one lane.
 const BUDGET: usize = 50;
 const LANE_SIZES: std::ops::RangeInclusive<usize> = 2..=12;
-const OVERVIEW_LANE_SIZES: std::ops::RangeInclusive<usize> = 2..=20;
+const OVERVIEW_LANE_SIZES: std::ops::RangeInclusive<usize> = 2..=17;
 /// How many lanes of one chain are shown.
 const CHAIN: u32 = 5;
 /// How many more objects each expansion of a lane shows.
@@ -82,7 +82,8 @@ pub(crate) struct Link {
     pub to: Seat,
     /// The query that carries a source column's values to a model column.
     pub through: Option<Seat>,
-    pub tie: Tie,
+    pub minor: bool,
+    pub certain: bool,
 }
 
 impl Slice {
@@ -199,11 +200,11 @@ fn links(sketch: &Sketch, seats: &[Option<Seat>]) -> Vec<Link> {
             };
             let between = |seat: &Seat| seat.object.is_some() && from.lane < seat.lane && seat.lane < to.lane;
             let through = strand.through.and_then(|spot| seats[spot]).filter(between);
-            if from.lane < to.lane && links.get(&(from, to)).is_none_or(|known: &Link| !known.tie.certain) {
-                links.insert(
-                    (from, to),
-                    Link { from, to, through, tie: Tie { certain, ..strand.tie.clone() } },
-                );
+            if from.lane < to.lane {
+                let link =
+                    links.entry((from, to)).or_insert(Link { from, to, through, certain, minor: true });
+                link.certain |= certain;
+                link.minor &= strand.minor;
             }
         }
     }

@@ -83,6 +83,27 @@ fn the_overview_joins_a_page_to_the_tables_behind_its_measures() {
 }
 
 #[test]
+fn a_crowded_overview_stresses_the_tables_that_a_page_uses_most() {
+    let mut file = Fixture::new();
+    for page in 0..8 {
+        file = (0..8).fold(file.page(&format!("P{page}")), |file, table| {
+            let name = format!("T{table}");
+            let file = file.edit_column(&format!("{name}[A]"), |_| {}).card(&format!("{name}[A]"));
+            if table == page {
+                file.edit_column(&format!("{name}[B]"), |_| {}).card(&format!("{name}[B]"))
+            } else {
+                file
+            }
+        });
+    }
+    let mut slice = slice(&file, "", &SliceScope::default());
+    assert_eq!(slice.drawing.links.len(), 64);
+    slice.drawing.links.retain(|link| !link.minor);
+    assert_eq!(slice.drawing.links.len(), 16);
+    assert!(links(&slice).contains(&("T7", "P7")));
+}
+
+#[test]
 fn a_crowded_lane_shows_every_page_and_expands_on_request() {
     let mut file = Fixture::new().table("Sales", &["Amount"]);
     for visual in 0..40 {

@@ -180,7 +180,7 @@ fn place(widths: &[f32], joins: &[Join]) -> (Vec<Frame>, Vec<Route>, Option<f32>
     let block = |table: &usize| {
         let lines = sides[*table][0].max(sides[*table][1]) as f32;
         let rows = vec![CARD_HEIGHT.max((lines + 1.0) * LINE_HEIGHT)];
-        Block { lane: lanes[*table], width: widths[*table], rows, pinned: 0 }
+        Block { lane: lanes[*table], width: widths[*table], rows, ..Block::default() }
     };
     let port = |table| Port { block: joined.partition_point(|other| *other < table), row: 0 };
     let wires: Vec<_> = joins.iter().map(ends).map(|(left, right)| (port(left), port(right))).collect();
