@@ -125,6 +125,15 @@ impl Analysis {
         self.set_config(parse_config(toml)?)
     }
 
+    /// Rehearses another stage of the pipeline, or none.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn set_stage(&mut self, name: Option<String>) -> Result<()> {
+        let options = Options { stage: name, ..self.options.clone() };
+        options.stage_in(&self.config)?;
+        self.options = options;
+        self.set_config(self.config.clone())
+    }
+
     /// Does again only what the change touches: for a new profile, that is the checks alone.
     pub(crate) fn set_config(&mut self, config: Config) -> Result<()> {
         let stage = self.options.stage_in(&config)?;

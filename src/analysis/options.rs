@@ -17,8 +17,8 @@ pub struct Options {
     pub(crate) today: Option<String>,
     pub(crate) stage: Option<String>,
     pub(super) scan_data: bool,
-    verify: bool,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(super) verify: bool,
+    pub(super) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 impl Options {

@@ -99,6 +99,12 @@ impl Session {
         Ok(self.analysis_mut()?.configure(toml)?)
     }
 
+    /// Rehearses another stage of the pipeline, or none.
+    #[wasm_bindgen(js_name = setStage)]
+    pub fn set_stage(&mut self, name: Option<String>) -> Result<(), JsValue> {
+        Ok(self.analysis_mut()?.set_stage(name)?)
+    }
+
     /// Looks for personal data in the stored values, and checks again.
     pub fn scan(&mut self) -> Result<(), JsValue> {
         let analysis = self.analysis.as_mut().ok_or_else(not_open)?;
