@@ -57,7 +57,7 @@ fn saved_values(cx: &Context, out: &mut Findings) {
         let message = format!(
             "A value of {}, {reason}, is saved with {}.",
             cx.label(column),
-            list(owners.iter().map(|owner| cx.label(*owner)), 3)
+            list(owners.iter().map(|owner| cx.label(*owner)), 1)
         );
         out.add(column, message).also(owners);
     }

@@ -5,7 +5,7 @@ use super::secured;
 use crate::lineage::EdgeKind;
 use crate::model::*;
 use crate::publish::roles::RoleReach;
-use crate::text::list;
+use crate::text::{count, list};
 
 pub(super) const CHECK: Check = Check {
     id: "ols-breaks-visual",
@@ -25,45 +25,54 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for reach in secured::models(cx).flat_map(|(_, roles)| roles).filter(RoleReach::hides_objects) {
-        let mut by_page: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
-        for user in broken(cx, &reach) {
+        let mut by_page: BTreeMap<Object, (Vec<Object>, BTreeSet<Object>)> = BTreeMap::new();
+        for (user, hidden) in broken(cx, &reach) {
             let page = if let Object::Visual(visual) = user { visual.page.into() } else { user };
-            by_page.entry(page).or_default().push(user);
+            let (users, causes) = by_page.entry(page).or_default();
+            users.push(user);
+            causes.insert(hidden);
         }
-        for (page, users) in by_page {
+        for (page, (users, causes)) in by_page {
             let what = if users.contains(&page) {
-                "every visual, because of a filter".to_owned()
+                "a filter on all visuals".into()
             } else {
-                list(users.iter().map(|visual| &cx.lineage.graph.node(*visual).name), 3)
+                count(users.len(), "visual")
             };
             let role = cx.label(reach.role);
             let place = if matches!(page, Object::Page(_)) { "On page" } else { "In the report" };
-            let message =
-                format!("{place} {}, a field that the role {role} hides breaks {what}.", cx.label(page));
+            let message = format!(
+                "{place} {}, {what} will fail for members of the role {role}, which hides {}.",
+                cx.label(page),
+                list(causes.iter().map(|cause| cx.label(*cause)), 3)
+            );
             out.add(page, message).key(role).also(users).also([reach.role]);
         }
     }
 }
 
-/// The visuals, pages and reports whose queries need something hidden. A calculated column keeps its stored
-/// values, so only measures and hierarchies pass the loss on.
-fn broken(cx: &Context, reach: &RoleReach) -> BTreeSet<Object> {
+/// The visuals, pages and reports whose queries need something hidden, each with one such thing.
+/// A calculated column keeps its stored values, so only measures and hierarchies pass the loss on.
+fn broken(cx: &Context, reach: &RoleReach) -> BTreeMap<Object, Object> {
     let graph = &cx.lineage.graph;
-    let mut open: Vec<Object> = Vec::new();
+    let mut open: Vec<(Object, Object)> = Vec::new();
     for (table, found) in reach.tables() {
-        open.extend(found.hidden_columns.iter().copied().map(Object::from));
+        open.extend(found.hidden_columns.iter().map(|column| ((*column).into(), (*column).into())));
         if found.hidden {
-            open.extend(graph.children(table).iter().copied().chain([table.into()]));
+            let parts = graph.children(table).iter().copied().chain([table.into()]);
+            open.extend(parts.map(|part| (part, table.into())));
         }
     }
-    let (mut seen, mut broken) = (BTreeSet::from_iter(open.clone()), BTreeSet::new());
-    while let Some(object) = open.pop() {
+    let mut seen: BTreeSet<Object> = open.iter().map(|(object, _)| *object).collect();
+    let mut broken = BTreeMap::new();
+    while let Some((object, hidden)) = open.pop() {
         for (user, edge) in graph.users(object).filter(|(_, edge)| edge.certain) {
             match (user, edge.kind) {
                 (Object::Measure(_) | Object::ReportMeasure(_) | Object::Function(_), EdgeKind::Dax)
-                | (Object::Hierarchy(_), EdgeKind::Level) => open.extend(seen.insert(user).then_some(user)),
+                | (Object::Hierarchy(_), EdgeKind::Level) => {
+                    open.extend(seen.insert(user).then_some((user, hidden)))
+                }
                 (Object::Visual(_) | Object::Page(_) | Object::Report(_), EdgeKind::Field) => {
-                    _ = broken.insert(user)
+                    broken.entry(user).or_insert(hidden);
                 }
                 _ => {}
             }
@@ -80,7 +89,7 @@ mod tests {
     fn visuals_are_grouped_by_page_and_reached_through_measures() {
         let hidden = secured::sales().edit_role("Staff", secured::hiding("Sales[Amount]"));
         let report = hidden.card("Sales[Total]").card("Region[Name]").card("Sales[Amount]");
-        report.assert_fires(&CHECK, Severity::Warning, "role Staff hides breaks V1 and V3");
+        report.assert_fires(&CHECK, Severity::Warning, "2 visuals will fail for members of the role Staff");
     }
 
     #[test]

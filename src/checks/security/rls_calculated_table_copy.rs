@@ -2,11 +2,12 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeSet;
 
 use super::secured;
-use crate::lineage::dax::Formula;
+use crate::lineage::dax::{DaxReference, Formula};
 use crate::model::*;
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::exposure::holds_data;
 use crate::publish::roles::{RoleReach, TableAccess};
+use crate::syntax::dax::Expr;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -33,7 +34,7 @@ fn run(cx: &Context, out: &mut Findings) {
                 sources.extend(restricted);
             }
             let Some(formula) = definition(cx, table).filter(|_| !escaped.is_empty()) else { continue };
-            let (severity, holds) = if only_aggregates(formula, &sources) {
+            let (severity, holds) = if only_aggregates(cx, formula, &sources) {
                 (Severity::Info, "totals over all rows")
             } else if is_plain_dimension(cx, table) {
                 (Severity::Info, "values from all rows")
@@ -66,18 +67,24 @@ pub(super) fn restricted_sources(cx: &Context, reach: &RoleReach, table: TableId
         .collect()
 }
 
-/// Whether each use of the restricted tables is inside an aggregation, or is the table that is summarised.
-fn only_aggregates(formula: &Formula, restricted: &BTreeSet<TableId>) -> bool {
-    let uses = formula.references.iter().filter(|found| !matches!(found.target, Object::Measure(_)));
-    uses.filter(|found| found.target.table().is_some_and(|table| restricted.contains(&table))).all(|found| {
-        let expr = formula.tree.get(found.node);
-        let is_summarised = matches!(found.target, Object::Table(_))
-            && expr.parent().is_some_and(|call| call.is_call(&["SUMMARIZE"]));
-        is_summarised
-            || expr.ancestors().any(|call| {
-                call.is_call(secured::AGGREGATIONS) || call.is_call(&["MIN", "MAX", "MINX", "MAXX"])
-            })
-    })
+/// Whether each use of the restricted tables is inside an aggregation, or is what a summary groups.
+fn only_aggregates(cx: &Context, formula: &Formula, restricted: &BTreeSet<TableId>) -> bool {
+    let aggregates =
+        |call: Expr| call.is_call(secured::AGGREGATIONS) || call.is_call(&["MIN", "MAX", "MINX", "MAXX"]);
+    let (measures, fields): (Vec<_>, Vec<&DaxReference>) =
+        formula.references.iter().partition(|found| matches!(found.target, Object::Measure(_)));
+    let has_totals = !measures.is_empty() || formula.root().descendants().any(aggregates);
+    fields
+        .into_iter()
+        .filter(|found| found.target.table().is_some_and(|table| restricted.contains(&table)))
+        .all(|found| {
+            let is_personal =
+                matches!(found.target, Object::Column(id) if Sensitive::of(&cx.workspace[id]).is_some());
+            let groups = |call: Expr| {
+                has_totals && !is_personal && call.is_call(&["SUMMARIZE", "SUMMARIZECOLUMNS", "GROUPBY"])
+            };
+            formula.tree.get(found.node).ancestors().any(|call| aggregates(call) || groups(call))
+        })
 }
 
 /// A list of values on the one side of a relationship. Dimensions are normally open.
@@ -107,6 +114,11 @@ mod tests {
             "unfiltered rows of Sales",
         );
         copy(r#"ROW("All", [Total])"#).assert_fires(&CHECK, Severity::Info, "totals");
+        copy(r#"SUMMARIZE(Sales, Region[Name], "All", [Total])"#).assert_fires(
+            &CHECK,
+            Severity::Info,
+            "totals",
+        );
     }
 
     #[test]
