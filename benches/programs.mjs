@@ -1,0 +1,62 @@
+// The programs that are compared, built or installed on first use, and how a run of one is measured.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cache, fail, output, root, run, target, which } from "../scripts/lib/run.mjs";
+
+export const VERSIONS = { ripbi: "0.13.0", pbixray: "0.15.5", xpress9: "0.3.9" };
+
+export function once(make) {
+  let made;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+const ourProgram = once(() => {
+  run("cargo", ["build", "--release", "--bin", "pbix-preflight"]);
+  return join(target, "release/pbix-preflight");
+});
+
+const ripbiProgram = once(() => {
+  const folder = join(cache, `ripbi-${VERSIONS.ripbi}`);
+  const program = join(folder, "bin/ripbi");
+  if (!existsSync(program)) run("cargo", ["install", "ripbi", "--version", VERSIONS.ripbi, "--root", folder]);
+  return program;
+});
+
+const pythonSettings = once(() => {
+  if (!which("python3")) fail("The benchmark needs Python 3 with pip, for two of its peers.");
+  const folder = join(cache, `pbixray-${VERSIONS.pbixray}`);
+  const packages = ["pbixray", "xpress9"].map((name) => `${name}==${VERSIONS[name]}`);
+  if (!existsSync(folder))
+    run("python3", ["-m", "pip", "install", "--quiet", "--target", folder, ...packages]);
+  return { PYTHONPATH: folder, PYTHONPYCACHEPREFIX: join(cache, "bench/pycache") };
+});
+
+/** Runs a script of this folder, with the Python peers at hand, and gives what it printed. */
+export const python = (script, args) =>
+  output("python3", [join(root, "benches", script), ...args], { env: pythonSettings() });
+
+// Each command comes with the exit codes that mean that it read its input. Findings give 1.
+export const ours = (path) => ({ command: [ourProgram(), "check", path], good: [0, 1, 3] });
+export const ripbi = (path) => ({ command: [ripbiProgram(), "scan", "-q", path], good: [0, 1] });
+export const pbixray = (path) => ({
+  command: ["python3", "-c", "import sys, pbixray; pbixray.PBIXRay(sys.argv[1]).dax_measures", path],
+  good: [0],
+});
+
+/**
+ * Runs the commands in turn, `rounds` times over, and gives the best of each. A command that fails gives null.
+ * @returns {({cpu: number, wall: number, bytes: number} | null)[]} seconds, and peak resident memory
+ */
+export function measure(rounds, ...commands) {
+  return JSON.parse(python("measure.py", [String(rounds), JSON.stringify(commands)]));
+}
+
+/** As `measure`, for commands that must succeed. */
+export function measureAll(rounds, ...commands) {
+  const failed = ({ command }) => fail(`Failed: ${command.join(" ")}`);
+  return measure(rounds, ...commands).map((result, n) => result ?? failed(commands[n]));
+}
