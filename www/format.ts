@@ -1,9 +1,7 @@
 /** Numbers and nouns as the page writes them. */
 import type { Kind } from "./generated/engine.js";
 
-const NUMBER = new Intl.NumberFormat("en-GB");
-
-export const formatNumber = (value: number): string => NUMBER.format(value);
+export const formatNumber = (value: number): string => value.toLocaleString("en-GB");
 
 /** "1 visual", "1,200 visuals", "2 queries". */
 export function count(amount: number, noun: string): string {
@@ -30,6 +28,8 @@ export const kindNoun = (kind: Kind): string => words(kind);
 
 /** "a, b and c". */
 export const list = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+export const formatDate = (day: Date): string => day.toLocaleDateString("en-GB", { dateStyle: "long" });
 
 /** Today in the user's own time zone, as `YYYY-MM-DD`. */
 export function today(): string {

@@ -7,6 +7,7 @@ import { Button } from "./button";
 /** How many elements one block may draw. Longer code is shown a stretch at a time. */
 const BUDGET = 500;
 const LINES_BEFORE_MARK = 4;
+const DEEPEST_INDENT = 12;
 
 /** Highlighted code whose references are links. `marked` is a line, counted from 1. */
 export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | undefined }) {
@@ -33,7 +34,8 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
           {count(first, "earlier line")}
         </Button>
       )}
-      <div class="code-lines">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <div class="code-lines" tabIndex={0}>
         {lines.slice(first, end).map((tokens, offset) => {
           const number = first + offset + 1;
           const isMarked = number === marked;
@@ -43,6 +45,7 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
               ref={isMarked ? markedLine : null}
               class={`code-line ${isMarked ? "marked" : ""}`}
               data-line={number}
+              style={{ "--indent": indentOf(tokens) }}
             >
               {isMarked && <span class="visually-hidden">Marked line: </span>}
               {tokens.map((token, index) => (
@@ -74,6 +77,12 @@ function Token({ token: { text, style, target } }: { token: CodeToken }) {
       {text}
     </a>
   );
+}
+
+/** A line that wraps goes on just inside its own indentation. */
+function indentOf([first]: readonly CodeToken[]): number {
+  const text = first?.text.replaceAll("\t", "  ") ?? "";
+  return Math.min(text.length - text.trimStart().length, DEEPEST_INDENT) + 2;
 }
 
 /** How many of the first lines fit in the budget: at least one. */

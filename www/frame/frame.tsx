@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import { useFileInput } from "../components/file-button";
+import { formatDate } from "../format";
 import { SidePanel } from "../panels/side-panel";
 import { StoreContext, useStore } from "../state/context";
 import type { Store } from "../state/store";
@@ -71,6 +72,10 @@ function Workbench() {
     <div class="workbench" inert={store.files.activity.value !== null}>
       <Navigation />
       <div class="stage">
+        <p
+          class="print-caption muted"
+          data-text={`${store.overview.value?.name} · ${formatDate(new Date())}`}
+        />
         <FailureBar />
         <RecheckBar />
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}

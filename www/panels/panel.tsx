@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../components/button";
 import { useStore } from "../state/context";
 
@@ -16,6 +16,7 @@ type Props = {
 
 export function Panel({ label, head, foot, subject, focus, children }: Props) {
   const { panel } = useStore();
+  const [wide, setWide] = useState(false);
   const aside = useRef<HTMLElement>(null);
   const body = useRef<HTMLDivElement>(null);
   const opener = useRef<Element | null>(null);
@@ -38,9 +39,16 @@ export function Panel({ label, head, foot, subject, focus, children }: Props) {
   }, []);
 
   return (
-    <aside ref={aside} class="panel" aria-label={label} tabIndex={-1}>
+    <aside ref={aside} class={`panel ${wide ? "wide" : ""}`} aria-label={label} tabIndex={-1}>
       <div class="panel-head">
         <div class="grow">{head}</div>
+        <Button
+          icon="fit"
+          variant="quiet"
+          label="Larger panel"
+          pressed={wide}
+          onClick={() => setWide(!wide)}
+        />
         <Button icon="close" variant="quiet" label="Close panel" onClick={close} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}

@@ -44,8 +44,13 @@ pub(crate) struct Neighbour {
 
 pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Inspection {
     let graph = &cx.lineage.graph;
+    // A table shows the code of its queries, and so their findings too.
+    let is_shown = |place: Object| {
+        place == object
+            || matches!(place, Object::Query(query) if query.table().map(Object::Table) == Some(object))
+    };
     let concerns = |finding: &&Finding| {
-        finding.objects.contains(&object) || finding.code.is_some_and(|(site, _)| code::owner(site) == object)
+        finding.objects.iter().copied().chain(finding.code.map(|(site, _)| code::owner(site))).any(is_shown)
     };
     let child = |child: &Object| Neighbour { object: ObjectRef::new(graph, *child), possible: false };
     Inspection {

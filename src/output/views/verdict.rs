@@ -4,9 +4,9 @@ use super::ObjectRef;
 use super::code::CodePlace;
 use super::facts::line_of;
 use super::reference::setting_name;
-use crate::checks::{self, Context, Finding, Outcome, Severity};
+use crate::checks::{self, Context, Finding, Need, Outcome, Severity};
 use crate::config::{CheckLevel, Question, Suppression};
-use crate::derive::{apply, json};
+use crate::derive::{apply, json, word};
 use crate::model::ObjectId;
 use crate::output::GapEntry;
 
@@ -68,8 +68,16 @@ pub(crate) struct SuppressedLine {
 pub(crate) struct UncheckedGroup {
     pub reason: String,
     pub question: Option<Question>,
+    pub remedy: Option<UncheckedRemedy>,
     /// Their titles.
     pub checks: Vec<&'static str>,
+}
+
+/// What the user can do in the page so that a check runs.
+#[apply(word)]
+pub(crate) enum UncheckedRemedy {
+    Scan,
+    Baseline,
 }
 
 impl FindingView {
@@ -110,7 +118,7 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> V
     VerdictSlice {
         suppressed: outcome.suppressed.iter().map(|one| line(one.finding.message.clone(), one.by)).collect(),
         idle: outcome.idle_suppressions.iter().map(idle).collect(),
-        unchecked: unchecked(outcome),
+        unchecked: unchecked(cx, outcome),
         gaps,
         unpaired: ObjectRef::all(&cx.lineage.graph, cx.reports_without_model()),
         passed: passed.map(|(_, check)| check.title).collect(),
@@ -136,7 +144,15 @@ fn groups(cx: &Context, outcome: &Outcome) -> Vec<FindingGroup> {
     runs.map(group).collect()
 }
 
-fn unchecked(outcome: &Outcome) -> Vec<UncheckedGroup> {
+fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
+    let can_scan = cx.scans.is_empty() && cx.workspace.models.iter().any(|model| model.data.is_some());
+    let remedy = |need: &Need| match need {
+        Need::Values if can_scan => Some(UncheckedRemedy::Scan),
+        Need::Baseline if cx.baseline.is_none() && !cx.workspace.models.is_empty() => {
+            Some(UncheckedRemedy::Baseline)
+        }
+        _ => None,
+    };
     let mut groups: Vec<UncheckedGroup> = Vec::new();
     for (check, skipped) in &outcome.not_checked {
         let reason = skipped.question.map_or(skipped.reason.as_str(), |question| question.wording());
@@ -145,6 +161,7 @@ fn unchecked(outcome: &Outcome) -> Vec<UncheckedGroup> {
             None => groups.push(UncheckedGroup {
                 reason: reason.to_owned(),
                 question: skipped.question,
+                remedy: check.needs.iter().find_map(remedy),
                 checks: vec![check.title],
             }),
         }

@@ -63,7 +63,7 @@ function Summary({ entry: { change, kind, name, oldName, breaks, alters } }: { e
         <KindIcon kind={kind} />
         <span class="truncate">
           {oldName && (
-            <span class="muted">
+            <span class="muted old-name">
               <bdi>{oldName}</bdi> →{" "}
             </span>
           )}
@@ -82,7 +82,12 @@ function Summary({ entry: { change, kind, name, oldName, breaks, alters } }: { e
   );
 }
 
-function Details({ entry: { id, kind, change, inferred, details, breaks, alters } }: { entry: ChangeEntry }) {
+function Details({
+  entry: { id, kind, name, oldName, change, inferred, details: rest, breaks, alters },
+}: {
+  entry: ChangeEntry;
+}) {
+  const details = oldName ? [{ property: "name", old: oldName, new: name, lines: [] }, ...rest] : rest;
   const store = useStore();
   return (
     <div class="stack loose padded small">

@@ -53,9 +53,9 @@ function Changes({ diff: { headline, notes, gaps, changes, breaks, republish } }
           value={tab}
           onChange={setTab}
           options={[
-            { value: "changes", label: "What changes", count: changes.length },
-            { value: "breaks", label: "What breaks", count: breaks.length },
-            { value: "service", label: "Replaced, reset and kept" },
+            { value: "changes", label: "Changes", count: changes.length },
+            { value: "breaks", label: "Breaks", count: breaks.length },
+            { value: "service", label: "Kept and reset" },
           ]}
         />
       </div>

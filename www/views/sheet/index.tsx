@@ -2,7 +2,7 @@ import { SeverityBadge } from "../../components/badge";
 import { Button } from "../../components/button";
 import { Icon } from "../../components/icon";
 import { Loaded } from "../../components/states";
-import { count, formatNumber, list } from "../../format";
+import { count, formatDate, formatNumber, list } from "../../format";
 import { Brand } from "../../frame/header";
 import type { PublishPlan, VerdictSlice } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
@@ -11,7 +11,6 @@ import { Headline } from "../verdict/headline";
 
 /** A sheet is for signing, so a long list gives its first lines and says how many follow. */
 const MOST_LINES = 8;
-const LONG_DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
 
 /** The verdict and the plan as a page to print and sign. */
 export function SignOffSheet() {
@@ -52,7 +51,7 @@ export function SignOffSheet() {
               </>
             )}
             <dt>Date</dt>
-            <dd>{LONG_DATE.format(new Date())}</dd>
+            <dd>{formatDate(new Date())}</dd>
             <dt>Target</dt>
             <dd>{overview.value.target.join(" · ") || "Not set"}</dd>
           </dl>
@@ -70,6 +69,13 @@ export function SignOffSheet() {
 }
 
 function Findings({ verdict: { groups, gaps, unchecked, suppressed } }: { verdict: VerdictSlice }) {
+  const unanswered = unchecked.filter(({ question }) => question).flatMap(({ checks }) => checks);
+  const skipped = [
+    ...unchecked.filter(({ question }) => !question),
+    ...(unanswered.length > 0
+      ? [{ reason: "Questions about the target are unanswered.", checks: unanswered }]
+      : []),
+  ].map(({ reason, checks }) => `${reason} (${count(checks.length, "check")})`);
   const serious = groups.filter(({ severity }) => severity !== "info");
   return (
     <>
@@ -93,10 +99,7 @@ function Findings({ verdict: { groups, gaps, unchecked, suppressed } }: { verdic
         title="Suppressed"
         lines={suppressed.map(({ message, reason }) => `${message} Reason: ${reason || "none given"}`)}
       />
-      <Listed
-        title="Not checked"
-        lines={unchecked.map(({ reason, checks }) => `${reason} (${count(checks.length, "check")})`)}
-      />
+      <Listed title="Not checked" lines={skipped} />
     </>
   );
 }

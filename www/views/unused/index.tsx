@@ -89,27 +89,28 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
     <>
       <div class="row">
         <Segmented label="Verdict" options={tabs} value={tab.value} onChange={setChosen} />
-        <span class="push" />
-        <select
-          class="input"
-          aria-label="Kind"
-          value={kind}
-          onChange={(event) => setKind(event.currentTarget.value)}
-        >
-          <option value="">All kinds</option>
-          {kinds.map((one) => (
-            <option key={one} value={one}>
-              {capitalise(plural(kindNoun(one)))}
-            </option>
-          ))}
-        </select>
-        <input
-          class="input"
-          type="search"
-          aria-label="Filter by name"
-          placeholder="Filter by name"
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
+        <div class="row unused-filters">
+          <select
+            class="input"
+            aria-label="Kind"
+            value={kind}
+            onChange={(event) => setKind(event.currentTarget.value)}
+          >
+            <option value="">All kinds</option>
+            {kinds.map((one) => (
+              <option key={one} value={one}>
+                {capitalise(plural(kindNoun(one)))}
+              </option>
+            ))}
+          </select>
+          <input
+            class="input"
+            type="search"
+            aria-label="Filter by name"
+            placeholder="Filter by name"
+            onInput={(event) => setText(event.currentTarget.value)}
+          />
+        </div>
       </div>
       <p class="muted small">{tab.meaning}</p>
       <Table

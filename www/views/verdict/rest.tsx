@@ -7,7 +7,13 @@ import { Icon } from "../../components/icon";
 import { Paged } from "../../components/paged";
 import { Notice } from "../../components/states";
 import { count, list } from "../../format";
-import type { GapEntry, ObjectRef, SuppressedLine, UncheckedGroup } from "../../generated/engine.js";
+import type {
+  GapEntry,
+  ObjectRef,
+  SuppressedLine,
+  UncheckedGroup,
+  UncheckedRemedy,
+} from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 
 const PAGE = 8;
@@ -96,17 +102,31 @@ export function NotChecked({ groups }: { groups: UncheckedGroup[] }) {
   return (
     <Fold summary={summary}>
       <ul class="divided lines">
-        {groups.map(({ reason, question, checks }) => (
+        {groups.map(({ reason, question, remedy, checks }) => (
           <li key={reason}>
             <div class="row">
               <p class="grow next-step">{reason}</p>
               {question && <AskButton question={question}>Answer</AskButton>}
+              {remedy && <Remedy remedy={remedy} />}
             </div>
             <p class="muted">{list(checks)}</p>
           </li>
         ))}
       </ul>
     </Fold>
+  );
+}
+
+function Remedy({ remedy }: { remedy: UncheckedRemedy }) {
+  const store = useStore();
+  return (
+    <button
+      type="button"
+      class="text-button"
+      onClick={() => store.show(remedy === "scan" ? "security" : "changes")}
+    >
+      <Icon name="arrow" size={14} /> {remedy === "scan" ? "Scan them in Security" : "Add it in Changes"}
+    </button>
   );
 }
 
