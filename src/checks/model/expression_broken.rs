@@ -4,6 +4,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{Formula, Unresolved};
 use crate::lineage::{EdgeKind, Effect, Usage};
 use crate::model::*;
+use crate::syntax::Span;
 use crate::text::{count, fold, list};
 
 pub(super) const CHECK: Check = Check {
@@ -25,14 +26,12 @@ const MOST_TRACED: usize = 100;
 
 struct Fault<'a> {
     formula: &'a Formula,
-    expression: &'a Expression,
     /// Without any, the engine stored it as broken or it is empty.
     missing: Vec<&'a Unresolved>,
 }
 
 fn run(cx: &Context, out: &mut Findings) {
-    let faults: Vec<_> =
-        cx.lineage.dax.formulas().iter().filter_map(|formula| Fault::of(cx, formula)).collect();
+    let faults: Vec<_> = cx.lineage.dax.formulas().iter().filter_map(Fault::of).collect();
     for (number, mut faults) in by_cause(cx, &faults).into_iter().enumerate() {
         faults.sort_by_key(|fault| !fault.matters(cx));
         let (first, others) = (faults[0], faults[1..].iter().map(|fault| fault.formula.site.owner));
@@ -69,7 +68,7 @@ fn by_cause<'a>(cx: &Context, faults: &'a [Fault<'a>]) -> Vec<Vec<&'a Fault<'a>>
     let mut positions = HashMap::default();
     for fault in faults {
         let owner = fault.formula.site.owner;
-        let inherited = fault.expression.state == EngineState::BrokenDependency;
+        let inherited = fault.formula.state == EngineState::BrokenDependency;
         let mut targets = fault.formula.references.iter().map(|reference| reference.target);
         let position = match fault.missing.first() {
             Some(name) => {
@@ -100,12 +99,11 @@ fn victims(cx: &Context, faults: &[&Fault]) -> Vec<Object> {
 }
 
 impl<'a> Fault<'a> {
-    fn of(cx: &Context<'a>, formula: &'a Formula) -> Option<Self> {
-        let expression = cx.workspace.dax(formula.site)?;
+    fn of(formula: &'a Formula) -> Option<Self> {
         let mut seen = HashSet::default();
         let missing: Vec<_> =
             formula.unresolved.iter().filter(|it| it.certain && seen.insert(&it.name)).collect();
-        let is_faulty = match expression.state {
+        let is_faulty = match formula.state {
             EngineState::Valid => false,
             EngineState::Broken | EngineState::BrokenDependency => true,
             EngineState::Unknown => {
@@ -113,7 +111,7 @@ impl<'a> Fault<'a> {
                 !missing.is_empty() || (needs_text && formula.tree.is_empty())
             }
         };
-        is_faulty.then_some(Self { formula, expression, missing })
+        is_faulty.then_some(Self { formula, missing })
     }
 
     fn is_unused(&self, cx: &Context) -> bool {
@@ -128,7 +126,7 @@ impl<'a> Fault<'a> {
         !idle && (part.defines_owner() || part == DaxPart::FormatString)
     }
 
-    fn span(&self) -> crate::syntax::Span {
+    fn span(&self) -> Span {
         let unparsed = self.formula.tree.error.as_ref().map(|error| error.span);
         self.missing.first().map(|name| name.span).or(unparsed).unwrap_or(self.formula.root().span())
     }
@@ -136,7 +134,8 @@ impl<'a> Fault<'a> {
     fn sentence(&self, cx: &Context) -> String {
         let mut subject = self.formula.site.describe(&cx.lineage.graph);
         subject[..1].make_ascii_uppercase();
-        match (self.missing.first(), &self.expression.error) {
+        let stored = cx.workspace.dax(self.formula.site).and_then(|expression| expression.error.as_ref());
+        match (self.missing.first(), stored) {
             (Some(first), _) => {
                 let names = list(self.missing.iter().map(|missing| &missing.name), 3);
                 let meant =

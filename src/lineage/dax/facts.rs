@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use crate::lineage::Graph;
-use crate::model::{DaxPart, DaxSite, Object, TableId};
+use crate::model::{DaxPart, DaxSite, EngineState, Object, TableId};
 use crate::syntax::Span;
 use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 
@@ -45,6 +45,8 @@ impl DaxFacts {
 pub(crate) struct Formula {
     pub site: DaxSite,
     pub tree: Tree,
+    /// The engine's own verdict, where the file stores one.
+    pub state: EngineState,
     /// In the order of their nodes. A name in doubt has one for each thing that it may mean.
     pub references: Vec<DaxReference>,
     pub unresolved: Vec<Unresolved>,

@@ -56,7 +56,7 @@ pub(super) fn resolve(
         references.dedup_by_key(|reference| (reference.node, reference.target));
         variables.sort_unstable();
         facts.transitions.extend(transitions);
-        facts.add(Formula { site, tree, references, unresolved, variables });
+        facts.add(Formula { site, tree, state: expression.state, references, unresolved, variables });
     }
     facts
 }
