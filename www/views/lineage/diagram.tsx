@@ -86,7 +86,7 @@ export function LineageDiagram({ focus, drawing, onExpand, onOverflow }: Props) 
           icon={card.object?.kind ?? "add"}
           colour={card.object ? kindColour(card.object.kind) : "var(--accent)"}
           title={card.object ? card.title : card.title.replace("+", "")}
-          detail={card.detail && (card.role === "heading" ? card.detail : capitalise(card.detail))}
+          detail={card.detail}
           note={card.note}
           flag={card.broken ? "error" : undefined}
           description={describe(card, lanes[card.lane]?.title)}

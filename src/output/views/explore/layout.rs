@@ -10,7 +10,9 @@ use crate::derive::{apply, json};
 /// The space in a lane between two waypoints, a waypoint and a block, and two blocks.
 const GAPS: [f32; 3] = [6.0, 10.0, 16.0];
 const SORTING_SWEEPS: usize = 8;
-const SETTLING_SWEEPS: usize = 12;
+const SETTLING_SWEEPS: usize = 24;
+/// The pull towards the middle, where one wire pulls with 1. It keeps a long drawing from wandering up or down.
+const GRAVITY: f32 = 0.02;
 
 /// A box of rows.
 #[derive(Debug, Clone, Default)]
@@ -130,9 +132,24 @@ impl Layout {
                 layout.settle(lane, Side::Both);
             }
         }
-        let highest = layout.blocks.iter().map(|placed| placed.top).fold(f32::INFINITY, f32::min);
-        layout.blocks.iter_mut().for_each(|placed| placed.top = (placed.top - highest).round());
+        layout.raise();
         layout
+    }
+
+    /// Stacks each lane tightly about one middle, for lists whose wires could not be level anyway.
+    pub fn centre_lanes(&mut self) {
+        for lane in 0..self.lanes.len() {
+            let wish =
+                |block: &usize| (-self.blocks[*block].height / 2.0, self.blocks[*block].height.max(1.0));
+            let wishes: Vec<_> = self.lanes[lane].iter().map(wish).collect();
+            self.pack(lane, &wishes);
+        }
+        self.raise();
+    }
+
+    fn raise(&mut self) {
+        let highest = self.blocks.iter().map(|placed| placed.top).fold(f32::INFINITY, f32::min);
+        self.blocks.iter_mut().for_each(|placed| placed.top = (placed.top - highest).round());
     }
 
     pub fn block(&self, block: usize) -> Frame {
@@ -236,11 +253,6 @@ impl Layout {
         facing.map(|(row, port)| (*row, self.level(*port)))
     }
 
-    /// The top at which a block's wires would be most level, if it has any on that side.
-    fn wanted_top(&self, block: usize, side: Side) -> Option<f32> {
-        mean(self.pulls(block, side).map(|(row, level)| level - self.blocks[block].middle_of(row)))
-    }
-
     /// Orders a lane's blocks, and the rows of each, by their neighbours. What has no wire at all goes last.
     fn sort(&mut self, lane: usize, side: Side) {
         let mut keyed = Vec::new();
@@ -262,13 +274,14 @@ impl Layout {
         self.lanes[lane] = keyed.into_iter().map(|(_, block)| block).collect();
     }
 
+    /// Each wire pulls its two ends towards one level, and every block is pulled gently towards the middle.
     fn settle(&mut self, lane: usize, side: Side) {
-        let wish = |&block: &usize| match self.wanted_top(block, side) {
-            // A straight trunk reads better than a straight short wire.
-            Some(top) => (top, if block < self.given { 1.0 } else { 2.0 }),
-            // It asks for the very top, too faintly to push anything, and so closes up to the block above.
-            None if self.blocks[block].neighbours.is_empty() => (0.0, 0.001),
-            None => (self.blocks[block].top, 0.5),
+        let wish = |&block: &usize| {
+            let placed = &self.blocks[block];
+            let pulls = self.pulls(block, side).map(|(row, level)| level - placed.middle_of(row));
+            let gravity = (GRAVITY * -placed.height / 2.0, GRAVITY);
+            let (sum, weight) = pulls.fold(gravity, |(sum, weight), top| (sum + top, weight + 1.0));
+            (sum / weight, weight)
         };
         let wishes: Vec<_> = self.lanes[lane].iter().map(wish).collect();
         self.pack(lane, &wishes);

@@ -10,11 +10,11 @@ use crate::model::{Kind, Object};
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, text_width};
 use crate::output::views::explore::{is_broken, pages_of, plural, tally};
-use crate::text::{count, list, thousands};
+use crate::text::{count, thousands};
 
 /// The space between lanes, and the widest card. A slice has many lanes to fit; the overview has many lines.
 const SLICE: (f32, f32) = (38.0, 232.0);
-const OVERVIEW: (f32, f32) = (132.0, 300.0);
+const OVERVIEW: (f32, f32) = (124.0, 330.0);
 const NARROWEST: f32 = 104.0;
 /// What a card needs beside its text: its icon and its padding.
 const CARD_PADDING: f32 = 44.0;
@@ -90,7 +90,10 @@ impl LineageDrawing {
         let port = |seat: Seat| cards[seats[&seat]].0;
         let wires = slice.links.iter().flat_map(legs).map(|(from, to)| (port(from), port(to)));
         let block_count = blocks.len();
-        let layout = Layout::new(blocks, &wires.collect::<Vec<_>>(), gutter);
+        let mut layout = Layout::new(blocks, &wires.collect::<Vec<_>>(), gutter);
+        if slice.focus.is_none() {
+            layout.centre_lanes();
+        }
 
         let mut routes = (0..).map(|wire| layout.route(wire));
         let link = |link: &Link| LineageLink {
@@ -125,18 +128,22 @@ impl LineageCard {
     }
 }
 
+fn capitalised(noun: &str) -> String {
+    noun.chars().take(1).flat_map(char::to_uppercase).chain(noun.chars().skip(1)).collect()
+}
+
 fn legs(link: &Link) -> Vec<(Seat, Seat)> {
     link.through.map_or(vec![(link.from, link.to)], |query| vec![(link.from, query), (query, link.to)])
 }
 
+/// A lane goes by the kind of object that it holds most of.
 fn describe_lane(graph: &Graph, lane: &Lane) -> LineageLane {
-    let kinds: BTreeSet<Kind> =
-        lane.shown.iter().chain(&lane.more).map(|object| graph.node(*object).kind).collect();
-    let title = match kinds.last() {
-        Some(Kind::SourceColumn | Kind::SourceTable) if kinds.len() > 1 => "sources".to_owned(),
-        _ => list(kinds.into_iter().map(plural), 2),
-    };
-    LineageLane { key: lane.key.clone(), title, count: lane.shown.len() + lane.more.len() }
+    let (kind, count) = commonest(graph, lane.shown.iter().chain(&lane.more)).unwrap_or((Kind::Table, 0));
+    LineageLane { key: lane.key.clone(), title: plural(kind), count }
+}
+
+fn commonest<'a>(graph: &Graph, objects: impl Iterator<Item = &'a Object>) -> Option<(Kind, usize)> {
+    tally(graph, objects.copied()).into_iter().max_by_key(|(_, amount)| *amount)
 }
 
 /// The cards, gathered into blocks, before they have places.
@@ -192,10 +199,7 @@ impl Board<'_> {
             CardRole::Row => None,
             CardRole::Heading => self.home(object),
             _ if self.focus.is_none() => self.contents(object),
-            _ => Some(match reference.context.clone().or_else(|| self.home(object)) {
-                Some(place) => format!("{} · {place}", reference.kind.noun()),
-                None => reference.kind.noun().to_owned(),
-            }),
+            _ => reference.context.clone().or_else(|| Some(capitalised(reference.kind.noun()))),
         };
         let card = LineageCard {
             detail,
@@ -219,11 +223,14 @@ impl Board<'_> {
         in_doubt.then(|| lineage.graph.node(parent).name.clone())
     }
 
-    /// How many it holds of the kind of object that it holds most of.
+    /// How many it holds of the kind of object that it holds most of, after a source's connector.
     fn contents(&self, object: Object) -> Option<String> {
         let graph = &self.cx.lineage.graph;
-        let kinds = tally(graph, graph.children(object).iter().copied());
-        kinds.into_iter().max_by_key(|(_, amount)| *amount).map(|(kind, amount)| count(amount, kind.noun()))
+        let amount =
+            commonest(graph, graph.children(object).iter()).map(|(kind, amount)| count(amount, kind.noun()));
+        let Object::Source(source) = object else { return amount };
+        let connector = self.cx.lineage.m[source].connector_name();
+        Some(amount.map_or_else(|| connector.to_owned(), |amount| format!("{connector} · {amount}")))
     }
 
     fn blank(&self, role: CardRole, title: String) -> LineageCard {

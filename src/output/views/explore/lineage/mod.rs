@@ -8,9 +8,11 @@ mod table;
 mod tests;
 mod walk;
 
+use std::collections::BTreeSet;
+
 use drawing::LineageDrawing;
 use sketch::Sketch;
-pub(crate) use slice::{Slice, SliceScope};
+use slice::{Slice, SliceScope};
 pub(crate) use table::LineageRows;
 use walk::Flow;
 
@@ -68,14 +70,13 @@ impl LineageSlice {
     }
 }
 
-/// "Depends on 1 query and 2 columns. Feeds 3 measures and 11 visuals, on 4 pages."
+/// "Depends on 1 query and 2 columns, from 1 source. Feeds 3 measures and 11 visuals. Shown on 4 pages."
 fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
     let sentence = |flow| {
         let side = sketch.spots.iter().filter(|(_, rank)| rank.flow == Some(flow)).map(|(object, _)| *object);
         let kinds = tally(graph, side.clone());
         match flow {
-            Flow::Upstream if kinds.is_empty() => "Depends on nothing else.".to_owned(),
-            Flow::Upstream => format!("Depends on {}.", amounts(&kinds)),
+            Flow::Upstream => origins(graph, side),
             Flow::Downstream if kinds.is_empty() => "Nothing in the open files depends on it.".to_owned(),
             Flow::Downstream => match pages_of(side).len() {
                 0 => format!("Feeds {}.", amounts(&kinds)),
@@ -94,4 +95,20 @@ fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
     let flows = [Flow::Upstream, Flow::Downstream].into_iter();
     let said = flows.filter(|flow| only.map_or(!goes_without_saying(*flow), |only| only == *flow));
     said.map(sentence).collect::<Vec<_>>().join(" ")
+}
+
+/// Source tables and source columns count as their source.
+fn origins(graph: &Graph, upstream: impl Iterator<Item = Object> + Clone) -> String {
+    let source = |object| {
+        let mut ancestors = std::iter::successors(Some(object), |at| graph.node(*at).parent);
+        ancestors.find(|at| matches!(at, Object::Source(_)))
+    };
+    let sources = upstream.clone().filter_map(source).collect::<BTreeSet<_>>().len();
+    let inside = amounts(&tally(graph, upstream.filter(|object| source(*object).is_none())));
+    match (inside.is_empty(), sources) {
+        (true, 0) => "Depends on nothing else.".to_owned(),
+        (true, _) => format!("Reads {}.", count(sources, "source")),
+        (false, 0) => format!("Depends on {inside}."),
+        (false, _) => format!("Depends on {inside}, from {}.", count(sources, "source")),
+    }
 }

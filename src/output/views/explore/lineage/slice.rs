@@ -10,14 +10,17 @@ use super::walk::{Flow, Walk};
 use crate::derive::{apply, request};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
-use crate::workspace::Workspace;
 
 /// How many objects a slice aims to show, and the fewest and most for one lane.
 const BUDGET: usize = 50;
 const LANE_SIZES: std::ops::RangeInclusive<usize> = 2..=12;
 const OVERVIEW_LANE_SIZES: std::ops::RangeInclusive<usize> = 2..=17;
-/// How many lanes of one chain are shown.
-const CHAIN: u32 = 5;
+/// How many lanes a slice aims to have, so that its sources and its pages are in sight together.
+const LANES: usize = 8;
+/// The most lanes that one chain shows at first, and how many more each expansion shows.
+const CHAIN: usize = 5;
+/// The depth of the lane into which the far part of a chain is folded.
+const FOLDED: u32 = u32::MAX;
 /// How many more objects each expansion of a lane shows.
 const EXPANSION: usize = 25;
 
@@ -43,24 +46,17 @@ impl SliceScope {
     fn expansions(&self, key: &str) -> usize {
         self.expanded.iter().filter(|expanded| *expanded == key).count()
     }
-
-    /// The rank at which a long chain is folded away.
-    fn fold(&self, rank: Rank) -> Rank {
-        let depth = CHAIN.saturating_mul(1 + self.expansions(&chain_key(rank)) as u32);
-        Rank { depth, ..rank }
-    }
 }
 
 /// The objects around one, or the overview, in lanes from left to right.
-#[derive(Debug, Default)]
-pub(crate) struct Slice {
+pub(super) struct Slice {
     pub focus: Option<Object>,
     pub lanes: Vec<Lane>,
     pub links: Vec<Link>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Lane {
+pub(super) struct Lane {
     /// What [`SliceScope::expanded`] calls it.
     pub key: String,
     pub shown: Vec<Object>,
@@ -70,14 +66,14 @@ pub(crate) struct Lane {
 
 /// A card: one of a lane's shown objects, or its "more" card.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Seat {
+pub(super) struct Seat {
     pub lane: usize,
     pub object: Option<Object>,
 }
 
 /// From what is depended on to what depends on it, always rightwards.
 #[derive(Debug)]
-pub(crate) struct Link {
+pub(super) struct Link {
     pub from: Seat,
     pub to: Seat,
     /// The query that carries a source column's values to a model column.
@@ -87,21 +83,14 @@ pub(crate) struct Link {
 }
 
 impl Slice {
-    pub fn around(graph: &Graph, focus: Object, scope: &SliceScope) -> Self {
-        Self::cut(graph, &Sketch::around(graph, focus, &scope.walks(graph, focus)), scope)
-    }
-
-    pub fn overview(workspace: &Workspace, graph: &Graph, scope: &SliceScope) -> Self {
-        Self::cut(graph, &Sketch::overview(workspace, graph), scope)
-    }
-
-    pub(super) fn cut(graph: &Graph, sketch: &Sketch, scope: &SliceScope) -> Self {
+    pub fn cut(graph: &Graph, sketch: &Sketch, scope: &SliceScope) -> Self {
         let mut lanes: BTreeMap<Rank, Vec<usize>> = BTreeMap::new();
         for (spot, &(object, rank)) in sketch.spots.iter().enumerate() {
             if sketch.focus == Some(object) || !scope.hidden_kinds.contains(&graph.node(object).kind) {
-                lanes.entry(rank.min(scope.fold(rank))).or_default().push(spot);
+                lanes.entry(rank).or_default().push(spot);
             }
         }
+        fold_chains(&mut lanes, scope);
         let sizes = if sketch.focus.is_some() { LANE_SIZES } else { OVERVIEW_LANE_SIZES };
         let total = |size: &usize| lanes.values().map(|lane| lane.len().min(*size)).sum::<usize>();
         let size = sizes.clone().rev().find(|size| total(size) <= BUDGET).unwrap_or(*sizes.start());
@@ -118,7 +107,7 @@ impl Slice {
                 Some(Flow::Upstream) => upstream + middle - 1 - order,
                 Some(Flow::Downstream) => order,
             };
-            let folded = rank == scope.fold(rank);
+            let folded = rank.depth == FOLDED;
             let key = if folded { chain_key(rank) } else { format!("{}.{}", chain_key(rank), rank.depth) };
             let room = if folded { 0 } else { size + EXPANSION * scope.expansions(&key) };
             let count = picker.pick(&mut spots, room);
@@ -130,6 +119,22 @@ impl Slice {
             placed.insert(lane, Lane { key, shown: shown.to_vec(), more: more.to_vec() });
         }
         Self { focus: sketch.focus, lanes: placed.into_values().collect(), links: links(sketch, &seats) }
+    }
+}
+
+/// Shortens the chains of measures, columns and queries until the slice has few enough lanes.
+fn fold_chains(lanes: &mut BTreeMap<Rank, Vec<usize>>, scope: &SliceScope) {
+    let ranks: Vec<Rank> = lanes.keys().copied().collect();
+    let chains: Vec<&[Rank]> = ranks.chunk_by(|a, b| (a.flow, a.stage) == (b.flow, b.stage)).collect();
+    let total = |kept: usize| chains.iter().map(|chain| chain.len().min(kept + 1)).sum::<usize>();
+    let kept = (1..=CHAIN).rev().find(|kept| total(*kept) <= LANES).unwrap_or(1);
+    for chain in chains {
+        let far = chain.get(kept + CHAIN * scope.expansions(&chain_key(chain[0]))..).unwrap_or_default();
+        // Folding one lane would save nothing.
+        if far.len() > 1 {
+            let spots = far.iter().filter_map(|rank| lanes.remove(rank)).flatten().collect();
+            lanes.insert(Rank { depth: FOLDED, ..chain[0] }, spots);
+        }
     }
 }
 

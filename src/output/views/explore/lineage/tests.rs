@@ -123,8 +123,8 @@ fn a_long_chain_is_folded_and_still_reaches_its_visual() {
     });
     let file = file.card("T[M300]");
     let drawn = slice(&file, "M0", &SliceScope::default());
-    assert_eq!(lanes(&drawn)[4..], [["M4"], ["+296 more"], ["V1"]]);
-    assert!(links(&drawn).contains(&("+296 more", "V1")));
+    assert_eq!(lanes(&drawn)[5..], [["M5"], ["+295 more"], ["V1"]]);
+    assert!(links(&drawn).contains(&("+295 more", "V1")));
     let table = file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &SliceScope::default())));
     assert_eq!(table.rows.last().map(|row| (row.distance, row.via.name.as_str())), Some((301, "M300")));
 }

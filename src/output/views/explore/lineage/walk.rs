@@ -119,6 +119,12 @@ fn inputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
             let fills = |edge: &Edge| matches!(edge.kind, EdgeKind::Load | EdgeKind::Dax);
             found.extend(tied(graph.uses(column.table).filter(|(_, edge)| fills(edge))));
         }
+        // A source table names its source, so that need not have a card of its own.
+        Object::Query(_) => {
+            let named: Vec<_> =
+                found.iter().filter_map(|(input, _)| source_of_table(graph, *input)).collect();
+            found.retain(|(input, _)| !named.contains(input));
+        }
         Object::Page(_) => found.extend(contained(graph, object, Kind::Visual)),
         _ => {}
     }
@@ -133,7 +139,12 @@ fn outputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
     let users = |object| tied(graph.users(object).filter(|(_, edge)| edge.kind != EdgeKind::Navigation));
     let mut found = users(object);
     match object {
-        Object::Source(_) => found.extend(contained(graph, object, Kind::SourceTable)),
+        Object::Source(_) => {
+            let through_table =
+                |user| graph.uses(user).any(|(input, _)| source_of_table(graph, input) == Some(object));
+            found.retain(|(user, _)| !through_table(*user));
+            found.extend(contained(graph, object, Kind::SourceTable));
+        }
         Object::SourceColumn(_) => {
             let loaders = found.iter().filter_map(|(user, tie)| Some((loader(graph, *user)?, tie.clone())));
             found.extend(loaders.collect::<Vec<_>>());
@@ -150,6 +161,10 @@ fn outputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
         _ => {}
     }
     found
+}
+
+fn source_of_table(graph: &Graph, object: Object) -> Option<Object> {
+    graph.node(object).parent.filter(|_| matches!(object, Object::SourceTable(_)))
 }
 
 /// The query that loads a column, where its table has just one.
