@@ -83,7 +83,11 @@ export function PageSheet({ page, markOf, small, lifting, onPick }: Props) {
               <div class="visual-label">
                 {icon && <Icon name={icon} size={14} />}
                 <bdi
-                  data-fields={small || object.name.startsWith(visual.typeName) ? undefined : visual.fields}
+                  data-fields={
+                    small || object.name.startsWith(visual.typeName) || object.name.includes(visual.fields)
+                      ? undefined
+                      : visual.fields
+                  }
                 >
                   {object.name}
                 </bdi>

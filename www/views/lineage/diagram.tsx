@@ -41,7 +41,7 @@ export function LineageDiagram({ focus, drawing, onExpand, onOverflow }: Props) 
   const path = attention?.drawing === drawing ? pathThrough(drawing, attention.card) : undefined;
   const entry = Math.max(
     0,
-    cards.findIndex(({ role }) => role === "focus"),
+    cards.findIndex(({ role, object }) => (focus ? role === "focus" : object?.kind === "model")),
   );
   const outlines = useMemo(
     () => blocks.map((frame, index) => <rect key={index} class="block" rx={8} {...frame} />),
@@ -60,7 +60,7 @@ export function LineageDiagram({ focus, drawing, onExpand, onOverflow }: Props) 
     <Canvas
       label={focus ? `Lineage of ${focus.name}` : "Lineage overview"}
       size={drawing}
-      anchor={focus ? cards[entry]?.frame : undefined}
+      anchor={cards[entry]?.frame}
       subject={`${focus?.id} ${lanes.map(({ key }) => key)}`}
       outlines={blocks}
       ends={[lanes[0], lanes.at(-1)].map((lane) => capitalise(lane?.title ?? ""))}

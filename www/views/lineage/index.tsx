@@ -41,8 +41,9 @@ export function LineageView() {
           <>
             <div class="row">
               <Segmented label="Form" options={FORMS} value={form} onChange={setForm} />
-              {drawn && <Segmented label="Direction" options={SIDES} value={side} onChange={setSide} />}
+
               <KindFilter kinds={kinds} hidden={hiddenKinds} onChange={setHiddenKinds} />
+              {drawn && <Segmented label="Direction" options={SIDES} value={side} onChange={setSide} />}
               {expanded.length > 0 && form === "diagram" && (
                 <Button icon="minus" onClick={() => setExpansions({ focus, lanes: [] })}>
                   Collapse
