@@ -46,17 +46,17 @@ export class PreflightElement extends HTMLElement {
     this.#store.close();
   }
 
-  /** Moves the keyboard's focus to the search box. */
+  /** @internal Moves the keyboard's focus to the search box. */
   focusSearch(): void {
     this.#root.querySelector<HTMLElement>(".header .search input")?.focus();
   }
 
-  /** Starts the engine ahead of the first file, which then opens sooner. */
+  /** @internal Starts the engine ahead of the first file, which then opens sooner. */
   warm(): void {
     this.#store.client.warm();
   }
 
-  /** The view and the open files in words, for the title of a page. Empty while nothing is open. */
+  /** @internal The view and the open files in words, for the title of a page. Empty while nothing is open. */
   get caption(): string {
     const name = this.#store.overview.value?.name;
     return name === undefined ? "" : `${VIEW_TITLES[this.#store.view.value]} · ${name}`;

@@ -48,14 +48,17 @@ test("answers and suppressions change the verdict without the file, and can be s
   site,
 }, testInfo) => {
   const file = testInfo.outputPath("Shop.bim");
-  writeFileSync(file, bim({ tables: [table("Sales", ["Amount"], {}, 'Sql.Database("sql01", "Shop")')] }));
+  writeFileSync(
+    file,
+    bim({ tables: [table("Sales", ["Amount"], {}, 'Sql.Database("sql01", "Shop"){[Item="Sales"]}[Data]')] }),
+  );
   await page.goto(site.app);
   await pick(page, file);
   await expect(app(page)).toHaveAttribute("verdict", "review");
   // From here on the browser could not read it again.
   writeFileSync(file, "gone");
 
-  await button(page, /^Target/).click();
+  await button(page.getByRole("banner"), /^Target/).click();
   await page.getByLabel("Which licence does the author have?").selectOption("Pro");
   await page.getByLabel("Which gateway is available?").selectOption("None");
   await expect(app(page)).toHaveAttribute("verdict", "blocked");
@@ -69,13 +72,26 @@ test("answers and suppressions change the verdict without the file, and can be s
   expect(settings.text).toContain('gateway = "none"');
 
   await button(page, "Clear all of it").click();
-  await expect(button(page, /^Target/)).toContainText("Not set");
+  await expect(button(page.getByRole("banner"), /^Target/)).toContainText("Not set");
   await choose(page, button(page, "Load"), textFile("preflight.toml", '[profile]\nlicnece = "pro"'));
   await expect(page.getByRole("alert")).toContainText("licence");
   await choose(page, button(page, "Load"), textFile(settings.name, settings.text));
   await expect(page.getByLabel("Which gateway is available?")).toHaveValue("none");
   await button(page, /^Suppressed/).click();
   await expect(page.getByRole("main")).toContainText("A gateway is on order");
+});
+
+test("a host's route can be settled, and a stage rehearsed", async ({ page, site }) => {
+  await openSample(page, site);
+  await goTo(page, "Sources");
+  await button(page, "Private network").click();
+  await expect(headline(page)).toHaveText("2 of 4 sources need a gateway");
+
+  const rule = '[[stage.parameter-rule]]\nname = "WarehouseServer"\nvalue = "live.database.windows.net"';
+  await drop(page, textFile("preflight.toml", `[[stage]]\nname = "Test"\n[[stage]]\nname = "Live"\n${rule}`));
+  await button(page.getByRole("banner"), /^Target/).click();
+  await page.getByLabel("Rehearse a stage").selectOption("Live");
+  await expect(page.getByRole("main")).toContainText("live.database.windows.net");
 });
 
 test("the unused list can be filtered, exported, and told what to keep", async ({ page, site }) => {
@@ -114,7 +130,7 @@ test("a thin report, its model and the published version are added one by one", 
     button(page.getByRole("main"), "Or its folder"),
     join(root, "sample/published/Sales.SemanticModel"),
   );
-  await button(page.getByRole("main"), /Renamed.*Customer Segment/).click();
+  await expect(button(page, /^Renamed.*Customer Segment.*Breaks 1 visual/)).toBeVisible();
   await expect(page.getByRole("main")).toContainText("Margin by segment");
 });
 
@@ -159,7 +175,7 @@ test("after a fix, Reload asks for the folder again, keeps the place, and says w
   await page.goto(site.app);
   await pickFolder(page, folder);
   await opened(page);
-  await button(page, /^Target/).click();
+  await button(page.getByRole("banner"), /^Target/).click();
   await page.getByLabel("Which licence does the author have?").selectOption("Pro");
   await goTo(page, "Sources");
 
@@ -173,7 +189,7 @@ test("after a fix, Reload asks for the folder again, keeps the place, and says w
   await choose(page, button(page.getByRole("dialog"), "Choose folder"), folder);
   await expect(page.getByRole("list", { name: "Gone" })).toContainText("Targets.xlsx");
   await expect(app(page)).toHaveAttribute("view", "sources");
-  await expect(button(page, /^Target/).first()).toContainText("Pro");
+  await expect(button(page.getByRole("banner"), /^Target/)).toContainText("Pro");
 });
 
 test("a new drop of the same file says what went away", async ({ page, site }) => {

@@ -38,7 +38,7 @@ export function Header({ host }: { host: HTMLElement }) {
       <div class="header-actions">
         {overview && (
           <>
-            <Target answers={overview.target} />
+            <Target />
             <ExportMenu />
           </>
         )}
@@ -94,7 +94,8 @@ function OpenFiles({ overview }: { overview: Overview }) {
   );
 }
 
-function Target({ answers }: { answers: string[] }) {
+function Target() {
+  const { target } = useStore();
   return (
     <button
       type="button"
@@ -103,8 +104,7 @@ function Target({ answers }: { answers: string[] }) {
       {...usePanelToggle("profile")}
     >
       <Icon name="target" />
-      <span class="wide-only">Target</span>{" "}
-      <span class="truncate muted">{answers.join(" · ") || "Not set"}</span>
+      <span class="wide-only">Target</span> <span class="truncate muted">{target}</span>
     </button>
   );
 }

@@ -45,6 +45,7 @@ export function ProfilePanel({ question }: { question: Question | undefined }) {
   );
   return (
     <Panel label="Target" head={head} foot={foot} focus>
+      <Stages />
       <Loaded slice={form}>
         {(questions) =>
           [...new Set(questions.map(({ group }) => group))].map((group) => (
@@ -110,6 +111,31 @@ function parse({ kind }: FormAnswer, text: string): unknown {
   return kind === "list" ? text.split(",").flatMap((item) => item.trim() || []) : text;
 }
 
+function Stages() {
+  const { settings } = useStore();
+  const { stage: stages = [] } = settings.config;
+  if (stages.length === 0) return null;
+  return (
+    <Section title="Pipeline">
+      <label class="field">
+        Rehearse a stage
+        <select
+          class="input"
+          value={settings.stage.value ?? ""}
+          onChange={(event) => settings.rehearse(event.currentTarget.value || null)}
+        >
+          <option value="">None: the files as they are</option>
+          {stages.map(({ name }) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </label>
+    </Section>
+  );
+}
+
 function Kept() {
   const { settings } = useStore();
   const { keep = [] } = settings.config;
@@ -141,11 +167,12 @@ function Kept() {
 /** What else the file holds, and the way to start afresh. */
 function Decisions() {
   const { settings } = useStore();
-  const { suppress = [], keep = [], pair = [], stage = [], checks = {} } = settings.config;
+  const { suppress = [], keep = [], pair = [], stage = [], host = [], checks = {} } = settings.config;
   const amounts: [number, string][] = [
     [suppress.length, "suppression"],
     [keep.length, "kept object"],
     [pair.length, "pairing"],
+    [host.length, "host"],
     [stage.length, "pipeline stage"],
     [Object.keys(checks).length, "check setting"],
   ];

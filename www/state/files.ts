@@ -2,9 +2,9 @@ import { batch, signal } from "@preact/signals";
 import { Client } from "../engine/client";
 import { type FailureCode, PreflightError, type StartThread } from "../engine/protocol";
 import { today } from "../format";
-import type { Phase, SettingsFile } from "../generated/engine.js";
+import type { Phase } from "../generated/engine.js";
 import { fetchSource } from "./fetch-source";
-import { readSettings } from "./settings";
+import { readSettings, type Settings } from "./settings";
 import { type FileSource, isReadable, isSettings, merged, settingsIn } from "./sources";
 
 /** What is analysed: the files to publish, and the version that they replace. */
@@ -22,10 +22,9 @@ export type StaleSource = { source: FileSource; answer: (again: FileSource | und
 
 /** What the files need from the rest of the state. */
 export type FilesOwner = {
-  settingsText(): string;
-  loadSettings(blob: Blob): Promise<void>;
+  settings: Settings;
   /** Another analysis has taken the place of the last. `again`: it is of the same files. */
-  replaced(again: boolean, settings: SettingsFile | undefined): Promise<void>;
+  replaced(again: boolean): Promise<void>;
   failed(failure: Failure): void;
 };
 
@@ -63,7 +62,7 @@ export class Files {
 
   async add(sources: readonly FileSource[]): Promise<void> {
     const settings = sources.every(isSettings) && settingsIn(sources);
-    if (settings) return this.owner.loadSettings(settings.blob);
+    if (settings) return this.owner.settings.load(settings.blob);
     await this.#change((known) => ({ ...known, current: merged(known.current, sources) }), sources);
   }
 
@@ -147,15 +146,21 @@ export class Files {
     const stop = () => client.close();
     const current = files.current.filter((source) => !isSettings(source));
     const blobs = (sources: readonly FileSource[]) => sources.flatMap((source) => source.files);
-    let settings: SettingsFile | undefined;
+    let settings = this.owner.settings.file.value;
     this.#show({ phase: "opening", file: current[0]?.name ?? "", fraction: null }, signal);
     signal.addEventListener("abort", stop);
     try {
       if (blobs(current).length === 0) throw new PreflightError("usage", NOTHING_TO_OPEN);
       const settingsFile = settingsIn(added);
-      settings = settingsFile && (await readSettings(client, settingsFile.blob));
-      const config = settings?.text ?? this.owner.settingsText();
-      const request = { files: blobs(current), baseline: blobs(files.published), config, today: today() };
+      if (settingsFile) settings = await readSettings(client, settingsFile.blob);
+      const [config, stage] = [settings.text, this.owner.settings.stageIn(settings)];
+      const request = {
+        files: blobs(current),
+        baseline: blobs(files.published),
+        config,
+        stage,
+        today: today(),
+      };
       await client.call(
         "open",
         { ...request, verify: !!files.verify },
@@ -173,7 +178,8 @@ export class Files {
     this.client = client;
     await batch(() => {
       this.opened.value = { ...files, current };
-      return this.owner.replaced(again, settings);
+      this.owner.settings.adopt(settings);
+      return this.owner.replaced(again);
     });
   }
 

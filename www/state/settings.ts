@@ -14,6 +14,8 @@ export type SettingsOwner = { client(): Client; applied(): Promise<void>; failed
 /** The profile, suppressions and pairings. They outlive the files, and a change checks again without reading. */
 export class Settings {
   readonly file = signal<SettingsFile>({ config: {}, text: "" });
+  /** The pipeline stage that is rehearsed. */
+  readonly stage = signal<string | null>(null);
   #queue = Promise.resolve();
 
   constructor(private readonly owner: SettingsOwner) {}
@@ -34,13 +36,33 @@ export class Settings {
     return this.#apply((client) => readSettings(client, blob));
   }
 
+  rehearse(stage: string | null): Promise<void> {
+    return this.#apply(async (client) => {
+      await client.call("setStage", stage);
+      this.stage.value = stage;
+      return this.file.value;
+    });
+  }
+
+  /** The rehearsed stage, if `file` has it too. */
+  stageIn({ config }: SettingsFile): string | undefined {
+    return config.stage?.find(({ name }) => name === this.stage.value)?.name;
+  }
+
+  /** Takes note of the settings that the worker now has. */
+  adopt(file: SettingsFile): void {
+    this.stage.value = this.stageIn(file) ?? null;
+    this.file.value = file;
+  }
+
   /** Changes wait their turn, so that each builds on the one before. */
   #apply(next: (client: Client) => Promise<SettingsFile>): Promise<void> {
     const step = async () => {
       const client = this.owner.client();
       const file = await next(client);
+      if (this.stage.value && !this.stageIn(file)) await client.call("setStage", null);
       await client.call("configure", file.text);
-      this.file.value = file;
+      this.adopt(file);
       await this.owner.applied();
     };
     this.#queue = this.#queue.then(step).catch((error) => this.owner.failed(error));

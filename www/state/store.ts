@@ -1,15 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { Client } from "../engine/client";
 import type { StartThread } from "../engine/protocol";
-import type {
-  CodePlace,
-  FindingLine,
-  ObjectId,
-  ObjectRef,
-  Overview,
-  Question,
-  SettingsFile,
-} from "../generated/engine.js";
+import type { CodePlace, FindingLine, ObjectId, ObjectRef, Overview, Question } from "../generated/engine.js";
 import { type Failure, Files, failureOf } from "./files";
 import { Settings } from "./settings";
 import type { ViewName } from "./view-names";
@@ -58,9 +50,8 @@ export class Store {
       failed: (error) => this.fail(error),
     });
     this.files = new Files(start, {
-      settingsText: () => this.settings.file.value.text,
-      loadSettings: (blob) => this.settings.load(blob),
-      replaced: (again, settings) => this.#replaced(again, settings),
+      settings: this.settings,
+      replaced: (again) => this.#replaced(again),
       failed: (failure) => this.#report(failure),
     });
   }
@@ -95,6 +86,13 @@ export class Store {
     this.marks.value = at < 0 ? [...marks, ...replacement] : marks.toSpliced(at, 1, ...replacement);
   }
 
+  /** The rehearsed stage and the profile's main answers, in a line. */
+  get target(): string {
+    return (
+      [this.settings.stage.value ?? [], this.overview.value?.target ?? []].flat().join(" · ") || "Not set"
+    );
+  }
+
   /** The name for a download, which starts with that of the open file. */
   fileName(ending: string): string {
     return `${this.overview.value?.name.replace(/\.\w{1,5}$/, "").slice(0, 80)} ${ending}`;
@@ -127,9 +125,9 @@ export class Store {
     });
   }
 
-  async #replaced(again: boolean, settings: SettingsFile | undefined): Promise<void> {
+  async #replaced(again: boolean): Promise<void> {
     const before = this.overview.value;
-    if (settings) this.settings.file.value = settings;
+
     if (before && !again) this.#forgetObjects();
     await this.changed();
     const after = this.overview.value;

@@ -6,7 +6,7 @@ use crate::derive::{apply, json};
 use crate::lineage::m::Source;
 use crate::model::{Connection, QueryId, Report, ReportId, SourceId};
 use crate::output::escape;
-use crate::publish::routes::{Gateway, live_route, route};
+use crate::publish::routes::{Cause, Gateway, live_route, route};
 use crate::text::count;
 
 #[apply(json)]
@@ -26,6 +26,8 @@ pub(crate) struct SourceCard {
     pub location: String,
     pub gateway: Gateway,
     pub reason: String,
+    /// The host, if the user can say or has said whether it needs a gateway.
+    pub host: Option<String>,
     pub credentials: Vec<&'static str>,
     pub parameters: Vec<ObjectRef>,
     pub tables: Vec<ObjectRef>,
@@ -55,6 +57,9 @@ fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
         object: ObjectRef::new(graph, id),
         connector: source.connector_name().to_owned(),
         location: source.location.to_string(),
+        host: source.location.host().filter(|host| {
+            route.cause == Cause::ProbablyOnPremises || cx.config.needs_gateway(host).is_some()
+        }),
         gateway: route.gateway,
         reason: route.reason,
         credentials: route.credentials,
@@ -75,6 +80,7 @@ fn live_card(cx: &Context, id: ReportId, report: &Report) -> Option<SourceCard> 
         gateway: route.gateway,
         reason: route.reason,
         credentials: route.credentials,
+        host: None,
         parameters: Vec::new(),
         tables: Vec::new(),
         used: true,

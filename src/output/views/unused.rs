@@ -51,7 +51,7 @@ pub(crate) fn unused(cx: &Context, scope: Vec<String>) -> UnusedSlice {
         note: match &judged.frees[..] {
             _ if judged.usage != Usage::Unused => judged.reason,
             [] => String::new(),
-            freed => format!("{} can go with it.", list(freed.iter().map(|object| graph.label(*object)), 3)),
+            freed => format!("Also frees {}.", list(freed.iter().map(|object| graph.label(*object)), 3)),
         },
         bytes: judged.saved_bytes.or(judged.bytes),
         cautions: judged.cautions,

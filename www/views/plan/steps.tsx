@@ -4,7 +4,7 @@ import { DocLink } from "../../components/doc-link";
 import { AskButton } from "../../components/finding";
 import { Fold } from "../../components/fold";
 import { ObjectLink } from "../../components/object-link";
-import { type Column, Table } from "../../components/table";
+import { Paged } from "../../components/paged";
 import { count } from "../../format";
 import type {
   FindingGroup,
@@ -106,30 +106,43 @@ function Details({ step, groups, objects }: { step: PlanStep; groups: FindingGro
   );
 }
 
-function StepTable({ table, objects }: { table: PlanTable; objects: Objects }) {
-  const columns = table.columns.map(
-    (title, index): Column<PlanRow> => ({
-      title,
-      cell(row) {
-        const text = row.cells[index] ?? "";
-        const object = index === 0 && row.object && objects.get(row.object);
-        return object ? (
-          <ObjectLink object={{ ...object, name: text }} bare />
-        ) : (
-          <span title={text}>{text}</span>
-        );
-      },
-      width: Math.min(
-        48 +
-          7 * table.rows.reduce((most, row) => Math.max(most, row.cells[index]?.length ?? 0), title.length),
-        420,
-      ),
-    }),
-  );
+/** Its cells are sentences, so they wrap, and the rows come a page at a time. */
+function StepTable({ table: { title, columns, rows }, objects }: { table: PlanTable; objects: Objects }) {
+  const cell = (row: PlanRow, index: number) => {
+    const text = row.cells[index] ?? "";
+    const object = index === 0 && row.object && objects.get(row.object);
+    return object ? <ObjectLink object={{ ...object, name: text }} bare /> : text;
+  };
   return (
     <div class="stack">
-      <p class="eyebrow">{table.title}</p>
-      <Table label={table.title} columns={columns} rows={table.rows} maxRows={8} />
+      <p class="eyebrow">{title}</p>
+      <Paged items={rows} size={10} noun={`rows of ${title}`}>
+        {(page) => (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+          <section class="card table-frame" aria-label={title} tabIndex={0}>
+            <table class="table wrapping">
+              <thead>
+                <tr>
+                  {columns.map((column) => (
+                    <th key={column} scope="col">
+                      {column}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {page.map((row, at) => (
+                  <tr key={at}>
+                    {columns.map((column, index) => (
+                      <td key={column}>{cell(row, index)}</td>
+                    ))}
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </section>
+        )}
+      </Paged>
     </div>
   );
 }

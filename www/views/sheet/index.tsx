@@ -14,7 +14,7 @@ const MOST_LINES = 8;
 
 /** The verdict and the plan as a page to print and sign. */
 export function SignOffSheet() {
-  const { overview, files, signingOff } = useStore();
+  const { overview, files, signingOff, target } = useStore();
   const [verdict, plan] = [useSlice("verdict"), useSlice("publishPlan")];
 
   if (!overview.value) return null;
@@ -53,7 +53,7 @@ export function SignOffSheet() {
             <dt>Date</dt>
             <dd>{formatDate(new Date())}</dd>
             <dt>Target</dt>
-            <dd>{overview.value.target.join(" · ") || "Not set"}</dd>
+            <dd>{target}</dd>
           </dl>
           <Loaded slice={verdict}>{(data) => <Findings verdict={data} />}</Loaded>
           <Loaded slice={plan}>{(data) => <Plan plan={data.plan} />}</Loaded>

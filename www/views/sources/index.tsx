@@ -4,6 +4,7 @@ import { Icon, type IconName } from "../../components/icon";
 import { ObjectChips } from "../../components/object-chips";
 import { ObjectLink } from "../../components/object-link";
 import { Paged } from "../../components/paged";
+import { Segmented } from "../../components/segmented";
 import { Empty, Loaded } from "../../components/states";
 import { ViewHeader } from "../../components/view-header";
 import { download } from "../../download";
@@ -91,6 +92,7 @@ function Source({ source }: { source: SourceCard }) {
       <dl class="facts">
         <dt>Route</dt>
         <dd>{reason}</dd>
+        {source.host && <HostQuestion host={source.host} />}
         {credentials.length > 0 && (
           <>
             <dt>Credentials</dt>
@@ -118,5 +120,35 @@ function Source({ source }: { source: SourceCard }) {
         )}
       </dl>
     </article>
+  );
+}
+
+/** Lets the author settle a route that the host's name leaves open. */
+function HostQuestion({ host }: { host: string }) {
+  const { settings } = useStore();
+  const rule = settings.config.host?.find(({ name }) => name === host);
+  const answer = (value: string) =>
+    settings.edit(({ host: rules = [] }) => {
+      const changed = { ...rule, name: host, "needs-gateway": value ? value === "true" : undefined };
+      const saysSomething = value || changed["single-sign-on"] != null;
+      return { host: [...rules.filter(({ name }) => name !== host), ...(saysSomething ? [changed] : [])] };
+    });
+  const options = [
+    { value: "", label: "Not sure" },
+    { value: "true", label: "Private network" },
+    { value: "false", label: "Internet" },
+  ];
+  return (
+    <>
+      <dt>It is on</dt>
+      <dd>
+        <Segmented
+          label={`Where ${host} is`}
+          options={options}
+          value={String(rule?.["needs-gateway"] ?? "")}
+          onChange={answer}
+        />
+      </dd>
+    </>
   );
 }

@@ -71,7 +71,9 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
                 <>
                   <Icon name="info" colour="var(--info)" />
                   <strong>Advice</strong>{" "}
-                  <span class="muted small">{count(suggestions, "suggestion")}, none of which stops you</span>
+                  <span class="muted small">
+                    {count(suggestions, "suggestion")} from {count(advice.length, "check")}
+                  </span>
                 </>
               }
             >
