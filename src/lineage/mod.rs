@@ -20,7 +20,6 @@ pub use impact::{Action, Effect};
 pub(crate) use impact::{Affected, Impact, Reached};
 pub(crate) use joins::{Join, Joins};
 pub(crate) use names::Names;
-pub(crate) use usage::Judgement;
 pub use usage::Usage;
 
 use std::collections::BTreeSet;

@@ -93,14 +93,6 @@ impl Impact {
     pub fn of(&self, object: Object) -> Option<&Affected> {
         self.positions.get(&object).map(|position| &self.affected[*position])
     }
-
-    /// From the changed object to `object`, both included.
-    pub fn path(&self, object: Object) -> Vec<Object> {
-        let mut path: Vec<_> =
-            std::iter::successors(Some(object), |at| self.of(*at).map(|found| found.reached.via)).collect();
-        path.reverse();
-        path
-    }
 }
 
 impl Lineage {

@@ -4,7 +4,7 @@ mod corpus;
 #[cfg(not(target_arch = "wasm32"))]
 mod deletion;
 
-use super::{Lineage, Usage};
+use super::{Impact, Lineage, Usage};
 use crate::fixture::Fixture;
 use crate::model::*;
 
@@ -85,6 +85,16 @@ impl Fixture {
         for name in names {
             assert_eq!(lineage.usage(lineage.named(name)), Some(usage), "{name}");
         }
+    }
+}
+
+impl Impact {
+    /// From the changed object to `object`, both included.
+    pub(super) fn path(&self, object: Object) -> Vec<Object> {
+        let mut path: Vec<_> =
+            std::iter::successors(Some(object), |at| self.of(*at).map(|found| found.reached.via)).collect();
+        path.reverse();
+        path
     }
 }
 

@@ -10,7 +10,6 @@ mod tests;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
-pub(crate) use explain::Judgement;
 use foldhash::{HashMap, HashSet};
 
 use self::freed::Freed;

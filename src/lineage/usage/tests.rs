@@ -1,5 +1,5 @@
-use super::Judgement;
 use super::Usage::*;
+use super::explain::Judgement;
 use crate::fixture::{Fixture, field};
 use crate::lineage::tests::shop;
 use crate::model::*;
@@ -123,6 +123,20 @@ fn a_table_that_feeds_a_used_query_is_held() {
         judge(&fixture, "Rates").0.reason,
         "It feeds query Sales: disable its load instead of deleting it."
     );
+}
+
+#[test]
+fn a_column_that_another_table_loads_from_its_query_is_held() {
+    let fixture = Fixture::new()
+        .table("Old", &["Qty", "Note"])
+        .query("Old", r#"Sql.Database("db", "shop"){[Schema = "s", Item = "old"]}[Data]"#)
+        .table("All", &["Qty"])
+        .query("All", r#"Table.SelectColumns(Table.Combine({Old, #table({"Qty"}, {})}), {"Qty"})"#)
+        .table("Copy", &["Qty"])
+        .query("Copy", "All")
+        .card("Copy[Qty]");
+    fixture.assert_usage(Held, &["Old[Qty]", "All[Qty]"]);
+    fixture.assert_usage(Unused, &["Old[Note]"]);
 }
 
 #[test]
