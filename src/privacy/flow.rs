@@ -124,6 +124,12 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// The items of a list literal.
+    pub fn items(&self, list: Value) -> impl Iterator<Item = Value> {
+        let items = if let Expr::List(items) = self.expr(list) { &items[..] } else { &[] };
+        items.iter().map(move |item| list.at(*item))
+    }
+
     /// The operands of a chain of `&`.
     pub fn joined(&self, value: Value) -> Option<Vec<Value>> {
         let Expr::Chain { first, rest } = self.expr(value) else { return None };

@@ -5,6 +5,8 @@ mod flow;
 mod secrets;
 pub(crate) mod sensitive;
 mod strip;
+#[cfg(test)]
+mod tests;
 mod texts;
 pub(crate) mod values;
 

@@ -102,7 +102,8 @@ fn m_edits(group: &[Code]) -> Vec<Edits> {
                     drop_rows(&flow, data, false)
                 }
                 "Table.FromRecords" => drop_rows(&flow, data, true),
-                "Table.FromColumns" => items(&flow, data)
+                "Table.FromColumns" => flow
+                    .items(data)
                     .flat_map(|column| drop_rows(&flow, flow.definition(column), false))
                     .collect(),
                 "Csv.Document" | "Json.Document" | "Xml.Tables" => {
@@ -116,11 +117,6 @@ fn m_edits(group: &[Code]) -> Vec<Edits> {
         }
     }
     edits
-}
-
-fn items<'a>(flow: &'a Flow, list: Value) -> impl Iterator<Item = Value> + 'a {
-    let items = if let Expr::List(items) = flow.expr(list) { &items[..] } else { &[] };
-    items.iter().map(move |item| list.at(*item))
 }
 
 /// Whether it is written out in full: it names no step, query or function but the likes of `#date`.
@@ -141,7 +137,7 @@ fn drop_rows(flow: &Flow, list: Value, rows_name_columns: bool) -> Vec<(Value, S
         let lists = parts.filter(|part| matches!(flow.expr(*part), Expr::List(_)));
         return lists.flat_map(|part| drop_rows(flow, part, rows_name_columns)).collect();
     }
-    let Some(first) = items(flow, list).next() else { return Vec::new() };
+    let Some(first) = flow.items(list).next() else { return Vec::new() };
     if is_written_out(flow, list) {
         let names = flow.tree(list.query).bindings(first.node).iter().filter(|_| rows_name_columns);
         let fields: Vec<String> = names.map(|field| format!("#{} = null", m::quote(&field.name))).collect();
@@ -150,10 +146,10 @@ fn drop_rows(flow: &Flow, list: Value, rows_name_columns: bool) -> Vec<(Value, S
             if fields.is_empty() { "{}".into() } else { format!("{{[{}]}}", fields.join(", ")) },
         )];
     }
-    let cells = items(flow, list).flat_map(|item| {
+    let cells = flow.items(list).flat_map(|item| {
         let row = flow.definition(item);
         match flow.expr(row) {
-            Expr::List(_) => items(flow, row).collect(),
+            Expr::List(_) => flow.items(row).collect(),
             Expr::Record(fields) => fields.iter().map(|field| row.at(field.value)).collect(),
             _ => vec![item],
         }

@@ -57,34 +57,42 @@ pub(super) fn dead_ends(
             secured::tables_read(cx, formula).into_iter().filter(move |read| read != table)
         })
         .collect();
+    let mut candidates: BTreeSet<TableId> = filters
+        .into_iter()
+        .filter(|(table, _)| !facts.contains(table) && !looked_up.contains(table))
+        .filter(|(_, formula)| formula.value(formula.root()).boolean() != Some(false))
+        .map(|(table, _)| table)
+        .collect();
     let mut neighbours: BTreeMap<TableId, Vec<TableId>> = BTreeMap::new();
     for (many, one) in secured::links(cx, reach.role.model) {
         neighbours.entry(many).or_default().push(one);
         neighbours.entry(one).or_default().push(many);
     }
-    filters
-        .into_iter()
-        .filter(|(table, _)| !facts.contains(table) && !looked_up.contains(table))
-        .filter(|(_, formula)| formula.value(formula.root()).boolean() != Some(false))
-        .map(|(table, _)| (table, nearest_facts(table, &neighbours, facts)))
-        .filter(|(_, linked)| {
-            !linked.is_empty() && !linked.iter().any(|fact| reach[*fact].limits_rows() || reach[*fact].hidden)
-        })
-        .collect()
+    let mut found = Vec::new();
+    // Tables that are linked to each other lead to the same facts, so one walk serves them all.
+    while let Some(&start) = candidates.first() {
+        let (linked, others): (Vec<_>, Vec<_>) =
+            up_to_facts(start, &neighbours, facts).into_iter().partition(|table| facts.contains(table));
+        let is_missed = !linked.is_empty()
+            && !linked.iter().any(|fact| reach[*fact].limits_rows() || reach[*fact].hidden);
+        let filtered = others.into_iter().filter(|table| candidates.remove(table) && is_missed);
+        found.extend(filtered.map(|table| (table, linked.clone())));
+    }
+    found
 }
 
-/// The fact tables that any chain of relationships leads to without passing another.
-fn nearest_facts(
+/// The tables that any chain of relationships leads to, without going on from a fact table.
+fn up_to_facts(
     start: TableId,
     neighbours: &BTreeMap<TableId, Vec<TableId>>,
     facts: &BTreeSet<TableId>,
-) -> Vec<TableId> {
+) -> BTreeSet<TableId> {
     let (mut seen, mut open) = (BTreeSet::from([start]), vec![start]);
     while let Some(table) = open.pop() {
         let next = neighbours.get(&table).into_iter().flatten();
         open.extend(next.filter(|next| seen.insert(**next) && !facts.contains(next)));
     }
-    seen.intersection(facts).copied().collect()
+    seen
 }
 
 #[cfg(test)]

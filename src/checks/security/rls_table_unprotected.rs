@@ -46,8 +46,11 @@ fn run(cx: &Context, out: &mut Findings) {
                     .map(|table| (table, "the list of users and what each may see")),
             );
             // Other checks name the cause of these more exactly.
-            for (_, missed) in rls_filter_goes_nowhere::dead_ends(cx, reach, &facts) {
-                matters.retain(|table, _| !missed.contains(table));
+            for missed in rls_filter_goes_nowhere::dead_ends(cx, reach, &facts)
+                .into_iter()
+                .flat_map(|(_, missed)| missed)
+            {
+                matters.remove(&missed);
             }
             matters.retain(|table, _| {
                 rls_calculated_table_copy::restricted_sources(cx, reach, *table).is_empty()

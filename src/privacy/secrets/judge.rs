@@ -14,7 +14,7 @@ pub(super) enum Hint {
     Vague,
 }
 
-/// The words that make the `key` or `token` after them a credential.
+/// The words that make the `key` after them a credential.
 const KEY_KINDS: &[&str] = &[
     "access",
     "account",
@@ -49,6 +49,9 @@ const PAGING: &[&str] = &["continuation", "delta", "next", "page", "paging", "sk
 
 impl Hint {
     pub fn of(name: &str) -> Option<Self> {
+        if ["appid", "code", "cookie", "sig"].iter().any(|vague| name.eq_ignore_ascii_case(vague)) {
+            return Some(Self::Vague);
+        }
         if !may_hint(name) {
             return None;
         }
@@ -59,14 +62,16 @@ impl Hint {
         let last = words.pop()?;
         let before = words.pop().unwrap_or_default();
         let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| last.ends_with(suffix));
-        let is_kind = |suffix| last.strip_suffix(suffix).is_some_and(|kind| KEY_KINDS.contains(&kind));
+        let is_key = last.strip_suffix("key").is_some_and(|kind| KEY_KINDS.contains(&kind));
         Some(match last.as_str() {
             "authorization" => Self::Authorization,
             _ if ends(&["password", "passwd", "pwd", "passphrase", "passwort", "kennwort"]) => Self::Password,
-            "token" if PAGING.contains(&before.as_str()) => return None,
+            _ if ends(&["token"]) && PAGING.iter().any(|word| before == *word || last.contains(word)) => {
+                return None;
+            }
             "key" if KEY_KINDS.contains(&before.as_str()) => Self::Key,
-            "token" | "pat" | "sas" | "bearer" => Self::Key,
-            _ if ends(&["secret", "apikey"]) || is_kind("key") || is_kind("token") => Self::Key,
+            "pat" | "sas" | "bearer" => Self::Key,
+            _ if ends(&["secret", "token", "apikey"]) || is_key => Self::Key,
             "key" | "auth" | "pass" | "credential" | "credentials" => Self::Vague,
             _ => return None,
         })
@@ -197,6 +202,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         ("%", "%"),
         ("#[", "]"),
         ("#{", "}#"),
+        ("#{", "}"),
         ("__", "__"),
     ]
     .iter()
@@ -204,7 +210,9 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     if value.contains(MARK) || is_wrapped {
         return true;
     }
-    if value.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| is_random(run, 8)) {
+    let meets_password_rules = is_mixed(value) && value.contains(['!', '@', '#', '$', '%', '^', '&']);
+    if meets_password_rules || value.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| is_random(run, 8))
+    {
         return false;
     }
     let words = words(value);

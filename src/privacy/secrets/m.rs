@@ -52,7 +52,7 @@ fn scan(code: &Code) -> (Vec<Hit>, bool) {
                 let open = text.find('"').unwrap_or_default() + 1;
                 let content = &text[open..text.len() - 1];
                 hits.extend(patterns::find(content, true).into_iter().map(|hit| hit.after(start + open)));
-                has_sinks |= patterns::announced(content).is_some();
+                has_sinks |= content.starts_with('@') || patterns::announced(content).is_some();
             }
             TokenKind::Name => {
                 let is_defined =
@@ -102,17 +102,37 @@ fn sinks(flow: &Flow, query: usize) -> Vec<Sink> {
                     );
                 }
             }
-            _ => {
-                for pair in flow.joined(root.at(node)).unwrap_or_default().windows(2) {
-                    let announced = flow
-                        .content(flow.definition(pair[0]))
-                        .and_then(|(_, text)| patterns::announced(text));
-                    sinks.extend(announced.map(|(hint, secret)| Sink { value: pair[1], hint, secret }));
-                }
-            }
+            _ => sinks.extend(announced(flow, &pieces(flow, root.at(node)))),
         }
     }
     sinks
+}
+
+/// What `&` or `Text.Combine` puts together.
+fn pieces(flow: &Flow, value: Value) -> Vec<Value> {
+    match flow.tree(value.query).call(value.node) {
+        Some(("Text.Combine", [list, ..])) => flow.items(flow.definition(value.at(*list))).collect(),
+        _ => flow.joined(value).unwrap_or_default(),
+    }
+}
+
+/// The pieces that follow the likes of `Pwd=`, or that stand between the `:` and the `@` of an address.
+fn announced(flow: &Flow, pieces: &[Value]) -> Vec<Sink> {
+    let text = |piece: &Value| {
+        let piece = flow.definition(*piece);
+        let last = flow.joined(piece).and_then(|mut inner| inner.pop()).unwrap_or(piece);
+        flow.content(last).map_or("", |(_, text)| text)
+    };
+    let sink = |(index, pair): (usize, &[Value])| {
+        let before = text(&pair[0]);
+        let in_address = before.ends_with(':')
+            && !before.ends_with("mailto:")
+            && pieces.get(index + 2).is_some_and(|next| text(next).starts_with('@'));
+        let (hint, secret) =
+            if in_address { (Hint::Password, Secret::Password) } else { patterns::announced(before)? };
+        Some(Sink { value: pair[1], hint, secret })
+    };
+    pieces.windows(2).enumerate().filter_map(sink).collect()
 }
 
 fn is_connection_field(field: &Binding) -> bool {

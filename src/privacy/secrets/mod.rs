@@ -126,10 +126,18 @@ pub(super) fn mask_text(text: &mut String) {
 }
 
 fn replace(text: &mut String, mut hits: Vec<Hit>, known: &mut Known) {
-    // Where two rules find the same value, the surer one names it.
-    hits.sort_by_key(|hit| hit.secret);
+    // Where hits overlap, they become one, and the surest names it.
+    hits.sort_by_key(|hit| hit.range.start);
     for hit in &hits {
         known.add(&text[hit.range.clone()], hit.secret);
     }
+    hits.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            (kept.range.end, kept.secret) =
+                (kept.range.end.max(next.range.end), kept.secret.min(next.secret));
+        }
+        overlaps
+    });
     texts::splice(text, hits.into_iter().map(|hit| (hit.range, hit.secret.marker())).collect());
 }

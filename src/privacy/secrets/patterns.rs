@@ -194,14 +194,14 @@ fn name_before(text: &str, sign: usize) -> Option<Name> {
         Setting::Url | Setting::Connection if is("sig") || is("x-amz-signature") => {
             (Hint::Key, Secret::Signature)
         }
-        Setting::Url if is("code") || is("appid") => (Hint::Vague, Secret::Key),
+
         Setting::Connection if is("accountkey") || is("sharedaccesskey") => (Hint::Key, Secret::Password),
         _ => {
             // Names such as `API key` are two words.
             let word_before =
                 lead.strip_suffix(' ').and_then(|lead| lead.rsplit(|c: char| !c.is_alphabetic()).next());
-            let hint = Hint::of(name)
-                .and_then(|_| Hint::of(&format!("{} {name}", word_before.unwrap_or_default())))?;
+            let hint = Hint::of(name)?;
+            let hint = word_before.map_or(Some(hint), |word| Hint::of(&format!("{word} {name}")))?;
             let is_certain = hint == Hint::Password && setting != Setting::Prose;
             (hint, if is_certain { Secret::Password } else { hint.secret() })
         }
@@ -261,6 +261,8 @@ fn unquoted(line: &str, setting: Setting, in_literal: bool) -> &str {
             }
             (Setting::Connection, '\'') => closes(&line[at + 1..]),
             (Setting::Connection, _) => matches!(c, ';' | '"'),
+            // Base64 has `=` only at its end. Anywhere else it starts another value.
+            (Setting::Url | Setting::Prose, '=') => line[at + 1..].starts_with(char::is_alphanumeric),
             (Setting::Url, _) => c.is_whitespace() || "&\"'<>".contains(c),
             (Setting::Prose, _) => c.is_whitespace() || ";,\"'".contains(c),
         }

@@ -42,14 +42,20 @@ impl Planner<'_> {
         let (required, unknown) =
             (with_route(endpoints, Gateway::Required), with_route(endpoints, Gateway::Unknown));
         let sources = count(endpoints.len(), "source");
+        let some_of = |some: usize| match endpoints.len() {
+            1 => "the only source".to_owned(),
+            2 if some == 2 => "both sources".to_owned(),
+            all if some == all => format!("all {sources}"),
+            _ => format!("{some} of {sources}"),
+        };
         let answer = match (required, unknown) {
             _ if endpoints.is_empty() && self.is_partial() => {
                 return step.answer("No source was found in what could be read.");
             }
             _ if endpoints.is_empty() => return step.skip("There is no source to connect to."),
             (0, 0) => format!("The service reaches {sources} directly, with no gateway."),
-            (0, _) => format!("A gateway may be needed for {unknown} of {sources}."),
-            (_, 0) => format!("A gateway is needed for {required} of {sources}."),
+            (0, _) => format!("A gateway may be needed for {}.", some_of(unknown)),
+            (_, 0) => format!("A gateway is needed for {}.", some_of(required)),
             _ => format!("A gateway is needed for {required} of {sources}, and perhaps for {unknown} more."),
         };
         let row = |endpoint: &Endpoint| {
@@ -132,7 +138,7 @@ impl Planner<'_> {
             .fact(match capacity {
                 Some(capacity) => format!("On {capacity} it can be scheduled {}.", limits(capacity)),
                 None => format!(
-                    "It can be scheduled {} on shared capacity, and {} elsewhere.",
+                    "On shared capacity it can be scheduled {}. Elsewhere it is {}.",
                     limits(Capacity::Shared),
                     limits(Capacity::Ppu)
                 ),

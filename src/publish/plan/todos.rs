@@ -61,7 +61,7 @@ impl Planner<'_> {
             "it cannot refresh"
         };
         let detail = format!(
-            "In the model's settings, sign in to {} and set a privacy level for each. Until then, {until}.",
+            "In the model's settings, sign in to {} and set privacy levels. Until then, {until}.",
             count(endpoints.len(), "source")
         );
         self.about(endpoints, todo("T1", "Enter credentials", detail, &[CREATOR_SECURITY]))
