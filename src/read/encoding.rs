@@ -13,7 +13,7 @@ pub(crate) fn decode(mut bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| mixed(error.as_bytes()))
 }
 
-fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> String {
+pub(super) fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> String {
     let (mut rest, _) = bytes.as_chunks::<2>();
     let mut text = Vec::with_capacity(rest.len());
     // Nearly all of a layout is ASCII, which whole blocks copy far faster than a decoder does.
