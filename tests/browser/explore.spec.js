@@ -1,7 +1,7 @@
 // The jobs that the Lineage, Impact, Model, Report and Security views are for.
 
-import { readFileSync } from "node:fs";
-import { button, goTo, headline, opened, openSample, saved } from "./app-support.js";
+import { copyFileSync, readFileSync, utimesSync } from "node:fs";
+import { button, choose, goTo, headline, opened, openSample, saved } from "./app-support.js";
 import { expect, fixture, pick, test } from "./support.js";
 
 const card = (page, name) => page.locator(".canvas").getByRole("button", { name });
@@ -96,9 +96,14 @@ test("a role shows the tables that it protects", async ({ page, site }) => {
     await expect(card(page, name)).toBeAttached();
 });
 
-test("stored values are scanned and previewed only on request", async ({ page, site }) => {
+test("stored values are scanned and previewed on request, even after the file is saved again", async ({
+  page,
+  site,
+}, testInfo) => {
+  const file = testInfo.outputPath("shop.pbix");
+  copyFileSync(fixture("shop.pbix"), file);
   await page.goto(site.app);
-  await pick(page, fixture("shop.pbix"));
+  await pick(page, file);
   await opened(page);
   await goTo(page, "Security");
   await button(page, "Personal data").click();
@@ -109,6 +114,8 @@ test("stored values are scanned and previewed only on request", async ({ page, s
 
   await goTo(page, "Model");
   await button(page, "Data").click();
+  utimesSync(file, 0, 0);
   await button(page, "Preview the rows").click();
+  await choose(page, button(page.getByRole("dialog"), "Choose file"), file);
   await expect(row(page, "Café Sud")).toContainText("south@example.com");
 });

@@ -1,22 +1,9 @@
-import { Icon, type IconName } from "../components/icon";
+import { Icon } from "../components/icon";
 import { count } from "../format";
 import type { ObjectId, PageDrawing, VisualBox, VisualLook } from "../generated/engine.js";
 import { useStore } from "../state/context";
-import { EFFECTS } from "./effects";
 import { percentages } from "./geometry";
-
-/** How a view marks a visual: by a word and an icon as well as a colour. */
-export type VisualMark = { label: string; icon: IconName; tone: "error" | "warning" | "info" | "neutral" };
-
-export const BROKEN: VisualMark = { label: "Broken", icon: "error", tone: "error" };
-
-export function effectMark({
-  effect,
-  possible,
-}: Pick<VisualBox, "effect" | "possible">): VisualMark | undefined {
-  if (!effect) return undefined;
-  return possible ? { label: "May be affected", icon: "unknown", tone: "warning" } : EFFECTS[effect];
-}
+import type { VisualMark } from "./marks";
 
 /** A stroked path on a 48 by 32 grid. It is the same for every visual of a sort, and shows no data. */
 const SKETCHES: Record<Exclude<VisualLook, "other">, string> = {

@@ -3,13 +3,19 @@ import { Badge } from "../../components/badge";
 import { ObjectLink } from "../../components/object-link";
 import { Segmented } from "../../components/segmented";
 import { type Column, Table } from "../../components/table";
-import { EFFECTS } from "../../diagram/effects";
-import { effectMark } from "../../diagram/page";
+import { sum } from "../../diagram/geometry";
+import { EFFECTS, POSSIBLE } from "../../diagram/marks";
 import { formatNumber } from "../../format";
 import type { Damage, DamageRow, Effect, ObjectId } from "../../generated/engine.js";
 
 /** A longer path shows its two ends. */
 const LONGEST_PATH = 4;
+
+type Group = Effect | "possible";
+
+const groupOf = (row: DamageRow): Group => (row.certain ? row.effect : "possible");
+/** What is only possible comes after what is certain, and what merely goes with a deleted object is the least news. */
+const rank = (group: Group): number => ["possible", "removed"].indexOf(group);
 
 export function AffectedObjects({
   damage,
@@ -18,19 +24,21 @@ export function AffectedObjects({
   damage: Damage;
   onInspect: (id: ObjectId) => void;
 }) {
-  const { effects } = damage;
-  const [wanted, setEffect] = useState<Effect | "all">("all");
-  const effect = effects.length > 1 && effects.some((found) => found.effect === wanted) ? wanted : "all";
+  const [wanted, setGroup] = useState<Group | "all">("all");
+  const groups = damage.effects
+    .map(({ effect, count }) => ({
+      value: effect ?? ("possible" as const),
+      label: (effect ? EFFECTS[effect] : POSSIBLE).label,
+      count,
+    }))
+    .sort((a, b) => rank(a.value) - rank(b.value));
+  const group = groups.length > 1 && groups.some(({ value }) => value === wanted) ? wanted : "all";
   const rows = useMemo(() => {
-    const chosen = damage.rows.filter((row) => effect === "all" || row.effect === effect);
-    // What merely goes with the deleted object is the least news.
-    return chosen.sort((a, b) => Number(a.effect === "removed") - Number(b.effect === "removed"));
-  }, [damage, effect]);
-  const total = effects.reduce((sum, { count }) => sum + count, 0);
-  const options = [
-    { value: "all" as const, label: "All", count: total },
-    ...effects.map(({ effect, count }) => ({ value: effect, label: EFFECTS[effect].label, count })),
-  ];
+    const chosen = damage.rows.filter((row) => group === "all" || groupOf(row) === group);
+    return chosen.sort((a, b) => rank(groupOf(a)) - rank(groupOf(b)));
+  }, [damage, group]);
+  const total = sum(groups.map(({ count }) => count));
+  const options = [{ value: "all" as const, label: "All", count: total }, ...groups];
   const columns: Column<DamageRow>[] = [
     {
       title: "Object",
@@ -41,7 +49,7 @@ export function AffectedObjects({
       title: "Effect",
       width: 176,
       cell: (row) => <EffectBadge row={row} />,
-      sort: (row) => `${!row.certain} ${row.effect}`,
+      sort: groupOf,
     },
     { title: "Path", cell: (row) => <Path damage={damage} row={row} /> },
   ];
@@ -50,8 +58,8 @@ export function AffectedObjects({
       <div class="row">
         <h2>Affected objects</h2>
         <span class="push">
-          {effects.length > 1 && (
-            <Segmented label="Effect" options={options} value={effect} onChange={setEffect} />
+          {groups.length > 1 && (
+            <Segmented label="Effect" options={options} value={group} onChange={setGroup} />
           )}
         </span>
       </div>
@@ -67,7 +75,7 @@ export function AffectedObjects({
 }
 
 function EffectBadge({ row: { effect, certain } }: { row: DamageRow }) {
-  const { tone, icon, label } = effectMark({ effect, possible: !certain }) ?? EFFECTS[effect];
+  const { tone, icon, label } = certain ? EFFECTS[effect] : POSSIBLE;
   return (
     <Badge tone={tone} icon={icon}>
       {label}

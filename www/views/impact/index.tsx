@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { Button } from "../../components/button";
 import { ObjectLink } from "../../components/object-link";
 import { ObjectSearch } from "../../components/object-search";
@@ -20,6 +21,11 @@ export function ImpactView() {
   const changes =
     marks.length > 0 || !selected ? changesOf(marks) : [{ id: selected, action: "delete" as const }];
   const slice = useSlice("damage", { changes });
+  // Reading the files again may take a marked object away.
+  useEffect(() => {
+    const kept = marks.filter(({ object }) => slice.data?.subjects.some(({ id }) => id === object.id));
+    if (slice.data && !slice.loading && kept.length < marks.length) store.marks.value = kept;
+  }, [slice.data]);
   return (
     <div class="view impact">
       {!slice.data && <ViewHeader title="Impact" />}

@@ -1,6 +1,7 @@
 import { ObjectLink } from "../../components/object-link";
 import { Paged } from "../../components/paged";
-import { effectMark, PageSheet } from "../../diagram/page";
+import { effectMark } from "../../diagram/marks";
+import { PageSheet } from "../../diagram/page";
 import { count, formatNumber } from "../../format";
 import type { Damage, ObjectId } from "../../generated/engine.js";
 import { useStore } from "../../state/context";

@@ -4,7 +4,7 @@ import { KindIcon } from "../../components/icon";
 import { Segmented } from "../../components/segmented";
 import { Empty, Loaded } from "../../components/states";
 import { ViewHeader } from "../../components/view-header";
-import { capitalise, kindNoun } from "../../format";
+import { capitalise, count, kindNoun } from "../../format";
 import type { Flow, Kind, LineageSlice } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
@@ -73,15 +73,17 @@ export function LineageView() {
   );
 }
 
-function Heading({ slice: { focus, summary, kinds } }: { slice: LineageSlice }) {
+function Heading({ slice: { focus, summary, gaps, kinds } }: { slice: LineageSlice }) {
   const store = useStore();
+  const doubt =
+    gaps > 0 ? ` ${count(gaps, "part")} of the files could not be read, so links may be missing.` : "";
   if (!focus) {
     const title = kinds.length > 0 ? summary : "Lineage";
     const hasTables = kinds.some(({ kind }) => kind === "table");
     const hint = hasTables
       ? "Pick one to follow it, or press / to search for any column, measure or visual."
       : NO_MODEL;
-    return <ViewHeader title={title} detail={hint} />;
+    return <ViewHeader title={title} detail={hint + doubt} />;
   }
   const title = (
     <span class="subject" title={`${capitalise(kindNoun(focus.kind))}: ${focus.name}`}>
@@ -91,9 +93,9 @@ function Heading({ slice: { focus, summary, kinds } }: { slice: LineageSlice }) 
     </span>
   );
   return (
-    <ViewHeader title={title} detail={summary}>
+    <ViewHeader title={title} detail={summary + doubt}>
       <Button icon="left" onClick={() => store.select(null)}>
-        Overview
+        Back to overview
       </Button>
       {store.panel.value?.name !== "inspector" && (
         <Button icon="info" onClick={() => store.select(focus.id)}>

@@ -62,7 +62,12 @@ const SLICE_COLUMNS: Column<LineageRow>[] = [
     title: "How",
     cell: (row) => (
       <span title={row.step ? `At the step ${row.step}` : undefined}>
-        {!row.certain && <Badge>Possible</Badge>} {tie(row)} {row.step && <bdi class="muted">{row.step}</bdi>}
+        {!row.certain && <Badge>Possible</Badge>} {tie(row)}{" "}
+        {row.step && (
+          <span class="muted">
+            at the step <bdi>{row.step}</bdi>
+          </span>
+        )}
       </span>
     ),
     sort: tie,

@@ -3,7 +3,7 @@ import { Badge } from "../../components/badge";
 import { numberColumn, objectColumn, textColumn } from "../../components/columns";
 import { Segmented } from "../../components/segmented";
 import { type Column, Table } from "../../components/table";
-import type { VisualMark } from "../../diagram/page";
+import type { VisualMark } from "../../diagram/marks";
 import type {
   BookmarkRow,
   FilterKind,

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Chooser } from "../../components/chooser";
 import { Segmented } from "../../components/segmented";
-import { Empty, Loaded } from "../../components/states";
+import { Empty, Loaded, Notice } from "../../components/states";
 import { ViewHeader } from "../../components/view-header";
 import { type CurrentModel, WithModel } from "../../components/with-model";
 import type { ObjectId } from "../../generated/engine.js";
@@ -55,6 +55,11 @@ function Security({ model, table, chooser }: CurrentModel) {
         <Segmented label="Part of security" options={TABS} value={tab} onChange={setTab} />
         <span class="push role-chooser">{controls}</span>
       </div>
+      {model.partial && (
+        <Notice tone="warning">
+          Part of this model could not be read, so roles or tables may be missing here.
+        </Notice>
+      )}
       {body}
     </>
   );

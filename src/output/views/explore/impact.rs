@@ -30,7 +30,7 @@ pub(crate) struct DamageRequest {
 
 #[apply(json)]
 pub(crate) struct Damage {
-    /// The changed objects that exist, and that can be changed.
+    /// The changed objects that exist.
     pub subjects: Vec<ObjectRef>,
     pub summary: String,
     /// The gravest first. Each comes after the one through which it is reached.
@@ -61,7 +61,8 @@ pub(crate) struct DamageRow {
 
 #[apply(json)]
 pub(crate) struct EffectCount {
-    pub effect: Effect,
+    /// None for all that rests on a possible edge, whatever its effect.
+    pub effect: Option<Effect>,
     pub count: usize,
 }
 
@@ -82,7 +83,7 @@ impl Damage {
             step: step.clone(),
             via: places.get(&reached.via).copied(),
         };
-        let effects = counted(listed.iter().map(|found| found.effect));
+        let effects = counted(listed.iter().map(|found| found.reached.certain.then_some(found.effect)));
         let visuals = listed
             .iter()
             .map(|found| found.reached.object)

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::Graph;
-use crate::model::{Gap, Kind, ModelId, Object, ObjectId, PageId};
+use crate::model::{Gap, GapScope, Kind, ModelId, Object, ObjectId, PageId};
 use crate::text::{count, list};
 
 /// How many rows one answer holds. The page could not take in and sort more without a stutter.
@@ -87,6 +87,11 @@ fn is_broken(cx: &Context, object: Object) -> bool {
             cx.lineage.dax.of(object).iter().flat_map(|formula| &formula.unresolved).any(|name| name.certain)
         }
     }
+}
+
+/// The gaps that could hide an object or a link.
+fn gaps_in_lineage<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Gap> {
+    cx.gaps().filter(|gap| !matches!(gap.scope, GapScope::Data | GapScope::Other))
 }
 
 fn describe_gap(gap: &Gap) -> String {

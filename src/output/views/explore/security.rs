@@ -98,7 +98,7 @@ fn reason(cx: &Context, role: &RoleReach, table: TableId) -> String {
     rows.into_iter().chain(columns).collect::<Vec<_>>().join(" · ")
 }
 
-/// "Europe limits the rows of 3 tables and hides 1 column. 5 tables stay open."
+/// "The role Europe limits the rows of 3 tables and hides 1 column. Its members see every row of 5 tables."
 fn summary(role: &str, tables: &[SecuredTable]) -> String {
     let with = |access| tables.iter().filter(|table| table.chosen == access).count();
     let deeds = [
@@ -109,9 +109,9 @@ fn summary(role: &str, tables: &[SecuredTable]) -> String {
     let done = deeds.into_iter().filter(|(_, amount, _)| *amount > 0);
     let done = list(done.map(|(verb, amount, noun)| format!("{verb} {}", count(amount, noun))), usize::MAX);
     match with(TableAccess::Open) {
-        _ if done.is_empty() => format!("{role} restricts nothing: its members see all the data."),
-        0 => format!("{role} {done}."),
-        open => format!("{role} {done}. Its members see every row of {}.", count(open, "table")),
+        _ if done.is_empty() => format!("The role {role} restricts nothing: its members see all the data."),
+        0 => format!("The role {role} {done}."),
+        open => format!("The role {role} {done}. Its members see every row of {}.", count(open, "table")),
     }
 }
 
@@ -200,7 +200,10 @@ mod tests {
         let slice = file.role("North", "Region", "[Id]  =\n 1").with_context(|cx| {
             RolesSlice::new(cx, &RolesRequest { model: cx.lineage.graph.id(ModelId(0)), role: None })
         });
-        assert_eq!(slice.summary, "North limits the rows of 2 tables. Its members see every row of 1 table.");
+        assert_eq!(
+            slice.summary,
+            "The role North limits the rows of 2 tables. Its members see every row of 1 table."
+        );
         let reasons: Vec<_> = slice.tables.iter().map(|table| table.reason.as_str()).collect();
         assert_eq!(reasons, ["Through Region", "[Id] = 1", ""]);
         assert_eq!(slice.carriers.len(), 1);

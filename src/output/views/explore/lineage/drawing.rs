@@ -177,7 +177,9 @@ impl Board<'_> {
         }
         if !lane.more.is_empty() {
             self.blocks.push(Block { lane: index, last: true, ..Block::default() });
-            let pages = pages_of(lane.more.iter().copied()).len();
+            let pages =
+                pages_of(lane.more.iter().copied().filter(|object| matches!(object, Object::Visual(_))))
+                    .len();
             let card = LineageCard {
                 note: (pages > 0).then(|| format!("on {}", count(pages, "page"))),
                 ..self.blank(CardRole::More, format!("+{} more", thousands(lane.more.len() as u64)))
@@ -230,7 +232,8 @@ impl Board<'_> {
             commonest(graph, graph.children(object).iter()).map(|(kind, amount)| count(amount, kind.noun()));
         let Object::Source(source) = object else { return amount };
         let connector = self.cx.lineage.m[source].connector_name();
-        Some(amount.map_or_else(|| connector.to_owned(), |amount| format!("{connector} · {amount}")))
+        let connector = (connector != graph.node(object).name).then(|| connector.to_owned());
+        connector.into_iter().chain(amount).reduce(|first, second| format!("{first} · {second}"))
     }
 
     fn blank(&self, role: CardRole, title: String) -> LineageCard {

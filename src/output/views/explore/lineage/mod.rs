@@ -16,7 +16,7 @@ use slice::{Slice, SliceScope};
 pub(crate) use table::LineageRows;
 use walk::Flow;
 
-use super::{KindCount, amounts, pages_of, tally};
+use super::{KindCount, amounts, gaps_in_lineage, pages_of, tally};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::Graph;
@@ -42,6 +42,8 @@ impl LineageRequest {
 pub(crate) struct LineageSlice {
     pub focus: Option<ObjectRef>,
     pub summary: String,
+    /// How many parts of the files could not be read, and so may hold more links.
+    pub gaps: usize,
     /// The kinds that can be filtered out, hidden ones included.
     pub kinds: Vec<KindCount>,
     pub drawing: LineageDrawing,
@@ -64,6 +66,7 @@ impl LineageSlice {
             } else {
                 amounts(&kinds)
             },
+            gaps: gaps_in_lineage(cx).count(),
             kinds: KindCount::list(kinds),
             drawing: LineageDrawing::new(cx, &Slice::cut(graph, &sketch, &request.scope)),
         }
@@ -74,15 +77,7 @@ impl LineageSlice {
 fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
     let sentence = |flow| {
         let side = sketch.spots.iter().filter(|(_, rank)| rank.flow == Some(flow)).map(|(object, _)| *object);
-        let kinds = tally(graph, side.clone());
-        match flow {
-            Flow::Upstream => origins(graph, side),
-            Flow::Downstream if kinds.is_empty() => "Nothing in the open files depends on it.".to_owned(),
-            Flow::Downstream => match pages_of(side).len() {
-                0 => format!("Feeds {}.", amounts(&kinds)),
-                pages => format!("Feeds {}. Shown on {}.", amounts(&kinds), count(pages, "page")),
-            },
-        }
+        if flow == Flow::Upstream { origins(graph, side) } else { uses(graph, side) }
     };
     // Nothing is ever upstream of a source or downstream of a page, so saying so would only puzzle.
     let goes_without_saying = |flow| match sketch.focus {
@@ -110,5 +105,15 @@ fn origins(graph: &Graph, upstream: impl Iterator<Item = Object> + Clone) -> Str
         (true, _) => format!("Reads {}.", count(sources, "source")),
         (false, 0) => format!("Depends on {inside}."),
         (false, _) => format!("Depends on {inside}, from {}.", count(sources, "source")),
+    }
+}
+
+fn uses(graph: &Graph, downstream: impl Iterator<Item = Object> + Clone) -> String {
+    let fed = amounts(&tally(graph, downstream.clone().filter(|object| !matches!(object, Object::Page(_)))));
+    match (fed.is_empty(), pages_of(downstream).len()) {
+        (true, 0) => "Nothing in the open files depends on it.".to_owned(),
+        (true, pages) => format!("Filters {}.", count(pages, "page")),
+        (false, 0) => format!("Feeds {fed}."),
+        (false, pages) => format!("Feeds {fed}. Shown on {}.", count(pages, "page")),
     }
 }
