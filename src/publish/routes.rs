@@ -178,7 +178,7 @@ const UNLESS_FIREWALLED: &str = ", unless a firewall or private endpoint blocks 
 fn by_network(connector: &Connector, network: Network, host: &str) -> Route {
     match network {
         Network::Private | Network::ThisMachine => {
-            Route::new(Cause::OnPremises, format!("{host} is on a private network."))
+            Route::new(Cause::OnPremises, format!("\"{host}\" can be reached only inside a private network."))
         }
         Network::Cloud(service) => Route::new(
             Cause::Cloud,
@@ -193,7 +193,9 @@ fn by_network(connector: &Connector, network: Network, host: &str) -> Route {
         }
         Network::Other => Route::new(
             Cause::ProbablyOnPremises,
-            format!("{host} is not a known cloud service, so it is probably on a private network."),
+            format!(
+                "{host} is not a known cloud service, so the service reaches it only if it is open to the internet."
+            ),
         ),
     }
 }

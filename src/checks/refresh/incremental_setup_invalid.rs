@@ -32,10 +32,15 @@ fn run(cx: &Context, out: &mut Findings) {
 }
 
 fn fault(cx: &Context, table: TableId, name: &str) -> Option<String> {
-    let Some((id, _)) = cx.workspace.shared_queries(table.model).find(|(_, query)| query.name == name) else {
+    // A parameter can also be loaded, as a table.
+    let Some((id, _)) =
+        cx.workspace.queries(table.model).find(|(id, _)| cx.workspace.query_name(*id) == name)
+    else {
         return Some(format!("there is no parameter called {name}"));
     };
-    if let Some(parameter) = cx.lineage.m.parameters.iter().find(|parameter| parameter.id == id) {
+    if let Some(parameter) =
+        cx.lineage.m.parameters.iter().find(|parameter| QueryId::Shared(parameter.id) == id)
+    {
         let is_date_time = match parameter.data_type.to_ascii_lowercase().as_str() {
             "any" => parameter
                 .value
@@ -54,7 +59,7 @@ fn fault(cx: &Context, table: TableId, name: &str) -> Option<String> {
         let Object::Query(id) = object else { return false };
         cx.lineage.m.query(*id).and_then(|query| query.tree.as_ref()).is_none_or(|tree| tree.error.is_some())
     };
-    let may_use = needed.contains(&QueryId::Shared(id).into()) || needed.iter().any(is_unread);
+    let may_use = needed.contains(&id.into()) || needed.iter().any(is_unread);
     (!may_use).then(|| format!("its query does not use {name}"))
 }
 

@@ -29,12 +29,11 @@ fn run(cx: &Context, out: &mut Findings) {
             true => ("asks for the old ODBC driver", Severity::Warning),
             false => ("does not choose a driver, and will be moved off the old ODBC one", Severity::Info),
         };
-        let end = &FACTS.odbc_drivers_end;
+        let end = &FACTS.odbc_drivers_end.value;
         let message = format!(
-            "The call to {} {choice}. Its end is planned for {} (source: {}).",
+            "The call to {} {choice}. As of {}, its end is planned for {end}.",
             group.names(),
-            end.value,
-            end.edition
+            FACTS.as_of
         );
         group.report(cx, out, message).at_most(ceiling);
     }

@@ -33,10 +33,13 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
-/// Paths under one web address share its privacy level.
+/// Paths on one host are taken to share a privacy level.
 fn combines(cx: &Context, query: &Query) -> bool {
-    let mut places =
-        query.sources.iter().map(|id| &cx.lineage.m[*id].location).map(|at| (&at.address, &at.database));
+    let mut places = query
+        .sources
+        .iter()
+        .map(|id| &cx.lineage.m[*id].location)
+        .map(|at| (at.host().unwrap_or_else(|| at.address.clone()), &at.database));
     places.next().is_some_and(|first| places.any(|other| other != first))
 }
 

@@ -47,6 +47,7 @@ mod tests {
     use super::*;
     use crate::checks::refresh::testing::{ORDERS, loading};
     use crate::fixture::Fixture;
+    use crate::model::StorageMode;
 
     fn after_removal(step: &str) -> Fixture {
         loading(&format!(r#"let Tidy = Table.RemoveColumns({ORDERS}, {{"Old"}}), Next = {step} in Next"#))
@@ -72,6 +73,13 @@ mod tests {
             Severity::Error,
             "did not select",
         );
+    }
+
+    #[test]
+    fn an_old_direct_query_table_does_not_run_its_m() {
+        let file = after_removal("Tidy").table("Sales", &["Old"]).mode("Sales", StorageMode::DirectQuery);
+        file.assert_fires(&CHECK, Severity::Error, "Old");
+        file.edit_model(|model| model.compatibility_level = Some(1465)).assert_silent(&CHECK);
     }
 
     #[test]

@@ -125,7 +125,7 @@ impl<'a> Group<'a> {
         let source = self.first().source;
         let start = format!("{} source{}", source.connector_name(), if self.is_plural() { "s" } else { "" });
         if source.location.to_string().is_empty() {
-            return format!("The {start}");
+            return start;
         }
         format!("{start} {}", list(self.members.iter().map(|found| found.source.name()), 3))
     }

@@ -1,6 +1,7 @@
-//! Native SQL: the tables that it reads, and the columns behind each one that it returns.
+//! Native queries, in SQL or Kusto: the tables that one reads, and the columns behind each that it returns.
 
 mod expression;
+pub(crate) mod kusto;
 mod query;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,9 @@ use sqlparser::dialect::{Dialect, GenericDialect, MsSqlDialect};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
+
+/// Stands for a piece of text that is not known. It can be read as a name, a value or a part of either.
+pub(crate) const UNKNOWN: &str = "_unknown_";
 
 /// The parser recurses with large frames and backtracks in parentheses, so its limits are far below the usual ones.
 const MOST_PARENTHESES: usize = 14;
@@ -55,6 +59,33 @@ pub(crate) struct ColumnRef {
     pub name: String,
     /// False for a bare name that may belong to another table.
     pub certain: bool,
+}
+
+impl Statement {
+    fn tidied(mut self) -> Self {
+        for references in [&mut self.row_inputs, &mut self.mentions] {
+            references.sort_unstable();
+            references.dedup();
+        }
+        self
+    }
+}
+
+impl Output {
+    fn empty() -> Self {
+        Self { is_complete: true, ..Self::default() }
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.inputs.extend(other.inputs);
+        self.is_complete &= other.is_complete;
+    }
+
+    fn tidied(mut self) -> Self {
+        self.inputs.sort_unstable();
+        self.inputs.dedup();
+        self
+    }
 }
 
 /// Where the text is not one query that can be parsed, only the names after `FROM` and `JOIN` are found.

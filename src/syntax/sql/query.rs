@@ -28,12 +28,7 @@ pub(super) fn statement(query: &Query) -> Statement {
     let mut reader = Reader::default();
     let select = reader.query(query);
     let is_followed = reader.spend(0);
-    let mut statement = Statement { select: is_followed.then_some(select), ..reader.statement };
-    for references in [&mut statement.row_inputs, &mut statement.mentions] {
-        references.sort_unstable();
-        references.dedup();
-    }
-    statement
+    Statement { select: is_followed.then_some(select), ..reader.statement }.tidied()
 }
 
 fn unfollowed() -> Relation {
@@ -42,23 +37,6 @@ fn unfollowed() -> Relation {
 
 fn parts(name: &ObjectName) -> Vec<&str> {
     name.0.iter().filter_map(|part| part.as_ident()).map(|part| part.value.as_str()).collect()
-}
-
-impl Output {
-    pub(super) fn empty() -> Self {
-        Self { is_complete: true, ..Self::default() }
-    }
-
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.inputs.extend(other.inputs);
-        self.is_complete &= other.is_complete;
-    }
-
-    fn tidied(mut self) -> Self {
-        self.inputs.sort_unstable();
-        self.inputs.dedup();
-        self
-    }
 }
 
 impl Relation {

@@ -58,3 +58,34 @@ fn deep_long_or_multiplying_queries_are_not_followed() {
         assert_eq!((statement.tables, statement.select), (vec!["t".to_owned()], None));
     }
 }
+
+fn kusto_outputs(text: &str) -> Vec<String> {
+    let statement = kusto::read(text);
+    let columns = &statement.select.as_ref().expect("it is read").columns;
+    columns
+        .iter()
+        .map(|column| format!("{} = {}", column.name, described(&statement, &column.inputs)))
+        .collect()
+}
+
+#[test]
+fn columns_pass_through_kusto_operators() {
+    let text = r#"let since = ago(2d); Logs | where at > since and body !contains @"a\" // | project old
+        | extend p = parse_json(body), ['Long name'] = iff(a == 1, b['key'], datetime(2024-01-01T00:00:00Z))
+        | summarize avg(tolong(p.value)), n = count() by bin(at, 1m), ['Long name']"#;
+    assert_eq!(
+        kusto_outputs(text),
+        ["Long name = Logs.a Logs.b", "at = Logs.at", "avg_p_value = Logs.body", "n = "]
+    );
+    assert_eq!(kusto_outputs("A | parse kind=regex s with * '/' vm:string"), ["vm = A.s"]);
+    let joined = "A | project k, x | join kind=inner (B | project k, y = z) on k | union (C | project x) | project x, y";
+    assert_eq!(kusto_outputs(joined), ["x = A.x C.x", "y = B.z"]);
+}
+
+#[test]
+fn an_unknown_kusto_operator_or_piece_of_text_ends_the_trail() {
+    let select = kusto::read("A | evaluate bag_unpack(p) | project x").select.unwrap();
+    assert_eq!((select.columns[0].inputs.len(), select.columns[0].is_complete), (0, false));
+    assert_eq!(kusto::read(&format!("A | take 5 {UNKNOWN}")).select, None);
+    assert_eq!(kusto_outputs(&format!("A | where a == {UNKNOWN} | project a")), ["a = A.a"]);
+}

@@ -25,8 +25,8 @@ pub(super) struct Table {
     pub is_doubtful: bool,
     /// It is the result of a query that loads a table.
     pub is_loaded: bool,
-    /// It comes from SQL, whose server may change the case of names. They are kept in lower case.
-    pub ignores_case: bool,
+    /// The outputs of SQL again, under their names in lower case.
+    pub in_any_case: NameMap<Slot>,
 }
 
 #[derive(Clone)]
@@ -83,9 +83,7 @@ impl Evaluator<'_> {
     /// A copy of a table for a step to change.
     pub(super) fn edit(&self, value: Value) -> Table {
         match value.shape {
-            Shape::Table(id) if !self.tables[id].is_loaded && !self.tables[id].ignores_case => {
-                self.tables[id].clone()
-            }
+            Shape::Table(id) if !self.tables[id].is_loaded => self.tables[id].clone(),
             _ => Table::over(&[value], false),
         }
     }
@@ -170,8 +168,9 @@ impl Evaluator<'_> {
     ) -> Option<Rc<[Value]>> {
         let table = &self.tables[id];
         hits.is_doubtful |= table.is_doubtful;
-        let slot =
-            if table.ignores_case { table.named.get(&name.to_lowercase()) } else { table.named.get(name) };
+        let in_any_case =
+            || Some(&table.in_any_case).filter(|map| !map.is_empty())?.get(&name.to_lowercase());
+        let slot = table.named.get(name).or_else(in_any_case);
         let value = match slot {
             Some(Slot::Present(value)) => *value,
             Some(&Slot::Loaded(value, column)) => {

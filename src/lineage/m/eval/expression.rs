@@ -137,9 +137,10 @@ impl<'a> Evaluator<'a> {
     /// Opens a `let` or a record, and evaluates the bindings that others need.
     fn bind(&mut self, scope: Scope<'a>, owner: NodeId) -> Scope<'a> {
         let count = scope.tree.bindings(owner).len();
-        self.spend(if self.callers.is_empty() { 0 } else { count });
+        let order = self.binding_orders[scope.query].get(&owner).cloned().unwrap_or_default();
+        self.spend(if self.callers.is_empty() { 0 } else { count + order.len() });
         let inner = self.push_frame(scope, owner, vec![Slot::Waiting; count]);
-        for index in self.binding_orders[scope.query].get(&owner).cloned().unwrap_or_default() {
+        for index in order {
             self.local_name(inner, owner, index);
         }
         inner

@@ -48,7 +48,11 @@ impl Evaluator<'_> {
         let first = arguments.at(0);
         let known = match name {
             "Value.NativeQuery" => Some(self.native_query(arguments)),
-            "Lines.FromBinary" => Some(self.read_content(None, first)),
+            // Power Query shows a text file as one column of lines.
+            "Lines.FromBinary" => {
+                let file = self.read_content(None, first);
+                Some(self.field(file, &"Column1".into(), true))
+            }
             "Binary.Buffer"
             | "Value.ReplaceType"
             | "Value.ReplaceMetadata"
@@ -147,6 +151,14 @@ impl Evaluator<'_> {
         let written = self.items(list).filter(|items| items.len() <= ITEMS_FOLLOWED);
         Some(match (function, written) {
             ("Buffer", _) => list,
+            ("Contains", Some(items))
+                if !arguments.has(2)
+                    && items.iter().chain([&arguments.at(1)]).all(|item| item.is_known()) =>
+            {
+                let is_there = items.iter().any(|item| self.same(*item, arguments.at(1)));
+                self.computed(arguments.0).with(Shape::Logical(Some(is_there)))
+            }
+            ("Count", Some(items)) => list.with(Shape::Number(items.len() as f64)),
             ("Transform", Some(items)) => {
                 let results = items.iter().map(|item| self.call_back(arguments.at(1), &[*item])).collect();
                 self.list(results)

@@ -7,7 +7,10 @@ use super::value::{Leaf, Marks, Shape, Value};
 use super::{Evaluator, Loaded, Segment, Use};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{ColumnTrace, MissingColumn, RangeUse, Traced};
-use crate::model::{ColumnId, ColumnKind, TableId};
+use crate::model::{ColumnId, ColumnKind, StorageMode, TableId};
+
+/// The compatibility level from which Desktop's models hold the M of a DirectQuery table.
+const M_RUNS_DIRECTLY_FROM: u32 = 1500;
 
 impl Evaluator<'_> {
     /// Gives the value that other queries see. It knows the loaded columns, so that no search goes past them.
@@ -86,8 +89,13 @@ impl Evaluator<'_> {
     }
 
     fn absent_column(&mut self, column: ColumnId, name: &Arc<str>, absent: Absent, result: Value) -> Traced {
+        // An older model keeps a DirectQuery table's M compiled to SQL, whose names need not be those of the M.
+        let is_old = self.workspace[column.table.model]
+            .compatibility_level
+            .is_some_and(|level| level < M_RUNS_DIRECTLY_FROM);
+        let is_compiled = is_old && self.workspace[column.table].mode() != Some(StorageMode::Import);
         match absent {
-            Absent(Some(cause)) => {
+            Absent(Some(cause)) if !is_compiled => {
                 self.trace
                     .missing
                     .push(MissingColumn { column: Some(column), ..self.missing(name, cause.clone()) });

@@ -26,6 +26,10 @@ impl<T> Default for NameMap<T> {
 }
 
 impl<T: Clone> NameMap<T> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn get(&self, name: &str) -> Option<&T> {
         let (mut entry, mut path) = (self.0.as_ref()?, HASHER.hash_one(name));
         while &*entry.name != name {

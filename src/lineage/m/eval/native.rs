@@ -2,16 +2,13 @@
 
 use std::sync::Arc;
 
-use super::columns::Table;
+use super::columns::{Slot, Table};
 use super::library::Arguments;
 use super::value::{Marks, Shape, Value};
 use super::{Evaluator, Segment, Use};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{HOLE_END, HOLE_START};
-use crate::syntax::sql::{self, ColumnRef, Output};
-
-/// Stands in SQL for a piece of text that is not known. It can be read as a name, a value or a part of either.
-const UNKNOWN: &str = "_unknown_";
+use crate::syntax::sql::{self, ColumnRef, Output, UNKNOWN};
 
 impl Evaluator<'_> {
     /// `Value.NativeQuery(target, text, parameters, options)`.
@@ -51,24 +48,36 @@ impl Evaluator<'_> {
     pub(super) fn run_native(&mut self, target: Value, place: usize, text: Value) -> Value {
         let written = self.written(text);
         let call = &mut self.trace.calls[self.trace.places[place].call];
-        let is_kusto = call.connector.is_some_and(|connector| connector.argument("cluster").is_some());
+        let is_kusto = call.connector.is_some_and(|connector| {
+            connector.argument("cluster").is_some() || connector.function == "AzureResourceGraph.Query"
+        });
         if is_kusto && written.chars().all(|c| c.is_alphanumeric() || c == '_') {
             return self.descend(target, place, Segment::Item(written.to_string()));
         }
         call.facts.native_queries.push(written.clone());
-        let is_sql = !is_kusto
-            && call.connector.is_none_or(|connector| !matches!(connector.category, "olap" | "azure"));
-        let statement =
-            (is_sql && self.spend(written.len() / 4)).then(|| sql::read(&without_holes(&written)));
-        let result = match statement {
-            Some(statement) => self.sql_result(target, place, &statement),
-            None => self.lost(format!("{} runs a native query that is not SQL", self.here()), target),
+        let is_followed = call.connector.is_none_or(|connector| connector.category != "olap");
+        let result = if is_followed && self.spend(written.len() / 16) {
+            let read = if is_kusto { sql::kusto::read } else { sql::read };
+            self.native_result(target, place, &read(&without_holes(&written)), !is_kusto)
+        } else {
+            self.lost(self.unfollowed_query(), target)
         };
         self.after(result, target).marked(if is_kusto { Marks::default() } else { Marks::NATIVE })
     }
 
-    fn sql_result(&mut self, target: Value, place: usize, statement: &sql::Statement) -> Value {
-        let lost = self.lost(format!("{} runs SQL that could not be followed", self.here()), target);
+    fn unfollowed_query(&self) -> String {
+        format!("{} runs a native query that could not be followed", self.here())
+    }
+
+    /// An SQL server may change the case of the names that it returns.
+    fn native_result(
+        &mut self,
+        target: Value,
+        place: usize,
+        statement: &sql::Statement,
+        ignores_case: bool,
+    ) -> Value {
+        let lost = self.lost(self.unfollowed_query(), target);
         let table = |name: &String| match name.contains(UNKNOWN) {
             true => lost,
             false => self.descend(target, place, Segment::SqlTable(name.clone())),
@@ -94,12 +103,15 @@ impl Evaluator<'_> {
         }
         let mut parts: Vec<Value> = select.stars.iter().map(|table| tables[*table]).collect();
         parts.extend((select.is_open || parts.is_empty()).then_some(lost));
-        let mut result = Table { ignores_case: true, ..Table::over(&parts, !select.is_union) };
+        let mut result = Table::over(&parts, !select.is_union);
         for Output { name, inputs, is_complete } in &select.columns {
             let mut values: Vec<Value> = inputs.iter().map(|found| column(self, found)).collect();
             values.extend((!is_complete).then_some(lost));
             let value = self.computed(&values);
-            result.put(&Arc::from(name.to_lowercase()), value);
+            result.put(&Arc::from(name.as_str()), value);
+            if ignores_case {
+                result.in_any_case.insert(name.to_lowercase().into(), Slot::Present(value));
+            }
         }
         self.add_table(result)
     }

@@ -31,7 +31,7 @@ impl<'a> Evaluator<'a> {
     fn binary(&mut self, left: Value, operator: Operator, right: Value) -> Value {
         use Operator::*;
         let result = self.computed(&[left, right]);
-        let is_known = |value: Value| value.is_constant() && !value.marks.any(Marks::UNSET);
+
         let shape = match (left.shape, operator, right.shape) {
             (_, Meta | As, _) => return left,
             (Shape::Null, Coalesce, _) => return self.after(right, left),
@@ -41,9 +41,14 @@ impl<'a> Evaluator<'a> {
             (Shape::Number(a), Subtract, Shape::Number(b)) => Shape::Number(a - b),
             (Shape::Logical(Some(a)), And, Shape::Logical(Some(b))) => Shape::Logical(Some(a && b)),
             (Shape::Logical(Some(a)), Or, Shape::Logical(Some(b))) => Shape::Logical(Some(a || b)),
-            (_, Equal | NotEqual, _) if is_known(left) && is_known(right) => {
+            (_, Equal | NotEqual, _) if left.is_known() && right.is_known() => {
                 Shape::Logical(Some(self.same(left, right) == (operator == Equal)))
             }
+            (Shape::Number(a), Less, Shape::Number(b)) | (Shape::Number(b), Greater, Shape::Number(a)) => {
+                Shape::Logical(Some(a < b))
+            }
+            (Shape::Number(a), LessOrEqual, Shape::Number(b))
+            | (Shape::Number(b), GreaterOrEqual, Shape::Number(a)) => Shape::Logical(Some(a <= b)),
             (_, Less | LessOrEqual | Greater | GreaterOrEqual, _) => {
                 return self.compare(result.with(Shape::Logical(None)), left, operator, right);
             }
@@ -137,6 +142,23 @@ impl<'a> Evaluator<'a> {
         format!("{HOLE_START}{name}{HOLE_END}").into()
     }
 
+    fn search_text(&mut self, name: &str, text: &str, sought: &str, arguments: &[Value]) -> Option<Value> {
+        let whole = self.computed(arguments);
+        // Splitting at any of some characters compares each with every character of the text.
+        self.spend(text.len().saturating_mul(if name == "Text.SplitAny" { sought.len() } else { 1 }))
+            .then_some(())?;
+        let pieces: Vec<&str> = match name {
+            "Text.StartsWith" => return Some(whole.with(Shape::Logical(Some(text.starts_with(sought))))),
+            "Text.EndsWith" => return Some(whole.with(Shape::Logical(Some(text.ends_with(sought))))),
+            "Text.Contains" => return Some(whole.with(Shape::Logical(Some(text.contains(sought))))),
+            _ if sought.is_empty() => return None,
+            "Text.Split" => text.split(sought).collect(),
+            _ => text.split(|c| sought.contains(c)).collect(),
+        };
+        let pieces = pieces.into_iter().map(|piece| whole.with(Shape::Text(self.add_text(piece)))).collect();
+        Some(self.list(pieces))
+    }
+
     /// Folds the library's text functions that addresses are commonly built with.
     pub(super) fn fold_text(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
         let first = *arguments.first()?;
@@ -153,6 +175,13 @@ impl<'a> Evaluator<'a> {
                 return self.spend(items.len()).then(|| self.join_text(whole, &items, &separator));
             }
             _ if self.budget.folded_bytes == 0 => return None,
+            (
+                "Text.StartsWith" | "Text.EndsWith" | "Text.Contains" | "Text.Split" | "Text.SplitAny",
+                _,
+                2,
+            ) => {
+                return self.search_text(name, &text(0)?, &text(1)?, arguments);
+            }
             ("Text.Lower", ..) => text(0)?.to_lowercase(),
             ("Text.Upper", ..) => text(0)?.to_uppercase(),
             ("Text.Trim", _, 1) => text(0)?.trim().to_owned(),

@@ -187,14 +187,13 @@ impl Evaluator<'_> {
     }
 
     fn resolution(&self, value: Value) -> Resolution {
-        let is_exact = |value: Value| value.is_constant() && !value.marks.any(Marks::UNSET);
         let is_query_string = |text: &Arc<str>| {
             text.split(HOLE_START).next().is_some_and(|known| known.contains("://") && known.contains('?'))
         };
         let varies = value.marks.any(Marks::SOURCE | Marks::ROW);
         match value.shape {
-            _ if is_exact(value) => Resolution::Constant,
-            Shape::Record(record) if self.records[record].iter().all(|(_, field)| is_exact(*field)) => {
+            _ if value.is_known() => Resolution::Constant,
+            Shape::Record(record) if self.records[record].iter().all(|(_, field)| field.is_known()) => {
                 Resolution::Constant
             }
             _ if !varies && value.marks.any(Marks::UNSET | Marks::UNREAD | Marks::START | Marks::END) => {

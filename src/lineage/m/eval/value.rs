@@ -79,6 +79,11 @@ impl Value {
         matches!(self.shape, Shape::Null | Shape::Logical(Some(_)) | Shape::Number(_) | Shape::Text(_))
     }
 
+    /// A constant, and not a parameter that has yet to be given one.
+    pub fn is_known(self) -> bool {
+        self.is_constant() && !self.marks.any(Marks::UNSET)
+    }
+
     pub fn is_function(self) -> bool {
         matches!(self.shape, Shape::Closure { .. } | Shape::Library(_))
     }

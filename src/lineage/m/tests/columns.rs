@@ -91,7 +91,7 @@ fn nothing_is_guessed_past_what_is_not_followed() {
             "step \"Odd\" of T calls Table.TransformColumnNames",
         ),
         ("Table.RenameColumns(A, Table.ToRows(B))", "Table.RenameColumns"),
-        (r#"Sql.Database("db", "shop", [Query = "exec report"])"#, "SQL"),
+        (r#"Sql.Database("db", "shop", [Query = "exec report"])"#, "native query"),
         ("Table.Sort(A,", "could not be read"),
     ] {
         let lineage = over_tables(m);

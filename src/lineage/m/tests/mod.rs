@@ -1,5 +1,6 @@
 mod cases;
 mod columns;
+mod corpus;
 mod limits;
 mod sources;
 
