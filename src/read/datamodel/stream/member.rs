@@ -69,6 +69,11 @@ impl<'a> Member<'a> {
         Ok(self.window.get(range))
     }
 
+    /// How many of the bytes just before `position` are in memory.
+    pub fn held_before(&self, position: u64) -> u64 {
+        if position <= self.window.end() { position.saturating_sub(self.window.start) } else { 0 }
+    }
+
     /// Reads whatever has not been read in order yet, and compares the ZIP's checksum.
     pub fn verify(&mut self, progress: &dyn Fn(f64)) -> Result<()> {
         let Some(expected) = self.location.crc32 else { return Ok(()) };

@@ -1,5 +1,6 @@
 //! Gives ranges of the decoded backup, whichever way it is stored, without holding it whole.
 
+mod chunks;
 mod forward;
 mod member;
 mod walk;
@@ -8,6 +9,7 @@ mod window;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::chunks::Chunks;
 use self::forward::Forward;
 use self::member::Member;
 use self::walk::Walk;
@@ -96,14 +98,10 @@ impl<'a> Stream<'a> {
         decoded_limit(len, self.stored_len)
     }
 
-    /// Reads backwards from now on, if the stream allows it. `lengths` are as for [`Walk::new`].
+    /// Reads backwards from now on, if the stream allows it. `lengths` are as for [`Chunks::new`].
     pub fn start_walking(&mut self, lengths: [u64; 2]) -> bool {
         let Kind::Xpress9 { first_chunk } = self.kind else { return false };
-        let prefix = self.member.read(first_chunk..first_chunk + ChunkLengths::BYTES as u64, 0);
-        self.walk = prefix
-            .and_then(ChunkLengths::parse)
-            .ok()
-            .and_then(|first| Walk::new(&mut self.member, first_chunk, first.raw as u64, lengths));
+        self.walk = Chunks::new(&mut self.member, first_chunk, lengths).map(Walk::new);
         self.walk.is_some()
     }
 

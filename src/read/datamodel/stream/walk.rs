@@ -1,32 +1,23 @@
 //! Reads a range near the end of an XPress9 stream without decoding what lies before it.
 //!
-//! A block parses without its history, into cells that hold a byte or point to one before the block. Each byte
-//! of the range is a question that follows such pointers back until a literal answers it. Nothing is guessed:
-//! the walk ends when no question is left, at the start of the session if need be.
+//! A block parses without its history, into cells that hold a byte or point to one before the block. Each
+//! earlier byte that the range points to is a question, which follows such pointers back until a literal answers
+//! it. Nothing is guessed: the walk ends when no question is left, at the start of the session if need be.
 
 use std::ops::Range;
 
+use super::chunks::{Chunk, Chunks};
+use super::corrupt;
 use super::member::Member;
-use super::{ChunkLengths, corrupt};
-use crate::error::Result;
-use crate::read::datamodel::xpress9::{Block, HEADER_BYTES, MAGIC, SLACK};
+use crate::error::{Error, Result};
+use crate::read::datamodel::xpress9::SLACK;
 
-/// Chunks that decode to more are left to the forward reader, since a cell takes four bytes.
-const LONGEST_CHUNK: usize = 4 << 20;
-/// How far before a chunk's end to look for its start: the usual chunk first, then the longest.
-const SEARCHES: [u64; 2] = [(2 << 20) + (64 << 10), 2 * LONGEST_CHUNK as u64];
+/// Real streams raise thousands of questions. Past this many, going forward takes less time and memory.
+const MOST_QUESTIONS: usize = 1 << 20;
+/// Carrying a question past a chunk costs about as much as decoding this many bytes.
+const QUESTION_COST: u64 = 16;
 
-/// A chunk of one block.
-#[derive(Clone, Copy)]
-struct Chunk {
-    /// Where its prefix starts in the member.
-    packed_start: u64,
-    /// Where its bytes start in the output.
-    start: u64,
-    block: Block,
-}
-
-/// The byte at `position` of the output is wanted at `target` in the result.
+/// The byte at `position` of the output is wanted at `target` in the buffer.
 #[derive(Clone, Copy)]
 struct Question {
     position: u64,
@@ -34,23 +25,13 @@ struct Question {
 }
 
 pub(super) struct Walk {
-    first_chunk: u64,
-    /// The chunks found so far, from the last one backwards.
-    chunks: Vec<Chunk>,
+    chunks: Chunks,
     cells: Vec<u32>,
 }
 
 impl Walk {
-    /// Finds the last chunk. Hopping from the first one would take a read for each, so its place in the output
-    /// comes from `lengths`, the lengths that the output may have: the one that fits chunks of `chunk_len`.
-    /// A caller must confirm the choice by what it then reads.
-    pub fn new(member: &mut Member, first_chunk: u64, chunk_len: u64, lengths: [u64; 2]) -> Option<Self> {
-        let mut walk = Self { first_chunk, chunks: Vec::new(), cells: Vec::new() };
-        let (packed_start, block) = walk.chunk_ending_at(member.stored_len()?, member).ok()?;
-        let starts = lengths.into_iter().filter_map(|len| len.checked_sub(block.len as u64));
-        let start = starts.into_iter().find(|start| start.is_multiple_of(chunk_len))?;
-        walk.chunks.push(Chunk { packed_start, start, block });
-        Some(walk)
+    pub fn new(chunks: Chunks) -> Self {
+        Self { chunks, cells: Vec::new() }
     }
 
     /// `progress` hears of each position that the walk has gone back to.
@@ -60,83 +41,98 @@ impl Walk {
         range: Range<u64>,
         progress: &dyn Fn(u64),
     ) -> Result<Vec<u8>> {
-        if range.end > self.chunks[0].start + self.chunks[0].block.len as u64 {
-            return Err(corrupt("a file lies past its end"));
+        let own = self.chunks.covering(&range, member)?;
+        let reach = |chunk: &Chunk| chunk.start.saturating_sub(chunk.block.window() as u64);
+        // The buffer holds the range, and before it the few bytes that the range needs.
+        let base = own.iter().map(reach).fold(range.start, u64::min);
+        let index = |position: u64| (position - base) as usize;
+        let mut buffer = vec![0; index(range.end)];
+
+        let mut questions = Vec::new();
+        for chunk in own.iter().filter(|chunk| reach(chunk) < range.start) {
+            for &cell in &self.decode(chunk, member)?[chunk.overlap(&range)] {
+                let Some(position) = chunk.source_of(cell)?.filter(|&source| source < range.start) else {
+                    continue;
+                };
+                // Until its answer comes, a byte only says that it has been asked for.
+                if std::mem::replace(&mut buffer[index(position)], 1) == 0 {
+                    questions.push(Question { position, target: index(position) as u32 });
+                }
+                if questions.len() > MOST_QUESTIONS {
+                    return Err(not_worth_walking());
+                }
+            }
         }
-        let mut result = vec![0; (range.end - range.start) as usize];
-        let mut questions: Vec<Question> = Vec::new();
+        self.answer(questions, &mut buffer, member, progress)?;
+
+        for chunk in &own {
+            let first = index(chunk.start.max(range.start));
+            for (at, &cell) in (first..).zip(&self.decode(chunk, member)?[chunk.overlap(&range)]) {
+                buffer[at] = chunk.source_of(cell)?.map_or(cell as u8, |source| buffer[index(source)]);
+            }
+        }
+        buffer.drain(..index(range.start));
+        Ok(buffer)
+    }
+
+    /// Goes back chunk by chunk, skipping those in which no question falls.
+    fn answer(
+        &mut self,
+        mut questions: Vec<Question>,
+        buffer: &mut [u8],
+        member: &mut Member,
+        progress: &dyn Fn(u64),
+    ) -> Result<()> {
         // Pairs of targets that turned out to want the same byte: the one that waits, and the one that asks on.
         let mut merged: Vec<(u32, u32)> = Vec::new();
-        for number in 0.. {
-            let chunk = self.chunk(number, member)?;
-            let own = range.start.max(chunk.start)..range.end.min(chunk.start + chunk.block.len as u64);
-            let inside = questions.split_off(questions.partition_point(|asked| asked.position < chunk.start));
-            if !(own.is_empty() && inside.is_empty()) {
-                let cells = self.decode(chunk, member)?;
-                let own = own.map(|position| Question { position, target: (position - range.start) as u32 });
-                for Question { position, target } in own.chain(inside) {
-                    match cells[(position - chunk.start) as usize] {
-                        byte @ ..=255 => result[target as usize] = byte as u8,
-                        pointer => match chunk.start.checked_sub(u64::from(pointer - 255)) {
-                            Some(position) => questions.push(Question { position, target }),
-                            None => return Err(corrupt("a match starts before the data")),
-                        },
-                    }
+        let mut budget = 4 * QUESTION_COST * MOST_QUESTIONS as u64;
+        merge(&mut questions, &mut merged);
+        while let Some(latest) = questions.last() {
+            let chunk = self.chunks.at(latest.position, member)?;
+            budget += chunk.block.len as u64;
+            budget =
+                budget.checked_sub(QUESTION_COST * questions.len() as u64).ok_or_else(not_worth_walking)?;
+            let cells = self.decode(&chunk, member)?;
+            let earlier = questions.partition_point(|question| question.position < chunk.start);
+            for Question { position, target } in questions.split_off(earlier) {
+                let cell = cells[(position - chunk.start) as usize];
+                match chunk.source_of(cell)? {
+                    Some(position) => questions.push(Question { position, target }),
+                    None => buffer[target as usize] = cell as u8,
                 }
-                merge(&mut questions, &mut merged);
-                progress(chunk.start);
             }
-            if questions.is_empty() && chunk.start <= range.start {
-                break;
-            } else if chunk.block.index == 0 && !questions.is_empty() {
-                return Err(corrupt("a match starts before the data"));
-            }
+            merge(&mut questions, &mut merged);
+            progress(chunk.start);
         }
         for &(waiting, asking) in merged.iter().rev() {
-            result[waiting as usize] = result[asking as usize];
+            buffer[waiting as usize] = buffer[asking as usize];
         }
-        Ok(result)
+        Ok(())
     }
 
-    /// The chunk that is `number` before the last. Callers go back one at a time.
-    fn chunk(&mut self, number: usize, member: &mut Member) -> Result<Chunk> {
-        if number == self.chunks.len() {
-            let next = self.chunks[number - 1];
-            let (packed_start, block) = self.chunk_ending_at(next.packed_start, member)?;
-            let start = next.start.checked_sub(block.len as u64).filter(|_| next.block.follows(Some(&block)));
-            let start = start.ok_or_else(|| corrupt("its blocks are out of order"))?;
-            self.chunks.push(Chunk { packed_start, start, block });
-        }
-        Ok(self.chunks[number])
-    }
-
-    /// Looks back from `end` for a valid header whose lengths lead exactly there.
-    fn chunk_ending_at(&self, end: u64, member: &mut Member) -> Result<(u64, Block)> {
-        for reach in SEARCHES {
-            let from = end.saturating_sub(reach).max(self.first_chunk).min(end);
-            let bytes = member.read_behind(from..end)?;
-            let found = memchr::memmem::find_iter(bytes, &MAGIC).find_map(|at| {
-                let prefix = at.checked_sub(ChunkLengths::BYTES)?;
-                let lengths = ChunkLengths::parse(&bytes[prefix..]).ok()?;
-                let block = Block::parse(bytes.get(at..at + HEADER_BYTES)?).ok()?;
-                let fits = lengths.packed == bytes.len() - at
-                    && (lengths.packed, lengths.raw) == (block.packed_len(), block.len)
-                    && (1..=LONGEST_CHUNK).contains(&block.len);
-                fits.then_some((from + prefix as u64, block))
-            });
-            if let Some(found) = found {
-                return Ok(found);
-            }
-        }
-        Err(corrupt("a chunk cannot be found"))
-    }
-
-    fn decode(&mut self, chunk: Chunk, member: &mut Member) -> Result<&[u32]> {
-        let start = chunk.packed_start + ChunkLengths::BYTES as u64;
-        let packed = member.read_behind(start..start + chunk.block.packed_len() as u64)?;
-        self.cells.resize(chunk.block.len + SLACK, 0);
-        chunk.block.decode(packed, &mut self.cells, 0).map_err(corrupt)?;
+    fn decode(&mut self, chunk: &Chunk, member: &mut Member) -> Result<&[u32]> {
+        self.cells.resize(self.cells.len().max(chunk.block.len + SLACK), 0);
+        chunk.block.decode(member.read_behind(chunk.payload())?, &mut self.cells, 0).map_err(corrupt)?;
         Ok(&self.cells)
+    }
+}
+
+impl Chunk {
+    /// The cells that lie in a range of the output.
+    fn overlap(&self, range: &Range<u64>) -> Range<usize> {
+        let cell = |position: u64| position.saturating_sub(self.start).min(self.block.len as u64) as usize;
+        cell(range.start)..cell(range.end)
+    }
+
+    /// The position that a cell points to. None if it holds its byte.
+    #[inline]
+    fn source_of(&self, cell: u32) -> Result<Option<u64>> {
+        let distance = u64::from(cell.saturating_sub(255));
+        match distance {
+            0 => Ok(None),
+            _ if distance <= self.start && self.block.index > 0 => Ok(Some(self.start - distance)),
+            _ => Err(corrupt("a match starts before the data")),
+        }
     }
 }
 
@@ -150,4 +146,9 @@ fn merge(questions: &mut Vec<Question>, merged: &mut Vec<(u32, u32)>) {
         }
         same
     });
+}
+
+/// Like any failure of a walk, it makes the container read forward instead.
+fn not_worth_walking() -> Error {
+    corrupt("it cannot be read from its end")
 }
