@@ -17,16 +17,11 @@ pub(crate) use source::*;
 
 use self::catalogue::{Catalogue, Namer};
 use self::queries::ModelQueries;
-use super::{Graph, Names};
+use super::Graph;
 use crate::model::{Gap, GapScope, Kind, QueryId};
 use crate::workspace::Workspace;
 
-pub(super) fn trace(
-    workspace: &Workspace,
-    _names: &Names,
-    graph: &mut Graph,
-    gaps: &mut Vec<Gap>,
-) -> QueryFacts {
+pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap>) -> QueryFacts {
     let (mut facts, mut catalogue) = (QueryFacts::default(), Catalogue::default());
     for (model, found) in workspace.models() {
         let mut queries = ModelQueries::read(workspace, model, gaps);

@@ -54,11 +54,6 @@ impl Source {
     pub fn tables_of(&self, model: ModelId) -> impl Iterator<Item = TableId> + Clone {
         self.tables.iter().copied().filter(move |table| table.model == model)
     }
-
-    /// The calls that a refresh of one model runs.
-    pub fn used_calls(&self, model: ModelId) -> impl Iterator<Item = &SourceCall> + Clone {
-        self.calls.iter().filter(move |call| call.used && call.query.model() == model)
-    }
 }
 
 /// It never holds a user name, a password or a URL's query string.

@@ -22,7 +22,6 @@ pub(crate) struct Connector {
     traits: &'static str,
     credentials: &'static str,
     end_of_life: &'static str,
-    docs: &'static str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,22 +94,17 @@ impl Connector {
         Some((words.next()?, words.next()))
     }
 
-    /// The address of the page that these facts come from.
-    pub fn docs(&self) -> String {
-        let site = if self.docs.contains("://") { "" } else { "https://learn.microsoft.com/" };
-        format!("{site}{}", self.docs)
-    }
-
     fn parse(line: &'static str) -> Self {
+        // The last column, the source, is for people who check the facts.
         let mut cells = line.split('\t');
-        let [function, name, category, arguments, gateway, _basis, traits, credentials, end_of_life, docs] =
+        let [function, name, category, arguments, gateway, _basis, traits, credentials, end_of_life] =
             std::array::from_fn(|_| cells.next().unwrap_or_default());
         let gateway = match gateway {
             "always" => GatewayNeed::Always,
             "never" => GatewayNeed::Never,
             _ => GatewayNeed::DependsOnHost,
         };
-        Self { function, name, category, gateway, arguments, traits, credentials, end_of_life, docs }
+        Self { function, name, category, gateway, arguments, traits, credentials, end_of_life }
     }
 }
 

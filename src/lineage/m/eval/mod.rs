@@ -70,6 +70,8 @@ pub(super) struct Loaded {
     pub range: RangeUse,
 }
 
+type Field = (Arc<str>, Value);
+
 struct Evaluator<'a> {
     workspace: &'a Workspace,
     queries: &'a ModelQueries<'a>,
@@ -78,7 +80,7 @@ struct Evaluator<'a> {
     sets: Vec<Set>,
     texts: Vec<Arc<str>>,
     lists: Vec<Rc<[Value]>>,
-    records: Vec<Rc<[(Arc<str>, Value)]>>,
+    records: Vec<Rc<[Field]>>,
     tables: Vec<columns::Table>,
     keys: Vec<navigation::Key>,
     frames: Vec<expression::Frame>,

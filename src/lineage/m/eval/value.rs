@@ -221,10 +221,11 @@ impl Evaluator<'_> {
         let mut open: Vec<(SetId, bool)> = sets.into_iter().map(|set| (set, true)).collect();
         let (mut found, mut seen) = (Vec::new(), HashSet::default());
         while let Some((id, certain)) = open.pop() {
+            // Most sets are a single leaf, and need no record of what was seen.
+            let is_only = open.is_empty() && seen.is_empty();
             match self.set(id) {
                 Set::Empty => {}
-                // Most sets are a single leaf, and need no record of what was seen.
-                _ if !(open.is_empty() && seen.is_empty()) && !seen.insert((id, certain)) => {}
+                _ if !is_only && !seen.insert((id, certain)) => {}
                 Set::Leaf(Leaf::Whole(table)) => {
                     let inputs = self.all_columns(Shape::Table(table).into()).inputs;
                     open.push((inputs, false));
