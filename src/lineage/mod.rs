@@ -48,7 +48,7 @@ impl Lineage {
         let joins = Joins::new(workspace, &names);
         let mut graph = nodes::graph_of(workspace);
         let mut gaps = Vec::new();
-        let m = m::trace(workspace,  &mut graph, &mut gaps);
+        let m = m::trace(workspace, &mut graph, &mut gaps);
         let dax = dax::resolve(workspace, &names, &joins, &mut graph, &mut gaps);
         structure::link(workspace, &names, &joins, &mut graph);
         let fields = report::resolve(workspace, &names, &mut graph);
