@@ -1,15 +1,21 @@
 //! The XML of a backup's header, directory and log.
 //!
-//! They run to megabytes of flat elements, of which three are wanted. Searching for those tags takes a tenth of
-//! the time that parsing them all does.
+//! They run to megabytes of flat elements, of which three are wanted. Searching for those tags spares parsing
+//! all the others.
 
 use std::borrow::Cow;
 
 use memchr::memmem::Finder;
 
+use crate::read::encoding;
+
 /// The text of a part in UTF-16 or UTF-8, as UTF-8.
 pub(super) fn to_utf8(bytes: &[u8]) -> Vec<u8> {
-    crate::read::encoding::decode(bytes.to_vec()).into_bytes()
+    match bytes {
+        // The log runs to megabytes, which are not worth copying first.
+        [0xff, 0xfe, units @ ..] => encoding::utf16(units, u16::from_le_bytes).into_bytes(),
+        _ => encoding::decode(bytes.to_vec()).into_bytes(),
+    }
 }
 
 /// Finds the elements of one name.

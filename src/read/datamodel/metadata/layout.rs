@@ -3,7 +3,7 @@
 use super::rows::{Groups, Index, Tables};
 use super::storage::{FileIndex, HASH_ENCODED};
 use super::{own_tables, words};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::DataType;
 use crate::read::datamodel::container::{Catalogue, File};
 use crate::read::datamodel::sqlite::{Database, Row, Value};
@@ -53,6 +53,9 @@ struct Layout<'a> {
 
 pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
     let database = Database::open(&catalogue.metadata)?;
+    if !database.has("ColumnStorage") {
+        return Err(Error::damaged("The data model does not say where its values are stored"));
+    }
     let tables = Tables::new(&database);
     let layout = Layout {
         files: FileIndex::new(&tables, &catalogue.files),

@@ -5,6 +5,7 @@ use crate::model::Model;
 use crate::privacy::values::{self, ValueKind};
 use crate::read::MemoryFiles;
 use crate::read::datamodel::preview;
+use crate::read::datamodel::testing::{BackupBuilder, database};
 
 fn open(stream: &[u8]) -> (MemoryFiles, Model) {
     (MemoryFiles::new().with("test.abf", stream), read_stream(stream).unwrap().model)
@@ -77,4 +78,11 @@ fn a_model_without_data_borrows_statistics_by_name() {
     let sales = &model.tables[1];
     assert_eq!((sales.rows, sales.columns[0].size.as_ref().unwrap().cardinality), (Some(12), Some(4)));
     assert!(sales.columns[1].size.is_none() && model.data.is_some());
+}
+
+#[test]
+fn values_that_cannot_be_located_are_a_gap_and_not_a_clean_scan() {
+    let metadata = database(&serde_json::json!({ "Table": [{ "Name": "Sales" }] }));
+    let (files, model) = open(&BackupBuilder::with_metadata(metadata).build());
+    assert_eq!(values::scan(&files, &model, &|_| {}).unwrap().gaps[0].part, "Stored values");
 }
