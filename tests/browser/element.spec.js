@@ -50,7 +50,13 @@ test("it takes the host's colours, and leaves its address, keys, styles and glob
     `<pbix-preflight theme="dark" style="width: 400px; --preflight-surface: rgb(1, 2, 3)"></pbix-preflight>`,
   );
   const element = page.locator("pbix-preflight");
-  await element.evaluate((target, text) => target.open([new File([text], "Shop.bim")]), MODEL);
+  // The second opening takes the place of the first, which is still under way.
+  await element.evaluate(
+    (target, text) =>
+      Promise.all(["First.bim", "Shop.bim"].map((name) => target.open([new File([text], name)]))),
+    MODEL,
+  );
+  await expect(button(element, /^Files/)).toContainText("Shop.bim");
   await button(element, "Sources").click();
   await page.keyboard.press("/");
   await expect(element.getByRole("combobox", { name: "Search" })).not.toBeFocused();

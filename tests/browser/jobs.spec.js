@@ -21,7 +21,7 @@ import {
   table,
   textFile,
 } from "./app-support.js";
-import { corpus, expect, pick, root, test } from "./support.js";
+import { appOnDisk, corpus, expect, pick, root, test } from "./support.js";
 
 const shop = (total) => bim({ tables: [table("Sales", ["Amount"], { Total: total })] });
 const BROKEN = "1 +\nSUM(Sales[Gone])";
@@ -191,6 +191,29 @@ test("after a fix, Reload asks for the folder again, keeps the place, and says w
   await expect(app(page)).toHaveAttribute("view", "sources");
   await expect(button(page.getByRole("banner"), /^Target/)).toContainText("Pro");
 });
+
+for (const place of ["on disk", "on a server"]) {
+  test(`a dropped folder is read again by Reload without asking, in the app ${place}`, async ({
+    page,
+    site,
+  }, testInfo) => {
+    const folder = copyOfSample(testInfo, "current/Sales.SemanticModel");
+    await page.goto(place === "on disk" ? appOnDisk : site.app);
+    const browser = await page.context().newCDPSession(page);
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await browser.send("Input.dispatchDragEvent", {
+        type,
+        x: 700,
+        y: 400,
+        data: { items: [], files: [folder], dragOperationsMask: 1 },
+      });
+    }
+    await expect(app(page)).toHaveAttribute("verdict");
+    replaceIn(join(folder, "definition/tables/Targets.tmdl"), "[Target] * 1.1", "[Gone] * 1.1");
+    await button(page, "Reload").click();
+    await expect(page.getByRole("list", { name: "New" })).toContainText("[Gone]");
+  });
+}
 
 test("a new drop of the same file says what went away", async ({ page, site }) => {
   await page.goto(site.app);

@@ -51,7 +51,7 @@ for (const colorScheme of ["light", "dark"]) {
     await search(page, "Net Sales");
     await expectAccessible(page, "Inspector");
     await goTo(page, "Impact");
-    for (const name of [/^Target/, /^Files/, /^Export/, /^Sign-off sheet/]) {
+    for (const name of [/^Target/, /^Files/, "Close panel", /^Export/, /^Sign-off sheet/]) {
       await button(page, name).first().click();
       await expectAccessible(page, String(name));
     }

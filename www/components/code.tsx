@@ -3,6 +3,7 @@ import { count } from "../format";
 import type { CodeToken, CodeView } from "../generated/engine.js";
 import { useStore } from "../state/context";
 import { Button } from "./button";
+import { reveal } from "./reveal";
 
 /** How many elements one block may draw. Longer code is shown a stretch at a time. */
 const BUDGET = 500;
@@ -14,10 +15,8 @@ export function CodeBlock({ code, marked }: { code: CodeView; marked?: number | 
   const { lines } = code;
   const [turned, setTurned] = useState<number>();
   const markedLine = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    setTurned(undefined);
-    markedLine.current?.scrollIntoView({ block: "nearest" });
-  }, [code, marked]);
+  useEffect(() => setTurned(undefined), [code, marked]);
+  useEffect(() => reveal(markedLine.current), [code, marked, turned === undefined]);
 
   const atMark = marked !== undefined && marked > fitting(lines);
   const first =

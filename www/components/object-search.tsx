@@ -4,6 +4,7 @@ import type { ObjectRef } from "../generated/engine.js";
 import { useSlice } from "../state/slice";
 import { Icon, KindIcon } from "./icon";
 import { usePopover } from "./popover";
+import { reveal } from "./reveal";
 
 type Props = { label: string; placeholder: string; onPick: (object: ObjectRef) => void; shortcut?: string };
 
@@ -24,7 +25,7 @@ export function ObjectSearch({ label, placeholder, onPick, shortcut }: Props) {
     setText("");
     setOpen(false);
   };
-  useEffect(() => activeOption.current?.scrollIntoView({ block: "nearest" }), [active]);
+  useEffect(() => reveal(activeOption.current), [active]);
   // Enter means the hit for all that was typed, which may still be on its way.
   useEffect(() => {
     if (!entered || loading) return;

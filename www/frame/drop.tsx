@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { Icon, type IconName } from "../components/icon";
-import { droppedSources } from "../state/sources";
+import { droppedSources } from "../state/dropped";
 import type { Store } from "../state/store";
 
 type Action = "open" | "add" | "compareWith";

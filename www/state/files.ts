@@ -167,7 +167,8 @@ export class Files {
         { onProgress: (now) => this.#show(now, signal) },
       );
     } catch (error) {
-      stop();
+      // After a cancellation the client may already be at work on the next files.
+      if (!signal.aborted) stop();
       throw error;
     } finally {
       signal.removeEventListener("abort", stop);
@@ -187,9 +188,11 @@ export class Files {
   async #fresh(sources: readonly FileSource[], added: readonly FileSource[] = []): Promise<FileSource[]> {
     const fresh: FileSource[] = [];
     for (const source of sources) {
-      const files = added.includes(source) ? source.files : await source.reread?.().catch(() => undefined);
+      const files = added.includes(source) ? undefined : await source.reread?.().catch(() => undefined);
       const candidate = files ? { ...source, files } : source;
-      fresh.push((await isReadable(candidate)) ? candidate : await this.#ask(source));
+      fresh.push(
+        added.includes(source) || (await isReadable(candidate)) ? candidate : await this.#ask(source),
+      );
     }
     return fresh;
   }

@@ -9,7 +9,7 @@ export type FileSource = {
   reread?: () => Promise<NamedBlob[]>;
 };
 
-const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
+export const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
 /** Groups files by the first part of their paths. */
 export function sourcesOf(files: Iterable<File | NamedBlob>): FileSource[] {
@@ -18,48 +18,12 @@ export function sourcesOf(files: Iterable<File | NamedBlob>): FileSource[] {
     const named =
       file instanceof Blob ? { path: file.webkitRelativePath || file.name || "file", blob: file } : file;
     const [name = "", ...rest] = named.path.split("/");
+    if (rest.some((part) => SKIPPED_FOLDERS.has(part))) continue;
     const source = sources.get(name) ?? { name, isFolder: rest.length > 0, files: [] };
     source.files.push(named);
     sources.set(name, source);
   }
   return [...sources.values()];
-}
-
-/** Call it inside the drop event: the browser empties `transfer` afterwards. */
-export function droppedSources(transfer: DataTransfer): Promise<FileSource[]> {
-  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  const plain = sourcesOf(transfer.files);
-  if (entries.length === 0) return Promise.resolve(plain);
-  const read = async (entry: FileSystemEntry): Promise<FileSource> => {
-    const reread = () => filesBelow(entry);
-    const known = entry.isFile && plain.find(({ name }) => name === entry.name);
-    return {
-      name: entry.name,
-      isFolder: entry.isDirectory,
-      files: known ? known.files : await reread(),
-      reread,
-    };
-  };
-  return Promise.all(entries.map(read));
-}
-
-async function filesBelow(entry: FileSystemEntry): Promise<NamedBlob[]> {
-  if (entry.isFile) {
-    const blob = await new Promise<File>((resolve, reject) =>
-      (entry as FileSystemFileEntry).file(resolve, reject),
-    );
-    return [{ path: entry.fullPath.replace(/^\//, ""), blob }];
-  }
-  if (SKIPPED_FOLDERS.has(entry.name)) return [];
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const children: FileSystemEntry[] = [];
-  for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
-      reader.readEntries(resolve, reject),
-    );
-    if (batch.length === 0) return (await Promise.all(children.map(filesBelow))).flat();
-    children.push(...batch);
-  }
 }
 
 /** Saving a file on disk makes the browser's `File` unreadable for good. */
