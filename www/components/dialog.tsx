@@ -10,6 +10,7 @@ export function Dialog({ title, onClose, children }: Props) {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
+    element?.querySelector<HTMLElement>(".input")?.focus();
     return () => element?.close();
   }, []);
   return (

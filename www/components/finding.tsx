@@ -21,24 +21,26 @@ export function Finding({ finding, compact }: { finding: FindingView; compact?: 
       )}
       <div class="finding-actions">
         {!compact && <ObjectChips objects={objects} />}
-        {finding.isNew && !compact && <span class="count">New since publishing</span>}
-        {place && (
-          <button type="button" class="text-button" onClick={() => store.select(place.object, place)}>
-            <Icon name="query" size={14} /> Show line {place.line}
-          </button>
-        )}
-        {visual && !compact && (
-          <button type="button" class="text-button" onClick={() => store.show("report", visual.id)}>
-            <Icon name="page" size={14} /> Show on the page
-          </button>
-        )}
-        {question && <AskButton question={question}>Answer a question to settle this</AskButton>}
-        <SuppressButton finding={finding} />
-        {origin && !compact && (
-          <span class="truncate count push" title={origin}>
-            {origin}
-          </span>
-        )}
+        <div class="finding-actions">
+          {finding.isNew && !compact && <span class="count">New since publishing</span>}
+          {place && (
+            <button type="button" class="text-button" onClick={() => store.select(place.object, place)}>
+              <Icon name="query" size={14} /> Show line {place.line}
+            </button>
+          )}
+          {visual && !compact && (
+            <button type="button" class="text-button" onClick={() => store.show("report", visual.id)}>
+              <Icon name="page" size={14} /> Show on the page
+            </button>
+          )}
+          {question && <AskButton question={question}>Answer to settle this</AskButton>}
+          <SuppressButton finding={finding} />
+          {origin && !compact && (
+            <span class="truncate count" title={origin}>
+              {origin}
+            </span>
+          )}
+        </div>
       </div>
     </div>
   );

@@ -3,21 +3,11 @@ import { Badge } from "../../components/badge";
 import { DocLink } from "../../components/doc-link";
 import { AskButton } from "../../components/finding";
 import { Fold } from "../../components/fold";
-import { ObjectLink } from "../../components/object-link";
-import { Paged } from "../../components/paged";
 import { count } from "../../format";
-import type {
-  FindingGroup,
-  ObjectId,
-  ObjectRef,
-  PlanRow,
-  PlanStep,
-  PlanTable,
-} from "../../generated/engine.js";
+import type { FindingGroup, PlanStep } from "../../generated/engine.js";
 import { useSlice } from "../../state/slice";
 import { FindingGroups } from "../verdict/groups";
-
-export type Objects = ReadonlyMap<ObjectId, ObjectRef>;
+import { type Objects, StepTable } from "./step-table";
 
 export function Steps({ steps, objects }: { steps: PlanStep[]; objects: Objects }) {
   const [open, setOpen] = useState<string>();
@@ -102,47 +92,6 @@ function Details({ step, groups, objects }: { step: PlanStep; groups: FindingGro
           </DocLink>
         ))}
       </p>
-    </div>
-  );
-}
-
-/** Its cells are sentences, so they wrap, and the rows come a page at a time. */
-function StepTable({ table: { title, columns, rows }, objects }: { table: PlanTable; objects: Objects }) {
-  const cell = (row: PlanRow, index: number) => {
-    const text = row.cells[index] ?? "";
-    const object = index === 0 && row.object && objects.get(row.object);
-    return object ? <ObjectLink object={{ ...object, name: text }} bare /> : text;
-  };
-  return (
-    <div class="stack">
-      <p class="eyebrow">{title}</p>
-      <Paged items={rows} size={10} noun={`rows of ${title}`}>
-        {(page) => (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
-          <section class="card table-frame" aria-label={title} tabIndex={0}>
-            <table class="table wrapping">
-              <thead>
-                <tr>
-                  {columns.map((column) => (
-                    <th key={column} scope="col">
-                      {column}
-                    </th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {page.map((row, at) => (
-                  <tr key={at}>
-                    {columns.map((column, index) => (
-                      <td key={column}>{cell(row, index)}</td>
-                    ))}
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </section>
-        )}
-      </Paged>
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { DocLink } from "../../components/doc-link";
 import { ObjectChips } from "../../components/object-chips";
 import type { PlanTodo } from "../../generated/engine.js";
 import { useStore } from "../../state/context";
-import type { Objects } from "./steps";
+import type { Objects } from "./step-table";
 
 export function Todos({ todos, objects }: { todos: PlanTodo[]; objects: Objects }) {
   const { done } = useStore();
