@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 
 /** The font family of the diagram, which a host page may have changed. */
 export const FontContext = createContext("sans-serif");
@@ -11,16 +11,20 @@ const LONGEST = 80;
 
 export type LabelStyle = keyof typeof FONTS;
 
-let ruler: OffscreenCanvasRenderingContext2D | null | undefined;
+/** One for each font, since changing a context's font is slow. */
+const rulers = new Map<string, OffscreenCanvasRenderingContext2D | null>();
 
 export function useTextWidth(): (text: string, style: LabelStyle) => number {
   const family = useContext(FontContext);
   return (text, style) => {
-    ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
-    if (!ruler) return 0;
     const font = `${FONTS[style]} ${family}`;
-    if (ruler.font !== font) ruler.font = font;
-    return ruler.measureText(text).width;
+    let ruler = rulers.get(font);
+    if (ruler === undefined) {
+      ruler = new OffscreenCanvas(1, 1).getContext("2d");
+      if (ruler) ruler.font = font;
+      rulers.set(font, ruler);
+    }
+    return ruler?.measureText(text).width ?? 0;
   };
 }
 
@@ -29,9 +33,13 @@ type Props = { text: string; x: number; y: number; room: number; style: LabelSty
 /** One line of text, cut to fit: SVG has no ellipsis of its own. */
 export function Label({ text, x, y, room, style, atEnd }: Props) {
   const widthOf = useTextWidth();
+  const shown = useMemo(
+    () => shorten(text, (candidate) => widthOf(candidate, style) <= room),
+    [text, style, room],
+  );
   return (
     <text class={`label-${style} ${atEnd ? "label-end" : ""}`} x={x} y={y}>
-      {shorten(text, (candidate) => widthOf(candidate, style) <= room)}
+      {shown}
     </text>
   );
 }

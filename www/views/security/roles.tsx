@@ -68,7 +68,7 @@ export function RoleDiagram({
   );
 }
 
-export function RoleMatrix({ slice: { tables, compared, roles, chosen } }: { slice: RolesSlice }) {
+export function RoleMatrix({ slice: { tables, compared, roles } }: { slice: RolesSlice }) {
   const access = (index: number) => (row: SecuredTable) => {
     const { label, icon, tone } = ACCESS[row.access[index] ?? "open"];
     if (tone === "neutral") return <span class="muted">{label}</span>;
@@ -86,7 +86,7 @@ export function RoleMatrix({ slice: { tables, compared, roles, chosen } }: { sli
       cell: access(index),
       sort: (row: SecuredTable) => row.access[index],
     })),
-    textColumn(`How ${roles[chosen]?.name} limits it`, (row) => row.reason),
+    textColumn("How the chosen role limits it", (row) => row.reason),
   ];
   return (
     <>

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::page::{Marks, PageDrawing};
-use super::{MOST_ROWS, counted, page_of};
+use super::{MOST_ROWS, brief, counted, page_of};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::{Action, Affected, Effect, Graph, Impact};
@@ -91,8 +91,12 @@ impl Damage {
         let mut pages = Vec::from_iter(counted(visuals.filter_map(page_of)));
         pages.sort_by_key(|(_, visuals)| Reverse(*visuals));
         Self {
+            summary: subjects
+                .clone()
+                .map(|object| graph.label(object))
+                .fold(impact.summary(graph), |summary, label| summary.replacen(&label, &brief(&label), 1)),
             subjects: subjects.map(|object| ObjectRef::new(graph, object)).collect(),
-            summary: impact.summary(graph),
+
             rows: sent.map(|found| row(found)).collect(),
             effects: effects.into_iter().map(|(effect, count)| EffectCount { effect, count }).collect(),
             page_count: pages.len(),
@@ -165,6 +169,17 @@ mod tests {
         let marked = |page: &PageDrawing| page.visuals.iter().map(|visual| visual.effect).collect::<Vec<_>>();
         let broken = Some(Effect::Breaks);
         assert_eq!(pages.iter().map(marked).collect::<Vec<_>>(), [vec![broken, None], vec![broken]]);
+    }
+
+    #[test]
+    fn a_long_name_does_not_push_the_answer_out_of_the_sentence() {
+        let name = format!("T[{}]", "W".repeat(500));
+        let summary = Fixture::new().measure(&name, "1").card(&name).with_context(|cx| {
+            let id = cx.lineage.graph.id(cx.lineage.graph.find(&name)[0]);
+            Damage::new(cx, &DamageRequest { changes: vec![ImaginedChange { id, action: Action::Delete }] })
+                .summary
+        });
+        assert!(summary.len() < 150 && summary.contains("W… breaks 1 visual"), "{summary}");
     }
 
     #[test]

@@ -99,6 +99,15 @@ fn describe_gap(gap: &Gap) -> String {
     format!("{}: {}", place.collect::<Vec<_>>().join(", "), gap.reason)
 }
 
+/// A name short enough for a heading, without the marks that would turn the rest of its sentence around.
+fn brief(name: &str) -> String {
+    const LONGEST: usize = 80;
+    let mut letters =
+        name.chars().filter(|letter| !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
+    let start: String = letters.by_ref().take(LONGEST).collect();
+    if letters.next().is_some() { start + "…" } else { start }
+}
+
 /// The start of some code, on one line.
 fn excerpt(code: &str) -> String {
     const LONGEST: usize = 160;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{MOST_ROWS, describe_gap, excerpt};
+use super::{MOST_ROWS, brief, describe_gap, excerpt};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::model::*;
@@ -73,7 +73,7 @@ impl RolesSlice {
         Self {
             roles: reaches.iter().map(|reach| ObjectRef::new(graph, reach.role)).collect(),
             chosen,
-            summary: summary(&cx.workspace[role.role].name, &tables),
+            summary: summary(&brief(&cx.workspace[role.role].name), &tables),
             carriers: role
                 .tables()
                 .filter_map(|(_, reach)| Some(graph.id(reach.via?.relationship)))

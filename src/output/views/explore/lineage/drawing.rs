@@ -10,7 +10,7 @@ use crate::model::{Kind, Object};
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, text_width};
 use crate::output::views::explore::{is_broken, pages_of, plural, tally};
-use crate::text::{count, thousands};
+use crate::text::{count, sentence_case, thousands};
 
 /// The space between lanes, and the widest card. A slice has many lanes to fit; the overview has many lines.
 const SLICE: (f32, f32) = (38.0, 232.0);
@@ -128,10 +128,6 @@ impl LineageCard {
     }
 }
 
-fn capitalised(noun: &str) -> String {
-    noun.chars().take(1).flat_map(char::to_uppercase).chain(noun.chars().skip(1)).collect()
-}
-
 fn legs(link: &Link) -> Vec<(Seat, Seat)> {
     link.through.map_or(vec![(link.from, link.to)], |query| vec![(link.from, query), (query, link.to)])
 }
@@ -201,7 +197,7 @@ impl Board<'_> {
             CardRole::Row => None,
             CardRole::Heading => self.home(object),
             _ if self.focus.is_none() => self.contents(object),
-            _ => reference.context.clone().or_else(|| Some(capitalised(reference.kind.noun()))),
+            _ => reference.context.clone().or_else(|| Some(sentence_case(reference.kind))),
         };
         let card = LineageCard {
             detail,

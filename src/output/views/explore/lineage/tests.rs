@@ -109,10 +109,11 @@ fn a_crowded_lane_shows_every_page_and_expands_on_request() {
     for visual in 0..40 {
         file = if visual == 39 { file.page("Last") } else { file }.card("Sales[Amount]");
     }
-    let closed = slice(&file, "Amount", &SliceScope::default());
+    let downstream = SliceScope { flow: Some(Flow::Downstream), ..SliceScope::default() };
+    let closed = slice(&file, "Amount", &downstream);
     assert_eq!(lanes(&closed)[1].last(), Some(&"+28 more"));
     assert!(closed.drawing.cards.iter().any(|card| card.title == "Last"));
-    let scope = SliceScope { expanded: vec![closed.drawing.lanes[1].key.clone()], ..SliceScope::default() };
+    let scope = SliceScope { expanded: vec![closed.drawing.lanes[1].key.clone()], ..downstream };
     assert_eq!(lanes(&slice(&file, "Amount", &scope))[1].last(), Some(&"+3 more"));
 }
 
