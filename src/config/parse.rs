@@ -175,6 +175,8 @@ fn reword(message: &str, line: &str) -> String {
     }
     let remedy = if line.contains(['“', '”', '‘', '’']) {
         "Replace the curly quotes with straight ones."
+    } else if line.contains('\u{a0}') {
+        "Type the line again: it holds a no-break space, as text copied from a web page often does."
     } else if line.contains('\\') {
         "Put text that holds a backslash in single quotes."
     } else if message.contains("duplicate") {

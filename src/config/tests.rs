@@ -62,6 +62,7 @@ fn a_mistake_gets_its_line_and_a_remedy() {
         ("[keep]\nobject = 'x'", "double brackets"),
         ("[[host]]\nname = \"sql01\\sales\"", "single quotes"),
         ("[profile]\nlicence = “pro”", "curly quotes"),
+        ("version\u{a0}= 1", "no-break space"),
         ("version = 2", "Line 1: This release reads version 1"),
         ("[[stage]]\nname = 'Only'", "Line 1: A pipeline has 2 to 10 stages"),
         ("[[stage]]\nname = 'A'\n[[stage]]\nname = 'a'", "Line 4: Each stage needs a name of its own."),

@@ -93,13 +93,6 @@ impl RoleReach {
     pub fn hides(&self, column: ColumnId) -> bool {
         self[column.table].hidden || self[column.table].hidden_columns.binary_search(&column).is_ok()
     }
-
-    /// The hops from a filtered table to this one. None for a table that is not reached.
-    pub fn path(&self, table: TableId) -> Vec<Hop> {
-        let mut path: Vec<Hop> = std::iter::successors(self[table].via, |hop| self[hop.from].via).collect();
-        path.reverse();
-        path
-    }
 }
 
 /// The reach of each role of a model, in the model's order.
@@ -170,8 +163,8 @@ mod tests {
         assert_eq!(access(&users(|link| link.cross_filter = Direction::Both)), [Filtered, Open, Open]);
         let both = users(|link| link.security_filter = Direction::Both);
         assert_eq!(access(&both), [Filtered, Reached, Reached]);
-        let path = reach(&both).path(TableId { model: ModelId(0), index: 2 });
-        assert_eq!(path.iter().map(|hop| hop.from.index).collect::<Vec<_>>(), [0, 1]);
+        let sales = TableId { model: ModelId(0), index: 2 };
+        assert_eq!(reach(&both)[sales].via.map(|hop| hop.from.index), Some(1));
     }
 
     #[test]

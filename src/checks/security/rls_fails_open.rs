@@ -139,7 +139,7 @@ fn combine(formula: &Formula, expr: Expr, parts: &[Value]) -> Value {
         _ if is(&["AND"]) => any(parts.iter().map(|part| part.not())).not(),
         (_, [part]) if expr.syntax() == Syntax::Not || is(&["NOT"]) => part.not(),
         _ if parts.iter().all(|part| matches!(part, Plain | Constant(_))) => Plain,
-        _ if has_fallback || parts.iter().any(|part| *part == Unknown) => Unknown,
+        _ if has_fallback || parts.contains(&Unknown) => Unknown,
         (Some(Operator::Equal | Operator::StrictEqual), [Decided(a), Constant(b)]) => Decided(a == b),
         (Some(operator), [Unmatched, Plain] | [Plain, Unmatched]) => {
             compare(formula, expr, operator, parts[0] == Unmatched)

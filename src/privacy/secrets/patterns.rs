@@ -228,12 +228,14 @@ fn named_value(text: &str, sign: usize, in_literal: bool) -> Option<Hit> {
     let rest = &rest[quote.map_or(0, |(open, _)| open.len())..];
     // Bounded, so that a text full of names is still read in linear time.
     let line = &rest[..rest.floor_char_boundary(4096)];
-    let line = &line[..run(line, |c| c != '\n' && c != '\r')];
     let scheme =
         if hint == Hint::Authorization { scheme_length(line.split('"').next().unwrap_or(line)) } else { 0 };
     let line = &line[scheme..];
     let value = match quote {
-        Some((_, close)) => &line[..line.find(close).unwrap_or(line.len())],
+        Some((_, close)) => {
+            let quoted = &line[..line.find(close).unwrap_or(line.len())];
+            &quoted[..run(quoted, |c| c != '\n' && c != '\r')]
+        }
         None => unquoted(line, setting, in_literal),
     };
     // Outside a literal, a quote after `Pwd=` more likely ends the text than starts the value.
@@ -255,6 +257,7 @@ fn unquoted(line: &str, setting: Setting, in_literal: bool) -> &str {
         let closes =
             |after: &str| after.trim_start().chars().next().is_none_or(|next| ",})]&".contains(next));
         match (setting, c) {
+            (_, '\n' | '\r') => true,
             (_, '#') if line[at..].starts_with("#(") => true,
             (Setting::Connection, '"') if in_literal => {
                 line[at..].strip_prefix("\"\"").is_some_and(closes) && !line[..at].ends_with('"')

@@ -247,6 +247,7 @@ impl Planner<'_> {
                 thousands(FACTS.direct_query_rows.value)
             ),
         )
-        .table("Pages", &["Page", "Visuals that query", "Of those, to the source"], ws.all_pages().map(row))
+        .cites("Query limits", &FACTS.visual_seconds)
+.table("Pages", &["Page", "Visuals that query", "Of those, to the source"], ws.all_pages().map(row))
     }
 }

@@ -19,6 +19,7 @@ use crate::config::{Config, Profile, Question};
 use crate::diff::Baseline;
 use crate::lineage::Lineage;
 use crate::model::*;
+use crate::service::facts::Fact;
 use crate::text::list;
 use crate::workspace::Workspace;
 
@@ -198,6 +199,12 @@ impl PlanStep {
         let table =
             PlanTable { title: title.into(), columns: columns.to_vec(), rows: rows.into_iter().collect() };
         self.tables.extend((!table.rows.is_empty()).then_some(table));
+        self
+    }
+
+    /// Links the page that a figure comes from.
+    fn cites(mut self, title: &'static str, fact: &Fact) -> Self {
+        self.sources.push(PlanLink { title, url: fact.url() });
         self
     }
 

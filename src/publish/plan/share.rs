@@ -71,8 +71,11 @@ impl Planner<'_> {
         };
         let hidden_columns =
             reach.tables().flat_map(|(_, found)| found.hidden_columns.iter().copied().map(Object::from));
-        let [filtered, reached, open] = [TableAccess::Filtered, TableAccess::Reached, TableAccess::Open]
-            .map(|access| self.names(with(access), MOST));
+        let [filtered, open] =
+            [TableAccess::Filtered, TableAccess::Open].map(|access| self.names(with(access), MOST));
+        let hops = with(TableAccess::Reached).filter_map(|table| reach[table.table()?].via);
+        let name = |table: TableId| &self.workspace[table].name;
+        let reached = list(hops.map(|hop| format!("{} (from {})", name(hop.to), name(hop.from))), MOST);
         self.row(
             reach.role,
             [filtered, reached, open, self.names(with(TableAccess::Hidden).chain(hidden_columns), MOST)],

@@ -85,7 +85,7 @@ fn a_gateway_for_direct_query_does_not_hold_up_the_refresh() {
 #[test]
 fn roles_and_unshown_columns_are_listed() {
     let secured = composite().table("Open", &["A"]).role("R", "Budget", "Budget[Amount] > 1");
-    assert_eq!(rows(&step(&secured, 9), 0), ["R|Budget|Sales|Open|"]);
+    assert_eq!(rows(&step(&secured, 9), 0), ["R|Budget|Sales (from Budget)|Open|"]);
     assert_eq!(rows(&step(&secured, 11), 0)[0], "Budget|1|Salary|Salary");
 }
 
