@@ -92,8 +92,19 @@ fn width(kind: u64) -> u64 {
     if kind < 12 { u64::from(FIXED[kind as usize]) } else { (kind - 12) / 2 }
 }
 
-#[inline]
+/// Nearly every one takes a single byte, and each look at a value passes those of all the columns before it.
+#[inline(always)]
 pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    match **bytes {
+        [byte @ ..0x80, ref rest @ ..] => {
+            *bytes = rest;
+            Some(byte.into())
+        }
+        _ => long_varint(bytes),
+    }
+}
+
+fn long_varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut value = 0;
     for _ in 0..8 {
         let byte = *bytes.split_off_first()?;
