@@ -43,8 +43,8 @@ export function WithModel({
       <Loaded slice={slice}>
         {() => (
           <Empty icon="model" title="No model is open">
-            These files hold only reports, which read a model that is kept elsewhere. Add that model's file to
-            see it here.
+            The model is kept elsewhere, or could not be read: the Verdict says which. Add its file to see it
+            here.
           </Empty>
         )}
       </Loaded>

@@ -49,7 +49,7 @@ export function Canvas({ label, size, anchor, subject, outlines, titles, ends, l
   useLayoutEffect(() => viewport.fit(anchor), [subject, window]);
   // The card that was pressed may be gone from the drawing that it brought.
   useLayoutEffect(() => {
-    if (byKeyboard.current)
+    if (byKeyboard.current && !surface.current?.matches(":focus-within"))
       surface.current?.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
     byKeyboard.current = false;
   }, [outlines]);

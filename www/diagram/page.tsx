@@ -23,7 +23,7 @@ type Props = {
   markOf: (visual: VisualBox) => VisualMark | undefined;
   /** Only marked visuals are labelled. */
   small?: boolean;
-  /** Hidden visuals are brought to the front, and labelled. */
+  /** Hidden visuals that show data are brought to the front, and labelled. */
   lifting?: boolean;
   onPick: (visual: ObjectId) => void;
 };
@@ -50,7 +50,8 @@ export function PageSheet({ page, markOf, small, lifting, onPick }: Props) {
           isCurrent && "current",
         ];
         // Real pages hold dozens of shapes and text boxes, whose bare type says nothing.
-        const isLabelled = !small && hidden === !!lifting && !(decorative && object.name === visual.typeName);
+        const isLabelled =
+          !small && !(decorative && (hidden || object.name === visual.typeName)) && hidden === !!lifting;
         const icon = mark?.icon ?? (hidden ? "hidden" : undefined);
         return (
           // biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useKeyWithClickEvents: the list does the same

@@ -42,7 +42,7 @@ export function ReportView() {
             <Report reports={reports} report={current} onPick={(id) => setPick({ id, selected })} />
           ) : (
             <Empty icon="report" title="No report is open">
-              These files hold only a model. Add the reports that read it, to see where each field is shown.
+              Add the reports that read this model, to see where each field is shown.
             </Empty>
           )
         }
@@ -57,7 +57,7 @@ function Report({ reports, report, onPick }: Props) {
   const store = useStore();
   const { page, pages, markedFor } = report;
   const [lifting, setLifting] = useState(false);
-  const hidden = page?.visuals.filter((visual) => visual.hidden).length ?? 0;
+  const hidden = page?.visuals.filter((visual) => visual.hidden && !visual.decorative).length ?? 0;
   const markOf = (visual: VisualBox) => {
     if (markedFor) return visual.broken ? BROKEN : visual.effect ? USES : undefined;
     return visual.broken ? BROKEN : effectMark(visual);

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Badge } from "../../components/badge";
 import { Icon, KindIcon } from "../../components/icon";
+import { clamp } from "../../diagram/geometry";
 import { count } from "../../format";
 import type { ObjectId, PageTab } from "../../generated/engine.js";
 
@@ -16,7 +17,14 @@ export function PageList({ pages, current, onPick }: Props) {
   const shown = pages.slice(first, first + 2 * REACH);
   const later = pages.length - first - shown.length;
   useLayoutEffect(() => {
-    list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // Only the list scrolls: `scrollIntoView` would move a host's page too.
+    const tab = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (!list.current || !tab) return;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = list.current;
+    list.current.scrollTo(
+      clamp(scrollLeft, tab.offsetLeft + tab.offsetWidth - clientWidth, tab.offsetLeft),
+      clamp(scrollTop, tab.offsetTop + tab.offsetHeight - clientHeight, tab.offsetTop),
+    );
   }, [current]);
   const jump = (to: number, label: string) => (
     <button type="button" class="muted" onClick={() => onPick(pages[to]?.object.id ?? current)}>
