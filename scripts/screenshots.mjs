@@ -12,8 +12,8 @@ if (!existsSync(app)) fail("The app is not built. Run `npm run build` first.");
 
 const browser = await chromium.launch({ executablePath: needProgram("chromium") });
 const page = await browser.newPage({
-  viewport: { width: 1440, height: 860 },
-  deviceScaleFactor: 1.5,
+  viewport: { width: 1600, height: 940 },
+  deviceScaleFactor: 1.25,
   reducedMotion: "reduce",
 });
 
@@ -21,6 +21,7 @@ const page = await browser.newPage({
 async function shoot(name) {
   await page.getByRole("heading", { level: 1 }).waitFor();
   await page.mouse.move(0, 0);
+  await page.locator(":focus").evaluateAll((focused) => focused.map((element) => element.blur()));
   // Slices and layouts arrive one after another, and nothing marks the last.
   await page.waitForTimeout(1500);
   await page.screenshot({ path: join(root, `docs/images/${name}.png`) });
@@ -33,12 +34,12 @@ await shoot("verdict");
 
 await page.getByRole("combobox", { name: "Search" }).fill("Net Sales");
 await page.keyboard.press("Enter");
-await page.getByRole("button", { name: "What if deleted?" }).focus();
-await page.getByRole("button", { name: "What if deleted?" }).blur();
-await shoot("lineage");
-
 await page.getByRole("button", { name: "What if deleted?" }).click();
 await page.getByRole("button", { name: "Close panel" }).click();
+await page.getByRole("navigation").getByRole("button", { name: "Lineage" }).click();
+await shoot("lineage");
+
+await page.getByRole("navigation").getByRole("button", { name: "Impact" }).click();
 await page.emulateMedia({ colorScheme: "dark" });
 await shoot("impact");
 await browser.close();

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "./icon";
+import { reveal } from "./reveal";
 
 type Props = {
   summary: ComponentChildren;
@@ -15,9 +16,15 @@ type Props = {
 export function Fold({ summary, open = false, onToggle, class: extra = "", children }: Props) {
   const [own, setOwn] = useState(open);
   const shown = onToggle ? open : own;
+  const heading = useRef<HTMLButtonElement>(null);
+  // Opening one may close another above it, which would carry this one out of sight.
+  useLayoutEffect(() => {
+    if (shown && heading.current?.matches(":focus")) reveal(heading.current);
+  }, [shown]);
   return (
     <div class={`fold ${extra}`}>
       <button
+        ref={heading}
         type="button"
         class="fold-summary"
         aria-expanded={shown}
