@@ -21,17 +21,17 @@ pub fn mashup(data: &[u8]) {
 
 /// A whole file of any kind.
 pub fn package(data: &[u8]) {
-    analyse(MemoryFiles::new().with("a.pbix", data));
+    analyse(MemoryFiles::new().with("a.pbix", data), data);
 }
 
 /// A `model.bim`.
 pub fn tmsl(data: &[u8]) {
-    analyse(project(&[("S.SemanticModel/model.bim", data)]));
+    analyse(project(&[("S.SemanticModel/model.bim", data)]), data);
 }
 
 /// A whole model as one TMDL file.
 pub fn tmdl(data: &[u8]) {
-    analyse(project(&[("S.SemanticModel/definition/model.tmdl", data)]));
+    analyse(project(&[("S.SemanticModel/definition/model.tmdl", data)]), data);
 }
 
 /// DAX, as a measure, a calculated column and a row filter.
@@ -49,7 +49,10 @@ pub fn m(data: &[u8]) {
 /// A legacy `report.json`.
 pub fn legacy_report(data: &[u8]) {
     let model = model("1", "1").to_string();
-    analyse(project(&[("S.SemanticModel/model.bim", model.as_bytes()), ("S.Report/report.json", data)]));
+    analyse(
+        project(&[("S.SemanticModel/model.bim", model.as_bytes()), ("S.Report/report.json", data)]),
+        data,
+    );
 }
 
 /// The files of a PBIR report in the order below, separated by zero bytes.
@@ -65,7 +68,10 @@ pub fn pbir_report(data: &[u8]) {
     ];
     let model = model("1", "1").to_string();
     let files = FILES.into_iter().zip(data.split(|&byte| byte == 0));
-    analyse(project(&files.chain([("S.SemanticModel/model.bim", model.as_bytes())]).collect::<Vec<_>>()));
+    analyse(
+        project(&files.chain([("S.SemanticModel/model.bim", model.as_bytes())]).collect::<Vec<_>>()),
+        data,
+    );
 }
 
 fn model(dax: &str, m: &str) -> Value {
@@ -108,11 +114,15 @@ fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Goes through lineage, the checks and the outputs.
-fn analyse(files: MemoryFiles) {
+/// Goes through lineage, the checks and the outputs. Exports are slow, so the length of `data` picks one.
+fn analyse(files: MemoryFiles, data: &[u8]) {
     let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else { return };
-    std::hint::black_box((analysis.inspect(), analysis.unused(), analysis.impact("Sales[Key]").ok()));
-    for &format in ExportFormat::value_variants() {
-        std::hint::black_box(analysis.export(format, &ExportOptions::default()).ok());
-    }
+    let formats = ExportFormat::value_variants();
+    let export = analysis.export(formats[data.len() % formats.len()], &ExportOptions::default());
+    std::hint::black_box((
+        analysis.inspect(),
+        analysis.unused(),
+        analysis.impact("Sales[Key]").ok(),
+        export.ok(),
+    ));
 }

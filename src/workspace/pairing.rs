@@ -18,7 +18,8 @@ pub(crate) struct Pairing {
 pub enum PairingKind {
     /// The report names the model.
     Declared,
-    /// It was the only model given. Findings that rest on a guess are warnings at most.
+    /// It was the only model given, or the report names it in two ways that disagree.
+    /// Findings that rest on a guess are warnings at most.
     Guessed,
     /// The user settled it.
     Chosen,
@@ -51,7 +52,11 @@ impl Workspace {
         if chosen.is_some() || self.has_lost_its_model(report) {
             return chosen;
         }
-        let declared = self.declared_model(report).map(paired(PairingKind::Declared));
+        let declared = self.declared_model(report).map(|model| {
+            let kind =
+                if self.is_in_doubt(report, model) { PairingKind::Guessed } else { PairingKind::Declared };
+            Pairing { model, kind }
+        });
         declared.or_else(|| self.only_model().map(paired(PairingKind::Guessed)))
     }
 
@@ -102,6 +107,15 @@ impl Workspace {
             }
             Connection::None => None,
         }
+    }
+
+    /// Whether the connection gives a project's logical id but another model's name. Unlike the id of a published
+    /// model, a logical id is copied with its folder.
+    fn is_in_doubt(&self, report: &Report, model: ModelId) -> bool {
+        let (Connection::Live(live), model) = (&report.connection, &self[model]) else { return false };
+        let input = self.inputs.get(model.input as usize);
+        !model.is_called(&live.database)
+            && input.is_some_and(|input| input.format == InputFormat::Project && !input.published_before)
     }
 
     /// The only model given. A file that could not be read may have held another.

@@ -169,3 +169,15 @@ fn a_project_is_known_by_the_id_that_it_was_published_under() {
     );
     assert_eq!(pairs(&workspace)[0], Some(("repo/Zoo.Dataset", PairingKind::Declared)));
 }
+
+#[test]
+fn a_logical_id_beside_another_name_is_only_a_guess() {
+    let platform = file("repo/Zoo.Dataset/.platform", r#"{"config": {"logicalId": "7"}}"#);
+    for (catalog, kind) in
+        [("7", PairingKind::Declared), ("Aquarium;semanticmodelid=7", PairingKind::Guessed)]
+    {
+        let added = vec![platform.clone(), file("thin.pbix", zipped(&thin(catalog)))];
+        let workspace = open([repository(), added].concat(), &["thin.pbix", "repo"]);
+        assert_eq!(pairs(&workspace)[0], Some(("repo/Zoo.Dataset", kind)));
+    }
+}
