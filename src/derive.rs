@@ -50,6 +50,7 @@ macro_rules! json {
 }
 
 /// What the page sends to the worker.
+#[cfg(any(target_arch = "wasm32", test))]
 macro_rules! request {
     ($item:item) => {
         #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
@@ -59,4 +60,6 @@ macro_rules! request {
     };
 }
 
-pub(crate) use {json, request, stored, stored_enum, word};
+#[cfg(any(target_arch = "wasm32", test))]
+pub(crate) use request;
+pub(crate) use {json, stored, stored_enum, word};

@@ -77,7 +77,7 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
         outcome.not_checked.extend(out.skipped.map(|skipped| (check, skipped)));
     }
     outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
-    let prints = fingerprints(&outcome.findings, |object| cx.lineage.graph.id(object));
+    let prints = fingerprints(&outcome.findings, true, |object| cx.lineage.graph.id(object));
     outcome.findings.iter_mut().zip(prints).for_each(|(finding, print)| finding.fingerprint = print);
     mark_new(cx, &mut outcome.findings);
     suppress::apply(cx, &mut outcome);
@@ -98,18 +98,21 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
     let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();
     checks.sort_by_key(|check| check.id);
     checks.dedup_by_key(|check| check.id);
-    let before = run(&old, checks.into_iter());
-    let before = before.findings.iter().chain(before.suppressed.iter().map(|suppressed| &suppressed.finding));
+    let Outcome { findings: mut before, suppressed, .. } = run(&old, checks.into_iter());
+    before.extend(suppressed.into_iter().map(|suppressed| suppressed.finding));
+    let saved = baseline.workspace.saved();
+    // A key may name a server or a path, which an anonymous snapshot has under another name.
+    let by_key = saved.is_none_or(|saved| !saved.anonymous);
+    let prints = fingerprints(&before, by_key, |object| baseline.lineage.graph.id(object));
     // A snapshot remembers the findings that rest on values which it does not hold.
-    let saved = baseline.workspace.saved().into_iter().flat_map(|saved| saved.findings.clone());
-    let before: HashMap<_, _> =
-        saved.chain(before.map(|finding| (finding.fingerprint, finding.severity))).collect();
+    let mut known: HashMap<_, _> = saved.into_iter().flat_map(|saved| saved.findings.clone()).collect();
+    known.extend(prints.into_iter().zip(before.iter().map(|finding| finding.severity)));
     // An object that is itself new has no old id, and none of its findings can match.
     let old_id = |object| {
         baseline.diff.old_of(object).map_or(ObjectId::ROOT.with("new"), |old| baseline.lineage.graph.id(old))
     };
-    for (print, finding) in fingerprints(findings, old_id).into_iter().zip(findings) {
-        finding.new = Some(before.get(&print).is_none_or(|severity| *severity < finding.severity));
+    for (print, finding) in fingerprints(findings, by_key, old_id).into_iter().zip(findings) {
+        finding.new = Some(known.get(&print).is_none_or(|severity| *severity < finding.severity));
     }
 }
 
@@ -120,11 +123,14 @@ fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
 }
 
 /// A hash of each finding's check, subject and key. Findings that share all three are numbered.
-fn fingerprints(findings: &[Finding], id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
+fn fingerprints(findings: &[Finding], by_key: bool, id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
     let mut repeats = HashMap::<ObjectId, u32>::default();
     let print = |finding: &Finding| {
-        let print =
-            finding.subject().map_or(ObjectId::ROOT, &id_of).with(finding.check.id).with(&finding.key);
+        let print = finding.subject().map_or(ObjectId::ROOT, &id_of).with(finding.check.id).with(if by_key {
+            &finding.key
+        } else {
+            ""
+        });
         let repeat = repeats.entry(print).or_default();
         *repeat += 1;
         print.with(&repeat.to_string())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Version;
 use super::matching::Matches;
-use super::properties::{self, Property};
+use super::properties::{self, Form, Property};
 use crate::derive::{apply, word};
 use crate::lineage::Node;
 use crate::model::{Connection, Kind, Object};
@@ -154,12 +154,15 @@ fn detail(name: &str, old: Option<&Property>, new: Option<&Property>) -> Option<
     };
     let ([old_value, new_value], [old_meaning, new_meaning]) =
         (sides(|side| &side.value), sides(|side| &side.meaning));
-    let Property { code, alters, .. } = *old.or(new)?;
-    (old_value != new_value && old_meaning != new_meaning).then(|| Detail {
-        property: name.to_owned(),
-        old: old_value.to_owned(),
-        new: new_value.to_owned(),
-        code,
-        alters,
-    })
+    let Property { form, alters, .. } = *old.or(new)?;
+    if old_value == new_value || old_meaning == new_meaning {
+        return None;
+    }
+    let shown = |value: &str, article| match form {
+        Form::Hash(noun) if !value.is_empty() => format!("{article} {noun}"),
+        _ => value.to_owned(),
+    };
+    let (old, new) =
+        (shown(old_value, "a"), shown(new_value, if old_value.is_empty() { "a" } else { "another" }));
+    Some(Detail { property: name.to_owned(), old, new, code: form == Form::Code, alters })
 }

@@ -258,7 +258,9 @@ impl Diff {
                 return Vec::new();
             }
             let mut visuals = reached(new, &roots, &users, |effect, _| effect <= Effect::MayAlter);
-            self.broken_by(position).iter().for_each(|broken| drop(visuals.remove(&broken.visual)));
+            for broken in self.broken_by(position) {
+                visuals.remove(&broken.visual);
+            }
             visuals.into_iter().collect()
         };
         self.changes.iter().enumerate().map(altered).collect()

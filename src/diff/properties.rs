@@ -12,9 +12,17 @@ pub(super) struct Property {
     pub value: String,
     /// The value with each object under its new name, so that one that only follows a rename is no change.
     pub meaning: String,
-    pub code: bool,
+    pub form: Form,
     /// A change of it can change numbers.
     pub alters: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Text,
+    Code,
+    /// A hash, which means nothing to a reader. The noun says of what.
+    Hash(&'static str),
 }
 
 /// Gives the label that an object has in the new version, if both versions have it.
@@ -100,7 +108,7 @@ struct Sheet<'a> {
 
 impl Sheet<'_> {
     fn add(&mut self, name: &str, value: String, meaning: String, alters: bool) -> &mut Property {
-        let property = Property { value, meaning, code: false, alters };
+        let property = Property { value, meaning, form: Form::Text, alters };
         self.properties.entry(name.to_owned()).insert_entry(property).into_mut()
     }
 
@@ -117,7 +125,7 @@ impl Sheet<'_> {
     }
 
     fn code(&mut self, name: &str, text: &str, meaning: &str, alters: bool) {
-        self.add(name, text.to_owned(), without_layout(meaning), alters).code = true;
+        self.add(name, text.to_owned(), without_layout(meaning), alters).form = Form::Code;
     }
 
     /// The new name of an object that both versions have, and otherwise its name as written.
@@ -357,7 +365,8 @@ impl Sheet<'_> {
         self.note("Title", &visual.title);
         self.note("Hidden", flag(visual.hidden));
         self.note("Position", position(visual.position));
-        self.note("Formatting", &visual.formatting);
+        self.add("Formatting", visual.formatting.clone(), visual.formatting.clone(), false).form =
+            Form::Hash("style");
         let mut wells: BTreeMap<&str, (Vec<String>, Vec<String>)> = BTreeMap::new();
         for reference in visual.wells() {
             let (names, meanings) = wells.entry(&reference.detail).or_default();
@@ -395,14 +404,11 @@ impl Sheet<'_> {
                 }
                 None => what.to_owned(),
             };
-            conditions
-                .entry(name)
-                .or_default()
-                .push(format!("condition {}", condition.get(..6).unwrap_or(condition)));
+            conditions.entry(name).or_default().push(condition.clone());
         }
         for (name, conditions) in conditions {
             let value = sorted(conditions);
-            self.add(&name, value.clone(), value, alters);
+            self.add(&name, value.clone(), value, alters).form = Form::Hash("condition");
         }
     }
 }

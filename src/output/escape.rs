@@ -1,7 +1,6 @@
 //! Keeps text from a file as text, in each kind of output.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 /// A character that commands a terminal, or that turns the text after it around.
 fn is_command(c: char) -> bool {
@@ -38,7 +37,7 @@ pub(crate) fn json(json: String) -> String {
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         match c {
-            '\u{7f}'.. if is_command(c) => drop(write!(escaped, "\\u{:04x}", c as u32)),
+            '\u{7f}'.. if is_command(c) => escaped += &format!("\\u{:04x}", c as u32),
             _ => escaped.push(c),
         }
     }
@@ -61,7 +60,7 @@ pub(crate) fn markdown(text: &str) -> String {
         let starts_list = || matches!(c, '.' | ')') && before.bytes().all(|byte| byte.is_ascii_digit());
         match c {
             // Entities, since not every dialect of Markdown lets a backslash escape these.
-            '&' | '<' | '~' | '$' => drop(write!(escaped, "&#{};", c as u32)),
+            '&' | '<' | '~' | '$' => escaped += &format!("&#{};", c as u32),
             // A joiner is invisible, and is all that stops a host from making a link or notifying someone.
             '@' => escaped.push_str("@\u{2060}"),
             '#' => escaped.push_str("\\#\u{2060}"),

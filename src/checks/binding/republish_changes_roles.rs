@@ -59,10 +59,11 @@ fn run(cx: &Context, out: &mut Findings) {
             ),
         );
         match cx.config.profile.has_audience() {
-            Some(true) => drop(finding.severity(Severity::Error)),
-            Some(false) => {}
-            None => drop(finding.asks(Question::Audience)),
-        }
+            Some(others_read) => {
+                finding.severity(if others_read { Severity::Error } else { Severity::Warning })
+            }
+            None => finding.asks(Question::Audience),
+        };
     }
 }
 
