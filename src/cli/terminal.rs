@@ -12,8 +12,19 @@ use super::files::{LocalFiles, native};
 use crate::command::{self, Exit, Host};
 use crate::output::Checked;
 
+/// Windows gives the main thread an eighth of this, and the SQL parser's frames are large.
+const STACK_BYTES: usize = 8 << 20;
+
 /// The `pbix-preflight` program.
 pub fn main() -> ExitCode {
+    if !cfg!(windows) {
+        return run();
+    }
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    thread.map_or_else(|_| run(), |thread| thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)))
+}
+
+fn run() -> ExitCode {
     let args = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned());
     let printed = command::run(&LocalFiles, args.collect());
     let (exit, stderr) = match print(&printed.stdout) {
@@ -61,6 +72,8 @@ impl Host for LocalFiles {
     }
 
     fn each(&self, paths: &[String], check: &(dyn Fn(&str) -> Checked + Sync)) -> Vec<Checked> {
+        // This fails only if the threads are running already.
+        let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
         // It draws only on a terminal.
         let bar = ProgressBar::new(paths.len() as u64);
         let checked =
