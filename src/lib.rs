@@ -24,6 +24,7 @@
 mod derive;
 mod error;
 mod limits;
+mod order;
 mod text;
 
 // The layers. `docs/architecture.md` gives their order.

@@ -9,6 +9,7 @@ use super::suppress::{self, Suppressed};
 use super::{Check, Context, Finding, Findings, Need, Severity};
 use crate::derive::{apply, word};
 use crate::model::{Object, ObjectId};
+use crate::order::Order;
 use crate::workspace::PairingKind;
 
 /// Whether the files can be published. It is the first of these that applies.
@@ -49,7 +50,7 @@ impl Outcome {
 
 pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) -> Outcome {
     let mut gaps: Vec<_> = cx.own_gaps().map(|gap| gap.scope).collect();
-    gaps.sort();
+    gaps.order();
     gaps.dedup();
     let mut outcome = Outcome::default();
     for check in checks {
@@ -76,7 +77,7 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
         }
         outcome.not_checked.extend(out.skipped.map(|skipped| (check, skipped)));
     }
-    outcome.findings.sort_by_key(|finding| Reverse(finding.severity));
+    outcome.findings.order_by_key(|finding| Reverse(finding.severity));
     let prints = fingerprints(&outcome.findings, true, |object| cx.lineage.graph.id(object));
     outcome.findings.iter_mut().zip(prints).for_each(|(finding, print)| finding.fingerprint = print);
     mark_new(cx, &mut outcome.findings);
@@ -96,7 +97,7 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
         ..*cx
     };
     let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();
-    checks.sort_by_key(|check| check.id);
+    checks.order_by_key(|check| check.id);
     checks.dedup_by_key(|check| check.id);
     let Outcome { findings: mut before, suppressed, .. } = run(&old, checks.into_iter());
     before.extend(suppressed.into_iter().map(|suppressed| suppressed.finding));

@@ -8,6 +8,7 @@ use super::properties::{self, Form, Property};
 use crate::derive::{apply, word};
 use crate::lineage::Node;
 use crate::model::{Connection, Kind, Object};
+use crate::order::Order;
 
 /// What became of an object.
 #[apply(word)]
@@ -65,7 +66,7 @@ pub(super) fn list(old: Version, new: Version, matches: &Matches) -> Vec<Change>
     let kept = listed(new).filter_map(|node| compare(old, new, matches, matches.old_of(node.object)?, node));
     let mut changes: Vec<_> = removed.map(|node| alone(old, node, ChangeKind::Removed)).collect();
     changes.extend(added.map(|node| alone(new, node, ChangeKind::Added)).chain(kept));
-    changes.sort_by(|a, b| (a.kind, &a.name, a.change).cmp(&(b.kind, &b.name, b.change)));
+    changes.order_by(|a, b| (a.kind, &a.name, a.change).cmp(&(b.kind, &b.name, b.change)));
     changes
 }
 

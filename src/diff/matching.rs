@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::Version;
 use super::properties::definition;
 use crate::model::*;
+use crate::order::Order;
 use crate::text::{fold, same_name};
 
 #[derive(Default)]
@@ -132,7 +133,7 @@ impl<'a> Matcher<'a> {
                 ));
             }
         }
-        candidates.sort_by_key(|(likeness, ..)| Reverse(*likeness));
+        candidates.order_by_key(|(likeness, ..)| Reverse(*likeness));
         for (_, old, new) in candidates {
             if self.matches.new_of(old).is_none() && self.matches.old_of(new).is_none() {
                 self.matches.add(old, new);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Version;
 use crate::model::*;
+use crate::order::Order;
 use crate::text::{list, qualified, words};
 
 /// One thing to compare.
@@ -66,7 +67,7 @@ pub(super) fn definition(version: Version, object: Object) -> Option<String> {
     match object {
         Object::Table(id) => {
             let mut columns: Vec<_> = ws[id].columns.iter().map(|column| column.name.clone()).collect();
-            columns.sort();
+            columns.order();
             let queries =
                 ws.table_queries(id).filter_map(|query| ws.m(query)).map(|m| without_layout(&m.text));
             parts.extend(columns.into_iter().chain(queries));
@@ -95,7 +96,7 @@ fn position(Position { x, y, width, height, .. }: Position) -> String {
 }
 
 fn sorted(mut names: Vec<String>) -> String {
-    names.sort();
+    names.order();
     names.dedup();
     names.join(", ")
 }
@@ -175,7 +176,7 @@ impl Sheet<'_> {
     /// Code with each name replaced by what it means.
     fn substitute(&self, text: &str, names: impl Iterator<Item = (crate::syntax::Span, Object)>) -> String {
         let mut names: Vec<_> = names.collect();
-        names.sort_by_key(|(span, _)| *span);
+        names.order_by_key(|(span, _)| *span);
         let (mut meaning, mut done) = (String::new(), 0);
         for (span, target) in names {
             if let Some((before, name)) = text.get(done..span.start as usize).zip(text.get(span.range())) {

@@ -12,6 +12,7 @@ use foldhash::HashSet;
 use super::flow::{Flow, Value};
 use super::texts::{self, Code, splice};
 use crate::model::Connection;
+use crate::order::Order;
 use crate::read::Contents;
 use crate::service::connectors::{self, Network, network_of};
 use crate::syntax::m::Expr;
@@ -84,7 +85,7 @@ fn folders(contents: &Contents) -> Vec<String> {
         contents.inputs.iter().map(|input| &input.path).chain(contents.gaps.iter().map(|gap| &gap.file));
     let mut folders: Vec<String> =
         paths.filter_map(|path| Some(path[..=path.rfind('/')?].to_owned())).collect();
-    folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
+    folders.order_by_key(|folder| std::cmp::Reverse(folder.len()));
     folders.dedup();
     folders
 }

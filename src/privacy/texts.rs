@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::model::*;
+use crate::order::Order;
 use crate::read::Contents;
 
 /// A piece of code, with the name by which other code calls it.
@@ -166,7 +167,7 @@ pub(super) fn splice<T: AsRef<str>>(text: &mut String, mut edits: Vec<(Range<usi
     if edits.is_empty() {
         return;
     }
-    edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    edits.order_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     let (mut edited, mut done) = (String::new(), 0);
     for (range, replacement) in &edits {
         if range.start >= done {
@@ -200,7 +201,7 @@ fn rewrite_stored<T: Serialize + DeserializeOwned>(value: &mut T, rewrite: &mut 
     let edits = json_edits(&json, rewrite);
     if !edits.is_empty() {
         splice(&mut json, edits);
-        if let Ok(rewritten) = serde_json::from_slice(json.as_bytes()) {
+        if let Ok(rewritten) = serde_json::from_str(&json) {
             *value = rewritten;
         }
     }

@@ -3,6 +3,7 @@
 use crate::derive::{apply, json, word};
 use crate::diff::{Baseline, ChangeKind, Version};
 use crate::model::{Connection, Kind, ModelId, Object, SourceId, StorageMode};
+use crate::order::Order;
 use crate::text::{count, list};
 use crate::workspace::Workspace;
 
@@ -272,6 +273,6 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
         "Links and permissions",
         "The items should keep their ids, so links, sharing and endorsement stay.".to_owned(),
     );
-    fates.sort_by_key(|entry| entry.fate);
+    fates.order_by_key(|entry| entry.fate);
     fates
 }

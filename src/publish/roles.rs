@@ -4,6 +4,7 @@ use crate::derive::{apply, word};
 use crate::lineage::Lineage;
 use crate::lineage::dax::Formula;
 use crate::model::*;
+use crate::order::Order;
 use crate::workspace::Workspace;
 
 /// Who sees everything, whatever the roles say.
@@ -113,7 +114,7 @@ fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach
         reach
             .hidden_columns
             .extend(permission.hidden_columns.iter().filter_map(|name| lineage.names.column(table, name)));
-        reach.hidden_columns.sort();
+        reach.hidden_columns.order();
     }
     RoleReach { role, tables }
 }

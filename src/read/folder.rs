@@ -5,6 +5,7 @@ use super::store::Store;
 use super::{EntryKind, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Gap, GapScope};
+use crate::order::Order;
 use crate::{limits, text};
 
 pub(super) struct Folder<'a, 's> {
@@ -36,7 +37,7 @@ impl<'a, 's> Folder<'a, 's> {
                 list.push(path::join(&inner, &name));
             }
         }
-        folder.files.sort();
+        folder.files.order();
         Ok(folder)
     }
 
@@ -61,7 +62,7 @@ impl<'a, 's> Folder<'a, 's> {
         let starts =
             |file: &&str| file.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
         let mut files: Vec<_> = self.files.iter().map(String::as_str).filter(starts).collect();
-        files.sort_by_cached_key(|file| self.store.offset(&self.path_of(file)));
+        files.order_by_key(|file| self.store.offset(&self.path_of(file)));
         files
     }
 

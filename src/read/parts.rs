@@ -8,6 +8,7 @@ use super::report::{self, PbirFile};
 use super::{Phase, encoding, mashup, path, tabular};
 use crate::error::{Error, Result};
 use crate::model::*;
+use crate::order::Order;
 
 /// Reads the report whose files start with `prefix`: PBIR if it is there, else the file `layout`.
 pub(super) fn report(
@@ -58,7 +59,7 @@ fn legacy(folder: &Folder, name: &str, input: &mut Input, gaps: &mut Vec<Gap>) -
 
 fn pbir(folder: &Folder, names: &[&str], prefix: usize, input: &mut Input, gaps: &mut Vec<Gap>) -> Report {
     let mut texts = texts(folder, names, GapScope::Report, gaps);
-    texts.sort();
+    texts.order();
     let displays: Vec<_> = texts
         .iter()
         .map(|(name, _)| if folder.is_package { name.to_string() } else { folder.path_of(name) })

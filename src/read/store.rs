@@ -9,6 +9,7 @@ use super::source::take;
 use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path, refusal};
 use crate::error::{Error, Result};
 use crate::model::DataLocation;
+use crate::order::Order;
 use crate::{limits, text};
 
 pub(super) struct Store<'a> {
@@ -44,7 +45,7 @@ impl<'a> Store<'a> {
             None => self.files.list(folder)?,
         };
         entries.retain(|(name, _)| !name.starts_with("._") && !name.starts_with("~$") && name != "__MACOSX");
-        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        entries.order_by(|(a, _), (b, _)| a.cmp(b));
         Ok(entries)
     }
 

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{Connection, LiveConnection, Object, ReferenceClass, ReportId};
+use crate::order::Order;
 use crate::text::{count, list};
 
 pub(super) const CHECK: Check = Check {
@@ -27,7 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let mut names: Vec<String> =
             needed.iter().map(|(_, reference, _)| reference.field.whole_name()).collect();
         names.extend(named_by_measures(cx, id));
-        names.sort();
+        names.order();
         names.dedup();
         let mut message =
             format!("{} reads {} through a live connection.", report.name, model_name(connection));

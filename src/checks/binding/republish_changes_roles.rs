@@ -2,6 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
 use crate::diff::ChangeKind;
 use crate::model::{Kind, Object};
+use crate::order::Order;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -48,7 +49,7 @@ fn run(cx: &Context, out: &mut Findings) {
             out.add(subject, sentences.join(" ")).key(name);
         }
     }
-    opened.sort();
+    opened.order();
     opened.dedup();
     for model in opened {
         let finding = out.add(

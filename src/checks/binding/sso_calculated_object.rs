@@ -2,6 +2,7 @@ use super::remote::{self, Host};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
 use crate::model::{ColumnKind, ModelId, Object, StorageMode, TableId};
+use crate::order::Order;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -29,7 +30,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
         let mut calculated: Vec<Object> =
             readers.into_iter().filter(|object| is_calculated(cx, *object)).collect();
-        calculated.sort();
+        calculated.order();
         if !calculated.is_empty() {
             let names = list(calculated.iter().map(|object| cx.label(*object)), 4);
             let message =

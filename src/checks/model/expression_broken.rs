@@ -4,6 +4,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{Formula, Unresolved};
 use crate::lineage::{EdgeKind, Effect, Usage};
 use crate::model::*;
+use crate::order::Order;
 use crate::syntax::Span;
 use crate::text::{count, fold, list};
 
@@ -33,7 +34,7 @@ struct Fault<'a> {
 fn run(cx: &Context, out: &mut Findings) {
     let faults: Vec<_> = cx.lineage.dax.formulas().iter().filter_map(Fault::of).collect();
     for (number, mut faults) in by_cause(cx, &faults).into_iter().enumerate() {
-        faults.sort_by_key(|fault| !fault.matters(cx));
+        faults.order_by_key(|fault| !fault.matters(cx));
         let (first, others) = (faults[0], faults[1..].iter().map(|fault| fault.formula.site.owner));
         let broken = if number < MOST_TRACED { victims(cx, &faults) } else { Vec::new() };
         let site = first.formula.site;

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::*;
+use crate::order::Order;
 use crate::text::list;
 use std::collections::BTreeMap;
 
@@ -39,7 +40,7 @@ fn run(cx: &Context, out: &mut Findings) {
         }
     }
     for (table, mut facts) in facts {
-        facts.sort_unstable();
+        facts.order();
         facts.dedup();
         let names = list(facts.iter().map(|fact| &ws[*fact].name), 3);
         out.add(

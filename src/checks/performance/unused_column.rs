@@ -1,6 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
 use crate::model::*;
+use crate::order::Order;
 use crate::text::{bytes, count};
 
 pub(super) const CHECK: Check = Check {
@@ -33,7 +34,7 @@ fn run(cx: &Context, out: &mut Findings) {
                 }
             }
         }
-        unused.sort_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
+        unused.order_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
         let total = unused.iter().filter_map(|id| ws[*id].bytes()).fold(0, u64::saturating_add);
         if super::is_large(
             total,

@@ -7,6 +7,7 @@ use crate::config::Question;
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{Query, Source, SourceCall};
 use crate::model::*;
+use crate::order::Order;
 use crate::publish::routes::{self, Gateway, Route};
 use crate::service::connectors::Trait;
 use crate::syntax::m::Tree;
@@ -55,7 +56,7 @@ pub(super) fn calls<'a>(
         .sources()
         .flat_map(|(_, source)| source.calls.iter().map(|call| (call, &source.tables[..])));
     let mut found: Vec<_> = all.filter(|(call, _)| call.used && wanted(call)).collect();
-    found.sort_by_key(|(call, _)| (call.site, std::cmp::Reverse((call.taken, call.resolution))));
+    found.order_by_key(|(call, _)| (call.site, std::cmp::Reverse((call.taken, call.resolution))));
     let mut seen = HashSet::default();
     // A refresh policy repeats its table's query.
     found.retain(|(call, _)| {
@@ -133,7 +134,7 @@ impl<'a> Group<'a> {
     pub fn tables(&self) -> Vec<TableId> {
         let mut tables: Vec<TableId> =
             self.members.iter().flat_map(|found| &found.source.tables).copied().collect();
-        tables.sort_unstable();
+        tables.order();
         tables.dedup();
         tables
     }

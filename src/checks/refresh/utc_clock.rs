@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::order::Order;
 use foldhash::HashMap;
 
 use super::used;
@@ -51,7 +52,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let mut places: Vec<(Object, CodeSite, Span)> = in_dax.chain(in_m).collect();
     let holder = |object: Object| object.model().map(Object::from).or(object.report().map(Object::from));
     places.dedup_by_key(|(object, ..)| *object);
-    places.sort_by_key(|(object, ..)| holder(*object));
+    places.order_by_key(|(object, ..)| holder(*object));
     for places in places.chunk_by(|a, b| holder(a.0) == holder(b.0)) {
         let (first, site, span) = places[0];
         let names = list(places.iter().map(|(object, ..)| cx.label(*object)), 3);

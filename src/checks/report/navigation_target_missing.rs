@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::order::Order;
 use std::collections::BTreeMap;
 
 use super::places;
@@ -26,7 +27,7 @@ fn run(cx: &Context, out: &mut Findings) {
         }
     }
     let mut groups: Vec<_> = by_target.into_iter().collect();
-    groups.sort_by_key(|(_, visuals)| visuals[0]);
+    groups.order_by_key(|(_, visuals)| visuals[0]);
     for ((_, kind, target), visuals) in groups {
         let what = match kind {
             LinkKind::Bookmark => "bookmark",

@@ -2,6 +2,7 @@ use super::places;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
 use crate::model::{Visual, VisualId};
+use crate::order::Order;
 use crate::service::facts::FACTS;
 use crate::text::count;
 
@@ -36,7 +37,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let mut custom: Vec<_> =
             places::custom_visuals(cx, id).into_iter().flat_map(|(_, uses)| uses).collect();
         custom.retain(|id| is_shown(*id) && !is_never_exported(&cx.workspace[*id]));
-        custom.sort();
+        custom.order();
         let message = |places| format!("Custom visuals are exported only if certified. Check {places}.");
         if let Some(finding) = places::report_on(cx, out, &custom, message) {
             finding.severity(Severity::Info).key("custom");

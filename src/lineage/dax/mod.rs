@@ -18,6 +18,7 @@ use self::shape::{Output, Value};
 use self::walk::{Found, Walk};
 use super::{Edge, EdgeKind, Graph, Joins, Names};
 use crate::model::*;
+use crate::order::Order;
 use crate::syntax::SyntaxError;
 use crate::syntax::dax::{Class, Syntax, Tree, parse, tokens};
 use crate::workspace::Workspace;
@@ -52,9 +53,9 @@ pub(super) fn resolve(
         }
         link(workspace, graph, site, &found);
         let Found { mut references, unresolved, mut variables, transitions, .. } = found;
-        references.sort_by_key(|reference| (reference.node, !reference.certain, reference.target));
+        references.order_by_key(|reference| (reference.node, !reference.certain, reference.target));
         references.dedup_by_key(|reference| (reference.node, reference.target));
-        variables.sort_unstable();
+        variables.order();
         facts.transitions.extend(transitions);
         facts.add(Formula { site, tree, state: expression.state, references, unresolved, variables });
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::model::{ColumnId, TableId};
+use crate::order::Order;
 
 /// A shape wider than this forgets its oldest columns and counts as open, so joining shapes takes bounded time.
 const WIDEST: usize = 512;
@@ -43,7 +44,7 @@ impl Shape {
             Value::Column(output) => self.columns.push(output.clone()),
             Value::Table(shape) => {
                 self.tables.extend(&shape.tables);
-                self.tables.sort_unstable();
+                self.tables.order();
                 self.tables.dedup();
                 self.columns.extend(shape.columns.iter().cloned());
                 self.open |= shape.open;

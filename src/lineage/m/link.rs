@@ -9,6 +9,7 @@ use super::reach::post_order;
 use super::{Parameter, QueryFacts, Reach, Traced};
 use crate::lineage::{Edge, EdgeKind, Graph};
 use crate::model::*;
+use crate::order::Order;
 use crate::workspace::Workspace;
 
 /// The edges between queries, and from queries to the tables that they load.
@@ -188,7 +189,7 @@ impl Namer<'_> {
 }
 
 fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
+    items.order();
     items.dedup();
     items
 }

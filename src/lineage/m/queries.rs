@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::reach::{post_order, reach_of};
 use super::{Parameter, Query, QueryReference, RangeUse, Reach, TypedInData};
 use crate::model::*;
+use crate::order::Order;
 use crate::syntax::m::{self, Expr, NodeId, Operator, TokenKind, Tree};
 use crate::workspace::Workspace;
 
@@ -230,7 +231,7 @@ fn typed_in(tree: &Tree) -> Vec<TypedInData> {
             found.push(TypedInData { rows: span, blank, columns });
         }
     }
-    found.sort_by_key(|data| data.rows);
+    found.order_by_key(|data| data.rows);
     found
 }
 

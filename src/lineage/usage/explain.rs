@@ -6,6 +6,7 @@ use super::freed::size;
 use super::{Ground, Usage};
 use crate::lineage::{EdgeKind, Lineage};
 use crate::model::*;
+use crate::order::Order;
 use crate::workspace::Workspace;
 
 /// A verdict with all that someone needs in order to act on it.
@@ -60,7 +61,7 @@ impl Lineage {
             !own_query && self.usage(*object) != Some(Usage::Used) && !self.is_automatic(workspace, *object)
         });
         let mut judgements: Vec<_> = objects.filter_map(|object| self.judge(workspace, object)).collect();
-        judgements.sort_by_key(|it| {
+        judgements.order_by_key(|it| {
             (ORDER.iter().position(|usage| *usage == it.usage), Reverse(it.saved_bytes.or(it.bytes)))
         });
         judgements

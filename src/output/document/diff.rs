@@ -1,6 +1,7 @@
 //! The result of `diff`.
 
-use similar::{ChangeTag, TextDiff};
+use similar::algorithms::{Capture, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
@@ -165,11 +166,29 @@ fn line_diff(old: &str, new: &str) -> Vec<LineEntry> {
     }
     let [bare_old, bare_new] =
         [&old, &new].map(|lines| lines.iter().map(|text| text.trim_start()).collect::<Vec<_>>());
-    let diff = TextDiff::from_slices(&bare_old, &bare_new);
-    let lines = diff.iter_all_changes().filter_map(|change| match change.tag() {
-        ChangeTag::Delete => Some(line(LineSide::Old, old[change.old_index()?])),
-        ChangeTag::Insert => Some(line(LineSide::New, new[change.new_index()?])),
-        ChangeTag::Equal => Some(line(LineSide::Both, new[change.new_index()?])),
-    });
-    lines.collect()
+    // Only this one algorithm is named, since the others would add half a megabyte to the WebAssembly.
+    let mut found = Replace::new(Capture::new());
+    let Ok(()) =
+        myers::diff_deadline_raw(&mut found, &bare_old[..], 0..old.len(), &bare_new[..], 0..new.len(), None);
+    let mut lines = Vec::new();
+    for (tag, in_old, in_new) in found.into_inner().into_ops().iter().map(DiffOp::as_tag_tuple) {
+        let side = if tag == DiffTag::Equal { LineSide::Both } else { LineSide::New };
+        lines.extend(
+            old[in_old].iter().filter(|_| side == LineSide::New).map(|text| line(LineSide::Old, text)),
+        );
+        lines.extend(new[in_new].iter().map(|text| line(side, text)));
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_diff_keeps_equal_lines_whatever_their_indentation() {
+        let lines = line_diff("a\r\nb\r\nc", "  a\nx\nc\nd");
+        let shown: Vec<_> = lines.iter().map(|line| format!("{:?} {}", line.side, line.text)).collect();
+        assert_eq!(shown, ["Both   a", "Old b", "New x", "Both c", "New d"]);
+    }
 }

@@ -14,6 +14,7 @@ use crate::derive::{apply, word};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::{ColumnId, DaxPart, Object, SourceColumnId};
+use crate::order::Order;
 use crate::workspace::Workspace;
 use diagram::Diagram;
 
@@ -102,7 +103,7 @@ fn source_columns(graph: &Graph, column: ColumnId) -> Vec<(SourceColumnId, bool)
         if let Object::SourceColumn(id) = object { Some((id, certain.contains(&object))) } else { None }
     };
     let mut origins: Vec<_> = flows(false).into_iter().filter_map(origin).collect();
-    origins.sort();
+    origins.order();
     origins
 }
 

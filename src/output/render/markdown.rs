@@ -3,6 +3,7 @@
 use super::diff::{hunks, place, setting, title};
 use super::{Gate, Group, groups, not_checked, tally, word};
 use crate::checks::Severity;
+use crate::order::Order;
 use crate::output::escape::{markdown as plain, markdown_code};
 use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
 use crate::text::{count, list};
@@ -59,7 +60,7 @@ fn group(group: &Group) -> String {
 
 pub(crate) fn each(each: &EachDocument) -> String {
     let mut files: Vec<_> = each.files.iter().collect();
-    files.sort_by_key(|file| file.summary.verdict);
+    files.order_by_key(|file| file.summary.verdict);
     let rows = files.iter().map(|file| {
         let summary = &file.summary;
         let (errors, warnings) = (summary.count(Severity::Error), summary.count(Severity::Warning));
@@ -83,7 +84,7 @@ pub(crate) fn diff(diff: &DiffDocument) -> String {
             &format!("### Will break\n\n{}", bullets(diff.breaks.iter().map(|visual| plain(&place(visual)))));
     }
     let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.sort_by_key(|change| change.breaks.is_empty());
+    changes.order_by_key(|change| change.breaks.is_empty());
     if !changes.is_empty() {
         out += &format!("### Changes\n\n{}", within_room(changes.into_iter().map(change), "change"));
     }

@@ -3,6 +3,7 @@
 use crate::checks::{CodeSite, Context};
 use crate::derive::{apply, json, word};
 use crate::model::{DaxPart, DaxSite, Language, Object, ObjectId, PartitionSource, QueryId};
+use crate::order::Order;
 use crate::syntax::{Span, dax, m};
 
 /// Past this many tokens the rest of a line is plain, so that one long line cannot flood the page.
@@ -191,7 +192,7 @@ fn blank_start(text: &str) -> &str {
 
 /// Cuts `text` at its marks and its line ends. Of marks that overlap, the one that starts or is listed first wins.
 fn lines(text: &str, mut marks: Vec<Mark>) -> Vec<Vec<CodeToken>> {
-    marks.sort_by_key(|mark| mark.span.start);
+    marks.order_by_key(|mark| mark.span.start);
     let mut lines = vec![Vec::new()];
     let mut at = blank_start(text).len();
     for Mark { span, style, target } in marks {

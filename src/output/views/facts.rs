@@ -4,6 +4,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::m::Traced;
 use crate::model::*;
+use crate::order::Order;
 use crate::publish::routes::route;
 use crate::text::{bytes, count, list, thousands};
 use crate::workspace::Workspace;
@@ -183,7 +184,7 @@ fn visual(cx: &Context, id: VisualId, lines: &mut Lines) {
     let fields = cx.lineage.fields.of(cx.workspace, id);
     let missing = fields.filter(|(used, found)| used.class == ReferenceClass::Live && found.is_missing());
     let mut missing: Vec<_> = missing.map(|(used, _)| used.field.to_string()).collect();
-    missing.sort();
+    missing.order();
     missing.dedup();
     lines.add("Type", visual.type_name()).add("Missing", list(missing, MOST_NAMES));
     lines

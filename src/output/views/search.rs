@@ -5,6 +5,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::Node;
 use crate::model::Kind;
+use crate::order::Order;
 use crate::text::fold;
 
 const MOST_HITS: usize = 12;
@@ -38,7 +39,7 @@ pub(crate) fn search(cx: &Context, text: &str) -> SearchHits {
         Some((is_generated, closeness.map(|close| !close), likelihood(node.kind), name.len()))
     };
     let mut found: Vec<_> = graph.nodes().filter_map(|node| Some((rank(node)?, node.object))).collect();
-    found.sort_unstable();
+    found.order();
     let best = found.iter().take(MOST_HITS).map(|(_, object)| *object);
     SearchHits { hits: ObjectRef::all(graph, best), total: found.len() }
 }

@@ -5,6 +5,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::m::Source;
 use crate::model::{Connection, QueryId, Report, ReportId, SourceId};
+use crate::order::Order;
 use crate::output::escape;
 use crate::publish::routes::{Cause, Gateway, live_route, route};
 use crate::text::count;
@@ -38,7 +39,7 @@ pub(crate) fn sources(cx: &Context) -> SourcesSlice {
     let queried = cx.lineage.m.sources().map(|(id, source)| card(cx, id, source));
     let live = cx.workspace.reports().filter_map(|(id, report)| live_card(cx, id, report));
     let mut sources: Vec<_> = queried.chain(live).collect();
-    sources.sort_by_key(|card| (!card.used, card.gateway == Gateway::NotRequired, card.gateway));
+    sources.order_by_key(|card| (!card.used, card.gateway == Gateway::NotRequired, card.gateway));
     let is_partial = cx.gaps().next().is_some();
     let detail = if is_partial {
         "Part of the files could not be read, so there may be more sources than these."
@@ -51,7 +52,7 @@ pub(crate) fn sources(cx: &Context) -> SourcesSlice {
 fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
     let (graph, route) = (&cx.lineage.graph, route(source, cx.config));
     let mut parameters: Vec<_> = source.calls.iter().flat_map(|call| &call.parameters).copied().collect();
-    parameters.sort();
+    parameters.order();
     parameters.dedup();
     SourceCard {
         object: ObjectRef::new(graph, id),

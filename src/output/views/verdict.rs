@@ -8,6 +8,7 @@ use crate::checks::{self, Context, Finding, Need, Outcome, Severity};
 use crate::config::{CheckLevel, Question, Suppression};
 use crate::derive::{apply, json, word};
 use crate::model::ObjectId;
+use crate::order::Order;
 use crate::output::GapEntry;
 
 #[apply(json)]
@@ -166,7 +167,7 @@ fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
             }),
         }
     }
-    groups.sort_by_key(|group| group.question.is_some());
+    groups.order_by_key(|group| group.question.is_some());
     groups
 }
 

@@ -16,6 +16,7 @@ use judge::Hint;
 use spread::Known;
 
 use super::texts::{self, Texts};
+use crate::order::Order;
 use crate::read::Contents;
 use crate::syntax::Span;
 
@@ -127,7 +128,7 @@ pub(super) fn mask_text(text: &mut String) {
 
 fn replace(text: &mut String, mut hits: Vec<Hit>, known: &mut Known) {
     // Where hits overlap, they become one, and the surest names it.
-    hits.sort_by_key(|hit| hit.range.start);
+    hits.order_by_key(|hit| hit.range.start);
     for hit in &hits {
         known.add(&text[hit.range.clone()], hit.secret);
     }

@@ -6,6 +6,7 @@ use super::{PlanRow, PlanStep, Planner};
 use crate::config::Question;
 use crate::lineage::m::Source;
 use crate::model::QueryId;
+use crate::order::Order;
 use crate::publish::routes::Gateway;
 use crate::publish::stage::{Rehearsal, RuleFault, RuleOutcome, StageSource};
 use crate::service::connectors::Trait;
@@ -57,7 +58,7 @@ impl Planner<'_> {
 
     fn switch(self, source: &Source) -> String {
         let mut parameters: Vec<_> = source.calls.iter().flat_map(|call| &call.parameters).copied().collect();
-        parameters.sort();
+        parameters.order();
         parameters.dedup();
         if !parameters.is_empty() {
             format!("A parameter rule on {}", self.names(parameters.into_iter().map(QueryId::Shared), 4))

@@ -4,6 +4,7 @@ use super::pages::*;
 use super::{PlanRow, PlanStep, Planner};
 use crate::config::{Audience, Question, Sharing, WorkspaceRole};
 use crate::model::*;
+use crate::order::Order;
 use crate::publish::exposure::{self, ExposedTable};
 use crate::publish::roles::{self, RoleReach, TableAccess};
 use crate::service::facts::Capacity;
@@ -85,7 +86,7 @@ impl Planner<'_> {
     pub(super) fn label(self) -> PlanStep {
         let mut labels: Vec<&str> =
             self.workspace.inputs.iter().filter_map(|input| input.label.as_deref()).collect();
-        labels.sort_unstable();
+        labels.order();
         labels.dedup();
         let custom = self.workspace.reports.iter().map(|report| report.custom_visuals.len()).sum();
         let answer = match (&labels[..], self.profile().labels_required) {

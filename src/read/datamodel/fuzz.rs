@@ -26,7 +26,7 @@ pub fn xpress9(data: &[u8]) {
     let end =
         (0..64).take_while(|step| stream.read(step * STEP..(step + 1) * STEP).is_ok()).count() as u64 * STEP;
     let claimed = data
-        .get(super::SIGNATURE_BYTES..)
+        .get(super::stream::SIGNATURE_BYTES..)
         .and_then(<[u8]>::first_chunk)
         .map_or(0, |len| u32::from_le_bytes(*len));
     if stream.start_walking([u64::from(claimed), end]) {

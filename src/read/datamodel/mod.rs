@@ -18,7 +18,6 @@ mod xpress8;
 mod xpress9;
 
 use self::container::Container;
-pub(crate) use self::stream::SIGNATURE_BYTES;
 use self::stream::{Kind, Stream};
 pub(crate) use self::values::{Preview, Sample, preview, sample};
 use super::{Phase, Progress, ReadOptions, ReadSeek};
@@ -35,7 +34,7 @@ pub(crate) struct Backup {
     pub read_to_end: bool,
 }
 
-/// Whether a stream that starts with `head` is a backup, of any kind. It needs [`SIGNATURE_BYTES`].
+/// Whether a stream that starts with `head` is a backup, of any kind. It needs [`stream::SIGNATURE_BYTES`].
 pub(crate) fn is_backup(head: &[u8]) -> bool {
     Kind::of(head).is_some()
 }

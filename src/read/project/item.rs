@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Connection, Model};
+use crate::order::Order;
 use crate::read::folder::Walk;
 use crate::read::json::{Document, Json};
 use crate::read::store::Store;
@@ -187,7 +188,7 @@ impl Found {
                 }
             }
         }
-        found.files.sort();
+        found.files.order();
         Ok(found)
     }
 

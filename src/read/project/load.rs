@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::item::{Item, REPORT_MARK};
 use crate::error::Result;
 use crate::model::*;
+use crate::order::Order;
 use crate::read::folder::Folder;
 use crate::read::store::Store;
 use crate::read::{Phase, connection, parts, path, refusal, tabular};
@@ -63,7 +64,7 @@ fn tmdl(folder: &Folder, names: &[&str], input: &mut Input, gaps: &mut Vec<Gap>)
     let texts = parts::texts(folder, names, GapScope::Model, gaps);
     let mut files: Vec<(Arc<str>, String)> =
         texts.into_iter().map(|(name, text)| (folder.path_of(name).into(), with_line_feeds(text))).collect();
-    files.sort();
+    files.order();
     let mut model = tabular::from_tmdl(&files, gaps, &mut input.project_faults);
     model.partial |= files.len() < names.len();
     model

@@ -16,6 +16,7 @@ use super::{Contents, FileSource, MemoryFiles, ReadOptions, file, package, path,
 use crate::error::Result;
 use crate::limits;
 use crate::model::{Connection, Input, InputFormat, Origin, ProjectFault};
+use crate::order::Order;
 
 /// A model with the reports that read it, or reports whose model is not here.
 struct Project<'a> {
@@ -124,7 +125,7 @@ fn read_around(
         beside.of_kind(ItemKind::Report).filter(|report| items.iter().any(|item| may_read(report, item)));
     items.extend(readers.cloned().collect::<Vec<_>>());
     // Whichever part is opened, the order and so the result are the same.
-    items.sort_by(|a, b| a.path.cmp(&b.path));
+    items.order_by(|a, b| a.path.cmp(&b.path));
     items.dedup_by(|a, b| a.path == b.path);
 
     let mut contents = read_items(store, &items, given, is_whole.then_some(boundary), known);
@@ -226,7 +227,7 @@ pub(crate) fn discover(files: &dyn FileSource, folder: &str) -> Result<Vec<Strin
     let found = Found::search(&store, folder, usize::MAX)?;
     let mut paths: Vec<String> =
         group(&found.items).iter().filter_map(entry_point).chain(found.files).collect();
-    paths.sort();
+    paths.order();
     paths.dedup();
     let folders = paths.clone();
     paths.retain(|inner| !folders.iter().any(|outer| outer != inner && path::below(outer, inner).is_some()));

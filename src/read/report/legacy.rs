@@ -9,6 +9,7 @@ use super::reader::{Part, Reader};
 use super::visual::{self, Body, Projection, Query};
 use super::{filters, formatting, settings};
 use crate::model::{Bookmark, Gap, Page, PageKind, ProjectFault, Report, Visual};
+use crate::order::Order;
 use crate::read::json::{Document, Json};
 
 /// Desktop's caches. They are much of the text, and they name fields that the visual no longer uses.
@@ -127,7 +128,7 @@ impl Layout<'_> {
         let mut pods: HashMap<&str, Json> =
             root.get("pods").items().map(|pod| (pod.get("boundSection").text(), pod)).collect();
         let mut sections: Vec<Json> = root.get("sections").items().collect();
-        sections.sort_by_cached_key(|section| section.get("ordinal").i64().unwrap_or(0));
+        sections.order_by_key(|section| section.get("ordinal").i64().unwrap_or(0));
         let sections = sections.into_iter().take_while(|_| self.reader.admits::<Page>(0));
         sections.zip(1..).filter_map(|(section, number)| self.page(section, number, &mut pods)).collect()
     }

@@ -12,6 +12,7 @@ use super::reader::{Part, Reader};
 use super::visual::{self, Body, Projection, Query};
 use super::{filters, formatting, settings};
 use crate::model::{Bookmark, Gap, Page, PageKind, ProjectFault, Report, ReportFormat, Visual};
+use crate::order::Order;
 use crate::read::json::{Document, Json};
 
 /// One decoded file of a PBIR report.
@@ -189,8 +190,9 @@ impl<'a> Definition<'a> {
                 });
             }
         }
-        bookmarks
-            .sort_by_key(|bookmark| listed.get(bookmark.name.as_str()).map_or(usize::MAX, |(rank, _)| *rank));
+        bookmarks.order_by_key(|bookmark| {
+            listed.get(bookmark.name.as_str()).map_or(usize::MAX, |(rank, _)| *rank)
+        });
         bookmarks
     }
 
@@ -203,7 +205,7 @@ impl<'a> Definition<'a> {
         let mut pages: Vec<Page> =
             tree.pages.iter().map(|(folder, files)| self.page(folder, files)).collect();
         let rank = |page: &Page| ranks.get(page.name.as_str()).copied().unwrap_or(usize::MAX);
-        pages.sort_by(|a, b| (rank(a), &a.display_name).cmp(&(rank(b), &b.display_name)));
+        pages.order_by(|a, b| (rank(a), &a.display_name).cmp(&(rank(b), &b.display_name)));
         pages
     }
 

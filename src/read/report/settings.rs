@@ -2,6 +2,7 @@
 
 use super::reader::{Part, Reader};
 use crate::model::{CustomVisual, CustomVisualSource, DataExport, Expression, ReportMeasure};
+use crate::order::Order;
 use crate::read::json::Json;
 
 pub(super) fn export(settings: Json) -> DataExport {
@@ -39,7 +40,7 @@ pub(super) fn custom_visuals(report: Json) -> Vec<CustomVisual> {
         .chain(packaged)
         .filter(|(name, _)| !name.is_empty())
         .collect();
-    found.sort_by_key(|(name, _)| *name);
+    found.order_by_key(|(name, _)| *name);
     found.dedup_by_key(|(name, _)| *name);
     found.into_iter().map(|(name, source)| CustomVisual { name: name.to_owned(), source }).collect()
 }

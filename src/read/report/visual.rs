@@ -6,6 +6,7 @@ use super::fields::{Fields, Scope, Site};
 use super::formatting::{self, Columns, Object, Property};
 use super::{digest, filters, links};
 use crate::model::{Field, Place, ReferenceClass, Visual};
+use crate::order::Order;
 use crate::read::json::Json;
 
 /// Types whose title is off until someone switches it on. The others start with one made from their fields.
@@ -124,8 +125,8 @@ fn add_query(query: &mut Query, fields: &mut Fields) {
     // The legacy format can repeat one large field in many wells, for a few bytes each.
     query.projections.retain(|it| fields.reader.admits::<()>(it.well.len() + it.field.descendants().len()));
     // PBIR sorts the wells by name, so the legacy order is dropped to make the formats agree.
-    query.projections.sort_by_key(|projection| projection.well);
-    query.parameters.sort_by_key(|(well, _)| *well);
+    query.projections.order_by_key(|projection| projection.well);
+    query.parameters.order_by_key(|(well, _)| *well);
     for projection in &query.projections {
         fields.add_in(projection.field, &query.scope, live(Place::Well).named(projection.well, ""));
     }

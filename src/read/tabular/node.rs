@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::model::{Expression, FieldName, Origin};
+use crate::order::Order;
 use crate::read::json::{Document, Json, JsonKind};
 
 #[derive(Debug, Default)]
@@ -57,7 +58,7 @@ impl<'a> Node<'a> {
     /// As [`Self::list`], but by `ordinal` where the children have one.
     pub fn ordered<T>(&self, key: &str, map: impl FnMut(&Self) -> T) -> Vec<T> {
         let mut children: Vec<_> = self.all(key).collect();
-        children.sort_by_key(|child| child.number("ordinal").unwrap_or(0));
+        children.order_by_key(|child| child.number("ordinal").unwrap_or(0));
         children.into_iter().map(map).collect()
     }
 

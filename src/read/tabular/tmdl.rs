@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::node::{Node, is_unread};
+use crate::order::Order;
 use crate::syntax::tmdl::{Declaration, Value, split_names};
 use crate::text::fold;
 
@@ -132,7 +133,7 @@ impl<'a> Merger<'a> {
 
     pub fn finish(mut self) -> Node<'a> {
         let place = |node: &Node<'a>| self.order.get(&(node.key, fold(node.str("name")))).copied();
-        self.model.children.sort_by_cached_key(|node| place(node).unwrap_or(usize::MAX));
+        self.model.children.order_by_key(|node| place(node).unwrap_or(usize::MAX));
         self.database.children.push(Node { key: "model", ..self.model });
         self.database
     }

@@ -6,6 +6,7 @@ mod query;
 #[cfg(test)]
 mod tests;
 
+use crate::order::Order;
 use sqlparser::dialect::{Dialect, GenericDialect, MsSqlDialect};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
@@ -64,7 +65,7 @@ pub(crate) struct ColumnRef {
 impl Statement {
     fn tidied(mut self) -> Self {
         for references in [&mut self.row_inputs, &mut self.mentions] {
-            references.sort_unstable();
+            references.order();
             references.dedup();
         }
         self
@@ -82,7 +83,7 @@ impl Output {
     }
 
     fn tidied(mut self) -> Self {
-        self.inputs.sort_unstable();
+        self.inputs.order();
         self.inputs.dedup();
         self
     }

@@ -11,6 +11,7 @@ use super::{Evaluator, Read, Segment, Use};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::MissingColumn;
 use crate::model::ColumnId;
+use crate::order::Order;
 
 #[derive(Clone, Default)]
 pub(super) struct Table {
@@ -285,7 +286,7 @@ impl Evaluator<'_> {
                 return (Vec::new(), vec![self.too_complex()]);
             }
         }
-        names.sort_unstable();
+        names.order();
         names.dedup();
         let columns =
             names.into_iter().filter_map(|name| Some((name.clone(), self.lookup(table, &name, false).ok()?)));

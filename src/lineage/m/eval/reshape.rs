@@ -1,5 +1,6 @@
 //! The `Table` functions that make a table, put tables together or turn one into another shape.
 
+use crate::order::Order;
 use std::sync::Arc;
 
 use super::columns::Table;
@@ -132,7 +133,7 @@ impl Evaluator<'_> {
                 .iter()
                 .filter_map(|part| if let Shape::Place(place) = part.shape { Some(place) } else { None }),
         );
-        places.sort_unstable();
+        places.order();
         places.dedup();
         // A folder's listing gives the file's name, but none of its headers.
         let is_content = |place: &usize| self.is_file_content(*place);

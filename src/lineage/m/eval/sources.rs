@@ -7,6 +7,7 @@ use super::value::{Leaf, Marks, Shape, Value};
 use super::{Evaluator, Segment, declared};
 use crate::lineage::m::{AddressKind, HOLE_START, Location, Resolution, Site, SourceCall};
 use crate::model::QueryId;
+use crate::order::Order;
 use crate::service::connectors::{self, Connector, Namespace};
 use crate::syntax::m::{Expr, NodeId, Tree};
 
@@ -182,7 +183,7 @@ impl Evaluator<'_> {
                 call.parameters.push(id);
             }
         }
-        call.parameters.sort_unstable();
+        call.parameters.order();
         call.parameters.dedup();
     }
 

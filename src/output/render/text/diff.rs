@@ -1,6 +1,7 @@
 //! The changes, those that break something first.
 
 use super::{Paint, Text, Tone};
+use crate::order::Order;
 use crate::output::DiffDocument;
 use crate::output::render::diff::{hunks, place, setting, title};
 use crate::output::render::word;
@@ -15,7 +16,7 @@ pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
     out.gaps(&diff.gaps);
     out.section(Tone::Bad, "Will break", diff.breaks.iter().map(place));
     let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.sort_by_key(|change| change.breaks.is_empty());
+    changes.order_by_key(|change| change.breaks.is_empty());
     if !changes.is_empty() {
         out.heading(Tone::Strong, "Changes");
     }

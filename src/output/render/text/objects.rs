@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{Paint, Text, Tone};
 use crate::lineage::{Effect, Usage};
+use crate::order::Order;
 use crate::output::{AffectedEntry, ImpactDocument, UnusedDocument};
 use crate::text::bytes;
 
@@ -18,7 +19,7 @@ pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
     out.gaps(&impact.gaps);
     let by_id: HashMap<_, _> = impact.affected.iter().map(|entry| (entry.id, entry)).collect();
     let mut affected: Vec<_> = impact.affected.iter().collect();
-    affected.sort_by_key(|entry| (!entry.certain, entry.effect, entry.kind));
+    affected.order_by_key(|entry| (!entry.certain, entry.effect, entry.kind));
     for alike in affected.chunk_by(|a, b| (a.certain, a.effect) == (b.certain, b.effect)) {
         let (tone, heading) = match (alike[0].certain, alike[0].effect) {
             (true, None) => (Tone::Strong, "Needs".to_owned()),

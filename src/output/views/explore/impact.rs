@@ -10,6 +10,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::{Action, Affected, Effect, Graph, Impact};
 use crate::model::{Kind, Object, ObjectId};
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 
 /// How many pages are drawn, and how many visuals on each.
@@ -89,7 +90,7 @@ impl Damage {
             .map(|found| found.reached.object)
             .filter(|object| matches!(object, Object::Visual(_)));
         let mut pages = Vec::from_iter(counted(visuals.filter_map(page_of)));
-        pages.sort_by_key(|(_, visuals)| Reverse(*visuals));
+        pages.order_by_key(|(_, visuals)| Reverse(*visuals));
         Self {
             summary: subjects
                 .clone()
@@ -131,7 +132,7 @@ fn most_named(graph: &Graph) -> Vec<ObjectRef> {
     let mut named: Vec<_> =
         fields.map(|node| (Reverse(graph.users(node.object).count()), node.object)).collect();
     named.retain(|(users, _)| users.0 > 0);
-    named.sort_unstable();
+    named.order();
     named.into_iter().take(SUGGESTIONS).map(|(_, object)| ObjectRef::new(graph, object)).collect()
 }
 

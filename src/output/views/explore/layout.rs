@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::derive::{apply, json};
+use crate::order::Order;
 
 /// The space in a lane between two waypoints, a waypoint and a block, and two blocks.
 const GAPS: [f32; 3] = [6.0, 10.0, 16.0];
@@ -207,7 +208,7 @@ impl Layout {
             self.wires.push(ports);
         }
         for placed in &mut self.blocks {
-            placed.neighbours.sort_unstable();
+            placed.neighbours.order();
             placed.neighbours.dedup();
         }
     }
@@ -263,14 +264,14 @@ impl Layout {
             let own = |row| placed.top + placed.middle_of(row);
             let level = |row: usize| mean(pulls[row].iter().copied()).unwrap_or(own(row));
             let mut rows: Vec<_> = (0..pulls.len()).map(|row| (level(row), own(row), row)).collect();
-            rows[placed.block.pinned..].sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            rows[placed.block.pinned..].order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
             let unpulled =
                 if placed.neighbours.is_empty() { f32::MAX } else { placed.top + placed.height / 2.0 };
             keyed.push((mean(pulls.into_iter().flatten()).unwrap_or(unpulled), block));
             self.blocks[block].stack_rows(rows.into_iter().map(|(.., row)| row));
         }
         let last = |block: usize| self.blocks[block].block.last;
-        keyed.sort_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
+        keyed.order_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
         self.lanes[lane] = keyed.into_iter().map(|(_, block)| block).collect();
     }
 

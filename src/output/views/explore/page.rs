@@ -5,6 +5,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json, word};
 use crate::lineage::{Effect, Impact};
 use crate::model::{Page, PageId, PageKind, Position, Visual, VisualId};
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::text::list;
 
@@ -90,11 +91,11 @@ impl PageDrawing {
         let mut visuals: Vec<_> = cx.workspace.visuals(id).collect();
         let counts = |test: &dyn Fn(VisualId) -> bool| visuals.iter().filter(|(id, _)| test(*id)).count();
         let (broken_count, affected_count) = (counts(&broken), counts(&affected));
-        visuals.sort_by_key(|(id, visual)| {
+        visuals.order_by_key(|(id, visual)| {
             (Some(*id) != marks.selected, !affected(*id), !broken(*id), !visual.runs_query())
         });
         visuals.truncate(most);
-        visuals.sort_by(|a, b| a.1.position.z.total_cmp(&b.1.position.z).then(a.0.cmp(&b.0)));
+        visuals.order_by(|a, b| a.1.position.z.total_cmp(&b.1.position.z).then(a.0.cmp(&b.0)));
         let (width, height) = size(page);
         let draw = |(id, visual): (VisualId, &Visual)| {
             let found = marks.impact.of(id.into());

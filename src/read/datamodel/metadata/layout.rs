@@ -5,6 +5,7 @@ use super::storage::{FileIndex, HASH_ENCODED};
 use super::{own_tables, words};
 use crate::error::{Error, Result};
 use crate::model::DataType;
+use crate::order::Order;
 use crate::read::datamodel::container::{Catalogue, File};
 use crate::read::datamodel::sqlite::{Database, Row, Value};
 
@@ -84,7 +85,7 @@ impl Layout<'_> {
         let mut parts = self.parts.take(row.number("ColumnStorageID"));
         let position =
             |part: &Row| self.partitions.linked(part, "PartitionStorageID")?.integer("StoragePosition");
-        parts.sort_by_cached_key(position);
+        parts.order_by_key(position);
         StoredColumn {
             name: row.column_name(),
             data_type: words::data_type(row),

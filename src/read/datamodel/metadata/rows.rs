@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use crate::error::Error;
 use crate::limits;
 use crate::model::FieldName;
+use crate::order::Order;
 use crate::read::datamodel::sqlite::{Database, Row, Value};
 
 /// The columns that were renamed after schema 17, with their earlier names.
@@ -130,7 +131,7 @@ impl<'a> Groups<'a> {
 
     pub fn map_in_order<T>(&self, parent: i64, convert: impl FnMut(&Row<'a>) -> T) -> Vec<T> {
         let mut rows = self.take(parent);
-        rows.sort_by_cached_key(|row| row.number("Ordinal"));
+        rows.order_by_key(|row| row.number("Ordinal"));
         rows.iter().map(convert).collect()
     }
 }

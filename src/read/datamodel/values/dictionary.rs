@@ -1,6 +1,7 @@
 //! A `.dictionary` file: the distinct values of a column. Any one can be decoded without the others.
 
 use super::value::Value;
+use crate::order::Order;
 use crate::read::datamodel::cursor::Cursor;
 
 const PAGE_START: u32 = 0xaabb_ccdd;
@@ -149,7 +150,7 @@ impl Code {
     fn new(nibbles: &[u8; 128]) -> Self {
         let length = |symbol: &u8| usize::from(nibbles[usize::from(symbol / 2)] >> (symbol % 2 * 4) & 15);
         let mut symbols: Vec<u8> = (0..=u8::MAX).filter(|symbol| length(symbol) > 0).collect();
-        symbols.sort_by_key(length);
+        symbols.order_by_key(length);
         let mut counts = [0; 16];
         symbols.iter().for_each(|symbol| counts[length(symbol)] += 1);
         Self { counts, symbols }

@@ -16,6 +16,7 @@ use super::reporter;
 use super::stream::Stream;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DataType, FieldName, Model};
+use crate::order::Order;
 use crate::read::{FileSource, Phase, Progress};
 use crate::{limits, text};
 
@@ -76,7 +77,7 @@ pub(crate) fn sample(
             .flat_map(|table| table.columns.iter().map(move |column| (&table.name, column)))
             .filter(|(_, column)| matches!(column.data_type, DataType::String | DataType::Int64))
             .collect();
-        columns.sort_by_key(|(_, column)| dictionary_place(column));
+        columns.order_by_key(|(_, column)| dictionary_place(column));
         for (table, column) in columns {
             let values = match &column.encoding {
                 Encoding::Dictionary(file) => container
@@ -124,7 +125,7 @@ fn first_rows(
     longest: usize,
 ) -> Vec<PreviewColumn> {
     let mut ids: Vec<_> = first_ids(container, columns, rows).into_iter().enumerate().collect();
-    ids.sort_by_key(|(position, _)| dictionary_place(&columns[*position]));
+    ids.order_by_key(|(position, _)| dictionary_place(&columns[*position]));
     let decode = |(position, ids): (usize, Result<Vec<i64>>)| {
         let column = &columns[position];
         let (values, unreadable) = match ids.and_then(|ids| values(container, column, &ids, longest)) {
@@ -134,7 +135,7 @@ fn first_rows(
         (position, PreviewColumn { name: column.name.clone(), values, unreadable })
     };
     let mut decoded: Vec<_> = ids.into_iter().map(decode).collect();
-    decoded.sort_by_key(|(position, _)| *position);
+    decoded.order_by_key(|(position, _)| *position);
     decoded.into_iter().map(|(_, column)| column).collect()
 }
 
@@ -162,7 +163,7 @@ fn first_ids(container: &mut Container, columns: &[StoredColumn], rows: usize) -
         }
     }
     let mut by_place: Vec<&mut Slice> = slices.iter_mut().collect();
-    by_place.sort_by_key(|slice| slice.files.map(|(data, _)| data.stored.start));
+    by_place.order_by_key(|slice| slice.files.map(|(data, _)| data.stored.start));
     for slice in by_place {
         slice.ids =
             slice.files.ok_or_else(undecodable).and_then(|files| segment_ids(container, files, slice.rows));

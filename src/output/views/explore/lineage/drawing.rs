@@ -7,6 +7,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json, word};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, text_width};
 use crate::output::views::explore::{is_broken, pages_of, plural, tally};
@@ -168,7 +169,7 @@ impl Board<'_> {
             self.blocks.push(Block { lane: index, pinned, ..Block::default() });
             let single = if self.focus == Some(first) { CardRole::Focus } else { CardRole::Single };
             self.add_object(first, if rows.is_empty() { single } else { CardRole::Heading });
-            rows.sort();
+            rows.order();
             rows.into_iter().for_each(|row| self.add_object(row, CardRole::Row));
         }
         if !lane.more.is_empty() {

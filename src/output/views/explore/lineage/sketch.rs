@@ -10,6 +10,7 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use super::walk::{Flow, Tie, Walk, loader};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::{Kind, Object, TableId};
+use crate::order::Order;
 use crate::output::views::explore::counted;
 use crate::workspace::Workspace;
 
@@ -104,7 +105,7 @@ impl Sketch {
             [(tables, None), (sources, Some(Flow::Upstream)), (pages, Some(Flow::Downstream))]
         {
             if flow != Some(Flow::Downstream) {
-                lane.sort_by_key(|object| Reverse(degrees.get(object)));
+                lane.order_by_key(|object| Reverse(degrees.get(object)));
             }
             sketch.spots.extend(lane.into_iter().map(|object| (object, Rank { flow, ..Rank::default() })));
         }
@@ -113,7 +114,7 @@ impl Sketch {
         let crowded = ties.len() > CROWDED;
         let mut stronger: HashMap<Object, usize> = HashMap::default();
         ties.retain(|(from, to, _)| places.contains_key(from) && places.contains_key(to));
-        ties.sort_by_key(|(.., fields)| Reverse(*fields));
+        ties.order_by_key(|(.., fields)| Reverse(*fields));
         let strand = |(from, to, _)| {
             let is_source = matches!(from, Object::Source(_));
             let mut place = |end| *stronger.entry(end).and_modify(|count| *count += 1).or_default();

@@ -10,6 +10,7 @@ use super::walk::{Flow, Walk};
 use crate::derive::{apply, request};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
+use crate::order::Order;
 
 /// How many objects a slice aims to show, and the fewest and most for one lane.
 const BUDGET: usize = 50;
@@ -166,7 +167,7 @@ impl<'a> Picker<'a> {
         // A card that says "1 more" would take the place of what it hides.
         let count = if spots.len() <= room + 1 { spots.len() } else { room };
         if self.sketch.focus.is_some() {
-            spots.sort_by_key(|spot| Reverse((self.beside_shown[*spot], self.neighbours[*spot].len())));
+            spots.order_by_key(|spot| Reverse((self.beside_shown[*spot], self.neighbours[*spot].len())));
         }
         let mut taken: HashMap<Option<Object>, usize> = HashMap::default();
         let mut turn = |spot: usize| {
@@ -175,7 +176,7 @@ impl<'a> Picker<'a> {
             (self.sketch.focus.is_some() && !self.beside_shown[spot], *count)
         };
         let turns: HashMap<usize, _> = spots.iter().map(|spot| (*spot, turn(*spot))).collect();
-        spots.sort_by_key(|spot| turns[spot]);
+        spots.order_by_key(|spot| turns[spot]);
         for neighbour in spots[..count].iter().flat_map(|spot| &self.neighbours[*spot]) {
             self.beside_shown[*neighbour] = true;
         }

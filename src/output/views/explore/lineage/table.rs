@@ -7,6 +7,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::Object;
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::MOST_ROWS;
 
@@ -49,7 +50,7 @@ impl LineageRows {
             None => ties(Sketch::overview(cx.workspace, graph)),
         };
         found.retain(|found| !request.scope.hidden_kinds.contains(&graph.node(found.object).kind));
-        found.sort_by_key(|found| found.distance);
+        found.order_by_key(|found| found.distance);
         let total = found.len();
         Self { rows: found.into_iter().take(MOST_ROWS).map(|found| row(graph, found)).collect(), total }
     }

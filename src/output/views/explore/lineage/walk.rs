@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use crate::derive::{apply, word};
 use crate::lineage::{Edge, EdgeKind, Graph};
 use crate::model::{Kind, Object};
+use crate::order::Order;
 
 /// Which way to walk from an object.
 #[apply(word)]
@@ -64,7 +65,7 @@ impl Walk {
                 Flow::Upstream => inputs(graph, object, start),
                 Flow::Downstream => outputs(graph, object, start),
             };
-            next.sort_by_key(|(far, tie)| (*far, !tie.certain, tie.kind.is_none(), tie.kind));
+            next.order_by_key(|(far, tie)| (*far, !tie.certain, tie.kind.is_none(), tie.kind));
             next.dedup_by_key(|(far, _)| *far);
             for (found, tie) in next.into_iter().filter(|(found, _)| ![object, start].contains(found)) {
                 let far = *places.entry(found).or_insert_with(|| {

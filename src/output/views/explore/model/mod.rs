@@ -7,9 +7,9 @@ mod sizes;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use objects::{ModelRows, ObjectsRequest};
+pub(crate) use objects::ModelRows;
 pub(crate) use preview::TablePreview;
-pub(crate) use relationships::{RelationshipDrawing, RelationshipsRequest};
+pub(crate) use relationships::RelationshipDrawing;
 pub(crate) use sizes::ModelSizes;
 
 use super::{KindCount, SelectionRequest, tally};

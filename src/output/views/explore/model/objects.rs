@@ -6,6 +6,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::Usage;
 use crate::model::*;
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::{MOST_ROWS, excerpt, is_broken, model_of};
 use crate::text::fold;
@@ -67,7 +68,7 @@ impl ModelRows {
             .collect();
         let total = found.len();
         if total > MOST_ROWS {
-            found.sort_by_key(|(_, facts)| Reverse(facts.bytes));
+            found.order_by_key(|(_, facts)| Reverse(facts.bytes));
         }
         let row = |(object, facts): (Object, Facts)| ModelRow {
             object: ObjectRef::new(graph, object),

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::model::{Cardinality, Direction, ModelId, Object, ObjectId, RelationshipId, StorageMode, TableId};
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, Route, text_width};
 
@@ -152,7 +153,7 @@ fn nearest(tables: &[TableId], joins: &[Join], around: Option<TableId>) -> Vec<T
         neighbours[join.to].push(join.from);
     }
     let mut starts: Vec<usize> = (0..tables.len()).collect();
-    starts.sort_by_key(|place| Reverse((Some(tables[*place]) == around, neighbours[*place].len())));
+    starts.order_by_key(|place| Reverse((Some(tables[*place]) == around, neighbours[*place].len())));
     let (mut starts, mut open, mut chosen) = (starts.into_iter(), VecDeque::new(), BTreeMap::new());
     while chosen.len() < MOST_TABLES
         && let Some(place) = open.pop_front().or_else(|| starts.next())
@@ -228,7 +229,7 @@ fn lanes(count: usize, joins: &[Join]) -> Vec<usize> {
     let mut movable: Vec<usize> = (0..count)
         .filter(|table| lanes[*table] == -1 && partners(*table).all(|other| lanes[other] == 0))
         .collect();
-    movable.sort_by_key(|table| partners(*table).count());
+    movable.order_by_key(|table| partners(*table).count());
     if beside_facts > CROWDED {
         // Every other one goes first, so that the two sides carry a like number of lines.
         let (even, odd) = (movable.iter().step_by(2), movable.iter().skip(1).step_by(2));
@@ -240,14 +241,16 @@ fn lanes(count: usize, joins: &[Join]) -> Vec<usize> {
 
 /// Gives each line a place of its own on a card's side, in the order in which the lines leave.
 fn spread(routes: &mut [Vec<[f32; 2]>], wires: &[(Port, Port)]) {
-    let mut sides: BTreeMap<(Port, bool), Vec<(f32, usize, usize)>> = BTreeMap::new();
+    /// The height that a line heads for, its wire, and the position of this end in its route.
+    type End = (f32, usize, usize);
+    let mut sides: BTreeMap<(Port, bool), Vec<End>> = BTreeMap::new();
     for (wire, (route, (left, right))) in routes.iter().zip(wires).enumerate() {
         let last = route.len() - 1;
         sides.entry((*left, true)).or_default().push((route[1][1], wire, 0));
         sides.entry((*right, false)).or_default().push((route[last - 1][1], wire, last));
     }
     for mut ends in sides.into_values() {
-        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ends.order_by(|a, b| a.0.total_cmp(&b.0));
         let middle = (ends.len() - 1) as f32 / 2.0;
         for (place, (_, wire, point)) in ends.into_iter().enumerate() {
             routes[wire][point][1] += (place as f32 - middle) * LINE_HEIGHT;

@@ -6,6 +6,7 @@ use crate::checks::Context;
 use crate::derive::{apply, json};
 use crate::lineage::Usage;
 use crate::model::{ColumnId, ObjectId, TableId};
+use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::model_of;
 
@@ -75,6 +76,6 @@ impl ModelSizes {
 fn largest_first<T>(sizes: impl Iterator<Item = (T, Option<u64>)>) -> Vec<(T, f64)> {
     let mut known: Vec<(T, u64)> =
         sizes.filter_map(|(id, bytes)| Some((id, bytes.filter(|bytes| *bytes > 0)?))).collect();
-    known.sort_by_key(|(_, bytes)| Reverse(*bytes));
+    known.order_by_key(|(_, bytes)| Reverse(*bytes));
     known.into_iter().map(|(id, bytes)| (id, bytes as f64)).collect()
 }
