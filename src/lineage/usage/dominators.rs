@@ -87,7 +87,7 @@ mod tests {
             let oracle = simple_fast(&graph, NodeIndex::new(0));
             let expected = graph.node_indices().filter_map(|node| Some((node.index(), oracle.immediate_dominator(node)?.index())));
             let mut found = super::immediate(&successors);
-            found.order();
+            found.sort_unstable();
             prop_assert_eq!(found, expected.collect::<Vec<_>>());
         }
     }
