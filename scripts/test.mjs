@@ -60,7 +60,8 @@ const named = process.argv.slice(2);
 ensurePackages();
 ensureWasmTarget();
 for (const name of named.length > 0 ? named : Object.keys(STEPS)) {
-  const step = STEPS[name] ?? fail(`There is no step "${name}". The steps: ${Object.keys(STEPS).join(", ")}.`);
+  const step =
+    STEPS[name] ?? fail(`There is no step "${name}". The steps: ${Object.keys(STEPS).join(", ")}.`);
   console.log(`\n== ${name}`);
   step();
 }

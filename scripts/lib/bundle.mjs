@@ -49,7 +49,8 @@ export async function bundle(dev) {
     writeFileSync(join(pkg, name), text, { mode: name === "cli.js" ? 0o755 : 0o644 });
   }
   cpSync(wasmFile, join(pkg, "engine.wasm"));
-  if (existsSync(join(root, "schemas"))) cpSync(join(root, "schemas"), join(pkg, "schemas"), { recursive: true });
+  if (existsSync(join(root, "schemas")))
+    cpSync(join(root, "schemas"), join(pkg, "schemas"), { recursive: true });
   if (dev) return;
 
   tool("typescript", "tsc", ["--project", "www/tsconfig.types.json"]);
@@ -68,7 +69,10 @@ function embedded(values) {
   return {
     name: "embedded",
     setup(builder) {
-      builder.onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "embedded" }));
+      builder.onResolve({ filter: /^embedded:/ }, ({ path }) => ({
+        path: path.split(":")[1],
+        namespace: "embedded",
+      }));
       builder.onLoad({ filter: /./, namespace: "embedded" }, ({ path }) => ({
         contents: `export default ${JSON.stringify(values[path])}`,
       }));
@@ -81,7 +85,9 @@ function sample() {
   const folder = join(root, "sample");
   const paths = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }).sort() : [];
   const files = paths.filter((path) => statSync(join(folder, path)).isFile());
-  return Object.fromEntries(files.map((path) => [path.replaceAll("\\", "/"), readFileSync(join(folder, path), "utf8")]));
+  return Object.fromEntries(
+    files.map((path) => [path.replaceAll("\\", "/"), readFileSync(join(folder, path), "utf8")]),
+  );
 }
 
 /**
@@ -105,5 +111,7 @@ function pageOf(script) {
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
-  return template.replace("%POLICY%", policy).replace("<script></script>", () => `<script>${inline}</script>`);
+  return template
+    .replace("%POLICY%", policy)
+    .replace("<script></script>", () => `<script>${inline}</script>`);
 }

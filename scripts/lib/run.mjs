@@ -38,7 +38,13 @@ export function fail(message) {
  */
 export function run(program, args, options = {}) {
   const env = { ...process.env, ...options.env };
-  const done = spawnSync(program, args, { cwd: root, stdio: ["ignore", 2, 2], maxBuffer: 1 << 30, ...options, env });
+  const done = spawnSync(program, args, {
+    cwd: root,
+    stdio: ["ignore", 2, 2],
+    maxBuffer: 1 << 30,
+    ...options,
+    env,
+  });
   if (done.status !== 0) fail(`Failed: ${program} ${args.join(" ")}\n${done.error?.message ?? ""}`);
   return done.stdout?.toString() ?? "";
 }

@@ -29,7 +29,11 @@ export function serve(folder, { port = 0, onRequest } = {}) {
       const file = join(folder, normalize(path.endsWith("/") ? `${path}index.html` : path));
       const body = await readFile(file);
       const type = TYPES[extname(file)] ?? "application/octet-stream";
-      response.writeHead(200, { "content-type": type, "content-length": body.length, "cache-control": "no-store" });
+      response.writeHead(200, {
+        "content-type": type,
+        "content-length": body.length,
+        "cache-control": "no-store",
+      });
       response.end(body);
     } catch {
       response.writeHead(404).end("Not found");
@@ -38,7 +42,10 @@ export function serve(folder, { port = 0, onRequest } = {}) {
   return new Promise((resolve, reject) => {
     server.once("error", reject).listen(port, "127.0.0.1", () => {
       const address = /** @type {import("node:net").AddressInfo} */ (server.address());
-      resolve({ url: `http://127.0.0.1:${address.port}/`, close: () => server.close().closeAllConnections() });
+      resolve({
+        url: `http://127.0.0.1:${address.port}/`,
+        close: () => server.close().closeAllConnections(),
+      });
     });
   });
 }

@@ -37,7 +37,9 @@ export function ensureComponent(component) {
  * @param {"wasm-bindgen" | "wasm-bindgen-test-runner"} name
  */
 export function bindgenTool(name) {
-  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"))?.[1];
+  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(
+    readFileSync(join(root, "Cargo.lock"), "utf8"),
+  )?.[1];
   if (!version) fail("Cargo.lock does not list wasm-bindgen.");
   const folder = join(cache, `wasm-bindgen-${version}`);
   const path = join(folder, "bin", name + exe);
@@ -45,9 +47,13 @@ export function bindgenTool(name) {
     console.error(`Building the wasm-bindgen ${version} tools. This takes a few minutes, once.`);
     const bins = ["--bin", "wasm-bindgen", "--bin", "wasm-bindgen-test-runner"];
     // Little optimisation: they build several times sooner, and run for a second.
-    run("cargo", ["install", "wasm-bindgen-cli", "--version", version, "--root", folder, "--force", ...bins], {
-      env: { CARGO_PROFILE_RELEASE_OPT_LEVEL: "1", CARGO_PROFILE_RELEASE_LTO: "false" },
-    });
+    run(
+      "cargo",
+      ["install", "wasm-bindgen-cli", "--version", version, "--root", folder, "--force", ...bins],
+      {
+        env: { CARGO_PROFILE_RELEASE_OPT_LEVEL: "1", CARGO_PROFILE_RELEASE_LTO: "false" },
+      },
+    );
   }
   return path;
 }

@@ -13,14 +13,30 @@ export const wasmFile = join(generated, "engine_bg.wasm");
 export function buildWasm(dev) {
   ensureWasmTarget();
   const bindgen = bindgenTool("wasm-bindgen");
-  run("cargo", ["build", "--lib", "--no-default-features", "--target", WASM, "--profile", dev ? "dev" : "wasm"]);
+  run("cargo", [
+    "build",
+    "--lib",
+    "--no-default-features",
+    "--target",
+    WASM,
+    "--profile",
+    dev ? "dev" : "wasm",
+  ]);
   const built = join(target, WASM, dev ? "debug" : "wasm", "pbix_preflight.wasm");
 
   const stamp = join(generated, "built-from");
   const hash = createHash("sha256").update(readFileSync(built)).digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
   rmSync(generated, { recursive: true, force: true });
-  const flags = ["--target", "web", "--omit-default-module-path", "--out-name", "engine", "--out-dir", generated];
+  const flags = [
+    "--target",
+    "web",
+    "--omit-default-module-path",
+    "--out-name",
+    "engine",
+    "--out-dir",
+    generated,
+  ];
   run(bindgen, [built, ...flags, ...(dev ? [] : ["--remove-name-section", "--remove-producers-section"])]);
   if (!dev) tool("binaryen", "wasm-opt", [wasmFile, "-O1", "-o", wasmFile]);
   writeFileSync(stamp, hash);

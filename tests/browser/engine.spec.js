@@ -14,7 +14,11 @@ const shop = fixture("shop.pbix");
 const sample = (name) => join(root, "sample", name);
 
 function native(args, cwd = root) {
-  const { stdout, stderr, status } = spawnSync(cli, [...args, "--today", today], { cwd, encoding: "utf8", maxBuffer: 1 << 28 });
+  const { stdout, stderr, status } = spawnSync(cli, [...args, "--today", today], {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   return { stdout, stderr, status };
 }
 
@@ -25,11 +29,18 @@ for (const [where, address] of [
   test(`a real file shows its one broken visual, ${where}`, async ({ page, site }) => {
     const file = corpus("pbix/parent-child-broken.pbix");
     await page.goto(address(site));
-    const result = app(page).evaluate((element) => new Promise((resolve) => element.addEventListener("preflight-result", (event) => resolve(event.detail))));
+    const result = app(page).evaluate(
+      (element) =>
+        new Promise((resolve) =>
+          element.addEventListener("preflight-result", (event) => resolve(event.detail)),
+        ),
+    );
     await pick(page, file);
     await opened(page);
     await expect(app(page)).toHaveAttribute("verdict", "blocked");
-    const broken = (await result).findings.filter(({ check, severity }) => check === "field-not-in-model" && severity === "error");
+    const broken = (await result).findings.filter(
+      ({ check, severity }) => check === "field-not-in-model" && severity === "error",
+    );
     expect(broken).toHaveLength(1);
     await expect(page.getByRole("main")).toContainText(broken[0].message);
   });
@@ -39,7 +50,9 @@ test("the browser's JSON equals the command line's for every PBIX of the corpus"
   test.setTimeout(900_000);
   const folder = corpus("pbix");
   await page.goto(`${site.url}examples/plain/index.html`);
-  await page.evaluate(() => document.body.prepend(Object.assign(document.createElement("input"), { type: "file" })));
+  await page.evaluate(() =>
+    document.body.prepend(Object.assign(document.createElement("input"), { type: "file" })),
+  );
   for (const name of readdirSync(folder)) {
     await pick(page, join(folder, name));
     const inBrowser = await page.evaluate(async (today) => {
@@ -49,7 +62,9 @@ test("the browser's JSON equals the command line's for every PBIX of the corpus"
       await analysis.close();
       return json;
     }, today);
-    expect(inBrowser === JSON.stringify(JSON.parse(native(["inspect", name], folder).stdout)), name).toBe(true);
+    expect(inBrowser === JSON.stringify(JSON.parse(native(["inspect", name], folder).stdout)), name).toBe(
+      true,
+    );
   }
 });
 
@@ -67,9 +82,14 @@ test("in Node, paths and blobs open, with a configuration and a baseline", async
   await analysis.close();
   await expect(analysis.summary()).rejects.toMatchObject({ code: "closed" });
 
-  for (const file of [new File([readFileSync(shop)], "shop.pbix"), { path: "a/shop.pbix", blob: await openAsBlob(shop) }]) {
+  for (const file of [
+    new File([readFileSync(shop)], "shop.pbix"),
+    { path: "a/shop.pbix", blob: await openAsBlob(shop) },
+  ]) {
     const opened = await open([file]);
-    expect((await opened.impact("Sales[Revenue]")).affected).toContainEqual(expect.objectContaining({ kind: "visual" }));
+    expect((await opened.impact("Sales[Revenue]")).affected).toContainEqual(
+      expect.objectContaining({ kind: "visual" }),
+    );
     expect(await opened.export("mermaid")).toMatch(/^flowchart LR/);
     await expect(opened.impact("Nothing")).rejects.toMatchObject({ code: "usage" });
     await opened.close();
@@ -92,7 +112,11 @@ test("the command line in Node prints and exits as the native one does", () => {
     ["diff", "sample/published", "sample/current", "--format", "markdown"],
     ["check", "tests/fixtures/shop.pbix", "--format", "nothing"],
   ]) {
-    const { stdout, stderr, status } = spawnSync(process.execPath, ["pkg/cli.js", ...args, "--today", today], { cwd: root, encoding: "utf8" });
+    const { stdout, stderr, status } = spawnSync(
+      process.execPath,
+      ["pkg/cli.js", ...args, "--today", today],
+      { cwd: root, encoding: "utf8" },
+    );
     expect({ stdout, stderr, status }).toEqual(native(args));
   }
 });

@@ -6,7 +6,15 @@ import { gzipSync } from "node:zlib";
 import { button, goTo, opened, saved, VIEWS } from "./app-support.js";
 import { appOnDisk, expect, fixture, pick, root, test } from "./support.js";
 
-const EXPORTS = [/Interactive page/, /Data dictionary/, /Object list/, /Snapshot/, /Mermaid/, /Graphviz/, /OpenLineage/];
+const EXPORTS = [
+  /Interactive page/,
+  /Data dictionary/,
+  /Object list/,
+  /Snapshot/,
+  /Mermaid/,
+  /Graphviz/,
+  /OpenLineage/,
+];
 
 /** Opens a file, sees every view, scans its values and saves every export. Gives what was requested meanwhile. */
 async function wholeVisit(page, address) {
@@ -14,7 +22,10 @@ async function wholeVisit(page, address) {
   const requests = [];
   page.context().on("request", (request) => requests.push(request.url()));
   const refused = [];
-  page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && refused.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy/i.test(message.text()) && refused.push(message.text()),
+  );
 
   await pick(page, fixture("shop.pbix"));
   await opened(page);
@@ -76,7 +87,9 @@ test("the policy starts from nothing and allows scripts by hash only, in a page 
   const policy = /http-equiv="Content-Security-Policy"\s+content="([^"]+)"/.exec(html)[1].split("; ");
   expect(policy[0]).toBe("default-src 'none'");
   expect(policy).toContain("connect-src 'none'");
-  expect(policy.find((rule) => rule.startsWith("script-src"))).toMatch(/^script-src 'sha256-\S+' 'wasm-unsafe-eval'$/);
+  expect(policy.find((rule) => rule.startsWith("script-src"))).toMatch(
+    /^script-src 'sha256-\S+' 'wasm-unsafe-eval'$/,
+  );
   expect(html.indexOf("Content-Security-Policy")).toBeLessThan(html.indexOf("<script"));
   expect(gzipSync(html).length).toBeLessThanOrEqual(2_000_000);
 });

@@ -27,15 +27,23 @@ test("the plain HTML example shows its model", async ({ page, site }) => {
   await expect(page.getByRole("main", { name: "Lineage" })).toContainText("Revenue");
 });
 
-test("two elements work from another origin, under the least policy that the docs give", async ({ page, site }, testInfo) => {
-  const documented = /```text\n(default-src[^`]+)```/.exec(readFileSync(join(root, "docs/embedding.md"), "utf8"))[1];
+test("two elements work from another origin, under the least policy that the docs give", async ({
+  page,
+  site,
+}, testInfo) => {
+  const documented = /```text\n(default-src[^`]+)```/.exec(
+    readFileSync(join(root, "docs/embedding.md"), "utf8"),
+  )[1];
   const policy = documented.replaceAll("\n", " ").replace("https://tools.example.com", site.url);
   const html = `<meta http-equiv="Content-Security-Policy" content="${policy}">
     <script src="${site.url}pkg/element.js"></script>
     <pbix-preflight src="shop.pbix" view="unused"></pbix-preflight>
     <pbix-preflight src="shop.pbix" view="report"></pbix-preflight>`;
   const refused = [];
-  page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && refused.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy/i.test(message.text()) && refused.push(message.text()),
+  );
   await withHost(testInfo, html, async (url) => {
     await page.goto(url);
     await expect(page.getByRole("main", { name: "Unused" })).toContainText("Total Weight");
@@ -44,7 +52,10 @@ test("two elements work from another origin, under the least policy that the doc
   expect(refused).toEqual([]);
 });
 
-test("a host whose policy forbids the worker gets an error that says so", async ({ page, site }, testInfo) => {
+test("a host whose policy forbids the worker gets an error that says so", async ({
+  page,
+  site,
+}, testInfo) => {
   const html = `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'">
     <script src="${site.url}pkg/element.js"></script><pbix-preflight src="shop.pbix"></pbix-preflight>`;
   await withHost(testInfo, html, async (url) => {
@@ -73,7 +84,8 @@ test("the app works from disk in Firefox", async () => {
       async (bytes) => {
         const element = document.querySelector("pbix-preflight");
         await element.open([new File([new Uint8Array(bytes)], "shop.pbix")]);
-        while (!element.shadowRoot.querySelector("main h1")) await new Promise((next) => setTimeout(next, 50));
+        while (!element.shadowRoot.querySelector("main h1"))
+          await new Promise((next) => setTimeout(next, 50));
         return [element.getAttribute("verdict"), element.shadowRoot.querySelector("main h1").textContent];
       },
       [...readFileSync(fixture("shop.pbix"))],
@@ -84,11 +96,15 @@ test("the app works from disk in Firefox", async () => {
   }
 });
 
-test("the exported page works alone: findings lead into a lineage that can be searched", async ({ page }, testInfo) => {
+test("the exported page works alone: findings lead into a lineage that can be searched", async ({
+  page,
+}, testInfo) => {
   const file = testInfo.outputPath("export.html");
   execFileSync(cli, ["export", join(root, "sample/current"), "--format", "html", "--output", file]);
   const problems = [];
-  page.on("console", (message) => problems.push(message.text())).on("pageerror", (error) => problems.push(error));
+  page
+    .on("console", (message) => problems.push(message.text()))
+    .on("pageerror", (error) => problems.push(error));
   await page.context().setOffline(true);
   await page.goto(pathToFileURL(file).href);
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Not ready to publish");
@@ -110,7 +126,9 @@ test("the MkDocs example documents the model on each build", async ({ page }, te
     execFileSync(program("python"), ["-m", "pip", "install", "--quiet", "mkdocs==1.6.*"]);
   }
   const built = testInfo.outputPath("site");
-  execFileSync(program("mkdocs"), ["build", "--strict", "--quiet", "--site-dir", built], { cwd: join(root, "examples/mkdocs") });
+  execFileSync(program("mkdocs"), ["build", "--strict", "--quiet", "--site-dir", built], {
+    cwd: join(root, "examples/mkdocs"),
+  });
   const host = await serve(built);
   await page.goto(host.url);
   await expect(app(page)).toHaveAttribute("verdict", "blocked");
@@ -120,18 +138,32 @@ test("the MkDocs example documents the model on each build", async ({ page }, te
 });
 
 for (const [file, steps, results] of [
-  ["github-actions.yml", (pipeline) => pipeline.jobs.preflight.steps.map((step) => step.run), ["summary.md", "preflight.sarif"]],
-  ["azure-pipelines.yml", (pipeline) => pipeline.steps.map((step) => step.bash), ["changes.md", "preflight.xml"]],
+  [
+    "github-actions.yml",
+    (pipeline) => pipeline.jobs.preflight.steps.map((step) => step.run),
+    ["summary.md", "preflight.sarif"],
+  ],
+  [
+    "azure-pipelines.yml",
+    (pipeline) => pipeline.steps.map((step) => step.bash),
+    ["changes.md", "preflight.xml"],
+  ],
 ]) {
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a test's fixtures from this pattern
   test(`the script of ${file} fails a change that breaks a report, and passes the next`, ({}, testInfo) => {
     test.skip(windows, "The script is for a Linux agent");
-    const script = steps(parseYaml(readFileSync(join(root, "examples/ci", file), "utf8"))).find((step) => step?.includes("--new-only"));
+    const script = steps(parseYaml(readFileSync(join(root, "examples/ci", file), "utf8"))).find((step) =>
+      step?.includes("--new-only"),
+    );
     const cwd = testInfo.outputPath("repository");
     mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
     symlinkSync(join(root, "pkg/cli.js"), join(cwd, "node_modules/.bin/pbix-preflight"));
     writeFileSync(join(cwd, "package.json"), "{}");
-    const git = (...args) => execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd, stdio: "pipe" });
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
+        cwd,
+        stdio: "pipe",
+      });
     git("init");
     const commit = (version) => {
       git("rm", "-rq", "--ignore-unmatch", "model");
@@ -141,7 +173,13 @@ for (const [file, steps, results] of [
     };
     const gate = (run) => {
       const temp = testInfo.outputPath(run);
-      const env = { ...process.env, PROJECT: "model", RUNNER_TEMP: temp, AGENT_TEMPDIRECTORY: temp, GITHUB_STEP_SUMMARY: "summary.md" };
+      const env = {
+        ...process.env,
+        PROJECT: "model",
+        RUNNER_TEMP: temp,
+        AGENT_TEMPDIRECTORY: temp,
+        GITHUB_STEP_SUMMARY: "summary.md",
+      };
       return spawnSync("bash", ["-e", "-c", script], { cwd, env }).status;
     };
     commit("published");

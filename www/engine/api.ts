@@ -45,7 +45,8 @@ export function fileRefs(inputs: Inputs): FileRef[] {
   return (many ? [...inputs] : [inputs]).map((input) => {
     if (typeof input === "string") return { path: input };
     if (input instanceof Blob) return { path: input.webkitRelativePath || input.name || "file", blob: input };
-    if (typeof input?.path === "string" && input.blob instanceof Blob) return { path: input.path, blob: input.blob };
+    if (typeof input?.path === "string" && input.blob instanceof Blob)
+      return { path: input.path, blob: input.blob };
     throw new PreflightError("usage", "A file must be a File or {path, blob}, or in Node a path.");
   });
 }

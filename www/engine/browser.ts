@@ -4,7 +4,13 @@ import type { Analysis, Inputs, OpenOptions } from "./api.js";
 import { openOn } from "./api.js";
 import { startBrowserThread } from "./browser-thread.js";
 
-export type { AnalysisDocument, ExportFormat, ImpactDocument, Progress, SummaryDocument } from "../generated/engine.js";
+export type {
+  AnalysisDocument,
+  ExportFormat,
+  ImpactDocument,
+  Progress,
+  SummaryDocument,
+} from "../generated/engine.js";
 export type { Analysis, Input, Inputs, OpenOptions } from "./api.js";
 export { PreflightError } from "./protocol.js";
 

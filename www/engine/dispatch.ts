@@ -22,7 +22,10 @@ export function dispatcher(platform: Platform): (message: ToWorker) => void {
   async function answer({ id, method, request }: ToWorker): Promise<void> {
     try {
       await platform.ready;
-      session ??= new Session((progress: Progress) => platform.post({ id: current, progress }), platform.disk);
+      session ??= new Session(
+        (progress: Progress) => platform.post({ id: current, progress }),
+        platform.disk,
+      );
       const lists = (request ?? {}) as { files?: unknown; baseline?: unknown };
       for (const key of ["files", "baseline"] as const) {
         const files = lists[key];

@@ -30,11 +30,12 @@ for (const item of items) {
  * Text is only ever added as text.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, string | number>} properties
  * @param {(Node | string)[]} children
  */
 function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
   element.append(...children);
   return element;
 }
@@ -120,7 +121,14 @@ function draw() {
     section?.scrollIntoView();
   } else {
     const overview = Object.entries({ Sources: "source", Tables: "table", Pages: "page" });
-    columns.replaceChildren(...overview.map(([title, kind]) => column(title, where((item) => item.kind === kind))));
+    columns.replaceChildren(
+      ...overview.map(([title, kind]) =>
+        column(
+          title,
+          where((item) => item.kind === kind),
+        ),
+      ),
+    );
   }
 }
 
