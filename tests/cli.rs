@@ -300,3 +300,44 @@ fn a_name_cannot_command_the_terminal() {
         assert!(ran.stdout.contains("[2Jx") && !ran.stdout.contains(['\x1b', '\u{9b}']), "{line}: {ran:?}");
     }
 }
+
+#[test]
+fn a_stage_applies_its_rules_and_profile_and_shows_no_secret() {
+    let config = br#"
+        [[stage]]
+        name = "Dev"
+        [[stage]]
+        name = "Test"
+        profile = { gateway = "none" }
+        source-rule = [{ from = "sql01", to = "sql02" }]
+        [[stage]]
+        name = "Live"
+        profile = { gateway = "none" }
+        source-rule = [{ from = "sql02", to = "dw.database.windows.net" }]
+    "#;
+    let secret = br#"
+        [[stage]]
+        name = "Dev"
+        [[stage]]
+        name = "Live"
+        source-rule = [
+            { from = "https://dev.example.com/o", to = "https://me:madeK3v8Rn5c@live.example.com/o" },
+            { from = "https://me:madeK3v8Rn5c@gone.example.com/o", to = "https://live.example.com/o" },
+        ]
+    "#;
+    let folder = Folder::with(&[
+        ("a.bim", &model(ON_PREMISES, &[])),
+        ("feed.bim", &model(r#"OData.Feed("https://dev.example.com/o")"#, &[])),
+        ("preflight.toml", config),
+        ("secret.toml", secret),
+    ]);
+    let [test, live, wrong] =
+        ["Test", "Live", "Lve"].map(|stage| folder.run(&format!("check a.bim --stage {stage}")));
+    assert!(test.code == 1 && test.stdout.contains("sql02 / shop needs a gateway"), "{test:?}");
+    assert!(live.code == 0 && !live.stdout.contains("[gateway-required]"), "{live:?}");
+    assert!(wrong.code == 2 && wrong.stderr.contains("Did you mean \"Live\"?"), "{wrong:?}");
+    for command in ["check", "plan", "inspect"] {
+        let ran = folder.run(&format!("{command} feed.bim --config secret.toml --stage Live"));
+        assert!(ran.stdout.contains("gone.example.com") && !ran.stdout.contains("K3v8Rn5c"), "{ran:?}");
+    }
+}

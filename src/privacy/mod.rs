@@ -11,7 +11,7 @@ mod texts;
 pub(crate) mod values;
 
 pub(crate) use anonymise::anonymise;
-pub(crate) use secrets::{Secret, mask};
+pub(crate) use secrets::{Secret, mask, mask_text};
 pub(crate) use strip::strip_values;
 
 /// A copy without stored values, and if `anonymous` without servers, paths and user names.

@@ -122,7 +122,7 @@ pub(crate) fn mask(contents: &mut Contents) {
 }
 
 /// Replaces the credentials in a text that is neither M nor DAX, such as a stored value.
-pub(super) fn mask_text(text: &mut String) {
+pub(crate) fn mask_text(text: &mut String) {
     replace(text, patterns::find(text, false), &mut Known::default());
 }
 

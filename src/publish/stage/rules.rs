@@ -125,7 +125,9 @@ impl<'a> Changes<'a> {
         let database =
             rule.from_database.as_ref().map(|database| format!(" / {database}")).unwrap_or_default();
         // What follows `?` in an address may be a signature.
-        let subject = format!("the source {}{database}", rule.from.split('?').next().unwrap_or_default());
+        let mut from = rule.from.split('?').next().unwrap_or_default().to_owned();
+        privacy::mask_text(&mut from);
+        let subject = format!("the source {from}{database}");
         RuleOutcome { subject, objects, fault: (!moved).then(|| refusal.unwrap_or_else(unmatched)) }
     }
 
