@@ -190,13 +190,24 @@ impl<'a> Matcher<'a> {
             let (from, to) = (end(&version.workspace[id].from)?, end(&version.workspace[id].to)?);
             Some((from.min(to), from.max(to)))
         };
-        let mut was: HashMap<_, _> = before
-            .iter()
-            .filter_map(|old| Some((ends(self.old, *old, &|end| self.matches.new_of(end))?, *old)))
-            .collect();
-        for new in &after {
-            if let Some(old) = ends(self.new, *new, &Some).and_then(|ends| was.remove(&ends)) {
-                self.matches.add(old, *new);
+        // Of several between the same columns, those in the same state go together, in order.
+        for by_state in [true, false] {
+            let state = |version: Version, object: Object| {
+                by_state && matches!(object, Object::Relationship(id) if version.workspace[id].inactive)
+            };
+            let mut was: HashMap<_, Vec<Object>> = HashMap::default();
+            for old in before.iter().rev().filter(|old| self.matches.new_of(**old).is_none()) {
+                if let Some(ends) = ends(self.old, *old, &|end| self.matches.new_of(end)) {
+                    was.entry((ends, state(self.old, *old))).or_default().push(*old);
+                }
+            }
+            for new in &after {
+                if self.matches.old_of(*new).is_none()
+                    && let Some(ends) = ends(self.new, *new, &Some)
+                    && let Some(old) = was.get_mut(&(ends, state(self.new, *new))).and_then(Vec::pop)
+                {
+                    self.matches.add(old, *new);
+                }
             }
         }
         self.by(&before, &after, |version, object| Some(version.lineage.graph.node(object).name.as_str()));

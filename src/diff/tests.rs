@@ -38,6 +38,18 @@ fn sales(column: &str) -> Fixture {
 }
 
 #[test]
+fn two_relationships_between_the_same_columns_are_told_apart() {
+    let joined = |states: [bool; 2]| {
+        states.into_iter().fold(Fixture::new(), |file, inactive| {
+            file.relationship_with("Sales[Day]", "Date[Day]", |join| join.inactive = inactive)
+        })
+    };
+    for new in [[true, false], [false, true]] {
+        assert_eq!(changes(joined([true, false]), joined(new)), Vec::<String>::new());
+    }
+}
+
+#[test]
 fn a_renamed_column_breaks_only_the_third_of_three_reports() {
     let reports = |model: Fixture, own: &str| {
         model.card(own).report("Second").card("Sales[Units]").report("Third").card("Sales[Qty]")
