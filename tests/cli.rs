@@ -341,3 +341,12 @@ fn a_stage_applies_its_rules_and_profile_and_shows_no_secret() {
         assert!(ran.stdout.contains("gone.example.com") && !ran.stdout.contains("K3v8Rn5c"), "{ran:?}");
     }
 }
+
+#[test]
+fn a_report_of_the_old_version_is_tested_against_the_new_model() {
+    let folder = Folder::with(&[("shop.pbix", SHOP), ("new.bim", &model(CLOUD, &[]))]);
+    let [alone, named] = ["", " --report ./shop.pbix"]
+        .map(|report| folder.run(&format!("diff shop.pbix new.bim --format json{report}")).json());
+    assert_ne!(named["breaks"], json!([]));
+    assert_eq!(named, alone);
+}

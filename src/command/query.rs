@@ -3,6 +3,7 @@
 use super::args::*;
 use super::inputs::Inputs;
 use super::usage;
+use crate::analysis::Analysis;
 use crate::checks::{self, Check};
 use crate::error::Result;
 use crate::lineage::Action;
@@ -47,15 +48,36 @@ pub(super) fn unused(inputs: &Inputs, args: &UnusedArgs, colour: bool) -> Result
 }
 
 pub(super) fn diff(inputs: &Inputs, args: &DiffArgs, colour: bool) -> Result<String> {
-    let paths = std::iter::once(&args.new).chain(&args.report).cloned().collect();
-    let analysis =
-        inputs.analyse(&Subject { paths, baseline: vec![args.old.clone()], ..Subject::default() })?;
+    let open = |reports: &[String]| {
+        let paths = std::iter::once(&args.new).chain(reports).cloned().collect();
+        inputs.analyse(&Subject { paths, baseline: vec![args.old.clone()], ..Subject::default() })
+    };
+    let mut analysis = open(&args.report)?;
+    // Such a report is tested anyway. Opened beside the new version, it would bring the old model along and read that.
+    let others: Vec<_> =
+        args.report.iter().filter(|path| !opens_old_model(inputs, &analysis, path)).cloned().collect();
+    if others.len() < args.report.len() {
+        analysis = open(&others)?;
+    }
     let diff = analysis.diff().ok_or_else(|| usage("Name the old version."))?;
     Ok(match args.format {
         DiffFormat::Text => text::diff(&diff, Paint(colour)),
         DiffFormat::Json => to_json(&diff),
         DiffFormat::Markdown => render::markdown::diff(&diff),
     })
+}
+
+/// Whether `path` names a model of the old version, or a report that comes with one.
+fn opens_old_model(inputs: &Inputs, analysis: &Analysis, path: &str) -> bool {
+    let (Some(old), Ok(path)) = (&analysis.baseline, inputs.host.canonical(path)) else { return false };
+    let is_it = |known: &String| inputs.host.canonical(known).is_ok_and(|known| known == path);
+    let ws = &old.workspace;
+    // A project's input stands for its model and every report of that.
+    let mut with_model = ws.models.iter().flat_map(|model| {
+        let reports = ws.reports.iter().filter(move |report| report.input == model.input);
+        reports.map(|report| &report.path).chain([&model.path, &ws.inputs[model.input as usize].path])
+    });
+    with_model.any(is_it)
 }
 
 pub(super) fn export(inputs: &Inputs, args: &ExportArgs) -> Result<String> {
