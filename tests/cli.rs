@@ -142,6 +142,7 @@ fn a_mistake_exits_with_2_and_a_remedy() {
         ("check a.bim --config bad.toml", "licence"),
         ("check a.bim --today 31/12/2026", "YYYY-MM-DD"),
         ("check a.bim --new-only", "--baseline"),
+        ("check a.bim --new-only --baseline=", "A path is empty"),
         ("impact a.bim --object Sales[Qtx]", "Did you mean Sales[Qty]?"),
         ("explain gateway-requierd", "Did you mean gateway-required?"),
     ] {

@@ -54,7 +54,7 @@ fn exit(checked: &[Checked], gate: Gate) -> Exit {
 /// Checks every file and project on its own. One that cannot be opened does not stop the rest.
 fn each(inputs: &Inputs, subject: &Subject) -> Result<Vec<Checked>> {
     let mut paths = Vec::new();
-    for path in inputs.paths(&subject.paths) {
+    for path in inputs.paths(&subject.paths)? {
         match inputs.kind(&path) {
             Ok(EntryKind::Folder) => paths.extend(read::discover(inputs, &path)?),
             _ => paths.push(path),

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::iter::successors;
 use std::sync::{Mutex, PoisonError};
 
-use super::Host;
 use super::args::{Common, Subject};
+use super::{Host, usage};
 use crate::analysis::{Analysis, Options};
 use crate::checks;
 use crate::config::Config;
@@ -28,11 +28,14 @@ impl<'a> Inputs<'a> {
     }
 
     /// Paths as the user typed them, in the form that a file source takes.
-    pub fn paths(&self, typed: &[String]) -> Vec<String> {
-        typed
-            .iter()
-            .map(|path| if self.host.is_windows() { path.replace('\\', "/") } else { path.clone() })
-            .collect()
+    pub fn paths(&self, typed: &[String]) -> Result<Vec<String>> {
+        // A file source takes it for the current folder, and a version compared with itself passes any gate.
+        if typed.iter().any(String::is_empty) {
+            return Err(usage("A path is empty. If it comes from a variable, check that it is set."));
+        }
+        let path =
+            |path: &String| if self.host.is_windows() { path.replace('\\', "/") } else { path.clone() };
+        Ok(typed.iter().map(path).collect())
     }
 
     pub fn analyse(&self, subject: &Subject) -> Result<Analysis> {
@@ -44,9 +47,9 @@ impl<'a> Inputs<'a> {
         subject: &Subject,
         adjust: impl FnOnce(Options) -> Options,
     ) -> Result<Analysis> {
-        let paths = self.paths(&subject.paths);
+        let paths = self.paths(&subject.paths)?;
         let mut options = Options::new()
-            .baseline(self.paths(&subject.baseline))
+            .baseline(self.paths(&subject.baseline)?)
             .scan_data(subject.scan_data)
             .verify(self.common.verify);
         options.today.clone_from(&self.common.today);
