@@ -351,3 +351,12 @@ fn a_report_of_the_old_version_is_tested_against_the_new_model() {
     assert_ne!(named["breaks"], json!([]));
     assert_eq!(named, alone);
 }
+
+#[test]
+fn each_names_a_folder_with_nothing_to_check_and_goes_on() {
+    let folder = Folder::with(&[("full/a.bim", &model(CLOUD, &[])), ("bare/notes.txt", b"hello")]);
+    let both = folder.run("check --each full bare --format json");
+    assert_eq!((both.code, &both.json()["gaps"][0]["file"]), (3, &json!("bare")));
+    let alone = folder.run("check --each bare");
+    assert!(alone.code == 2 && alone.stderr.contains("bare: "), "{alone:?}");
+}

@@ -56,14 +56,12 @@ fn each(inputs: &Inputs, subject: &Subject) -> Result<Vec<Checked>> {
     let mut paths = Vec::new();
     for path in inputs.paths(&subject.paths)? {
         match inputs.kind(&path) {
-            Ok(EntryKind::Folder) => paths.extend(read::discover(inputs, &path)?),
+            // A folder with nothing to check is opened all the same, and so listed with its cause.
+            Ok(EntryKind::Folder) => {
+                paths.extend(read::discover(inputs, &path).unwrap_or_else(|_| vec![path]))
+            }
             _ => paths.push(path),
         }
-    }
-    if paths.is_empty() {
-        let error =
-            Error::new(ErrorCode::Empty, "There is no Power BI file or project here. Check the path.");
-        return Err(error.in_file(&subject.paths.join(", ")));
     }
     let checked = inputs.host.each(&paths, &|path| {
         let subject = Subject { paths: vec![path.to_owned()], ..subject.clone() };
