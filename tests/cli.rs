@@ -360,3 +360,11 @@ fn each_names_a_folder_with_nothing_to_check_and_goes_on() {
     let alone = folder.run("check --each bare");
     assert!(alone.code == 2 && alone.stderr.contains("bare: "), "{alone:?}");
 }
+
+#[test]
+fn output_spares_a_file_of_the_project_that_was_not_read() {
+    let folder = Folder::with(&[("in/a.bim", &model(CLOUD, &[])), ("in/a.pbip", b"{}")]);
+    let ran = folder.run("inspect in/a.bim --output in/a.pbip");
+    assert!(ran.code == 2 && ran.stderr.contains("never written"), "{ran:?}");
+    assert_eq!(fs::read(folder.0.path().join("in/a.pbip")).unwrap(), b"{}");
+}

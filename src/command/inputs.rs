@@ -79,6 +79,16 @@ impl<'a> Inputs<'a> {
         Config::from_bytes(&bytes, &checks::ids())
     }
 
+    /// Whether `path` is an existing Power BI file or a part of a project. Not all of a project's files are read.
+    pub fn is_power_bi_file(&self, path: &str) -> bool {
+        const ENDINGS: [&str; 9] =
+            [".pbix", ".pbit", ".pbip", ".pbir", ".pbism", ".tmdl", ".bim", ".abf", ".vpax"];
+        self.host.canonical(path).is_ok_and(|path| {
+            let path = path.to_ascii_lowercase();
+            ENDINGS.iter().any(|ending| path.ends_with(ending))
+        })
+    }
+
     /// Whether `path` is, by any route, a file that has been read.
     pub fn was_read(&self, path: &str) -> bool {
         let Ok(path) = self.host.canonical(path) else { return false };

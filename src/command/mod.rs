@@ -95,6 +95,11 @@ fn answer(host: &dyn Host, arguments: &Arguments) -> Result<Answer> {
         return Err(usage("It is one of the inputs, which are never written. Choose another --output.")
             .in_file(output));
     }
+    if inputs.is_power_bi_file(output) {
+        return Err(
+            usage("It is a Power BI file, which is never written. Choose another --output.").in_file(output)
+        );
+    }
     let unwritten = |error| {
         format!(
             "It cannot be written: {error}. Check the folder, and close any program that has the file open."
