@@ -368,3 +368,13 @@ fn output_spares_a_file_of_the_project_that_was_not_read() {
     assert!(ran.code == 2 && ran.stderr.contains("never written"), "{ran:?}");
     assert_eq!(fs::read(folder.0.path().join("in/a.pbip")).unwrap(), b"{}");
 }
+
+#[cfg(unix)]
+#[test]
+fn output_follows_a_link() {
+    let folder = Folder::with(&[("real.txt", b"old")]);
+    let [real, link] = ["real.txt", "link.txt"].map(|name| folder.0.path().join(name));
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    assert_eq!(folder.run("explain --output link.txt").code, 0);
+    assert!(link.is_symlink() && fs::read_to_string(real).unwrap().contains("gateway-required"));
+}

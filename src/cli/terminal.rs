@@ -62,8 +62,11 @@ impl Host for LocalFiles {
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return fs::write(path, text);
         }
-        let partial = format!("{path}.{}.partial", std::process::id());
-        let saved = fs::write(&partial, text).and_then(|()| fs::rename(&partial, path));
+        // A link stays a link: it is the file behind it that is replaced.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let mut partial = path.clone().into_os_string();
+        partial.push(format!(".{}.partial", std::process::id()));
+        let saved = fs::write(&partial, text).and_then(|()| fs::rename(&partial, &path));
         saved.inspect_err(|_| drop(fs::remove_file(&partial)))
     }
 
