@@ -15,7 +15,7 @@ use crate::model::Connection;
 use crate::order::Order;
 use crate::read::Contents;
 use crate::service::connectors::{self, Network, network_of};
-use crate::syntax::m::Expr;
+use crate::syntax::m::{self, Expr, TokenKind};
 use crate::text::fold;
 
 const STAND_IN: &str = "anon";
@@ -33,6 +33,9 @@ const LOCATION_FIELDS: &[&str] = &[
     "RelativePath",
     "Folder Path",
 ];
+
+/// What, in the name of a parameter, says that it holds a location.
+const LOCATION_NAMES: &[&str] = &["server", "host", "database"];
 
 /// Words that identify nobody, and on which a route or a check depends.
 const KEPT: &str = "http https ftp file tcp np lpc powerbi pbiazure asazure myorg v1 www api com net org localhost local \
@@ -118,7 +121,27 @@ impl StandIns {
                 }
             }
         }
-        group.into_iter().zip(edits).for_each(|(code, edits)| splice(code.text, edits));
+        for (code, edits) in group.into_iter().zip(edits) {
+            splice(code.text, edits);
+            self.hide_in_comments(code.text);
+        }
+    }
+
+    /// A connector's call that was commented out still names its source, in its leading literals.
+    fn hide_in_comments(&mut self, text: &mut String) {
+        let mut edits = Vec::new();
+        for comment in m::tokens(text).into_iter().filter(|token| token.kind == TokenKind::Comment) {
+            let (mut at, mut in_call) = (comment.span.range().start, false);
+            for (index, piece) in text[comment.span.range()].split('"').enumerate() {
+                if index % 2 == 0 {
+                    in_call = opens_connector(piece) || (in_call && piece.trim() == ",");
+                } else if in_call {
+                    edits.push((at..at + piece.len(), self.hide(piece)));
+                }
+                at += piece.len() + 1;
+            }
+        }
+        splice(text, edits);
     }
 
     /// The names of the open files stay, since their models and reports are called after them.
@@ -231,12 +254,26 @@ fn locations(flow: &Flow, query: usize) -> Vec<Value> {
             _ => {}
         }
     }
-    let values = found.into_iter().map(|node| flow.definition(root.at(node)));
+    // Such a parameter names a location even while no query reads it.
+    let name = fold(&flow.queries[query].name);
+    let is_text = matches!(flow.expr(flow.definition(root)), Expr::Text(_));
+    if is_text && LOCATION_NAMES.iter().any(|word| name.contains(word)) {
+        found.push(root.node);
+    }
+    // A name is not resolved here, since a parameter lists its other values on the way.
+    let values = found.into_iter().map(|node| root.at(node));
     // A connection may be a record: `[Server = "…"]`.
     let fields = |value: Value| {
-        flow.tree(value.query).bindings(value.node).iter().map(move |field| value.at(field.value))
+        let record = flow.definition(value);
+        flow.tree(record.query).bindings(record.node).iter().map(move |field| record.at(field.value))
     };
     values.flat_map(|value| fields(value).chain([value])).collect()
+}
+
+/// Whether the text ends in a connector's name and its opening bracket.
+fn opens_connector(text: &str) -> bool {
+    let call = text.trim_end().strip_suffix('(').unwrap_or_default().trim_end();
+    call.rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().and_then(connectors::find).is_some()
 }
 
 /// Whether it is a call that names a server, and no database on it.
@@ -303,11 +340,14 @@ mod tests {
         r#"Folder.Files("\\acmefiles\share")"#,
         r#"SharePoint.Files("https://acme-my.sharepoint.com/personal/jsmith_acme_com")"#,
         r#"Web.Contents("https://acme.example", [RelativePath = "people/jsmith"]) // was on acme01, in D:\Old Files\jsmith"#,
-        r#"Odbc.DataSource("Driver={X};Server=acme02;Uid=jsmith")"#,
+        r#"Odbc.DataSource("Driver={X};Server=acme02;Uid=jsmith") // Sql.Database("acmeold", "acmeolddb")"#,
     ];
 
     fn file() -> Fixture {
-        let host = Fixture::new().shared_query("Host", r#""acme01" meta [IsParameterQuery = true]"#);
+        let host = r#""acme01" meta [IsParameterQuery = true, List = {"acme01", "acmelive"}, DefaultValue = "acmetest"]"#;
+        let host = Fixture::new()
+            .shared_query("Host", host)
+            .shared_query("Spare Server", r#""acmespare" meta [IsParameterQuery = true]"#);
         (0..)
             .zip(QUERIES)
             .fold(host, |file, (number, m)| file.query(&format!("T{number}"), m))
