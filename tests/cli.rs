@@ -378,3 +378,26 @@ fn output_follows_a_link() {
     assert_eq!(folder.run("explain --output link.txt").code, 0);
     assert!(link.is_symlink() && fs::read_to_string(real).unwrap().contains("gateway-required"));
 }
+
+#[test]
+fn stand_ins_do_not_make_a_live_report_point_at_another_model() {
+    let connection = br#"{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://api.powerbi.com/v1.0/myorg/Finance;initial catalog=Sales"}}}"#;
+    let report = br#"{"sections": [{"name": "p"}]}"#;
+    let folder = Folder::with(&[
+        ("old/Thin.Report/definition.pbir", connection),
+        ("old/Thin.Report/report.json", report),
+        ("old/Sales.bim", &model(ON_PREMISES, &[])),
+        ("new/Thin.Report/definition.pbir", connection),
+        ("new/Thin.Report/report.json", report),
+        ("new/Sales.bim", &model(r#"Sql.Database("sql01.east", "shop")"#, &[])),
+    ]);
+    assert_eq!(folder.run("export old --format snapshot --anonymous --output old.json").code, 0);
+    for line in ["check old --baseline old.json", "export new --baseline old --anonymous --format html"] {
+        let ran = folder.run(line);
+        assert!(
+            ran.code == 0 && !ran.stdout.contains("now points at another model"),
+            "{line}: {}",
+            ran.stderr
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use super::{Analysis, Options};
 use crate::config::{Config, Suppression};
 use crate::model::{Object, Saved};
-use crate::privacy::stripped;
+use crate::privacy::{anonymise_together, stripped};
 use crate::read::Snapshot;
 
 impl Analysis {
@@ -21,18 +21,13 @@ impl Analysis {
             config.profile.pipeline = config.has_pipeline();
             config.stage.clear();
         }
+        let mut contents = stripped(&self.workspace, false);
+        let mut published = self.baseline.as_ref().map(|baseline| stripped(&baseline.workspace, false));
         if anonymous {
             self.anonymise(&mut config);
+            anonymise_together(std::iter::once(&mut contents).chain(&mut published));
         }
-        let published = self.baseline.as_ref().map(|baseline| stripped(&baseline.workspace, anonymous));
-        let mut copy = Self::unchecked(
-            stripped(&self.workspace, anonymous),
-            published,
-            config,
-            None,
-            self.today,
-            Options::new(),
-        );
+        let mut copy = Self::unchecked(contents, published, config, None, self.today, Options::new());
         copy.scans.clone_from(&self.scans);
         if anonymous {
             copy.scans.iter_mut().flatten().flat_map(|scan| &mut scan.gaps).for_each(|gap| gap.file.clear());

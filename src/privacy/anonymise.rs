@@ -45,7 +45,16 @@ const KEPT: &str = "http https ftp file tcp np lpc powerbi pbiazure asazure myor
 
 /// Puts stand-ins for servers, paths, addresses and user names. The names of tables and fields stay.
 pub(crate) fn anonymise(contents: &mut Contents) {
+    anonymise_together([contents]);
+}
+
+/// As [`anonymise`], with the same stand-ins in each version, so that they can still be compared.
+pub(crate) fn anonymise_together<'a>(versions: impl IntoIterator<Item = &'a mut Contents>) {
     let mut names = StandIns::default();
+    versions.into_iter().for_each(|contents| hide_all(&mut names, contents));
+}
+
+fn hide_all(names: &mut StandIns, contents: &mut Contents) {
     for input in &mut contents.inputs {
         input.drafts.clear();
         input.label = input.label.take().map(|label| names.hide(&label));

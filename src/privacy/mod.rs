@@ -10,7 +10,7 @@ mod tests;
 mod texts;
 pub(crate) mod values;
 
-pub(crate) use anonymise::anonymise;
+pub(crate) use anonymise::{anonymise, anonymise_together};
 pub(crate) use secrets::{Secret, mask, mask_text};
 pub(crate) use strip::strip_values;
 

@@ -79,6 +79,8 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
             documented,
         })
     });
+    // An anonymous snapshot has stand-ins for the server and the model.
+    let is_anonymous = [old, ws].iter().any(|side| side.saved().is_some_and(|saved| saved.anonymous));
     let of_reports = ws.reports().filter_map(|(report, now)| {
         let was = baseline.diff.old_of(report)?.report()?;
         let how = match (&old[was].connection, &now.connection) {
@@ -90,7 +92,7 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
             (Connection::Live(_), Connection::Local(_)) => {
                 "was a live connection and now has a model of its own"
             }
-            (Connection::Live(before), Connection::Live(after)) => {
+            (Connection::Live(before), Connection::Live(after)) if !is_anonymous => {
                 let differs =
                     |a: &str, b: &str| (!a.is_empty() && !b.is_empty()).then(|| !a.eq_ignore_ascii_case(b));
                 let by_name = || {
