@@ -401,3 +401,19 @@ fn stand_ins_do_not_make_a_live_report_point_at_another_model() {
         );
     }
 }
+
+#[test]
+fn new_only_follows_a_finding_that_is_known_by_the_name_of_a_renamed_table() {
+    let secured = |table: &str| {
+        let mut file: Value = serde_json::from_slice(&model(CLOUD, &[])).unwrap();
+        let filter = r#"IF(USERPRINCIPALNAME() = "a@example.com", [Qty] = "x", TRUE())"#;
+        file["model"]["tables"][0]["name"] = json!(table);
+        file["model"]["roles"] =
+            json!([{ "name": "R", "tablePermissions": [{ "name": table, "filterExpression": filter }] }]);
+        file.to_string().into_bytes()
+    };
+    let folder = Folder::with(&[("old.bim", &secured("Sales")), ("new.bim", &secured("Orders"))]);
+    let result = folder.run("check new.bim --baseline old.bim --format json").json();
+    let at = checks(&result["findings"]).iter().position(|check| *check == "rls-fails-open").unwrap();
+    assert_eq!(result["findings"][at]["new"], false);
+}

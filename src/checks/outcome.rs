@@ -8,8 +8,10 @@ use super::finding::Skipped;
 use super::suppress::{self, Suppressed};
 use super::{Check, Context, Finding, Findings, Need, Severity};
 use crate::derive::{apply, word};
+use crate::diff::Diff;
 use crate::model::{Object, ObjectId};
 use crate::order::Order;
+use crate::text::fold;
 use crate::workspace::PairingKind;
 
 /// Whether the files can be published. It is the first of these that applies.
@@ -78,7 +80,7 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
         outcome.not_checked.extend(out.skipped.map(|skipped| (check, skipped)));
     }
     outcome.findings.order_by_key(|finding| Reverse(finding.severity));
-    let prints = fingerprints(&outcome.findings, true, |object| cx.lineage.graph.id(object));
+    let prints = fingerprints(&outcome.findings, str::to_owned, |object| cx.lineage.graph.id(object));
     outcome.findings.iter_mut().zip(prints).for_each(|(finding, print)| finding.fingerprint = print);
     mark_new(cx, &mut outcome.findings);
     suppress::apply(cx, &mut outcome);
@@ -104,7 +106,8 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
     let saved = baseline.workspace.saved();
     // A key may name a server or a path, which an anonymous snapshot has under another name.
     let by_key = saved.is_none_or(|saved| !saved.anonymous);
-    let prints = fingerprints(&before, by_key, |object| baseline.lineage.graph.id(object));
+    let key = |key: &str| if by_key { key.to_owned() } else { String::new() };
+    let prints = fingerprints(&before, key, |object| baseline.lineage.graph.id(object));
     // A snapshot remembers the findings that rest on values which it does not hold.
     let mut known: HashMap<_, _> = saved.into_iter().flat_map(|saved| saved.findings.clone()).collect();
     known.extend(prints.into_iter().zip(before.iter().map(|finding| finding.severity)));
@@ -112,9 +115,23 @@ fn mark_new(cx: &Context, findings: &mut [Finding]) {
     let old_id = |object| {
         baseline.diff.old_of(object).map_or(ObjectId::ROOT.with("new"), |old| baseline.lineage.graph.id(old))
     };
-    for (print, finding) in fingerprints(findings, by_key, old_id).into_iter().zip(findings) {
-        finding.new = Some(known.get(&print).is_none_or(|severity| *severity < finding.severity));
+    // A key may start with the name of a table or a role, or only look as if it did, so both forms are tried.
+    let former = former_names(&baseline.diff);
+    let old_key = |now: &str| {
+        let (name, rest) = now.split_at(now.find('[').unwrap_or(now.len()));
+        key(&format!("{}{rest}", former.get(name).map_or(name, String::as_str)))
+    };
+    let prints = fingerprints(findings, key, old_id).into_iter().zip(fingerprints(findings, old_key, old_id));
+    for ((print, old_print), finding) in prints.zip(findings) {
+        let before = known.get(&print).max(known.get(&old_print));
+        finding.new = Some(before.is_none_or(|severity| *severity < finding.severity));
     }
+}
+
+/// The old name of each renamed object by its new one, as written and in lower case.
+fn former_names(diff: &Diff) -> HashMap<String, String> {
+    let renamed = diff.changes.iter().filter_map(|change| Some((&change.name, change.old_name.as_ref()?)));
+    renamed.flat_map(|(new, old)| [(fold(new), fold(old)), (new.clone(), old.clone())]).collect()
 }
 
 fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
@@ -124,14 +141,18 @@ fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
 }
 
 /// A hash of each finding's check, subject and key. Findings that share all three are numbered.
-fn fingerprints(findings: &[Finding], by_key: bool, id_of: impl Fn(Object) -> ObjectId) -> Vec<ObjectId> {
+fn fingerprints(
+    findings: &[Finding],
+    key_of: impl Fn(&str) -> String,
+    id_of: impl Fn(Object) -> ObjectId,
+) -> Vec<ObjectId> {
     let mut repeats = HashMap::<ObjectId, u32>::default();
     let print = |finding: &Finding| {
-        let print = finding.subject().map_or(ObjectId::ROOT, &id_of).with(finding.check.id).with(if by_key {
-            &finding.key
-        } else {
-            ""
-        });
+        let print = finding
+            .subject()
+            .map_or(ObjectId::ROOT, &id_of)
+            .with(finding.check.id)
+            .with(&key_of(&finding.key));
         let repeat = repeats.entry(print).or_default();
         *repeat += 1;
         print.with(&repeat.to_string())
