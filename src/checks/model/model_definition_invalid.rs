@@ -1,15 +1,16 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
 use crate::model::*;
-use crate::text::list;
+use crate::text::{list, qualified};
 
 pub(super) const CHECK: Check = Check {
     id: "model-definition-invalid",
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "Invalid property",
-    finds: "A loaded column with no source column, a control character in a name or description, or a column \
-            that sorts, is sorted or is in a hierarchy while `isAvailableInMdx` is off.",
+    finds: "A relationship, sort order, hierarchy or role that names a missing table or column; a loaded column \
+            with no source column; a control character in a name or description; or a column that sorts, is \
+            sorted or is in a hierarchy while `isAvailableInMdx` is off.",
     why: "Power BI refuses such a model when it is deployed or refreshed. These faults come from editing \
           outside Desktop.",
     fix: "Correct the property in the project's files, or in the tool that set it.",
@@ -19,6 +20,10 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for node in cx.lineage.graph.nodes().filter(|node| node.object.model().is_some()) {
+        if let missing @ [_, ..] = &missing_names(cx, node.object)[..] {
+            let (named, missing) = (cx.lineage.graph.describe(node.object), list(missing, 3));
+            out.add(node.object, format!("The model lacks {missing}, which {named} names.")).key("missing");
+        }
         let Some(description) = description(cx, node.object) else { continue };
         for (part, text) in [("name", node.name.as_str()), ("description", description)] {
             if text.chars().any(|c| c.is_ascii_control() && !c.is_whitespace()) {
@@ -31,6 +36,33 @@ fn run(cx: &Context, out: &mut Findings) {
             Object::Column(id) => availability(cx, out, id),
             _ => {}
         }
+    }
+}
+
+/// The tables and columns that an object's properties name, and its model certainly lacks.
+fn missing_names(cx: &Context, object: Object) -> Vec<String> {
+    let (ws, names) = (cx.workspace, &cx.lineage.names);
+    let Some(model) = object.model().filter(|model| !ws[*model].partial) else { return Vec::new() };
+    let lacks = |table: &str, column: &String| match names.table(model, table) {
+        // A project need not list the columns that a calculated table will have.
+        Some(id) if ws[id].is_calculated() || names.column(id, column).is_some() => None,
+        _ => Some(qualified(table, column)),
+    };
+    match object {
+        Object::Relationship(id) => {
+            [&ws[id].from, &ws[id].to].into_iter().filter_map(|end| lacks(&end.table, &end.name)).collect()
+        }
+        Object::Column(id) => {
+            ws[id].sort_by.iter().filter_map(|column| lacks(&ws[id.table].name, column)).collect()
+        }
+        Object::Hierarchy(id) => {
+            ws[id].levels.iter().filter_map(|level| lacks(&ws[id.table].name, &level.column)).collect()
+        }
+        Object::Role(id) => {
+            let tables = ws[id].permissions.iter().map(|permission| &permission.table);
+            tables.filter(|table| names.table(model, table).is_none()).cloned().collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -88,6 +120,15 @@ fn availability(cx: &Context, out: &mut Findings, id: ColumnId) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+
+    #[test]
+    fn a_relationship_needs_both_of_its_columns() {
+        let related = Fixture::new().relationship("Sales[Item]", "Item[Id]");
+        related.assert_silent(&CHECK);
+        let dangling = related.edit_table("Item", |table| table.columns.clear());
+        dangling.assert_fires(&CHECK, Severity::Error, "lacks Item[Id]");
+        dangling.edit_model(|model| model.partial = true).assert_silent(&CHECK);
+    }
 
     #[test]
     fn each_invalid_property_is_found() {

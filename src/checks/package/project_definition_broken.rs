@@ -25,7 +25,9 @@ fn run(cx: &Context, out: &mut Findings) {
     for (id, input) in cx.workspace.inputs() {
         for fault in &input.project_faults {
             let message = format!("{}: {}", fault.origin.file, fault.message);
-            out.add_for_input(id, message).on_line(fault.origin.clone()).key(&*fault.origin.file);
+            // The published version lies in another folder, so only the end of the path identifies the file.
+            let end: Vec<_> = fault.origin.file.rsplit('/').take(2).collect();
+            out.add_for_input(id, message).on_line(fault.origin.clone()).key(end.join("/"));
         }
     }
     for (id, report) in cx.workspace.reports() {

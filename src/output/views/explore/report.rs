@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::impact::{ImaginedChange, what_if};
 use super::page::{Marks, PageDrawing};
-use super::{MOST_ROWS, counted, page_of};
+use super::{counted, page_of};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::lineage::{EdgeKind, Impact};
@@ -171,7 +171,7 @@ fn filters(cx: &Context, report: ReportId, page: Option<PageId>) -> Vec<FilterRo
         hidden: filter.hidden,
         locked: filter.locked,
     };
-    telling.take(MOST_ROWS).map(row).collect()
+    telling.map(row).collect()
 }
 
 fn bookmarks(cx: &Context, report: ReportId) -> Vec<BookmarkRow> {
@@ -184,7 +184,7 @@ fn bookmarks(cx: &Context, report: ReportId) -> Vec<BookmarkRow> {
         filters: bookmark.filters.iter().filter(|filter| filter.condition.is_some()).count(),
         buttons: graph.users(id).filter(|(_, edge)| edge.kind == EdgeKind::Navigation).count(),
     };
-    cx.workspace.bookmarks(report).take(MOST_ROWS).map(row).collect()
+    cx.workspace.bookmarks(report).map(row).collect()
 }
 
 /// A button depends on its target, so the graph's edge runs against the way that a reader goes.
@@ -199,7 +199,7 @@ fn routes(cx: &Context, page: PageId) -> Vec<NavigationRow> {
         away.chain(towards).filter(|(.., kind)| *kind == EdgeKind::Navigation).collect();
     let row =
         |(_, from, to, _)| NavigationRow { from: ObjectRef::new(graph, from), to: ObjectRef::new(graph, to) };
-    routes.into_iter().take(MOST_ROWS).map(row).collect()
+    routes.into_iter().map(row).collect()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{MOST_ROWS, brief, describe_gap, excerpt};
+use super::{brief, describe_gap, excerpt};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
 use crate::model::*;
@@ -69,7 +69,7 @@ impl RolesSlice {
             reason: reason(cx, role, table),
             hidden_columns: reach.hidden_columns.len(),
         };
-        let tables: Vec<_> = tables.take(MOST_ROWS).map(secured).collect();
+        let tables: Vec<_> = tables.map(secured).collect();
         Self {
             roles: reaches.iter().map(|reach| ObjectRef::new(graph, reach.role)).collect(),
             chosen,
@@ -159,7 +159,7 @@ impl ExposureSlice {
             examples: list(unshown.iter().map(|column| &cx.workspace[*column].name), 6),
         };
         Self {
-            tables: exposed.iter().take(MOST_ROWS).map(table).collect(),
+            tables: exposed.iter().map(table).collect(),
             personal: personal(cx, model, &exposed),
             scanned: cx.scan(model).is_some(),
             gaps: cx.scan(model).iter().flat_map(|scan| &scan.gaps).map(describe_gap).collect(),
@@ -185,7 +185,7 @@ fn personal(cx: &Context, model: ModelId, exposed: &[ExposedTable]) -> Vec<Perso
         percent,
         shown: shown.contains(&id),
     };
-    by_value.chain(by_name).filter(|(id, ..)| seen.insert(*id)).take(MOST_ROWS).map(column).collect()
+    by_value.chain(by_name).filter(|(id, ..)| seen.insert(*id)).map(column).collect()
 }
 
 #[cfg(test)]
