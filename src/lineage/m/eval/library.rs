@@ -53,6 +53,9 @@ impl Evaluator<'_> {
                 let file = self.read_content(None, first);
                 Some(self.field(file, &"Column1".into(), true))
             }
+            "Value.ReplaceType" if self.renames_columns(first, arguments.at(1)) => {
+                Some(self.unfollowed(name, arguments.0))
+            }
             "Binary.Buffer"
             | "Value.ReplaceType"
             | "Value.ReplaceMetadata"
@@ -81,6 +84,14 @@ impl Evaluator<'_> {
             },
         };
         known.unwrap_or_else(|| self.scalar(name, arguments.0))
+    }
+
+    /// A table takes the names of a new type by position, and the order of columns is not kept here.
+    fn renames_columns(&mut self, table: Value, new_type: Value) -> bool {
+        matches!((table.shape, new_type.shape), (Shape::Table(_), Shape::Type(_)))
+            && self
+                .names(new_type)
+                .is_none_or(|names| names.iter().any(|name| self.lookup(table, name, false).is_err()))
     }
 
     /// Calls a function that was given to the library. The library's result depends on what it depends on.
