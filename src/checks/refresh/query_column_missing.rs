@@ -93,6 +93,7 @@ mod tests {
             r#"Table.Sort(Tidy & Csv.Document(File.Contents("a")), "Old")"#,
             r#"Table.AddColumn(Tidy, "Unloaded", each [Old])"#,
             "Table.SelectRows(Tidy, each [Old]? = null)",
+            r#"Table.SelectRows(Tidy, each Record.HasFields(_, "Old") and [Old] > 1)"#,
             r#"Table.Sort(Value.ReplaceType(Tidy, type table [Old = text]), "Old")"#,
         ] {
             after_removal(step).assert_silent(&CHECK);

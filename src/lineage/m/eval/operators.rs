@@ -5,7 +5,7 @@ use super::expression::Scope;
 use super::value::{Leaf, Marks, Set, Shape, Value};
 use crate::limits::FOLDED_BYTES;
 use crate::lineage::m::{HOLE_END, HOLE_START};
-use crate::syntax::m::{NodeId, Operator};
+use crate::syntax::m::{NodeId, Operator, Tree};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn unary(operator: Operator, operand: Value) -> Value {
@@ -20,7 +20,15 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn chain(&mut self, scope: Scope<'a>, first: NodeId, rest: &[(Operator, NodeId)]) -> Value {
         let mut operands = vec![self.eval(scope, first)];
-        operands.extend(rest.iter().map(|(_, operand)| self.eval(scope, *operand)));
+        let (was_sure, mut previous) = (self.is_sure, first);
+        for &(operator, operand) in rest {
+            // `and` and `or` stop early, so a test for a column guards what follows it.
+            self.is_sure &=
+                !(matches!(operator, Operator::And | Operator::Or) && tests_for_column(scope.tree, previous));
+            operands.push(self.eval(scope, operand));
+            previous = operand;
+        }
+        self.is_sure = was_sure;
         if rest.iter().all(|(operator, _)| *operator == Operator::Concatenate) {
             return self.concatenate(&operands);
         }
@@ -203,6 +211,12 @@ impl<'a> Evaluator<'a> {
         let whole = self.computed(arguments);
         Some(self.folded(whole, result, !matches!(first.shape, Shape::PartialText(_))))
     }
+}
+
+fn tests_for_column(tree: &Tree, test: NodeId) -> bool {
+    tree.within(test).any(|(node, _)| {
+        matches!(tree.free_name(node), Some("Record.HasFields" | "Table.HasColumns" | "Table.ColumnNames"))
+    })
 }
 
 fn escape_byte(byte: u8) -> String {
