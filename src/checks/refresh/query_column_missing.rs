@@ -99,4 +99,12 @@ mod tests {
             after_removal(step).assert_silent(&CHECK);
         }
     }
+
+    #[test]
+    fn a_cell_whose_errors_are_replaced_may_read_a_dropped_column() {
+        let added = r#"Table.AddColumn(Tidy, "New", each [Old])"#;
+        after_removal(added).table("Sales", &["New"]).assert_fires(&CHECK, Severity::Error, "Old");
+        let replaced = format!(r#"Table.ReplaceErrorValues({added}, {{"New", 0}})"#);
+        after_removal(&replaced).table("Sales", &["New"]).assert_silent(&CHECK);
+    }
 }

@@ -187,12 +187,18 @@ impl Evaluator<'_> {
             let changed = if has_functions {
                 self.call_back(change, &[cell.marked(Marks::ROW)])
             } else {
+                let cell = if self.reads_missing_column(cell) { self.doubted(cell) } else { cell };
                 self.fed(cell, change)
             };
             let is_logical = matches!(changed.shape, Shape::Logical(_));
             edited.put(name, if is_logical { changed.with(Shape::Opaque) } else { changed });
         }
         Some(self.add_table(edited))
+    }
+
+    fn reads_missing_column(&mut self, cell: Value) -> bool {
+        !self.suspects.is_empty()
+            && self.leaves([cell.inputs]).into_iter().any(|(leaf, _)| matches!(leaf, Leaf::Missing(_)))
     }
 
     fn with_column(&mut self, table: Value, name: Value, value: Value) -> Option<Value> {
