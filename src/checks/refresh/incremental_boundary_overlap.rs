@@ -54,4 +54,10 @@ mod tests {
         incremental(ORDERS, "[at] >= RangeStart and [at] <= RangeEnd - #duration(0, 0, 0, 1)")
             .assert_silent(&CHECK);
     }
+
+    #[test]
+    fn a_bound_that_is_only_converted_is_still_a_bound() {
+        incremental(ORDERS, "[on] >= Date.From(RangeStart) and [on] <= DateTime.Date(RangeEnd)")
+            .assert_fires(&CHECK, Severity::Warning, "twice");
+    }
 }

@@ -62,6 +62,11 @@ impl Evaluator<'_> {
             | "Value.RemoveMetadata"
             | "Value.Buffer" => Some(first),
             "Binary.Decompress" | "Text.FromBinary" if self.is_collection(first) => Some(first),
+            "Date.From" | "DateTime.Date" | "DateTime.From" | "DateTimeZone.From"
+                if first.shape == Shape::RangeBound =>
+            {
+                Some(first)
+            }
             "Function.InvokeAfter" => Some(self.apply(first, &[])),
             "Function.Invoke" => self.items(arguments.at(1)).map(|given| self.apply(first, &given)),
             "Record.Field" | "Record.FieldOrDefault" => self.text(arguments.at(1)).map(|field| {
