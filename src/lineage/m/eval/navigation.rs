@@ -44,7 +44,7 @@ const WAYS_DOWN: [&str; 5] = ["Data", "Content", "Items", "Objects", "Table"];
 /// The keys of a navigation row that name a database, or what stands for one.
 const DATABASE_KEYS: [&str; 5] = ["Catalog", "dataflowId", "lakehouseId", "warehouseId", "datamartId"];
 /// The keys that name an item, best first.
-const NAME_KEYS: [&str; 6] = ["Item", "Name", "entity", "EntitySetName", "Title", "Id"];
+const NAME_KEYS: [&str; 8] = ["Item", "Name", "name", "entity", "EntitySetName", "Title", "Id", "Key"];
 
 impl Evaluator<'_> {
     pub(super) fn add_place(&mut self, call: usize, parent: Option<usize>, segment: Segment) -> usize {

@@ -28,6 +28,11 @@ fn connectors_are_navigated_to_their_tables() {
             "https://h/svc",
             "Orders[X]",
         ),
+        (
+            r#"GoogleSheets.Contents("https://h/s"){[name="Plan", ItemKind="Table"]}[Data]"#,
+            "https://h/s",
+            "Plan[X]",
+        ),
         (r#"AzureDataExplorer.Contents("help", "d", "Storms")"#, "help / d", "Storms[X]"),
         (
             r#"Table.PromoteHeaders(Csv.Document(File.Contents(Unset & "\a.csv")))"#,
