@@ -110,15 +110,68 @@ fn keyword(token: &TokenWithSpan) -> Option<Keyword> {
     Some(word.keyword).filter(|keyword| *keyword != Keyword::NoKeyword)
 }
 
-fn parse(dialect: &dyn Dialect, mut tokens: Vec<TokenWithSpan>) -> Option<Statement> {
-    // Settings and variables may come before the query.
+/// The tokens that are in no parentheses, with their positions.
+fn outermost(tokens: &[TokenWithSpan]) -> impl Iterator<Item = (usize, &TokenWithSpan)> {
+    let mut depth = 0_usize;
+    tokens.iter().enumerate().filter(move |(_, token)| {
+        match token.token {
+            Token::LParen => depth += 1,
+            Token::RParen => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0
+    })
+}
+
+/// Settings and variables may come before the query. T-SQL needs no semicolon after the last of them.
+fn drop_preamble(tokens: &mut Vec<TokenWithSpan>) {
+    let is_setting = |token: &TokenWithSpan| {
+        matches!(keyword(token), Some(Keyword::SET | Keyword::DECLARE | Keyword::USE))
+    };
     let is_preamble = |statement: &&[TokenWithSpan]| {
-        statement.len() == 1
-            || matches!(keyword(&statement[0]), Some(Keyword::SET | Keyword::DECLARE | Keyword::USE))
+        statement.last().is_some_and(|last| last.token == Token::SemiColon)
+            && (statement.len() == 1 || is_setting(&statement[0]))
     };
     let statements = tokens.split_inclusive(|token| token.token == Token::SemiColon);
     tokens.drain(..statements.take_while(is_preamble).map(<[_]>::len).sum::<usize>());
+    if tokens.first().is_some_and(is_setting) {
+        let start = outermost(tokens)
+            .find(|(_, token)| {
+                matches!(keyword(token), Some(Keyword::SELECT | Keyword::WITH | Keyword::INSERT))
+            })
+            .map_or(0, |(at, _)| at);
+        tokens.drain(..start);
+    }
+}
+
+/// Leaves out the hints of T-SQL that the parser does not know: a final `OPTION (…)`, and `(NOLOCK)` with no `WITH`.
+fn drop_hints(tokens: &mut Vec<TokenWithSpan>) {
+    let is_at = |at: usize, wanted: Token| tokens.get(at).is_some_and(|found| found.token == wanted);
+    let mut kept = vec![true; tokens.len()];
+    for at in 2..tokens.len() {
+        if matches!(&tokens[at].token, Token::Word(word) if word.value.eq_ignore_ascii_case("nolock"))
+            && is_at(at - 1, Token::LParen)
+            && is_at(at + 1, Token::RParen)
+            && keyword(&tokens[at - 2]) != Some(Keyword::WITH)
+        {
+            kept[at - 1..=at + 1].fill(false);
+        }
+    }
+    // Of the last parentheses, only the closing one is outermost.
+    let option = outermost(tokens).map(|(at, _)| at).filter(|at| at + 1 < tokens.len()).last();
+    if let Some(at) =
+        option.filter(|at| keyword(&tokens[*at]) == Some(Keyword::OPTION) && is_at(at + 1, Token::LParen))
+    {
+        kept[at..].fill(false);
+    }
+    let mut kept = kept.into_iter();
+    tokens.retain(|_| kept.next().unwrap_or(true));
+}
+
+fn parse(dialect: &dyn Dialect, mut tokens: Vec<TokenWithSpan>) -> Option<Statement> {
     while tokens.pop_if(|last| last.token == Token::SemiColon).is_some() {}
+    drop_preamble(&mut tokens);
+    drop_hints(&mut tokens);
     if !is_within_limits(&tokens) {
         return None;
     }

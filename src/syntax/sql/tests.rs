@@ -27,6 +27,17 @@ fn columns_pass_through_aliases_joins_and_common_table_expressions() {
 }
 
 #[test]
+fn settings_without_semicolons_and_hints_are_passed_over() {
+    for sql in [
+        "set nocount on declare @d date = (select max(d) from u) select x from a where d > @d;",
+        "select x from a option (maxdop 1, recompile)",
+        "select t.x from a t (nolock)",
+    ] {
+        assert_eq!(outputs(sql), ["x = a.x"], "{sql}");
+    }
+}
+
+#[test]
 fn a_bare_name_over_two_tables_is_only_possible() {
     assert_eq!(outputs("select x from a, b"), ["x = a.x? b.x?"]);
 }
