@@ -1,10 +1,13 @@
 //! What some functions need besides the objects that their arguments name.
 
+use std::collections::BTreeSet;
+
 use super::Unresolved;
+use super::catalogue::Catalogue;
 use super::shape::{Output, Value};
 use super::walk::Walk;
 use crate::model::*;
-use crate::syntax::dax::Expr;
+use crate::syntax::dax::{Class, Expr, tokens};
 
 impl Walk<'_> {
     /// `function` is in capitals, and `values` are those of its arguments.
@@ -54,6 +57,29 @@ impl Walk<'_> {
         }
         let relationships = columns.iter().flat_map(|column| self.catalogue.inactive_relationships(*column));
         self.found.implied.extend(relationships.map(|id| (id.into(), false)));
+    }
+
+    /// A function's result may hold the rows of any table that it was given, or that its body names as a whole.
+    pub fn take_results_of_functions(&mut self) {
+        let Catalogue { workspace, names, model, .. } = *self.catalogue;
+        for object in std::mem::take(&mut self.handed_on).into_iter().collect::<BTreeSet<_>>() {
+            let tables: Vec<TableId> = match object {
+                Object::Function(id) => {
+                    let text: &str = &workspace[id].expression.text;
+                    let words: Vec<_> = tokens(text).collect();
+                    let qualifies =
+                        |at: usize| words.get(at + 1).is_some_and(|next| next.class == Class::Field);
+                    (words.iter().enumerate())
+                        .filter(|(at, word)| {
+                            matches!(word.class, Class::Table | Class::Name) && !qualifies(*at)
+                        })
+                        .filter_map(|(_, word)| names.table(model, &word.value(text)))
+                        .collect()
+                }
+                other => other.table().into_iter().collect(),
+            };
+            self.found.whole_tables.extend(tables.into_iter().map(|table| (table, false)));
+        }
     }
 
     /// Any string may be compared with the name of the measure that a calculation item is applied to.

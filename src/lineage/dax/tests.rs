@@ -283,3 +283,13 @@ fn the_deepest_nesting_and_long_lists_of_variables_resolve() {
         (1..2000).map(|at| format!("VAR t{at} = CROSSJOIN(t{0}, t{0}) ", at - 1)).collect();
     assert_measure(&format!("VAR t0 = VALUES(Item[Id]) {doubling} RETURN COUNTROWS(t1999)"), &["Item[Id]"]);
 }
+
+#[test]
+fn rows_that_a_function_returns_may_be_compared_by_its_caller() {
+    let model = |dax| {
+        let tables = Fixture::new().table("A", &["x"]).table("B", &["y"]);
+        tables.function("Pass", "(t) => TOPN(1, t)").function("Own", "() => TOPN(1, B)").measure(M, dax)
+    };
+    assert_uses(&model("COUNTROWS(EXCEPT(Pass(A), Own()))"), M, &["Pass", "Own", "A", "?A[x]", "?B[y]"]);
+    assert_uses(&model("COUNTROWS(Pass(A))"), M, &["Pass", "A"]);
+}

@@ -38,6 +38,8 @@ pub(super) struct Walk<'a> {
     pub variables: HashMap<String, Vec<(Option<NodeId>, Value)>>,
     /// The folded names of the columns made so far, whether or not they are in scope.
     pub made: HashSet<Rc<str>>,
+    /// The functions called so far and the tables given to them, whose rows a table of unknown columns may hold.
+    pub handed_on: Vec<Object>,
     pub found: Found,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Walk<'a> {
             rows,
             variables: HashMap::default(),
             made: HashSet::default(),
+            handed_on: Vec::new(),
             found: Found::default(),
         }
     }
@@ -172,6 +175,8 @@ impl<'a> Walk<'a> {
         self.rows.push(Value::Unknown.shape());
         let values = self.each(call.children());
         self.imply_for_user_function(&values);
+        self.handed_on.push(function.into());
+        self.handed_on.extend(Value::joined(&values).tables.into_iter().map(Object::from));
         self.rows.pop();
         Value::Unknown
     }
@@ -266,6 +271,9 @@ impl<'a> Walk<'a> {
     pub fn take_whole(&mut self, value: &Value, certain: bool) {
         if let Value::Table(shape) = value {
             self.found.whole_tables.extend(shape.tables.iter().map(|table| (*table, certain)));
+        }
+        if certain && !self.handed_on.is_empty() && value.shape().open {
+            self.take_results_of_functions();
         }
     }
 
