@@ -23,10 +23,35 @@ fn must_be_column(expr: Expr) -> bool {
 
 /// Whether a word stands where an option might, be it one that is newer than this code.
 fn may_be_option(expr: Expr) -> bool {
-    const WITHOUT_OPTIONS: &[&str] =
-        &["IF", "SWITCH", "DIVIDE", "CALCULATE", "CALCULATETABLE", "UNION", "CROSSJOIN"];
+    const WITHOUT_OPTIONS: &[&str] = &[
+        "IF",
+        "SWITCH",
+        "DIVIDE",
+        "CALCULATE",
+        "CALCULATETABLE",
+        "UNION",
+        "CROSSJOIN",
+        "EXCEPT",
+        "INTERSECT",
+        "GENERATE",
+        "MIN",
+        "MAX",
+        "AND",
+        "OR",
+        "COALESCE",
+        "IFERROR",
+        "FILTER",
+        "SUMX",
+        "AVERAGEX",
+        "ADDCOLUMNS",
+        "SELECTCOLUMNS",
+        "ROW",
+    ];
     expr.syntax() == Syntax::Name
-        && argument_of(expr).is_some_and(|(call, first)| !first && !call.is_call(WITHOUT_OPTIONS))
+        && argument_of(expr).is_some_and(|(call, first)| {
+            let is_table = call.is_call(&["TOPN"]) && call.child(1).is_some_and(|table| table.id == expr.id);
+            !first && !is_table && !call.is_call(WITHOUT_OPTIONS)
+        })
 }
 
 /// Whether a calculated table's DAX was edited to make a column that the table does not list yet.

@@ -293,3 +293,8 @@ fn rows_that_a_function_returns_may_be_compared_by_its_caller() {
     assert_uses(&model("COUNTROWS(EXCEPT(Pass(A), Own()))"), M, &["Pass", "Own", "A", "?A[x]", "?B[y]"]);
     assert_uses(&model("COUNTROWS(Pass(A))"), M, &["Pass", "A"]);
 }
+
+#[test]
+fn an_unknown_word_is_missing_where_no_option_can_stand() {
+    assert_measure("COUNTROWS(TOPN(1, Away, 1, NEWORDER)) + MAX(0, gone)", &["!'Away'", "!'gone'"]);
+}
