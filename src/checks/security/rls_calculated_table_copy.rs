@@ -126,4 +126,9 @@ mod tests {
         copy("CALENDAR(MIN(Sales[Amount]), MAX(Sales[Amount]))").assert_silent(&CHECK);
         copy("Sales").relationship("Copy[Region]", "Region[Name]").assert_silent(&CHECK);
     }
+
+    #[test]
+    fn naming_a_field_copies_no_rows() {
+        copy("{NAMEOF(Sales[Amount]), NAMEOF([Total])}").assert_silent(&CHECK);
+    }
 }

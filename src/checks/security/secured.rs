@@ -75,8 +75,10 @@ pub(super) fn links<'a>(cx: &'a Context, model: ModelId) -> impl Iterator<Item =
 
 /// The tables that a formula reads, itself or through measures and functions.
 pub(super) fn tables_read(cx: &Context, formula: &Formula) -> BTreeSet<TableId> {
-    let mut open: Vec<Object> =
-        formula.references.iter().filter(|found| found.certain).map(|found| found.target).collect();
+    let read = formula.references.iter().filter(|found| {
+        found.certain && !formula.tree.get(found.node).parent().is_some_and(|call| call.is_call(&["NAMEOF"]))
+    });
+    let mut open: Vec<Object> = read.map(|found| found.target).collect();
     let mut seen: BTreeSet<Object> = open.iter().copied().collect();
     while let Some(object) = open.pop() {
         if matches!(object, Object::Measure(_) | Object::Function(_)) {
