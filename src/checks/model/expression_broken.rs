@@ -1,7 +1,8 @@
 use foldhash::{HashMap, HashSet};
 
+use super::circular;
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::lineage::dax::{Formula, Unresolved};
+use crate::lineage::dax::{DaxReference, Formula, Unresolved};
 use crate::lineage::{EdgeKind, Effect, Usage};
 use crate::model::*;
 use crate::order::Order;
@@ -14,7 +15,7 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Dax],
     title: "Broken DAX",
     finds: "A measure, a calculated column or table, a calculation item, a function or a row filter that \
-            Power BI stored in an error state, that is empty, or that names something the model lacks.",
+            Power BI stored in an error state, that is empty or circular, or that names something the model lacks.",
     why: "Whatever uses it shows an error instead of data. A broken row filter does that to every visual, for \
           everyone in the role.",
     fix: "Correct the expression, or delete it.",
@@ -27,12 +28,19 @@ const MOST_TRACED: usize = 100;
 
 struct Fault<'a> {
     formula: &'a Formula,
-    /// Without any, the engine stored it as broken or it is empty.
+    /// Without any, the engine stored it as broken or it is empty or circular.
     missing: Vec<&'a Unresolved>,
+    /// The reference by which it depends on itself.
+    circle: Option<&'a DaxReference>,
 }
 
 fn run(cx: &Context, out: &mut Findings) {
-    let faults: Vec<_> = cx.lineage.dax.formulas().iter().filter_map(Fault::of).collect();
+    let circles = circular::closing_references(cx);
+    let faults = cx.lineage.dax.formulas().iter().filter_map(|formula| {
+        let circle = circles.get(&formula.site.owner).filter(|_| formula.site.part == DaxPart::Main);
+        Fault::of(formula, circle.copied())
+    });
+    let faults: Vec<_> = faults.collect();
     for (number, mut faults) in by_cause(cx, &faults).into_iter().enumerate() {
         faults.order_by_key(|fault| !fault.matters(cx));
         let (first, others) = (faults[0], faults[1..].iter().map(|fault| fault.formula.site.owner));
@@ -100,7 +108,7 @@ fn victims(cx: &Context, faults: &[&Fault]) -> Vec<Object> {
 }
 
 impl<'a> Fault<'a> {
-    fn of(formula: &'a Formula) -> Option<Self> {
+    fn of(formula: &'a Formula, circle: Option<&'a DaxReference>) -> Option<Self> {
         let mut seen = HashSet::default();
         let missing: Vec<_> =
             formula.unresolved.iter().filter(|it| it.certain && seen.insert(&it.name)).collect();
@@ -109,10 +117,10 @@ impl<'a> Fault<'a> {
             EngineState::Broken | EngineState::BrokenDependency => true,
             EngineState::Unknown => {
                 let needs_text = matches!(formula.site.part, DaxPart::Main | DaxPart::Partition(_));
-                !missing.is_empty() || (needs_text && formula.tree.is_empty())
+                !missing.is_empty() || circle.is_some() || (needs_text && formula.tree.is_empty())
             }
         };
-        is_faulty.then_some(Self { formula, missing })
+        is_faulty.then_some(Self { formula, missing, circle })
     }
 
     fn is_unused(&self, cx: &Context) -> bool {
@@ -129,7 +137,13 @@ impl<'a> Fault<'a> {
 
     fn span(&self) -> Span {
         let unparsed = self.formula.tree.error.as_ref().map(|error| error.span);
-        self.missing.first().map(|name| name.span).or(unparsed).unwrap_or(self.formula.root().span())
+        let circle = self.circle.map(|reference| reference.span);
+        self.missing
+            .first()
+            .map(|name| name.span)
+            .or(circle)
+            .or(unparsed)
+            .unwrap_or(self.formula.root().span())
     }
 
     fn sentence(&self, cx: &Context) -> String {
@@ -142,6 +156,13 @@ impl<'a> Fault<'a> {
                 let meant =
                     first.suggestion.as_ref().map_or(String::new(), |name| format!(" Did you mean {name}?"));
                 format!("{subject} names {names}, which the model lacks.{meant}")
+            }
+            _ if let Some(circle) = self.circle => {
+                if circle.target == self.formula.site.owner {
+                    format!("{subject} refers to itself.")
+                } else {
+                    format!("{subject} depends on itself, through {}.", cx.label(circle.target))
+                }
             }
             (None, Some(text)) => format!(
                 "{subject} was saved with an error. Power BI says: {}.",
@@ -208,5 +229,14 @@ mod tests {
     fn made_columns_empty_filters_and_unread_text_are_not_broken() {
         sales(r#"VAR t = ROW("n", 1) RETURN SUMX(t, [n])"#).role("All", "Sales", "").assert_silent(&CHECK);
         sales("[Gone] ~ 1").assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_circle_is_one_finding() {
+        let circle = sales("[Tax] + 1").measure("Sales[Tax]", "[Net] / 5").card("Sales[Net]");
+        circle.assert_fires(&CHECK, Severity::Error, "depends on itself, through Sales[Net].");
+        sales("[Net] + 1").assert_fires(&CHECK, Severity::Warning, "refers to itself.");
+        sales("NAMEOF([Net])").assert_silent(&CHECK);
+        sales("[Tax] + [Tax]").measure("Sales[Tax]", "1").assert_silent(&CHECK);
     }
 }

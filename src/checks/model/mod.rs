@@ -1,6 +1,7 @@
 //! The model's definitions.
 
 mod calculation_group_conflict;
+mod circular;
 mod date_table_unmarked;
 mod expression_broken;
 mod key_column_summed;
