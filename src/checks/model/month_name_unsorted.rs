@@ -2,6 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::*;
 use crate::privacy::sensitive::words;
 use crate::syntax::dax::Expr;
+use crate::syntax::m;
 use crate::text::{count, same_name};
 use std::collections::BTreeMap;
 
@@ -46,6 +47,7 @@ fn run(cx: &Context, out: &mut Findings) {
             Some(format) if format.starts_with("mmm") || format.starts_with("ddd") => {
                 ("holds", Severity::Warning)
             }
+            None if is_named_in_m(cx, id) => ("holds", Severity::Warning),
             None if few && is_named_so(&column.name) => ("seems to hold", Severity::Info),
             _ => continue,
         };
@@ -69,6 +71,22 @@ fn format_of(cx: &Context, id: ColumnId) -> Option<String> {
             .map(|it| formula.value(it))
     });
     Some(own.chain(in_table).find(|value| value.is_call(&["FORMAT"]))?.child(1)?.string()?.to_lowercase())
+}
+
+/// Whether its table's query adds it as nothing but the name of a month or a weekday.
+fn is_named_in_m(cx: &Context, id: ColumnId) -> bool {
+    let name = cx.workspace[id].source_column.as_str();
+    let queries =
+        cx.workspace.partitions(id.table).filter_map(|(id, _)| cx.lineage.m.query(QueryId::Partition(id)));
+    queries.filter_map(|query| query.tree.as_ref()).any(|tree| {
+        tree.nodes().any(|(node, _)| match tree.call(node) {
+            Some(("Table.AddColumn", &[_, new, function, ..])) if tree.text(new) == Some(name) => {
+                let m::Expr::Function { body, .. } = &tree[function] else { return false };
+                matches!(tree.call(*body), Some(("Date.MonthName" | "Date.DayOfWeekName", _)))
+            }
+            _ => false,
+        })
+    })
 }
 
 fn is_named_so(name: &str) -> bool {
@@ -107,5 +125,15 @@ mod tests {
         sliced(Fixture::new().calculated_column("Days[Month]", r#"FORMAT(1, "yyyy-MM")"#))
             .assert_silent(&CHECK);
         Fixture::new().table("Days", &["Month"]).card("Days[Month]").assert_silent(&CHECK);
+    }
+
+    #[test]
+    fn its_query_makes_it_certain_too() {
+        let added = |value: &str| {
+            let query = format!(r#"Table.AddColumn(#table({{"On"}}, {{}}), "Month", each {value})"#);
+            sliced(Fixture::new().query("Days", &query))
+        };
+        added("Date.MonthName([On])").assert_fires(&CHECK, Severity::Warning, "Days[Month] holds");
+        added(r#""1 " & Date.MonthName([On])"#).assert_fires(&CHECK, Severity::Info, "seems to hold");
     }
 }
