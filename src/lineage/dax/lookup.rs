@@ -171,8 +171,12 @@ impl Walk<'_> {
         let measure = self.measure(name).filter(|_| !must_be_column(expr));
         let is_owner = |object: Object| object == self.site.owner && self.site.part == DaxPart::Main;
         // Nothing is defined by itself, so of a measure and a column with one name, the other is meant.
-        let measure =
-            measure.filter(|measure| !is_owner(*measure) || (offers.is_empty() && at_home.is_none()));
+        let may_be_column = || {
+            !offers.is_empty()
+                || !self.catalogue.columns(name).is_empty()
+                || self.rows.iter().any(|shape| shape.open)
+        };
+        let measure = measure.filter(|measure| !is_owner(*measure) || !may_be_column());
         let offered = offers.first().filter(
             |offer| !matches!(offer, Output::Model(id) if is_owner((*id).into()) && measure.is_some()),
         );

@@ -298,3 +298,9 @@ fn rows_that_a_function_returns_may_be_compared_by_its_caller() {
 fn an_unknown_word_is_missing_where_no_option_can_stand() {
     assert_measure("COUNTROWS(TOPN(1, Away, 1, NEWORDER)) + MAX(0, gone)", &["!'Away'", "!'gone'"]);
 }
+
+#[test]
+fn a_measure_does_not_mean_itself_where_a_column_may_have_its_name() {
+    let fixture = Fixture::new().table("A", &["M"]).measure(M, "CALCULATE(1, [M] > 0)");
+    assert_uses(&fixture, M, &["?A[M]"]);
+}
