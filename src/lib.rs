@@ -18,7 +18,7 @@
 //! ```
 #![forbid(unsafe_code)]
 // Some of the engine serves only the page. The WebAssembly build uses all of it, so dead code is sought there.
-#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
 // These serve every layer.
 mod derive;

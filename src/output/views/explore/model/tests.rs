@@ -1,3 +1,5 @@
+use super::objects::ObjectsRequest;
+use super::relationships::RelationshipsRequest;
 use super::*;
 use crate::fixture::Fixture;
 use crate::model::{ColumnSize, Kind, ModelId};
