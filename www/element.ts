@@ -3,7 +3,7 @@ import styles from "embedded:styles";
 import { effect } from "@preact/signals";
 import { h, render } from "preact";
 import { startBrowserThread } from "./engine/browser-thread";
-import type { FailureCode, NamedBlob } from "./engine/protocol";
+import type { FailureCode, NamedBlob } from "./engine/protocol.js";
 import { Frame } from "./frame/frame";
 import type { Kind, SummaryDocument } from "./generated/engine.js";
 import { sourcesOf } from "./state/sources";
@@ -21,7 +21,7 @@ type PreflightFile = File | NamedBlob;
 let sheet: CSSStyleSheet | undefined;
 
 /** The whole app. Its attributes `view`, `select` and `verdict` follow what it shows. */
-export class PreflightElement extends HTMLElement {
+class PreflightElement extends HTMLElement {
   static readonly observedAttributes = ["src", "view", "select"];
 
   readonly #root = this.attachShadow({ mode: "open" });
@@ -141,6 +141,9 @@ export class PreflightElement extends HTMLElement {
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 }
+
+// The script exports nothing: the class is reached through `customElements`.
+export type { PreflightElement };
 
 declare global {
   interface HTMLElementTagNameMap {

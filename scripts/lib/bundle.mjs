@@ -53,8 +53,7 @@ export async function bundle(dev) {
     cpSync(join(root, "schemas"), join(pkg, "schemas"), { recursive: true });
   if (dev) return;
 
-  tool("typescript", "tsc", ["--project", "www/tsconfig.types.json"]);
-  cpSync(join(root, "www/generated/engine.d.ts"), join(pkg, "types/generated/engine.d.ts"));
+  declareTypes();
   const size = gzipSync(page).length;
   console.error(`Built pkg/index.html: ${size.toLocaleString("en")} bytes gzipped.`);
   if (size > GZIPPED_BUDGET) fail(`That is over the budget of ${GZIPPED_BUDGET.toLocaleString("en")} bytes.`);
@@ -78,6 +77,15 @@ function embedded(values) {
       }));
     },
   };
+}
+
+/** Keeps the declarations of the two entry points and of what they name. The rest of the page is not public. */
+function declareTypes() {
+  tool("typescript", "tsc", ["--project", "www/tsconfig.types.json"]);
+  for (const name of ["element", "engine/browser", "engine/api", "engine/protocol"]) {
+    cpSync(join(root, `www/generated/types/${name}.d.ts`), join(pkg, `types/${name}.d.ts`));
+  }
+  cpSync(join(root, "www/generated/engine.d.ts"), join(pkg, "types/generated/engine.d.ts"));
 }
 
 /** The sample's files by their paths below sample/. */

@@ -38,6 +38,6 @@ export function buildWasm(dev) {
     generated,
   ];
   run(bindgen, [built, ...flags, ...(dev ? [] : ["--remove-name-section", "--remove-producers-section"])]);
-  if (!dev) tool("binaryen", "wasm-opt", [wasmFile, "-O1", "-o", wasmFile]);
+  if (!dev) tool("binaryen", "wasm-opt", [wasmFile, "-Oz", "-o", wasmFile]);
   writeFileSync(stamp, hash);
 }
