@@ -9,6 +9,15 @@ import { bindgenTool, ensureWasmTarget, WASM } from "./setup.mjs";
 const generated = join(root, "www/generated");
 export const wasmFile = join(generated, "engine_bg.wasm");
 
+// Ordering by name puts the instances of a generic function side by side, where gzip finds them alike. That saves
+// more than wasm-opt's -O levels do; -Oz takes minutes and makes the gzipped file larger.
+const SHRINK = [
+  "--duplicate-function-elimination",
+  "--remove-unused-module-elements",
+  "--reorder-functions-by-name",
+  "--strip-debug",
+];
+
 /** @param {boolean} dev quick to build and slow to run */
 export function buildWasm(dev) {
   ensureWasmTarget();
@@ -37,7 +46,7 @@ export function buildWasm(dev) {
     "--out-dir",
     generated,
   ];
-  run(bindgen, [built, ...flags, ...(dev ? [] : ["--remove-name-section", "--remove-producers-section"])]);
-  if (!dev) tool("binaryen", "wasm-opt", [wasmFile, "-Oz", "-o", wasmFile]);
+  run(bindgen, [built, ...flags, "--remove-producers-section"]);
+  if (!dev) tool("binaryen", "wasm-opt", [wasmFile, ...SHRINK, "-o", wasmFile]);
   writeFileSync(stamp, hash);
 }

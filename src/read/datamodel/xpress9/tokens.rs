@@ -90,8 +90,7 @@ fn decode_tokens<T: Cell>(
     let mut match_end = if prelude.after_match { at } else { usize::MAX };
     let mut bits = Bits::new(body, block.prelude_bits() as usize);
     while at < end {
-        let symbol =
-            prelude.main.take(literals(&prelude.main, &mut bits, &mut out[..end], &mut at), &mut bits);
+        let symbol = prelude.main.take(literals(&prelude.main, &mut bits, out, &mut at, end), &mut bits);
         if symbol < 256 {
             out[at] = T::from(symbol as u8);
             at += 1;
@@ -126,9 +125,9 @@ fn decode_tokens<T: Cell>(
 /// Writes a run of literals with short words, and gives the entry that ends it. There is always room left for
 /// that entry's token.
 #[inline(always)]
-fn literals<T: Cell>(code: &MainCode, bits: &mut Bits, out: &mut [T], at: &mut usize) -> Entry {
+fn literals<T: Cell>(code: &MainCode, bits: &mut Bits, out: &mut [T], at: &mut usize, end: usize) -> Entry {
     let mut entry = code.look_up(bits.peek());
-    while let Some([first, second, third, _]) = out.get_mut(*at..*at + 4) {
+    while let Some([first, second, third, _]) = out.get_mut(*at..*at + 4).filter(|_| *at + 4 <= end) {
         // The first entry comes from the load before, so that no look-up waits for this one.
         let mut word = bits.peek();
         // Written out, because a build for size does not unroll loops.
@@ -154,10 +153,13 @@ fn copy_match<T: Cell>(out: &mut [T], at: usize, offset: usize, length: usize) -
     if offset > at || offset < length.min(SLACK) {
         return copy_slowly(out, at, offset, length);
     }
+    const NO_ROOM: Fault = "a match is out of bounds";
     let mut done = 0;
     loop {
-        let piece: [T; SLACK] = *out[at - offset + done..].first_chunk().unwrap();
-        *out[at + done..].first_chunk_mut().unwrap() = piece;
+        // A build for size calls a function to index by a range, but inlines `get`.
+        let (from, to) = (at - offset + done, at + done);
+        let piece: [T; SLACK] = *out.get(from..from + SLACK).and_then(<[T]>::first_chunk).ok_or(NO_ROOM)?;
+        *out.get_mut(to..to + SLACK).and_then(<[T]>::first_chunk_mut).ok_or(NO_ROOM)? = piece;
         done += SLACK;
         if done >= length {
             return Ok(());
