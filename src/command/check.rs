@@ -17,7 +17,8 @@ pub(super) fn run(inputs: &Inputs, args: &CheckArgs, colour: bool) -> Result<Ans
     let checked = if args.each {
         each(inputs, &args.subject)?
     } else {
-        let summary = inputs.analyse(&args.subject)?.summary();
+        // The process ends next, and freeing a large model object by object takes a tenth of the run.
+        let summary = std::mem::ManuallyDrop::new(inputs.analyse(&args.subject)?).summary();
         vec![Checked { path: args.subject.paths.join(", "), summary: Ok(summary) }]
     };
     let exit = exit(&checked, gate);
