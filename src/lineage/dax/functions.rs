@@ -177,7 +177,7 @@ pub(super) fn signature(function: &str) -> Signature {
         "SELECTCOLUMNS" | "SUMMARIZE" | "GROUPBY" => Signature::Projects { iterates: true, keeps: false },
         "ROW" | "SUMMARIZECOLUMNS" | "DATATABLE" => Signature::Projects { iterates: false, keeps: false },
         "CALCULATETABLE" | "VALUES" | "FILTERS" | "ALLEXCEPT" | "KEEPFILTERS" | "RELATEDTABLE"
-        | "FIRSTDATE" | "LASTDATE" | "EVALUATEANDLOG" => Signature::First,
+        | "FIRSTDATE" | "LASTDATE" | "EVALUATEANDLOG" | "NONVISUAL" => Signature::First,
         "ALL"
         | "ALLSELECTED"
         | "ALLNOBLANKROW"

@@ -121,6 +121,7 @@ fn d14_a_relationship_in_either_order() {
 fn d15_compared_rows_need_every_column() {
     let all = ["Item", "Item[Id]", "Item[Name]", "Item[Colour]", "Item[Rank]"];
     assert_measure("COUNTROWS(DISTINCT(Item))", &all);
+    assert_measure("COUNTROWS(DISTINCT(NONVISUAL(Item)))", &all);
     assert_measure("VAR t = FILTER(Item, TRUE) RETURN (1, 2, 3, 4) IN t", &all);
     assert_measure(r#"COUNTROWS(DISTINCT(SELECTCOLUMNS(Item, "n", [Name])))"#, &["Item", "Item[Name]"]);
 }

@@ -113,7 +113,7 @@ function summary({ pages, hasModel, partial }: ReportDetail): string {
       ? `${count(broken, "visual")} broken by a missing field.`
       : partial
         ? ""
-        : "Every visual finds its fields.";
+        : "No visual is broken.";
   return `${count(pages.length, "page")}. ${hasModel ? state : "Its model is not open, or not fully read, so its fields are not checked."}`;
 }
 

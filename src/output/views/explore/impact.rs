@@ -8,7 +8,7 @@ use super::page::{Marks, PageDrawing};
 use super::{MOST_ROWS, brief, counted, page_of};
 use crate::checks::Context;
 use crate::derive::{apply, json, request};
-use crate::lineage::{Action, Affected, Effect, Graph, Impact};
+use crate::lineage::{Action, Affected, Effect, Impact};
 use crate::model::{Kind, Object, ObjectId};
 use crate::order::Order;
 use crate::output::views::ObjectRef;
@@ -108,7 +108,7 @@ impl Damage {
                 .collect(),
             notes: impact.notes.clone(),
             gaps: cx.gaps().map(super::describe_gap).collect(),
-            suggestions: if impact.changes.is_empty() { most_named(graph) } else { Vec::new() },
+            suggestions: if impact.changes.is_empty() { most_named(cx) } else { Vec::new() },
         }
     }
 }
@@ -127,8 +127,11 @@ fn only_holds(Affected { reached, effect, .. }: &Affected) -> bool {
         && *effect != Effect::Removed
 }
 
-fn most_named(graph: &Graph) -> Vec<ObjectRef> {
+fn most_named(cx: &Context) -> Vec<ObjectRef> {
+    let graph = &cx.lineage.graph;
     let fields = graph.nodes().filter(|node| matches!(node.kind, Kind::Column | Kind::Measure));
+    let fields =
+        fields.filter(|node| node.object.table().is_none_or(|table| !cx.workspace[table].is_auto_date()));
     let mut named: Vec<_> =
         fields.map(|node| (Reverse(graph.users(node.object).count()), node.object)).collect();
     named.retain(|(users, _)| users.0 > 0);
