@@ -22,7 +22,7 @@ export function decoder() {
     run("rustc", ["benches/decoder/decode.rs", "--edition=2024", `-Copt-level=${level}`, "-Clto", ...args]);
   run("rustup", ["target", "add", WASI]);
   build("3", "-o", native);
-  build("s", "--target", WASI, "-o", wasm);
+  build("z", "--target", WASI, "-o", wasm);
 
   const contenders = [
     () => python("decoder/peer.py", ["time", ...streams]),
