@@ -6,6 +6,7 @@ import { startBrowserThread } from "./engine/browser-thread";
 import type { FailureCode, NamedBlob } from "./engine/protocol.js";
 import { Frame } from "./frame/frame";
 import type { Kind, SummaryDocument } from "./generated/engine.js";
+import { sampleSources } from "./state/sample";
 import { sourcesOf } from "./state/sources";
 import { Store } from "./state/store";
 import { isViewName, VIEW_TITLES } from "./state/view-names";
@@ -53,7 +54,7 @@ class PreflightElement extends HTMLElement {
 
   /** @internal Starts the engine ahead of the first file, which then opens sooner. */
   warm(): void {
-    this.#store.client.warm();
+    this.#store.client.warm(sampleSources("current", "Sample").flatMap((source) => source.files));
   }
 
   /** @internal The view and the open files in words, for the title of a page. Empty while nothing is open. */

@@ -1,7 +1,7 @@
 // Calls the engine in its worker. It knows nothing of Power BI, of the page, or of how a worker is started.
 
 import type { Progress } from "../generated/engine.js";
-import type { FromWorker, Method, Request, Response, StartThread, Thread } from "./protocol.js";
+import type { FromWorker, Method, NamedBlob, Request, Response, StartThread, Thread } from "./protocol.js";
 import { PreflightError } from "./protocol.js";
 
 export interface CallOptions {
@@ -23,8 +23,15 @@ export class Client {
     this.#start = start;
   }
 
-  /** Starts the worker ahead of the first call, which then answers sooner. */
-  warm(): Thread {
+  /**
+   * Starts the worker and has it analyse some files, to no result. Browsers compile each function of the engine on
+   * first use, which would otherwise take most of the wait for the first real file.
+   */
+  warm(rehearse: NamedBlob[]): void {
+    this.#running().post({ rehearse });
+  }
+
+  #running(): Thread {
     this.#thread ??= this.#start(
       (message) => this.#receive(message),
       (cause) => this.#end(new PreflightError("crashed", `The engine could not run: ${cause}`)),
@@ -36,7 +43,7 @@ export class Client {
   call<M extends Method>(method: M, request: Request<M>, options: CallOptions = {}): Promise<Response<M>> {
     return new Promise<unknown>((resolve, reject) => {
       const id = ++this.#lastId;
-      const thread = this.warm();
+      const thread = this.#running();
       thread.post({ id, method, request });
       thread.busy?.(true);
       this.#pending.set(id, { ...options, resolve, reject });

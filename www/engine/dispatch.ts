@@ -19,7 +19,7 @@ export function dispatcher(platform: Platform): (message: ToWorker) => void {
   let current = 0;
   let queue = Promise.resolve();
 
-  async function answer({ id, method, request }: ToWorker): Promise<void> {
+  async function answer({ id, method, request }: Extract<ToWorker, { id: number }>): Promise<void> {
     try {
       await platform.ready;
       session ??= new Session(
@@ -41,7 +41,19 @@ export function dispatcher(platform: Platform): (message: ToWorker) => void {
     }
   }
 
+  async function rehearse(files: FileRef[]): Promise<void> {
+    await platform.ready;
+    const rehearsal = new Session(() => undefined);
+    rehearsal.open({ files: await platform.preload(files) });
+    rehearsal.overview();
+    rehearsal.verdict();
+    rehearsal.free();
+  }
+
   return (message) => {
-    queue = queue.then(() => answer(message));
+    // Whatever stops a rehearsal stops the first real call too, which reports it.
+    queue = queue.then(() =>
+      "rehearse" in message ? rehearse(message.rehearse).catch(() => undefined) : answer(message),
+    );
   };
 }

@@ -12,7 +12,7 @@ export type Method = Exclude<keyof Session & string, "free">;
 export type Request<M extends Method> = Parameters<Session[M]>[0];
 export type Response<M extends Method> = ReturnType<Session[M]>;
 
-export type ToWorker = { id: number; method: Method; request: unknown };
+export type ToWorker = { id: number; method: Method; request: unknown } | { rehearse: NamedBlob[] };
 
 export type FromWorker =
   | { id: number; progress: Progress }
