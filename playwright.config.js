@@ -9,6 +9,8 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   forbidOnly: Boolean(process.env.CI),
+  // A test that passes only at the second try is reported as flaky.
+  retries: process.env.CI ? 1 : 0,
   timeout: 180_000,
   expect: { timeout: 30_000 },
   use: {

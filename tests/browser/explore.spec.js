@@ -17,7 +17,7 @@ test("a source column is followed to the pages that show it", async ({ page, sit
   await page.getByRole("main").focus();
   await page.keyboard.press("/");
   await page.keyboard.type("UnitPrice");
-  await page.getByRole("option", { name: /Source column/ }).click();
+  await page.getByRole("option", { name: /UnitPrice.*Source column/ }).click();
   await expect(headline(page)).toContainText("UnitPrice");
   for (const name of ["Query: Sales", "Column: Unit Price", "Measure: Gross Sales", "Page: Overview"]) {
     await expect(card(page, name).first()).toBeAttached();
