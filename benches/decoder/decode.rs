@@ -16,7 +16,7 @@ fn decode(stream: &[u8], out: &mut Vec<u8>) -> usize {
     let (mut rest, mut len) = (&stream[SIGNATURE_BYTES..], 0);
     while let Some(packed) = rest.get(CHUNK_PREFIX_BYTES..) {
         let block = xpress9::Block::parse(packed).unwrap();
-        out.resize(out.len().max(len + block.len + xpress9::SLACK), 0);
+        out.resize(out.len().max(len + block.len), 0);
         block.decode(packed, out, len).unwrap();
         len += block.len;
         rest = &packed[block.packed_len()..];

@@ -7,7 +7,7 @@ use super::container::{Catalogue, Files};
 use super::stream::Stream;
 use super::values::dictionary::Dictionary;
 use super::values::segment::{Packing, Segment};
-use super::xpress9::{Block, MAGIC, SLACK};
+use super::xpress9::{Block, MAGIC};
 use crate::model::{DataLocation, DataType};
 use crate::read::{MemoryFiles, ReadOptions};
 
@@ -34,14 +34,17 @@ pub fn xpress9(data: &[u8]) {
     }
 }
 
-/// Where a block decodes to bytes, decoding it to cells must give the same.
-fn block(data: &[u8]) {
+/// A block gives the same, or the same fault, with and without the quick loop, and as bytes or as cells.
+pub(super) fn block(data: &[u8]) {
     let Some(block) = Block::parse(data).ok().filter(|block| block.len <= 1 << 20) else { return };
-    let (mut bytes, mut cells) = (vec![0u8; block.len + SLACK], vec![0u32; block.len + SLACK]);
+    let (mut bytes, mut cells) = (vec![0u8; block.len], vec![0u32; block.len]);
     let as_cells = block.decode(data, &mut cells, 0);
+    let mut plain = vec![0u32; block.len];
+    assert_eq!(block.decode_plainly(data, &mut plain, 0), as_cells);
+    assert!(as_cells.is_err() || plain == cells);
     if block.decode(data, &mut bytes, 0).is_ok() {
         assert_eq!(as_cells, Ok(()));
-        assert!(bytes.iter().zip(&cells).take(block.len).all(|(byte, cell)| u32::from(*byte) == *cell));
+        assert!(bytes.iter().zip(&cells).all(|(byte, cell)| u32::from(*byte) == *cell));
     }
 }
 

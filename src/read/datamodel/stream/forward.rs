@@ -6,7 +6,7 @@ use super::member::Member;
 use super::window::Window;
 use super::{ChunkLengths, PART, corrupt};
 use crate::error::{Error, Result};
-use crate::read::datamodel::xpress9::{Block, SLACK};
+use crate::read::datamodel::xpress9::Block;
 
 pub(super) struct Forward {
     window: Window,
@@ -93,9 +93,7 @@ impl Forward {
         let session = self.session_start.saturating_sub(self.window.start) as usize;
         let bytes = &mut self.window.bytes;
         let held = bytes.len();
-        bytes.resize(held + block.len + SLACK, 0);
-        block.decode(packed, &mut bytes[session..], held - session).map_err(corrupt)?;
-        bytes.truncate(held + block.len);
-        Ok(())
+        bytes.resize(held + block.len, 0);
+        block.decode(packed, &mut bytes[session..], held - session).map_err(corrupt)
     }
 }

@@ -10,7 +10,6 @@ use super::chunks::{Chunk, Chunks};
 use super::corrupt;
 use super::member::Member;
 use crate::error::{Error, Result};
-use crate::read::datamodel::xpress9::SLACK;
 
 /// Real streams raise thousands of questions. Past this many, going forward takes less time and memory.
 const MOST_QUESTIONS: usize = 1 << 20;
@@ -111,7 +110,7 @@ impl Walk {
     }
 
     fn decode(&mut self, chunk: &Chunk, member: &mut Member) -> Result<&[u32]> {
-        self.cells.resize(self.cells.len().max(chunk.block.len + SLACK), 0);
+        self.cells.resize(self.cells.len().max(chunk.block.len), 0);
         chunk.block.decode(member.read_behind(chunk.payload())?, &mut self.cells, 0).map_err(corrupt)?;
         Ok(&self.cells)
     }

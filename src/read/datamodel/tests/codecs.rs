@@ -4,7 +4,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::read::datamodel::testing::{self, Xpress9};
-use crate::read::datamodel::xpress8;
+use crate::read::datamodel::xpress9::{Block, HEADER_BYTES, MAGIC};
+use crate::read::datamodel::{fuzz, xpress8};
 
 #[test]
 fn a_stream_from_microsofts_encoder_decodes_by_either_path() {
@@ -70,6 +71,21 @@ proptest! {
         let packed = testing::xpress8(&data);
         prop_assert_eq!(xpress8::decode(&packed, data.len() - 1), None);
         prop_assert_eq!(xpress8::decode(&packed, data.len()), Some(data));
+    }
+}
+
+#[test]
+fn the_quick_loop_agrees_with_the_plain_one_on_damaged_blocks() {
+    let text: Vec<u8> = (0..3000u32).flat_map(|n| (n * n % 211).to_string().into_bytes()).collect();
+    let narrow = Xpress9 { window_log: 16, ..Xpress9::default() }.encode(&text);
+    for stream in [shop_stream(), &narrow] {
+        let mut packed = stream[memchr::memmem::find(stream, &MAGIC).unwrap()..].to_vec();
+        let len = Block::parse(&packed).unwrap().packed_len();
+        for at in (HEADER_BYTES..len).step_by(len / 300) {
+            packed[at] ^= 1 << (at % 8);
+            fuzz::block(&packed);
+            packed[at] ^= 1 << (at % 8);
+        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 mod bits;
 mod codes;
+mod prelude;
+mod quick;
 mod tokens;
-
-pub(super) use tokens::SLACK;
+mod word;
 
 /// What is wrong with a block, as a clause.
 pub(super) type Fault = &'static str;
