@@ -175,10 +175,12 @@ export function zip(files) {
   for (const [path, text] of files) {
     // A gzip stream is a 10-byte header, the deflated bytes, and then the checksum and length that ZIP wants.
     const gzip = gzipSync(text);
-    const [name, body] = [Buffer.from(path), gzip.subarray(10, -8)];
-    const [version, utf8Names, deflated, time, date] = [20, 0x800, 8, 0, 0x21].map(u16);
+    // Bytes are stored as they are, as Power BI stores a model.
+    const isStored = Buffer.isBuffer(text);
+    const [name, body] = [Buffer.from(path), isStored ? text : gzip.subarray(10, -8)];
+    const [version, utf8Names, method, time, date] = [20, 0x800, isStored ? 0 : 8, 0, 0x21].map(u16);
     const sizes = [gzip.subarray(-8, -4), u32(body.length), gzip.subarray(-4), u16(name.length), u16(0)];
-    const header = Buffer.concat([version, utf8Names, deflated, time, date, ...sizes]);
+    const header = Buffer.concat([version, utf8Names, method, time, date, ...sizes]);
     members.push(Buffer.concat([u32(0x04034b50), header, name, body]));
     directory.push(u32(0x02014b50), version, header, Buffer.alloc(10), u32(offset), name);
     offset += members.at(-1).length;

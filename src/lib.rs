@@ -25,6 +25,7 @@ mod derive;
 mod error;
 mod limits;
 mod order;
+mod parallel;
 mod text;
 
 // The layers. `docs/architecture.md` gives their order.

@@ -417,3 +417,46 @@ fn new_only_follows_a_finding_that_is_known_by_the_name_of_a_renamed_table() {
     let at = checks(&result["findings"]).iter().position(|check| *check == "rls-fails-open").unwrap();
     assert_eq!(result["findings"][at]["new"], false);
 }
+
+/// The shop, with so much after the end of its model that the model is read beside the report.
+fn padded_shop() -> Vec<u8> {
+    use std::io::{Cursor, Read, Write};
+    let mut shop = zip::ZipArchive::new(Cursor::new(SHOP)).unwrap();
+    let mut padded = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, padding) in [("Report/Layout", 0), ("DataModel", 4 << 20)] {
+        let mut bytes = Vec::new();
+        shop.by_name(name).unwrap().read_to_end(&mut bytes).unwrap();
+        bytes.resize(bytes.len() + padding, 0);
+        let stored =
+            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        padded.start_file(name, stored).unwrap();
+        padded.write_all(&bytes).unwrap();
+    }
+    padded.finish().unwrap().into_inner()
+}
+
+#[test]
+fn threads_change_no_result() {
+    let table = |n| {
+        let columns: String = (0..40).map(|c| format!("\tcolumn C{c}\n\t\tdataType: double\n")).collect();
+        let text = format!("table T{n}\n\tmeasure M{n} = SUM(T{n}[C{}])\n{columns}", n % 41);
+        (format!("Wide.SemanticModel/definition/tables/{n}/T.tmdl"), text.into_bytes())
+    };
+    let mut files: Vec<_> = (0..300).map(table).collect();
+    files.extend([
+        ("Wide.SemanticModel/definition.pbism".into(), b"{}".into()),
+        ("shop.pbix".into(), padded_shop()),
+    ]);
+    files.push(("old/shop.pbix".into(), SHOP.into()));
+    let folder = Folder::with(&files.iter().map(|(path, bytes)| (&path[..], &bytes[..])).collect::<Vec<_>>());
+    for (inputs, expected) in
+        [("Wide.SemanticModel", "C40"), ("shop.pbix --baseline old/shop.pbix", "Customers")]
+    {
+        let [one, four] = ["1", "4"].map(|threads| {
+            let mut command = folder.command(&format!("check {inputs} --format json"));
+            String::from_utf8(command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout).unwrap()
+        });
+        assert!(one.contains(expected) && one.contains(r#""gaps": []"#), "{one}");
+        assert!(one == four, "{inputs}");
+    }
+}

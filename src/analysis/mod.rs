@@ -2,6 +2,8 @@
 
 mod options;
 mod share;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 
 pub use options::Options;
 
@@ -11,6 +13,7 @@ use crate::diff::{Baseline, Version};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Lineage;
 use crate::model::Object;
+use crate::parallel;
 use crate::privacy::{self, values::ValueScan};
 use crate::publish::stage::Pipeline;
 use crate::read::{Contents, FileSource, Phase};
@@ -59,14 +62,18 @@ impl Analysis {
     ) -> Result<Self> {
         let today = options.today.as_deref().map_or_else(|| Ok(today()), parse_day)?;
         let stage = options.stage_in(&config)?;
-        let contents = options.read(files, paths)?;
+        let has_baseline = !options.baseline.is_empty();
+        let (contents, published) = parallel::join(
+            has_baseline,
+            || options.read(files, paths),
+            || has_baseline.then(|| options.read(files, &options.baseline)).transpose(),
+        );
+        let contents = contents?;
         let config = match contents.inputs.iter().find_map(|input| input.saved.as_ref()) {
             Some(saved) if config == Config::default() => parse_config(&saved.config)?,
             _ => config,
         };
-        let published =
-            (!options.baseline.is_empty()).then(|| options.read(files, &options.baseline)).transpose()?;
-        let mut analysis = Self::unchecked(contents, published, config, stage, today, options.clone());
+        let mut analysis = Self::unchecked(contents, published?, config, stage, today, options.clone());
         if options.scan_data {
             analysis.scan_data(files);
         } else {
@@ -101,8 +108,9 @@ impl Analysis {
             }
             (workspace, lineage, pipeline)
         };
-        let (workspace, lineage, mut pipeline) = trace(contents);
-        let baseline = published.map(trace).map(|(old, old_lineage, old_pipeline)| {
+        let ((workspace, lineage, mut pipeline), published) =
+            parallel::join(published.is_some(), || trace(contents), || published.map(trace));
+        let baseline = published.map(|(old, old_lineage, old_pipeline)| {
             pipeline.published = Some(Box::new(old_pipeline));
             Baseline::new(old, old_lineage, Version { workspace: &workspace, lineage: &lineage })
         });
@@ -137,7 +145,10 @@ impl Analysis {
     /// Does again only what the change touches: for a new profile, that is the checks alone.
     pub(crate) fn set_config(&mut self, config: Config) -> Result<()> {
         let stage = self.options.stage_in(&config)?;
-        if config.pair != self.config.pair || !config.stage.is_empty() || !self.config.stage.is_empty() {
+        if config.pair != self.config.pair
+            || stage != self.pipeline.current
+            || !config.has_rules_of(&self.config)
+        {
             let scans = std::mem::take(&mut self.scans);
             let (contents, published) =
                 self.staged.take().map(|staged| staged.as_read).unwrap_or_else(|| {
@@ -151,7 +162,15 @@ impl Analysis {
             };
         } else {
             if config.keep != self.config.keep {
-                self.lineage.keep(&self.workspace, &kept(&config, &self.options));
+                let keep = kept(&config, &self.options);
+                self.lineage.keep(&self.workspace, &keep);
+                if let Some(baseline) = &mut self.baseline {
+                    baseline.lineage.keep(&baseline.workspace, &keep);
+                }
+            }
+            self.pipeline.answer(&config);
+            if let Some((staged, stage)) = self.staged.as_mut().zip(stage) {
+                staged.config = config.in_stage(stage);
             }
             self.config = config;
         }

@@ -11,8 +11,12 @@ use crate::derive::{apply, word};
 use crate::diff::Diff;
 use crate::model::{Object, ObjectId};
 use crate::order::Order;
+use crate::parallel;
 use crate::text::fold;
 use crate::workspace::PairingKind;
+
+/// From this many objects on, threads shorten the wait for the checks.
+const MANY_OBJECTS: usize = 10_000;
 
 /// Whether the files can be published. It is the first of these that applies.
 #[apply(word)]
@@ -54,12 +58,9 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
     let mut gaps: Vec<_> = cx.own_gaps().map(|gap| gap.scope).collect();
     gaps.order();
     gaps.dedup();
-    let mut outcome = Outcome::default();
-    for check in checks {
-        let chosen = cx.config.checks.get(check.id).map(|level| level.severity());
-        if chosen == Some(None) {
-            continue;
-        }
+    let chosen = |check: &Check| cx.config.checks.get(check.id).map(|level| level.severity());
+    let checks: Vec<_> = checks.filter(|check| chosen(check) != Some(None)).collect();
+    let results = parallel::map(cx.lineage.graph.len() >= MANY_OBJECTS, &checks, |&check| {
         let mut out = Findings::new(check);
         match check.needs.iter().find_map(|need| need.lacking(cx)) {
             Some(reason) => out.not_checked(reason),
@@ -68,10 +69,14 @@ pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) ->
         if let Some(reason) = check.needs.iter().find_map(|need| need.partial(cx, &gaps)) {
             out.not_checked(reason);
         }
+        out
+    });
+    let mut outcome = Outcome::default();
+    for (check, out) in checks.into_iter().zip(results) {
         for mut finding in out.found {
             let mut seen = HashSet::default();
             finding.objects.retain(|object| seen.insert(*object));
-            finding.severity = chosen.flatten().unwrap_or(finding.severity);
+            finding.severity = chosen(check).flatten().unwrap_or(finding.severity);
             if rests_on_a_guess(cx, &finding) {
                 finding.at_most(Severity::Warning);
             }

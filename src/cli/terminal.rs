@@ -6,22 +6,29 @@ use std::path::MAIN_SEPARATOR;
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
 use super::files::{LocalFiles, native};
 use crate::command::{self, Exit, Host};
 use crate::output::Checked;
-
-/// Windows gives the main thread an eighth of this, and the SQL parser's frames are large.
-const STACK_BYTES: usize = 8 << 20;
+use crate::parallel::{self, STACK_BYTES};
 
 /// The `pbix-preflight` program.
 pub fn main() -> ExitCode {
+    parallel::turn_on();
+    keep_freed_memory();
     if !cfg!(windows) {
         return run();
     }
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
     thread.map_or_else(|_| run(), |thread| thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)))
+}
+
+/// glibc gives a freed block back to the system, unless it has seen a larger one freed. Pages that it keeps serve the
+/// next part of the file without a fault each, which saves a twentieth of the time. This block is never touched.
+fn keep_freed_memory() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    }
 }
 
 fn run() -> ExitCode {
@@ -75,12 +82,13 @@ impl Host for LocalFiles {
     }
 
     fn each(&self, paths: &[String], check: &(dyn Fn(&str) -> Checked + Sync)) -> Vec<Checked> {
-        // This fails only if the threads are running already.
-        let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
         // It draws only on a terminal.
         let bar = ProgressBar::new(paths.len() as u64);
-        let checked =
-            paths.par_iter().with_max_len(1).map(|path| check(path)).inspect(|_| bar.inc(1)).collect();
+        let checked = parallel::map(paths.len() > 1, paths, |path| {
+            let checked = check(path);
+            bar.inc(1);
+            checked
+        });
         bar.finish_and_clear();
         checked
     }

@@ -170,6 +170,14 @@ impl Config {
         self.profile.pipeline.or((!self.stage.is_empty()).then_some(true))
     }
 
+    /// Whether both have the same stages with the same rules, whatever their profiles.
+    pub fn has_rules_of(&self, other: &Self) -> bool {
+        let same = |(a, b): (&PipelineStage, &PipelineStage)| {
+            a.name == b.name && a.parameter_rule == b.parameter_rule && a.source_rule == b.source_rule
+        };
+        self.stage.len() == other.stage.len() && self.stage.iter().zip(&other.stage).all(same)
+    }
+
     /// Whether a host needs a gateway, if the file says. `host` is a bare name, without port or instance.
     pub fn needs_gateway(&self, host: &str) -> Option<bool> {
         self.of_host(host, |rule| rule.needs_gateway)

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use petgraph::Direction::{Incoming, Outgoing};
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use crate::derive::{apply, word};
-use crate::model::{Kind, Object, ObjectId};
+use crate::model::{Kind, Object, ObjectId, ObjectMap};
 use crate::text::{fold, qualified};
 
 #[derive(Debug, Clone)]
@@ -101,13 +101,17 @@ impl Edge {
     }
 }
 
+/// So many edges are quicker to walk along than to look up.
+const FEW_EDGES: usize = 12;
+
 #[derive(Default)]
 pub(crate) struct Graph {
     graph: DiGraph<Node, Edge>,
-    by_object: HashMap<Object, NodeIndex>,
+    by_object: ObjectMap<NodeIndex>,
     by_id: HashMap<ObjectId, NodeIndex>,
-    children: HashMap<Object, Vec<Object>>,
-    linked: HashMap<(NodeIndex, NodeIndex, EdgeKind), petgraph::graph::EdgeIndex>,
+    children: ObjectMap<Vec<Object>>,
+    /// The edges into each node, but for the latest [`FEW_EDGES`].
+    linked: HashMap<(NodeIndex, NodeIndex, EdgeKind), EdgeIndex>,
 }
 
 impl Graph {
@@ -130,30 +134,37 @@ impl Graph {
         self.by_object.insert(object, index);
         self.by_id.insert(id, index);
         if let Some(parent) = parent {
-            self.children.entry(parent).or_default().push(object);
+            self.children.slot(parent).get_or_insert_default().push(object);
         }
     }
 
     /// Records that `to` depends on `from`. Two objects have one edge of each kind: the first certain one.
     pub fn link(&mut self, from: impl Into<Object>, to: impl Into<Object>, edge: Edge) {
-        let (from, to) = (self.by_object[&from.into()], self.by_object[&to.into()]);
+        let (from, to) = (self.by_object[from.into()], self.by_object[to.into()]);
         if from == to {
             return;
         }
-        match self.linked.get(&(from, to, edge.kind)) {
-            Some(&known) if edge.certain && !self.graph[known].certain => self.graph[known] = edge,
+        let latest = || self.graph.edges_directed(to, Incoming).take(FEW_EDGES);
+        let oldest = latest().nth(FEW_EDGES - 1).map(|it| ((it.source(), to, it.weight().kind), it.id()));
+        let known =
+            latest().find(|it| it.source() == from && it.weight().kind == edge.kind).map(|it| it.id());
+        match known.or_else(|| oldest.and_then(|_| self.linked.get(&(from, to, edge.kind)).copied())) {
+            Some(known) if edge.certain && !self.graph[known].certain => self.graph[known] = edge,
             Some(_) => {}
-            None => drop(self.linked.insert((from, to, edge.kind), self.graph.add_edge(from, to, edge))),
+            None => {
+                self.linked.extend(oldest);
+                self.graph.add_edge(from, to, edge);
+            }
         }
     }
 
     /// Corrects a kind that only the object's code shows: a shared query may be a parameter.
     pub fn set_kind(&mut self, object: impl Into<Object>, kind: Kind) {
-        self.graph[self.by_object[&object.into()]].kind = kind;
+        self.graph[self.by_object[object.into()]].kind = kind;
     }
 
     pub fn node(&self, object: impl Into<Object>) -> &Node {
-        &self.graph[self.by_object[&object.into()]]
+        &self.graph[self.by_object[object.into()]]
     }
 
     pub fn id(&self, object: impl Into<Object>) -> ObjectId {
@@ -162,6 +173,10 @@ impl Graph {
 
     pub fn by_id(&self, id: ObjectId) -> Option<&Node> {
         self.by_id.get(&id).map(|index| &self.graph[*index])
+    }
+
+    pub fn len(&self) -> usize {
+        self.graph.node_count()
     }
 
     /// In a stable order, each after its parent.
@@ -177,18 +192,18 @@ impl Graph {
     }
 
     pub fn children(&self, object: impl Into<Object>) -> &[Object] {
-        self.children.get(&object.into()).map_or(&[], Vec::as_slice)
+        self.children.get(object).map_or(&[], Vec::as_slice)
     }
 
     /// What `object` depends on directly.
     pub fn uses(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
-        let edges = self.graph.edges_directed(self.by_object[&object.into()], Incoming);
+        let edges = self.graph.edges_directed(self.by_object[object.into()], Incoming);
         edges.map(|edge| (self.graph[edge.source()].object, edge.weight()))
     }
 
     /// What depends on `object` directly.
     pub fn users(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
-        let edges = self.graph.edges_directed(self.by_object[&object.into()], Outgoing);
+        let edges = self.graph.edges_directed(self.by_object[object.into()], Outgoing);
         edges.map(|edge| (self.graph[edge.target()].object, edge.weight()))
     }
 
@@ -270,4 +285,21 @@ fn reach<I: Iterator<Item = Object>>(
         open.extend(next(object).filter(|found| reached.insert(*found)));
     }
     reached
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::SourceId;
+
+    #[test]
+    fn two_objects_keep_one_edge_of_a_kind_however_many_lie_between() {
+        let (mut graph, count) = (Graph::default(), 3 * FEW_EDGES as u32);
+        (0..=count).for_each(|n| graph.add(SourceId(n), Kind::Source, None, &n.to_string(), String::new()));
+        for edge in [Edge::possible, Edge::certain, Edge::possible] {
+            (1..=count).for_each(|n| graph.link(SourceId(n), SourceId(0), edge(EdgeKind::Dax)));
+        }
+        assert_eq!(graph.uses(SourceId(0)).count(), count as usize);
+        assert!(graph.uses(SourceId(0)).all(|(_, edge)| edge.certain));
+    }
 }

@@ -9,7 +9,8 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub(crate) struct Names {
     tables: HashMap<(ModelId, String), TableId>,
-    columns: HashMap<(TableId, String), ColumnId>,
+    /// By table, since a formula or a visual names columns of few tables.
+    columns: ObjectMap<HashMap<String, ColumnId>>,
     measures: HashMap<(ModelId, String), MeasureId>,
     hierarchies: HashMap<(TableId, String), HierarchyId>,
     report_measures: HashMap<(ReportId, String), ReportMeasureId>,
@@ -20,8 +21,9 @@ impl Names {
         let mut names = Self::default();
         for (table, found) in workspace.all_tables() {
             names.tables.entry((table.model, fold(&found.name))).or_insert(table);
+            let columns = names.columns.slot(table).get_or_insert_default();
             for (id, column) in workspace.columns(table) {
-                names.columns.entry((table, fold(&column.name))).or_insert(id);
+                columns.entry(fold(&column.name)).or_insert(id);
             }
             for (id, measure) in workspace.measures(table) {
                 names.measures.entry((table.model, fold(&measure.name))).or_insert(id);
@@ -43,7 +45,7 @@ impl Names {
     }
 
     pub fn column(&self, table: TableId, name: &str) -> Option<ColumnId> {
-        self.columns.get(&(table, fold(name))).copied()
+        self.columns.get(table)?.get(&fold(name)).copied()
     }
 
     /// The column that a relationship or another structural link names.

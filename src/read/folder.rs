@@ -8,6 +8,11 @@ use crate::model::{Gap, GapScope};
 use crate::order::Order;
 use crate::{limits, text};
 
+/// Enough to share among threads, and few enough to stop soon after a limit.
+const FOLDERS_AT_ONCE: usize = 2048;
+
+type Entries = Vec<(String, EntryKind)>;
+
 pub(super) struct Folder<'a, 's> {
     pub store: &'a Store<'s>,
     pub path: &'a str,
@@ -26,18 +31,24 @@ impl<'a, 's> Folder<'a, 's> {
             Self { store, path, is_package, wrapper: String::new(), files: Vec::new(), links: Vec::new() };
         let mut pending = vec![String::new()];
         let mut walk = Walk::default();
-        while let Some(inner) = pending.pop() {
-            for (name, kind) in walk.list(store, path, &inner)? {
-                let list = match kind {
-                    EntryKind::File => &mut folder.files,
-                    EntryKind::Link => &mut folder.links,
-                    EntryKind::Folder if name == ".git" => continue,
-                    EntryKind::Folder => &mut pending,
-                };
-                list.push(path::join(&inner, &name));
+        while !pending.is_empty() {
+            let some = pending.split_off(pending.len().saturating_sub(FOLDERS_AT_ONCE));
+            for (inner, entries) in
+                some.iter().zip(store.each(&some, |store, inner| list(store, path, inner)))
+            {
+                for (name, kind) in walk.count(entries?)? {
+                    let list = match kind {
+                        EntryKind::File => &mut folder.files,
+                        EntryKind::Link => &mut folder.links,
+                        EntryKind::Folder if name == ".git" => continue,
+                        EntryKind::Folder => &mut pending,
+                    };
+                    list.push(path::join(inner, &name));
+                }
             }
         }
         folder.files.order();
+        folder.links.order();
         Ok(folder)
     }
 
@@ -108,11 +119,11 @@ pub(super) struct Walk {
 
 impl Walk {
     /// Lists the folder at the path `inner` within `root`.
-    pub fn list(&mut self, store: &Store, root: &str, inner: &str) -> Result<Vec<(String, EntryKind)>> {
-        if inner.matches('/').count() >= limits::DEPTH {
-            return Err(Error::too_large("The nesting of folders", text::count(limits::DEPTH, "level")));
-        }
-        let entries = store.list(&path::resolve(root, inner))?;
+    pub fn list(&mut self, store: &Store, root: &str, inner: &str) -> Result<Entries> {
+        self.count(list(store, root, inner)?)
+    }
+
+    fn count(&mut self, entries: Entries) -> Result<Entries> {
         self.folders += 1;
         self.files += entries.iter().filter(|(_, kind)| *kind != EntryKind::Folder).count();
         match self.files.max(self.folders) > limits::FILES {
@@ -120,6 +131,13 @@ impl Walk {
             false => Ok(entries),
         }
     }
+}
+
+fn list(store: &Store, root: &str, inner: &str) -> Result<Entries> {
+    if inner.matches('/').count() >= limits::DEPTH {
+        return Err(Error::too_large("The nesting of folders", text::count(limits::DEPTH, "level")));
+    }
+    store.list(&path::resolve(root, inner))
 }
 
 impl From<JsonError> for Error {

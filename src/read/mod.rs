@@ -25,7 +25,7 @@ mod tests;
 mod vpax;
 mod xml;
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
 
 pub(crate) use connection::is_service;
 pub(crate) use path::file_name;
@@ -101,7 +101,7 @@ impl Input {
 
 /// Reads files and folders. A bad one is a gap, unless none can be opened.
 pub(crate) fn read(files: &dyn FileSource, paths: &[String], options: ReadOptions) -> Result<Contents> {
-    let budget = Cell::new(limits::WORKSPACE_TEXT_BYTES);
+    let budget = AtomicU64::new(limits::WORKSPACE_TEXT_BYTES);
     let store = Store::new(files, options, &budget);
     let mut contents = Contents::default();
     let mut code = None;

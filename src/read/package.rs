@@ -1,9 +1,10 @@
 //! PBIX and PBIT: a ZIP that holds a report and, unless it is thin, a model.
 
+use super::datamodel::Backup;
 use super::folder::Folder;
 use super::json::Json;
 use super::mashup::{self, Mashup};
-use super::{Contents, Phase, connection, label, parts, path};
+use super::{Contents, connection, label, parts, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::*;
 
@@ -26,10 +27,17 @@ pub(super) fn read(folder: &Folder, mut input: Input) -> Result<Contents> {
         .optional("docProps/custom.xml", GapScope::Other, &mut gaps, |name| folder.text(name))
         .and_then(|properties| label::in_properties(&properties));
 
-    let mut report = parts::report(folder, "Report/", "Report/Layout", &mut input, &mut gaps);
+    let mut report = || parts::report(folder, "Report/", "Report/Layout", &mut input, &mut gaps);
+    let (mut report, backup) = match folder.find("DataModel") {
+        Some(name) => {
+            let (report, backup) = folder.store.backup_beside(folder.path, &folder.path_of(name), report);
+            (report, Some(backup))
+        }
+        None => (report(), None),
+    };
     parts::drafts(folder, "UnappliedChanges", &mut input, &mut gaps);
     let has_model = folder.find("DataModel").or(folder.find("DataModelSchema")).is_some();
-    let mut model = model(folder, &mut input, &mut gaps).map(|model| Model {
+    let mut model = model(folder, backup, &mut input, &mut gaps).map(|model| Model {
         name: name.to_owned(),
         path: folder.path.to_owned(),
         remote_ids: [remote_ids, model.remote_ids].concat(),
@@ -64,13 +72,15 @@ fn connections(root: Json) -> (Option<LiveConnection>, Vec<String>) {
     (root.get("Connections").items().next().map(connection::live), connection::published_ids(root))
 }
 
-fn model(folder: &Folder, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Model> {
+fn model(
+    folder: &Folder,
+    backup: Option<Result<Backup>>,
+    input: &mut Input,
+    gaps: &mut Vec<Gap>,
+) -> Option<Model> {
     let mut inner_gaps = Vec::new();
-    let model = if folder.find("DataModel").is_some() {
-        folder.store.announce(Phase::Model, folder.path);
-        let backup = folder.optional("DataModel", GapScope::Model, gaps, |name| {
-            folder.store.backup(&folder.path_of(name))
-        })?;
+    let model = if let Some(backup) = backup {
+        let backup = folder.optional("DataModel", GapScope::Model, gaps, |_| backup)?;
         input.checksum_skipped = !backup.read_to_end;
         inner_gaps = backup.gaps;
         Some(backup.model)

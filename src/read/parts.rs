@@ -82,14 +82,16 @@ pub(super) fn texts<'a>(
     scope: GapScope,
     gaps: &mut Vec<Gap>,
 ) -> Vec<(&'a str, String)> {
-    let read = |&name: &&'a str| match folder.text(name) {
+    let paths: Vec<_> = names.iter().map(|name| folder.path_of(name)).collect();
+    let texts = folder.store.each(&paths, |store, path| store.text(path));
+    let read = |(&name, text): (&&'a str, Result<String>)| match text {
         Ok(text) => Some((name, text)),
         Err(error) => {
             gaps.push(folder.gap(scope, name, error));
             None
         }
     };
-    names.iter().filter_map(read).collect()
+    names.iter().zip(texts).filter_map(read).collect()
 }
 
 /// The fault of a project's file that is not valid JSON.

@@ -1,7 +1,8 @@
 //! One way to read a tree of files, whether it lies in a file source or in a ZIP.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::io::SeekFrom;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::archive::Archive;
 use super::datamodel::{self, Backup};
@@ -10,18 +11,22 @@ use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path,
 use crate::error::{Error, Result};
 use crate::model::DataLocation;
 use crate::order::Order;
-use crate::{limits, text};
+use crate::{limits, parallel, text};
+
+/// From this many files or folders on, and from a stored model of this size on, threads shorten the wait.
+const MANY_FILES: usize = 256;
+const LARGE_MODEL_BYTES: u64 = 4 << 20;
 
 pub(super) struct Store<'a> {
     pub files: &'a dyn FileSource,
     pub options: ReadOptions<'a>,
     /// Bytes of text that may still be read, from all the inputs together.
-    pub budget: &'a Cell<u64>,
+    pub budget: &'a AtomicU64,
     archive: Option<RefCell<Archive<'a>>>,
 }
 
 impl<'a> Store<'a> {
-    pub fn new(files: &'a dyn FileSource, options: ReadOptions<'a>, budget: &'a Cell<u64>) -> Self {
+    pub fn new(files: &'a dyn FileSource, options: ReadOptions<'a>, budget: &'a AtomicU64) -> Self {
         Self { files, options, budget, archive: None }
     }
 
@@ -32,6 +37,17 @@ impl<'a> Store<'a> {
 
     pub fn is_archive(&self) -> bool {
         self.archive.is_some()
+    }
+
+    /// Does the same for many paths. A ZIP has one reader, so its members are read in turn.
+    pub fn each<T: Send>(&self, paths: &[String], read: impl Fn(&Store, &str) -> T + Sync) -> Vec<T> {
+        if self.is_archive() || !parallel::is_on() {
+            return paths.iter().map(|path| read(self, path)).collect();
+        }
+        let Self { files, options, budget, .. } = *self;
+        parallel::map(paths.len() >= MANY_FILES, paths, |path| {
+            read(&Store::new(files, options, budget), path)
+        })
     }
 
     pub fn announce(&self, phase: Phase, file: &str) {
@@ -94,19 +110,39 @@ impl<'a> Store<'a> {
         if size > limits::PART_BYTES {
             return Err(Error::too_large("It", text::bytes(limits::PART_BYTES)));
         }
-        let left = self.budget.get().checked_sub(size).ok_or_else(|| {
+        let left =
+            self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(size));
+        left.map(drop).map_err(|_| {
             Error::too_large("The text of all the open files", text::bytes(limits::WORKSPACE_TEXT_BYTES))
-        })?;
-        self.budget.set(left);
-        Ok(())
+        })
     }
 
     /// Reads a `DataModel`, an `.abf` or a project's cache.
     pub fn backup(&self, path: &str) -> Result<Backup> {
-        let location = match &self.archive {
-            Some(archive) => archive.borrow_mut().locate(path)?,
-            None => DataLocation { file: path.to_owned(), len: self.size(path)?, ..DataLocation::default() },
-        };
-        datamodel::read(&mut *self.files.open(&location.file)?, location, self.options)
+        read_backup(self.files, self.locate(path)?, self.options)
     }
+
+    /// Does other `work`, and reads the backup of `file` afterwards or, if it is large, meanwhile.
+    pub fn backup_beside<T>(&self, file: &str, path: &str, work: impl FnOnce() -> T) -> (T, Result<Backup>) {
+        if parallel::is_on() && self.size(path).is_ok_and(|size| size >= LARGE_MODEL_BYTES) {
+            let (files, options, location) = (self.files, self.options, self.locate(path));
+            return parallel::join(true, work, || read_backup(files, location?, options));
+        }
+        let done = work();
+        self.announce(Phase::Model, file);
+        (done, self.backup(path))
+    }
+
+    fn locate(&self, path: &str) -> Result<DataLocation> {
+        match &self.archive {
+            Some(archive) => archive.borrow_mut().locate(path),
+            None => {
+                Ok(DataLocation { file: path.to_owned(), len: self.size(path)?, ..DataLocation::default() })
+            }
+        }
+    }
+}
+
+fn read_backup(files: &dyn FileSource, location: DataLocation, options: ReadOptions) -> Result<Backup> {
+    datamodel::read(&mut *files.open(&location.file)?, location, options)
 }

@@ -1,5 +1,7 @@
 // Opening, cancelling, closing, the keyboard and the address.
 
+import { readFileSync } from "node:fs";
+import { zip } from "../../benches/projects.mjs";
 import {
   app,
   bim,
@@ -15,7 +17,7 @@ import {
   table,
   textFile,
 } from "./app-support.js";
-import { expect, pick, test } from "./support.js";
+import { corpus, expect, pick, test } from "./support.js";
 
 const good = textFile("Shop.bim", bim({ tables: [table("Sales", ["Amount"])] }));
 
@@ -49,6 +51,36 @@ test("opening can be cancelled, and the next file opens", async ({ page, site })
   await expect(page.getByRole("alert")).toHaveCount(0);
   await pick(page, good);
   await opened(page);
+});
+
+/** A real uncompressed model, with so much filler before its directory that only its end is read. */
+function longPackage() {
+  const FILLER = 33 << 20;
+  const file = readFileSync(corpus("pbix/uncompressed-2022.pbix"));
+  const model = file.subarray(file.indexOf("\ufeffSTREAM_STORAGE", 0, "utf16le"));
+  const header = model.toString("utf16le", 0, 4096);
+  const [start, size] = ["m_cbOffsetHeader", "DataSize"].map((tag) => Number(header.split(`<${tag}>`)[1].split("<")[0]));
+  const moved = header.replace(`<m_cbOffsetHeader>${start}<`, `<m_cbOffsetHeader>${start + FILLER}<`);
+  const parts = [
+    Buffer.from(moved, "utf16le").subarray(0, 4096),
+    model.subarray(4096, start),
+    Buffer.alloc(FILLER),
+    model.subarray(start, start + size),
+  ];
+  return zip(new Map([["DataModel", Buffer.concat(parts)], ["Report/Layout", '{"sections": []}']]));
+}
+
+test("a large model is said to be unverified, and verifying it finds damage", async ({ page, site }) => {
+  const buffer = longPackage();
+  buffer[buffer.length >> 1] ^= 1;
+  await page.goto(site.app);
+  await pick(page, { name: "Long.pbix", mimeType: "application/zip", buffer });
+  await opened(page);
+  await expect(page.getByRole("main")).toContainText("its checksum was not verified");
+  await button(page, /Long\.pbix/).first().click();
+  await button(page, "Verify every byte").click();
+  await expect(page.getByRole("main")).toContainText("does not match its checksum");
+  await expect(page.getByRole("main")).not.toContainText("its checksum was not verified");
 });
 
 test("the keyboard alone opens, searches, inspects and changes view", async ({ page, site }) => {

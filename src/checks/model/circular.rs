@@ -14,9 +14,9 @@ const ONLY_NAME: &[&str] = &["NAMEOF", "ISSELECTEDMEASURE", "ALL", "ALLEXCEPT", 
 pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a DaxReference> {
     let mut closing = HashMap::default();
     // Whether each object that was reached is still on the path.
-    let mut on_path: HashMap<Object, bool> = HashMap::default();
+    let mut on_path: ObjectMap<bool> = ObjectMap::default();
     for start in cx.lineage.dax.formulas().iter().filter_map(|formula| definition(cx, formula.site.owner)) {
-        if on_path.contains_key(&start.site.owner) {
+        if on_path.contains(start.site.owner) {
             continue;
         }
         on_path.insert(start.site.owner, true);
@@ -28,7 +28,7 @@ pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a Da
                 path.pop();
                 continue;
             };
-            match (on_path.get(&reference.target).copied(), definition(cx, reference.target)) {
+            match (on_path.get(reference.target).copied(), definition(cx, reference.target)) {
                 (Some(true), _) => {
                     closing.entry(formula.site.owner).or_insert(reference);
                 }

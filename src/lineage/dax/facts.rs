@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::lineage::Graph;
-use crate::model::{DaxPart, DaxSite, EngineState, Object, TableId};
+use crate::model::{DaxPart, DaxSite, EngineState, Object, ObjectMap, TableId};
 use crate::syntax::Span;
 use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 
@@ -13,7 +13,7 @@ use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 #[derive(Default)]
 pub(crate) struct DaxFacts {
     formulas: Vec<Formula>,
-    by_owner: HashMap<Object, Range<usize>>,
+    by_owner: ObjectMap<Range<usize>>,
     /// The tables whose rows some expression turns into filters.
     pub(in crate::lineage) transitions: HashSet<TableId>,
 }
@@ -22,7 +22,7 @@ impl DaxFacts {
     /// An owner's formulas must be added one after another.
     pub(super) fn add(&mut self, formula: Formula) {
         let at = self.formulas.len();
-        self.by_owner.entry(formula.site.owner).or_insert(at..at).end = at + 1;
+        self.by_owner.slot(formula.site.owner).get_or_insert(at..at).end = at + 1;
         self.formulas.push(formula);
     }
 
@@ -33,7 +33,7 @@ impl DaxFacts {
 
     /// The formulas that one object owns.
     pub fn of(&self, owner: impl Into<Object>) -> &[Formula] {
-        self.by_owner.get(&owner.into()).map_or(&[], |range| &self.formulas[range.clone()])
+        self.by_owner.get(owner).map_or(&[], |range| &self.formulas[range.clone()])
     }
 
     pub fn at(&self, site: DaxSite) -> Option<&Formula> {

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 pub(crate) use resolver::{Lack, Resolution, Resolver, Status};
 
 use super::{Edge, EdgeKind, Graph, Names};
-use crate::model::{Field, Object, Reference, ReferenceClass, ReportId, VisualId};
+use crate::model::{Field, Object, ObjectMap, Reference, ReferenceClass, ReportId, VisualId};
 use crate::text::same_name;
 use crate::workspace::Workspace;
 
@@ -22,7 +22,7 @@ pub(crate) struct FieldFacts {
     /// One for each distinct field of each report.
     resolutions: Vec<Resolution>,
     /// For each reference of an owner, the position of its resolution.
-    by_owner: HashMap<Object, Vec<usize>>,
+    by_owner: ObjectMap<Vec<usize>>,
     broken: HashSet<VisualId>,
     /// The links whose target does not exist, each as a position in its visual's list.
     pub dead_links: Vec<(VisualId, usize)>,
@@ -36,7 +36,7 @@ impl FieldFacts {
         owner: impl Into<Object>,
     ) -> impl Iterator<Item = (&'a Reference, &'a Resolution)> + Clone {
         let owner = owner.into();
-        let positions = self.by_owner.get(&owner).map_or(&[][..], Vec::as_slice);
+        let positions = self.by_owner.get(owner).map_or(&[][..], Vec::as_slice);
         workspace.references(owner).iter().zip(positions.iter().map(|position| &self.resolutions[*position]))
     }
 

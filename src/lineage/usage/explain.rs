@@ -31,7 +31,7 @@ pub(crate) struct Judgement {
 impl Lineage {
     /// The verdict on an object, explained.
     pub fn judge(&self, workspace: &Workspace, object: Object) -> Option<Judgement> {
-        let (usage, (_, ground)) = (self.usage(object)?, self.usages.verdicts[&object]);
+        let (usage, (_, ground)) = (self.usage(object)?, self.usages.verdicts[object]);
         let because = match ground {
             Ground::User(other, ..) | Ground::Part(other) | Ground::Feeds(other) => Some(other),
             _ => None,

@@ -8,9 +8,8 @@ mod scope;
 mod tests;
 
 use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use self::freed::Freed;
 use self::scope::Sight;
@@ -56,7 +55,7 @@ enum Ground {
 
 #[derive(Default)]
 pub(super) struct Usages {
-    verdicts: HashMap<Object, (Usage, Ground)>,
+    verdicts: ObjectMap<(Usage, Ground)>,
     /// One for each model.
     sights: Vec<Sight>,
     freed: Freed,
@@ -67,7 +66,7 @@ pub(super) struct Usages {
 
 impl Usages {
     pub fn of(&self, object: Object) -> Option<Usage> {
-        self.verdicts.get(&object).filter(|_| is_judged(object)).map(|(usage, _)| *usage)
+        self.verdicts.get(object).filter(|_| is_judged(object)).map(|(usage, _)| *usage)
     }
 }
 
@@ -79,7 +78,7 @@ fn is_judged(object: Object) -> bool {
 pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]) -> Usages {
     let sights: Vec<_> = workspace.models().map(|(model, _)| Sight::of(workspace, lineage, model)).collect();
     let objects = || lineage.graph.nodes().map(|node| node.object);
-    let mut marks = Marks { workspace, lineage, verdicts: HashMap::default(), marked: Vec::new() };
+    let mut marks = Marks { workspace, lineage, verdicts: ObjectMap::default(), marked: Vec::new() };
 
     let (kept, unmatched_keep) = find_kept(lineage, keep);
     let roots = objects().filter(|object| is_root(workspace, *object)).map(|object| (object, Ground::Itself));
@@ -105,7 +104,7 @@ pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]
     marks.spread(Usage::Unknown, unseen.map(|object| (object, Ground::Itself)).collect());
 
     let rest: Vec<_> =
-        objects().filter(|object| is_judged(*object) && !marks.verdicts.contains_key(object)).collect();
+        objects().filter(|object| is_judged(*object) && !marks.verdicts.contains(*object)).collect();
     let mut unneeded = Vec::new();
     for object in rest {
         let verdict = match marks.user_of(object) {
@@ -168,7 +167,7 @@ fn is_root(workspace: &Workspace, object: Object) -> bool {
 struct Marks<'a> {
     workspace: &'a Workspace,
     lineage: &'a Lineage,
-    verdicts: HashMap<Object, (Usage, Ground)>,
+    verdicts: ObjectMap<(Usage, Ground)>,
     /// In the order of marking.
     marked: Vec<Object>,
 }
@@ -178,8 +177,8 @@ impl Marks<'_> {
     fn spread(&mut self, usage: Usage, starts: Vec<(Object, Ground)>) {
         let mut open = VecDeque::from(starts);
         while let Some((object, ground)) = open.pop_front() {
-            if let Entry::Vacant(entry) = self.verdicts.entry(object) {
-                entry.insert((usage, ground));
+            if let verdict @ None = self.verdicts.slot(object) {
+                *verdict = Some((usage, ground));
                 self.marked.push(object);
                 open.extend(self.needs(object, usage == Usage::Used));
             }
@@ -196,7 +195,7 @@ impl Marks<'_> {
         let holder = object.table().filter(|table| !sure && object == (*table).into());
         let held = holder.into_iter().flat_map(|table| self.identity(table));
         let needs = edges.chain(table.map(|table| (table.into(), Ground::Part(object)))).chain(held);
-        needs.filter(|(needed, _)| !self.verdicts.contains_key(needed))
+        needs.filter(|(needed, _)| !self.verdicts.contains(*needed))
     }
 
     /// A query that reads another's result needs that query's column, but not the model's copy of it.

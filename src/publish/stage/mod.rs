@@ -46,6 +46,7 @@ pub(crate) struct StageSource {
     /// The word in its name that suggests that it is not production.
     pub marker: Option<&'static str>,
     key: String,
+    traced: Source,
 }
 
 impl Pipeline {
@@ -62,6 +63,20 @@ impl Pipeline {
             pipeline.stages.push(Rehearsal { name: stage.name.clone(), production, rules, sources });
         }
         pipeline
+    }
+
+    /// Takes the answers of a configuration that has the same stages and rules.
+    pub fn answer(&mut self, config: &Config) {
+        for (index, stage) in self.stages.iter_mut().enumerate() {
+            let config = config.in_stage(index);
+            stage.production = config.profile.production == Some(true);
+            for source in &mut stage.sources {
+                source.gateway = routes::route(&source.traced, &config).gateway;
+            }
+        }
+        if let Some(published) = &mut self.published {
+            published.answer(config);
+        }
     }
 
     /// Chooses a stage, and gives the files as that stage holds them. Trace them again, and check them with
@@ -101,6 +116,7 @@ impl Pipeline {
             since: since.unwrap_or(self.stages.len()),
             marker: marker(&source.location),
             key,
+            traced: source.clone(),
         }
     }
 }

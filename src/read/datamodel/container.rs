@@ -70,17 +70,20 @@ pub(crate) struct Container<'a> {
 }
 
 /// What describes the model.
-pub(crate) struct Catalogue {
+pub(crate) struct Catalogue<'a> {
     pub files: Files,
     pub compatibility_level: Option<u32>,
     /// A SQLite database.
-    pub metadata: Vec<u8>,
+    pub metadata: Cow<'a, [u8]>,
 }
 
 impl<'a> Container<'a> {
     pub(super) fn open(mut stream: Stream<'a>) -> Result<Self> {
         let header = Header::parse(&stream.read(0..PAGE)?)?;
         stream.expect(header.directory.end, header.directory.start.saturating_sub(TAIL_BYTES))?;
+        if header.directory.end <= SHORT_BYTES {
+            stream.reserve(header.directory.end.next_multiple_of(PAGE) as usize);
+        }
         let head = stream.read(0..HEAD_BYTES.min(header.directory.end))?.into_owned();
         Ok(Self { stream, header, head })
     }
@@ -88,7 +91,7 @@ impl<'a> Container<'a> {
     /// Reads the catalogue, and says whether every byte was read and verified on the way.
     ///
     /// Unless `whole` is asked for, only the end of a long backup is read.
-    pub fn catalogue(&mut self, whole: bool) -> Result<(Catalogue, bool)> {
+    pub fn catalogue(&mut self, whole: bool) -> Result<(Catalogue<'_>, bool)> {
         let end = self.header.directory.end;
         let whole = whole || end <= SHORT_BYTES;
         if !whole {
@@ -102,9 +105,12 @@ impl<'a> Container<'a> {
         };
         let whole = whole || !self.stream.skips();
         self.stream.stop_walking();
-        let catalogue = catalogue?;
+        let (mut catalogue, in_stream) = catalogue?;
         if whole {
             self.stream.verify()?;
+        }
+        if let Some(metadata) = in_stream {
+            catalogue.metadata = self.read(&metadata)?;
         }
         Ok((catalogue, whole))
     }
@@ -132,7 +138,9 @@ impl<'a> Container<'a> {
         self.stream.read(range)
     }
 
-    fn read_catalogue(&mut self) -> Result<Catalogue> {
+    /// Metadata that the stream holds on to is not copied. Its file is given instead.
+    fn read_catalogue(&mut self) -> Result<(Catalogue<'static>, Option<File>)> {
+        let is_held = self.stream.holds_what_it_decodes();
         let directory = xml::to_utf8(&self.bytes(self.header.directory.clone())?);
         let places =
             places(&directory, &self.header).ok_or_else(|| damaged("its directory cannot be read"))?;
@@ -151,13 +159,15 @@ impl<'a> Container<'a> {
         let (files, database) = files(&log, places.into_iter().collect())?;
         let metadata = files.0.get(METADATA).ok_or_else(|| damaged("its metadata is missing"))?;
         within_limit(metadata.len)?;
-        let metadata = match in_tail(&metadata.stored).map(<[u8]>::to_vec) {
-            Some(stored) => unpack(stored.into(), metadata, self.header.compressed)?.into_owned(),
-            None => self.read(metadata)?.into_owned(),
+        let in_stream = is_held.then(|| metadata.clone());
+        let metadata = match in_tail(&metadata.stored).filter(|_| !is_held).map(<[u8]>::to_vec) {
+            Some(stored) => unpack(stored.into(), metadata, self.header.compressed)?,
+            None if is_held => Cow::default(),
+            None => self.read(metadata)?.into_owned().into(),
         };
         let database = database.map(|file| self.read(&file).map(|bytes| xml::to_utf8(&bytes))).transpose()?;
         let compatibility_level = database.and_then(|xml| xml::prefixed_number(&xml, "CompatibilityLevel"));
-        Ok(Catalogue { files, compatibility_level, metadata })
+        Ok((Catalogue { files, compatibility_level, metadata }, in_stream))
     }
 }
 

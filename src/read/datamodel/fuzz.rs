@@ -67,7 +67,7 @@ pub fn backup(data: &[u8]) {
 
 /// The metadata database.
 pub fn sqlite(data: &[u8]) {
-    let catalogue = Catalogue { files: Files::default(), compatibility_level: None, metadata: data.to_vec() };
+    let catalogue = Catalogue { files: Files::default(), compatibility_level: None, metadata: data.into() };
     black_box(super::metadata::read(&catalogue, &location(data)).ok());
 }
 

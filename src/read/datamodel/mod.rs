@@ -42,8 +42,8 @@ pub(crate) fn is_backup(head: &[u8]) -> bool {
 /// Reads the model of the backup that lies at `location` in `file`.
 pub(crate) fn read(file: &mut dyn ReadSeek, location: DataLocation, options: ReadOptions) -> Result<Backup> {
     let progress = reporter(Phase::Model, &location, options.progress);
-    let (catalogue, read_to_end) =
-        Container::open(Stream::open(file, &location, &progress)?)?.catalogue(options.verify)?;
+    let mut container = Container::open(Stream::open(file, &location, &progress)?)?;
+    let (catalogue, read_to_end) = container.catalogue(options.verify)?;
     let (model, gaps) = metadata::read(&catalogue, &location)?;
     Ok(Backup { model: Model { data: Some(location.clone()), ..model }, gaps, read_to_end })
 }

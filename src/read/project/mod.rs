@@ -5,7 +5,7 @@
 mod item;
 mod load;
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
 
 use item::{Found, Item, ItemKind, REPORT_MARK, reach};
 pub(super) use item::{is_item_file, item_name};
@@ -219,7 +219,7 @@ fn note_missing_model(store: &Store, report: &Item, target: &str, whole: Option<
 
 /// Each file or project under `folder` that can be checked on its own, in name order.
 pub(crate) fn discover(files: &dyn FileSource, folder: &str) -> Result<Vec<String>> {
-    let (folder, budget) = (path::tidy(folder), Cell::new(limits::WORKSPACE_TEXT_BYTES));
+    let (folder, budget) = (path::tidy(folder), AtomicU64::new(limits::WORKSPACE_TEXT_BYTES));
     if files.kind(folder)? != super::EntryKind::Folder {
         return Ok(vec![folder.to_owned()]);
     }

@@ -1,5 +1,7 @@
 //! Bad input gets its cause, and never stops the good.
 
+use std::sync::atomic::AtomicU64;
+
 use super::*;
 
 #[track_caller]
@@ -72,7 +74,7 @@ fn a_claimed_member_count_is_refused_before_the_directory_is_read() {
 
 #[test]
 fn all_inputs_share_one_budget_of_text() {
-    let (files, budget) = (source(vec![file("a", "123456")]), Cell::new(10));
+    let (files, budget) = (source(vec![file("a", "123456")]), AtomicU64::new(10));
     let store = Store::new(&files, ReadOptions { verify: false, progress: &|_| {} }, &budget);
     assert_eq!(store.text("a").unwrap(), "123456");
     assert_eq!(store.text("a").unwrap_err().code(), ErrorCode::TooLarge);

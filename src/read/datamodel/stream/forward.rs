@@ -29,6 +29,10 @@ impl Forward {
         }
     }
 
+    pub fn reserve(&mut self, len: usize) {
+        self.window.bytes.reserve_exact(len.saturating_sub(self.window.bytes.len()));
+    }
+
     /// As much of `range` as exists. It holds on to what it decodes from `keep_from` on.
     pub fn read(
         &mut self,

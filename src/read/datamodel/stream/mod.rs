@@ -98,6 +98,18 @@ impl<'a> Stream<'a> {
         decoded_limit(len, self.stored_len)
     }
 
+    /// Makes room for so many decoded bytes at once, so that none of them is moved later.
+    pub fn reserve(&mut self, len: usize) {
+        if let Some(forward) = &mut self.forward {
+            forward.reserve(len);
+        }
+    }
+
+    /// Whether the end of the backup is still in memory after [`Self::verify`].
+    pub fn holds_what_it_decodes(&self) -> bool {
+        self.walk.is_none() && self.forward.is_some()
+    }
+
     /// Reads backwards from now on, if the stream allows it. `lengths` are as for [`Chunks::new`].
     pub fn start_walking(&mut self, lengths: [u64; 2]) -> bool {
         let Kind::Xpress9 { first_chunk } = self.kind else { return false };

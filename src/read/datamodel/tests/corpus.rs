@@ -50,7 +50,8 @@ fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
         assert!(stream.read(tail as u64..len).unwrap()[..] == whole[tail..], "{name}");
 
         stream.stop_walking();
-        let (catalogue, read_to_end) = Container::open(stream).unwrap().catalogue(false).unwrap();
+        let mut container = Container::open(stream).unwrap();
+        let (catalogue, read_to_end) = container.catalogue(false).unwrap();
         assert_eq!(sha256(&catalogue.metadata), expected["metadata_sha256"], "{name}");
         assert!(read_to_end && catalogue.compatibility_level >= Some(1200), "{name}");
     }

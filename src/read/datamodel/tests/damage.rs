@@ -18,14 +18,14 @@ static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
     with_stream(&backup, &location(&backup), |stream| {
         let mut container = Container::open(stream).unwrap();
         let (catalogue, _) = container.catalogue(true).unwrap();
-        let mut file =
-            |name| container.read(catalogue.files.get("data", name).unwrap()).unwrap().into_owned();
+        let (files, metadata) = (catalogue.files, catalogue.metadata.into_owned());
+        let mut file = |name| container.read(files.get("data", name).unwrap()).unwrap().into_owned();
         let description = file("Sales.Customer Key.idfmeta");
         vec![
             (fuzz::xpress9 as fn(&[u8]), shop_stream().to_vec()),
             (fuzz::xpress8, [&9000u16.to_le_bytes()[..], &testing::xpress8(&backup[..9000])].concat()),
             (fuzz::backup, backup.clone()),
-            (fuzz::sqlite, catalogue.metadata.clone()),
+            (fuzz::sqlite, metadata),
             (fuzz::values, file("Customers.Name.dictionary")),
             (
                 fuzz::values,
