@@ -131,10 +131,17 @@ fn spread(mut reach: RoleReach, lineage: &Lineage) -> RoleReach {
     reach
 }
 
-/// Whether a row filter is empty or plain `TRUE()`.
+/// Whether a row filter is empty, plain `TRUE()` or `1 = 1`.
 fn lets_all_through(formula: &Formula) -> bool {
-    formula.tree.is_empty()
-        || formula.tree.error.is_none() && formula.value(formula.root()).boolean() == Some(true)
+    if formula.tree.is_empty() {
+        return true;
+    }
+    let value = formula.value(formula.root());
+    let text: String = formula.tree.text()[value.span().range()].split_whitespace().collect();
+    let is_tautology = text.split_once('=').is_some_and(|(left, right)| {
+        left == right.strip_prefix('=').unwrap_or(right) && left.bytes().all(|byte| byte.is_ascii_digit())
+    });
+    formula.tree.error.is_none() && (is_tautology || value.boolean() == Some(true))
 }
 
 #[cfg(test)]

@@ -93,6 +93,8 @@ mod tests {
             r#"Table.Sort(Tidy & Csv.Document(File.Contents("a")), "Old")"#,
             r#"Table.AddColumn(Tidy, "Unloaded", each [Old])"#,
             "Table.SelectRows(Tidy, each [Old]? = null)",
+            r#"Table.FirstN(Tidy, Table.First(Table.SelectColumns(Tidy, "Id"), [Old = 1])[Old])"#,
+            r#"Table.FirstN(Tidy, Table.Max(Tidy, "Id", [Old = 1])[Old])"#,
             r#"Table.SelectRows(Tidy, each Record.HasFields(_, "Old") and [Old] > 1)"#,
             r#"Table.Sort(Value.ReplaceType(Tidy, type table [Old = text]), "Old")"#,
         ] {

@@ -41,6 +41,8 @@ mod tests {
     fn an_open_role_is_only_advice_beside_one_that_filters() {
         let open = secured::sales().role("All", "Region", "TRUE()");
         open.assert_fires(&CHECK, Severity::Warning, "All");
+        secured::sales().role("All", "Region", "(1 = 1)").assert_fires(&CHECK, Severity::Warning, "All");
+        secured::sales().role("None", "Region", "1 = 0").assert_silent(&CHECK);
         open.role("North", "Region", "Region[Name] = 1").assert_fires(&CHECK, Severity::Info, "All");
     }
 

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{identity, rls_calculated_table_copy, rls_filter_goes_nowhere, secured};
 use crate::model::*;
-use crate::privacy::sensitive::Sensitive;
+use crate::privacy::sensitive::{Sensitive, words};
 use crate::publish::exposure::holds_data;
 use crate::publish::roles::{RoleReach, TableAccess};
 
@@ -24,6 +24,7 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (model, roles) in secured::models(cx) {
         let facts = secured::fact_tables(cx, model);
+        let figures = facts.iter().filter(|fact| !is_exchange_rates(&cx.workspace[**fact].name));
         let sensitive: Vec<_> = cx
             .workspace
             .model_columns(model)
@@ -33,7 +34,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let mut open: BTreeMap<TableId, (&str, Vec<RoleId>)> = BTreeMap::new();
         for reach in roles.iter().filter(|reach| reach.filters_rows()) {
             let mut matters: BTreeMap<TableId, &str> =
-                facts.iter().map(|fact| (*fact, "figures that the report adds up")).collect();
+                figures.clone().map(|fact| (*fact, "figures that the report adds up")).collect();
             matters.extend(
                 sensitive
                     .iter()
@@ -72,6 +73,14 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
+/// Such a table is shaped like facts, but what it holds is public.
+fn is_exchange_rates(table: &str) -> bool {
+    let words = words(table);
+    let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    has(&["exchange", "currency", "fx"]) && has(&["rate", "rates"])
+        || has(&["exchange"]) && has(&["currency"])
+}
+
 fn user_lists(cx: &Context, reach: &RoleReach) -> BTreeSet<TableId> {
     let formulas = reach.filters().filter_map(|(_, site)| cx.lineage.dax.at(site));
     let compared = formulas.flat_map(|formula| {
@@ -101,6 +110,18 @@ mod tests {
             Severity::Warning,
             "North and South see every row of Budget",
         );
+    }
+
+    #[test]
+    fn exchange_rates_are_no_secret() {
+        let with = |table: &str| {
+            let measure = format!("{table}[Mean]");
+            north()
+                .relationship(&format!("{table}[Day]"), "Date[Day]")
+                .measure(&measure, &format!("COUNTROWS({table})"))
+        };
+        with("FxRates").assert_silent(&CHECK);
+        with("PayRates").assert_subjects(&CHECK, &["PayRates"]);
     }
 
     #[test]

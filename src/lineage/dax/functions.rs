@@ -31,6 +31,8 @@ pub(super) enum Signature {
     TreatAs,
     /// The result has one new column.
     Makes(&'static str),
+    /// It takes a table, and gives none of its rows.
+    Consumes,
     Other,
 }
 
@@ -193,6 +195,8 @@ pub(super) fn signature(function: &str) -> Signature {
         "TREATAS" => Signature::TreatAs,
         "CALENDAR" | "CALENDARAUTO" => Signature::Makes("date"),
         "GENERATESERIES" => Signature::Makes("value"),
+        "CALCULATE" | "COUNTROWS" | "ISEMPTY" | "ISFILTERED" | "ISCROSSFILTERED" | "REMOVEFILTERS"
+        | "ALLCROSSFILTERED" | "NAMEOF" => Signature::Consumes,
         _ if DATE_SETS.contains(&function) => Signature::First,
         _ => Signature::Other,
     }

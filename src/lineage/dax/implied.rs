@@ -28,6 +28,7 @@ impl Walk<'_> {
                     self.rows.last().and_then(|shape| self.lookup_path(&table.tables, &shape.origins()));
                 self.found.implied.extend(path.into_iter().flatten().map(|id| (id.into(), false)));
             }
+            ("SUBSTITUTEWITHINDEX", _) => values.iter().for_each(|value| self.take_whole(value, false)),
             ("CALENDARAUTO", _) => {
                 let dates = self.catalogue.workspace.model_columns(self.catalogue.model);
                 let dates =

@@ -293,6 +293,7 @@ fn rows_that_a_function_returns_may_be_compared_by_its_caller() {
     };
     assert_uses(&model("COUNTROWS(EXCEPT(Pass(A), Own()))"), M, &["Pass", "Own", "A", "?A[x]", "?B[y]"]);
     assert_uses(&model("COUNTROWS(Pass(A))"), M, &["Pass", "A"]);
+    assert_uses(&model("COUNTROWS(B) + COUNTROWS(DISTINCT(NEWFUNCTION(A)))"), M, &["A", "B", "?A[x]"]);
 }
 
 #[test]

@@ -38,7 +38,8 @@ pub(super) struct Walk<'a> {
     pub variables: HashMap<String, Vec<(Option<NodeId>, Value)>>,
     /// The folded names of the columns made so far, whether or not they are in scope.
     pub made: HashSet<Rc<str>>,
-    /// The functions called so far and the tables given to them, whose rows a table of unknown columns may hold.
+    /// The model's functions called so far, and the tables given to them or to a function that is not listed,
+    /// whose rows a table of unknown columns may hold.
     pub handed_on: Vec<Object>,
     pub found: Found,
 }
@@ -225,6 +226,10 @@ impl<'a> Walk<'a> {
             }
             Signature::TreatAs => Value::joined(values.iter().skip(1)).into(),
             Signature::Makes(name) => table(Some(&self.make(name))),
+            Signature::Other => {
+                self.handed_on.extend(Value::joined(&values).tables.into_iter().map(Object::from));
+                Value::Unknown
+            }
             _ => Value::Unknown,
         }
     }

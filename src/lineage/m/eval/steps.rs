@@ -14,6 +14,12 @@ impl Evaluator<'_> {
         let (table, second) = (arguments.at(0), arguments.at(1));
         match name.strip_prefix("Table.").unwrap_or(name) {
             "Buffer" | "StopFolding" => Some(table.marked(Marks::BUFFERED)),
+            // The last argument is what an empty table gives.
+            "First" | "Last" if arguments.has(1) => Some(self.either(&[table, second])),
+            "Max" | "Min" if arguments.has(2) => {
+                let row = self.rows_by_columns(table, second);
+                Some(self.either(&[row, arguments.at(2)]))
+            }
             "First" | "Last" | "SingleRow" | "ToRecords" | "Range" | "RemoveRows" | "AlternateRows"
             | "ReverseRows" | "Repeat" | "InsertRows" | "ReplaceRows" | "ReplaceKeys" => Some(table),
             "SelectRows" | "FirstN" | "LastN" | "Skip" | "RemoveFirstN" | "RemoveLastN" => {
