@@ -18,6 +18,7 @@ pub(crate) use thresholds::Thresholds;
 use crate::derive::apply;
 use crate::error::{Error, ErrorCode, Result};
 pub use crate::model::Severity;
+use crate::service::connectors::host_of;
 use crate::text::{list, nearest, same_name};
 
 /// A table of the file. An unknown key in it is a mistake.
@@ -194,7 +195,8 @@ impl Config {
             let name = rule.name.trim().to_lowercase();
             let closeness = match name.strip_prefix('*') {
                 Some(domain) => host.ends_with(domain).then_some(domain.len()),
-                None => (bare_host(&name) == host).then_some(usize::MAX),
+                // People paste a server as their query writes it, with a scheme, port, instance or path.
+                None => (host_of(&name) == host).then_some(usize::MAX),
             };
             closeness.zip(answer(rule))
         });
@@ -223,10 +225,4 @@ impl Config {
         };
         Self { profile: self.profile.with(&implied).with(&self.stage[stage].profile), ..self.clone() }
     }
-}
-
-/// People paste a server as their query writes it, with a scheme, port, instance or path.
-fn bare_host(name: &str) -> &str {
-    let name = name.split_once("://").map_or(name, |(_, rest)| rest).trim_start_matches("tcp:");
-    name.trim_start_matches('\\').split(['\\', '/', ',', ':']).next().unwrap_or(name)
 }

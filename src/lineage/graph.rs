@@ -99,6 +99,11 @@ impl Edge {
     pub fn possible(kind: EdgeKind) -> Self {
         Self { kind, certain: false, step: None }
     }
+
+    /// Whether a report surely queries along it, through a field or the DAX behind one.
+    pub fn is_queried(&self) -> bool {
+        self.certain && matches!(self.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
+    }
 }
 
 /// So many edges are quicker to walk along than to look up.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::unread;
 use crate::analysis::Analysis;
-use crate::lineage::{EdgeKind, Graph};
+use crate::lineage::{Edge, Graph};
 use crate::model::Object;
 use crate::output::escape;
 
@@ -48,9 +48,7 @@ impl<'a> Diagram<'a> {
         for (page, _) in ws.all_pages() {
             diagram.objects.insert(page.into());
             let owners = ws.visuals(page).map(|(visual, _)| visual.into()).chain([page.into()]);
-            let needed = graph.upstream(owners, |edge| {
-                edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
-            });
+            let needed = graph.upstream(owners, Edge::is_queried);
             for table in needed.into_iter().filter_map(Object::table).filter(shown) {
                 diagram.link(table.into(), page.into(), true);
             }

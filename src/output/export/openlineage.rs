@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
-use crate::lineage::EdgeKind;
+use crate::lineage::{Edge, EdgeKind};
 use crate::model::*;
 use crate::output::render::word;
 use crate::output::to_json;
@@ -48,9 +48,7 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
     let mut inputs = BTreeSet::new();
     let mut fields = BTreeMap::new();
     for (column, found) in ws.columns(table) {
-        let is_value = |edge: &crate::lineage::Edge| {
-            edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax)
-        };
+        let is_value = |edge: &Edge| edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax);
         let origins: BTreeSet<_> = graph
             .uses(column)
             .filter(|(_, edge)| is_value(edge))
@@ -63,7 +61,7 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
             fields.insert(&found.name, json!({ "inputFields": origins }));
         }
     }
-    let through_queries = |edge: &crate::lineage::Edge| {
+    let through_queries = |edge: &Edge| {
         edge.certain && matches!(edge.kind, EdgeKind::Load | EdgeKind::Query | EdgeKind::Source)
     };
     let loading = graph.upstream([table.into()], through_queries);
@@ -98,9 +96,7 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
 fn report_event(analysis: &Analysis, report: ReportId) -> Value {
     let ws = &analysis.workspace;
     let owners = crate::lineage::report::owners(ws, report);
-    let needed = analysis.lineage.graph.upstream(owners, |edge| {
-        edge.certain && matches!(edge.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
-    });
+    let needed = analysis.lineage.graph.upstream(owners, Edge::is_queried);
     let tables = needed.into_iter().filter_map(Object::table).filter(|table| !ws[*table].is_auto_date());
     let inputs = tables.map(|table| table_dataset(analysis, table)).collect();
     let output = Dataset { namespace: NAMESPACE.into(), name: format!("{}.Report", ws[report].name) };
