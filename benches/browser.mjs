@@ -42,7 +42,9 @@ function instrument() {
     addEventListener("preflight-error", ({ detail }) => reject(new Error(detail.message)), true);
     // A task that is queued in an animation frame runs once that frame is painted.
     const afterPaint = () => setTimeout(() => resolve((performance.now() - start) / 1000));
-    addEventListener("preflight-result", () => requestAnimationFrame(afterPaint), true);
+    const hasFindings = () => document.querySelector("pbix-preflight").shadowRoot.querySelector(".folds");
+    const onFrame = () => (hasFindings() ? afterPaint() : requestAnimationFrame(onFrame));
+    addEventListener("preflight-result", () => requestAnimationFrame(onFrame), true);
   });
 
   window.benchLongTasks = [];

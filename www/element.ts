@@ -6,7 +6,7 @@ import { startBrowserThread } from "./engine/browser-thread";
 import type { FailureCode, NamedBlob } from "./engine/protocol.js";
 import { Frame } from "./frame/frame";
 import type { Kind, SummaryDocument } from "./generated/engine.js";
-import { sampleSources } from "./state/sample";
+import { rehearsals } from "./state/rehearsal";
 import { sourcesOf } from "./state/sources";
 import { Store } from "./state/store";
 import { isViewName, VIEW_TITLES } from "./state/view-names";
@@ -35,6 +35,13 @@ class PreflightElement extends HTMLElement {
   /** The `select` attribute is being looked up, or waits for a file. */
   #selecting = false;
   #reflecting = false;
+  #isWarm = false;
+
+  constructor() {
+    super();
+    // On a page that only embeds it, the engine waits for a sign that a file is coming.
+    for (const sign of ["click", "dragenter"]) this.#root.addEventListener(sign, () => this.warm(), true);
+  }
 
   /** Analyses files as one workspace. It settles when that is over; a failure is a `preflight-error` event. */
   async open(files: PreflightFile | Iterable<PreflightFile>): Promise<void> {
@@ -54,7 +61,9 @@ class PreflightElement extends HTMLElement {
 
   /** @internal Starts the engine ahead of the first file, which then opens sooner. */
   warm(): void {
-    this.#store.client.warm(sampleSources("current", "Sample").flatMap((source) => source.files));
+    if (this.#isWarm || this.#store.files.opened.peek()) return;
+    this.#isWarm = true;
+    this.#store.client.warm(rehearsals());
   }
 
   /** @internal The view and the open files in words, for the title of a page. Empty while nothing is open. */

@@ -33,6 +33,7 @@ export async function bundle(dev) {
       wasm: gzipSync(readFileSync(wasmFile), { level: dev ? 1 : 9 }).toString("base64"),
       styles: await compile("styles/index.css", {}),
       sample: sample(),
+      pbix: readFileSync(join(root, "tests/fixtures/shop.pbix"), "base64"),
     }),
   ];
   const page = pageOf(await compile("app.ts", { format: "iife", plugins }));

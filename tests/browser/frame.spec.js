@@ -59,7 +59,9 @@ function longPackage() {
   const file = readFileSync(corpus("pbix/uncompressed-2022.pbix"));
   const model = file.subarray(file.indexOf("\ufeffSTREAM_STORAGE", 0, "utf16le"));
   const header = model.toString("utf16le", 0, 4096);
-  const [start, size] = ["m_cbOffsetHeader", "DataSize"].map((tag) => Number(header.split(`<${tag}>`)[1].split("<")[0]));
+  const [start, size] = ["m_cbOffsetHeader", "DataSize"].map((tag) =>
+    Number(header.split(`<${tag}>`)[1].split("<")[0]),
+  );
   const moved = header.replace(`<m_cbOffsetHeader>${start}<`, `<m_cbOffsetHeader>${start + FILLER}<`);
   const parts = [
     Buffer.from(moved, "utf16le").subarray(0, 4096),
@@ -67,7 +69,12 @@ function longPackage() {
     Buffer.alloc(FILLER),
     model.subarray(start, start + size),
   ];
-  return zip(new Map([["DataModel", Buffer.concat(parts)], ["Report/Layout", '{"sections": []}']]));
+  return zip(
+    new Map([
+      ["DataModel", Buffer.concat(parts)],
+      ["Report/Layout", '{"sections": []}'],
+    ]),
+  );
 }
 
 test("a large model is said to be unverified, and verifying it finds damage", async ({ page, site }) => {
@@ -77,7 +84,9 @@ test("a large model is said to be unverified, and verifying it finds damage", as
   await pick(page, { name: "Long.pbix", mimeType: "application/zip", buffer });
   await opened(page);
   await expect(page.getByRole("main")).toContainText("its checksum was not verified");
-  await button(page, /Long\.pbix/).first().click();
+  await button(page, /Long\.pbix/)
+    .first()
+    .click();
   await button(page, "Verify every byte").click();
   await expect(page.getByRole("main")).toContainText("does not match its checksum");
   await expect(page.getByRole("main")).not.toContainText("its checksum was not verified");

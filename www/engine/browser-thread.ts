@@ -5,14 +5,22 @@ import wasm from "embedded:wasm";
 import source from "embedded:worker";
 import type { StartThread } from "./protocol.js";
 
+/** The engine as an earlier worker compiled it. It is code alone, and holds nothing of any file. */
+let compiled: WebAssembly.Module | undefined;
+
 export const startBrowserThread: StartThread = (receive, died) => {
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = new Worker(url, { name: "pbix-preflight" });
-  worker.onmessage = (event) => receive(event.data);
+  worker.onmessage = ({ data }) => {
+    if (data instanceof WebAssembly.Module) compiled = data;
+    else receive(data);
+  };
   worker.onerror = (event) => {
     event.preventDefault();
     died(event.message || "this page's security policy must allow worker-src blob: and 'wasm-unsafe-eval'.");
   };
+  // Where a module cannot pass between threads, its message is lost and the worker compiles the engine itself.
+  if (compiled) worker.postMessage(compiled);
   worker.postMessage(wasm);
   return {
     post: (message) => worker.postMessage(message),

@@ -1,19 +1,30 @@
-// The worker in a browser. Its first message is the engine, so that it fetches nothing.
+// The worker in a browser. Its first messages bring the engine, so that it fetches nothing.
 
 import type { FileRef } from "../generated/engine.js";
 import init from "../generated/engine.js";
+import { fromBase64 } from "./base64.js";
 import { dispatcher } from "./dispatch.js";
 
 const SMALL_FILE = 256 << 10;
 const PRELOAD_BUDGET = 64 << 20;
 const PROJECT_TEXT = /\.(json|tmdl|pbir|pbism|platform)$/i;
 
+let compiled: WebAssembly.Module | undefined;
+
+async function compile(base64: string): Promise<WebAssembly.Module> {
+  const stream = new Blob([fromBase64(base64)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const module = await WebAssembly.compile(await new Response(stream).arrayBuffer());
+  try {
+    // The next worker then starts with all that the browser has compiled and optimised for this one.
+    self.postMessage(module);
+  } catch {
+    // It compiles the engine again instead.
+  }
+  return module;
+}
+
 async function start(base64: string): Promise<void> {
-  const text = atob(base64);
-  const gzipped = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) gzipped[i] = text.charCodeAt(i);
-  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  await init({ module_or_path: await new Response(stream).arrayBuffer() });
+  await init({ module_or_path: compiled ?? (await compile(base64)) });
 }
 
 /** A project is thousands of small files, and each read costs milliseconds. One read takes them all. */
@@ -39,7 +50,11 @@ async function preload(files: FileRef[]): Promise<FileRef[]> {
   });
 }
 
-self.onmessage = (first: MessageEvent<string>) => {
+self.onmessage = (first: MessageEvent<WebAssembly.Module | string>) => {
+  if (typeof first.data !== "string") {
+    compiled = first.data;
+    return;
+  }
   const ready = start(first.data);
   // The first call reports a failure to start.
   ready.catch(() => undefined);

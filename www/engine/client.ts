@@ -1,7 +1,7 @@
 // Calls the engine in its worker. It knows nothing of Power BI, of the page, or of how a worker is started.
 
 import type { Progress } from "../generated/engine.js";
-import type { FromWorker, Method, NamedBlob, Request, Response, StartThread, Thread } from "./protocol.js";
+import type { FromWorker, Method, Rehearsal, Request, Response, StartThread, Thread } from "./protocol.js";
 import { PreflightError } from "./protocol.js";
 
 export interface CallOptions {
@@ -25,9 +25,9 @@ export class Client {
 
   /**
    * Starts the worker and has it analyse some files, to no result. Browsers compile each function of the engine on
-   * first use, which would otherwise take most of the wait for the first real file.
+   * first use, which would otherwise take most of the wait for the first real file. The first call ends it.
    */
-  warm(rehearse: NamedBlob[]): void {
+  warm(rehearse: Rehearsal[]): void {
     this.#running().post({ rehearse });
   }
 

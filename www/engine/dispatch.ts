@@ -2,7 +2,7 @@
 
 import type { Disk, FileRef, Progress } from "../generated/engine.js";
 import { Session } from "../generated/engine.js";
-import type { FromWorker, ToWorker } from "./protocol.js";
+import type { FromWorker, Rehearsal, ToWorker } from "./protocol.js";
 
 export interface Platform {
   /** Settles once the WebAssembly module is running. */
@@ -17,6 +17,7 @@ export interface Platform {
 export function dispatcher(platform: Platform): (message: ToWorker) => void {
   let session: Session | undefined;
   let current = 0;
+  let isCalled = false;
   let queue = Promise.resolve();
 
   async function answer({ id, method, request }: Extract<ToWorker, { id: number }>): Promise<void> {
@@ -41,16 +42,23 @@ export function dispatcher(platform: Platform): (message: ToWorker) => void {
     }
   }
 
-  async function rehearse(files: FileRef[]): Promise<void> {
+  async function rehearse(rehearsals: Rehearsal[]): Promise<void> {
     await platform.ready;
-    const rehearsal = new Session(() => undefined);
-    rehearsal.open({ files: await platform.preload(files) });
-    rehearsal.overview();
-    rehearsal.verdict();
-    rehearsal.free();
+    for (const files of rehearsals) {
+      // A call can only arrive between two tasks.
+      await new Promise((resume) => setTimeout(resume));
+      if (isCalled) return;
+      const rehearsal = new Session(() => undefined);
+      rehearsal.open({ files: await platform.preload(files) });
+      rehearsal.overview();
+      rehearsal.verdict();
+      rehearsal.summary();
+      rehearsal.free();
+    }
   }
 
   return (message) => {
+    isCalled ||= "id" in message;
     // Whatever stops a rehearsal stops the first real call too, which reports it.
     queue = queue.then(() =>
       "rehearse" in message ? rehearse(message.rehearse).catch(() => undefined) : answer(message),

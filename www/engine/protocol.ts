@@ -12,7 +12,10 @@ export type Method = Exclude<keyof Session & string, "free">;
 export type Request<M extends Method> = Parameters<Session[M]>[0];
 export type Response<M extends Method> = ReturnType<Session[M]>;
 
-export type ToWorker = { id: number; method: Method; request: unknown } | { rehearse: NamedBlob[] };
+/** Files that are analysed only for practice. */
+export type Rehearsal = (NamedBlob | { path: string; bytes: Uint8Array })[];
+
+export type ToWorker = { id: number; method: Method; request: unknown } | { rehearse: Rehearsal[] };
 
 export type FromWorker =
   | { id: number; progress: Progress }

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Method, Request, Response } from "../engine/protocol";
 import { useStore } from "./context";
 
@@ -16,7 +16,8 @@ export function useSlice<M extends Method>(method: M, request?: Request<M> | nul
   const key = JSON.stringify([method, revision.value, { request }]);
   const [answer, setAnswer] = useState<{ key: string; data?: Response<M>; error?: string }>();
 
-  useEffect(() => {
+  // An ordinary effect would ask only after the next paint.
+  useLayoutEffect(() => {
     if (request === null) return setAnswer(undefined);
     let wanted = true;
     client.call(method, request as Request<M>).then(
