@@ -53,11 +53,30 @@ test("opening can be cancelled, and the next file opens", async ({ page, site })
   await opened(page);
 });
 
+test("a second opening takes over the engine that the first compiled", async ({ page, site }) => {
+  await page.addInitScript(() => {
+    window.compilations = 0;
+    window.Worker = class extends Worker {
+      constructor(...args) {
+        super(...args);
+        this.addEventListener(
+          "message",
+          ({ data }) => (window.compilations += data instanceof WebAssembly.Module),
+        );
+      }
+    };
+  });
+  await openSample(page, site);
+  await drop(page, good);
+  await expect(page).toHaveTitle(/Shop/);
+  expect(await page.evaluate(() => window.compilations)).toBe(1);
+});
+
 /** A real uncompressed model, with so much filler before its directory that only its end is read. */
 function longPackage() {
   const FILLER = 33 << 20;
   const file = readFileSync(corpus("pbix/uncompressed-2022.pbix"));
-  const model = file.subarray(file.indexOf("\ufeffSTREAM_STORAGE", 0, "utf16le"));
+  const model = file.subarray(file.indexOf(Buffer.from("\ufeffSTREAM_STORAGE", "utf16le")));
   const header = model.toString("utf16le", 0, 4096);
   const [start, size] = ["m_cbOffsetHeader", "DataSize"].map((tag) =>
     Number(header.split(`<${tag}>`)[1].split("<")[0]),
@@ -84,9 +103,6 @@ test("a large model is said to be unverified, and verifying it finds damage", as
   await pick(page, { name: "Long.pbix", mimeType: "application/zip", buffer });
   await opened(page);
   await expect(page.getByRole("main")).toContainText("its checksum was not verified");
-  await button(page, /Long\.pbix/)
-    .first()
-    .click();
   await button(page, "Verify every byte").click();
   await expect(page.getByRole("main")).toContainText("does not match its checksum");
   await expect(page.getByRole("main")).not.toContainText("its checksum was not verified");

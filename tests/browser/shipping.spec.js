@@ -83,14 +83,24 @@ test("the app works from disk in Firefox", async () => {
     const shown = await page.evaluate(
       async (bytes) => {
         const element = document.querySelector("pbix-preflight");
-        await element.open([new File([new Uint8Array(bytes)], "shop.pbix")]);
+        // The second opening has another worker, which takes over the compiled engine.
+        for (const name of ["first.pbix", "shop.pbix"])
+          await element.open([new File([new Uint8Array(bytes)], name)]);
         while (!element.shadowRoot.querySelector("main h1"))
           await new Promise((next) => setTimeout(next, 50));
-        return [element.getAttribute("verdict"), element.shadowRoot.querySelector("main h1").textContent];
+        return [
+          document.title,
+          element.getAttribute("verdict"),
+          element.shadowRoot.querySelector("main h1").textContent,
+        ];
       },
       [...readFileSync(fixture("shop.pbix"))],
     );
-    expect(shown).toEqual([expect.stringMatching(/ready|review/), expect.stringMatching(/publish/)]);
+    expect(shown).toEqual([
+      expect.stringMatching(/shop/),
+      expect.stringMatching(/ready|review/),
+      expect.stringMatching(/publish/),
+    ]);
   } finally {
     await browser.close();
   }

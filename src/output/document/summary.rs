@@ -209,7 +209,7 @@ impl Analysis {
     pub(crate) fn notes(&self) -> Vec<String> {
         let ws = &self.workspace;
         let unverified = ws.inputs.iter().filter(|input| input.checksum_skipped).map(|input| {
-            format!("Only the needed parts of {} were read, so its checksum was not verified. A full verification reads it all.", input.name)
+            format!("Only the needed parts of {} were read, so its checksum was not verified. A full verification, with --verify, reads it all.", input.name)
         });
         let idle = self.outcome.idle_suppressions.iter().map(|rule| {
             let rule = &self.config.suppress[*rule];

@@ -8,7 +8,7 @@ import { useStore } from "../../state/context";
 import { useSlice } from "../../state/slice";
 import { FindingGroups } from "./groups";
 import { Headline } from "./headline";
-import { Gaps, Guesses, MissingModels, NotChecked, Passed, Suppressed } from "./rest";
+import { Gaps, Guesses, MissingModels, NotChecked, Passed, Suppressed, Unverified } from "./rest";
 
 export function VerdictView() {
   const { overview, signingOff } = useStore();
@@ -39,6 +39,7 @@ function Findings({ verdict }: { verdict: VerdictSlice }) {
     <>
       <MissingModels reports={verdict.unpaired} />
       <Guesses />
+      <Unverified />
       {errors.length > 0 && (
         <section class="stack">
           <h2 class="eyebrow">Fix before publishing</h2>

@@ -66,6 +66,21 @@ export function Guesses() {
   );
 }
 
+export function Unverified() {
+  const { overview, files } = useStore();
+  if (!overview.value?.unverified) return null;
+  return (
+    <Notice>
+      <div class="row">
+        <p class="grow next-step">
+          Only the needed parts of a large model were read, so its checksum was not verified.
+        </p>
+        <Button onClick={() => files.verify()}>Verify every byte</Button>
+      </div>
+    </Notice>
+  );
+}
+
 export function Gaps({ gaps }: { gaps: GapEntry[] }) {
   if (gaps.length === 0) return null;
   return (
