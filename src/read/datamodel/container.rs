@@ -81,9 +81,6 @@ impl<'a> Container<'a> {
     pub(super) fn open(mut stream: Stream<'a>) -> Result<Self> {
         let header = Header::parse(&stream.read(0..PAGE)?)?;
         stream.expect(header.directory.end, header.directory.start.saturating_sub(TAIL_BYTES))?;
-        if header.directory.end <= SHORT_BYTES {
-            stream.reserve(header.directory.end.next_multiple_of(PAGE) as usize);
-        }
         let head = stream.read(0..HEAD_BYTES.min(header.directory.end))?.into_owned();
         Ok(Self { stream, header, head })
     }
@@ -97,6 +94,9 @@ impl<'a> Container<'a> {
         if !whole {
             // Power BI pads the directory to a whole page, and other writers do not.
             self.stream.start_walking([end.next_multiple_of(PAGE), end]);
+        }
+        if !self.stream.skips() {
+            self.stream.reserve(end.min(SHORT_BYTES).next_multiple_of(PAGE) as usize);
         }
         let catalogue = match self.read_catalogue() {
             // The stream is laid out in another way, or is damaged. Going forward tells which.
