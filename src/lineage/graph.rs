@@ -120,6 +120,14 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
+    /// An empty graph that takes so many nodes without moving them.
+    pub fn with_room(nodes: usize) -> Self {
+        let mut graph = Self::default();
+        graph.graph.reserve_nodes(nodes);
+        graph.by_id.reserve(nodes);
+        graph
+    }
+
     /// Adds a node. Its id comes from its parent's and from `key`, its name in the path.
     pub fn add(
         &mut self,

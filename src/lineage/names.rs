@@ -19,9 +19,11 @@ pub(crate) struct Names {
 impl Names {
     pub fn new(workspace: &Workspace) -> Self {
         let mut names = Self::default();
+        names.measures.reserve(workspace.all_tables().map(|(_, table)| table.measures.len()).sum());
         for (table, found) in workspace.all_tables() {
             names.tables.entry((table.model, fold(&found.name))).or_insert(table);
             let columns = names.columns.slot(table).get_or_insert_default();
+            columns.reserve(found.columns.len());
             for (id, column) in workspace.columns(table) {
                 columns.entry(fold(&column.name)).or_insert(id);
             }

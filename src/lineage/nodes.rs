@@ -6,8 +6,12 @@ use crate::workspace::Workspace;
 
 /// A graph with every object of the workspace, and no edges yet.
 pub(super) fn graph_of(workspace: &Workspace) -> Graph {
-    let mut graph = Graph::default();
-    for object in workspace.objects() {
+    let objects = workspace.objects();
+    // Most of these will bring a source, a source table or a source column.
+    let loaded =
+        objects.iter().filter(|it| matches!(it, Object::Query(_) | Object::Table(_) | Object::Column(_)));
+    let mut graph = Graph::with_room(objects.len() + loaded.count());
+    for object in objects {
         let (kind, parent, name) = describe(workspace, object);
         graph.add(object, kind, parent, key(workspace, object).as_deref().unwrap_or(&name), name.clone());
     }

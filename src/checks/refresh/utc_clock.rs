@@ -69,8 +69,9 @@ fn run(cx: &Context, out: &mut Findings) {
 
 /// A reading of the clock that is neither shifted by hours nor reduced to its year.
 fn dax_clock(formula: &Formula) -> Option<Span> {
-    let is_clock = |expr: dax::Expr| expr.is_call(&["NOW", "TODAY"]);
-    formula.root().descendants().find(|expr| is_clock(*expr))?;
+    const CLOCKS: &[&str] = &["NOW", "TODAY"];
+    let is_clock = |expr: dax::Expr| expr.is_call(CLOCKS);
+    formula.calls(CLOCKS).next()?;
     // A variable that holds the clock is judged where it is read.
     let readings = formula.root().descendants().filter(|expr| {
         matches!(expr.syntax(), dax::Syntax::Call | dax::Syntax::Name) && is_clock(formula.value(*expr))

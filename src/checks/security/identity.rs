@@ -19,6 +19,9 @@ pub(super) fn is(formula: &Formula, expr: Expr, functions: &[&str]) -> bool {
 /// The expressions that the result of one of `functions` is compared with, or looked up in.
 pub(super) fn compared_with<'a>(formula: &'a Formula, functions: &[&str]) -> Vec<Expr<'a>> {
     let mut others = Vec::new();
+    if formula.calls(functions).next().is_none() {
+        return others;
+    }
     for expr in formula.root().descendants() {
         let compares = expr.syntax() == Syntax::Chain
             && matches!(

@@ -94,7 +94,7 @@ impl Formula {
 
     /// Every call of one of these functions.
     pub fn calls<'a>(&'a self, functions: &[&str]) -> impl Iterator<Item = Expr<'a>> {
-        self.root().descendants().filter(|expr| expr.is_call(functions))
+        self.tree.calls(functions)
     }
 
     /// The object that a node certainly stands for. For `USERELATIONSHIP` and `CROSSFILTER`, the relationship.

@@ -12,7 +12,7 @@ use crate::text::fold;
 pub(super) struct Catalogue {
     sources: HashMap<String, SourceId>,
     tables: HashMap<(SourceId, String), SourceTableId>,
-    columns: HashMap<(SourceTableId, String), SourceColumnId>,
+    columns: ObjectMap<HashMap<String, SourceColumnId>>,
 }
 
 /// Gives the calls and places of one model's trace their nodes, as they are asked for.
@@ -74,7 +74,8 @@ impl Namer<'_> {
         };
         let table = self.table(parent);
         let key = if self.is_database(self.facts[table].source) { fold(name) } else { name.to_string() };
-        let id = self.catalogue.columns.entry((table, key)).or_insert_with_key(|(_, key)| {
+        let columns = self.catalogue.columns.slot(table).get_or_insert_default();
+        let id = columns.entry(key).or_insert_with_key(|key| {
             let id = SourceColumnId(self.facts.source_columns.len() as u32);
             self.graph.add(id, Kind::SourceColumn, Some(table.into()), key, name.to_string());
             self.facts.source_columns.push(SourceColumn { table, name: name.to_string() });

@@ -18,7 +18,7 @@ pub(crate) struct QueryFacts {
     pub(super) source_columns: Vec<SourceColumn>,
     pub(super) queries: Vec<Query>,
     pub(super) positions: HashMap<QueryId, usize>,
-    pub(super) columns: HashMap<ColumnId, ColumnTrace>,
+    pub(super) columns: ObjectMap<ColumnTrace>,
     pub(super) fed: HashMap<Object, Vec<QueryId>>,
     pub(super) remote_models: HashMap<TableId, SourceId>,
     pub parameters: Vec<Parameter>,
@@ -177,7 +177,7 @@ impl QueryFacts {
 
     /// None for a column that no query loads.
     pub fn column(&self, id: ColumnId) -> Option<&ColumnTrace> {
-        self.columns.get(&id)
+        self.columns.get(id)
     }
 
     /// The server and database of the model that a DirectQuery table reads, if it reads one.

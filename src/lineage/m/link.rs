@@ -180,7 +180,7 @@ impl Namer<'_> {
         }
         // With several partitions, a column is as well traced as the worst of them.
         for (column, trace) in &self.trace.columns {
-            let known = self.facts.columns.entry(*column).or_insert_with(|| trace.clone());
+            let known = self.facts.columns.slot(*column).get_or_insert_with(|| trace.clone());
             if known.traced == Traced::NoSource || matches!(trace.traced, Traced::ToQuery(_)) {
                 known.traced = trace.traced.clone();
             }

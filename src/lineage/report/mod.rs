@@ -78,6 +78,10 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
 impl FieldFacts {
     fn add_report(&mut self, resolver: Resolver, report: ReportId, graph: &mut Graph) {
         let mut known: HashMap<&Field, usize> = HashMap::default();
+        // To grow later, it would read every name again.
+        known.reserve(
+            owners(resolver.workspace, report).map(|it| resolver.workspace.references(it).len()).sum(),
+        );
         for owner in owners(resolver.workspace, report) {
             let references = resolver.workspace.references(owner);
             let mut positions = Vec::with_capacity(references.len());

@@ -160,6 +160,16 @@ fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
         }
         None => among(DEFINITIONS).then_some("expression"),
     };
+    // Room to spare would leave a hole beside each node, over which the whole model would then be scattered.
+    let own_count = match &value {
+        Value::Expression(..) => usize::from(default_property.is_some()),
+        Value::Text(_) if among(FIELDS) => 2,
+        _ => 0,
+    };
+    let read_count = children.iter().filter(|child| !is_unread(node.key, child.keyword)).count();
+    node.children.reserve_exact(
+        usize::from(name.is_some()) + usize::from(description.is_some()) + own_count + read_count,
+    );
     node.children.extend(name.map(|name| leaf("name", name, line)));
     node.children.extend(description.map(|words| leaf("description", words.into(), line)));
     match (value, default_property) {
@@ -174,6 +184,5 @@ fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
     }
     let read = children.into_iter().filter(|child| !is_unread(node.key, child.keyword));
     node.children.extend(read.map(|child| lower(child, file)));
-    node.children.shrink_to_fit();
     node
 }

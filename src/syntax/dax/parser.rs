@@ -1,7 +1,7 @@
 //! Builds the tree. Only nesting recurses, and it is bounded; chains of operators and variables are loops.
 
 use super::lexer::{Lexeme, lex};
-use super::tree::{Node, NodeId, Operator, Syntax, Tree};
+use super::tree::{Node, NodeId, Operator, Syntax, Tree, call_bit};
 use crate::limits;
 use crate::syntax::{Span, SyntaxError};
 use crate::text::thousands;
@@ -29,7 +29,7 @@ pub(crate) fn parse(text: &str) -> Tree {
     let tokens = lex(text).filter(|(lexeme, _)| *lexeme != Lexeme::Comment);
     let tokens: Vec<_> = tokens.take(limits::EXPRESSION_TOKENS + 1).collect();
     let nodes = Vec::with_capacity(tokens.len() / 2 + 1);
-    let tree = Tree { text: text.into(), nodes, children: Vec::new(), error: None };
+    let tree = Tree { text: text.into(), nodes, children: Vec::new(), called: 0, error: None };
     let mut parser = Parser { tokens, at: 0, depth: 0, orphans: Vec::new(), tree };
     if parser.tokens.len() > limits::EXPRESSION_TOKENS {
         parser.fail(&format!("it has over {} tokens", thousands(limits::EXPRESSION_TOKENS as u64)));
@@ -270,7 +270,10 @@ impl Parser {
     }
 
     fn finish(&mut self, start: Start, syntax: Syntax, name: Span) {
-        let Tree { nodes, children, .. } = &mut self.tree;
+        let Tree { text, nodes, children, called, .. } = &mut self.tree;
+        if syntax == Syntax::Call {
+            *called |= call_bit(&text[name.range()]);
+        }
         let id = NodeId(nodes.len() as u32);
         let first = self.orphans.get(start.orphans).map_or(id, |child| nodes[child.0 as usize].first);
         let from = children.len() as u32;

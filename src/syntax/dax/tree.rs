@@ -91,6 +91,8 @@ pub(crate) struct Tree {
     /// Never empty: the root is the last.
     pub(super) nodes: Vec<Node>,
     pub(super) children: Vec<NodeId>,
+    /// The [`call_bit`] of each function that it calls.
+    pub(super) called: u64,
     /// The first fault. With one, the tree holds only what came before it.
     pub error: Option<SyntaxError>,
 }
@@ -108,10 +110,26 @@ impl Tree {
         Expr { tree: self, id }
     }
 
+    /// Every call of one of these functions. Most checks seek rare ones, and so pass most trees by without a walk.
+    pub fn calls(&self, functions: &[&str]) -> impl Iterator<Item = Expr<'_>> {
+        let may_call = functions.iter().any(|function| self.called & call_bit(function) != 0);
+        may_call
+            .then(|| self.root().descendants())
+            .into_iter()
+            .flatten()
+            .filter(|expr| expr.is_call(functions))
+    }
+
     /// Whether the text holds nothing but white space and comments.
     pub fn is_empty(&self) -> bool {
         self.error.is_none() && self.root().syntax() == Syntax::Empty
     }
+}
+
+/// One of 64 bits, chosen by a function's name without regard to case.
+pub(super) fn call_bit(function: &str) -> u64 {
+    let letter = |byte: Option<u8>| usize::from(byte.unwrap_or(0).to_ascii_uppercase());
+    1 << ((function.len() + 5 * letter(function.bytes().next()) + 11 * letter(function.bytes().last())) % 64)
 }
 
 /// One node, with the means to move about its tree.
