@@ -21,7 +21,7 @@ pub(super) struct Forward {
 impl Forward {
     pub fn new(first_chunk: u64) -> Self {
         Self {
-            window: Window::default(),
+            window: Window::large(),
             first_chunk,
             next_chunk: first_chunk,
             previous: None,
@@ -30,7 +30,7 @@ impl Forward {
     }
 
     pub fn reserve(&mut self, len: usize) {
-        self.window.bytes.reserve_exact(len.saturating_sub(self.window.bytes.len()));
+        self.window.bytes.reserve(len);
     }
 
     /// As much of `range` as exists. It holds on to what it decodes from `keep_from` on.
@@ -97,7 +97,7 @@ impl Forward {
         let session = self.session_start.saturating_sub(self.window.start) as usize;
         let bytes = &mut self.window.bytes;
         let held = bytes.len();
-        bytes.resize(held + block.len, 0);
+        bytes.resize(held + block.len);
         block.decode(packed, &mut bytes[session..], held - session).map_err(corrupt)
     }
 }

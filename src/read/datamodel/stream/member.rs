@@ -13,6 +13,8 @@ use crate::read::ReadSeek;
 
 /// The size of a read when going forward. In a browser each read costs milliseconds, whatever its size.
 const SLAB: u64 = 4 << 20;
+/// From this length on, a huge page is quicker than the small ones that it stands for.
+const LARGE: u64 = 256 << 10;
 
 enum Reader<'a> {
     Stored(&'a mut dyn ReadSeek),
@@ -37,7 +39,9 @@ impl<'a> Member<'a> {
         } else {
             Reader::Stored(file)
         };
-        Ok(Self { reader, location, window: Window::default(), hasher: crc32fast::Hasher::new(), hashed: 0 })
+        let window =
+            if location.deflated || location.len < LARGE { Window::default() } else { Window::large() };
+        Ok(Self { reader, location, window, hasher: crc32fast::Hasher::new(), hashed: 0 })
     }
 
     /// Its length, if it can be read in any order.
@@ -110,13 +114,13 @@ impl<'a> Member<'a> {
                 let (held, len) = (bytes.len(), most.min(self.location.len.saturating_sub(from)) as usize);
                 if len > 0 {
                     file.seek(SeekFrom::Start(self.location.start.saturating_add(from)))?;
-                    bytes.resize(held + len, 0);
+                    bytes.resize(held + len);
                     file.read_exact(&mut bytes[held..]).map_err(read_error)?;
                 }
             }
             Reader::Deflated(decoder) => {
                 decoded_limit(from, self.location.len)?;
-                decoder.take(most).read_to_end(bytes).map_err(read_error)?;
+                decoder.take(most).read_to_end(bytes.on_heap()).map_err(read_error)?;
             }
         }
         let end = self.window.end();

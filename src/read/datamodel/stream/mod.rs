@@ -1,5 +1,6 @@
 //! Gives ranges of the decoded backup, whichever way it is stored, without holding it whole.
 
+mod buffer;
 mod chunks;
 mod forward;
 mod member;
