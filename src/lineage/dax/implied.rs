@@ -7,7 +7,7 @@ use super::catalogue::Catalogue;
 use super::shape::{Output, Value};
 use super::walk::Walk;
 use crate::model::*;
-use crate::syntax::dax::{Class, Expr, tokens};
+use crate::syntax::dax::{Class, Expr, Tree, tokens};
 
 impl Walk<'_> {
     /// `function` is in capitals, and `values` are those of its arguments.
@@ -84,9 +84,9 @@ impl Walk<'_> {
     }
 
     /// Any string may be compared with the name of the measure that a calculation item is applied to.
-    pub fn measures_by_string(&mut self, root: Expr) {
-        if root.descendants().any(|expr| expr.is_call(&["SELECTEDMEASURENAME"])) {
-            for expr in root.descendants() {
+    pub fn measures_by_string(&mut self, tree: &Tree) {
+        if tree.calls(&["SELECTEDMEASURENAME"]).next().is_some() {
+            for expr in tree.root().descendants() {
                 if let Some(measure) = expr.string().and_then(|name| self.catalogue.measure(&name)) {
                     self.refer(expr, measure, false);
                 }

@@ -70,7 +70,7 @@ fn reads_only_its_visual(workspace: &Workspace, site: DaxSite) -> bool {
 fn read(catalogue: &Catalogue, site: DaxSite, tree: &Tree, graph: &mut Graph) -> Found {
     let mut walk = Walk::new(catalogue, site);
     let result = walk.visit(tree.root());
-    walk.measures_by_string(tree.root());
+    walk.measures_by_string(tree);
     match (site.owner, site.part) {
         (Object::Table(table), DaxPart::Partition(_)) if !catalogue.workspace[table].columns.is_empty() => {
             link_outputs(catalogue, table, &result, graph);

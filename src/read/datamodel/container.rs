@@ -160,10 +160,12 @@ impl<'a> Container<'a> {
         let metadata = files.0.get(METADATA).ok_or_else(|| damaged("its metadata is missing"))?;
         within_limit(metadata.len)?;
         let in_stream = is_held.then(|| metadata.clone());
-        let metadata = match in_tail(&metadata.stored).filter(|_| !is_held).map(<[u8]>::to_vec) {
-            Some(stored) => unpack(stored.into(), metadata, self.header.compressed)?,
-            None if is_held => Cow::default(),
-            None => self.read(metadata)?.into_owned().into(),
+        let metadata = if is_held {
+            Cow::default()
+        } else if let Some(stored) = in_tail(&metadata.stored) {
+            unpack(stored.to_vec().into(), metadata, self.header.compressed)?
+        } else {
+            self.read(metadata)?.into_owned().into()
         };
         let database = database.map(|file| self.read(&file).map(|bytes| xml::to_utf8(&bytes))).transpose()?;
         let compatibility_level = database.and_then(|xml| xml::prefixed_number(&xml, "CompatibilityLevel"));

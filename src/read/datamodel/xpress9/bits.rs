@@ -29,6 +29,12 @@ impl<'a> Bits<'a> {
         self.position += count;
         value as usize
     }
+
+    /// Takes a number whose highest bit goes without saying.
+    #[inline(always)]
+    pub fn number(&mut self, width: usize) -> usize {
+        1 << width | self.take(width)
+    }
 }
 
 #[cold]

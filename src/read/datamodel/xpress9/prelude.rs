@@ -29,7 +29,7 @@ impl Prelude {
         let mut recent = Recent([0; 8]);
         for offset in &mut recent.0[..recent_count] {
             let width = Some(bits.take(5)).filter(|&width| width < window.ilog2() as usize)?;
-            *offset = (1 << width | bits.take(width)) as u32;
+            *offset = bits.number(width) as u32;
         }
         let main = Code::read(bits, 704, &|symbol, bits| main_word(block, symbol, bits))?;
         let lengths = Code::read(bits, 256, &Word::plain)?;

@@ -112,22 +112,16 @@ fn token<T: Cell>(
     if word.step.is_longer() {
         length += match prelude.lengths.decode(&mut bits).details.value() {
             short @ ..FIRST_WIDE => usize::from(short),
-            wide => usize::from(FIRST_WIDE) - 1 + number(&mut bits, usize::from(wide - FIRST_WIDE)),
+            wide => usize::from(FIRST_WIDE) - 1 + bits.number(usize::from(wide - FIRST_WIDE)),
         };
     }
-    let new = number(&mut bits, word.step.span() - word.details.bits());
+    let new = bits.number(word.step.span() - word.details.bits());
     let rank = word.details.rank() + usize::from(state.after_match);
     if rank == prelude.recent_count {
         return Err(OUT_OF_BOUNDS);
     }
     (state.position, state.after_match) = (bits.position, true);
     Ok(Some(Match { offset: state.recent.promote(rank, new as u32), length }))
-}
-
-/// A number whose highest bit goes without saying.
-#[inline(always)]
-fn number(bits: &mut Bits, width: usize) -> usize {
-    1 << width | bits.take(width)
 }
 
 #[inline(always)]
