@@ -16,8 +16,12 @@ pub(crate) fn folder() -> Option<PathBuf> {
 
 /// The files of some corpus folders, such as `pbix`, in name order. None without a corpus.
 pub(crate) fn files(folders: &[&str]) -> Vec<PathBuf> {
-    let Some(corpus) = folder() else { return Vec::new() };
-    let listed = folders.iter().flat_map(|name| std::fs::read_dir(corpus.join(name)).unwrap());
+    let Some(corpus) = folder() else {
+        return Vec::new();
+    };
+    let listed = folders
+        .iter()
+        .flat_map(|name| std::fs::read_dir(corpus.join(name)).unwrap());
     let mut files: Vec<_> = listed.map(|entry| entry.unwrap().path()).collect();
     files.sort();
     files

@@ -1,12 +1,12 @@
-//! Bundles of derives, used as `#[apply(stored)]` and so on. They keep the spelling of members the same in
+//! Bundles of derives, used as `#[apply(snapshot_struct)]` and so on. They keep the spelling of members the same in
 //! JSON, in the generated TypeScript and in the generated schemas.
 //!
-//! All TypeScript types share one namespace, so every `json`, `request` and `word` type needs its own name.
+//! All TypeScript types share one namespace, so each type that the page sees needs its own name.
 
 pub(crate) use macro_rules_attribute::apply;
 
 /// A struct that snapshots store. A member that an older snapshot lacks takes its default.
-macro_rules! stored {
+macro_rules! snapshot_struct {
     ($item:item) => {
         #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -16,7 +16,7 @@ macro_rules! stored {
 }
 
 /// An enum with fields that snapshots store.
-macro_rules! stored_enum {
+macro_rules! snapshot_enum {
     ($item:item) => {
         #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -25,11 +25,20 @@ macro_rules! stored_enum {
     };
 }
 
-/// An enum without fields, written as one camel-case word.
-macro_rules! word {
+/// An enum without fields, which JSON writes as a camel-case string.
+macro_rules! string_enum {
     ($item:item) => {
         #[derive(
-            Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+            Debug,
+            Clone,
+            Copy,
+            PartialEq,
+            Eq,
+            Hash,
+            PartialOrd,
+            Ord,
+            serde::Serialize,
+            serde::Deserialize,
         )]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -39,7 +48,7 @@ macro_rules! word {
 }
 
 /// A type of the JSON output.
-macro_rules! json {
+macro_rules! json_output {
     ($item:item) => {
         #[derive(Debug, Clone, PartialEq, serde::Serialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -50,8 +59,7 @@ macro_rules! json {
 }
 
 /// What the page sends to the worker.
-#[cfg(any(target_arch = "wasm32", test))]
-macro_rules! request {
+macro_rules! json_input {
     ($item:item) => {
         #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -60,6 +68,4 @@ macro_rules! request {
     };
 }
 
-#[cfg(any(target_arch = "wasm32", test))]
-pub(crate) use request;
-pub(crate) use {json, stored, stored_enum, word};
+pub(crate) use {json_input, json_output, snapshot_enum, snapshot_struct, string_enum};

@@ -1,9 +1,9 @@
 //! Errors that end a call. Each says the cause, then the remedy. What only damages a part is a gap instead.
 
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 
 /// The kind of an [`Error`], for programs. It is the `code` of the element's `preflight-error` event.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum ErrorCode {
     /// The file system or the browser could not give the bytes.
@@ -41,7 +41,10 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// `message` is whole sentences: the cause, then the remedy.
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self {
+            code,
+            message: message.into(),
+        }
     }
 
     /// `what` names the part and its fault, as in "The model's directory lies outside the backup".
@@ -86,6 +89,9 @@ impl From<std::io::Error> for Error {
             std::io::ErrorKind::NotFound => "Check the path.",
             _ => "Check that it is still there, and that no other program has locked it.",
         };
-        Self::new(ErrorCode::Io, format!("It cannot be read: {error}. {remedy}"))
+        Self::new(
+            ErrorCode::Io,
+            format!("It cannot be read: {error}. {remedy}"),
+        )
     }
 }

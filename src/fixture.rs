@@ -4,7 +4,11 @@ use crate::checks::{self, Check, Context, Severity};
 use crate::config::Config;
 use crate::diff::{Baseline, Version};
 use crate::lineage::Lineage;
-use crate::model::*;
+use crate::model::{
+    Column, ColumnKind, Connection, DataType, Field, FieldKind, FieldName, Input, Measure, Model,
+    Page, Partition, PartitionSource, Place, Reference, ReferenceClass, Relationship, Report, Role,
+    SharedQuery, StorageMode, Table, TablePermission, Visual,
+};
 use crate::privacy::values::ValueScan;
 use crate::publish::stage::Pipeline;
 use crate::read::Contents;
@@ -31,7 +35,10 @@ pub(crate) struct Found {
 }
 
 pub(crate) fn field(name: &str) -> FieldName {
-    let (table, name) = name.strip_suffix(']').and_then(|name| name.split_once('[')).expect("Table[Field]");
+    let (table, name) = name
+        .strip_suffix(']')
+        .and_then(|name| name.split_once('['))
+        .expect("Table[Field]");
     FieldName::new(table, name)
 }
 
@@ -46,15 +53,39 @@ fn find_or_add<T>(items: &mut Vec<T>, is: impl Fn(&T) -> bool, new: T) -> &mut T
 impl Fixture {
     pub fn new() -> Self {
         let (name, path) = (String::from("Test"), String::from("Test.pbix"));
-        let pages = vec![Page { name: "main".into(), display_name: "Main".into(), ..Page::default() }];
+        let pages = vec![Page {
+            name: "main".into(),
+            display_name: "Main".into(),
+            ..Page::default()
+        }];
         let connection = Connection::Local(path.clone());
         let contents = Contents {
-            inputs: vec![Input { name: path.clone(), path: path.clone(), ..Input::default() }],
-            models: vec![Model { name: name.clone(), path: path.clone(), ..Model::default() }],
-            reports: vec![Report { name, path, connection, pages, ..Report::default() }],
+            inputs: vec![Input {
+                name: path.clone(),
+                path: path.clone(),
+                ..Input::default()
+            }],
+            models: vec![Model {
+                name: name.clone(),
+                path: path.clone(),
+                ..Model::default()
+            }],
+            reports: vec![Report {
+                name,
+                path,
+                connection,
+                pages,
+                ..Report::default()
+            }],
             ..Contents::default()
         };
-        Self { contents, config: String::new(), today: "2026-12-25", baseline: None, scan: None }
+        Self {
+            contents,
+            config: String::new(),
+            today: "2026-12-25",
+            baseline: None,
+            scan: None,
+        }
     }
 
     pub fn edit(mut self, edit: impl FnOnce(&mut Contents)) -> Self {
@@ -69,9 +100,23 @@ impl Fixture {
     /// A new table is an Import table with an empty query.
     pub fn edit_table(self, name: &str, edit: impl FnOnce(&mut Table)) -> Self {
         let source = PartitionSource::M("#table({}, {})".into());
-        let partitions = vec![Partition { name: name.into(), source, ..Partition::default() }];
-        let new = Table { name: name.into(), partitions, ..Table::default() };
-        self.edit_model(|model| edit(find_or_add(&mut model.tables, |table| table.name == name, new)))
+        let partitions = vec![Partition {
+            name: name.into(),
+            source,
+            ..Partition::default()
+        }];
+        let new = Table {
+            name: name.into(),
+            partitions,
+            ..Table::default()
+        };
+        self.edit_model(|model| {
+            edit(find_or_add(
+                &mut model.tables,
+                |table| table.name == name,
+                new,
+            ))
+        })
     }
 
     /// A new column is a text column that its query loads under the same name.
@@ -84,20 +129,35 @@ impl Fixture {
             ..Column::default()
         };
         self.edit_table(&table, |table| {
-            edit(find_or_add(&mut table.columns, |column| column.name == name, new))
+            edit(find_or_add(
+                &mut table.columns,
+                |column| column.name == name,
+                new,
+            ))
         })
     }
 
     pub fn edit_measure(self, measure: &str, edit: impl FnOnce(&mut Measure)) -> Self {
         let FieldName { table, name } = field(measure);
-        let new = Measure { name: name.clone(), ..Measure::default() };
+        let new = Measure {
+            name: name.clone(),
+            ..Measure::default()
+        };
         self.edit_table(&table, |table| {
-            edit(find_or_add(&mut table.measures, |measure| measure.name == name, new))
+            edit(find_or_add(
+                &mut table.measures,
+                |measure| measure.name == name,
+                new,
+            ))
         })
     }
 
     pub fn edit_role(self, name: &str, edit: impl FnOnce(&mut Role)) -> Self {
-        let new = Role { name: name.into(), model_permission: "read".into(), ..Role::default() };
+        let new = Role {
+            name: name.into(),
+            model_permission: "read".into(),
+            ..Role::default()
+        };
         self.edit_model(|model| edit(find_or_add(&mut model.roles, |role| role.name == name, new)))
     }
 
@@ -118,14 +178,16 @@ impl Fixture {
 
     pub fn table(self, name: &str, columns: &[&str]) -> Self {
         let with_table = self.edit_table(name, |_| ());
-        columns
-            .iter()
-            .fold(with_table, |fixture, column| fixture.edit_column(&format!("{name}[{column}]"), |_| ()))
+        columns.iter().fold(with_table, |fixture, column| {
+            fixture.edit_column(&format!("{name}[{column}]"), |_| ())
+        })
     }
 
     /// Sets the M that loads a table.
     pub fn query(self, table: &str, m: &str) -> Self {
-        self.edit_table(table, |table| table.partitions[0].source = PartitionSource::M(m.into()))
+        self.edit_table(table, |table| {
+            table.partitions[0].source = PartitionSource::M(m.into())
+        })
     }
 
     pub fn mode(self, table: &str, mode: StorageMode) -> Self {
@@ -133,7 +195,11 @@ impl Fixture {
     }
 
     pub fn shared_query(self, name: &str, m: &str) -> Self {
-        let query = SharedQuery { name: name.into(), expression: m.into(), ..SharedQuery::default() };
+        let query = SharedQuery {
+            name: name.into(),
+            expression: m.into(),
+            ..SharedQuery::default()
+        };
         self.edit_model(|model| model.shared_queries.push(query))
     }
 
@@ -164,7 +230,12 @@ impl Fixture {
         self.relationship_with(many, one, |_| ())
     }
 
-    pub fn relationship_with(self, many: &str, one: &str, edit: impl FnOnce(&mut Relationship)) -> Self {
+    pub fn relationship_with(
+        self,
+        many: &str,
+        one: &str,
+        edit: impl FnOnce(&mut Relationship),
+    ) -> Self {
         let mut new = Relationship {
             name: format!("{many}-{one}"),
             from: field(many),
@@ -189,15 +260,25 @@ impl Fixture {
 
     pub fn page(self, name: &str) -> Self {
         self.edit_report(|report| {
-            report.pages.push(Page { name: name.into(), display_name: name.into(), ..Page::default() })
+            report.pages.push(Page {
+                name: name.into(),
+                display_name: name.into(),
+                ..Page::default()
+            })
         })
     }
 
     /// Adds a report that reads the same model, with one page.
     pub fn report(self, name: &str) -> Self {
         let connection = Connection::Local(self.contents.models[0].path.clone());
-        let report = Report { name: name.into(), path: name.into(), connection, ..Report::default() };
-        self.edit(|contents| contents.reports.push(report)).page("Main")
+        let report = Report {
+            name: name.into(),
+            path: name.into(),
+            connection,
+            ..Report::default()
+        };
+        self.edit(|contents| contents.reports.push(report))
+            .page("Main")
     }
 
     pub fn without_report(self) -> Self {
@@ -206,8 +287,10 @@ impl Fixture {
 
     /// Adds a visual titled V1, V2 and so on. A field is a measure if the model has one of that name by now.
     pub fn visual(self, visual_type: &str, fields: &[&str]) -> Self {
-        let references =
-            fields.iter().map(|name| self.reference(name, ReferenceClass::Live, Place::Well)).collect();
+        let references = fields
+            .iter()
+            .map(|name| self.reference(name, ReferenceClass::Live, Place::Well))
+            .collect();
         self.edit_page(|page| {
             let name = format!("V{}", page.visuals.len() + 1);
             page.visuals.push(Visual {
@@ -226,12 +309,24 @@ impl Fixture {
 
     pub fn reference(&self, name: &str, class: ReferenceClass, place: Place) -> Reference {
         let FieldName { table, name } = field(name);
-        let mut measures =
-            self.contents.models.iter().flat_map(|model| &model.tables).flat_map(|table| &table.measures);
-        let kind =
-            if measures.any(|measure| measure.name == name) { FieldKind::Measure } else { FieldKind::Column };
+        let mut measures = self
+            .contents
+            .models
+            .iter()
+            .flat_map(|model| &model.tables)
+            .flat_map(|table| &table.measures);
+        let kind = if measures.any(|measure| measure.name == name) {
+            FieldKind::Measure
+        } else {
+            FieldKind::Column
+        };
         Reference {
-            field: Field { kind, table, name, ..Field::default() },
+            field: Field {
+                kind,
+                table,
+                name,
+                ..Field::default()
+            },
             class,
             place,
             ..Reference::default()
@@ -254,11 +349,17 @@ impl Fixture {
     }
 
     pub fn baseline(self, published: Self) -> Self {
-        Self { baseline: Some(Box::new(published)), ..self }
+        Self {
+            baseline: Some(Box::new(published)),
+            ..self
+        }
     }
 
     pub fn scan(self, scan: ValueScan) -> Self {
-        Self { scan: Some(scan), ..self }
+        Self {
+            scan: Some(scan),
+            ..self
+        }
     }
 
     /// Masks, pairs and traces, as opening a file does.
@@ -266,7 +367,12 @@ impl Fixture {
         let mut contents = self.contents.clone();
         crate::privacy::mask(&mut contents);
         let workspace = Workspace::new(contents, &[]);
-        let keep: Vec<_> = self.parsed_config().keep.into_iter().map(|keep| keep.object).collect();
+        let keep: Vec<_> = self
+            .parsed_config()
+            .keep
+            .into_iter()
+            .map(|keep| keep.object)
+            .collect();
         let lineage = Lineage::new(&workspace, &keep);
         (workspace, lineage)
     }
@@ -279,10 +385,20 @@ impl Fixture {
         let (workspace, lineage) = self.build();
         let baseline = self.baseline.as_ref().map(|published| {
             let (old_workspace, old_lineage) = published.build();
-            Baseline::new(old_workspace, old_lineage, Version { workspace: &workspace, lineage: &lineage })
+            Baseline::new(
+                old_workspace,
+                old_lineage,
+                Version {
+                    workspace: &workspace,
+                    lineage: &lineage,
+                },
+            )
         });
         let scans: Vec<_> = self.scan.iter().cloned().map(Some).collect();
-        let (config, today) = (self.parsed_config(), self.today.parse::<Date>().expect("a date"));
+        let (config, today) = (
+            self.parsed_config(),
+            self.today.parse::<Date>().expect("a date"),
+        );
         read(&Context {
             workspace: &workspace,
             lineage: &lineage,
@@ -299,17 +415,27 @@ impl Fixture {
         self.with_context(|cx| {
             let found = |finding: checks::Finding| Found {
                 severity: finding.severity,
-                subject: finding.subject().map(|subject| cx.label(subject)).unwrap_or_default(),
+                subject: finding
+                    .subject()
+                    .map(|subject| cx.label(subject))
+                    .unwrap_or_default(),
                 message: finding.message,
             };
-            checks::run(cx, [check].into_iter()).findings.into_iter().map(found).collect()
+            checks::run(cx, [check].into_iter())
+                .findings
+                .into_iter()
+                .map(found)
+                .collect()
         })
     }
 
     /// Why the check is listed as not checked, if it is.
     pub fn not_checked(&self, check: &'static Check) -> Option<String> {
         self.with_context(|cx| {
-            checks::run(cx, [check].into_iter()).not_checked.pop().map(|(_, skipped)| skipped.reason)
+            checks::run(cx, [check].into_iter())
+                .not_checked
+                .pop()
+                .map(|(_, skipped)| skipped.reason)
         })
     }
 
@@ -318,7 +444,10 @@ impl Fixture {
     pub fn assert_subjects(&self, check: &'static Check, subjects: &[&str]) {
         let found = self.findings(check);
         assert_eq!(
-            found.iter().map(|found| found.subject.as_str()).collect::<Vec<_>>(),
+            found
+                .iter()
+                .map(|found| found.subject.as_str())
+                .collect::<Vec<_>>(),
             subjects,
             "{found:#?}"
         );
@@ -330,13 +459,18 @@ impl Fixture {
         let found = self.findings(check);
         let as_expected =
             matches!(&found[..], [one] if one.severity == severity && one.message.contains(words));
-        assert!(as_expected, "expected one {severity:?} with {words:?}, found {found:#?}");
+        assert!(
+            as_expected,
+            "expected one {severity:?} with {words:?}, found {found:#?}"
+        );
     }
 
     /// Asserts that the check has the inputs that it needs, and finds nothing.
     #[track_caller]
     pub fn assert_silent(&self, check: &'static Check) {
-        self.with_context(|cx| assert_eq!(check.needs.iter().find_map(|need| need.lacking(cx)), None));
+        self.with_context(|cx| {
+            assert_eq!(check.needs.iter().find_map(|need| need.lacking(cx)), None)
+        });
         self.assert_subjects(check, &[]);
     }
 }

@@ -11,12 +11,26 @@ use crate::{Analysis, ExportFormat, ExportOptions, MemoryFiles, Options};
 /// A `DataMashup` part, given to an old model. If it is no such part, it is also tried as that part's M document.
 pub fn mashup(data: &[u8]) {
     let partition = json!({"source": {"query": "SELECT * FROM [T]"}});
-    let schema = json!({"model": {"tables": [{"name": "T", "partitions": [partition]}]}}).to_string();
+    let schema =
+        json!({"model": {"tables": [{"name": "T", "partitions": [partition]}]}}).to_string();
     // Mutating a ZIP only breaks its checksum, so the M document gets a sound one around it.
     let queries = zip(&[("Formulas/Section1.m", data)]);
-    let wrapped = [&[0; 4], &(queries.len() as u32).to_le_bytes()[..], &queries, &[0; 8]].concat();
-    let part = if data.starts_with(&[0; 4]) { data } else { &wrapped };
-    package(&zip(&[("DataModelSchema", schema.as_bytes()), ("DataMashup", part)]));
+    let wrapped = [
+        &[0; 4],
+        &(queries.len() as u32).to_le_bytes()[..],
+        &queries,
+        &[0; 8],
+    ]
+    .concat();
+    let part = if data.starts_with(&[0; 4]) {
+        data
+    } else {
+        &wrapped
+    };
+    package(&zip(&[
+        ("DataModelSchema", schema.as_bytes()),
+        ("DataMashup", part),
+    ]));
 }
 
 /// A whole file of any kind.
@@ -31,7 +45,10 @@ pub fn tmsl(data: &[u8]) {
 
 /// A whole model as one TMDL file.
 pub fn tmdl(data: &[u8]) {
-    analyse(project(&[("S.SemanticModel/definition/model.tmdl", data)]), data);
+    analyse(
+        project(&[("S.SemanticModel/definition/model.tmdl", data)]),
+        data,
+    );
 }
 
 /// DAX, as a measure, a calculated column and a row filter.
@@ -50,7 +67,10 @@ pub fn m(data: &[u8]) {
 pub fn legacy_report(data: &[u8]) {
     let model = model("1", "1").to_string();
     analyse(
-        project(&[("S.SemanticModel/model.bim", model.as_bytes()), ("S.Report/report.json", data)]),
+        project(&[
+            ("S.SemanticModel/model.bim", model.as_bytes()),
+            ("S.Report/report.json", data),
+        ]),
         data,
     );
 }
@@ -69,7 +89,11 @@ pub fn pbir_report(data: &[u8]) {
     let model = model("1", "1").to_string();
     let files = FILES.into_iter().zip(data.split(|&byte| byte == 0));
     analyse(
-        project(&files.chain([("S.SemanticModel/model.bim", model.as_bytes())]).collect::<Vec<_>>()),
+        project(
+            &files
+                .chain([("S.SemanticModel/model.bim", model.as_bytes())])
+                .collect::<Vec<_>>(),
+        ),
         data,
     );
 }
@@ -101,11 +125,14 @@ fn project(files: &[(&str, &[u8])]) -> MemoryFiles {
             r#"{"datasetReference": {"byPath": {"path": "../S.SemanticModel"}}}"#,
         )
         .with("S.Report/report.json", r#"{"sections": []}"#);
-    files.iter().fold(report, |project, (path, bytes)| project.with(path, *bytes))
+    files
+        .iter()
+        .fold(report, |project, (path, bytes)| project.with(path, *bytes))
 }
 
 fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let options =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
         zip.start_file(name, options).unwrap();
@@ -116,9 +143,14 @@ fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 /// Goes through lineage, the checks and the outputs. Exports are slow, so the length of `data` picks one.
 fn analyse(files: MemoryFiles, data: &[u8]) {
-    let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else { return };
+    let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else {
+        return;
+    };
     let formats = ExportFormat::value_variants();
-    let export = analysis.export(formats[data.len() % formats.len()], &ExportOptions::default());
+    let export = analysis.export(
+        formats[data.len() % formats.len()],
+        &ExportOptions::default(),
+    );
     std::hint::black_box((
         analysis.inspect(),
         analysis.unused(),

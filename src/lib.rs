@@ -17,14 +17,11 @@
 //! # Ok::<(), pbix_preflight::Error>(())
 //! ```
 #![forbid(unsafe_code)]
-// Some of the engine serves only the page. The WebAssembly build uses all of it, so dead code is sought there.
-#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
 // These serve every layer.
 mod derive;
 mod error;
 mod limits;
-mod order;
 mod parallel;
 mod text;
 

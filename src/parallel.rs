@@ -35,13 +35,22 @@ pub(crate) fn join<A, B: Send>(
 
 /// The result for each item, in the order of the items.
 #[allow(unused_variables)]
-pub(crate) fn map<I: Sync, T: Send>(worth: bool, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+pub(crate) fn map<I: Sync, T: Send>(
+    worth: bool,
+    items: &[I],
+    work: impl Fn(&I) -> T + Sync,
+) -> Vec<T> {
     #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
     if let Some(pool) = pool::get(worth) {
         use rayon::prelude::*;
         // Items differ widely in cost, so a thread takes few at a time.
-        return pool
-            .install(|| items.par_iter().with_max_len(items.len().div_ceil(256)).map(&work).collect());
+        return pool.install(|| {
+            items
+                .par_iter()
+                .with_max_len(items.len().div_ceil(256))
+                .map(&work)
+                .collect()
+        });
     }
     items.iter().map(work).collect()
 }

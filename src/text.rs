@@ -20,7 +20,10 @@ pub(crate) fn qualified(table: &str, field: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
-pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     const LONGEST: usize = 200;
     let name = fold(name);
     let length = name.chars().count();
@@ -39,8 +42,18 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
 
 /// A variant of an enum in plain words: `ManyToOne` is "many to one".
 pub(crate) fn words(variant: impl std::fmt::Debug) -> String {
-    let spaced = |c: char| [c.is_uppercase().then_some(' '), Some(c.to_ascii_lowercase())];
-    format!("{variant:?}").chars().flat_map(spaced).flatten().skip(1).collect()
+    let spaced = |c: char| {
+        [
+            c.is_uppercase().then_some(' '),
+            Some(c.to_ascii_lowercase()),
+        ]
+    };
+    format!("{variant:?}")
+        .chars()
+        .flat_map(spaced)
+        .flatten()
+        .skip(1)
+        .collect()
 }
 
 /// The same at the start of a sentence: "Many to one".
@@ -71,8 +84,9 @@ pub(crate) fn thousands(n: u64) -> String {
 
 /// "512 bytes", "1.5 MB". A kilobyte is 1,024 bytes, as the service counts.
 pub(crate) fn bytes(n: u64) -> String {
-    let Some((shift, unit)) =
-        [(30, "GB"), (20, "MB"), (10, "KB")].into_iter().find(|(shift, _)| n >> shift > 0)
+    let Some((shift, unit)) = [(30, "GB"), (20, "MB"), (10, "KB")]
+        .into_iter()
+        .find(|(shift, _)| n >> shift > 0)
     else {
         return count(n as usize, "byte");
     };
@@ -83,7 +97,11 @@ pub(crate) fn bytes(n: u64) -> String {
 /// "a, b and c", or "a, b, c and 4 more" past `most` items.
 pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     if let rest @ 1.. = items.count() {
         shown.push(format!("{} more", thousands(rest as u64)));
     }
@@ -115,7 +133,10 @@ mod tests {
             [count(1, "query"), count(1200, "query"), count(2, "key")],
             ["1 query", "1,200 queries", "2 keys"]
         );
-        assert_eq!([bytes(12), bytes(1536), bytes(1 << 30)], ["12 bytes", "1.5 KB", "1 GB"]);
+        assert_eq!(
+            [bytes(12), bytes(1536), bytes(1 << 30)],
+            ["12 bytes", "1.5 KB", "1 GB"]
+        );
         assert_eq!(list(["a", "b", "c", "d"], 2), "a, b and 2 more");
     }
 }

@@ -10,13 +10,18 @@ use pbix_preflight::{Analysis, LocalFiles, Options, Severity};
 #[test]
 fn counts_by_file_and_check() {
     let Ok(corpus) = std::env::var("PBIX_CORPUS") else {
-        return writeln!(std::io::stderr(), "skipped counts_by_file_and_check: PBIX_CORPUS is not set")
-            .unwrap();
+        return writeln!(
+            std::io::stderr(),
+            "skipped counts_by_file_and_check: PBIX_CORPUS is not set"
+        )
+        .unwrap();
     };
     let mut files = Vec::new();
     for folder in ["pbix", "pbit", "pbip", "other"] {
         let entries = Path::new(&corpus).join(folder).read_dir().unwrap();
-        files.extend(entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display())));
+        files.extend(
+            entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display())),
+        );
     }
     files.sort();
     let (mut table, mut groups) = (String::new(), Vec::new());
@@ -34,15 +39,27 @@ fn counts_by_file_and_check() {
         };
         let mut counts = BTreeMap::new();
         for finding in analysis.summary().findings {
-            *counts.entry((std::cmp::Reverse(finding.severity), finding.check)).or_insert(0) += 1;
+            *counts
+                .entry((std::cmp::Reverse(finding.severity), finding.check))
+                .or_insert(0) += 1;
         }
-        groups.push(counts.keys().filter(|(severity, _)| severity.0 > Severity::Info).count());
+        groups.push(
+            counts
+                .keys()
+                .filter(|(severity, _)| severity.0 > Severity::Info)
+                .count(),
+        );
         table += &format!("{file}: {:?}\n", analysis.verdict());
         table.extend(
-            counts.iter().map(|((severity, check), count)| format!("  {:?} {check} {count}\n", severity.0)),
+            counts
+                .iter()
+                .map(|((severity, check), count)| format!("  {:?} {check} {count}\n", severity.0)),
         );
     }
     groups.sort_unstable();
-    assert!(groups[groups.len() / 2] < 10, "the median file opens on too many errors and warnings");
+    assert!(
+        groups[groups.len() / 2] < 10,
+        "the median file opens on too many errors and warnings"
+    );
     insta::assert_snapshot!(table);
 }

@@ -6,8 +6,12 @@ use serde_json::Value;
 const VERSION_1: &str = include_str!("fixtures/snapshot-v1.json");
 
 fn open(text: &str) -> Analysis {
-    Analysis::open(&MemoryFiles::new().with("saved", text), &["saved"], &Options::new().today("2026-12-25"))
-        .unwrap()
+    Analysis::open(
+        &MemoryFiles::new().with("saved", text),
+        &["saved"],
+        &Options::new().today("2026-12-25"),
+    )
+    .unwrap()
 }
 
 /// Asserts that `now` has all that `then` has. It may have more members.
@@ -17,13 +21,16 @@ fn assert_kept(then: &Value, now: &Value, path: &str) {
             for (key, value) in then {
                 assert_kept(
                     value,
-                    now.get(key).unwrap_or_else(|| panic!("{path}.{key} is lost")),
+                    now.get(key)
+                        .unwrap_or_else(|| panic!("{path}.{key} is lost")),
                     &format!("{path}.{key}"),
                 );
             }
         }
         (Value::Array(then), Value::Array(now)) if then.len() == now.len() => {
-            then.iter().zip(now).for_each(|(then, now)| assert_kept(then, now, path));
+            then.iter()
+                .zip(now)
+                .for_each(|(then, now)| assert_kept(then, now, path));
         }
         _ => assert_eq!(then, now, "{path}"),
     }
@@ -31,10 +38,23 @@ fn assert_kept(then: &Value, now: &Value, path: &str) {
 
 #[test]
 fn version_1_loses_nothing() {
-    let again = open(VERSION_1).export(ExportFormat::Snapshot, &ExportOptions::new()).unwrap();
+    let again = open(VERSION_1)
+        .export(ExportFormat::Snapshot, &ExportOptions::new())
+        .unwrap();
     let [then, now] = [VERSION_1, &again].map(|text| serde_json::from_str::<Value>(text).unwrap());
-    for pointer in ["/inputs", "/models", "/reports", "/gaps", "/saved/config", "/saved/scans"] {
-        assert_kept(then.pointer(pointer).unwrap(), now.pointer(pointer).unwrap(), pointer);
+    for pointer in [
+        "/inputs",
+        "/models",
+        "/reports",
+        "/gaps",
+        "/saved/config",
+        "/saved/scans",
+    ] {
+        assert_kept(
+            then.pointer(pointer).unwrap(),
+            now.pointer(pointer).unwrap(),
+            pointer,
+        );
     }
 }
 
@@ -43,8 +63,22 @@ fn version_1_loses_nothing() {
 fn version_1_keeps_its_ids_and_fingerprints() {
     let saved: Value = serde_json::from_str(VERSION_1).unwrap();
     let summary = open(VERSION_1).summary();
-    for check in ["field-not-in-model", "secret-in-query", "local-file-source", "unused-measure"] {
-        let finding = summary.findings.iter().find(|finding| finding.check == check).unwrap();
-        assert!(saved["saved"]["findings"].get(finding.fingerprint.to_string()).is_some(), "{check}");
+    for check in [
+        "field-not-in-model",
+        "secret-in-query",
+        "local-file-source",
+        "unused-measure",
+    ] {
+        let finding = summary
+            .findings
+            .iter()
+            .find(|finding| finding.check == check)
+            .unwrap();
+        assert!(
+            saved["saved"]["findings"]
+                .get(finding.fingerprint.to_string())
+                .is_some(),
+            "{check}"
+        );
     }
 }

@@ -23,8 +23,10 @@ export function buildWasm(dev) {
   ensureWasmTarget();
   const bindgen = bindgenTool("wasm-bindgen");
   run("cargo", [
-    "build",
+    "rustc",
     "--lib",
+    "--crate-type",
+    "cdylib",
     "--no-default-features",
     "--target",
     WASM,

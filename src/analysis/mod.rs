@@ -13,7 +13,6 @@ use crate::diff::{Baseline, Version};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Lineage;
 use crate::model::Object;
-use crate::parallel;
 use crate::privacy::{self, values::ValueScan};
 use crate::publish::stage::Pipeline;
 use crate::read::{Contents, FileSource, Phase};
@@ -48,8 +47,17 @@ struct Staged {
 impl Analysis {
     /// Reads and checks files and project folders. It fails only if none can be opened, or an option is wrong;
     /// whatever else cannot be read is a gap in the result.
-    pub fn open(files: &dyn FileSource, paths: &[impl AsRef<str>], options: &Options) -> Result<Self> {
-        let config = options.config.as_deref().map(parse_config).transpose()?.unwrap_or_default();
+    pub fn open(
+        files: &dyn FileSource,
+        paths: &[impl AsRef<str>],
+        options: &Options,
+    ) -> Result<Self> {
+        let config = options
+            .config
+            .as_deref()
+            .map(parse_config)
+            .transpose()?
+            .unwrap_or_default();
         let paths: Vec<String> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
         Self::open_configured(files, &paths, options, config)
     }
@@ -60,20 +68,27 @@ impl Analysis {
         options: &Options,
         config: Config,
     ) -> Result<Self> {
-        let today = options.today.as_deref().map_or_else(|| Ok(today()), parse_day)?;
+        let today = options
+            .today
+            .as_deref()
+            .map_or_else(|| Ok(today()), parse_day)?;
         let stage = options.stage_in(&config)?;
-        let has_baseline = !options.baseline.is_empty();
-        let (contents, published) = parallel::join(
-            has_baseline,
-            || options.read(files, paths),
-            || has_baseline.then(|| options.read(files, &options.baseline)).transpose(),
-        );
-        let contents = contents?;
-        let config = match contents.inputs.iter().find_map(|input| input.saved.as_ref()) {
+        let contents = options.read(files, paths)?;
+        let published = if options.baseline.is_empty() {
+            None
+        } else {
+            Some(options.read(files, &options.baseline)?)
+        };
+        let config = match contents
+            .inputs
+            .iter()
+            .find_map(|input| input.saved.as_ref())
+        {
             Some(saved) if config == Config::default() => parse_config(&saved.config)?,
             _ => config,
         };
-        let mut analysis = Self::unchecked(contents, published?, config, stage, today, options.clone());
+        let mut analysis =
+            Self::unchecked(contents, published, config, stage, today, options.clone());
         if options.scan_data {
             analysis.scan_data(files);
         } else {
@@ -108,12 +123,20 @@ impl Analysis {
             }
             (workspace, lineage, pipeline)
         };
-        let ((workspace, lineage, mut pipeline), published) =
-            parallel::join(published.is_some(), || trace(contents), || published.map(trace));
-        let baseline = published.map(|(old, old_lineage, old_pipeline)| {
-            pipeline.published = Some(Box::new(old_pipeline));
-            Baseline::new(old, old_lineage, Version { workspace: &workspace, lineage: &lineage })
-        });
+        let (workspace, lineage, mut pipeline) = trace(contents);
+        let baseline = published
+            .map(trace)
+            .map(|(old, old_lineage, old_pipeline)| {
+                pipeline.published = Some(Box::new(old_pipeline));
+                Baseline::new(
+                    old,
+                    old_lineage,
+                    Version {
+                        workspace: &workspace,
+                        lineage: &lineage,
+                    },
+                )
+            });
         Self {
             scans: workspace.saved_scans(),
             workspace,
@@ -136,7 +159,10 @@ impl Analysis {
     /// Rehearses another stage of the pipeline, or none.
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn set_stage(&mut self, name: Option<String>) -> Result<()> {
-        let options = Options { stage: name, ..self.options.clone() };
+        let options = Options {
+            stage: name,
+            ..self.options.clone()
+        };
         options.stage_in(&self.config)?;
         self.options = options;
         self.set_config(self.config.clone())
@@ -150,15 +176,27 @@ impl Analysis {
             || !config.has_rules_of(&self.config)
         {
             let scans = std::mem::take(&mut self.scans);
-            let (contents, published) =
-                self.staged.take().map(|staged| staged.as_read).unwrap_or_else(|| {
-                    let published =
-                        self.baseline.as_mut().map(|baseline| contents_of(&mut baseline.workspace));
+            let (contents, published) = self
+                .staged
+                .take()
+                .map(|staged| staged.as_read)
+                .unwrap_or_else(|| {
+                    let published = self
+                        .baseline
+                        .as_mut()
+                        .map(|baseline| contents_of(&mut baseline.workspace));
                     (contents_of(&mut self.workspace), published)
                 });
             *self = Self {
                 scans,
-                ..Self::unchecked(contents, published, config, stage, self.today, self.options.clone())
+                ..Self::unchecked(
+                    contents,
+                    published,
+                    config,
+                    stage,
+                    self.today,
+                    self.options.clone(),
+                )
             };
         } else {
             if config.keep != self.config.keep {
@@ -183,9 +221,11 @@ impl Analysis {
         let progress = |progress| self.options.report(progress);
         let scan = |workspace: &Workspace| match workspace.saved_scans() {
             saved if !saved.is_empty() => saved,
-            _ => {
-                workspace.models.iter().map(|model| privacy::values::scan(files, model, &progress)).collect()
-            }
+            _ => workspace
+                .models
+                .iter()
+                .map(|model| privacy::values::scan(files, model, &progress))
+                .collect(),
         };
         self.scans = scan(&self.workspace);
         if let Some(baseline) = &mut self.baseline {
@@ -203,7 +243,10 @@ impl Analysis {
         Context {
             workspace: &self.workspace,
             lineage: &self.lineage,
-            config: self.staged.as_ref().map_or(&self.config, |staged| &staged.config),
+            config: self
+                .staged
+                .as_ref()
+                .map_or(&self.config, |staged| &staged.config),
             pipeline: &self.pipeline,
             today: self.today,
             baseline: self.baseline.as_ref(),
@@ -232,8 +275,10 @@ impl Analysis {
             ref several => {
                 let describe = |object: &Object| {
                     let node = graph.node(*object);
-                    let place =
-                        node.parent.map(|parent| format!(" in {}", graph.label(parent))).unwrap_or_default();
+                    let place = node
+                        .parent
+                        .map(|parent| format!(" in {}", graph.label(parent)))
+                        .unwrap_or_default();
                     format!("{} (the {}{place})", node.id, node.kind.noun())
                 };
                 format!(
@@ -251,15 +296,22 @@ fn parse_config(toml: &str) -> Result<Config> {
 }
 
 fn parse_day(day: &str) -> Result<Date> {
-    Date::parse(day)
-        .ok_or_else(|| Error::new(ErrorCode::Usage, format!("{day} is not a date. Write it as YYYY-MM-DD.")))
+    Date::parse(day).ok_or_else(|| {
+        Error::new(
+            ErrorCode::Usage,
+            format!("{day} is not a date. Write it as YYYY-MM-DD."),
+        )
+    })
 }
 
 fn today() -> Date {
     #[cfg(target_arch = "wasm32")]
     let seconds = (js_sys::Date::now() / 1000.0) as u64;
     #[cfg(not(target_arch = "wasm32"))]
-    let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let seconds = std::time::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs();
     Date::from_unix_days((seconds / 86_400) as i64)
 }
 
@@ -267,12 +319,21 @@ fn pairings(config: &Config) -> Vec<PairingChoice> {
     config
         .pair
         .iter()
-        .map(|pair| PairingChoice { report: pair.report.clone(), model: pair.model.clone() })
+        .map(|pair| PairingChoice {
+            report: pair.report.clone(),
+            model: pair.model.clone(),
+        })
         .collect()
 }
 
 fn kept(config: &Config, options: &Options) -> Vec<String> {
-    config.keep.iter().map(|keep| &keep.object).chain(&options.keep).cloned().collect()
+    config
+        .keep
+        .iter()
+        .map(|keep| &keep.object)
+        .chain(&options.keep)
+        .cloned()
+        .collect()
 }
 
 fn contents_of(workspace: &mut Workspace) -> Contents {

@@ -29,27 +29,42 @@ impl Options {
 
     /// The text of a `preflight.toml`.
     pub fn config(self, toml: impl Into<String>) -> Self {
-        Self { config: Some(toml.into()), ..self }
+        Self {
+            config: Some(toml.into()),
+            ..self
+        }
     }
 
     /// The paths of the published version, in the same file source.
     pub fn baseline(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { baseline: paths.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            baseline: paths.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Objects that are used from outside the open reports, and so are never called unused.
     pub fn keep(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { keep: names.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            keep: names.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// The day for checks with a date, as `YYYY-MM-DD`. By default it is today, in UTC.
     pub fn today(self, day: impl Into<String>) -> Self {
-        Self { today: Some(day.into()), ..self }
+        Self {
+            today: Some(day.into()),
+            ..self
+        }
     }
 
     /// The pipeline stage of the configuration whose rules and profile apply.
     pub fn stage(self, name: impl Into<String>) -> Self {
-        Self { stage: Some(name.into()), ..self }
+        Self {
+            stage: Some(name.into()),
+            ..self
+        }
     }
 
     /// Whether to look for personal data in the stored values.
@@ -64,11 +79,17 @@ impl Options {
 
     /// A function that hears how far the work has come.
     pub fn on_progress(self, listen: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(listen)), ..self }
+        Self {
+            progress: Some(Arc::new(listen)),
+            ..self
+        }
     }
 
     pub(super) fn stage_in(&self, config: &Config) -> Result<Option<usize>> {
-        self.stage.as_deref().map(|name| config.stage_named(name)).transpose()
+        self.stage
+            .as_deref()
+            .map(|name| config.stage_named(name))
+            .transpose()
     }
 
     pub(super) fn report(&self, progress: Progress) {
@@ -78,11 +99,18 @@ impl Options {
     }
 
     pub(super) fn begin(&self, phase: Phase) {
-        self.report(Progress { phase, file: String::new(), fraction: None });
+        self.report(Progress {
+            phase,
+            file: String::new(),
+            fraction: None,
+        });
     }
 
     pub(super) fn read(&self, files: &dyn FileSource, paths: &[String]) -> Result<Contents> {
-        let options = ReadOptions { verify: self.verify, progress: &|progress| self.report(progress) };
+        let options = ReadOptions {
+            verify: self.verify,
+            progress: &|progress| self.report(progress),
+        };
         let mut contents = read::read(files, paths, options)?;
         privacy::mask(&mut contents);
         Ok(contents)

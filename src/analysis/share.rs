@@ -10,27 +10,41 @@ impl Analysis {
     /// The same analysis without stored values, and if `anonymous` without servers, paths and user names.
     pub(crate) fn shareable(&self, anonymous: bool) -> Self {
         let mut config = self.context().config.clone();
-        config.keep.extend(
-            self.options
-                .keep
-                .iter()
-                .map(|object| crate::config::Keep { object: object.clone(), reason: String::new() }),
-        );
+        config
+            .keep
+            .extend(self.options.keep.iter().map(|object| crate::config::Keep {
+                object: object.clone(),
+                reason: String::new(),
+            }));
         // The rules of a stage are in the workspace already.
         if anonymous || self.options.stage.is_some() {
             config.profile.pipeline = config.has_pipeline();
             config.stage.clear();
         }
         let mut contents = stripped(&self.workspace, false);
-        let mut published = self.baseline.as_ref().map(|baseline| stripped(&baseline.workspace, false));
+        let mut published = self
+            .baseline
+            .as_ref()
+            .map(|baseline| stripped(&baseline.workspace, false));
         if anonymous {
             self.anonymise(&mut config);
             anonymise_together(std::iter::once(&mut contents).chain(&mut published));
         }
-        let mut copy = Self::unchecked(contents, published, config, None, self.today, Options::new());
+        let mut copy = Self::unchecked(
+            contents,
+            published,
+            config,
+            None,
+            self.today,
+            Options::new(),
+        );
         copy.scans.clone_from(&self.scans);
         if anonymous {
-            copy.scans.iter_mut().flatten().flat_map(|scan| &mut scan.gaps).for_each(|gap| gap.file.clear());
+            copy.scans
+                .iter_mut()
+                .flatten()
+                .flat_map(|scan| &mut scan.gaps)
+                .for_each(|gap| gap.file.clear());
         }
         copy.check();
         copy
@@ -41,7 +55,9 @@ impl Analysis {
         let ws = &self.workspace;
         let is_own = |name: &String| matches!(self.lineage.graph.find(name)[..], [first, ..] if ws.input_of(first).is_some());
         config.host.clear();
-        config.suppress.retain(|rule| rule.object.as_ref().is_none_or(is_own));
+        config
+            .suppress
+            .retain(|rule| rule.object.as_ref().is_none_or(is_own));
         for rule in &mut config.suppress {
             *rule = Suppression {
                 check: rule.check.clone(),
@@ -50,23 +66,50 @@ impl Analysis {
             };
         }
         config.keep.iter_mut().for_each(|keep| keep.reason.clear());
-        for side in config.pair.iter_mut().flat_map(|pair| [&mut pair.report, &mut pair.model]) {
-            *side = side.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        for side in config
+            .pair
+            .iter_mut()
+            .flat_map(|pair| [&mut pair.report, &mut pair.model])
+        {
+            *side = side
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or_default()
+                .to_owned();
         }
     }
 
     /// Stores this shareable copy, with the findings of the `original` that it was made from.
     pub(crate) fn into_snapshot(self, original: &Self, anonymous: bool) -> Snapshot {
-        let suppressed = original.outcome.suppressed.iter().map(|suppressed| &suppressed.finding);
+        let suppressed = original
+            .outcome
+            .suppressed
+            .iter()
+            .map(|suppressed| &suppressed.finding);
         let findings = original.outcome.findings.iter().chain(suppressed);
         // A source's id is a hash of its address, against which a guess could be tested.
-        let findings =
-            findings.filter(|finding| !(anonymous && matches!(finding.subject(), Some(Object::Source(_)))));
-        let findings = findings.map(|finding| (finding.fingerprint, finding.severity)).collect();
+        let findings = findings
+            .filter(|finding| !(anonymous && matches!(finding.subject(), Some(Object::Source(_)))));
+        let findings = findings
+            .map(|finding| (finding.fingerprint, finding.severity))
+            .collect();
         // The values of a stage's rules are the user's own text, and may be secrets.
-        let profile = crate::config::Profile { pipeline: self.config.has_pipeline(), ..self.config.profile };
-        let config = Config { profile, stage: Vec::new(), ..self.config }.to_toml();
-        let saved = Saved { anonymous, config, findings, scans: self.scans };
+        let profile = crate::config::Profile {
+            pipeline: self.config.has_pipeline(),
+            ..self.config.profile
+        };
+        let config = Config {
+            profile,
+            stage: Vec::new(),
+            ..self.config
+        }
+        .to_toml();
+        let saved = Saved {
+            anonymous,
+            config,
+            findings,
+            scans: self.scans,
+        };
         Snapshot::new(saved, self.workspace.into_contents())
     }
 }

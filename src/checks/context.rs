@@ -26,12 +26,16 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn version(&self) -> Version<'a> {
-        Version { workspace: self.workspace, lineage: self.lineage }
+        Version {
+            workspace: self.workspace,
+            lineage: self.lineage,
+        }
     }
 
     /// The baseline, unless the profile says that the files are published beside it and not over it.
     pub fn overwritten(&self) -> Option<&'a Baseline> {
-        self.baseline.filter(|_| self.config.profile.overwrite != Some(false))
+        self.baseline
+            .filter(|_| self.config.profile.overwrite != Some(false))
     }
 
     /// How a message names an object.
@@ -41,17 +45,25 @@ impl<'a> Context<'a> {
 
     /// All that could not be read, parsed or scanned, in the open files and then in the published version.
     pub fn gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
-        self.own_gaps().chain(self.baseline.into_iter().flat_map(Baseline::gaps))
+        self.own_gaps()
+            .chain(self.baseline.into_iter().flat_map(Baseline::gaps))
     }
 
     pub(super) fn own_gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
         let scanned = self.scans.iter().flatten().flat_map(|scan| &scan.gaps);
-        self.workspace.gaps.iter().chain(&self.lineage.gaps).chain(scanned)
+        self.workspace
+            .gaps
+            .iter()
+            .chain(&self.lineage.gaps)
+            .chain(scanned)
     }
 
     pub fn reports_without_model(&self) -> impl Iterator<Item = ReportId> + use<'a> {
         let workspace = self.workspace;
-        workspace.reports().map(|(report, _)| report).filter(|report| workspace.model_of(*report).is_none())
+        workspace
+            .reports()
+            .map(|(report, _)| report)
+            .filter(|report| workspace.model_of(*report).is_none())
     }
 
     pub fn scan(&self, model: ModelId) -> Option<&'a ValueScan> {

@@ -119,7 +119,11 @@ pub(crate) struct Skipped {
 
 impl Findings {
     pub(super) fn new(check: &'static Check) -> Self {
-        Self { check, found: Vec::new(), skipped: None }
+        Self {
+            check,
+            found: Vec::new(),
+            skipped: None,
+        }
     }
 
     /// Reports on an object. Suppressions name the subject, so give one finding for each thing that an author
@@ -155,14 +159,20 @@ impl Findings {
 
     /// Lists the check as not checked, beside whatever it did find.
     pub fn not_checked(&mut self, reason: impl Into<String>) {
-        self.skipped.get_or_insert_with(|| Skipped { reason: reason.into(), question: None });
+        self.skipped.get_or_insert_with(|| Skipped {
+            reason: reason.into(),
+            question: None,
+        });
     }
 
     /// Gives the profile's `answer`. Without one, the check is listed as waiting for that question.
     pub fn answer<T>(&mut self, question: Question, answer: Option<T>) -> Option<T> {
         if answer.is_none() {
             let reason = format!("The profile does not answer `{}`.", question.key());
-            self.skipped.get_or_insert(Skipped { reason, question: Some(question) });
+            self.skipped.get_or_insert(Skipped {
+                reason,
+                question: Some(question),
+            });
         }
         answer
     }

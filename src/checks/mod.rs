@@ -61,7 +61,9 @@ pub(crate) const STAGES: &[(&str, &[Check])] = &[
 
 /// Every check with its stage.
 pub(crate) fn all() -> impl Iterator<Item = (&'static str, &'static Check)> {
-    STAGES.iter().flat_map(|(stage, checks)| checks.iter().map(move |check| (*stage, check)))
+    STAGES
+        .iter()
+        .flat_map(|(stage, checks)| checks.iter().map(move |check| (*stage, check)))
 }
 
 pub(crate) fn ids() -> Vec<&'static str> {

@@ -26,11 +26,15 @@ impl Need {
         let (present, reason) = match self {
             Self::Model | Self::Dax | Self::Queries => (!ws.models.is_empty(), "No model is open."),
             Self::Report => (!ws.reports.is_empty(), "No report is open."),
-            Self::Sizes => {
-                (ws.all_tables().any(|(_, table)| table.bytes().is_some()), "The files hold no stored data.")
-            }
+            Self::Sizes => (
+                ws.all_tables().any(|(_, table)| table.bytes().is_some()),
+                "The files hold no stored data.",
+            ),
             Self::Values if cx.scans.is_empty() => (false, "Stored values were not scanned."),
-            Self::Values => (cx.scans.iter().any(Option::is_some), "The files hold no stored data."),
+            Self::Values => (
+                cx.scans.iter().any(Option::is_some),
+                "The files hold no stored data.",
+            ),
             Self::Baseline => (cx.baseline.is_some(), "The published version is not open."),
         };
         (!present).then_some(reason)
@@ -43,16 +47,33 @@ impl Need {
                 return Some("Checked in part: the model of a report is not open.");
             }
             Self::Baseline => {
-                let unread = cx.baseline.is_some_and(|baseline| baseline.gaps().next().is_some());
-                return unread.then_some("Checked in part: some of the published version could not be read.");
+                let unread = cx
+                    .baseline
+                    .is_some_and(|baseline| baseline.gaps().next().is_some());
+                return unread.then_some(
+                    "Checked in part: some of the published version could not be read.",
+                );
             }
-            Self::Model => (GapScope::Model, "Checked in part: some of a model could not be read."),
-            Self::Report => (GapScope::Report, "Checked in part: some of a report could not be read."),
-            Self::Dax => (GapScope::Dax, "Checked in part: some DAX could not be read."),
-            Self::Queries => (GapScope::Query, "Checked in part: some queries could not be read."),
-            Self::Sizes | Self::Values => {
-                (GapScope::Data, "Checked in part: some stored data could not be read.")
-            }
+            Self::Model => (
+                GapScope::Model,
+                "Checked in part: some of a model could not be read.",
+            ),
+            Self::Report => (
+                GapScope::Report,
+                "Checked in part: some of a report could not be read.",
+            ),
+            Self::Dax => (
+                GapScope::Dax,
+                "Checked in part: some DAX could not be read.",
+            ),
+            Self::Queries => (
+                GapScope::Query,
+                "Checked in part: some queries could not be read.",
+            ),
+            Self::Sizes | Self::Values => (
+                GapScope::Data,
+                "Checked in part: some stored data could not be read.",
+            ),
         };
         if gaps.contains(&GapScope::Input) {
             return Some("Checked in part: a file could not be opened.");

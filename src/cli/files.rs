@@ -12,7 +12,11 @@ pub struct LocalFiles;
 
 /// Windows takes `/` in most paths, but not in the long form that starts `\\?\`.
 pub(super) fn native(path: &str) -> PathBuf {
-    if path.is_empty() { ".".into() } else { path.replace('/', MAIN_SEPARATOR_STR).into() }
+    if path.is_empty() {
+        ".".into()
+    } else {
+        path.replace('/', MAIN_SEPARATOR_STR).into()
+    }
 }
 
 impl FileSource for LocalFiles {
@@ -25,13 +29,24 @@ impl FileSource for LocalFiles {
 
     fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
         let describe = |entry: fs::DirEntry| {
-            Ok((entry.file_name().to_string_lossy().into_owned(), kind_of(entry.file_type()?)))
+            Ok((
+                entry.file_name().to_string_lossy().into_owned(),
+                kind_of(entry.file_type()?),
+            ))
         };
-        fs::read_dir(native(folder))?.map(|entry| describe(entry?)).collect()
+        fs::read_dir(native(folder))?
+            .map(|entry| describe(entry?))
+            .collect()
     }
 
     fn folder_name(&self, folder: &str) -> Option<String> {
-        Some(fs::canonicalize(native(folder)).ok()?.file_name()?.to_string_lossy().into_owned())
+        Some(
+            fs::canonicalize(native(folder))
+                .ok()?
+                .file_name()?
+                .to_string_lossy()
+                .into_owned(),
+        )
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {

@@ -19,8 +19,13 @@ pub fn main() -> ExitCode {
     if !cfg!(windows) {
         return run();
     }
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-    thread.map_or_else(|_| run(), |thread| thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)))
+    let thread = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(run);
+    thread.map_or_else(
+        |_| run(),
+        |thread| thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)),
+    )
 }
 
 /// glibc gives a freed block back to the system, unless it has seen a larger one freed. Pages that it keeps serve the
@@ -32,13 +37,16 @@ fn keep_freed_memory() {
 }
 
 fn run() -> ExitCode {
-    let args = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned());
+    let args = std::env::args_os()
+        .skip(1)
+        .map(|arg| arg.to_string_lossy().into_owned());
     let printed = command::run(&LocalFiles, args.collect());
     let (exit, stderr) = match print(&printed.stdout) {
         // A reader that stops early, such as `head`, has what it wanted.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            (Exit::Failed, format!("error: The result cannot be written: {error}.\n"))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => (
+            Exit::Failed,
+            format!("error: The result cannot be written: {error}.\n"),
+        ),
         _ => (printed.exit, printed.stderr),
     };
     // If stderr is closed too, the exit code is all that can be said.
@@ -49,8 +57,11 @@ fn run() -> ExitCode {
 fn print(text: &str) -> io::Result<()> {
     let stdout = io::stdout().lock();
     // Old Windows consoles need colour codes translated.
-    let mut stdout: Box<dyn Write> =
-        if LocalFiles.colour() { Box::new(anstream::AutoStream::auto(stdout)) } else { Box::new(stdout) };
+    let mut stdout: Box<dyn Write> = if LocalFiles.colour() {
+        Box::new(anstream::AutoStream::auto(stdout))
+    } else {
+        Box::new(stdout)
+    };
     stdout.write_all(text.as_bytes())?;
     stdout.flush()
 }
@@ -61,7 +72,9 @@ impl Host for LocalFiles {
     }
 
     fn canonical(&self, path: &str) -> io::Result<String> {
-        Ok(fs::canonicalize(native(path))?.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+        Ok(fs::canonicalize(native(path))?
+            .to_string_lossy()
+            .replace(MAIN_SEPARATOR, "/"))
     }
 
     fn save(&self, path: &str, text: &str) -> io::Result<()> {

@@ -78,7 +78,10 @@ pub(super) struct Subject {
 
 impl Subject {
     pub fn of(paths: &[String]) -> Self {
-        Self { paths: paths.to_vec(), ..Self::default() }
+        Self {
+            paths: paths.to_vec(),
+            ..Self::default()
+        }
     }
 }
 

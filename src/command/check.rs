@@ -19,20 +19,40 @@ pub(super) fn run(inputs: &Inputs, args: &CheckArgs, colour: bool) -> Result<Ans
     } else {
         // The process ends next, and freeing a large model object by object takes a tenth of the run.
         let summary = std::mem::ManuallyDrop::new(inputs.analyse(&args.subject)?).summary();
-        vec![Checked { path: args.subject.paths.join(", "), summary: Ok(summary) }]
+        vec![Checked {
+            path: args.subject.paths.join(", "),
+            summary: Ok(summary),
+        }]
     };
     let exit = exit(&checked, gate);
     let paint = Paint(colour);
     let text = match (args.format, &checked[..]) {
         (CheckFormat::Sarif, _) => render::sarif(&checked),
         (CheckFormat::Junit, _) => render::junit(&checked, gate),
-        (CheckFormat::Text, [Checked { summary: Ok(one), .. }]) if !args.each => {
-            render::text::check(one, gate, args.all, paint)
-        }
-        (CheckFormat::Json, [Checked { summary: Ok(one), .. }]) if !args.each => to_json(one),
-        (CheckFormat::Markdown, [Checked { summary: Ok(one), .. }]) if !args.each => {
-            render::markdown::check(one, gate)
-        }
+        (
+            CheckFormat::Text,
+            [
+                Checked {
+                    summary: Ok(one), ..
+                },
+            ],
+        ) if !args.each => render::text::check(one, gate, args.all, paint),
+        (
+            CheckFormat::Json,
+            [
+                Checked {
+                    summary: Ok(one), ..
+                },
+            ],
+        ) if !args.each => to_json(one),
+        (
+            CheckFormat::Markdown,
+            [
+                Checked {
+                    summary: Ok(one), ..
+                },
+            ],
+        ) if !args.each => render::markdown::check(one, gate),
         (CheckFormat::Text, _) => render::text::each(&EachDocument::new(checked), paint),
         (CheckFormat::Json, _) => to_json(&EachDocument::new(checked)),
         (CheckFormat::Markdown, _) => render::markdown::each(&EachDocument::new(checked)),
@@ -42,10 +62,12 @@ pub(super) fn run(inputs: &Inputs, args: &CheckArgs, colour: bool) -> Result<Ans
 
 fn exit(checked: &[Checked], gate: Gate) -> Exit {
     let summaries = || checked.iter().map(|checked| checked.summary.as_ref());
-    let fails = |summary: &SummaryDocument| summary.findings.iter().any(|finding| gate.fails(finding));
+    let fails =
+        |summary: &SummaryDocument| summary.findings.iter().any(|finding| gate.fails(finding));
     if summaries().flatten().any(fails) {
         Exit::Findings
-    } else if summaries().any(|summary| summary.map_or(true, |summary| gate.is_incomplete(summary))) {
+    } else if summaries().any(|summary| summary.map_or(true, |summary| gate.is_incomplete(summary)))
+    {
         Exit::Incomplete
     } else {
         Exit::Done
@@ -65,16 +87,23 @@ fn each(inputs: &Inputs, subject: &Subject) -> Result<Vec<Checked>> {
         }
     }
     let checked = inputs.host.each(&paths, &|path| {
-        let subject = Subject { paths: vec![path.to_owned()], ..subject.clone() };
+        let subject = Subject {
+            paths: vec![path.to_owned()],
+            ..subject.clone()
+        };
         Checked {
             path: path.to_owned(),
             summary: inputs.analyse(&subject).map(|analysis| analysis.summary()),
         }
     });
-    let errors: Vec<_> = checked.iter().filter_map(|checked| checked.summary.as_ref().err()).collect();
+    let errors: Vec<_> = checked
+        .iter()
+        .filter_map(|checked| checked.summary.as_ref().err())
+        .collect();
     // A wrong configuration or argument is the caller's mistake, not a bad file.
-    if let Some(mistake) =
-        errors.iter().find(|error| matches!(error.code(), ErrorCode::Config | ErrorCode::Usage))
+    if let Some(mistake) = errors
+        .iter()
+        .find(|error| matches!(error.code(), ErrorCode::Config | ErrorCode::Usage))
     {
         return Err((*mistake).clone());
     }

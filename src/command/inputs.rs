@@ -24,17 +24,28 @@ pub(super) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(host: &'a dyn Host, common: &'a Common) -> Self {
-        Self { host, common, read: Mutex::default() }
+        Self {
+            host,
+            common,
+            read: Mutex::default(),
+        }
     }
 
     /// Paths as the user typed them, in the form that a file source takes.
     pub fn paths(&self, typed: &[String]) -> Result<Vec<String>> {
         // A file source takes it for the current folder, and a version compared with itself passes any gate.
         if typed.iter().any(String::is_empty) {
-            return Err(usage("A path is empty. If it comes from a variable, check that it is set."));
+            return Err(usage(
+                "A path is empty. If it comes from a variable, check that it is set.",
+            ));
         }
-        let path =
-            |path: &String| if self.host.is_windows() { path.replace('\\', "/") } else { path.clone() };
+        let path = |path: &String| {
+            if self.host.is_windows() {
+                path.replace('\\', "/")
+            } else {
+                path.clone()
+            }
+        };
         Ok(typed.iter().map(path).collect())
     }
 
@@ -54,8 +65,15 @@ impl<'a> Inputs<'a> {
             .verify(self.common.verify);
         options.today.clone_from(&self.common.today);
         options.stage.clone_from(&subject.stage);
-        let config = match self.common.config.clone().or_else(|| self.find_config(paths.first()?)) {
-            Some(path) => self.read_config(&path).map_err(|error| error.in_file(&path))?,
+        let config = match self
+            .common
+            .config
+            .clone()
+            .or_else(|| self.find_config(paths.first()?))
+        {
+            Some(path) => self
+                .read_config(&path)
+                .map_err(|error| error.in_file(&path))?,
             None => Config::default(),
         };
         Analysis::open_configured(self, &paths, &adjust(options), config)
@@ -72,17 +90,23 @@ impl<'a> Inputs<'a> {
 
     fn read_config(&self, path: &str) -> Result<Config> {
         let mut bytes = Vec::new();
-        self.open(path)?.take(PART_BYTES + 1).read_to_end(&mut bytes)?;
+        self.open(path)?
+            .take(PART_BYTES + 1)
+            .read_to_end(&mut bytes)?;
         if bytes.len() as u64 > PART_BYTES {
-            return Err(Error::too_large("The configuration", crate::text::bytes(PART_BYTES)));
+            return Err(Error::too_large(
+                "The configuration",
+                crate::text::bytes(PART_BYTES),
+            ));
         }
         Config::from_bytes(&bytes, &checks::ids())
     }
 
     /// Whether `path` is an existing Power BI file or a part of a project. Not all of a project's files are read.
     pub fn is_power_bi_file(&self, path: &str) -> bool {
-        const ENDINGS: [&str; 9] =
-            [".pbix", ".pbit", ".pbip", ".pbir", ".pbism", ".tmdl", ".bim", ".abf", ".vpax"];
+        const ENDINGS: [&str; 9] = [
+            ".pbix", ".pbit", ".pbip", ".pbir", ".pbism", ".tmdl", ".bim", ".abf", ".vpax",
+        ];
         self.host.canonical(path).is_ok_and(|path| {
             let path = path.to_ascii_lowercase();
             ENDINGS.iter().any(|ending| path.ends_with(ending))
@@ -91,9 +115,12 @@ impl<'a> Inputs<'a> {
 
     /// Whether `path` is, by any route, a file that has been read.
     pub fn was_read(&self, path: &str) -> bool {
-        let Ok(path) = self.host.canonical(path) else { return false };
+        let Ok(path) = self.host.canonical(path) else {
+            return false;
+        };
         let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        read.iter().any(|input| self.host.canonical(input).is_ok_and(|input| input == path))
+        read.iter()
+            .any(|input| self.host.canonical(input).is_ok_and(|input| input == path))
     }
 }
 
@@ -107,11 +134,21 @@ impl FileSource for Inputs<'_> {
     }
 
     fn folder_name(&self, folder: &str) -> Option<String> {
-        Some(self.host.canonical(folder).ok()?.rsplit('/').next()?.to_owned())
+        Some(
+            self.host
+                .canonical(folder)
+                .ok()?
+                .rsplit('/')
+                .next()?
+                .to_owned(),
+        )
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        self.read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(path.to_owned());
         self.host.open(path)
     }
 }

@@ -59,20 +59,34 @@ struct Answer {
 
 impl From<String> for Answer {
     fn from(text: String) -> Self {
-        Self { text, exit: Exit::Done }
+        Self {
+            text,
+            exit: Exit::Done,
+        }
     }
 }
 
 /// Runs one command line, given without the program's name.
 pub(crate) fn run(host: &dyn Host, args: Vec<String>) -> Printed {
-    let done = |stdout, exit| Printed { stdout, stderr: String::new(), exit };
-    let failed = |stderr| Printed { stdout: String::new(), stderr, exit: Exit::Failed };
+    let done = |stdout, exit| Printed {
+        stdout,
+        stderr: String::new(),
+        exit,
+    };
+    let failed = |stderr| Printed {
+        stdout: String::new(),
+        stderr,
+        exit: Exit::Failed,
+    };
     match Arguments::try_parse_from(std::iter::once("pbix-preflight".to_owned()).chain(args)) {
         Err(usage) if usage.use_stderr() => failed(usage.to_string()),
         Err(help) => done(help.to_string(), Exit::Done),
         Ok(arguments) => match answer(host, &arguments) {
             Ok(Answer { text, exit }) => done(text, exit),
-            Err(error) => failed(format!("error: {}\n", escape::terminal_lines(&error.to_string()))),
+            Err(error) => failed(format!(
+                "error: {}\n",
+                escape::terminal_lines(&error.to_string())
+            )),
         },
     }
 }
@@ -90,15 +104,20 @@ fn answer(host: &dyn Host, arguments: &Arguments) -> Result<Answer> {
         Command::Plan(args) => query::plan(&inputs, args, colour)?.into(),
         Command::Explain(args) => query::explain(args, colour)?.into(),
     };
-    let Some(output) = &arguments.common.output else { return Ok(answer) };
+    let Some(output) = &arguments.common.output else {
+        return Ok(answer);
+    };
     if inputs.was_read(output) {
-        return Err(usage("It is one of the inputs, which are never written. Choose another --output.")
-            .in_file(output));
+        return Err(usage(
+            "It is one of the inputs, which are never written. Choose another --output.",
+        )
+        .in_file(output));
     }
     if inputs.is_power_bi_file(output) {
-        return Err(
-            usage("It is a Power BI file, which is never written. Choose another --output.").in_file(output)
-        );
+        return Err(usage(
+            "It is a Power BI file, which is never written. Choose another --output.",
+        )
+        .in_file(output));
     }
     let unwritten = |error| {
         format!(
@@ -107,7 +126,10 @@ fn answer(host: &dyn Host, arguments: &Arguments) -> Result<Answer> {
     };
     host.save(output, &answer.text)
         .map_err(|error| Error::new(ErrorCode::Io, unwritten(error)).in_file(output))?;
-    Ok(Answer { text: String::new(), ..answer })
+    Ok(Answer {
+        text: String::new(),
+        ..answer
+    })
 }
 
 fn usage(message: impl Into<String>) -> Error {

@@ -25,9 +25,18 @@ pub(super) fn plan(inputs: &Inputs, args: &PlanArgs, colour: bool) -> Result<Str
 
 pub(super) fn impact(inputs: &Inputs, args: &ImpactArgs, colour: bool) -> Result<String> {
     let analysis = inputs.analyse(&Subject::of(&args.paths))?;
-    let deleted = args.object.iter().chain(&args.delete).map(|name| (name.as_str(), Action::Delete));
-    let changes: Vec<_> =
-        deleted.chain(args.rename.iter().map(|name| (name.as_str(), Action::Rename))).collect();
+    let deleted = args
+        .object
+        .iter()
+        .chain(&args.delete)
+        .map(|name| (name.as_str(), Action::Delete));
+    let changes: Vec<_> = deleted
+        .chain(
+            args.rename
+                .iter()
+                .map(|name| (name.as_str(), Action::Rename)),
+        )
+        .collect();
     let impact = match &args.object {
         Some(name) if args.upstream => analysis.upstream(name)?,
         _ => analysis.what_if(&changes)?,
@@ -39,7 +48,11 @@ pub(super) fn impact(inputs: &Inputs, args: &ImpactArgs, colour: bool) -> Result
 }
 
 pub(super) fn unused(inputs: &Inputs, args: &UnusedArgs, colour: bool) -> Result<String> {
-    let unused = inputs.analyse_with(&Subject::of(&args.paths), |options| options.keep(&args.keep))?.unused();
+    let unused = inputs
+        .analyse_with(&Subject::of(&args.paths), |options| {
+            options.keep(&args.keep)
+        })?
+        .unused();
     Ok(match args.format {
         UnusedFormat::Text => text::unused(&unused, Paint(colour)),
         UnusedFormat::Json => to_json(&unused),
@@ -50,16 +63,26 @@ pub(super) fn unused(inputs: &Inputs, args: &UnusedArgs, colour: bool) -> Result
 pub(super) fn diff(inputs: &Inputs, args: &DiffArgs, colour: bool) -> Result<String> {
     let open = |reports: &[String]| {
         let paths = std::iter::once(&args.new).chain(reports).cloned().collect();
-        inputs.analyse(&Subject { paths, baseline: vec![args.old.clone()], ..Subject::default() })
+        inputs.analyse(&Subject {
+            paths,
+            baseline: vec![args.old.clone()],
+            ..Subject::default()
+        })
     };
     let mut analysis = open(&args.report)?;
     // Such a report is tested anyway. Opened beside the new version, it would bring the old model along and read that.
-    let others: Vec<_> =
-        args.report.iter().filter(|path| !opens_old_model(inputs, &analysis, path)).cloned().collect();
+    let others: Vec<_> = args
+        .report
+        .iter()
+        .filter(|path| !opens_old_model(inputs, &analysis, path))
+        .cloned()
+        .collect();
     if others.len() < args.report.len() {
         analysis = open(&others)?;
     }
-    let diff = analysis.diff().ok_or_else(|| usage("Name the old version."))?;
+    let diff = analysis
+        .diff()
+        .ok_or_else(|| usage("Name the old version."))?;
     Ok(match args.format {
         DiffFormat::Text => text::diff(&diff, Paint(colour)),
         DiffFormat::Json => to_json(&diff),
@@ -69,19 +92,34 @@ pub(super) fn diff(inputs: &Inputs, args: &DiffArgs, colour: bool) -> Result<Str
 
 /// Whether `path` names a model of the old version, or a report that comes with one.
 fn opens_old_model(inputs: &Inputs, analysis: &Analysis, path: &str) -> bool {
-    let (Some(old), Ok(path)) = (&analysis.baseline, inputs.host.canonical(path)) else { return false };
-    let is_it = |known: &String| inputs.host.canonical(known).is_ok_and(|known| known == path);
+    let (Some(old), Ok(path)) = (&analysis.baseline, inputs.host.canonical(path)) else {
+        return false;
+    };
+    let is_it = |known: &String| {
+        inputs
+            .host
+            .canonical(known)
+            .is_ok_and(|known| known == path)
+    };
     let ws = &old.workspace;
     // A project's input stands for its model and every report of that.
     let mut with_model = ws.models.iter().flat_map(|model| {
-        let reports = ws.reports.iter().filter(move |report| report.input == model.input);
-        reports.map(|report| &report.path).chain([&model.path, &ws.inputs[model.input as usize].path])
+        let reports = ws
+            .reports
+            .iter()
+            .filter(move |report| report.input == model.input);
+        reports
+            .map(|report| &report.path)
+            .chain([&model.path, &ws.inputs[model.input as usize].path])
     });
     with_model.any(is_it)
 }
 
 pub(super) fn export(inputs: &Inputs, args: &ExportArgs) -> Result<String> {
-    let options = ExportOptions { object: args.object.clone(), anonymous: args.anonymous };
+    let options = ExportOptions {
+        object: args.object.clone(),
+        anonymous: args.anonymous,
+    };
     inputs.analyse(&args.subject)?.export(args.format, &options)
 }
 
@@ -89,20 +127,33 @@ pub(super) fn explain(args: &ExplainArgs, colour: bool) -> Result<String> {
     let find = |id: &String| {
         checks::find(id).ok_or_else(|| {
             let remedy = nearest(id, checks::ids())
-                .map_or("`explain` alone lists them.".to_owned(), |near| format!("Did you mean {near}?"));
+                .map_or("`explain` alone lists them.".to_owned(), |near| {
+                    format!("Did you mean {near}?")
+                });
             usage(format!("There is no check called {id}. {remedy}"))
         })
     };
     let entry = |(stage, check): (&str, &Check)| {
-        let Check { id, severity, title, finds, why, fix, sources, .. } = check;
+        let Check {
+            id,
+            severity,
+            title,
+            finds,
+            why,
+            fix,
+            sources,
+            ..
+        } = check;
         serde_json::json!({
             "id": id, "stage": stage, "severity": severity, "title": title, "summary": finds, "why": why, "fix": fix, "sources": sources,
         })
     };
-    Ok(match (args.check.as_ref().map(find).transpose()?, args.format) {
-        (None, TextOrJson::Text) => text::catalogue(Paint(colour)),
-        (None, TextOrJson::Json) => to_json(&checks::all().map(entry).collect::<Vec<_>>()),
-        (Some((stage, check)), TextOrJson::Text) => text::explain(stage, check, Paint(colour)),
-        (Some(found), TextOrJson::Json) => to_json(&[entry(found)]),
-    })
+    Ok(
+        match (args.check.as_ref().map(find).transpose()?, args.format) {
+            (None, TextOrJson::Text) => text::catalogue(Paint(colour)),
+            (None, TextOrJson::Json) => to_json(&checks::all().map(entry).collect::<Vec<_>>()),
+            (Some((stage, check)), TextOrJson::Text) => text::explain(stage, check, Paint(colour)),
+            (Some(found), TextOrJson::Json) => to_json(&[entry(found)]),
+        },
+    )
 }

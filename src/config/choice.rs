@@ -62,15 +62,19 @@ pub(super) fn read<'de, T: Choice, D: Deserializer<'de>>(deserializer: D) -> Res
     let written = String::deserialize(deserializer)?;
     let word = written.trim().replace([' ', '_'], "-");
     let all = T::all();
-    all.iter().copied().find(|choice| choice.word().eq_ignore_ascii_case(&word)).ok_or_else(|| {
-        let words: Vec<&str> = all.iter().map(|choice| choice.word()).collect();
-        let hint = nearest(&word, words.iter().copied()).map(|word| format!(" Did you mean \"{word}\"?"));
-        serde::de::Error::custom(format!(
-            "\"{written}\" is not one of the choices.{} Write one of: {}.",
-            hint.unwrap_or_default(),
-            words.join(", ")
-        ))
-    })
+    all.iter()
+        .copied()
+        .find(|choice| choice.word().eq_ignore_ascii_case(&word))
+        .ok_or_else(|| {
+            let words: Vec<&str> = all.iter().map(|choice| choice.word()).collect();
+            let hint = nearest(&word, words.iter().copied())
+                .map(|word| format!(" Did you mean \"{word}\"?"));
+            serde::de::Error::custom(format!(
+                "\"{written}\" is not one of the choices.{} Write one of: {}.",
+                hint.unwrap_or_default(),
+                words.join(", ")
+            ))
+        })
 }
 
 impl Choice for Capacity {
@@ -83,7 +87,11 @@ impl Choice for Capacity {
     }
 
     fn label(self) -> String {
-        if self == Self::Shared { "Shared (Pro)".into() } else { self.to_string() }
+        if self == Self::Shared {
+            "Shared (Pro)".into()
+        } else {
+            self.to_string()
+        }
     }
 }
 

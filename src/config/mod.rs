@@ -168,13 +168,17 @@ impl Config {
 
     /// Whether the profile or a list of stages says that there is a deployment pipeline.
     pub fn has_pipeline(&self) -> Option<bool> {
-        self.profile.pipeline.or((!self.stage.is_empty()).then_some(true))
+        self.profile
+            .pipeline
+            .or((!self.stage.is_empty()).then_some(true))
     }
 
     /// Whether both have the same stages with the same rules, whatever their profiles.
     pub fn has_rules_of(&self, other: &Self) -> bool {
         let same = |(a, b): (&PipelineStage, &PipelineStage)| {
-            a.name == b.name && a.parameter_rule == b.parameter_rule && a.source_rule == b.source_rule
+            a.name == b.name
+                && a.parameter_rule == b.parameter_rule
+                && a.source_rule == b.source_rule
         };
         self.stage.len() == other.stage.len() && self.stage.iter().zip(&other.stage).all(same)
     }
@@ -200,20 +204,29 @@ impl Config {
             };
             closeness.zip(answer(rule))
         });
-        answers.max_by_key(|(closeness, _)| *closeness).map(|(_, answer)| answer)
+        answers
+            .max_by_key(|(closeness, _)| *closeness)
+            .map(|(_, answer)| answer)
     }
 
     /// The position of the stage of that name.
     pub fn stage_named(&self, name: &str) -> Result<usize> {
         let names = || self.stage.iter().map(|stage| stage.name.as_str());
-        names().position(|known| same_name(known, name)).ok_or_else(|| {
-            let remedy = match nearest(name, names()) {
-                Some(near) => format!("Did you mean \"{near}\"?"),
-                None if self.stage.is_empty() => "Describe each stage in a [[stage]] table.".into(),
-                None => format!("It has {}.", list(names(), usize::MAX)),
-            };
-            Error::new(ErrorCode::Usage, format!("preflight.toml has no stage called \"{name}\". {remedy}"))
-        })
+        names()
+            .position(|known| same_name(known, name))
+            .ok_or_else(|| {
+                let remedy = match nearest(name, names()) {
+                    Some(near) => format!("Did you mean \"{near}\"?"),
+                    None if self.stage.is_empty() => {
+                        "Describe each stage in a [[stage]] table.".into()
+                    }
+                    None => format!("It has {}.", list(names(), usize::MAX)),
+                };
+                Error::new(
+                    ErrorCode::Usage,
+                    format!("preflight.toml has no stage called \"{name}\". {remedy}"),
+                )
+            })
     }
 
     /// This configuration with the profile of one stage. The last stage is production, unless it says otherwise.
@@ -223,6 +236,9 @@ impl Config {
             production: Some(stage + 1 == self.stage.len()),
             ..Profile::default()
         };
-        Self { profile: self.profile.with(&implied).with(&self.stage[stage].profile), ..self.clone() }
+        Self {
+            profile: self.profile.with(&implied).with(&self.stage[stage].profile),
+            ..self.clone()
+        }
     }
 }

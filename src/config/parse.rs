@@ -25,7 +25,10 @@ struct Mistake<'a> {
 }
 
 fn mistake<'a>(path: &[Step<'a>], message: impl Into<String>) -> Result<(), Mistake<'a>> {
-    Err(Mistake { path: path.to_vec(), message: message.into() })
+    Err(Mistake {
+        path: path.to_vec(),
+        message: message.into(),
+    })
 }
 
 impl Config {
@@ -37,17 +40,31 @@ impl Config {
     /// `checks` holds the id of every check.
     pub fn parse(text: &str, checks: &[&str]) -> Result<Self> {
         // TOML refuses a bare carriage return, which some editors end a line with.
-        let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = &text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let mut config: Self = toml::from_str(text).map_err(|error| {
             let offset = error.span().map(|span| span.start);
             let line = offset.and_then(|offset| text.lines().nth(line_number(text, offset) - 1));
-            located(text, offset, &reword(error.message(), line.unwrap_or_default()))
+            located(
+                text,
+                offset,
+                &reword(error.message(), line.unwrap_or_default()),
+            )
         })?;
         if let Err(Mistake { path, message }) = config.validate(checks) {
             return Err(located(text, offset_of(text, &path), &message));
         }
-        config.checks = config.checks.into_iter().map(|(id, level)| (check_id(&id), level)).collect();
-        config.suppress.iter_mut().for_each(|suppression| suppression.check = check_id(&suppression.check));
+        config.checks = config
+            .checks
+            .into_iter()
+            .map(|(id, level)| (check_id(&id), level))
+            .collect();
+        config
+            .suppress
+            .iter_mut()
+            .for_each(|suppression| suppression.check = check_id(&suppression.check));
         Ok(config)
     }
 
@@ -62,13 +79,19 @@ impl Config {
             known_check(id, checks, &[Key("checks"), Key(id)])?;
         }
         for (index, suppression) in self.suppress.iter().enumerate() {
-            known_check(&suppression.check, checks, &[Key("suppress"), Item(index), Key("check")])?;
+            known_check(
+                &suppression.check,
+                checks,
+                &[Key("suppress"), Item(index), Key("check")],
+            )?;
         }
         self.validate_stages()
     }
 
     fn validate_stages(&self) -> Result<(), Mistake<'_>> {
-        let Some(last) = self.stage.len().checked_sub(1) else { return Ok(()) };
+        let Some(last) = self.stage.len().checked_sub(1) else {
+            return Ok(());
+        };
         let (fewest, most) = (FACTS.fewest_stages.value, FACTS.most_stages.value);
         if !(fewest..=most).contains(&(self.stage.len() as u64)) {
             let message = format!(
@@ -79,18 +102,25 @@ impl Config {
         }
         for (index, stage) in self.stage.iter().enumerate() {
             if stage.name.trim().is_empty()
-                || self.stage[..index].iter().any(|other| same_name(&other.name, &stage.name))
+                || self.stage[..index]
+                    .iter()
+                    .any(|other| same_name(&other.name, &stage.name))
             {
                 return mistake(
                     &[Key("stage"), Item(index), Key("name")],
                     "Each stage needs a name of its own.",
                 );
             }
-            if let Some(idle) =
-                stage.source_rule.iter().position(|rule| rule.to.is_none() && rule.to_database.is_none())
+            if let Some(idle) = stage
+                .source_rule
+                .iter()
+                .position(|rule| rule.to.is_none() && rule.to_database.is_none())
             {
                 let path = [Key("stage"), Item(index), Key("source-rule"), Item(idle)];
-                return mistake(&path, "This rule changes nothing. Add `to`, `to-database` or both.");
+                return mistake(
+                    &path,
+                    "This rule changes nothing. Add `to`, `to-database` or both.",
+                );
             }
         }
         Ok(())
@@ -110,7 +140,10 @@ fn known_check<'a>(written: &str, checks: &[&str], path: &[Step<'a>]) -> Result<
         Some(near) => format!("Did you mean `{near}`?"),
         None => "`pbix-preflight explain` lists them.".into(),
     };
-    mistake(path, format!("There is no check called `{written}`. {remedy}"))
+    mistake(
+        path,
+        format!("There is no check called `{written}`. {remedy}"),
+    )
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -122,14 +155,19 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
         // Text that is not UTF-8 comes from a Western Windows code page, whose letters are those of Latin-1.
-        _ => {
-            str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from)
-        }
+        _ => str::from_utf8(bytes).map_or_else(
+            |_| bytes.iter().copied().map(char::from).collect(),
+            Cow::from,
+        ),
     }
 }
 
 fn line_number(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    text.bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
+        + 1
 }
 
 fn located(text: &str, offset: Option<usize>, message: &str) -> Error {
@@ -155,10 +193,16 @@ fn reword(message: &str, line: &str) -> String {
         return unknown_key(key, &quoted.collect::<Vec<_>>());
     }
     if message.starts_with("missing field") {
-        return format!("This table needs the key `{}`.", quoted.next().unwrap_or_default());
+        return format!(
+            "This table needs the key `{}`.",
+            quoted.next().unwrap_or_default()
+        );
     }
     if message.starts_with("invalid type") || message.starts_with("invalid value") {
-        let wanted = match message.rsplit_once("expected ").map_or("", |(_, wanted)| wanted) {
+        let wanted = match message
+            .rsplit_once("expected ")
+            .map_or("", |(_, wanted)| wanted)
+        {
             "a boolean" => "true or false, without quotes",
             "u32" | "u64" => "a whole number of 0 or more, without quotes",
             "a string" => "text in quotes",
@@ -188,7 +232,11 @@ fn reword(message: &str, line: &str) -> String {
 }
 
 fn unknown_key(key: &str, known: &[&str]) -> String {
-    let is_question = || Question::form().iter().any(|question| question.key.key() == key);
+    let is_question = || {
+        Question::form()
+            .iter()
+            .any(|question| question.key.key() == key)
+    };
     let remedy = match nearest(&key.replace('_', "-"), known.iter().copied()) {
         Some(near) => format!("Did you mean `{near}`?"),
         None if is_question() => "It belongs under [profile].".into(),

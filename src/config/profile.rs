@@ -2,7 +2,7 @@
 
 use super::choice::{Choice, choice};
 use super::section;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::service::facts::Capacity;
 
 choice! { Licence {
@@ -171,12 +171,19 @@ impl Profile {
     pub fn is_utc(&self) -> Option<bool> {
         let zone = self.time_zone.as_ref()?.trim().to_ascii_uppercase();
         let zone = zone.trim_start_matches("ETC/");
-        let offset = ["UTC", "GMT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
-        Some(offset.chars().all(|c| matches!(c, '+' | '-' | '0' | ':' | ' ')))
+        let offset = ["UTC", "GMT", "Z"]
+            .iter()
+            .find_map(|name| zone.strip_prefix(name))
+            .unwrap_or(zone);
+        Some(
+            offset
+                .chars()
+                .all(|c| matches!(c, '+' | '-' | '0' | ':' | ' ')),
+        )
     }
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FormQuestion {
     pub key: Question,
     pub group: &'static str,
@@ -185,7 +192,7 @@ pub(crate) struct FormQuestion {
 }
 
 /// How a question is answered.
-#[apply(json)]
+#[apply(json_output)]
 #[serde(tag = "kind")]
 pub(crate) enum FormAnswer {
     Choice { choices: Vec<FormChoice> },
@@ -195,7 +202,7 @@ pub(crate) enum FormAnswer {
     List,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FormChoice {
     pub value: &'static str,
     pub label: String,
@@ -207,8 +214,13 @@ trait Answer {
 
 impl<T: Choice> Answer for T {
     fn form() -> FormAnswer {
-        let describe = |choice: T| FormChoice { value: choice.word(), label: choice.label() };
-        FormAnswer::Choice { choices: T::all().into_iter().map(describe).collect() }
+        let describe = |choice: T| FormChoice {
+            value: choice.word(),
+            label: choice.label(),
+        };
+        FormAnswer::Choice {
+            choices: T::all().into_iter().map(describe).collect(),
+        }
     }
 }
 

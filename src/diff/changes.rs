@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use super::Version;
 use super::matching::Matches;
 use super::properties::{self, Form, Property};
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::lineage::Node;
 use crate::model::{Connection, Kind, Object};
-use crate::order::Order;
 
 /// What became of an object.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum ChangeKind {
     /// Only the old version has it.
@@ -61,22 +60,37 @@ pub(super) fn list(old: Version, new: Version, matches: &Matches) -> Vec<Change>
         inferred: false,
         details: Vec::new(),
     };
-    let removed = listed(old).filter(|node| stands_alone(old, new, node, &|object| matches.new_of(object)));
-    let added = listed(new).filter(|node| stands_alone(new, old, node, &|object| matches.old_of(object)));
-    let kept = listed(new).filter_map(|node| compare(old, new, matches, matches.old_of(node.object)?, node));
-    let mut changes: Vec<_> = removed.map(|node| alone(old, node, ChangeKind::Removed)).collect();
-    changes.extend(added.map(|node| alone(new, node, ChangeKind::Added)).chain(kept));
-    changes.order_by(|a, b| (a.kind, &a.name, a.change).cmp(&(b.kind, &b.name, b.change)));
+    let removed =
+        listed(old).filter(|node| stands_alone(old, new, node, &|object| matches.new_of(object)));
+    let added =
+        listed(new).filter(|node| stands_alone(new, old, node, &|object| matches.old_of(object)));
+    let kept = listed(new)
+        .filter_map(|node| compare(old, new, matches, matches.old_of(node.object)?, node));
+    let mut changes: Vec<_> = removed
+        .map(|node| alone(old, node, ChangeKind::Removed))
+        .collect();
+    changes.extend(
+        added
+            .map(|node| alone(new, node, ChangeKind::Added))
+            .chain(kept),
+    );
+    changes.sort_by(|a, b| (a.kind, &a.name, a.change).cmp(&(b.kind, &b.name, b.change)));
     changes
 }
 
 /// The objects that authors make. Auto date tables come and go with their date column, which tells of them.
 fn listed(version: Version<'_>) -> impl Iterator<Item = &Node> {
-    version.lineage.graph.nodes().filter(move |node| match node.object {
-        Object::SourceTable(_) | Object::SourceColumn(_) => false,
-        Object::Relationship(id) => !version.lineage.joins.is_automatic(id),
-        object => object.table().is_none_or(|table| !version.workspace[table].is_auto_date()),
-    })
+    version
+        .lineage
+        .graph
+        .nodes()
+        .filter(move |node| match node.object {
+            Object::SourceTable(_) | Object::SourceColumn(_) => false,
+            Object::Relationship(id) => !version.lineage.joins.is_automatic(id),
+            object => object
+                .table()
+                .is_none_or(|table| !version.workspace[table].is_auto_date()),
+        })
 }
 
 /// Whether an object that the other version lacks is a change of its own, and not a part of a larger one.
@@ -95,10 +109,17 @@ fn stands_alone(
         Some(Object::Report(report)) => !other.workspace[report].partial,
         found => found.is_some(),
     };
-    let root = node.object.model().map(Object::Model).or(node.object.report().map(Object::Report));
+    let root = node
+        .object
+        .model()
+        .map(Object::Model)
+        .or(node.object.report().map(Object::Report));
     let nothing_unread = other.workspace.gaps.is_empty();
     match node.object {
-        Object::Source(id) => own.lineage.m[id].calls.iter().any(|call| is_whole(call.query.model().into())),
+        Object::Source(id) => own.lineage.m[id]
+            .calls
+            .iter()
+            .any(|call| is_whole(call.query.model().into())),
         Object::Model(_) => nothing_unread,
         // A thin report is only there to be tested, and a file that holds just a model says nothing of reports.
         Object::Report(id) => {
@@ -114,13 +135,23 @@ fn stands_alone(
     }
 }
 
-fn compare(old: Version, new: Version, matches: &Matches, was: Object, node: &Node) -> Option<Change> {
+fn compare(
+    old: Version,
+    new: Version,
+    matches: &Matches,
+    was: Object,
+    node: &Node,
+) -> Option<Change> {
     let label = |object| new.lineage.graph.label(object);
     let before = properties::of(old, was, &|object| matches.new_of(object).map(label));
-    let after = properties::of(new, node.object, &|object| matches.old_of(object).map(|_| label(object)));
+    let after = properties::of(new, node.object, &|object| {
+        matches.old_of(object).map(|_| label(object))
+    });
     let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
-    let details: Vec<_> =
-        names.into_iter().filter_map(|name| detail(name, before.get(name), after.get(name))).collect();
+    let details: Vec<_> = names
+        .into_iter()
+        .filter_map(|name| detail(name, before.get(name), after.get(name)))
+        .collect();
 
     let old_node = old.lineage.graph.node(was);
     let renamed = match node.object {
@@ -138,7 +169,11 @@ fn compare(old: Version, new: Version, matches: &Matches, was: Object, node: &No
         _ => old_node.name != node.name,
     };
     (renamed || !details.is_empty()).then(|| Change {
-        change: if renamed { ChangeKind::Renamed } else { ChangeKind::Modified },
+        change: if renamed {
+            ChangeKind::Renamed
+        } else {
+            ChangeKind::Modified
+        },
         kind: node.kind,
         old: Some(was),
         new: Some(node.object),
@@ -163,7 +198,18 @@ fn detail(name: &str, old: Option<&Property>, new: Option<&Property>) -> Option<
         Form::Hash(noun) if !value.is_empty() => format!("{article} {noun}"),
         _ => value.to_owned(),
     };
-    let (old, new) =
-        (shown(old_value, "a"), shown(new_value, if old_value.is_empty() { "a" } else { "another" }));
-    Some(Detail { property: name.to_owned(), old, new, code: form == Form::Code, alters })
+    let (old, new) = (
+        shown(old_value, "a"),
+        shown(
+            new_value,
+            if old_value.is_empty() { "a" } else { "another" },
+        ),
+    );
+    Some(Detail {
+        property: name.to_owned(),
+        old,
+        new,
+        code: form == Form::Code,
+        alters,
+    })
 }

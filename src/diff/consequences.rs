@@ -8,7 +8,9 @@ use super::matching::Matches;
 use super::{Change, ChangeKind, Diff, Version};
 use crate::lineage::report::{Resolution, Resolver, owners};
 use crate::lineage::{Action, Effect};
-use crate::model::*;
+use crate::model::{
+    DaxPart, DaxSite, Direction, EngineState, Kind, Object, ReferenceClass, Visual, VisualId,
+};
 use crate::text::{fold, qualified};
 
 /// A visual that will read the new model.
@@ -48,23 +50,29 @@ struct Need {
 fn needs(old: Version, new: Version, matches: &Matches) -> Vec<Need> {
     let resolver = |version, model, report| {
         let Version { workspace, lineage } = version;
-        Resolver { workspace, names: &lineage.names, model: Option::and_then(model, Object::model), report }
-    };
-    let mut needs = Vec::new();
-    let mut add = |own: Version, report, shown: fn(VisualId) -> Shown, before: Resolver, after: Resolver| {
-        for owner in owners(own.workspace, report) {
-            let live = own
-                .workspace
-                .references(owner)
-                .iter()
-                .filter(|reference| reference.class == ReferenceClass::Live);
-            needs.extend(live.map(|reference| Need {
-                visuals: visuals_under(own, owner).into_iter().map(shown).collect(),
-                old: before.resolve(&reference.field),
-                new: after.resolve(&reference.field),
-            }));
+        Resolver {
+            workspace,
+            names: &lineage.names,
+            model: Option::and_then(model, Object::model),
+            report,
         }
     };
+    let mut needs = Vec::new();
+    let mut add =
+        |own: Version, report, shown: fn(VisualId) -> Shown, before: Resolver, after: Resolver| {
+            for owner in owners(own.workspace, report) {
+                let live = own
+                    .workspace
+                    .references(owner)
+                    .iter()
+                    .filter(|reference| reference.class == ReferenceClass::Live);
+                needs.extend(live.map(|reference| Need {
+                    visuals: visuals_under(own, owner).into_iter().map(shown).collect(),
+                    old: before.resolve(&reference.field),
+                    new: after.resolve(&reference.field),
+                }));
+            }
+        };
     for (report, _) in new.workspace.reports() {
         let model = new.workspace.model_of(report).map(Object::from);
         let was = matches.old_of(report.into()).and_then(Object::report);
@@ -76,8 +84,10 @@ fn needs(old: Version, new: Version, matches: &Matches) -> Vec<Need> {
             resolver(new, model, Some(report)),
         );
     }
-    for (report, _) in
-        old.workspace.reports().filter(|(report, _)| matches.new_of((*report).into()).is_none())
+    for (report, _) in old
+        .workspace
+        .reports()
+        .filter(|(report, _)| matches.new_of((*report).into()).is_none())
     {
         let model = old.workspace.model_of(report).map(Object::from);
         add(
@@ -119,9 +129,16 @@ fn reached(
 ) -> BTreeSet<Shown> {
     let changes: Vec<_> = roots.iter().map(|root| (*root, Action::Delete)).collect();
     let impact = new.lineage.what_if(new.workspace, &changes);
-    let affected = impact.affected.iter().filter(|found| counts(found.effect, found.reached.certain));
+    let affected = impact
+        .affected
+        .iter()
+        .filter(|found| counts(found.effect, found.reached.certain));
     let mut visuals = BTreeSet::new();
-    for object in roots.iter().copied().chain(affected.map(|found| found.reached.object)) {
+    for object in roots
+        .iter()
+        .copied()
+        .chain(affected.map(|found| found.reached.object))
+    {
         visuals.extend(users.get(&object).into_iter().flatten());
         if let Object::Visual(visual) = object {
             visuals.insert(Shown::New(visual));
@@ -133,26 +150,45 @@ fn reached(
 /// The new graph lacks the reports that are left behind, so their uses are kept apart.
 fn left_users(needs: &[Need]) -> HashMap<Object, Vec<Shown>> {
     let mut users: HashMap<Object, Vec<Shown>> = HashMap::default();
-    for need in needs.iter().filter(|need| matches!(need.visuals.first(), Some(Shown::Left(_)))) {
-        need.new.objects.iter().for_each(|object| users.entry(*object).or_default().extend(&need.visuals));
+    for need in needs
+        .iter()
+        .filter(|need| matches!(need.visuals.first(), Some(Shown::Left(_))))
+    {
+        need.new
+            .objects
+            .iter()
+            .for_each(|object| users.entry(*object).or_default().extend(&need.visuals));
     }
     users
 }
 
-pub(super) fn breaks(old: Version, new: Version, matches: &Matches, changes: &[Change]) -> Vec<Break> {
+pub(super) fn breaks(
+    old: Version,
+    new: Version,
+    matches: &Matches,
+    changes: &[Change],
+) -> Vec<Break> {
     if changes.is_empty() {
         return Vec::new();
     }
     let causes = Causes::new(old, changes);
     let needs = needs(old, new, matches);
     let mut breaks = BTreeSet::new();
-    for need in needs.iter().filter(|need| need.new.is_missing() && need.old.object().is_some()) {
+    for need in needs
+        .iter()
+        .filter(|need| need.new.is_missing() && need.old.object().is_some())
+    {
         let cause = causes.of_lost(&need.old.objects);
-        breaks.extend(need.visuals.iter().map(|visual| Break { cause, visual: *visual }));
+        breaks.extend(need.visuals.iter().map(|visual| Break {
+            cause,
+            visual: *visual,
+        }));
     }
     let users = left_users(&needs);
     for (cause, formulas) in newly_broken(old, new, matches, &causes) {
-        let visuals = reached(new, &formulas, &users, |effect, certain| certain && effect == Effect::Breaks);
+        let visuals = reached(new, &formulas, &users, |effect, certain| {
+            certain && effect == Effect::Breaks
+        });
         breaks.extend(visuals.into_iter().map(|visual| Break { cause, visual }));
     }
     // A visual can also be edited to name what neither version has.
@@ -163,7 +199,10 @@ pub(super) fn breaks(old: Version, new: Version, matches: &Matches, changes: &[C
             && !old.lineage.fields.is_broken(was)
             && !explained.contains(&Shown::New(is))
         {
-            breaks.insert(Break { cause: Some(position), visual: Shown::New(is) });
+            breaks.insert(Break {
+                cause: Some(position),
+                visual: Shown::New(is),
+            });
         }
     }
     breaks.into_iter().collect()
@@ -177,7 +216,10 @@ fn newly_broken(
     causes: &Causes,
 ) -> BTreeMap<Option<usize>, Vec<Object>> {
     let is_broken = |version: Version, site: DaxSite| {
-        let state = version.workspace.dax(site).map(|expression| expression.state);
+        let state = version
+            .workspace
+            .dax(site)
+            .map(|expression| expression.state);
         let lacks_a_name = || {
             version
                 .lineage
@@ -207,7 +249,9 @@ fn newly_broken(
         if blamed.is_empty() {
             blamed.extend(was.and_then(|was| causes.by_old.get(&was)));
         }
-        blamed.into_iter().for_each(|cause| broken.entry(Some(cause)).or_default().push(owner));
+        blamed
+            .into_iter()
+            .for_each(|cause| broken.entry(Some(cause)).or_default().push(owner));
     }
     broken
 }
@@ -228,7 +272,10 @@ impl<'a> Causes<'a> {
             let Some(object) = change.old else { continue };
             by_old.insert(object, position);
             if change.change != ChangeKind::Modified
-                && matches!(change.kind, Kind::Table | Kind::Column | Kind::Measure | Kind::Function)
+                && matches!(
+                    change.kind,
+                    Kind::Table | Kind::Column | Kind::Measure | Kind::Function
+                )
             {
                 for lost in std::iter::once(&object).chain(graph.children(object)) {
                     let names = [graph.label(*lost), qualified("", &graph.node(*lost).name)];
@@ -236,13 +283,19 @@ impl<'a> Causes<'a> {
                 }
             }
         }
-        Self { changes, by_old, by_name }
+        Self {
+            changes,
+            by_old,
+            by_name,
+        }
     }
 
     /// The change that took away one of the objects that a field stood for.
     fn of_lost(&self, objects: &[Object]) -> Option<usize> {
-        let with_tables =
-            objects.iter().flat_map(|object| [Some(*object), object.table().map(Object::Table)]).flatten();
+        let with_tables = objects
+            .iter()
+            .flat_map(|object| [Some(*object), object.table().map(Object::Table)])
+            .flatten();
         let touching = with_tables.filter_map(|object| self.by_old.get(&object).copied());
         touching.min_by_key(|position| self.changes[*position].change)
     }
@@ -269,9 +322,14 @@ impl Diff {
     /// The objects of the new version from which a change's effect on numbers spreads.
     fn roots(&self, old: Version, new: Version, change: &Change) -> Vec<Object> {
         let comes_or_goes = matches!(change.change, ChangeKind::Added | ChangeKind::Removed);
-        let Some(object) = change.new.or(change.old) else { return Vec::new() };
-        let (version, in_new): (_, &dyn Fn(Object) -> Option<Object>) =
-            if change.new.is_some() { (new, &Some) } else { (old, &|object| self.new_of(object)) };
+        let Some(object) = change.new.or(change.old) else {
+            return Vec::new();
+        };
+        let (version, in_new): (_, &dyn Fn(Object) -> Option<Object>) = if change.new.is_some() {
+            (new, &Some)
+        } else {
+            (old, &|object| self.new_of(object))
+        };
         let ws = version.workspace;
         let roots: Vec<Object> = match object {
             _ if !comes_or_goes && !change.details.iter().any(|detail| detail.alters) => Vec::new(),
@@ -286,15 +344,19 @@ impl Diff {
             // Its members may see other rows anywhere.
             Object::Role(id) => ws.tables(id.model).map(|(table, _)| table.into()).collect(),
             Object::CalculationItem(id) if comes_or_goes => vec![id.table.into()],
-            Object::Query(query) if comes_or_goes => query.table().map(Object::from).into_iter().collect(),
+            Object::Query(query) if comes_or_goes => {
+                query.table().map(Object::from).into_iter().collect()
+            }
             _ if comes_or_goes => Vec::new(),
-            Object::Page(_) | Object::Report(_) => {
-                visuals_under(new, object).into_iter().map(Object::from).collect()
-            }
+            Object::Page(_) | Object::Report(_) => visuals_under(new, object)
+                .into_iter()
+                .map(Object::from)
+                .collect(),
             // A slicer's selection filters the rest of its page.
-            Object::Visual(id) if ws[id].is_slicer() => {
-                visuals_under(new, id.page.into()).into_iter().map(Object::from).collect()
-            }
+            Object::Visual(id) if ws[id].is_slicer() => visuals_under(new, id.page.into())
+                .into_iter()
+                .map(Object::from)
+                .collect(),
             _ => vec![object],
         };
         roots.into_iter().filter_map(in_new).collect()

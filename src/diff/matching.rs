@@ -7,8 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Version;
 use super::properties::definition;
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{Connection, Kind, ModelId, Object, QueryId, ReportId, TableId};
 use crate::text::{fold, same_name};
 
 #[derive(Default)]
@@ -21,7 +20,11 @@ pub(super) struct Matches {
 
 impl Matches {
     pub fn new(old: Version, new: Version) -> Self {
-        let mut matcher = Matcher { old, new, matches: Self::default() };
+        let mut matcher = Matcher {
+            old,
+            new,
+            matches: Self::default(),
+        };
         let (old_roots, new_roots) = (roots(old), roots(new));
         matcher.by(&old_roots, &new_roots, |version, object| match object {
             Object::Source(id) => Some(version.lineage.m[id].key()),
@@ -59,7 +62,13 @@ impl Matches {
 }
 
 fn roots(version: Version) -> Vec<Object> {
-    version.lineage.graph.nodes().filter(|node| node.parent.is_none()).map(|node| node.object).collect()
+    version
+        .lineage
+        .graph
+        .nodes()
+        .filter(|node| node.parent.is_none())
+        .map(|node| node.object)
+        .collect()
 }
 
 fn objects<T>(items: impl Iterator<Item = (impl Into<Object>, T)>) -> Vec<Object> {
@@ -82,16 +91,24 @@ impl<'a> Matcher<'a> {
     ) -> Vec<Object> {
         let unique = |version, objects: &[Object], matched: &HashMap<Object, Object>| {
             let mut found = HashMap::default();
-            for object in objects.iter().filter(|object| !matched.contains_key(object)) {
+            for object in objects
+                .iter()
+                .filter(|object| !matched.contains_key(object))
+            {
                 if let Some(key) = key(version, *object) {
-                    found.entry(key).and_modify(|one| *one = None).or_insert(Some(*object));
+                    found
+                        .entry(key)
+                        .and_modify(|one| *one = None)
+                        .or_insert(Some(*object));
                 }
             }
             found
         };
         let before = unique(self.old, old, &self.matches.old_to_new);
         let after = unique(self.new, new, &self.matches.new_to_old);
-        let pairs = after.into_iter().filter_map(|(key, new)| (*before.get(&key)?).zip(new));
+        let pairs = after
+            .into_iter()
+            .filter_map(|(key, new)| (*before.get(&key)?).zip(new));
         pairs
             .map(|(old, new)| {
                 self.matches.add(old, new);
@@ -103,11 +120,17 @@ impl<'a> Matcher<'a> {
     /// By lineage tag or internal name, then by name, then by an equal definition that nothing else shares.
     fn siblings(&mut self, old: &[Object], new: &[Object]) {
         let name = |version: Version<'a>, object| version.lineage.graph.node(object).name.as_str();
-        self.by(old, new, |version, object| Some(identity(version, object)).filter(|tag| !tag.is_empty()));
+        self.by(old, new, |version, object| {
+            Some(identity(version, object)).filter(|tag| !tag.is_empty())
+        });
         self.by(old, new, |version, object| Some(name(version, object)));
-        self.by(old, new, |version, object| Some(fold(name(version, object))));
+        self.by(old, new, |version, object| {
+            Some(fold(name(version, object)))
+        });
         // Only a hand-edited file repeats a name. The copies keep their order.
-        self.by(old, new, |version, object| Some(version.lineage.graph.id(object)));
+        self.by(old, new, |version, object| {
+            Some(version.lineage.graph.id(object))
+        });
         let inferred = self.by(old, new, definition);
         self.matches.inferred.extend(inferred);
     }
@@ -115,13 +138,21 @@ impl<'a> Matcher<'a> {
     /// Models and reports: by name, then by what they have in common, then as the first of each side.
     fn pair_files(&mut self, old: &[Object], new: &[Object]) {
         let sketch = |version, objects: &[Object]| -> Vec<_> {
-            objects.iter().filter_map(|object| Sketch::of(version, *object)).collect()
+            objects
+                .iter()
+                .filter_map(|object| Sketch::of(version, *object))
+                .collect()
         };
         let (old, new) = (sketch(self.old, old), sketch(self.new, new));
         let mut candidates = Vec::new();
-        for (before, after) in old.iter().flat_map(|before| new.iter().map(move |after| (before, after))) {
-            let (named, shared) =
-                (same_name(before.name, after.name), before.parts.intersection(&after.parts).count());
+        for (before, after) in old
+            .iter()
+            .flat_map(|before| new.iter().map(move |after| (before, after)))
+        {
+            let (named, shared) = (
+                same_name(before.name, after.name),
+                before.parts.intersection(&after.parts).count(),
+            );
             let leading = before.leads && after.leads;
             // A thin report often starts as a copy of the model's own, so shared pages alone prove little.
             let plausible = named || leading || (shared > 0 && before.live == after.live);
@@ -133,7 +164,7 @@ impl<'a> Matcher<'a> {
                 ));
             }
         }
-        candidates.order_by_key(|(likeness, ..)| Reverse(*likeness));
+        candidates.sort_by_key(|(likeness, ..)| Reverse(*likeness));
         for (_, old, new) in candidates {
             if self.matches.new_of(old).is_none() && self.matches.old_of(new).is_none() {
                 self.matches.add(old, new);
@@ -150,11 +181,22 @@ impl<'a> Matcher<'a> {
             }
         }
         // A measure's name is unique in its model, so it is found in whatever table.
-        self.siblings(&objects(before.model_measures(old)), &objects(after.model_measures(new)));
-        self.siblings(&objects(before.functions(old)), &objects(after.functions(new)));
+        self.siblings(
+            &objects(before.model_measures(old)),
+            &objects(after.model_measures(new)),
+        );
+        self.siblings(
+            &objects(before.functions(old)),
+            &objects(after.functions(new)),
+        );
         self.siblings(&objects(before.roles(old)), &objects(after.roles(new)));
         let shared = |version: Version, model| {
-            objects(version.workspace.shared_queries(model).map(|(id, query)| (QueryId::Shared(id), query)))
+            objects(
+                version
+                    .workspace
+                    .shared_queries(model)
+                    .map(|(id, query)| (QueryId::Shared(id), query)),
+            )
         };
         self.siblings(&shared(self.old, old), &shared(self.new, new));
         self.relationships(old, new);
@@ -163,11 +205,21 @@ impl<'a> Matcher<'a> {
     fn table(&mut self, old: TableId, new: TableId) {
         let (before, after) = (self.old.workspace, self.new.workspace);
         self.siblings(&objects(before.columns(old)), &objects(after.columns(new)));
-        self.siblings(&objects(before.hierarchies(old)), &objects(after.hierarchies(new)));
-        self.siblings(&objects(before.calendars(old)), &objects(after.calendars(new)));
-        self.siblings(&objects(before.calculation_items(old)), &objects(after.calculation_items(new)));
-        let queries =
-            |version: Version, table| objects(version.workspace.table_queries(table).map(|id| (id, ())));
+        self.siblings(
+            &objects(before.hierarchies(old)),
+            &objects(after.hierarchies(new)),
+        );
+        self.siblings(
+            &objects(before.calendars(old)),
+            &objects(after.calendars(new)),
+        );
+        self.siblings(
+            &objects(before.calculation_items(old)),
+            &objects(after.calculation_items(new)),
+        );
+        let queries = |version: Version, table| {
+            objects(version.workspace.table_queries(table).map(|id| (id, ())))
+        };
         let (old, new) = (queries(self.old, old), queries(self.new, new));
         self.by(&old, &new, |version, object| match object {
             Object::Query(QueryId::Partition(id)) => Some(version.workspace[id].name.as_str()),
@@ -182,47 +234,75 @@ impl<'a> Matcher<'a> {
 
     /// A relationship is its two columns, either way round.
     fn relationships(&mut self, old: ModelId, new: ModelId) {
-        let (before, after) =
-            (objects(self.old.workspace.relationships(old)), objects(self.new.workspace.relationships(new)));
+        let (before, after) = (
+            objects(self.old.workspace.relationships(old)),
+            objects(self.new.workspace.relationships(new)),
+        );
         let ends = |version: Version, object, map: &dyn Fn(Object) -> Option<Object>| {
-            let Object::Relationship(id) = object else { return None };
+            let Object::Relationship(id) = object else {
+                return None;
+            };
             let end = |name| map(version.lineage.names.field(id.model, name)?.into());
-            let (from, to) = (end(&version.workspace[id].from)?, end(&version.workspace[id].to)?);
+            let (from, to) = (
+                end(&version.workspace[id].from)?,
+                end(&version.workspace[id].to)?,
+            );
             Some((from.min(to), from.max(to)))
         };
         // Of several between the same columns, those in the same state go together, in order.
         for by_state in [true, false] {
             let state = |version: Version, object: Object| {
-                by_state && matches!(object, Object::Relationship(id) if version.workspace[id].inactive)
+                by_state
+                    && matches!(object, Object::Relationship(id) if version.workspace[id].inactive)
             };
             let mut was: HashMap<_, Vec<Object>> = HashMap::default();
-            for old in before.iter().rev().filter(|old| self.matches.new_of(**old).is_none()) {
+            for old in before
+                .iter()
+                .rev()
+                .filter(|old| self.matches.new_of(**old).is_none())
+            {
                 if let Some(ends) = ends(self.old, *old, &|end| self.matches.new_of(end)) {
-                    was.entry((ends, state(self.old, *old))).or_default().push(*old);
+                    was.entry((ends, state(self.old, *old)))
+                        .or_default()
+                        .push(*old);
                 }
             }
             for new in &after {
                 if self.matches.old_of(*new).is_none()
                     && let Some(ends) = ends(self.new, *new, &Some)
-                    && let Some(old) = was.get_mut(&(ends, state(self.new, *new))).and_then(Vec::pop)
+                    && let Some(old) = was
+                        .get_mut(&(ends, state(self.new, *new)))
+                        .and_then(Vec::pop)
                 {
                     self.matches.add(old, *new);
                 }
             }
         }
-        self.by(&before, &after, |version, object| Some(version.lineage.graph.node(object).name.as_str()));
+        self.by(&before, &after, |version, object| {
+            Some(version.lineage.graph.node(object).name.as_str())
+        });
     }
 
     fn report(&mut self, old: ReportId, new: ReportId) {
         let (before, after) = (self.old.workspace, self.new.workspace);
         self.siblings(&objects(before.pages(old)), &objects(after.pages(new)));
-        self.siblings(&objects(before.bookmarks(old)), &objects(after.bookmarks(new)));
-        self.siblings(&objects(before.report_measures(old)), &objects(after.report_measures(new)));
+        self.siblings(
+            &objects(before.bookmarks(old)),
+            &objects(after.bookmarks(new)),
+        );
+        self.siblings(
+            &objects(before.report_measures(old)),
+            &objects(after.report_measures(new)),
+        );
         for (page, _) in after.pages(new) {
             if let Some(Object::Page(was)) = self.matches.old_of(page.into()) {
                 let (old, new) = (objects(before.visuals(was)), objects(after.visuals(page)));
-                self.by(&old, &new, |version, object| Some(identity(version, object)));
-                self.by(&old, &new, |version, object| Some(version.lineage.graph.id(object)));
+                self.by(&old, &new, |version, object| {
+                    Some(identity(version, object))
+                });
+                self.by(&old, &new, |version, object| {
+                    Some(version.lineage.graph.id(object))
+                });
                 let inferred = self.by(&old, &new, definition);
                 self.matches.inferred.extend(inferred);
             }
@@ -230,10 +310,13 @@ impl<'a> Matcher<'a> {
     }
 
     fn source_parts(&mut self, old: Object, new: Object) {
-        let (before, after) = (self.old.lineage.graph.children(old), self.new.lineage.graph.children(new));
-        for part in
-            self.by(before, after, |version, object| Some(version.lineage.graph.node(object).name.as_str()))
-        {
+        let (before, after) = (
+            self.old.lineage.graph.children(old),
+            self.new.lineage.graph.children(new),
+        );
+        for part in self.by(before, after, |version, object| {
+            Some(version.lineage.graph.node(object).name.as_str())
+        }) {
             if let Some(was) = self.matches.old_of(part) {
                 self.source_parts(was, part);
             }
@@ -276,7 +359,11 @@ impl<'a> Sketch<'a> {
         let ws = version.workspace;
         match object {
             Object::Model(id) => {
-                let parts = ws[id].tables.iter().map(|table| table.name.as_str()).collect();
+                let parts = ws[id]
+                    .tables
+                    .iter()
+                    .map(|table| table.name.as_str())
+                    .collect();
                 Some(Self {
                     object,
                     kind: Kind::Model,
@@ -288,12 +375,19 @@ impl<'a> Sketch<'a> {
             }
             Object::Report(id) => {
                 let report = &ws[id];
-                let visuals = ws.report_visuals(id).map(|(_, visual)| visual.name.as_str());
+                let visuals = ws
+                    .report_visuals(id)
+                    .map(|(_, visual)| visual.name.as_str());
                 Some(Self {
                     object,
                     kind: Kind::Report,
                     name: &report.name,
-                    parts: report.pages.iter().map(|page| page.name.as_str()).chain(visuals).collect(),
+                    parts: report
+                        .pages
+                        .iter()
+                        .map(|page| page.name.as_str())
+                        .chain(visuals)
+                        .collect(),
                     live: matches!(report.connection, Connection::Live(_)),
                     leads: report.input == 0
                         && ws.reports.iter().filter(|other| other.input == 0).count() == 1,

@@ -28,7 +28,9 @@ impl Version<'_> {
     /// This version as a snapshot would hold it. A diff's positions are used on the original, so there is no such
     /// copy if masking changes which objects there are.
     fn masked(self, anonymous: bool) -> Option<(Workspace, Lineage)> {
-        let workspace = self.workspace.with_contents(crate::privacy::stripped(self.workspace, anonymous));
+        let workspace = self
+            .workspace
+            .with_contents(crate::privacy::stripped(self.workspace, anonymous));
         let lineage = Lineage::new(&workspace, &[]);
         let same = lineage.graph.nodes().map(|node| node.object).eq(self
             .lineage
@@ -52,27 +54,48 @@ impl Baseline {
     /// If one side is a snapshot, the other is masked in the same way before they are compared, so that what the
     /// snapshot left out is no change.
     pub fn new(workspace: Workspace, lineage: Lineage, new: Version) -> Self {
-        let versions = [Version { workspace: &workspace, lineage: &lineage }, new];
+        let versions = [
+            Version {
+                workspace: &workspace,
+                lineage: &lineage,
+            },
+            new,
+        ];
         let masking = |version: &Version| version.workspace.saved().map(|saved| saved.anonymous);
         let strongest = versions.iter().filter_map(masking).max();
-        let copies =
-            versions.map(|version| version.masked(strongest.filter(|_| masking(&version) != strongest)?));
+        let copies = versions
+            .map(|version| version.masked(strongest.filter(|_| masking(&version) != strongest)?));
         let [old, new] = [0, 1].map(|side| {
             copies[side]
                 .as_ref()
-                .map_or(versions[side], |(workspace, lineage)| Version { workspace, lineage })
+                .map_or(versions[side], |(workspace, lineage)| Version {
+                    workspace,
+                    lineage,
+                })
         });
         let diff = Diff::new(old, new);
-        Self { scans: workspace.saved_scans(), workspace, lineage, diff }
+        Self {
+            scans: workspace.saved_scans(),
+            workspace,
+            lineage,
+            diff,
+        }
     }
 
     pub fn version(&self) -> Version<'_> {
-        Version { workspace: &self.workspace, lineage: &self.lineage }
+        Version {
+            workspace: &self.workspace,
+            lineage: &self.lineage,
+        }
     }
 
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
         let scanned = self.scans.iter().flatten().flat_map(|scan| &scan.gaps);
-        self.workspace.gaps.iter().chain(&self.lineage.gaps).chain(scanned)
+        self.workspace
+            .gaps
+            .iter()
+            .chain(&self.lineage.gaps)
+            .chain(scanned)
     }
 }
 
@@ -89,7 +112,11 @@ impl Diff {
         let matches = Matches::new(old, new);
         let changes = changes::list(old, new, &matches);
         let breaks = consequences::breaks(old, new, &matches, &changes);
-        Self { matches, changes, breaks }
+        Self {
+            matches,
+            changes,
+            breaks,
+        }
     }
 
     /// What an object of the baseline has become, under whatever name.
@@ -104,8 +131,12 @@ impl Diff {
 
     /// The visuals that the change at one position breaks.
     pub fn broken_by(&self, change: usize) -> &[Break] {
-        let start = self.breaks.partition_point(|broken| broken.cause < Some(change));
-        let end = self.breaks.partition_point(|broken| broken.cause <= Some(change));
+        let start = self
+            .breaks
+            .partition_point(|broken| broken.cause < Some(change));
+        let end = self
+            .breaks
+            .partition_point(|broken| broken.cause <= Some(change));
         &self.breaks[start..end]
     }
 }

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Version;
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{
+    ColumnId, ColumnKind, Connection, DaxPart, DaxSite, Expression, Field, Filter, FilterKind,
+    HierarchyId, Measure, Model, Object, PageId, PageRefresh, PartitionSource, Period, Position,
+    QueryId, RelationshipId, ReportId, RoleId, Table, TableId, VisualId,
+};
 use crate::text::{list, qualified, words};
 
 /// One thing to compare.
@@ -30,7 +33,11 @@ pub(super) enum Form {
 pub(super) type Common<'a> = &'a dyn Fn(Object) -> Option<String>;
 
 pub(super) fn of(version: Version, object: Object, common: Common) -> BTreeMap<String, Property> {
-    let mut sheet = Sheet { version, common, properties: BTreeMap::new() };
+    let mut sheet = Sheet {
+        version,
+        common,
+        properties: BTreeMap::new(),
+    };
     let ws = version.workspace;
     match object {
         Object::Model(id) => sheet.model(&ws[id]),
@@ -48,7 +55,10 @@ pub(super) fn of(version: Version, object: Object, common: Common) -> BTreeMap<S
         Object::Page(id) => sheet.page(id),
         Object::Visual(id) => sheet.visual(id),
         Object::Bookmark(id) => sheet.filters(id.report, &ws[id].filters, false),
-        Object::ReportMeasure(_) | Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_) => {}
+        Object::ReportMeasure(_)
+        | Object::Source(_)
+        | Object::SourceTable(_)
+        | Object::SourceColumn(_) => {}
     }
     for (site, expression) in ws.dax_of(object) {
         sheet.dax(site, expression);
@@ -60,43 +70,70 @@ pub(super) fn of(version: Version, object: Object, common: Common) -> BTreeMap<S
 pub(super) fn definition(version: Version, object: Object) -> Option<String> {
     let ws = version.workspace;
     let properties = of(version, object, &|_| None);
-    let deciding =
-        properties.into_iter().filter(|(_, property)| property.alters && !property.value.is_empty());
-    let mut parts: Vec<String> =
-        deciding.map(|(name, property)| format!("{name}={}", property.meaning)).collect();
+    let deciding = properties
+        .into_iter()
+        .filter(|(_, property)| property.alters && !property.value.is_empty());
+    let mut parts: Vec<String> = deciding
+        .map(|(name, property)| format!("{name}={}", property.meaning))
+        .collect();
     match object {
         Object::Table(id) => {
-            let mut columns: Vec<_> = ws[id].columns.iter().map(|column| column.name.clone()).collect();
-            columns.order();
-            let queries =
-                ws.table_queries(id).filter_map(|query| ws.m(query)).map(|m| without_layout(&m.text));
+            let mut columns: Vec<_> = ws[id]
+                .columns
+                .iter()
+                .map(|column| column.name.clone())
+                .collect();
+            columns.sort();
+            let queries = ws
+                .table_queries(id)
+                .filter_map(|query| ws.m(query))
+                .map(|m| without_layout(&m.text));
             parts.extend(columns.into_iter().chain(queries));
         }
-        Object::Column(id) if ws[id].source_column.is_empty() && ws[id].expression.is_none() => return None,
+        Object::Column(id) if ws[id].source_column.is_empty() && ws[id].expression.is_none() => {
+            return None;
+        }
         Object::Page(id) => parts.extend(ws[id].visuals.iter().map(|visual| visual.name.clone())),
         Object::Visual(id) => parts.extend([ws[id].title.clone(), position(ws[id].position)]),
         _ => {}
     }
-    (!parts.is_empty())
-        .then(|| format!("{:?}\n{}", version.lineage.graph.node(object).kind, parts.join("\n")))
+    (!parts.is_empty()).then(|| {
+        format!(
+            "{:?}\n{}",
+            version.lineage.graph.node(object).kind,
+            parts.join("\n")
+        )
+    })
 }
 
 /// Formats indent code and end its lines in their own ways.
 fn without_layout(code: &str) -> String {
-    code.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    code.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn flag(set: bool) -> &'static str {
     if set { "yes" } else { "no" }
 }
 
-fn position(Position { x, y, width, height, .. }: Position) -> String {
+fn position(
+    Position {
+        x,
+        y,
+        width,
+        height,
+        ..
+    }: Position,
+) -> String {
     let [x, y, width, height] = [x, y, width, height].map(|length| length.round() as i64);
     format!("{width} × {height} at {x}, {y}")
 }
 
 fn sorted(mut names: Vec<String>) -> String {
-    names.order();
+    names.sort();
     names.dedup();
     names.join(", ")
 }
@@ -109,8 +146,16 @@ struct Sheet<'a> {
 
 impl Sheet<'_> {
     fn add(&mut self, name: &str, value: String, meaning: String, alters: bool) -> &mut Property {
-        let property = Property { value, meaning, form: Form::Text, alters };
-        self.properties.entry(name.to_owned()).insert_entry(property).into_mut()
+        let property = Property {
+            value,
+            meaning,
+            form: Form::Text,
+            alters,
+        };
+        self.properties
+            .entry(name.to_owned())
+            .insert_entry(property)
+            .into_mut()
     }
 
     /// A property that changes no number.
@@ -126,18 +171,27 @@ impl Sheet<'_> {
     }
 
     fn code(&mut self, name: &str, text: &str, meaning: &str, alters: bool) {
-        self.add(name, text.to_owned(), without_layout(meaning), alters).form = Form::Code;
+        self.add(name, text.to_owned(), without_layout(meaning), alters)
+            .form = Form::Code;
     }
 
     /// The new name of an object that both versions have, and otherwise its name as written.
     fn mean(&self, object: Option<impl Into<Object>>, name: &str) -> String {
-        object.and_then(|object| (self.common)(object.into())).unwrap_or_else(|| name.to_owned())
+        object
+            .and_then(|object| (self.common)(object.into()))
+            .unwrap_or_else(|| name.to_owned())
     }
 
     fn columns(&mut self, name: &str, table: TableId, columns: &[String]) {
-        let meanings =
-            columns.iter().map(|column| self.mean(self.version.lineage.names.column(table, column), column));
-        self.add(name, sorted(columns.to_vec()), sorted(meanings.collect()), false);
+        let meanings = columns
+            .iter()
+            .map(|column| self.mean(self.version.lineage.names.column(table, column), column));
+        self.add(
+            name,
+            sorted(columns.to_vec()),
+            sorted(meanings.collect()),
+            false,
+        );
     }
 
     fn dax(&mut self, site: DaxSite, expression: &Expression) {
@@ -153,19 +207,28 @@ impl Sheet<'_> {
                     true,
                 )
             }
-            (DaxPart::Calculation(at), Object::Visual(visual)) => {
-                (format!("Calculation {}", ws[visual].calculations[at as usize].name), true)
-            }
+            (DaxPart::Calculation(at), Object::Visual(visual)) => (
+                format!("Calculation {}", ws[visual].calculations[at as usize].name),
+                true,
+            ),
             (DaxPart::Main | DaxPart::Partition(_), _) => ("Expression".to_owned(), true),
             (DaxPart::Coverage(_), _) => ("Data coverage".to_owned(), true),
             (DaxPart::FormatString, _) => ("Dynamic format".to_owned(), false),
             (part @ (DaxPart::NoSelection | DaxPart::MultipleSelection), _) => {
                 (format!("Expression for {}", words(part)), true)
             }
-            (part, _) => (format!("Expression for {}", words(part).replace("kpi", "KPI")), false),
+            (part, _) => (
+                format!("Expression for {}", words(part).replace("kpi", "KPI")),
+                false,
+            ),
         };
         let text = &expression.text;
-        let references = self.version.lineage.dax.at(site).map_or(&[][..], |formula| &formula.references);
+        let references = self
+            .version
+            .lineage
+            .dax
+            .at(site)
+            .map_or(&[][..], |formula| &formula.references);
         let named = references
             .iter()
             .filter(|found| found.certain && !matches!(found.target, Object::Relationship(_)));
@@ -174,12 +237,19 @@ impl Sheet<'_> {
     }
 
     /// Code with each name replaced by what it means.
-    fn substitute(&self, text: &str, names: impl Iterator<Item = (crate::syntax::Span, Object)>) -> String {
+    fn substitute(
+        &self,
+        text: &str,
+        names: impl Iterator<Item = (crate::syntax::Span, Object)>,
+    ) -> String {
         let mut names: Vec<_> = names.collect();
-        names.order_by_key(|(span, _)| *span);
+        names.sort_by_key(|(span, _)| *span);
         let (mut meaning, mut done) = (String::new(), 0);
         for (span, target) in names {
-            if let Some((before, name)) = text.get(done..span.start as usize).zip(text.get(span.range())) {
+            if let Some((before, name)) = text
+                .get(done..span.start as usize)
+                .zip(text.get(span.range()))
+            {
                 meaning.extend([before, &self.mean(Some(target), name)]);
                 done = span.end as usize;
             }
@@ -189,10 +259,19 @@ impl Sheet<'_> {
 
     fn model(&mut self, model: &Model) {
         self.note("Culture", &model.culture);
-        self.note("Implicit measures discouraged", flag(model.discourage_implicit_measures));
+        self.note(
+            "Implicit measures discouraged",
+            flag(model.discourage_implicit_measures),
+        );
         self.note(
             "Perspectives",
-            sorted(model.perspectives.iter().map(|perspective| perspective.name.clone()).collect()),
+            sorted(
+                model
+                    .perspectives
+                    .iter()
+                    .map(|perspective| perspective.name.clone())
+                    .collect(),
+            ),
         );
     }
 
@@ -200,15 +279,31 @@ impl Sheet<'_> {
         self.note("Description", &table.description);
         self.note("Hidden", flag(table.hidden));
         self.note("Excluded from refresh", flag(table.excluded_from_refresh));
-        self.setting("Date table", if table.data_category == "Time" { "yes" } else { "" });
+        self.setting(
+            "Date table",
+            if table.data_category == "Time" {
+                "yes"
+            } else {
+                ""
+            },
+        );
         self.setting("Storage mode", table.mode().map(words).unwrap_or_default());
         self.setting(
             "Precedence",
-            table.calculation_group.as_ref().map(|group| group.precedence.to_string()).unwrap_or_default(),
+            table
+                .calculation_group
+                .as_ref()
+                .map(|group| group.precedence.to_string())
+                .unwrap_or_default(),
         );
         let policy = table.refresh_policy.as_ref().map(|policy| {
-            let period = |period: &Period| crate::text::count(period.count.max(0) as usize, &period.unit);
-            let live = if policy.hybrid { ", with real-time data" } else { "" };
+            let period =
+                |period: &Period| crate::text::count(period.count.max(0) as usize, &period.unit);
+            let live = if policy.hybrid {
+                ", with real-time data"
+            } else {
+                ""
+            };
             format!(
                 "keeps {}, refreshes {}{live}",
                 period(&policy.rolling_window),
@@ -238,7 +333,9 @@ impl Sheet<'_> {
             format!(
                 "{} of {}",
                 of.summarization,
-                of.column.as_ref().map_or_else(|| of.table.clone(), |column| qualified(&of.table, column))
+                of.column
+                    .as_ref()
+                    .map_or_else(|| of.table.clone(), |column| qualified(&of.table, column))
             )
         });
         self.setting("Aggregation", detail.unwrap_or_default());
@@ -263,8 +360,9 @@ impl Sheet<'_> {
                 .collect::<Vec<_>>()
                 .join(" > ")
         };
-        let meaning =
-            levels(&|column| self.mean(self.version.lineage.names.column(id.table, column), column));
+        let meaning = levels(&|column| {
+            self.mean(self.version.lineage.names.column(id.table, column), column)
+        });
         self.add("Levels", levels(&str::to_owned), meaning, true);
     }
 
@@ -274,14 +372,23 @@ impl Sheet<'_> {
         self.add(
             "From",
             from.clone(),
-            self.mean(self.version.lineage.names.field(id.model, &relationship.from), &from),
+            self.mean(
+                self.version
+                    .lineage
+                    .names
+                    .field(id.model, &relationship.from),
+                &from,
+            ),
             true,
         );
         self.setting("Active", flag(!relationship.inactive));
         self.setting("Cardinality", words(relationship.cardinality));
         self.setting("Filter direction", words(relationship.cross_filter));
         self.setting("Security direction", words(relationship.security_filter));
-        self.setting("Assumes referential integrity", flag(relationship.relies_on_integrity));
+        self.setting(
+            "Assumes referential integrity",
+            flag(relationship.relies_on_integrity),
+        );
     }
 
     fn role(&mut self, id: RoleId) {
@@ -297,7 +404,8 @@ impl Sheet<'_> {
             }
             for column in &permission.hidden_columns {
                 let name = qualified(&permission.table, column);
-                meanings.push(self.mean(table.and_then(|table| names.column(table, column)), &name));
+                meanings
+                    .push(self.mean(table.and_then(|table| names.column(table, column)), &name));
                 hidden.push(name);
             }
         }
@@ -308,17 +416,27 @@ impl Sheet<'_> {
         let (ws, facts) = (self.version.workspace, &self.version.lineage.m);
         if let Some(m) = ws.m(id) {
             let references = facts.query(id).map_or(&[][..], |query| &query.references);
-            let meaning =
-                self.substitute(&m.text, references.iter().map(|found| (found.span, found.target.into())));
+            let meaning = self.substitute(
+                &m.text,
+                references
+                    .iter()
+                    .map(|found| (found.span, found.target.into())),
+            );
             self.code("Query", &m.text, &meaning, true);
         }
         match id {
             QueryId::Shared(id) => self.setting(
                 "Bound to",
-                ws[id].bound_column.as_ref().map(ToString::to_string).unwrap_or_default(),
+                ws[id]
+                    .bound_column
+                    .as_ref()
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
             ),
             QueryId::Partition(id) => match &ws[id].source {
-                PartitionSource::Native { query, .. } => self.code("Query", &query.text, &query.text, true),
+                PartitionSource::Native { query, .. } => {
+                    self.code("Query", &query.text, &query.text, true)
+                }
                 PartitionSource::Entity { schema, entity, .. } => {
                     self.setting("Schema", schema);
                     self.setting("Source table", entity);
@@ -334,9 +452,12 @@ impl Sheet<'_> {
         self.note("Theme", &report.theme);
         self.note("Data export", words(report.export));
         let connection = match &report.connection {
-            Connection::Live(live) => {
-                list([&live.server, &live.database].into_iter().filter(|part| !part.is_empty()), 2)
-            }
+            Connection::Live(live) => list(
+                [&live.server, &live.database]
+                    .into_iter()
+                    .filter(|part| !part.is_empty()),
+                2,
+            ),
             _ => String::new(),
         };
         let meaning = match &report.connection {
@@ -351,7 +472,14 @@ impl Sheet<'_> {
         let page = &self.version.workspace[id];
         self.note("Hidden", flag(page.hidden));
         self.note("Kind", words(page.kind));
-        self.note("Size", format!("{} × {}", page.width.round() as i64, page.height.round() as i64));
+        self.note(
+            "Size",
+            format!(
+                "{} × {}",
+                page.width.round() as i64,
+                page.height.round() as i64
+            ),
+        );
         let refresh = page.refresh.map(|refresh| match refresh {
             PageRefresh::Every(seconds) => format!("every {seconds} seconds"),
             PageRefresh::ChangeDetection => "on change".to_owned(),
@@ -362,17 +490,29 @@ impl Sheet<'_> {
 
     fn visual(&mut self, id: VisualId) {
         let visual = &self.version.workspace[id];
-        self.add("Type", visual.type_name(), visual.visual_type.clone(), false);
+        self.add(
+            "Type",
+            visual.type_name(),
+            visual.visual_type.clone(),
+            false,
+        );
         self.note("Title", &visual.title);
         self.note("Hidden", flag(visual.hidden));
         self.note("Position", position(visual.position));
-        self.add("Formatting", visual.formatting.clone(), visual.formatting.clone(), false).form =
-            Form::Hash("style");
+        self.add(
+            "Formatting",
+            visual.formatting.clone(),
+            visual.formatting.clone(),
+            false,
+        )
+        .form = Form::Hash("style");
         let mut wells: BTreeMap<&str, (Vec<String>, Vec<String>)> = BTreeMap::new();
         for reference in visual.wells() {
             let (names, meanings) = wells.entry(&reference.detail).or_default();
-            let aggregation =
-                reference.aggregation.map(|how| format!("{} of ", words(how))).unwrap_or_default();
+            let aggregation = reference
+                .aggregation
+                .map(|how| format!("{} of ", words(how)))
+                .unwrap_or_default();
             let name = reference.field.to_string();
             let level = reference.field.level.as_deref().unwrap_or_default();
             meanings.push(format!(
@@ -382,26 +522,41 @@ impl Sheet<'_> {
             names.push(aggregation + &name);
         }
         for (well, (names, meanings)) in wells {
-            self.add(&format!("Fields in {well}"), names.join(", "), meanings.join(", "), true);
+            self.add(
+                &format!("Fields in {well}"),
+                names.join(", "),
+                meanings.join(", "),
+                true,
+            );
         }
         self.filters(id.page.report, &visual.filters, true);
     }
 
     fn resolve(&self, report: ReportId, field: &Field) -> Option<Object> {
         let Version { workspace, lineage } = self.version;
-        crate::lineage::report::Resolver::of_report(workspace, &lineage.names, report).resolve(field).object()
+        crate::lineage::report::Resolver::of_report(workspace, &lineage.names, report)
+            .resolve(field)
+            .object()
     }
 
     /// Empty cards filter nothing, and Desktop adds and drops them at will.
     fn filters(&mut self, report: ReportId, filters: &[Filter], alters: bool) {
         let mut conditions: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for (filter, condition) in
-            filters.iter().filter_map(|filter| Some((filter, filter.condition.as_ref()?)))
+        for (filter, condition) in filters
+            .iter()
+            .filter_map(|filter| Some((filter, filter.condition.as_ref()?)))
         {
-            let what = if filter.kind == FilterKind::Selection { "Selection" } else { "Filter" };
+            let what = if filter.kind == FilterKind::Selection {
+                "Selection"
+            } else {
+                "Filter"
+            };
             let name = match &filter.subject {
                 Some(field) => {
-                    format!("{what} on {}", self.mean(self.resolve(report, field), &field.to_string()))
+                    format!(
+                        "{what} on {}",
+                        self.mean(self.resolve(report, field), &field.to_string())
+                    )
                 }
                 None => what.to_owned(),
             };

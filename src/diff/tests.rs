@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::fixture::Fixture;
-use crate::model::*;
+use crate::model::{Filter, Kind, Place, ReferenceClass};
 
 /// Each change as "change kind name", with the visuals that it breaks and those that it may alter.
 fn changes(old: Fixture, new: Fixture) -> Vec<String> {
@@ -11,19 +11,33 @@ fn changes(old: Fixture, new: Fixture) -> Vec<String> {
         let (old, new, diff) = (baseline.version(), cx.version(), &baseline.diff);
         let place = |visual: Shown| {
             let (version, id) = visual.within(old, new);
-            format!("{}/{}", version.workspace[id.page.report].name, version.workspace[id].name)
+            format!(
+                "{}/{}",
+                version.workspace[id.page.report].name, version.workspace[id].name
+            )
         };
         let describe = |((position, change), altered): ((usize, &Change), Vec<Shown>)| {
             let mut line = format!("{:?} {} {}", change.change, change.kind.noun(), change.name);
             line.extend(change.old_name.iter().map(|old| format!(" from {old}")));
             line.extend(change.inferred.then_some(" (inferred)"));
             line.extend(
-                diff.broken_by(position).iter().map(|broken| format!(", breaks {}", place(broken.visual))),
+                diff.broken_by(position)
+                    .iter()
+                    .map(|broken| format!(", breaks {}", place(broken.visual))),
             );
-            line.extend(altered.into_iter().map(|visual| format!(", alters {}", place(visual))));
+            line.extend(
+                altered
+                    .into_iter()
+                    .map(|visual| format!(", alters {}", place(visual))),
+            );
             line
         };
-        diff.changes.iter().enumerate().zip(diff.altered(old, new)).map(describe).collect()
+        diff.changes
+            .iter()
+            .enumerate()
+            .zip(diff.altered(old, new))
+            .map(describe)
+            .collect()
     })
 }
 
@@ -45,17 +59,28 @@ fn two_relationships_between_the_same_columns_are_told_apart() {
         })
     };
     for new in [[true, false], [false, true]] {
-        assert_eq!(changes(joined([true, false]), joined(new)), Vec::<String>::new());
+        assert_eq!(
+            changes(joined([true, false]), joined(new)),
+            Vec::<String>::new()
+        );
     }
 }
 
 #[test]
 fn a_renamed_column_breaks_only_the_third_of_three_reports() {
     let reports = |model: Fixture, own: &str| {
-        model.card(own).report("Second").card("Sales[Units]").report("Third").card("Sales[Qty]")
+        model
+            .card(own)
+            .report("Second")
+            .card("Sales[Units]")
+            .report("Third")
+            .card("Sales[Qty]")
     };
     assert_eq!(
-        changes(reports(sales("Qty"), "Sales[Qty]"), reports(sales("Quantity"), "Sales[Quantity]")),
+        changes(
+            reports(sales("Qty"), "Sales[Qty]"),
+            reports(sales("Quantity"), "Sales[Quantity]")
+        ),
         ["Renamed column Sales[Quantity] from Sales[Qty], breaks Third/V1"]
     );
 }
@@ -63,7 +88,9 @@ fn a_renamed_column_breaks_only_the_third_of_three_reports() {
 #[test]
 fn a_report_that_only_the_old_version_has_is_tested_too() {
     let old = sales("Qty").card("Sales[Qty]").card("Sales[Units]");
-    let new = sales("Quantity").measure("Sales[Units]", "SUM(Sales[Quantity]) * 2").without_report();
+    let new = sales("Quantity")
+        .measure("Sales[Units]", "SUM(Sales[Quantity]) * 2")
+        .without_report();
     assert_eq!(
         changes(old, new),
         [
@@ -75,21 +102,34 @@ fn a_report_that_only_the_old_version_has_is_tested_too() {
 
 #[test]
 fn a_removed_column_breaks_the_visuals_of_a_measure_that_still_names_it() {
-    let old = sales("Qty").table("Sales", &["Note"]).card("Sales[Units]").card("Sales[Note]");
-    let new = old.clone().edit_table("Sales", |table| drop(table.columns.remove(0)));
-    assert_eq!(changes(old, new), ["Removed column Sales[Qty], breaks Test/V1"]);
+    let old = sales("Qty")
+        .table("Sales", &["Note"])
+        .card("Sales[Units]")
+        .card("Sales[Note]");
+    let new = old
+        .clone()
+        .edit_table("Sales", |table| drop(table.columns.remove(0)));
+    assert_eq!(
+        changes(old, new),
+        ["Removed column Sales[Qty], breaks Test/V1"]
+    );
 }
 
 #[test]
 fn a_visual_that_was_already_broken_is_not_blamed_on_a_change() {
     let old = sales("Qty").card("Sales[Gone]");
-    assert_eq!(changes(old.clone(), old.measure("Sales[More]", "1")), ["Added measure Sales[More]"]);
+    assert_eq!(
+        changes(old.clone(), old.measure("Sales[More]", "1")),
+        ["Added measure Sales[More]"]
+    );
 }
 
 #[test]
 fn without_tags_only_an_unambiguous_definition_shows_a_rename() {
     let with = |names: &[(&str, &str)]| {
-        names.iter().fold(Fixture::new(), |model, (name, dax)| model.measure(&format!("T[{name}]"), dax))
+        names.iter().fold(Fixture::new(), |model, (name, dax)| {
+            model.measure(&format!("T[{name}]"), dax)
+        })
     };
     assert_eq!(
         changes(with(&[("A", "1 + 1")]), with(&[("B", "1 + 1")])),
@@ -97,7 +137,11 @@ fn without_tags_only_an_unambiguous_definition_shows_a_rename() {
     );
     assert_eq!(
         changes(with(&[("A", "1")]), with(&[("B", "1"), ("C", "1")])),
-        ["Removed measure T[A]", "Added measure T[B]", "Added measure T[C]"]
+        [
+            "Removed measure T[A]",
+            "Added measure T[B]",
+            "Added measure T[C]"
+        ]
     );
 }
 
@@ -105,15 +149,20 @@ fn without_tags_only_an_unambiguous_definition_shows_a_rename() {
 fn a_moved_measure_is_one_change() {
     let tables = Fixture::new().table("A", &["x"]).table("B", &["y"]);
     assert_eq!(
-        changes(tables.clone().measure("A[M]", "1"), tables.measure("B[M]", "1")),
+        changes(
+            tables.clone().measure("A[M]", "1"),
+            tables.measure("B[M]", "1")
+        ),
         ["Renamed measure B[M] from A[M]"]
     );
 }
 
 #[test]
 fn order_indentation_and_line_ends_are_no_change() {
-    let old =
-        Fixture::new().measure("T[A]", "1 +\r\n    2 \r\n").measure("T[B]", "3").relationship("T[k]", "U[k]");
+    let old = Fixture::new()
+        .measure("T[A]", "1 +\r\n    2 \r\n")
+        .measure("T[B]", "3")
+        .relationship("T[k]", "U[k]");
     let new = Fixture::new()
         .relationship_with("T[k]", "U[k]", |it| it.name = "other".into())
         .measure("T[B]", "3")
@@ -129,26 +178,41 @@ fn a_changed_query_or_relationship_alters_the_visuals_on_its_table() {
         .card("Sales[Units]")
         .card("Other[x]");
     assert_eq!(
-        changes(old.clone(), old.clone().query("Sales", "#table({\"qty\"}, {})")),
+        changes(
+            old.clone(),
+            old.clone().query("Sales", "#table({\"qty\"}, {})")
+        ),
         ["Modified query Sales, alters Test/V1"]
     );
     let unrelated = old.clone().edit_model(|model| model.relationships.clear());
-    assert_eq!(changes(old, unrelated), ["Removed relationship Sales[k] → Item[k], alters Test/V1"]);
+    assert_eq!(
+        changes(old, unrelated),
+        ["Removed relationship Sales[k] → Item[k], alters Test/V1"]
+    );
 }
 
 #[test]
 fn a_description_alters_nothing() {
     let old = sales("Qty").card("Sales[Units]");
-    let new = old.clone().edit_measure("Sales[Units]", |measure| measure.description = "Items sold".into());
+    let new = old.clone().edit_measure("Sales[Units]", |measure| {
+        measure.description = "Items sold".into()
+    });
     assert_eq!(changes(old, new), ["Modified measure Sales[Units]"]);
 }
 
 #[test]
 fn a_page_filter_alters_the_visuals_under_it() {
     let old = sales("Qty").card("Sales[Units]");
-    let subject = Some(old.reference("Sales[Qty]", ReferenceClass::Live, Place::Filter).field);
+    let subject = Some(
+        old.reference("Sales[Qty]", ReferenceClass::Live, Place::Filter)
+            .field,
+    );
     let new = old.clone().edit_page(|page| {
-        page.filters.push(Filter { subject, condition: Some("abc".into()), ..Filter::default() })
+        page.filters.push(Filter {
+            subject,
+            condition: Some("abc".into()),
+            ..Filter::default()
+        })
     });
     assert_eq!(changes(old, new), ["Modified page Main, alters Test/V1"]);
 }
@@ -162,14 +226,26 @@ fn what_a_gap_hides_is_not_called_removed() {
 /// A model and a report drawn from a few names, so that two of them overlap.
 fn any_file() -> impl Strategy<Value = Fixture> {
     prop::collection::vec((0..6u8, 0..3u8, 0..4u8, 0..3u8), 0..14).prop_map(|edits| {
-        edits.into_iter().fold(Fixture::new(), |file, (what, table, name, other)| match what {
-            0 => file.edit_column(&format!("T{table}[c{name}]"), |_| ()),
-            1 => file.measure(&format!("T{table}[m{table}{name}]"), &format!("SUM(T{other}[c{name}])")),
-            2 => file.relationship(&format!("T{table}[c{name}]"), &format!("D{other}[k]")),
-            3 => file.role(&format!("R{name}"), &format!("T{table}"), &format!("{other} = 1")),
-            4 => file.card(&format!("T{table}[c{name}]")),
-            _ => file.shared_query(&format!("Q{name}"), &format!("File.Contents(\"f{other}\")")),
-        })
+        edits.into_iter().fold(
+            Fixture::new(),
+            |file, (what, table, name, other)| match what {
+                0 => file.edit_column(&format!("T{table}[c{name}]"), |_| ()),
+                1 => file.measure(
+                    &format!("T{table}[m{table}{name}]"),
+                    &format!("SUM(T{other}[c{name}])"),
+                ),
+                2 => file.relationship(&format!("T{table}[c{name}]"), &format!("D{other}[k]")),
+                3 => file.role(
+                    &format!("R{name}"),
+                    &format!("T{table}"),
+                    &format!("{other} = 1"),
+                ),
+                4 => file.card(&format!("T{table}[c{name}]")),
+                _ => {
+                    file.shared_query(&format!("Q{name}"), &format!("File.Contents(\"f{other}\")"))
+                }
+            },
+        )
     })
 }
 

@@ -7,7 +7,7 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::model::{Kind, Object, ObjectId, ObjectMap};
 use crate::text::{fold, qualified};
 
@@ -22,7 +22,7 @@ pub(crate) struct Node {
 }
 
 /// Why one object depends on another.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum EdgeKind {
     /// A query reads a source or one of its tables.
@@ -93,16 +93,28 @@ pub(crate) struct Edge {
 
 impl Edge {
     pub fn certain(kind: EdgeKind) -> Self {
-        Self { kind, certain: true, step: None }
+        Self {
+            kind,
+            certain: true,
+            step: None,
+        }
     }
 
     pub fn possible(kind: EdgeKind) -> Self {
-        Self { kind, certain: false, step: None }
+        Self {
+            kind,
+            certain: false,
+            step: None,
+        }
     }
 
     /// Whether a report surely queries along it, through a field or the DAX behind one.
     pub fn is_queried(&self) -> bool {
-        self.certain && matches!(self.kind, EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax)
+        self.certain
+            && matches!(
+                self.kind,
+                EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax
+            )
     }
 }
 
@@ -138,16 +150,27 @@ impl Graph {
         name: String,
     ) {
         let object = object.into();
-        let mut id = parent.map_or(ObjectId::ROOT, |parent| self.id(parent)).child(kind, key);
+        let mut id = parent
+            .map_or(ObjectId::ROOT, |parent| self.id(parent))
+            .child(kind, key);
         // Only a hand-edited file repeats a name. Each copy still needs an id of its own.
         if self.by_id.contains_key(&id) {
             id = id.with(&self.graph.node_count().to_string());
         }
-        let index = self.graph.add_node(Node { object, id, kind, name, parent });
+        let index = self.graph.add_node(Node {
+            object,
+            id,
+            kind,
+            name,
+            parent,
+        });
         self.by_object.insert(object, index);
         self.by_id.insert(id, index);
         if let Some(parent) = parent {
-            self.children.slot(parent).get_or_insert_default().push(object);
+            self.children
+                .slot(parent)
+                .get_or_insert_default()
+                .push(object);
         }
     }
 
@@ -158,10 +181,15 @@ impl Graph {
             return;
         }
         let latest = || self.graph.edges_directed(to, Incoming).take(FEW_EDGES);
-        let oldest = latest().nth(FEW_EDGES - 1).map(|it| ((it.source(), to, it.weight().kind), it.id()));
-        let known =
-            latest().find(|it| it.source() == from && it.weight().kind == edge.kind).map(|it| it.id());
-        match known.or_else(|| oldest.and_then(|_| self.linked.get(&(from, to, edge.kind)).copied())) {
+        let oldest = latest()
+            .nth(FEW_EDGES - 1)
+            .map(|it| ((it.source(), to, it.weight().kind), it.id()));
+        let known = latest()
+            .find(|it| it.source() == from && it.weight().kind == edge.kind)
+            .map(|it| it.id());
+        match known
+            .or_else(|| oldest.and_then(|_| self.linked.get(&(from, to, edge.kind)).copied()))
+        {
             Some(known) if edge.certain && !self.graph[known].certain => self.graph[known] = edge,
             Some(_) => {}
             None => {
@@ -188,10 +216,6 @@ impl Graph {
         self.by_id.get(&id).map(|index| &self.graph[*index])
     }
 
-    pub fn len(&self) -> usize {
-        self.graph.node_count()
-    }
-
     /// In a stable order, each after its parent.
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.graph.node_weights()
@@ -199,9 +223,13 @@ impl Graph {
 
     /// Each edge with what is depended on, then what depends on it.
     pub fn edges(&self) -> impl Iterator<Item = (&Node, &Node, &Edge)> {
-        self.graph
-            .edge_references()
-            .map(|edge| (&self.graph[edge.source()], &self.graph[edge.target()], edge.weight()))
+        self.graph.edge_references().map(|edge| {
+            (
+                &self.graph[edge.source()],
+                &self.graph[edge.target()],
+                edge.weight(),
+            )
+        })
     }
 
     pub fn children(&self, object: impl Into<Object>) -> &[Object] {
@@ -210,13 +238,17 @@ impl Graph {
 
     /// What `object` depends on directly.
     pub fn uses(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
-        let edges = self.graph.edges_directed(self.by_object[object.into()], Incoming);
+        let edges = self
+            .graph
+            .edges_directed(self.by_object[object.into()], Incoming);
         edges.map(|edge| (self.graph[edge.source()].object, edge.weight()))
     }
 
     /// What depends on `object` directly.
     pub fn users(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
-        let edges = self.graph.edges_directed(self.by_object[object.into()], Outgoing);
+        let edges = self
+            .graph
+            .edges_directed(self.by_object[object.into()], Outgoing);
         edges.map(|edge| (self.graph[edge.target()].object, edge.weight()))
     }
 
@@ -226,7 +258,11 @@ impl Graph {
         starts: impl IntoIterator<Item = Object>,
         follow: impl Fn(&Edge) -> bool,
     ) -> HashSet<Object> {
-        reach(starts, |object| self.uses(object).filter(|(_, edge)| follow(edge)).map(|(next, _)| next))
+        reach(starts, |object| {
+            self.uses(object)
+                .filter(|(_, edge)| follow(edge))
+                .map(|(next, _)| next)
+        })
     }
 
     /// All that depends on `starts` through the edges that `follow` accepts, with `starts` themselves.
@@ -235,7 +271,11 @@ impl Graph {
         starts: impl IntoIterator<Item = Object>,
         follow: impl Fn(&Edge) -> bool,
     ) -> HashSet<Object> {
-        reach(starts, |object| self.users(object).filter(|(_, edge)| follow(edge)).map(|(next, _)| next))
+        reach(starts, |object| {
+            self.users(object)
+                .filter(|(_, edge)| follow(edge))
+                .map(|(next, _)| next)
+        })
     }
 
     /// The name with enough around it to stand alone: `Sales[Amount]`, or a visual with its page.
@@ -268,8 +308,10 @@ impl Graph {
 
     /// What `find` gives for each name, in one pass over the graph.
     pub fn find_each(&self, names: &[impl AsRef<str>]) -> Vec<Vec<Object>> {
-        let mut named: HashMap<_, Vec<Object>> =
-            names.iter().map(|name| (fold(name.as_ref()), Vec::new())).collect();
+        let mut named: HashMap<_, Vec<Object>> = names
+            .iter()
+            .map(|name| (fold(name.as_ref()), Vec::new()))
+            .collect();
         for node in self.nodes().take_while(|_| !names.is_empty()) {
             if let Some(objects) = named.get_mut(&fold(&self.label(node.object))) {
                 objects.push(node.object);
@@ -279,10 +321,15 @@ impl Graph {
             if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {
                 return vec![node.object];
             }
-            let (preferred, others): (Vec<Object>, Vec<Object>) = named[&fold(name)]
-                .iter()
-                .partition(|object| object.table().is_some() && !matches!(object, Object::Query(_)));
-            if preferred.is_empty() { others } else { preferred }
+            let (preferred, others): (Vec<Object>, Vec<Object>) =
+                named[&fold(name)].iter().partition(|object| {
+                    object.table().is_some() && !matches!(object, Object::Query(_))
+                });
+            if preferred.is_empty() {
+                others
+            } else {
+                preferred
+            }
         };
         names.iter().map(|name| find(name.as_ref())).collect()
     }
@@ -308,7 +355,15 @@ mod tests {
     #[test]
     fn two_objects_keep_one_edge_of_a_kind_however_many_lie_between() {
         let (mut graph, count) = (Graph::default(), 3 * FEW_EDGES as u32);
-        (0..=count).for_each(|n| graph.add(SourceId(n), Kind::Source, None, &n.to_string(), String::new()));
+        (0..=count).for_each(|n| {
+            graph.add(
+                SourceId(n),
+                Kind::Source,
+                None,
+                &n.to_string(),
+                String::new(),
+            )
+        });
         for edge in [Edge::possible, Edge::certain, Edge::possible] {
             (1..=count).for_each(|n| graph.link(SourceId(n), SourceId(0), edge(EdgeKind::Dax)));
         }

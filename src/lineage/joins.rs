@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Names;
-use crate::model::*;
+use crate::model::{Cardinality, ColumnId, Direction, Relationship, RelationshipId, TableId};
 use crate::workspace::Workspace;
 
 /// A relationship whose two columns exist.
@@ -42,11 +42,24 @@ pub(crate) struct Joins {
 impl Joins {
     pub(super) fn new(workspace: &Workspace, names: &Names) -> Self {
         let mut joins = Self::default();
-        for (id, relationship) in workspace.models().flat_map(|(model, _)| workspace.relationships(model)) {
-            let ends = names.field(id.model, &relationship.from).zip(names.field(id.model, &relationship.to));
+        for (id, relationship) in workspace
+            .models()
+            .flat_map(|(model, _)| workspace.relationships(model))
+        {
+            let ends = names
+                .field(id.model, &relationship.from)
+                .zip(names.field(id.model, &relationship.to));
             let Some((from, to)) = ends else { continue };
-            joins.joins.push(Join { id, from, to, automatic: workspace[to.table].is_auto_date() });
-            joins.by_columns.entry((from.min(to), from.max(to))).or_insert(id);
+            joins.joins.push(Join {
+                id,
+                from,
+                to,
+                automatic: workspace[to.table].is_auto_date(),
+            });
+            joins
+                .by_columns
+                .entry((from.min(to), from.max(to)))
+                .or_insert(id);
             if !relationship.inactive {
                 joins.add_hops(id, relationship, from.table, to.table);
             }
@@ -54,11 +67,26 @@ impl Joins {
         joins
     }
 
-    fn add_hops(&mut self, id: RelationshipId, relationship: &Relationship, from: TableId, to: TableId) {
+    fn add_hops(
+        &mut self,
+        id: RelationshipId,
+        relationship: &Relationship,
+        from: TableId,
+        to: TableId,
+    ) {
         use Cardinality::{ManyToOne, OneToMany, OneToOne};
-        let Relationship { cardinality, cross_filter, security_filter, .. } = *relationship;
+        let Relationship {
+            cardinality,
+            cross_filter,
+            security_filter,
+            ..
+        } = *relationship;
         let both = cross_filter == Direction::Both || cardinality == OneToOne;
-        let (many, one) = if cardinality == OneToMany { (to, from) } else { (from, to) };
+        let (many, one) = if cardinality == OneToMany {
+            (to, from)
+        } else {
+            (from, to)
+        };
         self.hops.entry(one).or_default().push(Hop {
             id,
             other: many,
@@ -82,7 +110,10 @@ impl Joins {
     }
 
     pub fn get(&self, id: RelationshipId) -> Option<Join> {
-        self.joins.binary_search_by_key(&id, |join| join.id).ok().map(|at| self.joins[at])
+        self.joins
+            .binary_search_by_key(&id, |join| join.id)
+            .ok()
+            .map(|at| self.joins[at])
     }
 
     pub fn is_automatic(&self, id: RelationshipId) -> bool {
@@ -117,12 +148,25 @@ impl Joins {
     pub(super) fn sides(&self, id: RelationshipId) -> Vec<(Vec<TableId>, Vec<TableId>)> {
         let side = |start: TableId, follow: fn(&Hop) -> bool| {
             let walked = self.walk(&[start], |hop| hop.id != id && follow(hop));
-            walked.into_iter().map(|(_, hop)| hop.other).chain([start]).collect()
+            walked
+                .into_iter()
+                .map(|(_, hop)| hop.other)
+                .chain([start])
+                .collect()
         };
-        let ends = self.get(id).into_iter().flat_map(|join| [join.from.table, join.to.table]);
+        let ends = self
+            .get(id)
+            .into_iter()
+            .flat_map(|join| [join.from.table, join.to.table]);
         ends.filter_map(|table| {
-            let hop = self.hops(table).iter().find(|hop| hop.id == id && hop.filters)?;
-            Some((side(table, |hop| hop.filtered), side(hop.other, |hop| hop.filters)))
+            let hop = self
+                .hops(table)
+                .iter()
+                .find(|hop| hop.id == id && hop.filters)?;
+            Some((
+                side(table, |hop| hop.filtered),
+                side(hop.other, |hop| hop.filters),
+            ))
         })
         .collect()
     }

@@ -77,7 +77,9 @@ impl Lineage {
     pub fn is_automatic(&self, workspace: &Workspace, object: Object) -> bool {
         match object {
             Object::Relationship(id) => self.joins.is_automatic(id),
-            _ => object.table().is_some_and(|table| workspace[table].is_auto_date()),
+            _ => object
+                .table()
+                .is_some_and(|table| workspace[table].is_auto_date()),
         }
     }
 

@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
-use crate::model::*;
+use crate::model::{
+    ColumnId, FieldName, HierarchyId, MeasureId, ModelId, ObjectMap, ReportId, ReportMeasureId,
+    TableId,
+};
 use crate::text::fold;
 use crate::workspace::Workspace;
 
@@ -19,24 +22,41 @@ pub(crate) struct Names {
 impl Names {
     pub fn new(workspace: &Workspace) -> Self {
         let mut names = Self::default();
-        names.measures.reserve(workspace.all_tables().map(|(_, table)| table.measures.len()).sum());
+        names.measures.reserve(
+            workspace
+                .all_tables()
+                .map(|(_, table)| table.measures.len())
+                .sum(),
+        );
         for (table, found) in workspace.all_tables() {
-            names.tables.entry((table.model, fold(&found.name))).or_insert(table);
+            names
+                .tables
+                .entry((table.model, fold(&found.name)))
+                .or_insert(table);
             let columns = names.columns.slot(table).get_or_insert_default();
             columns.reserve(found.columns.len());
             for (id, column) in workspace.columns(table) {
                 columns.entry(fold(&column.name)).or_insert(id);
             }
             for (id, measure) in workspace.measures(table) {
-                names.measures.entry((table.model, fold(&measure.name))).or_insert(id);
+                names
+                    .measures
+                    .entry((table.model, fold(&measure.name)))
+                    .or_insert(id);
             }
             for (id, hierarchy) in workspace.hierarchies(table) {
-                names.hierarchies.entry((table, fold(&hierarchy.name))).or_insert(id);
+                names
+                    .hierarchies
+                    .entry((table, fold(&hierarchy.name)))
+                    .or_insert(id);
             }
         }
         for (report, _) in workspace.reports() {
             for (id, measure) in workspace.report_measures(report) {
-                names.report_measures.entry((report, fold(&measure.name))).or_insert(id);
+                names
+                    .report_measures
+                    .entry((report, fold(&measure.name)))
+                    .or_insert(id);
             }
         }
         names
@@ -63,8 +83,11 @@ impl Names {
     /// The measure whose KPI has a part called `_<measure> Goal`, `Status` or `Trend`.
     pub fn kpi_part(&self, workspace: &Workspace, model: ModelId, name: &str) -> Option<MeasureId> {
         let (measure, part) = name.strip_prefix('_')?.rsplit_once(' ')?;
-        let is_part = ["goal", "status", "trend"].iter().any(|known| part.eq_ignore_ascii_case(known));
-        self.measure(model, measure).filter(|id| is_part && workspace[*id].kpi.is_some())
+        let is_part = ["goal", "status", "trend"]
+            .iter()
+            .any(|known| part.eq_ignore_ascii_case(known));
+        self.measure(model, measure)
+            .filter(|id| is_part && workspace[*id].kpi.is_some())
     }
 
     pub fn hierarchy(&self, table: TableId, name: &str) -> Option<HierarchyId> {

@@ -1,19 +1,26 @@
 //! The node of each model and report object: its kind, parent, id and name.
 
 use super::Graph;
-use crate::model::*;
+use crate::model::{Kind, Object, QueryId};
 use crate::workspace::Workspace;
 
 /// A graph with every object of the workspace, and no edges yet.
 pub(super) fn graph_of(workspace: &Workspace) -> Graph {
     let objects = workspace.objects();
     // Most of these will bring a source, a source table or a source column.
-    let loaded =
-        objects.iter().filter(|it| matches!(it, Object::Query(_) | Object::Table(_) | Object::Column(_)));
+    let loaded = objects
+        .iter()
+        .filter(|it| matches!(it, Object::Query(_) | Object::Table(_) | Object::Column(_)));
     let mut graph = Graph::with_room(objects.len() + loaded.count());
     for object in objects {
         let (kind, parent, name) = describe(workspace, object);
-        graph.add(object, kind, parent, key(workspace, object).as_deref().unwrap_or(&name), name.clone());
+        graph.add(
+            object,
+            kind,
+            parent,
+            key(workspace, object).as_deref().unwrap_or(&name),
+            name.clone(),
+        );
     }
     graph
 }
@@ -29,15 +36,19 @@ fn describe(ws: &Workspace, object: Object) -> (Kind, Option<Object>, String) {
         Object::Hierarchy(id) => inside(Kind::Hierarchy, id.table.into(), &ws[id].name),
         Object::Calendar(id) => inside(Kind::Calendar, id.table.into(), &ws[id].name),
         Object::CalculationItem(id) => inside(Kind::CalculationItem, id.table.into(), &ws[id].name),
-        Object::Relationship(id) => {
-            inside(Kind::Relationship, id.model.into(), &format!("{} → {}", ws[id].from, ws[id].to))
-        }
+        Object::Relationship(id) => inside(
+            Kind::Relationship,
+            id.model.into(),
+            &format!("{} → {}", ws[id].from, ws[id].to),
+        ),
         Object::Function(id) => inside(Kind::Function, id.model.into(), &ws[id].name),
         Object::Role(id) => inside(Kind::Role, id.model.into(), &ws[id].name),
         Object::Report(id) => (Kind::Report, None, ws[id].name.clone()),
-        Object::ReportMeasure(id) => {
-            inside(Kind::Measure, id.report.into(), &crate::text::qualified(&ws[id].table, &ws[id].name))
-        }
+        Object::ReportMeasure(id) => inside(
+            Kind::Measure,
+            id.report.into(),
+            &crate::text::qualified(&ws[id].table, &ws[id].name),
+        ),
         Object::Page(id) => inside(Kind::Page, id.report.into(), &ws[id].display_name),
         Object::Visual(id) => inside(Kind::Visual, id.page.into(), &ws[id].caption()),
         Object::Bookmark(id) => inside(Kind::Bookmark, id.report.into(), &ws[id].display_name),

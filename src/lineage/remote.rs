@@ -3,17 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::{Edge, EdgeKind, Lineage};
-use crate::model::*;
+use crate::model::{ColumnKind, ModelId, Object, PartitionSource, TableId};
 use crate::workspace::Workspace;
 
 impl Lineage {
     pub(super) fn link_remote(&mut self, workspace: &Workspace) {
         for (table, _) in workspace.all_tables() {
-            let Some((server, database)) = self.m.remote_model(table) else { continue };
-            let Some(upstream) = workspace.upstream_model(table.model, server, database) else { continue };
+            let Some((server, database)) = self.m.remote_model(table) else {
+                continue;
+            };
+            let Some(upstream) = workspace.upstream_model(table.model, server, database) else {
+                continue;
+            };
             self.composites.insert((upstream, table.model));
             for (origin, copy) in self.remote_objects(workspace, table, upstream) {
-                self.graph.link(origin, copy, Edge::certain(EdgeKind::Remote));
+                self.graph
+                    .link(origin, copy, Edge::certain(EdgeKind::Remote));
             }
         }
     }
@@ -26,22 +31,38 @@ impl Lineage {
         upstream: ModelId,
     ) -> Vec<(Object, Object)> {
         let mut pairs = Vec::new();
-        let entity = workspace[table].partitions.iter().find_map(|partition| match &partition.source {
-            PartitionSource::Entity { entity, .. } => Some(entity),
-            _ => None,
-        });
-        if let Some(origin) = self.names.table(upstream, entity.unwrap_or(&workspace[table].name)) {
+        let entity =
+            workspace[table]
+                .partitions
+                .iter()
+                .find_map(|partition| match &partition.source {
+                    PartitionSource::Entity { entity, .. } => Some(entity),
+                    _ => None,
+                });
+        if let Some(origin) = self
+            .names
+            .table(upstream, entity.unwrap_or(&workspace[table].name))
+        {
             pairs.push((origin.into(), table.into()));
-            for (id, column) in workspace.columns(table).filter(|(_, column)| column.kind == ColumnKind::Data)
+            for (id, column) in workspace
+                .columns(table)
+                .filter(|(_, column)| column.kind == ColumnKind::Data)
             {
                 pairs.extend(
-                    self.names.column(origin, &column.source_column).map(|it| (it.into(), id.into())),
+                    self.names
+                        .column(origin, &column.source_column)
+                        .map(|it| (it.into(), id.into())),
                 );
             }
         }
         for (id, _) in workspace.measures(table) {
-            let calls = self.dax.of(id).iter().flat_map(|formula| formula.calls(&["EXTERNALMEASURE"]));
-            let origins = calls.filter_map(|call| self.names.measure(upstream, &call.child(0)?.string()?));
+            let calls = self
+                .dax
+                .of(id)
+                .iter()
+                .flat_map(|formula| formula.calls(&["EXTERNALMEASURE"]));
+            let origins =
+                calls.filter_map(|call| self.names.measure(upstream, &call.child(0)?.string()?));
             pairs.extend(origins.map(|origin| (origin.into(), id.into())));
         }
         pairs
@@ -51,9 +72,13 @@ impl Lineage {
     pub(super) fn readers_of(&self, model: ModelId) -> BTreeSet<ModelId> {
         let (mut readers, mut open) = (BTreeSet::from([model]), vec![model]);
         while let Some(read) = open.pop() {
-            let composites = self.composites.range((read, ModelId(0))..=(read, ModelId(u32::MAX)));
+            let composites = self
+                .composites
+                .range((read, ModelId(0))..=(read, ModelId(u32::MAX)));
             open.extend(
-                composites.map(|(_, composite)| *composite).filter(|composite| readers.insert(*composite)),
+                composites
+                    .map(|(_, composite)| *composite)
+                    .filter(|composite| readers.insert(*composite)),
             );
         }
         readers

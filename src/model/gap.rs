@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::derive::{apply, stored, word};
+use crate::derive::{apply, snapshot_struct, string_enum};
 
 /// Something that could not be read. Any gap rules out the verdict `ready`.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Gap {
     pub file: String,
     pub part: String,
@@ -15,7 +15,7 @@ pub(crate) struct Gap {
 }
 
 /// What a gap may hide, which decides what is "not checked" and what may still be called broken or unused.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum GapScope {
     /// A whole input, which might have held anything.
@@ -42,12 +42,17 @@ impl Gap {
         part: impl Into<String>,
         reason: impl ToString,
     ) -> Self {
-        Self { file: file.into(), part: part.into(), reason: reason.to_string(), scope }
+        Self {
+            file: file.into(),
+            part: part.into(),
+            reason: reason.to_string(),
+            scope,
+        }
     }
 }
 
 /// A line of a project's text file. Objects read from a package have none.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Origin {
     /// The path as the file source names it.
     pub file: Arc<str>,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 
 /// What sort of thing an object is.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Kind {
@@ -61,7 +61,11 @@ impl Kind {
 ///
 /// It is the same across runs, saves, formats and releases, because configurations and links store it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "String")
+)]
 pub struct ObjectId(u64);
 
 impl ObjectId {
@@ -75,17 +79,18 @@ impl ObjectId {
 
     /// Adds one more name to the path: FNV-1a over its bytes and a terminator, then a mix of the high bits.
     pub(crate) fn with(self, name: &str) -> Self {
-        let hash = name
-            .bytes()
-            .chain([0xff])
-            .fold(self.0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let hash = name.bytes().chain([0xff]).fold(self.0, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
         let hash = (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         Self(hash ^ (hash >> 29))
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let is_id = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then(|| u64::from_str_radix(text, 16).ok().map(Self)).flatten()
+        is_id
+            .then(|| u64::from_str_radix(text, 16).ok().map(Self))
+            .flatten()
     }
 }
 

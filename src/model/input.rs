@@ -1,9 +1,9 @@
 //! What is known of one opened file or project, besides its models and reports.
 
 use super::{Expression, ObjectId, Origin, ValueScan};
-use crate::derive::{apply, stored, word};
+use crate::derive::{apply, snapshot_struct, string_enum};
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Input {
     /// The last part of the path.
     pub name: String,
@@ -32,7 +32,7 @@ pub(crate) struct Input {
 }
 
 /// What a snapshot keeps of the run that made it.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Saved {
     /// Servers, paths and user names are hidden.
     pub anonymous: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Saved {
 }
 
 /// How much a finding matters, least first.
-#[apply(word)]
+#[apply(string_enum)]
 pub enum Severity {
     /// Advice.
     Info,
@@ -55,7 +55,7 @@ pub enum Severity {
     Error,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum InputFormat {
     #[default]
@@ -69,14 +69,14 @@ pub(crate) enum InputFormat {
     Encrypted,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Draft {
     pub name: String,
     pub language: Language,
     pub expression: Expression,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Language {
     #[default]
@@ -86,7 +86,7 @@ pub(crate) enum Language {
     Sql,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct ProjectFault {
     pub origin: Origin,
     pub message: String,

@@ -17,4 +17,6 @@ pub use id::{Kind, ObjectId};
 pub use input::Severity;
 pub use report::ReportFormat;
 pub use table::StorageMode;
-pub(crate) use {gap::*, input::*, object::*, object_map::*, report::*, semantic::*, storage::*, table::*};
+pub(crate) use {
+    gap::*, input::*, object::*, object_map::*, report::*, semantic::*, storage::*, table::*,
+};

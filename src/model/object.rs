@@ -71,9 +71,9 @@ impl QueryId {
     pub fn model(self) -> ModelId {
         match self {
             Self::Shared(id) => id.model,
-            Self::Partition(PartitionId { table, .. }) | Self::Policy(table) | Self::Polling(table) => {
-                table.model
-            }
+            Self::Partition(PartitionId { table, .. })
+            | Self::Policy(table)
+            | Self::Polling(table) => table.model,
         }
     }
 }
@@ -148,7 +148,10 @@ impl Object {
         match self {
             Self::Report(report)
             | Self::Page(PageId { report, .. })
-            | Self::Visual(VisualId { page: PageId { report, .. }, .. })
+            | Self::Visual(VisualId {
+                page: PageId { report, .. },
+                ..
+            })
             | Self::Bookmark(BookmarkId { report, .. })
             | Self::ReportMeasure(ReportMeasureId { report, .. }) => Some(report),
             _ => None,

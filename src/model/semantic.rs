@@ -1,9 +1,9 @@
 //! The semantic model, above its tables. Objects name each other, since a file may name what is not there.
 
 use super::{Origin, Table};
-use crate::derive::{apply, stored, word};
+use crate::derive::{apply, snapshot_struct, string_enum};
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Model {
     /// The name under which it is published: that of its file or project folder.
     pub name: String,
@@ -52,7 +52,7 @@ impl super::LiveConnection {
 }
 
 /// DAX or M, as stored.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Expression {
     pub text: String,
     /// The line on which the text starts.
@@ -65,11 +65,14 @@ pub(crate) struct Expression {
 
 impl From<&str> for Expression {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), ..Self::default() }
+        Self {
+            text: text.to_owned(),
+            ..Self::default()
+        }
     }
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum EngineState {
     #[default]
@@ -82,7 +85,7 @@ pub(crate) enum EngineState {
 }
 
 /// A column, measure or hierarchy, by name.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FieldName {
     pub table: String,
@@ -91,7 +94,10 @@ pub(crate) struct FieldName {
 
 impl FieldName {
     pub fn new(table: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { table: table.into(), name: name.into() }
+        Self {
+            table: table.into(),
+            name: name.into(),
+        }
     }
 }
 
@@ -102,14 +108,14 @@ impl std::fmt::Display for FieldName {
 }
 
 /// An annotation or an extended property.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Annotation {
     pub name: String,
     pub value: String,
 }
 
 /// The defaults are those of TMSL: active, many-to-one, filtering one way.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Relationship {
     pub name: String,
     pub from: FieldName,
@@ -127,7 +133,7 @@ pub(crate) struct Relationship {
 }
 
 /// The `from` end, then the `to` end.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Cardinality {
     #[default]
@@ -148,7 +154,7 @@ impl Cardinality {
     }
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Direction {
     /// The `to` table filters the `from` table.
@@ -159,7 +165,7 @@ pub(crate) enum Direction {
     None,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Role {
     pub name: String,
     pub description: String,
@@ -170,7 +176,7 @@ pub(crate) struct Role {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct TablePermission {
     pub table: String,
     /// Row-level security.
@@ -182,7 +188,7 @@ pub(crate) struct TablePermission {
 }
 
 /// A parameter, a function, or a query that is not loaded.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct SharedQuery {
     pub name: String,
     pub expression: Expression,
@@ -195,7 +201,7 @@ pub(crate) struct SharedQuery {
 }
 
 /// A user-defined DAX function.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Function {
     pub name: String,
     pub expression: Expression,
@@ -206,7 +212,7 @@ pub(crate) struct Function {
 }
 
 /// A data source declared outside M, as Analysis Services projects and old files do.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct DataSource {
     pub name: String,
     /// Empty when it is encrypted, or only embeds the file's own queries.
@@ -217,7 +223,7 @@ pub(crate) struct DataSource {
     pub address: Vec<Annotation>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Perspective {
     pub name: String,
     pub tables: Vec<String>,

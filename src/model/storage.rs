@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::{FieldName, Gap, Model, Table};
-use crate::derive::{apply, stored, word};
+use crate::derive::{apply, snapshot_struct, string_enum};
 use crate::text::fold;
 
 /// Sizes are bytes in memory, as VertiPaq Analyzer counts them.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct ColumnSize {
     /// Distinct values, blank included.
     pub cardinality: Option<u64>,
@@ -18,7 +18,9 @@ pub(crate) struct ColumnSize {
 
 impl ColumnSize {
     pub fn total(&self) -> u64 {
-        self.data.saturating_add(self.dictionary).saturating_add(self.hierarchy)
+        self.data
+            .saturating_add(self.dictionary)
+            .saturating_add(self.hierarchy)
     }
 }
 
@@ -40,7 +42,7 @@ pub(crate) struct DataLocation {
 }
 
 /// What the stored values of one model look like.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct ValueScan {
     /// The columns in which most sampled values are of one kind, in the model's order.
     pub columns: Vec<ColumnValues>,
@@ -50,11 +52,13 @@ pub(crate) struct ValueScan {
 
 impl ValueScan {
     pub fn column(&self, table: &str, name: &str) -> Option<&ColumnValues> {
-        self.columns.iter().find(|found| found.column.table == table && found.column.name == name)
+        self.columns
+            .iter()
+            .find(|found| found.column.table == table && found.column.name == name)
     }
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct ColumnValues {
     pub column: FieldName,
     pub kind: ValueKind,
@@ -64,7 +68,7 @@ pub(crate) struct ColumnValues {
     pub sampled: u32,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum ValueKind {
     #[default]
@@ -108,11 +112,15 @@ impl Model {
                 table.borrow_statistics(cached);
             }
         }
-        let ends: HashMap<_, _> =
-            cached.relationships.iter().map(|old| ((&old.from, &old.to), old)).collect();
+        let ends: HashMap<_, _> = cached
+            .relationships
+            .iter()
+            .map(|old| ((&old.from, &old.to), old))
+            .collect();
         for relationship in &mut self.relationships {
-            let found =
-                ends.get(&(&relationship.from, &relationship.to)).map(|old| (old.bytes, old.has_orphans));
+            let found = ends
+                .get(&(&relationship.from, &relationship.to))
+                .map(|old| (old.bytes, old.has_orphans));
             (relationship.bytes, relationship.has_orphans) = found.unwrap_or_default();
         }
         self.data = cached.data;
@@ -124,15 +132,22 @@ impl Table {
         self.rows = cached.rows;
         let mut columns = by_name(cached.columns, |column| &column.name);
         for column in &mut self.columns {
-            column.size = columns.remove(&fold(&column.name)).and_then(|cached| cached.size);
+            column.size = columns
+                .remove(&fold(&column.name))
+                .and_then(|cached| cached.size);
         }
         let hierarchies = by_name(cached.hierarchies, |hierarchy| &hierarchy.name);
         for hierarchy in &mut self.hierarchies {
-            hierarchy.bytes = hierarchies.get(&fold(&hierarchy.name)).and_then(|cached| cached.bytes);
+            hierarchy.bytes = hierarchies
+                .get(&fold(&hierarchy.name))
+                .and_then(|cached| cached.bytes);
         }
     }
 }
 
 fn by_name<T>(items: Vec<T>, name: impl Fn(&T) -> &String) -> HashMap<String, T> {
-    items.into_iter().map(|item| (fold(name(&item)), item)).collect()
+    items
+        .into_iter()
+        .map(|item| (fold(name(&item)), item))
+        .collect()
 }

@@ -1,9 +1,9 @@
 //! A table and what it holds.
 
 use super::{Annotation, ColumnSize, Expression, FieldName, Origin};
-use crate::derive::{apply, stored, stored_enum, word};
+use crate::derive::{apply, snapshot_enum, snapshot_struct, string_enum};
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Table {
     pub name: String,
     pub description: String,
@@ -34,18 +34,26 @@ impl Table {
     }
 
     pub fn is_calculated(&self) -> bool {
-        self.partitions.iter().any(|partition| matches!(partition.source, PartitionSource::Calculated(_)))
+        self.partitions
+            .iter()
+            .any(|partition| matches!(partition.source, PartitionSource::Calculated(_)))
     }
 
     pub fn is_field_parameter(&self) -> bool {
-        self.columns.iter().any(|column| column.parameter == Some(ParameterKind::Field))
+        self.columns
+            .iter()
+            .any(|column| column.parameter == Some(ParameterKind::Field))
     }
 
     /// The mode that its partitions share. A table with no partition has none.
     pub fn mode(&self) -> Option<StorageMode> {
         let mut modes = self.partitions.iter().map(|partition| partition.mode);
         let first = modes.next()?;
-        Some(if modes.all(|mode| mode == first) { first } else { StorageMode::Mixed })
+        Some(if modes.all(|mode| mode == first) {
+            first
+        } else {
+            StorageMode::Mixed
+        })
     }
 
     /// Whether the published model will hold its rows.
@@ -57,7 +65,11 @@ impl Table {
 
     /// Its columns and hierarchies in memory, if any size is known.
     pub fn bytes(&self) -> Option<u64> {
-        let columns = self.columns.iter().filter_map(Column::bytes).reduce(u64::saturating_add)?;
+        let columns = self
+            .columns
+            .iter()
+            .filter_map(Column::bytes)
+            .reduce(u64::saturating_add)?;
         Some(
             self.hierarchies
                 .iter()
@@ -67,7 +79,7 @@ impl Table {
     }
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -81,7 +93,7 @@ pub enum StorageMode {
     Mixed,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Column {
     pub name: String,
     pub description: String,
@@ -120,7 +132,7 @@ impl Column {
     }
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum ColumnKind {
     #[default]
@@ -130,7 +142,7 @@ pub(crate) enum ColumnKind {
     CalculatedTable,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum DataType {
     #[default]
@@ -145,7 +157,7 @@ pub(crate) enum DataType {
     Variant,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Summarize {
     #[default]
@@ -159,14 +171,14 @@ pub(crate) enum Summarize {
     DistinctCount,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum ParameterKind {
     Field,
     WhatIf,
 }
 
 /// Ties a date column to its auto date table.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Variation {
     pub name: String,
     pub relationship: String,
@@ -176,7 +188,7 @@ pub(crate) struct Variation {
 }
 
 /// Maps a column of an aggregation table to its detail.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct AlternateOf {
     /// As TMSL spells it: `groupBy`, `sum`, `count`, `min` or `max`.
     pub summarization: String,
@@ -185,7 +197,7 @@ pub(crate) struct AlternateOf {
     pub column: Option<String>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Measure {
     pub name: String,
     pub description: String,
@@ -201,14 +213,14 @@ pub(crate) struct Measure {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Kpi {
     pub target: Option<Expression>,
     pub status: Option<Expression>,
     pub trend: Option<Expression>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Hierarchy {
     pub name: String,
     pub description: String,
@@ -221,13 +233,13 @@ pub(crate) struct Hierarchy {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Level {
     pub name: String,
     pub column: String,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Calendar {
     pub name: String,
     pub columns: Vec<String>,
@@ -235,7 +247,7 @@ pub(crate) struct Calendar {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Partition {
     pub name: String,
     /// With the model's default filled in.
@@ -246,7 +258,7 @@ pub(crate) struct Partition {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored_enum)]
+#[apply(snapshot_enum)]
 #[derive(Default)]
 pub(crate) enum PartitionSource {
     /// M, from the model or from the package's `DataMashup`.
@@ -272,7 +284,7 @@ pub(crate) enum PartitionSource {
     Other,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct CalculationGroup {
     pub precedence: i64,
     pub items: Vec<CalculationItem>,
@@ -280,7 +292,7 @@ pub(crate) struct CalculationGroup {
     pub multiple_selection: Option<CalculationItem>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct CalculationItem {
     pub name: String,
     pub description: String,
@@ -290,7 +302,7 @@ pub(crate) struct CalculationItem {
 }
 
 /// Incremental refresh.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct RefreshPolicy {
     /// The service adds a DirectQuery partition.
     pub hybrid: bool,
@@ -300,7 +312,7 @@ pub(crate) struct RefreshPolicy {
     pub polling: Option<Expression>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Period {
     pub count: i64,
     /// `day`, `month`, `quarter` or `year`.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// A character that commands a terminal, or that turns the text after it around.
 fn is_command(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    c.is_control()
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
 /// One line, with no character that a terminal would obey.
@@ -57,7 +58,8 @@ pub(crate) fn markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-        let starts_list = || matches!(c, '.' | ')') && before.bytes().all(|byte| byte.is_ascii_digit());
+        let starts_list =
+            || matches!(c, '.' | ')') && before.bytes().all(|byte| byte.is_ascii_digit());
         match c {
             // Entities, since not every dialect of Markdown lets a backslash escape these.
             '&' | '<' | '~' | '$' => escaped += &format!("&#{};", c as u32),
@@ -79,14 +81,22 @@ pub(crate) fn markdown(text: &str) -> String {
 pub(crate) fn markdown_code(language: &str, code: &str) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", terminal_lines(&code.replace('\t', "    ")))
+    format!(
+        "{fence}{language}\n{}\n{fence}\n",
+        terminal_lines(&code.replace('\t', "    "))
+    )
 }
 
 /// A table that Excel opens as UTF-8, and in which it finds no formula.
-pub(crate) fn csv<Row: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<Item = Row>) -> String {
+pub(crate) fn csv<Row: IntoIterator<Item: AsRef<str>>>(
+    rows: impl IntoIterator<Item = Row>,
+) -> String {
     let cell = |text: &str| {
         let text = terminal_lines(text);
-        let guard = if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        let guard = if text
+            .trim_start()
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
             "'"
         } else {
             ""
@@ -94,9 +104,16 @@ pub(crate) fn csv<Row: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<I
         // Always quoted: where Excel splits at semicolons, a bare one could start a cell.
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
     };
-    let line =
-        |row: Row| row.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",") + "\r\n";
-    std::iter::once("\u{feff}".to_owned()).chain(rows.into_iter().map(line)).collect()
+    let line = |row: Row| {
+        row.into_iter()
+            .map(|text| cell(text.as_ref()))
+            .collect::<Vec<_>>()
+            .join(",")
+            + "\r\n"
+    };
+    std::iter::once("\u{feff}".to_owned())
+        .chain(rows.into_iter().map(line))
+        .collect()
 }
 
 #[cfg(test)]
@@ -105,20 +122,29 @@ mod tests {
 
     #[test]
     fn a_terminal_gets_no_commands() {
-        assert_eq!(terminal("a\u{1b}[2Jb\nc\u{202e}"), "a\u{fffd}[2Jb c\u{fffd}");
+        assert_eq!(
+            terminal("a\u{1b}[2Jb\nc\u{202e}"),
+            "a\u{fffd}[2Jb c\u{fffd}"
+        );
         assert_eq!(json("\"é\u{9b}\"".into()), "\"é\\u009b\"");
     }
 
     #[test]
     fn markdown_gets_no_markup() {
-        assert_eq!(markdown("<b>a|b</b> ![x](y)"), "&#60;b\\>a\\|b&#60;/b\\> !\\[x\\](y)");
+        assert_eq!(
+            markdown("<b>a|b</b> ![x](y)"),
+            "&#60;b\\>a\\|b&#60;/b\\> !\\[x\\](y)"
+        );
         assert_eq!(markdown("1. @all"), "1\\. @\u{2060}all");
         assert_eq!(markdown_code("dax", "a ``` b"), "````dax\na ``` b\n````\n");
     }
 
     #[test]
     fn csv_gets_no_formulas() {
-        assert_eq!(csv([[" =1+1", "say \"hi\""]]), "\u{feff}\"' =1+1\",\"say \"\"hi\"\"\"\r\n");
+        assert_eq!(
+            csv([[" =1+1", "say \"hi\""]]),
+            "\u{feff}\"' =1+1\",\"say \"\"hi\"\"\"\r\n"
+        );
     }
 
     #[test]

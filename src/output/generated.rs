@@ -12,7 +12,10 @@ fn assert_current(path: &str, text: &str) {
         std::fs::write(&file, text).unwrap();
     }
     let kept = std::fs::read_to_string(file).unwrap_or_default();
-    assert!(kept == text, "{path} is stale. Run `UPDATE=1 cargo test --all-features generated`.");
+    assert!(
+        kept == text,
+        "{path} is stale. Run `UPDATE=1 cargo test --all-features generated`."
+    );
 }
 
 #[test]
@@ -25,7 +28,10 @@ fn the_reference_of_checks_is_current() {
          The checks rest on the pages that they link to. None has been tried against a live tenant.\n\n| Stage | Checks |\n| --- | --- |\n",
     );
     for (stage, checks) in STAGES {
-        let links: Vec<_> = checks.iter().map(|check| format!("[{0}](#{0})", check.id)).collect();
+        let links: Vec<_> = checks
+            .iter()
+            .map(|check| format!("[{0}](#{0})", check.id))
+            .collect();
         text += &format!("| {stage} | {} |\n", links.join(", "));
     }
     for (stage, checks) in STAGES {
@@ -55,9 +61,14 @@ fn every_check_has_its_own_id_and_all_of_its_text() {
     assert!(ids.windows(2).all(|pair| pair[0] != pair[1]));
     for (_, check) in crate::checks::all() {
         let sentences = [check.finds, check.why, check.fix];
-        assert!(!check.title.is_empty() && sentences.iter().all(|text| text.ends_with('.')), "{}", check.id);
         assert!(
-            !check.sources.is_empty() && check.sources.iter().all(|url| url.starts_with("https://")),
+            !check.title.is_empty() && sentences.iter().all(|text| text.ends_with('.')),
+            "{}",
+            check.id
+        );
+        assert!(
+            !check.sources.is_empty()
+                && check.sources.iter().all(|url| url.starts_with("https://")),
             "{}",
             check.id
         );
@@ -75,14 +86,26 @@ fn the_schemas_are_current() {
     let read = || SchemaSettings::draft07().into_generator();
     let schemas = [
         ("check", written().into_root_schema_for::<SummaryDocument>()),
-        ("check-each", written().into_root_schema_for::<EachDocument>()),
-        ("inspect", written().into_root_schema_for::<AnalysisDocument>()),
+        (
+            "check-each",
+            written().into_root_schema_for::<EachDocument>(),
+        ),
+        (
+            "inspect",
+            written().into_root_schema_for::<AnalysisDocument>(),
+        ),
         ("impact", written().into_root_schema_for::<ImpactDocument>()),
         ("unused", written().into_root_schema_for::<UnusedDocument>()),
         ("diff", written().into_root_schema_for::<DiffDocument>()),
         ("plan", written().into_root_schema_for::<PlanDocument>()),
-        ("snapshot", read().into_root_schema_for::<crate::read::Snapshot>()),
-        ("config", read().into_root_schema_for::<crate::config::Config>()),
+        (
+            "snapshot",
+            read().into_root_schema_for::<crate::read::Snapshot>(),
+        ),
+        (
+            "config",
+            read().into_root_schema_for::<crate::config::Config>(),
+        ),
     ];
     for (name, schema) in schemas {
         assert_current(&format!("schemas/{name}.schema.json"), &to_json(&schema));

@@ -12,7 +12,6 @@ use foldhash::HashSet;
 use super::flow::{Flow, Value};
 use super::texts::{self, Code, splice};
 use crate::model::Connection;
-use crate::order::Order;
 use crate::read::Contents;
 use crate::service::connectors::{self, Network, network_of};
 use crate::syntax::m::{self, Expr, TokenKind};
@@ -51,7 +50,9 @@ pub(crate) fn anonymise(contents: &mut Contents) {
 /// As [`anonymise`], with the same stand-ins in each version, so that they can still be compared.
 pub(crate) fn anonymise_together<'a>(versions: impl IntoIterator<Item = &'a mut Contents>) {
     let mut names = StandIns::default();
-    versions.into_iter().for_each(|contents| hide_all(&mut names, contents));
+    versions
+        .into_iter()
+        .for_each(|contents| hide_all(&mut names, contents));
 }
 
 fn hide_all(names: &mut StandIns, contents: &mut Contents) {
@@ -65,10 +66,14 @@ fn hide_all(names: &mut StandIns, contents: &mut Contents) {
     for model in &mut contents.models {
         for source in &mut model.data_sources {
             let parts = source.address.iter_mut().map(|part| &mut part.value);
-            parts.chain([&mut source.connection_string]).for_each(|part| names.hide_location(part));
+            parts
+                .chain([&mut source.connection_string])
+                .for_each(|part| names.hide_location(part));
         }
         let members = model.roles.iter_mut().flat_map(|role| &mut role.members);
-        members.chain(&mut model.remote_ids).for_each(|name| *name = names.hide(name));
+        members
+            .chain(&mut model.remote_ids)
+            .for_each(|name| *name = names.hide(name));
         // Tools keep server names and accounts there.
         model.annotations.clear();
     }
@@ -83,21 +88,33 @@ fn hide_all(names: &mut StandIns, contents: &mut Contents) {
         }
     }
     let folders = folders(contents);
-    for path in contents.inputs.iter_mut().flat_map(|input| &mut input.unread_models) {
+    for path in contents
+        .inputs
+        .iter_mut()
+        .flat_map(|input| &mut input.unread_models)
+    {
         names.hide_folder(path, &folders);
     }
     texts::rewrite_all(contents, &mut |text, is_path| {
-        if is_path { names.hide_folder(text, &folders) } else { names.hide_mentions(text) }
+        if is_path {
+            names.hide_folder(text, &folders)
+        } else {
+            names.hide_mentions(text)
+        }
     });
 }
 
 /// The folders that hold the open files, the deepest first.
 fn folders(contents: &Contents) -> Vec<String> {
-    let paths =
-        contents.inputs.iter().map(|input| &input.path).chain(contents.gaps.iter().map(|gap| &gap.file));
-    let mut folders: Vec<String> =
-        paths.filter_map(|path| Some(path[..=path.rfind('/')?].to_owned())).collect();
-    folders.order_by_key(|folder| std::cmp::Reverse(folder.len()));
+    let paths = contents
+        .inputs
+        .iter()
+        .map(|input| &input.path)
+        .chain(contents.gaps.iter().map(|gap| &gap.file));
+    let mut folders: Vec<String> = paths
+        .filter_map(|path| Some(path[..=path.rfind('/')?].to_owned()))
+        .collect();
+    folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
     folders.dedup();
     folders
 }
@@ -123,10 +140,13 @@ impl StandIns {
         for query in 0..flow.queries.len() {
             for location in locations(&flow, query) {
                 for literal in flow.literals(location, &mut seen, &|_| ()) {
-                    let Some((start, content)) = flow.content(literal) else { continue };
+                    let Some((start, content)) = flow.content(literal) else {
+                        continue;
+                    };
                     let mut hidden = content.to_owned();
                     self.hide_location(&mut hidden);
-                    edits[flow.queries[literal.query].code].push((start..start + content.len(), hidden));
+                    edits[flow.queries[literal.query].code]
+                        .push((start..start + content.len(), hidden));
                 }
             }
         }
@@ -139,7 +159,10 @@ impl StandIns {
     /// A connector's call that was commented out still names its source, in its leading literals.
     fn hide_in_comments(&mut self, text: &mut String) {
         let mut edits = Vec::new();
-        for comment in m::tokens(text).into_iter().filter(|token| token.kind == TokenKind::Comment) {
+        for comment in m::tokens(text)
+            .into_iter()
+            .filter(|token| token.kind == TokenKind::Comment)
+        {
             let (mut at, mut in_call) = (comment.span.range().start, false);
             for (index, piece) in text[comment.span.range()].split('"').enumerate() {
                 if index % 2 == 0 {
@@ -172,7 +195,9 @@ impl StandIns {
     /// Gives each word of a location its stand-in.
     fn hide(&mut self, location: &str) -> String {
         let mut edits = Vec::new();
-        for (start, name) in runs(location, |c| c.is_alphanumeric() || matches!(c, '.' | '-' | '_')) {
+        for (start, name) in runs(location, |c| {
+            c.is_alphanumeric() || matches!(c, '.' | '-' | '_')
+        }) {
             if let Ok(address) = name.parse::<Ipv4Addr>() {
                 edits.push((start..start + name.len(), self.hide_address(address)));
                 continue;
@@ -209,19 +234,24 @@ impl StandIns {
     /// Rewrites what looks like an address, a path or an account in any text, and the servers found before.
     fn hide_mentions(&mut self, text: &mut String) {
         let mut ranges: Vec<Range<usize>> = Vec::new();
-        for (start, word) in runs(text, |c| !c.is_whitespace() && !"\"'()[]{}<>,;=|".contains(c)) {
+        for (start, word) in runs(text, |c| {
+            !c.is_whitespace() && !"\"'()[]{}<>,;=|".contains(c)
+        }) {
             if ranges.last().is_some_and(|last| last.end > start) {
                 continue;
             }
             if is_path(word) {
                 // A path may hold spaces, so it runs to the end of its literal or line.
-                let length =
-                    text[start..].find(['"', '\'', ']', '\n', '\r', '*']).unwrap_or(text.len() - start);
+                let length = text[start..]
+                    .find(['"', '\'', ']', '\n', '\r', '*'])
+                    .unwrap_or(text.len() - start);
                 ranges.push(start..start + length.max(word.len()));
             } else if is_address(word) {
                 ranges.push(start..start + word.len());
             } else {
-                let names = runs(word, |c| c.is_alphanumeric() || matches!(c, '.' | '-' | '_'));
+                let names = runs(word, |c| {
+                    c.is_alphanumeric() || matches!(c, '.' | '-' | '_')
+                });
                 let names = names.map(|(at, name)| (start + at, name.trim_end_matches('.')));
                 ranges.extend(
                     names
@@ -230,7 +260,10 @@ impl StandIns {
                 );
             }
         }
-        let edits = ranges.into_iter().map(|range| (range.clone(), self.hide(&text[range]))).collect();
+        let edits = ranges
+            .into_iter()
+            .map(|range| (range.clone(), self.hide(&text[range])))
+            .collect();
         splice(text, edits);
     }
 }
@@ -245,15 +278,27 @@ fn locations(flow: &Flow, query: usize) -> Vec<Value> {
         {
             found.extend(tree.field(*key, "Name"));
         }
-        found.extend(LOCATION_FIELDS.iter().filter_map(|field| tree.field(node, field)));
-        let Some((function, arguments)) = tree.call(node) else { continue };
+        found.extend(
+            LOCATION_FIELDS
+                .iter()
+                .filter_map(|field| tree.field(node, field)),
+        );
+        let Some((function, arguments)) = tree.call(node) else {
+            continue;
+        };
         let positions = 0..arguments.len();
         match connectors::find(function) {
             Some(connector) if !connector.is_reader() && connector.category != "script" => {
                 let is_location = |position: &usize| {
-                    NOT_LOCATIONS.iter().all(|role| connector.argument(role) != Some(*position))
+                    NOT_LOCATIONS
+                        .iter()
+                        .all(|role| connector.argument(role) != Some(*position))
                 };
-                found.extend(positions.filter(is_location).map(|position| arguments[position]));
+                found.extend(
+                    positions
+                        .filter(is_location)
+                        .map(|position| arguments[position]),
+                );
             }
             None if connectors::namespace_of(function)
                 .is_some_and(|owner| owner != connectors::Namespace::Library) =>
@@ -274,21 +319,35 @@ fn locations(flow: &Flow, query: usize) -> Vec<Value> {
     // A connection may be a record: `[Server = "…"]`.
     let fields = |value: Value| {
         let record = flow.definition(value);
-        flow.tree(record.query).bindings(record.node).iter().map(move |field| record.at(field.value))
+        flow.tree(record.query)
+            .bindings(record.node)
+            .iter()
+            .map(move |field| record.at(field.value))
     };
-    values.flat_map(|value| fields(value).chain([value])).collect()
+    values
+        .flat_map(|value| fields(value).chain([value]))
+        .collect()
 }
 
 /// Whether the text ends in a connector's name and its opening bracket.
 fn opens_connector(text: &str) -> bool {
-    let call = text.trim_end().strip_suffix('(').unwrap_or_default().trim_end();
-    call.rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().and_then(connectors::find).is_some()
+    let call = text
+        .trim_end()
+        .strip_suffix('(')
+        .unwrap_or_default()
+        .trim_end();
+    call.rsplit(|c: char| !c.is_alphanumeric() && c != '.')
+        .next()
+        .and_then(connectors::find)
+        .is_some()
 }
 
 /// Whether it is a call that names a server, and no database on it.
 fn lists_databases(flow: &Flow, value: Value) -> bool {
-    let connector =
-        flow.tree(value.query).call(value.node).and_then(|(function, _)| connectors::find(function));
+    let connector = flow
+        .tree(value.query)
+        .call(value.node)
+        .and_then(|(function, _)| connectors::find(function));
     connector.is_some_and(|connector| {
         connector.argument("server").is_some() && connector.argument("database").is_none()
     })
@@ -299,20 +358,33 @@ fn runs(text: &str, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = (usi
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = at + text[at..].find(&belongs)?;
-        at = text[start..].find(|c| !belongs(c)).map_or(text.len(), |length| start + length);
+        at = text[start..]
+            .find(|c| !belongs(c))
+            .map_or(text.len(), |length| start + length);
         Some((start, &text[start..at]))
     })
 }
 
 fn is_kept(word: &str) -> bool {
-    let is_stand_in = word.strip_prefix(STAND_IN).is_some_and(|number| number.parse::<usize>().is_ok());
-    is_stand_in || word.len() == 1 || KEPT.split_whitespace().any(|kept| word.eq_ignore_ascii_case(kept))
+    let is_stand_in = word
+        .strip_prefix(STAND_IN)
+        .is_some_and(|number| number.parse::<usize>().is_ok());
+    is_stand_in
+        || word.len() == 1
+        || KEPT
+            .split_whitespace()
+            .any(|kept| word.eq_ignore_ascii_case(kept))
 }
 
 /// The length of the shortest ending of a host name that alone decides its network.
 fn service_domain(name: &str) -> usize {
-    let mut endings = name.rmatch_indices('.').map(|(dot, _)| &name[dot..]).take(6);
-    endings.find(|ending| network_of(&format!("a{ending}")) != Network::Other).map_or(0, str::len)
+    let mut endings = name
+        .rmatch_indices('.')
+        .map(|(dot, _)| &name[dot..])
+        .take(6);
+    endings
+        .find(|ending| network_of(&format!("a{ending}")) != Network::Other)
+        .map_or(0, str::len)
 }
 
 fn is_path(word: &str) -> bool {
@@ -325,11 +397,17 @@ fn is_address(word: &str) -> bool {
     let is_name = |part: &str| {
         part.len() >= 2
             && part.starts_with(char::is_alphabetic)
-            && part.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c))
+            && part
+                .chars()
+                .all(|c| c.is_alphanumeric() || ".-_".contains(c))
     };
     word.contains("://") && !word.contains("://www.w3.org/")
-        || word.split_once('@').is_some_and(|(_, domain)| domain.contains('.') && is_name(domain))
-        || word.split_once('\\').is_some_and(|(domain, user)| is_name(domain) && is_name(user))
+        || word
+            .split_once('@')
+            .is_some_and(|(_, domain)| domain.contains('.') && is_name(domain))
+        || word
+            .split_once('\\')
+            .is_some_and(|(domain, user)| is_name(domain) && is_name(user))
 }
 
 #[cfg(test)]
@@ -354,25 +432,43 @@ mod tests {
 
     fn file() -> Fixture {
         let host = r#""acme01" meta [IsParameterQuery = true, List = {"acme01", "acmelive"}, DefaultValue = "acmetest"]"#;
-        let host = Fixture::new()
-            .shared_query("Host", host)
-            .shared_query("Spare Server", r#""acmespare" meta [IsParameterQuery = true]"#);
+        let host = Fixture::new().shared_query("Host", host).shared_query(
+            "Spare Server",
+            r#""acmespare" meta [IsParameterQuery = true]"#,
+        );
         (0..)
             .zip(QUERIES)
-            .fold(host, |file, (number, m)| file.query(&format!("T{number}"), m))
-            .role("R", "T0", r#"USERNAME() IN {"jsmith@acme.example", "ACME\jsmith"}"#)
+            .fold(host, |file, (number, m)| {
+                file.query(&format!("T{number}"), m)
+            })
+            .role(
+                "R",
+                "T0",
+                r#"USERNAME() IN {"jsmith@acme.example", "ACME\jsmith"}"#,
+            )
             .edit(|contents| contents.inputs[0].path = "/home/jsmith/Test.pbix".into())
             .edit_role("R", |role| role.members.push("J Smith, jsmith".into()))
-            .edit_table("T0", |table| table.description = "See https://wiki.acme.example/jsmith.".into())
+            .edit_table("T0", |table| {
+                table.description = "See https://wiki.acme.example/jsmith.".into()
+            })
     }
 
     #[test]
     fn no_server_path_or_user_is_left_and_a_second_pass_changes_nothing() {
         let once = file().edit(anonymise);
-        let text =
-            serde_json::to_string(&(&once.contents.inputs, &once.contents.models)).unwrap().to_lowercase();
-        assert!(["acme", "smith", "192.168"].iter().all(|word| !text.contains(word)), "{text}");
-        assert_eq!(once.clone().edit(anonymise).contents.models, once.contents.models);
+        let text = serde_json::to_string(&(&once.contents.inputs, &once.contents.models))
+            .unwrap()
+            .to_lowercase();
+        assert!(
+            ["acme", "smith", "192.168"]
+                .iter()
+                .all(|word| !text.contains(word)),
+            "{text}"
+        );
+        assert_eq!(
+            once.clone().edit(anonymise).contents.models,
+            once.contents.models
+        );
     }
 
     #[test]
@@ -383,7 +479,12 @@ mod tests {
             lineage
                 .m
                 .sources()
-                .map(|(_, source)| (source.function.clone(), route(source, &Config::default()).cause))
+                .map(|(_, source)| {
+                    (
+                        source.function.clone(),
+                        route(source, &Config::default()).cause,
+                    )
+                })
                 .collect()
         };
         let before = routes(file());

@@ -66,15 +66,31 @@ impl<'a> Flow<'a> {
                 text: &found.text[range],
                 tree: OnceCell::new(),
             };
-            let members = if found.text.contains("section ") { m::members(found.text).0 } else { Vec::new() };
+            let members = if found.text.contains("section ") {
+                m::members(found.text).0
+            } else {
+                Vec::new()
+            };
             if members.is_empty() {
                 queries.push(query(found.name.to_owned(), 0..found.text.len()));
             }
-            queries.extend(members.into_iter().map(|member| query(member.name, member.body.range())));
+            queries.extend(
+                members
+                    .into_iter()
+                    .map(|member| query(member.name, member.body.range())),
+            );
         }
-        let by_name =
-            queries.iter().enumerate().rev().map(|(index, query)| (query.name.clone(), index)).collect();
-        Self { queries, by_name, calls: OnceCell::new() }
+        let by_name = queries
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, query)| (query.name.clone(), index))
+            .collect();
+        Self {
+            queries,
+            by_name,
+            calls: OnceCell::new(),
+        }
     }
 
     pub fn tree(&self, query: usize) -> &Tree {
@@ -83,7 +99,10 @@ impl<'a> Flow<'a> {
     }
 
     pub fn root(&self, query: usize) -> Value {
-        Value { query, node: self.tree(query).root() }
+        Value {
+            query,
+            node: self.tree(query).root(),
+        }
     }
 
     pub fn expr(&self, value: Value) -> &Expr {
@@ -92,8 +111,10 @@ impl<'a> Flow<'a> {
 
     /// Where a node lies in its group's text.
     pub fn range(&self, value: Value) -> Range<usize> {
-        let (offset, span) =
-            (self.queries[value.query].offset, self.tree(value.query).span(value.node).range());
+        let (offset, span) = (
+            self.queries[value.query].offset,
+            self.tree(value.query).span(value.node).range(),
+        );
         offset + span.start..offset + span.end
     }
 
@@ -103,21 +124,33 @@ impl<'a> Flow<'a> {
         let query = &self.queries[literal.query];
         let span = self.tree(literal.query).span(literal.node).range();
         let (open, content) = query.text[span.clone()].split_once('"')?;
-        Some((query.offset + span.start + open.len() + 1, content.rsplit_once('"')?.0))
+        Some((
+            query.offset + span.start + open.len() + 1,
+            content.rsplit_once('"')?.0,
+        ))
     }
 
     /// The expression that a name, a `let` or a `meta` stands for. A long chain of names is left unfinished.
     pub fn definition(&self, value: Value) -> Value {
         const HOPS: usize = 64;
-        std::iter::successors(Some(value), |value| self.alias(*value)).take(HOPS).last().unwrap_or(value)
+        std::iter::successors(Some(value), |value| self.alias(*value))
+            .take(HOPS)
+            .last()
+            .unwrap_or(value)
     }
 
     fn alias(&self, value: Value) -> Option<Value> {
         match self.expr(value) {
-            Expr::Name { name, meaning: Meaning::Free, .. } => Some(self.root(*self.by_name.get(&**name)?)),
+            Expr::Name {
+                name,
+                meaning: Meaning::Free,
+                ..
+            } => Some(self.root(*self.by_name.get(&**name)?)),
             Expr::Name { .. } => Some(value.at(self.tree(value.query).binding(value.node)?.value)),
             Expr::Let { body, .. } => Some(value.at(*body)),
-            Expr::Chain { first, rest } if matches!(rest[..], [(Operator::Meta | Operator::As, _)]) => {
+            Expr::Chain { first, rest }
+                if matches!(rest[..], [(Operator::Meta | Operator::As, _)]) =>
+            {
                 Some(value.at(*first))
             }
             _ => None,
@@ -126,15 +159,25 @@ impl<'a> Flow<'a> {
 
     /// The items of a list literal.
     pub fn items(&self, list: Value) -> impl Iterator<Item = Value> {
-        let items = if let Expr::List(items) = self.expr(list) { &items[..] } else { &[] };
+        let items = if let Expr::List(items) = self.expr(list) {
+            &items[..]
+        } else {
+            &[]
+        };
         items.iter().map(move |item| list.at(*item))
     }
 
     /// The operands of a chain of `&`.
     pub fn joined(&self, value: Value) -> Option<Vec<Value>> {
-        let Expr::Chain { first, rest } = self.expr(value) else { return None };
-        let operands = [*first].into_iter().chain(rest.iter().map(|(_, operand)| *operand));
-        let is_join = rest.iter().all(|(operator, _)| *operator == Operator::Concatenate);
+        let Expr::Chain { first, rest } = self.expr(value) else {
+            return None;
+        };
+        let operands = [*first]
+            .into_iter()
+            .chain(rest.iter().map(|(_, operand)| *operand));
+        let is_join = rest
+            .iter()
+            .all(|(operator, _)| *operator == Operator::Concatenate);
         is_join.then(|| operands.map(|node| value.at(node)).collect())
     }
 
@@ -168,13 +211,21 @@ impl<'a> Flow<'a> {
         let tree = self.tree(value.query);
         let nodes = match self.expr(value) {
             Expr::List(items) => items.clone(),
-            Expr::If { branches, otherwise } => {
-                branches.iter().map(|(_, result)| *result).chain([*otherwise]).collect()
-            }
+            Expr::If {
+                branches,
+                otherwise,
+            } => branches
+                .iter()
+                .map(|(_, result)| *result)
+                .chain([*otherwise])
+                .collect(),
             Expr::Try { body, handler } => [*body].into_iter().chain(*handler).collect(),
             // A parameter keeps other values in its metadata.
             Expr::Chain { rest, .. } if matches!(rest[..], [(Operator::Meta, _)]) => {
-                ["DefaultValue", "List"].iter().filter_map(|name| tree.field(rest[0].1, name)).collect()
+                ["DefaultValue", "List"]
+                    .iter()
+                    .filter_map(|name| tree.field(rest[0].1, name))
+                    .collect()
             }
             Expr::Chain { first, rest } if matches!(rest[..], [(Operator::Coalesce, _)]) => {
                 vec![*first, rest[0].1]
@@ -188,16 +239,29 @@ impl<'a> Flow<'a> {
                     .into_iter()
                     .collect();
             }
-            Expr::Name { meaning: Meaning::Parameter { owner, index }, .. } => {
+            Expr::Name {
+                meaning: Meaning::Parameter { owner, index },
+                ..
+            } => {
                 return self.arguments(value.at(*owner), *index as usize);
             }
-            Expr::Call { function, arguments } => {
+            Expr::Call {
+                function,
+                arguments,
+            } => {
                 let callee = self.definition(value.at(*function));
                 if let Expr::Function { body, .. } = self.expr(callee) {
                     return vec![callee.at(*body)];
                 }
-                let carries = tree.free_name(*function).is_some_and(|name| CARRIERS.contains(&name));
-                arguments.first().filter(|_| carries).copied().into_iter().collect()
+                let carries = tree
+                    .free_name(*function)
+                    .is_some_and(|name| CARRIERS.contains(&name));
+                arguments
+                    .first()
+                    .filter(|_| carries)
+                    .copied()
+                    .into_iter()
+                    .collect()
             }
             _ => Vec::new(),
         };
@@ -219,7 +283,10 @@ impl<'a> Flow<'a> {
         for query in 0..self.queries.len() {
             for (node, expr) in self.tree(query).nodes() {
                 if let Expr::Call { function, .. } = expr {
-                    let callee = self.definition(Value { query, node: *function });
+                    let callee = self.definition(Value {
+                        query,
+                        node: *function,
+                    });
                     calls.entry(callee).or_default().push(Value { query, node });
                 }
             }

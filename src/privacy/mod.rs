@@ -15,7 +15,10 @@ pub(crate) use secrets::{Secret, mask, mask_text};
 pub(crate) use strip::strip_values;
 
 /// A copy without stored values, and if `anonymous` without servers, paths and user names.
-pub(crate) fn stripped(workspace: &crate::workspace::Workspace, anonymous: bool) -> crate::read::Contents {
+pub(crate) fn stripped(
+    workspace: &crate::workspace::Workspace,
+    anonymous: bool,
+) -> crate::read::Contents {
     let mut contents = workspace.clone().into_contents();
     strip_values(&mut contents);
     if anonymous {

@@ -74,10 +74,22 @@ const PHRASES: &[(Sensitive, &[&str])] = &[
             "cvv",
         ],
     ),
-    (Sensitive::BankAccount, &["iban", "bank account", "bank acct", "bankkonto"]),
+    (
+        Sensitive::BankAccount,
+        &["iban", "bank account", "bank acct", "bankkonto"],
+    ),
     (
         Sensitive::Salary,
-        &["salary", "base pay", "gehalt", "salaire", "salario", "salário", "salaris", "stipendio"],
+        &[
+            "salary",
+            "base pay",
+            "gehalt",
+            "salaire",
+            "salario",
+            "salário",
+            "salaris",
+            "stipendio",
+        ],
     ),
     (
         Sensitive::BirthDate,
@@ -102,7 +114,15 @@ const PHRASES: &[(Sensitive, &[&str])] = &[
     (Sensitive::Email, &["e mail"]),
     (
         Sensitive::Phone,
-        &["phone", "telephone", "mobile number", "cell phone", "telefon", "teléfono", "téléphone"],
+        &[
+            "phone",
+            "telephone",
+            "mobile number",
+            "cell phone",
+            "telefon",
+            "teléfono",
+            "téléphone",
+        ],
     ),
 ];
 
@@ -188,7 +208,8 @@ impl Sensitive {
     pub fn of(column: &Column) -> Option<Self> {
         Self::named(&column.name).filter(|kind| match (kind, column.data_type) {
             (_, DataType::Boolean) => false,
-            (_, DataType::Unknown | DataType::String | DataType::Variant) | (Self::BirthDate, _) => true,
+            (_, DataType::Unknown | DataType::String | DataType::Variant)
+            | (Self::BirthDate, _) => true,
             (Self::Email | Self::Password, _) | (_, DataType::DateTime) => false,
             _ => true,
         })
@@ -199,10 +220,16 @@ impl Sensitive {
         let mut words = words(name);
         loop {
             let found = PHRASES.iter().find_map(|(kind, phrases)| {
-                phrases.iter().find_map(|phrase| before(&words, phrase)).map(|before| (*kind, before))
+                phrases
+                    .iter()
+                    .find_map(|phrase| before(&words, phrase))
+                    .map(|before| (*kind, before))
             });
             if let Some((kind, before)) = found {
-                return (!before.iter().any(|word| OTHER_THING.contains(&word.as_str()))).then_some(kind);
+                return (!before
+                    .iter()
+                    .any(|word| OTHER_THING.contains(&word.as_str())))
+                .then_some(kind);
             }
             let last = words.pop()?;
             let is_key = last == "key" && words.last().is_some_and(|word| word == "alternate");
@@ -256,7 +283,8 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         let starts = !previous.is_alphanumeric()
             || previous.is_numeric() != letter.is_numeric()
             || letter.is_uppercase()
-                && (previous.is_lowercase() || letters.peek().is_some_and(|next| next.is_lowercase()));
+                && (previous.is_lowercase()
+                    || letters.peek().is_some_and(|next| next.is_lowercase()));
         match words.last_mut() {
             _ if !letter.is_alphanumeric() => {}
             Some(word) if !starts => word.extend(letter.to_lowercase()),

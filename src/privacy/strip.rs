@@ -14,28 +14,59 @@ type Edits = Vec<(Range<usize>, String)>;
 const NO_ROWS: &str = "i44FAA==";
 
 /// What shows, in lower case, that a text may hold rows.
-const SIGNS: &[&str] = &["#table", "table.from", "datatable", "csv.document", "json.document", "xml.tables"];
+const SIGNS: &[&str] = &[
+    "#table",
+    "table.from",
+    "datatable",
+    "csv.document",
+    "json.document",
+    "xml.tables",
+];
 
 /// Drops the rows of typed-in tables, and drafts.
 pub(crate) fn strip_values(contents: &mut Contents) {
-    contents.inputs.iter_mut().for_each(|input| input.drafts.clear());
-    for Texts { m, dax, dax_tables, prose, settings, messages } in texts::groups(contents) {
+    contents
+        .inputs
+        .iter_mut()
+        .for_each(|input| input.drafts.clear());
+    for Texts {
+        m,
+        dax,
+        dax_tables,
+        prose,
+        settings,
+        messages,
+    } in texts::groups(contents)
+    {
         for (edits, code) in m_edits(&m).into_iter().zip(m) {
             splice(code.text, edits);
             empty_blobs(code.text);
-            let comments = m::tokens(code.text).into_iter().filter(|token| token.kind == TokenKind::Comment);
-            drop_rows_in_comments(comments.map(|token| token.span.range()).collect(), code.text);
+            let comments = m::tokens(code.text)
+                .into_iter()
+                .filter(|token| token.kind == TokenKind::Comment);
+            drop_rows_in_comments(
+                comments.map(|token| token.span.range()).collect(),
+                code.text,
+            );
         }
-        for (code, is_table) in
-            dax.into_iter().map(|code| (code, false)).chain(dax_tables.into_iter().map(|code| (code, true)))
+        for (code, is_table) in dax
+            .into_iter()
+            .map(|code| (code, false))
+            .chain(dax_tables.into_iter().map(|code| (code, true)))
         {
             if is_table || may_hold_rows(code.text) {
                 splice(code.text, dax_edits(code.text, is_table));
                 let comments = dax::tokens(code.text).filter(|token| token.class == Class::Comment);
-                drop_rows_in_comments(comments.map(|token| token.span.range()).collect(), code.text);
+                drop_rows_in_comments(
+                    comments.map(|token| token.span.range()).collect(),
+                    code.text,
+                );
             }
         }
-        for text in prose.into_iter().chain(messages).chain(settings.into_iter().map(|setting| setting.text))
+        for text in prose
+            .into_iter()
+            .chain(messages)
+            .chain(settings.into_iter().map(|setting| setting.text))
         {
             empty_blobs(text);
             drop_rows_in_prose(text);
@@ -51,13 +82,22 @@ fn may_hold_rows(text: &str) -> bool {
 /// Empties the Base64 after each `Binary.FromText(`, in code, comments and JSON alike.
 fn empty_blobs(text: &mut String) {
     let blob = |(at, call): (usize, &str)| {
-        let opened = text[at + call.len()..].trim_start().strip_prefix('(')?.trim_start();
-        let rest = opened.trim_start_matches('\\').strip_prefix('"')?.trim_start_matches('"');
+        let opened = text[at + call.len()..]
+            .trim_start()
+            .strip_prefix('(')?
+            .trim_start();
+        let rest = opened
+            .trim_start_matches('\\')
+            .strip_prefix('"')?
+            .trim_start_matches('"');
         let start = text.len() - rest.len();
         let length = rest.find(['"', '\\', ',', ')']).unwrap_or(rest.len());
         (length > 0).then_some((start..start + length, NO_ROWS))
     };
-    let edits = text.match_indices("Binary.FromText").filter_map(blob).collect();
+    let edits = text
+        .match_indices("Binary.FromText")
+        .filter_map(blob)
+        .collect();
     splice(text, edits);
 }
 
@@ -82,10 +122,16 @@ fn drop_rows_in_prose(text: &mut String) {
 /// Where a list opens after the name of a function that makes a table of it.
 fn rows_start(text: &str) -> Option<usize> {
     let lower = text.to_ascii_lowercase();
-    let call = ["#table", "table.fromr", "table.fromc", "table.froml", "datatable"]
-        .iter()
-        .filter_map(|sign| lower.find(sign))
-        .min()?;
+    let call = [
+        "#table",
+        "table.fromr",
+        "table.fromc",
+        "table.froml",
+        "datatable",
+    ]
+    .iter()
+    .filter_map(|sign| lower.find(sign))
+    .min()?;
     lower[call..].find('{').map(|list| call + list)
 }
 
@@ -95,7 +141,9 @@ fn m_edits(group: &[Code]) -> Vec<Edits> {
     for query in (0..flow.queries.len()).filter(|query| may_hold_rows(flow.queries[*query].text)) {
         let (tree, root) = (flow.tree(query), flow.root(query));
         for (function, arguments) in tree.nodes().filter_map(|(node, _)| tree.call(node)) {
-            let Some(&argument) = arguments.get(usize::from(function == "#table")) else { continue };
+            let Some(&argument) = arguments.get(usize::from(function == "#table")) else {
+                continue;
+            };
             let data = flow.definition(root.at(argument));
             let found = match function {
                 "#table" | "Table.FromRows" | "Table.FromList" | "Table.FromValue" => {
@@ -121,29 +169,49 @@ fn m_edits(group: &[Code]) -> Vec<Edits> {
 
 /// Whether it is written out in full: it names no step, query or function but the likes of `#date`.
 fn is_written_out(flow: &Flow, value: Value) -> bool {
-    flow.tree(value.query).within(value.node).all(|(_, expr)| match expr {
-        Expr::Name { name, .. } => name.starts_with('#'),
-        Expr::Range(..) => false,
-        _ => true,
-    })
+    flow.tree(value.query)
+        .within(value.node)
+        .all(|(_, expr)| match expr {
+            Expr::Name { name, .. } => name.starts_with('#'),
+            Expr::Range(..) => false,
+            _ => true,
+        })
 }
 
 /// Rows that name something stay, so that lineage does; only their written-out cells go.
 fn drop_rows(flow: &Flow, list: Value, rows_name_columns: bool) -> Vec<(Value, String)> {
     if let Expr::Chain { first, rest } = flow.expr(list) {
-        let parts =
-            rest.iter().filter(|(operator, _)| *operator == Operator::Concatenate).map(|(_, part)| part);
-        let parts = parts.chain([first]).map(|part| flow.definition(list.at(*part)));
+        let parts = rest
+            .iter()
+            .filter(|(operator, _)| *operator == Operator::Concatenate)
+            .map(|(_, part)| part);
+        let parts = parts
+            .chain([first])
+            .map(|part| flow.definition(list.at(*part)));
         let lists = parts.filter(|part| matches!(flow.expr(*part), Expr::List(_)));
-        return lists.flat_map(|part| drop_rows(flow, part, rows_name_columns)).collect();
+        return lists
+            .flat_map(|part| drop_rows(flow, part, rows_name_columns))
+            .collect();
     }
-    let Some(first) = flow.items(list).next() else { return Vec::new() };
+    let Some(first) = flow.items(list).next() else {
+        return Vec::new();
+    };
     if is_written_out(flow, list) {
-        let names = flow.tree(list.query).bindings(first.node).iter().filter(|_| rows_name_columns);
-        let fields: Vec<String> = names.map(|field| format!("#{} = null", m::quote(&field.name))).collect();
+        let names = flow
+            .tree(list.query)
+            .bindings(first.node)
+            .iter()
+            .filter(|_| rows_name_columns);
+        let fields: Vec<String> = names
+            .map(|field| format!("#{} = null", m::quote(&field.name)))
+            .collect();
         return vec![(
             list,
-            if fields.is_empty() { "{}".into() } else { format!("{{[{}]}}", fields.join(", ")) },
+            if fields.is_empty() {
+                "{}".into()
+            } else {
+                format!("{{[{}]}}", fields.join(", "))
+            },
         )];
     }
     let cells = flow.items(list).flat_map(|item| {
@@ -154,7 +222,10 @@ fn drop_rows(flow: &Flow, list: Value, rows_name_columns: bool) -> Vec<(Value, S
             _ => vec![item],
         }
     });
-    cells.filter(|cell| is_written_out(flow, *cell)).map(|cell| (cell, "null".into())).collect()
+    cells
+        .filter(|cell| is_written_out(flow, *cell))
+        .map(|cell| (cell, "null".into()))
+        .collect()
 }
 
 /// A document that is parsed from a literal. CSV keeps its first line, which names its columns.
@@ -186,7 +257,13 @@ fn dax_edits(text: &str, is_table: bool) -> Edits {
                     .map(|rows| (rows.span().range(), "{{}}".into())),
             );
         } else if is_table && expr.is_call(&["ROW"]) {
-            edits.extend(expr.children().skip(1).step_by(2).filter(|cell| is_constant(*cell)).map(blank));
+            edits.extend(
+                expr.children()
+                    .skip(1)
+                    .step_by(2)
+                    .filter(|cell| is_constant(*cell))
+                    .map(blank),
+            );
         } else if is_table && expr.syntax() == Syntax::Braces && is_rows(expr) {
             edits.extend(empty_constructor(expr));
         }
@@ -197,27 +274,52 @@ fn dax_edits(text: &str, is_table: bool) -> Edits {
 /// A list after `IN` or in `TREATAS` is a condition, and a field parameter's rows are names.
 fn is_rows(braces: dax::Expr) -> bool {
     let is_condition = braces.operator() == Some(dax::Operator::In)
-        || braces.parent().is_some_and(|parent| parent.is_call(&["TREATAS"]));
-    let in_datatable = braces.ancestors().take(2).any(|outer| outer.is_call(&["DATATABLE"]));
+        || braces
+            .parent()
+            .is_some_and(|parent| parent.is_call(&["TREATAS"]));
+    let in_datatable = braces
+        .ancestors()
+        .take(2)
+        .any(|outer| outer.is_call(&["DATATABLE"]));
     !is_condition && !in_datatable && !braces.descendants().any(|inner| inner.is_call(&["NAMEOF"]))
 }
 
 fn empty_constructor(braces: dax::Expr) -> Edits {
     fn cells(row: dax::Expr<'_>) -> Vec<dax::Expr<'_>> {
-        if row.syntax() == Syntax::Parentheses { row.children().collect() } else { vec![row] }
+        if row.syntax() == Syntax::Parentheses {
+            row.children().collect()
+        } else {
+            vec![row]
+        }
     }
     match braces.child(0) {
         // One blank row keeps the number of columns.
         Some(first) if is_constant(braces) => {
-            vec![(braces.span().range(), format!("{{({})}}", vec!["BLANK()"; cells(first).len()].join(", ")))]
+            vec![(
+                braces.span().range(),
+                format!("{{({})}}", vec!["BLANK()"; cells(first).len()].join(", ")),
+            )]
         }
-        _ => braces.children().flat_map(cells).filter(|cell| is_constant(*cell)).map(blank).collect(),
+        _ => braces
+            .children()
+            .flat_map(cells)
+            .filter(|cell| is_constant(*cell))
+            .map(blank)
+            .collect(),
     }
 }
 
 fn is_constant(expr: dax::Expr) -> bool {
     expr.descendants().all(|inner| match inner.syntax() {
-        Syntax::Call => inner.is_call(&["DATE", "TIME", "BLANK", "TRUE", "FALSE", "CURRENCY", "DATEVALUE"]),
+        Syntax::Call => inner.is_call(&[
+            "DATE",
+            "TIME",
+            "BLANK",
+            "TRUE",
+            "FALSE",
+            "CURRENCY",
+            "DATEVALUE",
+        ]),
         Syntax::Name => inner.boolean().is_some(),
         Syntax::Table | Syntax::Field => false,
         _ => true,
@@ -252,7 +354,10 @@ mod tests {
     #[test]
     fn m_loses_its_rows_and_keeps_its_columns() {
         for (code, wanted) in [
-            (r#"#table({"Name"}, {{"Ada"}, {#date(1990, 1, 2)}})"#, r#"#table({"Name"}, {})"#),
+            (
+                r#"#table({"Name"}, {{"Ada"}, {#date(1990, 1, 2)}})"#,
+                r#"#table({"Name"}, {})"#,
+            ),
             (
                 r#"let r = {{"Ada"}} in Table.FromRows(r, {"Name"})"#,
                 r#"let r = {} in Table.FromRows(r, {"Name"})"#,
@@ -265,14 +370,23 @@ mod tests {
                 r#"Table.FromColumns({{1, 2}, {"a", "b"}}, {"N", "T"})"#,
                 r#"Table.FromColumns({{}, {}}, {"N", "T"})"#,
             ),
-            (r#"#table({"A", "B"}, {{"Ada", Other}})"#, r#"#table({"A", "B"}, {{null, Other}})"#),
+            (
+                r#"#table({"A", "B"}, {{"Ada", Other}})"#,
+                r#"#table({"A", "B"}, {{null, Other}})"#,
+            ),
             (r#"Csv.Document("Name#(lf)Ada")"#, r#"Csv.Document("Name")"#),
             (
                 r#"Binary.Decompress(Binary.FromText("i45WMlSKjQUA", 0), 1)"#,
                 r#"Binary.Decompress(Binary.FromText("i44FAA==", 0), 1)"#,
             ),
-            ("// #table({\"Name\"}, {\n//  {\"Ada\"}})\n1 // kept", "/* rows removed */\n1 // kept"),
-            (r#"Table.FromList({1..12}, null, {"Month"})"#, r#"Table.FromList({1..12}, null, {"Month"})"#),
+            (
+                "// #table({\"Name\"}, {\n//  {\"Ada\"}})\n1 // kept",
+                "/* rows removed */\n1 // kept",
+            ),
+            (
+                r#"Table.FromList({1..12}, null, {"Month"})"#,
+                r#"Table.FromList({1..12}, null, {"Month"})"#,
+            ),
         ] {
             assert_eq!(stripped(Fixture::new().query("T", code)), wanted);
         }
@@ -281,13 +395,25 @@ mod tests {
     #[test]
     fn dax_loses_its_rows_and_keeps_its_logic() {
         for (code, wanted) in [
-            (r#"DATATABLE("Name", STRING, {{"Ada"}, {"Bo"}})"#, r#"DATATABLE("Name", STRING, {{}})"#),
+            (
+                r#"DATATABLE("Name", STRING, {{"Ada"}, {"Bo"}})"#,
+                r#"DATATABLE("Name", STRING, {{}})"#,
+            ),
             (r#"{("Ada", 1), ("Bo", -2)}"#, "{(BLANK(), BLANK())}"),
-            (r#"UNION(ROW("Name", "Ada", "N", [M]), S)"#, r#"UNION(ROW("Name", BLANK(), "N", [M]), S)"#),
+            (
+                r#"UNION(ROW("Name", "Ada", "N", [M]), S)"#,
+                r#"UNION(ROW("Name", BLANK(), "N", [M]), S)"#,
+            ),
             (r#"FILTER(S, S[A] IN {"x"})"#, r#"FILTER(S, S[A] IN {"x"})"#),
-            (r#"{("Sales", NAMEOF(S[A]), 0)}"#, r#"{("Sales", NAMEOF(S[A]), 0)}"#),
+            (
+                r#"{("Sales", NAMEOF(S[A]), 0)}"#,
+                r#"{("Sales", NAMEOF(S[A]), 0)}"#,
+            ),
         ] {
-            assert_eq!(stripped(Fixture::new().calculated_table("T", code, &[])), wanted);
+            assert_eq!(
+                stripped(Fixture::new().calculated_table("T", code, &[])),
+                wanted
+            );
         }
     }
 }

@@ -10,8 +10,12 @@ use crate::workspace::Workspace;
 fn outline(contents: Contents) -> (usize, Vec<(String, Gateway)>) {
     let lineage = Lineage::new(&Workspace::new(contents, &[]), &[]);
     let used = lineage.m.sources().filter(|(_, source)| source.is_used());
-    let routes =
-        used.map(|(_, source)| (source.function.to_string(), route(source, &Config::default()).gateway));
+    let routes = used.map(|(_, source)| {
+        (
+            source.function.to_string(),
+            route(source, &Config::default()).gateway,
+        )
+    });
     (lineage.gaps.len(), routes.collect())
 }
 
@@ -20,19 +24,31 @@ fn real_files_keep_their_sources_and_still_parse() {
     let mut wrong = Vec::new();
     for path in crate::corpus::files(&["pbix", "pbit", "pbip"]) {
         let files = MemoryFiles::new().with("file", std::fs::read(&path).unwrap());
-        let options = ReadOptions { verify: false, progress: &|_| {} };
+        let options = ReadOptions {
+            verify: false,
+            progress: &|_| {},
+        };
         let mut contents = read(&files, &["file".to_owned()], options).unwrap();
         let before = outline(contents.clone());
-        for (pass, rewrite) in [super::mask, super::strip_values, super::anonymise].into_iter().enumerate() {
+        for (pass, rewrite) in [super::mask, super::strip_values, super::anonymise]
+            .into_iter()
+            .enumerate()
+        {
             rewrite(&mut contents);
             let after = outline(contents.clone());
             if after != before {
-                wrong.push(format!("{}, rewrite {pass}: {before:?} became {after:?}", path.display()));
+                wrong.push(format!(
+                    "{}, rewrite {pass}: {before:?} became {after:?}",
+                    path.display()
+                ));
             }
             let mut again = contents.clone();
             rewrite(&mut again);
             if again.models != contents.models {
-                wrong.push(format!("{}, rewrite {pass}: a second pass changes it", path.display()));
+                wrong.push(format!(
+                    "{}, rewrite {pass}: a second pass changes it",
+                    path.display()
+                ));
             }
         }
     }

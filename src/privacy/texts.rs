@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{
+    Annotation, Connection, Expression, Input, Kpi, Language, Model, PartitionSource, Report, Table,
+};
 use crate::read::Contents;
 
 /// A piece of code, with the name by which other code calls it.
@@ -31,8 +32,16 @@ pub(super) struct Texts<'a> {
 }
 
 pub(super) fn groups(contents: &mut Contents) -> impl Iterator<Item = Texts<'_>> {
-    let Contents { inputs, models, reports, gaps } = contents;
-    let gaps = Texts { messages: gaps.iter_mut().map(|gap| &mut gap.reason).collect(), ..Texts::default() };
+    let Contents {
+        inputs,
+        models,
+        reports,
+        gaps,
+    } = contents;
+    let gaps = Texts {
+        messages: gaps.iter_mut().map(|gap| &mut gap.reason).collect(),
+        ..Texts::default()
+    };
     let models = models.iter_mut().map(Texts::of_model);
     models
         .chain(reports.iter_mut().map(Texts::of_report))
@@ -43,7 +52,10 @@ pub(super) fn groups(contents: &mut Contents) -> impl Iterator<Item = Texts<'_>>
 impl<'a> Texts<'a> {
     fn code(&mut self, name: &'a str, expression: &'a mut Expression) -> Code<'a> {
         self.messages.extend(&mut expression.error);
-        Code { name, text: &mut expression.text }
+        Code {
+            name,
+            text: &mut expression.text,
+        }
     }
 
     fn add(
@@ -63,8 +75,11 @@ impl<'a> Texts<'a> {
     }
 
     fn add_settings(&mut self, settings: &'a mut [Annotation]) {
-        self.settings
-            .extend(settings.iter_mut().map(|Annotation { name, value }| Code { name, text: value }));
+        self.settings.extend(
+            settings
+                .iter_mut()
+                .map(|Annotation { name, value }| Code { name, text: value }),
+        );
     }
 
     fn of_input(input: &'a mut Input) -> Self {
@@ -72,21 +87,36 @@ impl<'a> Texts<'a> {
         for draft in input.unapplied_queries.iter_mut().chain(&mut input.drafts) {
             texts.add(draft.language, &draft.name, [&mut draft.expression]);
         }
-        texts.messages.extend(input.project_faults.iter_mut().map(|fault| &mut fault.message));
+        texts.messages.extend(
+            input
+                .project_faults
+                .iter_mut()
+                .map(|fault| &mut fault.message),
+        );
         texts
     }
 
     fn of_report(report: &'a mut Report) -> Self {
         let mut texts = Self::default();
         if let Connection::Live(live) = &mut report.connection {
-            texts.settings.push(Code { name: "server", text: &mut live.server });
+            texts.settings.push(Code {
+                name: "server",
+                text: &mut live.server,
+            });
         }
         for measure in &mut report.measures {
             texts.add(Language::Dax, &measure.name, [&mut measure.expression]);
         }
         for visual in report.pages.iter_mut().flat_map(|page| &mut page.visuals) {
             texts.prose.push(&mut visual.title);
-            texts.add(Language::Dax, "", visual.calculations.iter_mut().map(|found| &mut found.expression));
+            texts.add(
+                Language::Dax,
+                "",
+                visual
+                    .calculations
+                    .iter_mut()
+                    .map(|found| &mut found.expression),
+            );
         }
         texts
     }
@@ -105,19 +135,33 @@ impl<'a> Texts<'a> {
         }
         for role in &mut model.roles {
             texts.prose.push(&mut role.description);
-            texts.add(Language::Dax, "", role.permissions.iter_mut().flat_map(|found| &mut found.filter));
+            texts.add(
+                Language::Dax,
+                "",
+                role.permissions
+                    .iter_mut()
+                    .flat_map(|found| &mut found.filter),
+            );
         }
         for source in &mut model.data_sources {
             texts.prose.push(&mut source.connection_string);
             texts.add_settings(&mut source.address);
         }
-        model.tables.iter_mut().for_each(|table| texts.add_table(table));
+        model
+            .tables
+            .iter_mut()
+            .for_each(|table| texts.add_table(table));
         texts
     }
 
     fn add_table(&mut self, table: &'a mut Table) {
         self.prose.push(&mut table.description);
-        self.prose.extend(table.hierarchies.iter_mut().map(|hierarchy| &mut hierarchy.description));
+        self.prose.extend(
+            table
+                .hierarchies
+                .iter_mut()
+                .map(|hierarchy| &mut hierarchy.description),
+        );
         self.add_settings(&mut table.annotations);
         self.add(Language::Dax, "", &mut table.detail_rows);
         for partition in &mut table.partitions {
@@ -133,7 +177,11 @@ impl<'a> Texts<'a> {
             }
         }
         if let Some(policy) = &mut table.refresh_policy {
-            self.add(Language::M, "", policy.source.iter_mut().chain(&mut policy.polling));
+            self.add(
+                Language::M,
+                "",
+                policy.source.iter_mut().chain(&mut policy.polling),
+            );
         }
         for column in &mut table.columns {
             self.prose.push(&mut column.description);
@@ -142,20 +190,41 @@ impl<'a> Texts<'a> {
         for measure in &mut table.measures {
             self.prose.push(&mut measure.description);
             self.add(Language::Dax, &measure.name, [&mut measure.expression]);
-            self.add(Language::Dax, "", measure.dynamic_format.iter_mut().chain(&mut measure.detail_rows));
-            if let Some(Kpi { target, status, trend }) = measure.kpi.as_deref_mut() {
-                self.add(Language::Dax, "", [target, status, trend].into_iter().flatten());
+            self.add(
+                Language::Dax,
+                "",
+                measure
+                    .dynamic_format
+                    .iter_mut()
+                    .chain(&mut measure.detail_rows),
+            );
+            if let Some(Kpi {
+                target,
+                status,
+                trend,
+            }) = measure.kpi.as_deref_mut()
+            {
+                self.add(
+                    Language::Dax,
+                    "",
+                    [target, status, trend].into_iter().flatten(),
+                );
             }
         }
         if let Some(group) = &mut table.calculation_group {
-            for item in
-                group.items.iter_mut().chain(&mut group.no_selection).chain(&mut group.multiple_selection)
+            for item in group
+                .items
+                .iter_mut()
+                .chain(&mut group.no_selection)
+                .chain(&mut group.multiple_selection)
             {
                 self.prose.push(&mut item.description);
                 self.add(
                     Language::Dax,
                     "",
-                    [&mut item.expression].into_iter().chain(&mut item.dynamic_format),
+                    [&mut item.expression]
+                        .into_iter()
+                        .chain(&mut item.dynamic_format),
                 );
             }
         }
@@ -167,7 +236,7 @@ pub(super) fn splice<T: AsRef<str>>(text: &mut String, mut edits: Vec<(Range<usi
     if edits.is_empty() {
         return;
     }
-    edits.order_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     let (mut edited, mut done) = (String::new(), 0);
     for (range, replacement) in &edits {
         if range.start >= done {
@@ -191,13 +260,24 @@ pub(super) fn rewrite_all(contents: &mut Contents, rewrite: &mut Rewrite) {
         rewrite_stored(model, rewrite);
         model.data = data;
     }
-    contents.reports.iter_mut().for_each(|report| rewrite_stored(report, rewrite));
-    contents.inputs.iter_mut().for_each(|input| rewrite_stored(input, rewrite));
-    contents.gaps.iter_mut().for_each(|gap| rewrite_stored(gap, rewrite));
+    contents
+        .reports
+        .iter_mut()
+        .for_each(|report| rewrite_stored(report, rewrite));
+    contents
+        .inputs
+        .iter_mut()
+        .for_each(|input| rewrite_stored(input, rewrite));
+    contents
+        .gaps
+        .iter_mut()
+        .for_each(|gap| rewrite_stored(gap, rewrite));
 }
 
 fn rewrite_stored<T: Serialize + DeserializeOwned>(value: &mut T, rewrite: &mut Rewrite) {
-    let Ok(mut json) = serde_json::to_string(value) else { return };
+    let Ok(mut json) = serde_json::to_string(value) else {
+        return;
+    };
     let edits = json_edits(&json, rewrite);
     if !edits.is_empty() {
         splice(&mut json, edits);
@@ -213,7 +293,9 @@ fn json_edits(json: &str, rewrite: &mut Rewrite) -> Vec<(Range<usize>, String)> 
         let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
         let Some(Ok(old)) = strings.next() else { break };
         at = start + strings.byte_offset();
-        let is_path = ["\"path\":", "\"file\":", "\"local\":"].iter().any(|key| json[..start].ends_with(key));
+        let is_path = ["\"path\":", "\"file\":", "\"local\":"]
+            .iter()
+            .any(|key| json[..start].ends_with(key));
         if !json[at..].starts_with(':') {
             let mut new = old.clone();
             rewrite(&mut new, is_path);

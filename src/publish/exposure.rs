@@ -1,7 +1,7 @@
 //! What a reader can reach beyond the visuals. Sharing a report gives Read on its whole model.
 
 use crate::lineage::{EdgeKind, Lineage};
-use crate::model::*;
+use crate::model::{ColumnId, Filter, ModelId, Object, Table, TableId};
 use crate::privacy::sensitive::Sensitive;
 use crate::workspace::Workspace;
 
@@ -18,14 +18,31 @@ pub(crate) struct ExposedTable {
 }
 
 /// The tables of a model that hold data, in its order.
-pub(crate) fn of_model(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Vec<ExposedTable> {
+pub(crate) fn of_model(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    model: ModelId,
+) -> Vec<ExposedTable> {
     let expose = |(table, _)| {
         let columns = || workspace.columns(table);
-        let (shown, unshown) = columns().map(|(id, _)| id).partition(|id| is_shown(lineage, (*id).into()));
-        let sensitive = columns().filter_map(|(id, column)| Some((id, Sensitive::of(column)?))).collect();
-        ExposedTable { table, shown, unshown, sensitive }
+        let (shown, unshown) = columns()
+            .map(|(id, _)| id)
+            .partition(|id| is_shown(lineage, (*id).into()));
+        let sensitive = columns()
+            .filter_map(|(id, column)| Some((id, Sensitive::of(column)?)))
+            .collect();
+        ExposedTable {
+            table,
+            shown,
+            unshown,
+            sensitive,
+        }
     };
-    workspace.tables(model).filter(|(_, table)| holds_data(table)).map(expose).collect()
+    workspace
+        .tables(model)
+        .filter(|(_, table)| holds_data(table))
+        .map(expose)
+        .collect()
 }
 
 /// Whether its rows are the organisation's data, and not a part of the model's machinery.
@@ -34,7 +51,10 @@ pub(crate) fn holds_data(table: &Table) -> bool {
         || table.rows == Some(0) && table.is_cached() && table.refresh_policy.is_none()
         || table.is_auto_date()
         || table.calculation_group.is_some()
-        || table.columns.iter().any(|column| column.parameter.is_some()))
+        || table
+            .columns
+            .iter()
+            .any(|column| column.parameter.is_some()))
 }
 
 fn is_shown(lineage: &Lineage, field: Object) -> bool {

@@ -1,14 +1,13 @@
 //! What publishing over the old version replaces, keeps and resets.
 
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 use crate::diff::{Baseline, ChangeKind, Version};
 use crate::model::{Connection, Kind, ModelId, Object, SourceId, StorageMode};
-use crate::order::Order;
 use crate::text::{count, list};
 use crate::workspace::Workspace;
 
 /// What happens in the service to one thing.
-#[apply(json)]
+#[apply(json_output)]
 #[non_exhaustive]
 pub struct RepublishEntry {
     pub fate: Fate,
@@ -18,7 +17,7 @@ pub struct RepublishEntry {
 }
 
 /// What publishing over an old version does to something.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum Fate {
     /// The service will not overwrite it.
@@ -70,7 +69,9 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
         let was = baseline.diff.old_of(model)?.model()?;
         let (how, documented) = match (reach(old, was), reach(ws, model)) {
             (Reach::Import, Reach::DirectQuery) => ("was all Import and is now DirectQuery", true),
-            (Reach::Import, Reach::Composite) => ("was all Import and now has other storage modes", false),
+            (Reach::Import, Reach::Composite) => {
+                ("was all Import and now has other storage modes", false)
+            }
             _ => return None,
         };
         (!old[was].partial && !ws[model].partial).then_some(ModeChange {
@@ -80,7 +81,9 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
         })
     });
     // An anonymous snapshot has stand-ins for the server and the model.
-    let is_anonymous = [old, ws].iter().any(|side| side.saved().is_some_and(|saved| saved.anonymous));
+    let is_anonymous = [old, ws]
+        .iter()
+        .any(|side| side.saved().is_some_and(|saved| saved.anonymous));
     let of_reports = ws.reports().filter_map(|(report, now)| {
         let was = baseline.diff.old_of(report)?.report()?;
         let how = match (&old[was].connection, &now.connection) {
@@ -93,8 +96,9 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
                 "was a live connection and now has a model of its own"
             }
             (Connection::Live(before), Connection::Live(after)) if !is_anonymous => {
-                let differs =
-                    |a: &str, b: &str| (!a.is_empty() && !b.is_empty()).then(|| !a.eq_ignore_ascii_case(b));
+                let differs = |a: &str, b: &str| {
+                    (!a.is_empty() && !b.is_empty()).then(|| !a.eq_ignore_ascii_case(b))
+                };
                 let by_name = || {
                     // One format names a model by id where another uses its name, which proves nothing.
                     let comparable = before.model_id.is_empty() && after.model_id.is_empty();
@@ -111,7 +115,11 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
             }
             _ => return None,
         };
-        Some(ModeChange { object: report.into(), how, documented: true })
+        Some(ModeChange {
+            object: report.into(),
+            how,
+            documented: true,
+        })
     });
     of_models.chain(of_reports).collect()
 }
@@ -126,12 +134,15 @@ pub(crate) fn new_sources(baseline: &Baseline, new: Version) -> Vec<SourceId> {
             .and_then(Object::model)
             .is_some_and(|old| !baseline.workspace[old].partial)
     };
-    let used = new
-        .lineage
-        .m
-        .sources()
-        .filter(|(_, source)| source.tables.iter().any(|table| is_republished(table.model)));
-    used.map(|(id, _)| id).filter(|source| !was_used(*source)).collect()
+    let used = new.lineage.m.sources().filter(|(_, source)| {
+        source
+            .tables
+            .iter()
+            .any(|table| is_republished(table.model))
+    });
+    used.map(|(id, _)| id)
+        .filter(|source| !was_used(*source))
+        .collect()
 }
 
 /// What happens to each thing that these two versions have.
@@ -140,21 +151,32 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
     let mut fates = Vec::new();
     let mut add = |fate, what, detail: String| fates.push(RepublishEntry { fate, what, detail });
     let changed = |kind, ways: &[ChangeKind]| -> Vec<&String> {
-        let matching =
-            diff.changes.iter().filter(|change| change.kind == kind && ways.contains(&change.change));
-        matching.map(|change| change.old_name.as_ref().unwrap_or(&change.name)).collect()
+        let matching = diff
+            .changes
+            .iter()
+            .filter(|change| change.kind == kind && ways.contains(&change.change));
+        matching
+            .map(|change| change.old_name.as_ref().unwrap_or(&change.name))
+            .collect()
     };
-    for ModeChange { object, how, .. } in
-        mode_changes(baseline, new).into_iter().filter(|change| change.documented)
+    for ModeChange { object, how, .. } in mode_changes(baseline, new)
+        .into_iter()
+        .filter(|change| change.documented)
     {
         add(
             Fate::Refused,
             "Overwriting",
-            format!("{} {how}, so it must be published under a new name.", graph.label(object)),
+            format!(
+                "{} {how}, so it must be published under a new name.",
+                graph.label(object)
+            ),
         );
     }
-    let reports: Vec<_> =
-        ws.reports().filter(|(id, _)| diff.old_of(*id).is_some()).map(|(_, report)| &report.name).collect();
+    let reports: Vec<_> = ws
+        .reports()
+        .filter(|(id, _)| diff.old_of(*id).is_some())
+        .map(|(_, report)| &report.name)
+        .collect();
     if !reports.is_empty() {
         add(
             Fate::Replaced,
@@ -165,7 +187,10 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
             ),
         );
     }
-    let models: Vec<_> = ws.models().filter(|(id, _)| diff.old_of(*id).is_some()).collect();
+    let models: Vec<_> = ws
+        .models()
+        .filter(|(id, _)| diff.old_of(*id).is_some())
+        .collect();
     let tables = || models.iter().flat_map(|(_, model)| &model.tables);
     if !models.is_empty() {
         let data = if tables().any(|table| table.is_cached() && table.rows.is_some()) {
@@ -178,18 +203,35 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
             "Model",
             format!("The file's definition takes the place of the published one.{data}"),
         );
-        let broken: std::collections::BTreeSet<_> = diff.breaks.iter().map(|broken| broken.visual).collect();
+        let broken: std::collections::BTreeSet<_> =
+            diff.breaks.iter().map(|broken| broken.visual).collect();
         let effect = if broken.is_empty() {
             "Those that are not open could not be tested".to_owned()
         } else {
-            format!("In those that are open, {} will break", count(broken.len(), "visual"))
+            format!(
+                "In those that are open, {} will break",
+                count(broken.len(), "visual")
+            )
         };
-        add(Fate::Kept, "Other reports", format!("They read the new model at once. {effect}."));
+        add(
+            Fate::Kept,
+            "Other reports",
+            format!("They read the new model at once. {effect}."),
+        );
         if tables().any(|table| table.is_cached()) {
-            add(Fate::Kept, "Refresh schedule", "If there is one, a refresh starts at once.".to_owned());
+            add(
+                Fate::Kept,
+                "Refresh schedule",
+                "If there is one, a refresh starts at once.".to_owned(),
+            );
         }
         let new_sources = new_sources(baseline, new);
-        if new.lineage.m.sources().any(|(id, source)| source.is_used() && !new_sources.contains(&id)) {
+        if new
+            .lineage
+            .m
+            .sources()
+            .any(|(id, source)| source.is_used() && !new_sources.contains(&id))
+        {
             add(
                 Fate::Kept,
                 "Credentials",
@@ -204,13 +246,21 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
                 format!("The next refresh fails until someone signs in to {names}."),
             );
         }
-        let parameters: Vec<_> =
-            new.lineage.m.parameters.iter().map(|parameter| &ws[parameter.id].name).collect();
+        let parameters: Vec<_> = new
+            .lineage
+            .m
+            .parameters
+            .iter()
+            .map(|parameter| &ws[parameter.id].name)
+            .collect();
         if !parameters.is_empty() {
             add(
                 Fate::Reset,
                 "Parameter values",
-                format!("The file's values of {} replace any set in the service.", list(parameters, MOST)),
+                format!(
+                    "The file's values of {} replace any set in the service.",
+                    list(parameters, MOST)
+                ),
             );
         }
         let incremental: Vec<_> = baseline
@@ -234,8 +284,11 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
                 .filter(|old| baseline.lineage.graph.node(*old).name == role.name)
                 .map(|_| role.name.clone())
         };
-        let kept: Vec<_> =
-            models.iter().flat_map(|(model, _)| ws.roles(*model)).filter_map(same_name).collect();
+        let kept: Vec<_> = models
+            .iter()
+            .flat_map(|(model, _)| ws.roles(*model))
+            .filter_map(same_name)
+            .collect();
         if !kept.is_empty() {
             add(
                 Fate::Kept,
@@ -246,7 +299,10 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
                 ),
             );
         }
-        let unsettled = changed(Kind::Role, &[ChangeKind::Removed, ChangeKind::Renamed, ChangeKind::Added]);
+        let unsettled = changed(
+            Kind::Role,
+            &[ChangeKind::Removed, ChangeKind::Renamed, ChangeKind::Added],
+        );
         if !unsettled.is_empty() {
             add(
                 Fate::Reset,
@@ -258,11 +314,18 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
             );
         }
     }
-    let label = |workspace: &Workspace| workspace.inputs.iter().find_map(|input| input.label.clone());
+    let label = |workspace: &Workspace| {
+        workspace
+            .inputs
+            .iter()
+            .find_map(|input| input.label.clone())
+    };
     match (label(&baseline.workspace), label(ws)) {
-        (Some(old), None) => {
-            add(Fate::Kept, "Sensitivity label", format!("The file has no label, so {old} stays."))
-        }
+        (Some(old), None) => add(
+            Fate::Kept,
+            "Sensitivity label",
+            format!("The file has no label, so {old} stays."),
+        ),
         (Some(old), Some(new)) if old != new => add(
             Fate::Replaced,
             "Sensitivity label",
@@ -275,6 +338,6 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
         "Links and permissions",
         "The items should keep their ids, so links, sharing and endorsement stay.".to_owned(),
     );
-    fates.order_by_key(|entry| entry.fate);
+    fates.sort_by_key(|entry| entry.fate);
     fates
 }

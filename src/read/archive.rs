@@ -46,17 +46,37 @@ impl<'a> Archive<'a> {
         }
         let mut members = Tree::default();
         for index in 0..zip.len() {
-            let Ok(entry) = zip.by_index_data(index) else { continue };
+            let Ok(entry) = zip.by_index_data(index) else {
+                continue;
+            };
             // Windows and macOS write UTF-8 names without the flag that says so.
             let raw = std::str::from_utf8(entry.name_raw()).map(Into::into);
-            let Ok(name) = raw.or_else(|_| entry.name()) else { continue };
-            let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+            let Ok(name) = raw.or_else(|_| entry.name()) else {
+                continue;
+            };
+            let parts: Vec<_> = name
+                .split(['/', '\\'])
+                .filter(|part| !matches!(*part, "" | "."))
+                .collect();
             if !name.ends_with(['/', '\\']) && !parts.is_empty() && !parts.contains(&"..") {
-                let (offset, size, is_link) = (entry.header_start(), entry.size(), entry.is_symlink());
-                members.insert(&path::join(path, &parts.join("/")), Member { index, offset, size, is_link });
+                let (offset, size, is_link) =
+                    (entry.header_start(), entry.size(), entry.is_symlink());
+                members.insert(
+                    &path::join(path, &parts.join("/")),
+                    Member {
+                        index,
+                        offset,
+                        size,
+                        is_link,
+                    },
+                );
             }
         }
-        Ok(Self { path: path.to_owned(), zip, members })
+        Ok(Self {
+            path: path.to_owned(),
+            zip,
+            members,
+        })
     }
 
     pub fn member(&self, path: &str) -> Result<Member> {
@@ -65,8 +85,14 @@ impl<'a> Archive<'a> {
 
     pub fn list(&self, folder: &str) -> Vec<(String, EntryKind)> {
         let mut entries = self.members.list(folder);
-        for (name, kind) in entries.iter_mut().filter(|(_, kind)| *kind == EntryKind::File) {
-            if self.member(&path::join(folder, name)).is_ok_and(|member| member.is_link) {
+        for (name, kind) in entries
+            .iter_mut()
+            .filter(|(_, kind)| *kind == EntryKind::File)
+        {
+            if self
+                .member(&path::join(folder, name))
+                .is_ok_and(|member| member.is_link)
+            {
                 *kind = EntryKind::Link;
             }
         }
@@ -83,12 +109,20 @@ impl<'a> Archive<'a> {
     }
 
     pub fn head(&mut self, path: &str, most: u64) -> Result<Vec<u8>> {
-        Ok(take(self.zip.by_index(self.member(path)?.index).map_err(member_error)?, most)?)
+        Ok(take(
+            self.zip
+                .by_index(self.member(path)?.index)
+                .map_err(member_error)?,
+            most,
+        )?)
     }
 
     /// Where a member's packed bytes lie in the file.
     pub fn locate(&mut self, path: &str) -> Result<DataLocation> {
-        let file = self.zip.by_index_raw(self.member(path)?.index).map_err(member_error)?;
+        let file = self
+            .zip
+            .by_index_raw(self.member(path)?.index)
+            .map_err(member_error)?;
         let deflated = file.compression() == CompressionMethod::Deflated;
         if file.encrypted() || !(deflated || file.compression() == CompressionMethod::Stored) {
             return Err(unusual());

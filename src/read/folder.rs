@@ -5,7 +5,6 @@ use super::store::Store;
 use super::{EntryKind, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Gap, GapScope};
-use crate::order::Order;
 use crate::{limits, text};
 
 /// Enough to share among threads, and few enough to stop soon after a limit.
@@ -27,14 +26,21 @@ pub(super) struct Folder<'a, 's> {
 
 impl<'a, 's> Folder<'a, 's> {
     pub fn open(store: &'a Store<'s>, path: &'a str, is_package: bool) -> Result<Self> {
-        let mut folder =
-            Self { store, path, is_package, wrapper: String::new(), files: Vec::new(), links: Vec::new() };
+        let mut folder = Self {
+            store,
+            path,
+            is_package,
+            wrapper: String::new(),
+            files: Vec::new(),
+            links: Vec::new(),
+        };
         let mut pending = vec![String::new()];
         let mut walk = Walk::default();
         while !pending.is_empty() {
             let some = pending.split_off(pending.len().saturating_sub(FOLDERS_AT_ONCE));
-            for (inner, entries) in
-                some.iter().zip(store.each(&some, |store, inner| list(store, path, inner)))
+            for (inner, entries) in some
+                .iter()
+                .zip(store.each(&some, |store, inner| list(store, path, inner)))
             {
                 for (name, kind) in walk.count(entries?)? {
                     let list = match kind {
@@ -47,8 +53,8 @@ impl<'a, 's> Folder<'a, 's> {
                 }
             }
         }
-        folder.files.order();
-        folder.links.order();
+        folder.files.sort();
+        folder.links.sort();
         Ok(folder)
     }
 
@@ -57,23 +63,43 @@ impl<'a, 's> Folder<'a, 's> {
         let Some((wrapper, _)) = self.files.first().and_then(|file| file.split_once('/')) else {
             return self;
         };
-        let files = self.files.iter().map(|file| path::below(wrapper, file).map(str::to_owned));
-        let Some(files) = files.collect() else { return self };
-        let inner = Self { wrapper: wrapper.to_owned(), files, links: Vec::new(), ..self };
+        let files = self
+            .files
+            .iter()
+            .map(|file| path::below(wrapper, file).map(str::to_owned));
+        let Some(files) = files.collect() else {
+            return self;
+        };
+        let inner = Self {
+            wrapper: wrapper.to_owned(),
+            files,
+            links: Vec::new(),
+            ..self
+        };
         if is_sought(&inner) { inner } else { self }
     }
 
     /// The name of a file as it is spelt here. Windows and packages both ignore case.
     pub fn find(&self, name: &str) -> Option<&str> {
-        self.files.iter().map(String::as_str).find(|file| file.eq_ignore_ascii_case(name))
+        self.files
+            .iter()
+            .map(String::as_str)
+            .find(|file| file.eq_ignore_ascii_case(name))
     }
 
     /// The files whose names start with `prefix`, in the order in which they are stored.
     pub fn under(&self, prefix: &str) -> Vec<&str> {
-        let starts =
-            |file: &&str| file.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-        let mut files: Vec<_> = self.files.iter().map(String::as_str).filter(starts).collect();
-        files.order_by_key(|file| self.store.offset(&self.path_of(file)));
+        let starts = |file: &&str| {
+            file.get(..prefix.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        };
+        let mut files: Vec<_> = self
+            .files
+            .iter()
+            .map(String::as_str)
+            .filter(starts)
+            .collect();
+        files.sort_by_cached_key(|file| self.store.offset(&self.path_of(file)));
         files
     }
 
@@ -106,7 +132,9 @@ impl<'a, 's> Folder<'a, 's> {
         read: impl FnOnce(&str) -> Result<T>,
     ) -> Option<T> {
         let name = self.find(name)?;
-        read(name).map_err(|error| gaps.push(self.gap(scope, name, error))).ok()
+        read(name)
+            .map_err(|error| gaps.push(self.gap(scope, name, error)))
+            .ok()
     }
 }
 
@@ -125,9 +153,15 @@ impl Walk {
 
     fn count(&mut self, entries: Entries) -> Result<Entries> {
         self.folders += 1;
-        self.files += entries.iter().filter(|(_, kind)| *kind != EntryKind::Folder).count();
+        self.files += entries
+            .iter()
+            .filter(|(_, kind)| *kind != EntryKind::Folder)
+            .count();
         match self.files.max(self.folders) > limits::FILES {
-            true => Err(Error::too_large("The folder", text::count(limits::FILES, "file"))),
+            true => Err(Error::too_large(
+                "The folder",
+                text::count(limits::FILES, "file"),
+            )),
             false => Ok(entries),
         }
     }
@@ -135,7 +169,10 @@ impl Walk {
 
 fn list(store: &Store, root: &str, inner: &str) -> Result<Entries> {
     if inner.matches('/').count() >= limits::DEPTH {
-        return Err(Error::too_large("The nesting of folders", text::count(limits::DEPTH, "level")));
+        return Err(Error::too_large(
+            "The nesting of folders",
+            text::count(limits::DEPTH, "level"),
+        ));
     }
     store.list(&path::resolve(root, inner))
 }
@@ -145,7 +182,10 @@ impl From<JsonError> for Error {
         match error {
             JsonError::Truncated { .. } => Self::truncated("Its JSON"),
             JsonError::Syntax { .. } => Self::damaged(format!("It {error}")),
-            _ => Self::new(ErrorCode::TooLarge, format!("It {error}. Split it or make it smaller.")),
+            _ => Self::new(
+                ErrorCode::TooLarge,
+                format!("It {error}. Split it or make it smaller."),
+            ),
         }
     }
 }

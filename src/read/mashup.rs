@@ -9,7 +9,7 @@ use quick_xml::events::Event;
 use super::archive::Archive;
 use super::{connection, encoding, parts};
 use crate::error::{Error, Result};
-use crate::model::*;
+use crate::model::{DataSource, Draft, Expression, Language, Model, PartitionSource, SharedQuery};
 use crate::syntax::m;
 
 /// Allows or refuses the unpacking of so many bytes.
@@ -34,8 +34,9 @@ impl Mashup {
         mashup.ignores_privacy_levels =
             super::xml::texts(&permissions, "FirewallEnabled").any(|(_, text)| text == "false");
         let mut metadata = section(&mut rest)?.get(4..).unwrap_or_default();
-        mashup.old_copies =
-            old_copies(&encoding::decode(section(&mut metadata).unwrap_or_default().to_vec()));
+        mashup.old_copies = old_copies(&encoding::decode(
+            section(&mut metadata).unwrap_or_default().to_vec(),
+        ));
         Ok(mashup)
     }
 
@@ -68,11 +69,22 @@ impl Mashup {
                 adopt(model, std::mem::take(&mut self.queries));
             }
             let shared = model.shared_queries.iter().map(|query| &query.expression);
-            held.extend(loaded_queries(model).chain(shared).map(|code| squeeze(&code.text)));
+            held.extend(
+                loaded_queries(model)
+                    .chain(shared)
+                    .map(|code| squeeze(&code.text)),
+            );
         }
-        let queries = self.queries.into_iter().map(|query| (query.name, query.expression.text));
-        let others = queries.chain(self.old_copies).filter(|(_, text)| held.insert(squeeze(text)));
-        others.map(|(name, text)| parts::draft(&name, Language::M, text)).collect()
+        let queries = self
+            .queries
+            .into_iter()
+            .map(|query| (query.name, query.expression.text));
+        let others = queries
+            .chain(self.old_copies)
+            .filter(|(_, text)| held.insert(squeeze(text)));
+        others
+            .map(|(name, text)| parts::draft(&name, Language::M, text))
+            .collect()
     }
 }
 
@@ -81,10 +93,14 @@ fn squeeze(code: &str) -> String {
 }
 
 fn loaded_queries(model: &Model) -> impl Iterator<Item = &Expression> {
-    model.tables.iter().flat_map(|table| &table.partitions).filter_map(|partition| match &partition.source {
-        PartitionSource::M(code) => Some(code),
-        _ => None,
-    })
+    model
+        .tables
+        .iter()
+        .flat_map(|table| &table.partitions)
+        .filter_map(|partition| match &partition.source {
+            PartitionSource::M(code) => Some(code),
+            _ => None,
+        })
 }
 
 /// Takes a length and that many bytes off the front.
@@ -99,35 +115,66 @@ fn section<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8]> {
 
 /// Puts each query in the partition that stands in for it, and shares the others.
 fn adopt(model: &mut Model, queries: Vec<SharedQuery>) {
-    let by_name: HashMap<&str, &Expression> =
-        queries.iter().map(|query| (query.name.as_str(), &query.expression)).collect();
-    let mut taken: HashSet<String> = model.shared_queries.iter().map(|query| query.name.clone()).collect();
+    let by_name: HashMap<&str, &Expression> = queries
+        .iter()
+        .map(|query| (query.name.as_str(), &query.expression))
+        .collect();
+    let mut taken: HashSet<String> = model
+        .shared_queries
+        .iter()
+        .map(|query| query.name.clone())
+        .collect();
     let mut sources = HashSet::default();
     for table in &mut model.tables {
-        let linked = table.annotations.iter().find(|annotation| annotation.name == "LinkedQueryName");
+        let linked = table
+            .annotations
+            .iter()
+            .find(|annotation| annotation.name == "LinkedQueryName");
         for partition in &mut table.partitions {
-            let PartitionSource::Native { data_source, query } = &partition.source else { continue };
-            let names =
-                [linked.map(|linked| linked.value.clone()), stub_name(&query.text), Some(table.name.clone())];
-            let Some((&name, &code)) =
-                names.iter().flatten().find_map(|name| by_name.get_key_value(name.as_str()))
+            let PartitionSource::Native { data_source, query } = &partition.source else {
+                continue;
+            };
+            let names = [
+                linked.map(|linked| linked.value.clone()),
+                stub_name(&query.text),
+                Some(table.name.clone()),
+            ];
+            let Some((&name, &code)) = names
+                .iter()
+                .flatten()
+                .find_map(|name| by_name.get_key_value(name.as_str()))
             else {
                 sources.insert(data_source.clone());
                 continue;
             };
             // Other queries call a loaded one by its table's name. One of another name must stay shared.
             let is_own = name == table.name && taken.insert(name.to_owned());
-            let code = if is_own { code.clone() } else { format!("#{}", m::quote(name)).as_str().into() };
+            let code = if is_own {
+                code.clone()
+            } else {
+                format!("#{}", m::quote(name)).as_str().into()
+            };
             partition.source = PartitionSource::M(code);
         }
     }
-    model.data_sources.retain(|source| sources.contains(&source.name));
-    model.shared_queries.extend(queries.into_iter().filter(|query| !taken.contains(&query.name)));
+    model
+        .data_sources
+        .retain(|source| sources.contains(&source.name));
+    model.shared_queries.extend(
+        queries
+            .into_iter()
+            .filter(|query| !taken.contains(&query.name)),
+    );
 }
 
 /// The query that `SELECT * FROM [Orders]` stands in for.
 fn stub_name(sql: &str) -> Option<String> {
-    Some(sql.trim().strip_prefix("SELECT * FROM [")?.strip_suffix(']')?.replace("]]", "]"))
+    Some(
+        sql.trim()
+            .strip_prefix("SELECT * FROM [")?
+            .strip_suffix(']')?
+            .replace("]]", "]"),
+    )
 }
 
 /// Whether some table still has only the stand-in for its query.
@@ -149,11 +196,17 @@ fn embedded(source: &DataSource) -> Option<String> {
 /// Gives an old TMSL model the queries that its connection strings embed.
 pub(super) fn apply_embedded(model: &mut Model, spend: Spend) {
     let decode = |text: String| base64::engine::general_purpose::STANDARD.decode(text).ok();
-    let packages = model.data_sources.iter().filter_map(embedded).filter_map(decode);
+    let packages = model
+        .data_sources
+        .iter()
+        .filter_map(embedded)
+        .filter_map(decode);
     let mashups = packages.filter_map(|package| Mashup::from_package(&package, spend).ok());
     let mut names = HashSet::default();
-    let queries: Vec<_> =
-        mashups.flat_map(|mashup| mashup.queries).filter(|query| names.insert(query.name.clone())).collect();
+    let queries: Vec<_> = mashups
+        .flat_map(|mashup| mashup.queries)
+        .filter(|query| names.insert(query.name.clone()))
+        .collect();
     if !queries.is_empty() {
         adopt(model, queries);
     }
@@ -162,7 +215,11 @@ pub(super) fn apply_embedded(model: &mut Model, spend: Spend) {
 
 /// Clears connection strings that only embed the file's own queries.
 pub(super) fn forget_embedded(model: &mut Model) {
-    for source in model.data_sources.iter_mut().filter(|source| embedded(source).is_some()) {
+    for source in model
+        .data_sources
+        .iter_mut()
+        .filter(|source| embedded(source).is_some())
+    {
         source.connection_string.clear();
     }
 }
@@ -173,14 +230,24 @@ fn old_copies(metadata: &str) -> Vec<(String, String)> {
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag)) if tag.name().0 == "ItemPath" => {
-                let path = reader.read_text(tag.name()).map(|text| text.into_inner()).unwrap_or_default();
+                let path = reader
+                    .read_text(tag.name())
+                    .map(|text| text.into_inner())
+                    .unwrap_or_default();
                 query = encoding::percent_decode(path.split('/').nth(1).unwrap_or_default());
             }
             Ok(Event::Empty(tag) | Event::Start(tag))
-                if tag.attributes_raw().contains("LastAnalysisServicesFormulaText") =>
+                if tag
+                    .attributes_raw()
+                    .contains("LastAnalysisServicesFormulaText") =>
             {
                 let value = super::xml::attribute(&tag, "Value");
-                copies.extend(value.strip_prefix('s').and_then(formula).map(|text| (query.clone(), text)));
+                copies.extend(
+                    value
+                        .strip_prefix('s')
+                        .and_then(formula)
+                        .map(|text| (query.clone(), text)),
+                );
             }
             Ok(Event::Eof) | Err(_) => return copies,
             Ok(_) => {}
@@ -191,9 +258,11 @@ fn old_copies(metadata: &str) -> Vec<(String, String)> {
 /// The M in an old copy, which later versions wrap in JSON.
 fn formula(value: &str) -> Option<String> {
     match super::json::Document::parse(value) {
-        Ok(document) if document.root().is_object() => {
-            document.root().get("RootFormulaText").str().map(str::to_owned)
-        }
+        Ok(document) if document.root().is_object() => document
+            .root()
+            .get("RootFormulaText")
+            .str()
+            .map(str::to_owned),
         _ => Some(value.to_owned()),
     }
 }

@@ -62,9 +62,15 @@ impl Contents {
         let shift = self.inputs.len() as u32;
         self.inputs.extend(other.inputs);
         self.models
-            .extend(other.models.into_iter().map(|model| Model { input: model.input + shift, ..model }));
+            .extend(other.models.into_iter().map(|model| Model {
+                input: model.input + shift,
+                ..model
+            }));
         self.reports
-            .extend(other.reports.into_iter().map(|report| Report { input: report.input + shift, ..report }));
+            .extend(other.reports.into_iter().map(|report| Report {
+                input: report.input + shift,
+                ..report
+            }));
         self.gaps.extend(other.gaps);
     }
 
@@ -72,35 +78,59 @@ impl Contents {
     fn add(&mut self, path: &str, read: Result<Self>) {
         match read {
             Ok(contents) => self.append(contents),
-            Err(error) => self.gaps.push(Gap::new(GapScope::Input, path, "file", error)),
+            Err(error) => self
+                .gaps
+                .push(Gap::new(GapScope::Input, path, "file", error)),
         }
     }
 
     /// A file that holds a model and nothing else.
     fn of_model(input: Input, model: Model, gaps: Vec<Gap>) -> Self {
         let stem = path::stem(&input.path);
-        let project =
-            project::item_name(path::parent(&input.path)).filter(|_| stem.eq_ignore_ascii_case("model"));
-        let model = Model { name: project.unwrap_or(stem).to_owned(), path: input.path.clone(), ..model };
-        Self { inputs: vec![input], models: vec![model], reports: Vec::new(), gaps }
+        let project = project::item_name(path::parent(&input.path))
+            .filter(|_| stem.eq_ignore_ascii_case("model"));
+        let model = Model {
+            name: project.unwrap_or(stem).to_owned(),
+            path: input.path.clone(),
+            ..model
+        };
+        Self {
+            inputs: vec![input],
+            models: vec![model],
+            reports: Vec::new(),
+            gaps,
+        }
     }
 
     /// Whether the file or project folder at `path` has been read already.
     fn holds(&self, path: &str) -> bool {
         self.models.iter().any(|model| model.path == path)
             || self.reports.iter().any(|report| report.path == path)
-            || self.inputs.iter().flat_map(|input| &input.unread_models).any(|unread| unread == path)
+            || self
+                .inputs
+                .iter()
+                .flat_map(|input| &input.unread_models)
+                .any(|unread| unread == path)
     }
 }
 
 impl Input {
     fn at(path: &str, format: InputFormat) -> Self {
-        Self { name: file_name(path).to_owned(), path: path.to_owned(), format, ..Self::default() }
+        Self {
+            name: file_name(path).to_owned(),
+            path: path.to_owned(),
+            format,
+            ..Self::default()
+        }
     }
 }
 
 /// Reads files and folders. A bad one is a gap, unless none can be opened.
-pub(crate) fn read(files: &dyn FileSource, paths: &[String], options: ReadOptions) -> Result<Contents> {
+pub(crate) fn read(
+    files: &dyn FileSource,
+    paths: &[String],
+    options: ReadOptions,
+) -> Result<Contents> {
     let budget = AtomicU64::new(limits::WORKSPACE_TEXT_BYTES);
     let store = Store::new(files, options, &budget);
     let mut contents = Contents::default();
@@ -111,7 +141,10 @@ pub(crate) fn read(files: &dyn FileSource, paths: &[String], options: ReadOption
             Err(error) => Err(error.into()),
             Ok(EntryKind::Folder) => project::read_folder(&store, &path, &contents),
             // The settings are often dropped together with the files.
-            Ok(_) if contents.holds(&path) || (paths.len() > 1 && file_name(&path) == "preflight.toml") => {
+            Ok(_)
+                if contents.holds(&path)
+                    || (paths.len() > 1 && file_name(&path) == "preflight.toml") =>
+            {
                 continue;
             }
             Ok(_) => file::read(&store, &path, true, &contents),
@@ -127,7 +160,9 @@ pub(crate) fn read(files: &dyn FileSource, paths: &[String], options: ReadOption
 
 /// Spells `.` and `..` so that they end in the folder's name, if that makes it a part of a project.
 fn nameable(files: &dyn FileSource, path: &str) -> String {
-    let name = matches!(file_name(path), "." | "..").then(|| files.folder_name(path)).flatten();
+    let name = matches!(file_name(path), "." | "..")
+        .then(|| files.folder_name(path))
+        .flatten();
     match name.filter(|name| project::item_name(name).is_some()) {
         Some(name) => path::join(&path::join(path, ".."), &name),
         None => path.to_owned(),
@@ -136,13 +171,27 @@ fn nameable(files: &dyn FileSource, path: &str) -> String {
 
 fn nothing_opened(contents: &Contents, code: Option<ErrorCode>) -> Error {
     const MOST_CAUSES: usize = 5;
-    let is_encrypted = contents.inputs.iter().any(|input| input.format == InputFormat::Encrypted);
-    let code = code.unwrap_or(if is_encrypted { ErrorCode::Encrypted } else { ErrorCode::Damaged });
+    let is_encrypted = contents
+        .inputs
+        .iter()
+        .any(|input| input.format == InputFormat::Encrypted);
+    let code = code.unwrap_or(if is_encrypted {
+        ErrorCode::Encrypted
+    } else {
+        ErrorCode::Damaged
+    });
     let cause = |gap: &Gap| Error::new(code, &gap.reason).in_file(&gap.file).to_string();
-    match contents.gaps.iter().take(MOST_CAUSES).map(cause).collect::<Vec<_>>() {
-        causes if causes.is_empty() => {
-            Error::new(ErrorCode::Empty, "Nothing was given to read. Choose a file or a folder.")
-        }
+    match contents
+        .gaps
+        .iter()
+        .take(MOST_CAUSES)
+        .map(cause)
+        .collect::<Vec<_>>()
+    {
+        causes if causes.is_empty() => Error::new(
+            ErrorCode::Empty,
+            "Nothing was given to read. Choose a file or a folder.",
+        ),
         causes => Error::new(code, causes.join("\n")),
     }
 }

@@ -8,12 +8,19 @@ pub(crate) fn file_name(path: &str) -> &str {
 /// The last part without its extension.
 pub(crate) fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+    name.rsplit_once('.')
+        .map(|(stem, _)| stem)
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(name)
 }
 
 pub(super) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     let found = file_name(path).rsplit_once('.');
-    found.is_some_and(|(_, found)| extensions.iter().any(|wanted| wanted.eq_ignore_ascii_case(found)))
+    found.is_some_and(|(_, found)| {
+        extensions
+            .iter()
+            .any(|wanted| wanted.eq_ignore_ascii_case(found))
+    })
 }
 
 /// The folder that holds `path`. That of a bare name is `.`.
@@ -37,7 +44,9 @@ pub(super) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = match folder {
         _ if folder == path => "",
         "" | "." => path,
-        _ => path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')?,
+        _ => path
+            .strip_prefix(folder.trim_end_matches('/'))?
+            .strip_prefix('/')?,
     };
     (!is_absolute(rest) && rest.split('/').all(|part| part != "..")).then_some(rest)
 }
@@ -48,17 +57,21 @@ pub(super) fn is_absolute(path: &str) -> bool {
 
 /// Where `relative` leads from `folder`, worked out from the text alone.
 pub(super) fn resolve(folder: &str, relative: &str) -> String {
-    relative.split(['/', '\\']).fold(folder.to_owned(), |path, part| match part {
-        "" | "." => path,
-        ".." if !matches!(file_name(&path), "" | "." | "..") => parent(&path).to_owned(),
-        _ => join(&path, part),
-    })
+    relative
+        .split(['/', '\\'])
+        .fold(folder.to_owned(), |path, part| match part {
+            "" | "." => path,
+            ".." if !matches!(file_name(&path), "" | "." | "..") => parent(&path).to_owned(),
+            _ => join(&path, part),
+        })
 }
 
 /// Drops what does not change a path's meaning, so that two spellings of it compare equal.
 pub(super) fn tidy(mut path: &str) -> &str {
-    while let Some(shorter) =
-        path.strip_prefix("./").or_else(|| path.strip_suffix('/')).or_else(|| path.strip_suffix("/."))
+    while let Some(shorter) = path
+        .strip_prefix("./")
+        .or_else(|| path.strip_suffix('/'))
+        .or_else(|| path.strip_suffix("/."))
         && !shorter.is_empty()
     {
         path = shorter;
@@ -72,7 +85,10 @@ mod tests {
 
     #[test]
     fn relative_paths_resolve_without_the_file_system() {
-        assert_eq!(resolve("a/Shop.Report", "..\\Shop.SemanticModel/"), "a/Shop.SemanticModel");
+        assert_eq!(
+            resolve("a/Shop.Report", "..\\Shop.SemanticModel/"),
+            "a/Shop.SemanticModel"
+        );
         assert_eq!(resolve("Shop.Report", "../M"), "M");
         assert_eq!(resolve("Shop.Report", "../../M"), "../M");
         assert_eq!(tidy("./a/b/./"), "a/b");
@@ -82,7 +98,12 @@ mod tests {
     fn a_path_that_leaves_a_folder_is_not_below_it() {
         assert_eq!(below("a", "a/b/c"), Some("b/c"));
         assert_eq!(below("..", "../b"), Some("b"));
-        for (folder, path) in [("a", "ab/c"), (".", "../b"), ("..", "../../b"), (".", "/etc")] {
+        for (folder, path) in [
+            ("a", "ab/c"),
+            (".", "../b"),
+            ("..", "../../b"),
+            (".", "/etc"),
+        ] {
             assert_eq!(below(folder, path), None, "{path}");
         }
     }

@@ -1,9 +1,9 @@
 //! How far the reading has come.
 
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 
 /// One report of progress.
-#[apply(json)]
+#[apply(json_output)]
 #[non_exhaustive]
 pub struct Progress {
     /// What is being done.
@@ -15,7 +15,7 @@ pub struct Progress {
 }
 
 /// A stretch of the work.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Phase {

@@ -2,11 +2,15 @@
 
 use crate::error::{Error, ErrorCode, Result};
 
-const REMEDY: &str = "Open a .pbix, .pbit, .bim, .vpax or .abf file, or the folder of a Power BI project.";
+const REMEDY: &str =
+    "Open a .pbix, .pbit, .bim, .vpax or .abf file, or the folder of a Power BI project.";
 
 /// `what` completes "It is ...".
 pub(super) fn unrelated(what: &str) -> Error {
-    Error::new(ErrorCode::Unsupported, format!("It is {what}, not a Power BI file. {REMEDY}"))
+    Error::new(
+        ErrorCode::Unsupported,
+        format!("It is {what}, not a Power BI file. {REMEDY}"),
+    )
 }
 
 pub(super) fn empty_file() -> Error {
@@ -50,8 +54,9 @@ pub(super) fn lfs_pointer(head: &[u8]) -> Result<()> {
 }
 
 pub(super) fn encrypted(label: Option<&str>) -> Error {
-    let label =
-        label.map_or("a sensitivity label".to_owned(), |name| format!("the sensitivity label \"{name}\""));
+    let label = label.map_or("a sensitivity label".to_owned(), |name| {
+        format!("the sensitivity label \"{name}\"")
+    });
     Error::new(
         ErrorCode::Encrypted,
         format!(
@@ -64,7 +69,10 @@ pub(super) fn encrypted(label: Option<&str>) -> Error {
 /// Names a file that is of no kind that can be read, from its first bytes.
 pub(super) fn unknown(head: &[u8]) -> Error {
     const KINDS: &[(&[u8], &str)] = &[
-        (b"\xd0\xcf\x11\xe0", "an old or password-protected Office document"),
+        (
+            b"\xd0\xcf\x11\xe0",
+            "an old or password-protected Office document",
+        ),
         (b"%PDF", "a PDF document"),
         (b"\x89PNG", "an image"),
         (b"\xff\xd8\xff", "an image"),
@@ -78,7 +86,9 @@ pub(super) fn unknown(head: &[u8]) -> Error {
     if b"PK\x03\x04".starts_with(head) || head.iter().all(|&byte| byte == 0) {
         return Error::truncated("The download");
     }
-    let start = super::encoding::decode(head.to_vec()).trim_start().to_ascii_lowercase();
+    let start = super::encoding::decode(head.to_vec())
+        .trim_start()
+        .to_ascii_lowercase();
     if start.starts_with("<!doctype html") || start.starts_with("<html") {
         let message = "It is a web page, not a Power BI file: the download probably gave a sign-in or preview \
                        page. Download the file itself.";
@@ -90,7 +100,13 @@ pub(super) fn unknown(head: &[u8]) -> Error {
         return Error::new(ErrorCode::Unsupported, message);
     }
     match start.contains("reportdefinition") {
-        true => Error::new(ErrorCode::Unsupported, format!("Paginated reports cannot be checked. {REMEDY}")),
-        false => Error::new(ErrorCode::Unsupported, format!("It is not a Power BI file. {REMEDY}")),
+        true => Error::new(
+            ErrorCode::Unsupported,
+            format!("Paginated reports cannot be checked. {REMEDY}"),
+        ),
+        false => Error::new(
+            ErrorCode::Unsupported,
+            format!("It is not a Power BI file. {REMEDY}"),
+        ),
     }
 }

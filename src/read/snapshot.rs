@@ -1,7 +1,7 @@
 //! Our own snapshot of a workspace, which stands in for its files. `docs/exports.md` describes the format.
 
 use super::Contents;
-use crate::derive::{apply, stored};
+use crate::derive::{apply, snapshot_struct};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Gap, Input, Model, Report, Saved};
 
@@ -10,7 +10,7 @@ const VERSION: u32 = 1;
 
 /// The models and reports as they were read, with secrets masked and data values dropped. Opening it works out
 /// the lineage and runs the checks again.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Snapshot {
     /// The version of this format. It is the first member, by which the file is known.
     pub pbix_preflight_snapshot: u32,
@@ -22,35 +22,76 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn new(saved: Saved, Contents { inputs, models, reports, gaps }: Contents) -> Self {
-        Self { pbix_preflight_snapshot: VERSION, saved, inputs, models, reports, gaps }
+    pub fn new(
+        saved: Saved,
+        Contents {
+            inputs,
+            models,
+            reports,
+            gaps,
+        }: Contents,
+    ) -> Self {
+        Self {
+            pbix_preflight_snapshot: VERSION,
+            saved,
+            inputs,
+            models,
+            reports,
+            gaps,
+        }
     }
 }
 
 /// Whether the first member of this JSON marks it as a snapshot.
 pub(super) fn is_snapshot(text: &str) -> bool {
     let members = text.trim_start().strip_prefix('{');
-    members.is_some_and(|members| members.trim_start().starts_with("\"pbixPreflightSnapshot\""))
+    members.is_some_and(|members| {
+        members
+            .trim_start()
+            .starts_with("\"pbixPreflightSnapshot\"")
+    })
 }
 
 pub(super) fn read(text: &str) -> Result<Contents> {
     let damaged = |what: &dyn std::fmt::Display| {
-        Error::new(ErrorCode::Damaged, format!("The snapshot is damaged: {what}. Export it again."))
+        Error::new(
+            ErrorCode::Damaged,
+            format!("The snapshot is damaged: {what}. Export it again."),
+        )
     };
     // This also holds the file to the limits on JSON, before any of it is built.
-    let version = super::json::Document::parse(text)?.root().get("pbixPreflightSnapshot").f64();
+    let version = super::json::Document::parse(text)?
+        .root()
+        .get("pbixPreflightSnapshot")
+        .f64();
     if version.is_some_and(|version| version > f64::from(VERSION)) {
         return Err(Error::new(
             ErrorCode::Unsupported,
             "A newer pbix-preflight wrote this snapshot. Update to open it.",
         ));
     }
-    let Snapshot { saved, mut inputs, models, reports, gaps, .. } =
-        serde_json::from_str(text).map_err(|error| damaged(&error))?;
-    let mut owners = models.iter().map(|model| model.input).chain(reports.iter().map(|report| report.input));
-    if (models.is_empty() && reports.is_empty()) || owners.any(|input| input as usize >= inputs.len()) {
+    let Snapshot {
+        saved,
+        mut inputs,
+        models,
+        reports,
+        gaps,
+        ..
+    } = serde_json::from_str(text).map_err(|error| damaged(&error))?;
+    let mut owners = models
+        .iter()
+        .map(|model| model.input)
+        .chain(reports.iter().map(|report| report.input));
+    if (models.is_empty() && reports.is_empty())
+        || owners.any(|input| input as usize >= inputs.len())
+    {
         return Err(damaged(&"its models and reports do not match its inputs"));
     }
     inputs[0].saved = Some(saved);
-    Ok(Contents { inputs, models, reports, gaps })
+    Ok(Contents {
+        inputs,
+        models,
+        reports,
+        gaps,
+    })
 }

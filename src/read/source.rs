@@ -60,19 +60,31 @@ impl<T> Tree<T> {
     }
 
     pub fn get(&self, path: &str) -> io::Result<&T> {
-        self.0.get(path).ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.0
+            .get(path)
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     /// The paths below `folder`, relative to it. The root is `.` or empty.
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
-        let prefix = if matches!(folder, "" | ".") { String::new() } else { format!("{folder}/") };
-        self.0.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(prefix.as_str()))
+        let prefix = if matches!(folder, "" | ".") {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        self.0
+            .range(prefix.clone()..)
+            .map_while(move |(path, _)| path.strip_prefix(prefix.as_str()))
     }
 
     pub fn kind(&self, path: &str) -> io::Result<EntryKind> {
         match self.get(path) {
             Ok(_) => Ok(EntryKind::File),
-            Err(missing) => self.below(path).next().map(|_| EntryKind::Folder).ok_or(missing),
+            Err(missing) => self
+                .below(path)
+                .next()
+                .map(|_| EntryKind::Folder)
+                .ok_or(missing),
         }
     }
 
@@ -83,7 +95,10 @@ impl<T> Tree<T> {
         };
         let mut entries: Vec<_> = self.below(folder).map(entry).collect();
         entries.dedup();
-        entries.into_iter().map(|(name, kind)| (name.to_owned(), kind)).collect()
+        entries
+            .into_iter()
+            .map(|(name, kind)| (name.to_owned(), kind))
+            .collect()
     }
 }
 

@@ -10,7 +10,6 @@ use super::source::take;
 use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path, refusal};
 use crate::error::{Error, Result};
 use crate::model::DataLocation;
-use crate::order::Order;
 use crate::{limits, parallel, text};
 
 /// From this many files or folders on, and from a stored model of this size on, threads shorten the wait.
@@ -27,12 +26,20 @@ pub(super) struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub fn new(files: &'a dyn FileSource, options: ReadOptions<'a>, budget: &'a AtomicU64) -> Self {
-        Self { files, options, budget, archive: None }
+        Self {
+            files,
+            options,
+            budget,
+            archive: None,
+        }
     }
 
     /// The store of a ZIP's members.
     pub fn inside(&self, archive: Archive<'a>) -> Self {
-        Self { archive: Some(RefCell::new(archive)), ..*self }
+        Self {
+            archive: Some(RefCell::new(archive)),
+            ..*self
+        }
     }
 
     pub fn is_archive(&self) -> bool {
@@ -40,18 +47,31 @@ impl<'a> Store<'a> {
     }
 
     /// Does the same for many paths. A ZIP has one reader, so its members are read in turn.
-    pub fn each<T: Send>(&self, paths: &[String], read: impl Fn(&Store, &str) -> T + Sync) -> Vec<T> {
+    pub fn each<T: Send>(
+        &self,
+        paths: &[String],
+        read: impl Fn(&Store, &str) -> T + Sync,
+    ) -> Vec<T> {
         if self.is_archive() || !parallel::is_on() {
             return paths.iter().map(|path| read(self, path)).collect();
         }
-        let Self { files, options, budget, .. } = *self;
+        let Self {
+            files,
+            options,
+            budget,
+            ..
+        } = *self;
         parallel::map(paths.len() >= MANY_FILES, paths, |path| {
             read(&Store::new(files, options, budget), path)
         })
     }
 
     pub fn announce(&self, phase: Phase, file: &str) {
-        (self.options.progress)(Progress { phase, file: path::file_name(file).to_owned(), fraction: None });
+        (self.options.progress)(Progress {
+            phase,
+            file: path::file_name(file).to_owned(),
+            fraction: None,
+        });
     }
 
     /// What lies directly in a folder, by name, without what other programs leave there.
@@ -60,8 +80,10 @@ impl<'a> Store<'a> {
             Some(archive) => archive.borrow().list(folder),
             None => self.files.list(folder)?,
         };
-        entries.retain(|(name, _)| !name.starts_with("._") && !name.starts_with("~$") && name != "__MACOSX");
-        entries.order_by(|(a, _), (b, _)| a.cmp(b));
+        entries.retain(|(name, _)| {
+            !name.starts_with("._") && !name.starts_with("~$") && name != "__MACOSX"
+        });
+        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         Ok(entries)
     }
 
@@ -74,7 +96,10 @@ impl<'a> Store<'a> {
 
     /// Reading in order of this number never goes back in a ZIP, which is slow in a browser.
     pub fn offset(&self, path: &str) -> u64 {
-        let member = self.archive.as_ref().and_then(|archive| archive.borrow().member(path).ok());
+        let member = self
+            .archive
+            .as_ref()
+            .and_then(|archive| archive.borrow().member(path).ok());
         member.map_or(0, |member| member.offset)
     }
 
@@ -110,10 +135,16 @@ impl<'a> Store<'a> {
         if size > limits::PART_BYTES {
             return Err(Error::too_large("It", text::bytes(limits::PART_BYTES)));
         }
-        let left =
-            self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(size));
+        let left = self
+            .budget
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
+                left.checked_sub(size)
+            });
         left.map(drop).map_err(|_| {
-            Error::too_large("The text of all the open files", text::bytes(limits::WORKSPACE_TEXT_BYTES))
+            Error::too_large(
+                "The text of all the open files",
+                text::bytes(limits::WORKSPACE_TEXT_BYTES),
+            )
         })
     }
 
@@ -123,7 +154,12 @@ impl<'a> Store<'a> {
     }
 
     /// Does other `work`, and reads the backup of `file` afterwards or, if it is large, meanwhile.
-    pub fn backup_beside<T>(&self, file: &str, path: &str, work: impl FnOnce() -> T) -> (T, Result<Backup>) {
+    pub fn backup_beside<T>(
+        &self,
+        file: &str,
+        path: &str,
+        work: impl FnOnce() -> T,
+    ) -> (T, Result<Backup>) {
         if parallel::is_on() && self.size(path).is_ok_and(|size| size >= LARGE_MODEL_BYTES) {
             let (files, options, location) = (self.files, self.options, self.locate(path));
             return parallel::join(true, work, || read_backup(files, location?, options));
@@ -136,13 +172,19 @@ impl<'a> Store<'a> {
     fn locate(&self, path: &str) -> Result<DataLocation> {
         match &self.archive {
             Some(archive) => archive.borrow_mut().locate(path),
-            None => {
-                Ok(DataLocation { file: path.to_owned(), len: self.size(path)?, ..DataLocation::default() })
-            }
+            None => Ok(DataLocation {
+                file: path.to_owned(),
+                len: self.size(path)?,
+                ..DataLocation::default()
+            }),
         }
     }
 }
 
-fn read_backup(files: &dyn FileSource, location: DataLocation, options: ReadOptions) -> Result<Backup> {
+fn read_backup(
+    files: &dyn FileSource,
+    location: DataLocation,
+    options: ReadOptions,
+) -> Result<Backup> {
     datamodel::read(&mut *files.open(&location.file)?, location, options)
 }

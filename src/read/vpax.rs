@@ -6,7 +6,10 @@ use super::folder::Folder;
 use super::json::Json;
 use super::{Contents, parts};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::*;
+use crate::model::{
+    Cardinality, Column, ColumnKind, ColumnSize, Direction, Expression, FieldName, GapScope, Input,
+    InputFormat, Measure, Model, Partition, PartitionSource, Relationship, StorageMode, Table,
+};
 
 const VIEW: &str = "DaxVpaView.json";
 
@@ -25,15 +28,21 @@ pub(super) fn read(folder: &Folder, input: Input) -> Result<Contents> {
             folder.json(name, outline)?
         }
         (None, None) => {
-            let message =
-                "The export is obfuscated or lacks its model. Export it again with the TOM model included.";
+            let message = "The export is obfuscated or lacks its model. Export it again with the TOM model included.";
             return Err(Error::new(ErrorCode::Unsupported, message));
         }
     };
     folder.optional(VIEW, GapScope::Data, &mut gaps, |name| {
         folder.json(name, |view| add_sizes(&mut model, view))
     });
-    Ok(Contents::of_model(Input { format: InputFormat::Vpax, ..input }, model, gaps))
+    Ok(Contents::of_model(
+        Input {
+            format: InputFormat::Vpax,
+            ..input
+        },
+        model,
+        gaps,
+    ))
 }
 
 /// The rows of one of the view's lists, by their table and their own name.
@@ -43,43 +52,70 @@ fn index<'a>(view: Json<'a>, list: &str, name: &str) -> HashMap<(&'a str, &'a st
 }
 
 fn add_sizes(model: &mut Model, view: Json) {
-    let number = |row: &Json, key| row.get(key).i64().and_then(|number| u64::try_from(number).ok());
+    let number = |row: &Json, key| {
+        row.get(key)
+            .i64()
+            .and_then(|number| u64::try_from(number).ok())
+    };
     let tables = index(view, "Tables", "");
     let columns = index(view, "Columns", "ColumnName");
     let hierarchies = index(view, "UserHierarchies", "UserHierarchyName");
     let relationships = index(view, "Relationships", "RelationshipName");
-    for table in model.tables.iter_mut().filter(|table| table.mode() != Some(StorageMode::DirectQuery)) {
-        table.rows = tables.get(&(&table.name, "")).and_then(|row| number(row, "RowsCount"));
+    for table in model
+        .tables
+        .iter_mut()
+        .filter(|table| table.mode() != Some(StorageMode::DirectQuery))
+    {
+        table.rows = tables
+            .get(&(&table.name, ""))
+            .and_then(|row| number(row, "RowsCount"));
         for column in &mut table.columns {
-            column.size = columns.get(&(&table.name, &column.name)).map(|row| ColumnSize {
-                cardinality: number(row, "ColumnCardinality"),
-                data: number(row, "DataSize").unwrap_or(0),
-                dictionary: number(row, "DictionarySize").unwrap_or(0),
-                hierarchy: number(row, "HierarchiesSize").unwrap_or(0),
-            });
+            column.size = columns
+                .get(&(&table.name, &column.name))
+                .map(|row| ColumnSize {
+                    cardinality: number(row, "ColumnCardinality"),
+                    data: number(row, "DataSize").unwrap_or(0),
+                    dictionary: number(row, "DictionarySize").unwrap_or(0),
+                    hierarchy: number(row, "HierarchiesSize").unwrap_or(0),
+                });
         }
         for hierarchy in &mut table.hierarchies {
-            hierarchy.bytes =
-                hierarchies.get(&(&table.name, &hierarchy.name)).and_then(|row| number(row, "UsedSize"));
+            hierarchy.bytes = hierarchies
+                .get(&(&table.name, &hierarchy.name))
+                .and_then(|row| number(row, "UsedSize"));
         }
     }
     for relationship in &mut model.relationships {
-        let Some(row) = relationships.get(&("", &relationship.name)) else { continue };
+        let Some(row) = relationships.get(&("", &relationship.name)) else {
+            continue;
+        };
         relationship.bytes = number(row, "UsedSize");
         // The export writes 0 also when it did not look.
-        relationship.has_orphans = number(row, "MissingKeys").filter(|&keys| keys > 0).map(|_| true);
+        relationship.has_orphans = number(row, "MissingKeys")
+            .filter(|&keys| keys > 0)
+            .map(|_| true);
     }
 }
 
 /// As much of the model as the view lists.
 fn outline(view: Json) -> Model {
     let text = |row: Json, key| row.get(key).text().to_owned();
-    let code =
-        |row: Json, key| row.get(key).str().filter(|code| !code.trim().is_empty()).map(Expression::from);
+    let code = |row: Json, key| {
+        row.get(key)
+            .str()
+            .filter(|code| !code.trim().is_empty())
+            .map(Expression::from)
+    };
     let mut rows: HashMap<(&str, &str), Vec<Json>> = HashMap::default();
     for list in ["Columns", "Measures"] {
-        for row in view.get(list).items().filter(|row| !row.get("IsRowNumber").is_true()) {
-            rows.entry((list, row.get("TableName").text())).or_default().push(row);
+        for row in view
+            .get(list)
+            .items()
+            .filter(|row| !row.get("IsRowNumber").is_true())
+        {
+            rows.entry((list, row.get("TableName").text()))
+                .or_default()
+                .push(row);
         }
     }
     let column = |&row: &Json| Column {
@@ -106,11 +142,18 @@ fn outline(view: Json) -> Model {
             hidden: row.get("IsHidden").is_true(),
             columns: own("Columns").map(column).collect(),
             measures: own("Measures").map(measure).collect(),
-            partitions: Vec::from_iter(source.map(|source| Partition { source, ..Partition::default() })),
+            partitions: Vec::from_iter(source.map(|source| Partition {
+                source,
+                ..Partition::default()
+            })),
             ..Table::default()
         }
     };
-    let relationships = view.get("Relationships").items().map(outline_relationship).collect();
+    let relationships = view
+        .get("Relationships")
+        .items()
+        .map(outline_relationship)
+        .collect();
     Model {
         partial: true,
         tables: view.get("Tables").items().map(table).collect(),
@@ -122,7 +165,10 @@ fn outline(view: Json) -> Model {
 fn outline_relationship(row: Json) -> Relationship {
     let end = |table, column| {
         let (table, full) = (row.get(table).text(), row.get(column).text());
-        let name = full.split_once("'[").and_then(|(_, name)| name.strip_suffix(']')).unwrap_or(full);
+        let name = full
+            .split_once("'[")
+            .and_then(|(_, name)| name.strip_suffix(']'))
+            .unwrap_or(full);
         FieldName::new(table, name)
     };
     let is_both = row.get("CrossFilteringBehavior").text() == "BothDirections";
@@ -135,7 +181,11 @@ fn outline_relationship(row: Json) -> Relationship {
             row.get("FromCardinalityType").text() != "One",
             row.get("ToCardinalityType").text() == "Many",
         ),
-        cross_filter: if is_both { Direction::Both } else { Direction::One },
+        cross_filter: if is_both {
+            Direction::Both
+        } else {
+            Direction::One
+        },
         ..Relationship::default()
     }
 }

@@ -11,7 +11,10 @@ pub(super) fn attribute(tag: &BytesStart, name: &str) -> String {
 }
 
 /// For each element called `element`: the `name` attribute last seen before it, and its text.
-pub(super) fn texts<'a>(xml: &'a str, element: &'a str) -> impl Iterator<Item = (String, String)> + 'a {
+pub(super) fn texts<'a>(
+    xml: &'a str,
+    element: &'a str,
+) -> impl Iterator<Item = (String, String)> + 'a {
     let mut reader = Reader::from_str(xml);
     let mut name = String::new();
     std::iter::from_fn(move || {
@@ -30,5 +33,8 @@ pub(super) fn texts<'a>(xml: &'a str, element: &'a str) -> impl Iterator<Item = 
 }
 
 pub(super) fn unescape(text: &str) -> String {
-    quick_xml::escape::unescape(text).unwrap_or(text.into()).trim().to_owned()
+    quick_xml::escape::unescape(text)
+        .unwrap_or(text.into())
+        .trim()
+        .to_owned()
 }

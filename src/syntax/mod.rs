@@ -19,18 +19,28 @@ impl Span {
 
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end.max(self.start) }
+        Self {
+            start: self.start,
+            end: last.end.max(self.start),
+        }
     }
 
     /// The line of `text` on which the span starts, counted from 1.
     pub fn line(self, text: &str) -> u32 {
-        1 + text.bytes().take(self.start as usize).filter(|&byte| byte == b'\n').count() as u32
+        1 + text
+            .bytes()
+            .take(self.start as usize)
+            .filter(|&byte| byte == b'\n')
+            .count() as u32
     }
 }
 
 impl From<std::ops::Range<usize>> for Span {
     fn from(range: std::ops::Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 }
 

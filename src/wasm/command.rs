@@ -40,7 +40,10 @@ impl Host for Node {
     }
 
     fn save(&self, path: &str, text: &str) -> io::Result<()> {
-        self.save.call2(&JsValue::NULL, &path.into(), &text.into()).map(drop).map_err(io_error)
+        self.save
+            .call2(&JsValue::NULL, &path.into(), &text.into())
+            .map(drop)
+            .map_err(io_error)
     }
 
     fn colour(&self) -> bool {

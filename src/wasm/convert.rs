@@ -15,7 +15,12 @@ pub(super) fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
 }
 
 pub(super) fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
-    let wrong = |error| Error::new(ErrorCode::Usage, format!("The argument is not valid: {error}"));
+    let wrong = |error| {
+        Error::new(
+            ErrorCode::Usage,
+            format!("The argument is not valid: {error}"),
+        )
+    };
     Ok(serde_wasm_bindgen::from_value(value).map_err(wrong)?)
 }
 
@@ -29,10 +34,17 @@ impl From<Error> for JsValue {
 
 /// What JavaScript threw while a file was read.
 pub(super) fn io_error(thrown: JsValue) -> std::io::Error {
-    let member =
-        |name: &str| js_sys::Reflect::get(&thrown, &name.into()).ok().and_then(|value| value.as_string());
+    let member = |name: &str| {
+        js_sys::Reflect::get(&thrown, &name.into())
+            .ok()
+            .and_then(|value| value.as_string())
+    };
     let missing = member("code").as_deref() == Some("ENOENT");
-    let kind = if missing { std::io::ErrorKind::NotFound } else { std::io::ErrorKind::Other };
+    let kind = if missing {
+        std::io::ErrorKind::NotFound
+    } else {
+        std::io::ErrorKind::Other
+    };
     let message = match member("name").as_deref() {
         Some("NotReadableError" | "NotFoundError") => {
             "it was saved again or moved after it was chosen".to_owned()

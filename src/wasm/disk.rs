@@ -66,16 +66,28 @@ impl FileSource for Disk {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
-        let entries = self.entries(if folder.is_empty() { "." } else { folder }).map_err(io_error)?;
+        let entries = self
+            .entries(if folder.is_empty() { "." } else { folder })
+            .map_err(io_error)?;
         let entries: Vec<(String, String)> = super::convert::from_js(entries).map_err(io_error)?;
-        Ok(entries.into_iter().map(|(name, kind)| (name, kind_of(&kind))).collect())
+        Ok(entries
+            .into_iter()
+            .map(|(name, kind)| (name, kind_of(&kind)))
+            .collect())
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
         let (length, path) = (self.size(path).map_err(io_error)? as u64, path.to_owned());
-        Ok(Box::new(Ranges::new(length, move |offset, into: &mut [u8]| {
-            let read = self.read(&path, offset as f64, into).map_err(io_error)?;
-            if read == into.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
-        })))
+        Ok(Box::new(Ranges::new(
+            length,
+            move |offset, into: &mut [u8]| {
+                let read = self.read(&path, offset as f64, into).map_err(io_error)?;
+                if read == into.len() {
+                    Ok(())
+                } else {
+                    Err(io::ErrorKind::UnexpectedEof.into())
+                }
+            },
+        )))
     }
 }

@@ -12,7 +12,8 @@ use super::ranges::Ranges;
 use crate::read::{EntryKind, FileSource, ReadSeek, Tree};
 
 #[wasm_bindgen(typescript_custom_section)]
-const FILE_REF: &str = "export interface FileRef { path: string; blob?: Blob; bytes?: Uint8Array; }";
+const FILE_REF: &str =
+    "export interface FileRef { path: string; blob?: Blob; bytes?: Uint8Array; }";
 
 /// A file with its content, or without: then `path` is on Node's disk.
 #[derive(serde::Deserialize)]
@@ -37,7 +38,10 @@ pub(super) struct Files {
 
 impl Files {
     pub fn new(disk: Option<&Disk>) -> Self {
-        Self { given: Tree::default(), disk: disk.map(|disk| JsValue::clone(disk).unchecked_into()) }
+        Self {
+            given: Tree::default(),
+            disk: disk.map(|disk| JsValue::clone(disk).unchecked_into()),
+        }
     }
 
     /// Takes files in, and gives the paths to open: each loose file, and each outermost folder.
@@ -45,15 +49,18 @@ impl Files {
         let mut roots: Vec<String> = Vec::new();
         let mut taken = foldhash::HashMap::default();
         for FileRef { path, blob, bytes } in files {
-            let content =
-                blob.dyn_into().map(Content::Blob).or_else(|_| bytes.dyn_into().map(Content::Bytes));
+            let content = blob
+                .dyn_into()
+                .map(Content::Blob)
+                .or_else(|_| bytes.dyn_into().map(Content::Bytes));
             let root = match (content, &self.disk) {
                 (Ok(content), _) => {
                     let path = path.replace('\\', "/");
                     let path = path.trim_start_matches("./").trim_start_matches('/');
                     let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-                    let root: &mut String =
-                        taken.entry(name.to_owned()).or_insert_with(|| self.free_root(name));
+                    let root: &mut String = taken
+                        .entry(name.to_owned())
+                        .or_insert_with(|| self.free_root(name));
                     // Two loose files can have one name, too.
                     if rest.is_empty() {
                         *root = self.free_root(name);
@@ -82,21 +89,32 @@ impl Files {
 
     /// Node's disk, for a path that is not among the files given.
     fn disk_for(&self, path: &str) -> Option<&Disk> {
-        self.disk.as_ref().filter(|_| self.given.kind(path).is_err())
+        self.disk
+            .as_ref()
+            .filter(|_| self.given.kind(path).is_err())
     }
 }
 
 impl FileSource for Files {
     fn kind(&self, path: &str) -> io::Result<EntryKind> {
-        self.disk_for(path).map_or_else(|| self.given.kind(path), |disk| disk.kind(path))
+        self.disk_for(path)
+            .map_or_else(|| self.given.kind(path), |disk| disk.kind(path))
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
-        self.disk_for(folder).map_or_else(|| Ok(self.given.list(folder)), |disk| disk.list(folder))
+        self.disk_for(folder)
+            .map_or_else(|| Ok(self.given.list(folder)), |disk| disk.list(folder))
     }
 
     fn folder_name(&self, folder: &str) -> Option<String> {
-        Some(self.disk_for(folder)?.canonical(folder).ok()?.rsplit('/').next()?.to_owned())
+        Some(
+            self.disk_for(folder)?
+                .canonical(folder)
+                .ok()?
+                .rsplit('/')
+                .next()?
+                .to_owned(),
+        )
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
@@ -109,7 +127,9 @@ impl FileSource for Files {
             Content::Bytes(bytes) => bytes.length().into(),
         };
         Ok(Box::new(Ranges::new(length, |offset, into: &mut [u8]| {
-            let range = content.range(offset, offset + into.len() as u64).map_err(io_error)?;
+            let range = content
+                .range(offset, offset + into.len() as u64)
+                .map_err(io_error)?;
             if range.length() as usize != into.len() {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
@@ -125,7 +145,9 @@ impl Content {
             Self::Bytes(bytes) => Ok(bytes.subarray(start as u32, end as u32)),
             Self::Blob(blob) => {
                 let slice = blob.slice_with_f64_and_f64(start as f64, end as f64)?;
-                Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into()))
+                Ok(Uint8Array::new(
+                    &FileReaderSync::new()?.read_as_array_buffer(&slice)?.into(),
+                ))
             }
         }
     }

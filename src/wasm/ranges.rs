@@ -18,7 +18,13 @@ pub(super) struct Ranges<F> {
 
 impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Ranges<F> {
     pub fn new(length: u64, fill: F) -> Self {
-        Self { fill, length, position: 0, buffer: Vec::new(), buffer_start: 0 }
+        Self {
+            fill,
+            length,
+            position: 0,
+            buffer: Vec::new(),
+            buffer_start: 0,
+        }
     }
 
     fn buffer_end(&self) -> u64 {
@@ -28,11 +34,16 @@ impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Ranges<F> {
     fn refill(&mut self, wanted: u64) -> io::Result<()> {
         let (start, size) = match self.position {
             _ if self.length <= WHOLE => (0, self.length),
-            next if next == self.buffer_end() => (next, (2 * self.buffer.len() as u64).max(AFTER_JUMP)),
+            next if next == self.buffer_end() => {
+                (next, (2 * self.buffer.len() as u64).max(AFTER_JUMP))
+            }
             elsewhere => (elsewhere, AFTER_JUMP),
         };
         self.buffer_start = start;
-        self.buffer.resize(size.max(wanted).min(WHOLE).min(self.length - start) as usize, 0);
+        self.buffer.resize(
+            size.max(wanted).min(WHOLE).min(self.length - start) as usize,
+            0,
+        );
         (self.fill)(start, &mut self.buffer).inspect_err(|_| self.buffer.clear())
     }
 }

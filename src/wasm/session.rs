@@ -7,7 +7,7 @@ use super::convert::{from_js, to_js};
 use super::disk::Disk;
 use super::files::{FileRef, Files};
 use crate::analysis::{Analysis, Options};
-use crate::derive::{apply, request};
+use crate::derive::{apply, json_input};
 use crate::error::{Error, ErrorCode};
 use crate::output::{ExportFormat, ExportOptions, to_compact_json};
 use crate::read::FileSource;
@@ -27,7 +27,7 @@ struct OpenRequest {
     verify: Option<bool>,
 }
 
-#[apply(request)]
+#[apply(json_input)]
 struct ExportRequest {
     format: ExportFormat,
     #[tsify(optional)]
@@ -66,10 +66,16 @@ fn not_open() -> Error {
 impl Session {
     #[wasm_bindgen(constructor)]
     pub fn new(
-        #[wasm_bindgen(unchecked_param_type = "(progress: Progress) => void")] on_progress: Function,
+        #[wasm_bindgen(unchecked_param_type = "(progress: Progress) => void")]
+        on_progress: Function,
         disk: Option<Disk>,
     ) -> Self {
-        Self { on_progress, disk, files: Files::default(), analysis: None }
+        Self {
+            on_progress,
+            disk,
+            files: Files::default(),
+            analysis: None,
+        }
     }
 
     /// Reads and checks files, in place of any that are open.
@@ -77,7 +83,14 @@ impl Session {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "OpenRequest")] request: JsValue,
     ) -> Result<(), JsValue> {
-        let OpenRequest { files: given, baseline, config, today, stage, verify } = from_js(request)?;
+        let OpenRequest {
+            files: given,
+            baseline,
+            config,
+            today,
+            stage,
+            verify,
+        } = from_js(request)?;
         let mut files = Files::new(self.disk.as_ref());
         let paths = files.add(given);
         let listen = self.on_progress.clone();
@@ -86,7 +99,8 @@ impl Session {
             .verify(verify.unwrap_or_default())
             .on_progress(move |progress| {
                 // Progress is a courtesy: a listener that throws does not stop the work.
-                let _ = to_js(&progress).and_then(|progress| listen.call1(&JsValue::NULL, &progress));
+                let _ =
+                    to_js(&progress).and_then(|progress| listen.call1(&JsValue::NULL, &progress));
             });
         (options.config, options.today, options.stage) = (config, today, stage);
         self.analysis = Some(Analysis::open(&files, &paths, &options)?);
@@ -109,8 +123,16 @@ impl Session {
     pub fn scan(&mut self) -> Result<(), JsValue> {
         let analysis = self.analysis.as_mut().ok_or_else(not_open)?;
         // A browser refuses a file that was saved since it was chosen. That is no gap: the page asks for it again.
-        for data in analysis.workspace.models.iter().filter_map(|model| model.data.as_ref()) {
-            let first_byte = self.files.open(&data.file).and_then(|mut file| file.read(&mut [0]));
+        for data in analysis
+            .workspace
+            .models
+            .iter()
+            .filter_map(|model| model.data.as_ref())
+        {
+            let first_byte = self
+                .files
+                .open(&data.file)
+                .and_then(|mut file| file.read(&mut [0]));
             first_byte.map_err(|error| Error::from(error).in_file(&data.file))?;
         }
         analysis.scan_data(&self.files);
@@ -136,9 +158,17 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ExportRequest")] request: JsValue,
     ) -> Result<String, JsValue> {
-        let ExportRequest { format, object, anonymous } = from_js(request)?;
-        Ok(self
-            .analysis()?
-            .export(format, &ExportOptions { object, anonymous: anonymous.unwrap_or_default() })?)
+        let ExportRequest {
+            format,
+            object,
+            anonymous,
+        } = from_js(request)?;
+        Ok(self.analysis()?.export(
+            format,
+            &ExportOptions {
+                object,
+                anonymous: anonymous.unwrap_or_default(),
+            },
+        )?)
     }
 }

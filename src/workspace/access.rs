@@ -3,7 +3,13 @@
 use std::ops::Index;
 
 use super::Workspace;
-use crate::model::*;
+use crate::model::{
+    Bookmark, BookmarkId, CalculationItem, CalculationItemId, Calendar, CalendarId, Column,
+    ColumnId, Function, FunctionId, Hierarchy, HierarchyId, Input, InputId, Measure, MeasureId,
+    Model, ModelId, Object, Origin, Page, PageId, Partition, PartitionId, QueryId, Reference,
+    Relationship, RelationshipId, Report, ReportId, ReportMeasure, ReportMeasureId, Role, RoleId,
+    SharedQuery, SharedQueryId, Table, TableId, Visual, VisualId,
+};
 
 /// For each list: `workspace[id]`, and a method that lists its items with their ids.
 macro_rules! lists {
@@ -61,7 +67,10 @@ lists! {
 }
 
 fn items(table: &Table) -> &[CalculationItem] {
-    table.calculation_group.as_ref().map_or(&[], |group| &group.items)
+    table
+        .calculation_group
+        .as_ref()
+        .map_or(&[], |group| &group.items)
 }
 
 impl Workspace {
@@ -70,11 +79,13 @@ impl Workspace {
     }
 
     pub fn model_columns(&self, model: ModelId) -> impl Iterator<Item = (ColumnId, &Column)> {
-        self.tables(model).flat_map(|(table, _)| self.columns(table))
+        self.tables(model)
+            .flat_map(|(table, _)| self.columns(table))
     }
 
     pub fn model_measures(&self, model: ModelId) -> impl Iterator<Item = (MeasureId, &Measure)> {
-        self.tables(model).flat_map(|(table, _)| self.measures(table))
+        self.tables(model)
+            .flat_map(|(table, _)| self.measures(table))
     }
 
     pub fn all_pages(&self) -> impl Iterator<Item = (PageId, &Page)> {
@@ -103,16 +114,23 @@ impl Workspace {
     /// The input that an object was read from. Sources have none.
     pub fn input_of(&self, object: Object) -> Option<InputId> {
         let of_model = object.model().map(|model| self[model].input);
-        of_model.or_else(|| object.report().map(|report| self[report].input)).map(InputId)
+        of_model
+            .or_else(|| object.report().map(|report| self[report].input))
+            .map(InputId)
     }
 
     /// The line on which a project declares an object.
     pub fn origin(&self, object: Object) -> Option<&Origin> {
         match object {
-            Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_) | Object::Model(_) => &None,
+            Object::Source(_)
+            | Object::SourceTable(_)
+            | Object::SourceColumn(_)
+            | Object::Model(_) => &None,
             Object::Query(QueryId::Shared(id)) => &self[id].origin,
             Object::Query(QueryId::Partition(id)) => &self[id].origin,
-            Object::Table(id) | Object::Query(QueryId::Policy(id) | QueryId::Polling(id)) => &self[id].origin,
+            Object::Table(id) | Object::Query(QueryId::Policy(id) | QueryId::Polling(id)) => {
+                &self[id].origin
+            }
             Object::Column(id) => &self[id].origin,
             Object::Hierarchy(id) => &self[id].origin,
             Object::Calendar(id) => &self[id].origin,

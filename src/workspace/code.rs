@@ -1,13 +1,19 @@
 //! Every piece of DAX and M in a workspace, wherever it is kept.
 
 use super::Workspace;
-use crate::model::*;
+use crate::model::{
+    DaxPart, DaxSite, Expression, ModelId, Object, PartitionId, PartitionSource, QueryId, TableId,
+};
 
 impl Workspace {
     /// All of a model's queries, with their M. Native and entity partitions are queries too, but have none.
     pub fn queries(&self, model: ModelId) -> impl Iterator<Item = (QueryId, Option<&Expression>)> {
-        let shared = self.shared_queries(model).map(|(id, _)| QueryId::Shared(id));
-        let loaded = self.tables(model).flat_map(|(table, _)| self.table_queries(table));
+        let shared = self
+            .shared_queries(model)
+            .map(|(id, _)| QueryId::Shared(id));
+        let loaded = self
+            .tables(model)
+            .flat_map(|(table, _)| self.table_queries(table));
         shared.chain(loaded).map(|id| (id, self.m(id)))
     }
 
@@ -15,7 +21,8 @@ impl Workspace {
     pub fn table_queries(&self, table: TableId) -> impl Iterator<Item = QueryId> {
         let partitions = self.partitions(table).filter_map(|(id, partition)| {
             use PartitionSource::{Entity, M, Native};
-            matches!(partition.source, M(_) | Native { .. } | Entity { .. }).then_some(QueryId::Partition(id))
+            matches!(partition.source, M(_) | Native { .. } | Entity { .. })
+                .then_some(QueryId::Partition(id))
         });
         let policy = [QueryId::Policy(table), QueryId::Polling(table)];
         partitions.chain(policy.into_iter().filter(|query| self.m(*query).is_some()))
@@ -48,7 +55,9 @@ impl Workspace {
     pub fn dax_of(&self, owner: Object) -> Vec<(DaxSite, &Expression)> {
         let mut found = Vec::new();
         let mut add = |part, expression| {
-            found.extend(Option::map(expression, |found| (DaxSite { owner, part }, found)))
+            found.extend(Option::map(expression, |found| {
+                (DaxSite { owner, part }, found)
+            }))
         };
         match owner {
             Object::Column(id) => add(DaxPart::Main, self[id].expression.as_ref()),
@@ -79,7 +88,11 @@ impl Workspace {
                 add(DaxPart::DetailRows, self[id].detail_rows.as_ref());
                 if let Some(group) = &self[id].calculation_group {
                     for (item, main, format) in [
-                        (&group.no_selection, DaxPart::NoSelection, DaxPart::NoSelectionFormat),
+                        (
+                            &group.no_selection,
+                            DaxPart::NoSelection,
+                            DaxPart::NoSelectionFormat,
+                        ),
                         (
                             &group.multiple_selection,
                             DaxPart::MultipleSelection,
@@ -87,7 +100,10 @@ impl Workspace {
                         ),
                     ] {
                         add(main, item.as_ref().map(|item| &item.expression));
-                        add(format, item.as_ref().and_then(|item| item.dynamic_format.as_ref()));
+                        add(
+                            format,
+                            item.as_ref().and_then(|item| item.dynamic_format.as_ref()),
+                        );
                     }
                 }
             }

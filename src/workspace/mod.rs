@@ -24,19 +24,49 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(contents: Contents, choices: &[PairingChoice]) -> Self {
-        let Contents { inputs, models, reports, gaps } = contents;
-        let mut workspace = Self { inputs, models, reports, gaps, pairings: Vec::new() };
+        let Contents {
+            inputs,
+            models,
+            reports,
+            gaps,
+        } = contents;
+        let mut workspace = Self {
+            inputs,
+            models,
+            reports,
+            gaps,
+            pairings: Vec::new(),
+        };
         workspace.pair(choices);
         workspace
     }
 
     /// The same pairings over an edited copy of the contents.
-    pub fn with_contents(&self, Contents { inputs, models, reports, gaps }: Contents) -> Self {
-        Self { inputs, models, reports, gaps, pairings: self.pairings.clone() }
+    pub fn with_contents(
+        &self,
+        Contents {
+            inputs,
+            models,
+            reports,
+            gaps,
+        }: Contents,
+    ) -> Self {
+        Self {
+            inputs,
+            models,
+            reports,
+            gaps,
+            pairings: self.pairings.clone(),
+        }
     }
 
     pub fn into_contents(self) -> Contents {
-        Contents { inputs: self.inputs, models: self.models, reports: self.reports, gaps: self.gaps }
+        Contents {
+            inputs: self.inputs,
+            models: self.models,
+            reports: self.reports,
+            gaps: self.gaps,
+        }
     }
 
     /// What a snapshot among the inputs kept of the run that made it.
@@ -47,12 +77,19 @@ impl Workspace {
     /// The scans that a snapshot kept, if its models are all that is open.
     pub fn saved_scans(&self) -> Vec<Option<crate::model::ValueScan>> {
         let scans = self.saved().map(|saved| &saved.scans);
-        scans.filter(|scans| scans.len() == self.models.len()).cloned().unwrap_or_default()
+        scans
+            .filter(|scans| scans.len() == self.models.len())
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Pairs every report anew.
     pub fn pair(&mut self, choices: &[PairingChoice]) {
-        self.pairings = self.reports.iter().map(|report| self.find_pairing(report, choices)).collect();
+        self.pairings = self
+            .reports
+            .iter()
+            .map(|report| self.find_pairing(report, choices))
+            .collect();
     }
 
     pub fn pairing(&self, report: ReportId) -> Option<Pairing> {
@@ -64,6 +101,7 @@ impl Workspace {
     }
 
     pub fn reports_of(&self, model: ModelId) -> impl Iterator<Item = (ReportId, &Report)> {
-        self.reports().filter(move |(id, _)| self.model_of(*id) == Some(model))
+        self.reports()
+            .filter(move |(id, _)| self.model_of(*id) == Some(model))
     }
 }

@@ -23,16 +23,21 @@ fn run(cx: &Context, out: &mut Findings) {
     for (id, model) in cx.workspace.models() {
         let mut by_source: BTreeMap<(&str, &str), Vec<TableId>> = BTreeMap::new();
         for (table, _) in cx.workspace.tables(id) {
-            if let Some(source) =
-                cx.lineage.m.remote_model(table).filter(|(server, _)| remote::host(server) == Host::PowerBi)
+            if let Some(source) = cx
+                .lineage
+                .m
+                .remote_model(table)
+                .filter(|(server, _)| remote::host(server) == Host::PowerBi)
             {
                 by_source.entry(source).or_default().push(table);
             }
         }
         for ((_, database), tables) in by_source {
             let (name, amount) = (&model.name, count(tables.len(), "table"));
-            let finding =
-                out.add(id, format!("{name} reads {amount} from the Power BI model \"{database}\"."));
+            let finding = out.add(
+                id,
+                format!("{name} reads {amount} from the Power BI model \"{database}\"."),
+            );
             if cx.config.profile.audience_licence == Some(Licence::Free) {
                 finding.severity(Severity::Warning).message +=
                     " The file does not show whether its capacity admits Free readers.";
@@ -50,8 +55,16 @@ mod tests {
     #[test]
     fn free_readers_make_it_a_warning() {
         let file: Fixture = remote::model_on("powerbi://api.powerbi.com/v1.0/myorg/Finance");
-        file.assert_fires(&CHECK, Severity::Info, "1 table from the Power BI model \"Shop\"");
-        file.profile("audience-licence = 'free'").assert_fires(&CHECK, Severity::Warning, "Free readers");
+        file.assert_fires(
+            &CHECK,
+            Severity::Info,
+            "1 table from the Power BI model \"Shop\"",
+        );
+        file.profile("audience-licence = 'free'").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "Free readers",
+        );
     }
 
     #[test]

@@ -25,13 +25,21 @@ fn run(cx: &Context, out: &mut Findings) {
     let profile = &cx.config.profile;
     for (id, model) in cx.workspace.models() {
         let tables = cx.workspace.tables(id);
-        let tables =
-            tables.filter(|(_, table)| table.partitions.iter().any(|it| it.mode == StorageMode::DirectLake));
+        let tables = tables.filter(|(_, table)| {
+            table
+                .partitions
+                .iter()
+                .any(|it| it.mode == StorageMode::DirectLake)
+        });
         let tables: Vec<_> = tables.map(|(table, _)| table).collect();
         if tables.is_empty() {
             continue;
         }
-        let start = format!("{} has {}", model.name, count(tables.len(), "Direct Lake table"));
+        let start = format!(
+            "{} has {}",
+            model.name,
+            count(tables.len(), "Direct Lake table")
+        );
         let finding = match profile.capacity {
             _ if profile.workspace == Some(WorkspaceKind::Personal) => {
                 out.add(id, format!("{start}, which My workspace cannot hold."))
@@ -40,10 +48,16 @@ fn run(cx: &Context, out: &mut Findings) {
                 out.add(id, format!("{start}, which cannot run on {capacity}."))
             }
             Some(_) => out
-                .add(id, format!("{start}, so it is deployed through Git or the API, not with Publish."))
+                .add(
+                    id,
+                    format!("{start}, so it is deployed through Git or the API, not with Publish."),
+                )
                 .severity(Severity::Info),
             None => out
-                .add(id, format!("{start}, which can run only on an F or P capacity."))
+                .add(
+                    id,
+                    format!("{start}, which can run only on an F or P capacity."),
+                )
                 .asks(Question::Capacity),
         };
         finding.also(tables);
@@ -59,14 +73,25 @@ mod tests {
     fn the_target_decides_the_severity() {
         let file = Fixture::new().mode("Sales", StorageMode::DirectLake);
         file.assert_fires(&CHECK, Severity::Warning, "1 Direct Lake table");
-        file.clone().profile("capacity = 'ppu'").assert_fires(&CHECK, Severity::Error, "Premium Per User");
+        file.clone().profile("capacity = 'ppu'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Premium Per User",
+        );
         let on_fabric = file.profile("capacity = 'F2'");
         on_fabric.assert_fires(&CHECK, Severity::Info, "Git");
-        on_fabric.config("workspace = 'my-workspace'").assert_fires(&CHECK, Severity::Error, "My workspace");
+        on_fabric.config("workspace = 'my-workspace'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "My workspace",
+        );
     }
 
     #[test]
     fn an_import_model_is_never_converted() {
-        Fixture::new().table("Sales", &["Id"]).profile("capacity = 'F64'").assert_silent(&CHECK);
+        Fixture::new()
+            .table("Sales", &["Id"])
+            .profile("capacity = 'F64'")
+            .assert_silent(&CHECK);
     }
 }

@@ -3,7 +3,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checks::report::places;
 use crate::lineage::report::{Lack, Resolution, Resolver, Status};
-use crate::model::*;
+use crate::model::{Field, FieldKind, Object, ReferenceClass, ReportId, Visual, VisualId};
 use crate::text::{count, fold, list};
 use crate::workspace::PairingKind;
 
@@ -32,17 +32,40 @@ const SUGGESTIONS: usize = 100;
 fn run(cx: &Context, out: &mut Findings) {
     for (report, _) in cx.workspace.reports() {
         let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
-        let pairing = cx.workspace.pairing(report).filter(|pairing| pairing.kind == PairingKind::Guessed);
-        let guess =
-            pairing.map(|pairing| format!("That the report reads {} is a guess.", cx.label(pairing.model)));
+        let pairing = cx
+            .workspace
+            .pairing(report)
+            .filter(|pairing| pairing.kind == PairingKind::Guessed);
+        let guess = pairing.map(|pairing| {
+            format!(
+                "That the report reads {} is a guess.",
+                cx.label(pairing.model)
+            )
+        });
         for (index, cause) in causes(cx, report).iter().enumerate() {
-            let suggestion = (index < SUGGESTIONS).then(|| cause.suggestion(&resolver)).flatten();
-            let sentences = [Some(cause.statement(cx)), Some(cause.effect(cx)), suggestion, guess.clone()];
-            let message = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            let finding = out.add_general(message).severity(cause.severity()).key(&cause.key);
-            finding
-                .also(cause.gravest())
-                .also(cause.gravest().flat_map(|owner| filtered_visuals(cx, owner, cause.harm)));
+            let suggestion = (index < SUGGESTIONS)
+                .then(|| cause.suggestion(&resolver))
+                .flatten();
+            let sentences = [
+                Some(cause.statement(cx)),
+                Some(cause.effect(cx)),
+                suggestion,
+                guess.clone(),
+            ];
+            let message = sentences
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" ");
+            let finding = out
+                .add_general(message)
+                .severity(cause.severity())
+                .key(&cause.key);
+            finding.also(cause.gravest()).also(
+                cause
+                    .gravest()
+                    .flat_map(|owner| filtered_visuals(cx, owner, cause.harm)),
+            );
             finding.also(cause.owners.iter().map(|(owner, _)| *owner));
             if !cause.resolution.is_missing() {
                 finding.fix("Remove the field from each place and add it again from the model's field list.");
@@ -88,7 +111,9 @@ fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
     let mut positions: HashMap<String, usize> = HashMap::default();
     let mut seen = HashSet::default();
     for (owner, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, report) {
-        let (field, Some(harm)) = (&reference.field, Harm::of(owner, reference.class)) else { continue };
+        let (field, Some(harm)) = (&reference.field, Harm::of(owner, reference.class)) else {
+            continue;
+        };
         let key = fold(&match resolution.status {
             Status::Found | Status::Unchecked => continue,
             Status::Missing(Lack::Table) => field.table.clone(),
@@ -97,7 +122,13 @@ fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
         });
         let position = *positions.entry(key.clone()).or_insert(causes.len());
         if position == causes.len() {
-            causes.push(Cause { key, resolution, fields: Vec::new(), owners: Vec::new(), harm });
+            causes.push(Cause {
+                key,
+                resolution,
+                fields: Vec::new(),
+                owners: Vec::new(),
+                harm,
+            });
         }
         let cause = &mut causes[position];
         cause.fields.extend(seen.insert(field).then_some(field));
@@ -143,7 +174,10 @@ impl Cause<'_> {
     }
 
     fn gravest(&self) -> impl Iterator<Item = Object> {
-        self.owners.iter().filter(|(_, harm)| *harm == self.harm).map(|(owner, _)| *owner)
+        self.owners
+            .iter()
+            .filter(|(_, harm)| *harm == self.harm)
+            .map(|(owner, _)| *owner)
     }
 
     fn suggestion(&self, resolver: &Resolver) -> Option<String> {
@@ -159,7 +193,9 @@ impl Cause<'_> {
         let field = self.fields[0];
         let name = field.whole_name();
         match (self.resolution.status, self.resolution.object()) {
-            (Status::Missing(Lack::Table), _) => format!("The model has no table \"{}\".", field.table),
+            (Status::Missing(Lack::Table), _) => {
+                format!("The model has no table \"{}\".", field.table)
+            }
             (Status::Missing(Lack::Level), _) => {
                 format!(
                     "The hierarchy {name} has no level \"{}\".",
@@ -167,7 +203,10 @@ impl Cause<'_> {
                 )
             }
             (Status::Moved, Some(now)) => {
-                format!("The measure {name} has moved, and is now {}.", cx.label(now))
+                format!(
+                    "The measure {name} has moved, and is now {}.",
+                    cx.label(now)
+                )
             }
             (Status::OtherKind, Some(now)) => {
                 format!(
@@ -176,7 +215,9 @@ impl Cause<'_> {
                     noun(field)
                 )
             }
-            (Status::NoDateHierarchy, _) => format!("{name} no longer has its auto date/time hierarchy."),
+            (Status::NoDateHierarchy, _) => {
+                format!("{name} no longer has its auto date/time hierarchy.")
+            }
             _ => {
                 let holder = if field.extension { "report" } else { "model" };
                 let plural = if self.fields.len() > 1 { "s" } else { "" };
@@ -197,11 +238,17 @@ impl Cause<'_> {
         match self.harm {
             Harm::Query if certain => format!("This breaks {places}."),
             Harm::Query => format!("This may break {places}."),
-            Harm::Formatting if certain => format!("This loses formatting, a link or a binding in {places}."),
-            Harm::Formatting => format!("This may lose formatting, a link or a binding in {places}."),
+            Harm::Formatting if certain => {
+                format!("This loses formatting, a link or a binding in {places}.")
+            }
+            Harm::Formatting => {
+                format!("This may lose formatting, a link or a binding in {places}.")
+            }
             Harm::Bookmark => format!("A saved state that needs it may fail in {places}."),
             Harm::Dormant => {
-                format!("Nothing fails yet: only an empty filter or an idle setting of {places} names it.")
+                format!(
+                    "Nothing fails yet: only an empty filter or an idle setting of {places} names it."
+                )
             }
         }
     }
@@ -226,7 +273,11 @@ impl Cause<'_> {
                 _ => place,
             });
         }
-        (!visuals.is_empty()).then(|| places::visuals(cx, &visuals)).into_iter().chain(others).collect()
+        (!visuals.is_empty())
+            .then(|| places::visuals(cx, &visuals))
+            .into_iter()
+            .chain(others)
+            .collect()
     }
 }
 
@@ -234,10 +285,14 @@ impl Cause<'_> {
 fn filtered_visuals(cx: &Context, owner: Object, harm: Harm) -> Vec<VisualId> {
     let querying = |(id, visual): (VisualId, &Visual)| visual.runs_query().then_some(id);
     match (owner, harm) {
-        (Object::Page(page), Harm::Query) => cx.workspace.visuals(page).filter_map(querying).collect(),
-        (Object::Report(report), Harm::Query) => {
-            cx.workspace.report_visuals(report).filter_map(querying).collect()
+        (Object::Page(page), Harm::Query) => {
+            cx.workspace.visuals(page).filter_map(querying).collect()
         }
+        (Object::Report(report), Harm::Query) => cx
+            .workspace
+            .report_visuals(report)
+            .filter_map(querying)
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -257,13 +312,19 @@ fn noun(field: &Field) -> &'static str {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::Bookmark;
+    use crate::model::Place;
 
     fn shop() -> Fixture {
-        Fixture::new().table("Sales", &["Amount", "Region"]).measure("Metrics[Target]", "1")
+        Fixture::new()
+            .table("Sales", &["Amount", "Region"])
+            .measure("Metrics[Target]", "1")
     }
 
     fn naming(name: &str, class: ReferenceClass) -> Fixture {
-        shop().card(name).edit_visual(|visual| visual.references[0].class = class)
+        shop()
+            .card(name)
+            .edit_visual(|visual| visual.references[0].class = class)
     }
 
     #[test]
@@ -289,7 +350,10 @@ mod tests {
 
     #[test]
     fn one_cause_is_one_finding() {
-        let file = shop().card("Gone[A]").card("Gone[B]").edit_page(|page| page.hidden = true);
+        let file = shop()
+            .card("Gone[A]")
+            .card("Gone[B]")
+            .edit_page(|page| page.hidden = true);
         file.assert_fires(
             &CHECK,
             Severity::Error,
@@ -301,34 +365,55 @@ mod tests {
 
     #[test]
     fn a_table_that_has_all_the_fields_is_suggested() {
-        let file = shop().table("Item", &["Region"]).visual("tableEx", &["Facts[Region]", "Facts[Amount]"]);
+        let file = shop()
+            .table("Item", &["Region"])
+            .visual("tableEx", &["Facts[Region]", "Facts[Amount]"]);
         file.assert_fires(&CHECK, Severity::Error, "Did you mean the table \"Sales\"?");
     }
 
     #[test]
     fn a_page_filter_is_one_finding_on_the_page() {
         let filter = shop().reference("Gone[X]", ReferenceClass::Live, Place::Filter);
-        let file = shop().card("Sales[Amount]").card("Sales[Region]").visual("textbox", &[]);
+        let file = shop()
+            .card("Sales[Amount]")
+            .card("Sales[Region]")
+            .visual("textbox", &[]);
         let file = file.edit_page(|page| page.references.push(filter));
         file.assert_subjects(&CHECK, &["Main"]);
-        file.assert_fires(&CHECK, Severity::Error, "a filter on page \"Main\" (over 2 visuals)");
+        file.assert_fires(
+            &CHECK,
+            Severity::Error,
+            "a filter on page \"Main\" (over 2 visuals)",
+        );
     }
 
     #[test]
     fn a_moved_measure_is_only_a_warning() {
-        shop().card("Sales[Target]").assert_fires(&CHECK, Severity::Warning, "is now Metrics[Target]");
+        shop().card("Sales[Target]").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "is now Metrics[Target]",
+        );
     }
 
     #[test]
     fn a_bookmark_is_a_warning() {
-        let references = vec![shop().reference("Sales[Gone]", ReferenceClass::Dormant, Place::Filter)];
-        let bookmark = Bookmark { display_name: "East".into(), references, ..Bookmark::default() };
+        let references =
+            vec![shop().reference("Sales[Gone]", ReferenceClass::Dormant, Place::Filter)];
+        let bookmark = Bookmark {
+            display_name: "East".into(),
+            references,
+            ..Bookmark::default()
+        };
         let file = shop().edit_report(|report| report.bookmarks.push(bookmark));
         file.assert_fires(&CHECK, Severity::Warning, "the bookmark \"East\"");
     }
 
     #[test]
     fn nothing_is_missing_from_a_model_that_was_read_in_part() {
-        shop().card("Gone[X]").edit_model(|model| model.partial = true).assert_silent(&CHECK);
+        shop()
+            .card("Gone[X]")
+            .edit_model(|model| model.partial = true)
+            .assert_silent(&CHECK);
     }
 }

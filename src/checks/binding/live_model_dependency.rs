@@ -1,6 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{Connection, LiveConnection, Object, ReferenceClass, ReportId};
-use crate::order::Order;
 use crate::text::{count, list};
 
 pub(super) const CHECK: Check = Check {
@@ -13,43 +12,69 @@ pub(super) const CHECK: Check = Check {
         soon as one of these fields goes.",
     fix: "Give the readers Read permission on that model, and tell its owner which fields the report \
         needs.",
-    sources: &["https://learn.microsoft.com/power-bi/connect-data/desktop-report-lifecycle-datasets"],
+    sources: &[
+        "https://learn.microsoft.com/power-bi/connect-data/desktop-report-lifecycle-datasets",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, report) in cx.workspace.reports() {
-        let Connection::Live(connection) = &report.connection else { continue };
+        let Connection::Live(connection) = &report.connection else {
+            continue;
+        };
         let needed: Vec<_> = (cx.lineage.fields.in_report(cx.workspace, id))
             .filter(|(_, reference, _)| {
                 reference.class <= ReferenceClass::Format && !reference.field.extension
             })
             .collect();
-        let mut names: Vec<String> =
-            needed.iter().map(|(_, reference, _)| reference.field.whole_name()).collect();
+        let mut names: Vec<String> = needed
+            .iter()
+            .map(|(_, reference, _)| reference.field.whole_name())
+            .collect();
         names.extend(named_by_measures(cx, id));
-        names.order();
+        names.sort();
         names.dedup();
-        let mut message =
-            format!("{} reads {} through a live connection.", report.name, model_name(connection));
+        let mut message = format!(
+            "{} reads {} through a live connection.",
+            report.name,
+            model_name(connection)
+        );
         if !names.is_empty() {
-            message += &format!(" It needs {}: {}.", count(names.len(), "field"), list(&names, 40));
+            message += &format!(
+                " It needs {}: {}.",
+                count(names.len(), "field"),
+                list(&names, 40)
+            );
         }
         if cx.workspace.model_of(id).is_none() {
             message += " Open that model too, to have the fields checked.";
         }
-        out.add(id, message).also(needed.iter().filter_map(|(_, _, resolution)| resolution.object()));
+        out.add(id, message).also(
+            needed
+                .iter()
+                .filter_map(|(_, _, resolution)| resolution.object()),
+        );
     }
 }
 
 /// The model's fields that the report's own measures name.
 fn named_by_measures(cx: &Context, report: ReportId) -> Vec<String> {
-    let formulas = cx.workspace.report_measures(report).flat_map(|(id, _)| cx.lineage.dax.of(id));
+    let formulas = cx
+        .workspace
+        .report_measures(report)
+        .flat_map(|(id, _)| cx.lineage.dax.of(id));
     let names = formulas.flat_map(|formula| {
         let targets = formula.references.iter().map(|reference| reference.target);
-        let found = targets.filter(|target| matches!(target, Object::Column(_) | Object::Measure(_)));
-        let unseen = formula.unresolved.iter().map(|unresolved| unresolved.name.clone());
-        found.map(|field| cx.label(field)).chain(unseen.filter(|name| name.ends_with(']')))
+        let found =
+            targets.filter(|target| matches!(target, Object::Column(_) | Object::Measure(_)));
+        let unseen = formula
+            .unresolved
+            .iter()
+            .map(|unresolved| unresolved.name.clone());
+        found
+            .map(|field| cx.label(field))
+            .chain(unseen.filter(|name| name.ends_with(']')))
     });
     names.collect()
 }
@@ -74,16 +99,24 @@ mod tests {
 
     #[test]
     fn a_thin_report_lists_its_fields() {
-        let connection =
-            LiveConnection { service: true, database: "Shop".into(), ..LiveConnection::default() };
-        let file = Fixture::new().card("Sales[Net]").visual("tableEx", &["Sales[Net]", "Item[Name]"]);
+        let connection = LiveConnection {
+            service: true,
+            database: "Shop".into(),
+            ..LiveConnection::default()
+        };
+        let file = Fixture::new()
+            .card("Sales[Net]")
+            .visual("tableEx", &["Sales[Net]", "Item[Name]"]);
         let file = file.edit_report(|report| report.connection = Connection::Live(connection));
         let words = "\"Shop\" in the Power BI service through a live connection. It needs 2 fields: Item[Name] and Sales[Net].";
-        file.edit(|contents| contents.models.clear()).assert_fires(&CHECK, Severity::Info, words);
+        file.edit(|contents| contents.models.clear())
+            .assert_fires(&CHECK, Severity::Info, words);
     }
 
     #[test]
     fn a_file_that_was_merely_published_has_its_own_model() {
-        Fixture::new().edit(|contents| contents.inputs[0].published_before = true).assert_silent(&CHECK);
+        Fixture::new()
+            .edit(|contents| contents.inputs[0].published_before = true)
+            .assert_silent(&CHECK);
     }
 }

@@ -8,7 +8,11 @@ pub(super) enum Host {
 }
 
 pub(super) fn host(server: &str) -> Host {
-    match server.split_once("://").map(|(scheme, _)| scheme.trim().to_ascii_lowercase()).as_deref() {
+    match server
+        .split_once("://")
+        .map(|(scheme, _)| scheme.trim().to_ascii_lowercase())
+        .as_deref()
+    {
         Some("powerbi" | "pbiazure" | "pbidedicated") => Host::PowerBi,
         Some("asazure") => Host::Azure,
         _ => Host::Other,
@@ -25,7 +29,10 @@ pub(super) fn model_on(server: &str) -> crate::fixture::Fixture {
         shared_query: "Remote".into(),
     };
     crate::fixture::Fixture::new()
-        .shared_query("Remote", &format!(r#"AnalysisServices.Database("{server}", "Shop")"#))
+        .shared_query(
+            "Remote",
+            &format!(r#"AnalysisServices.Database("{server}", "Shop")"#),
+        )
         .table("Sales", &["Amount"])
         .mode("Sales", StorageMode::DirectQuery)
         .edit_table("Sales", |table| table.partitions[0].source = source)

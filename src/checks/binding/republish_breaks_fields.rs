@@ -22,43 +22,81 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = cx.overwritten() else { return };
+    let Some(baseline) = cx.overwritten() else {
+        return;
+    };
     for (position, change) in baseline.diff.changes.iter().enumerate() {
-        let is_field = matches!(change.kind, Kind::Table | Kind::Column | Kind::Measure | Kind::Hierarchy);
-        let Some((old, model)) = change.old.filter(|_| is_field).and_then(|old| Some((old, old.model()?)))
+        let is_field = matches!(
+            change.kind,
+            Kind::Table | Kind::Column | Kind::Measure | Kind::Hierarchy
+        );
+        let Some((old, model)) = change
+            .old
+            .filter(|_| is_field)
+            .and_then(|old| Some((old, old.model()?)))
         else {
             continue;
         };
         let (noun, old_name) = (change.kind.noun(), baseline.lineage.graph.label(old));
         let what = match change.change {
             ChangeKind::Removed => format!("The published {noun} {old_name} is gone."),
-            ChangeKind::Renamed => format!("The published {noun} {old_name} is now {}.", change.name),
+            ChangeKind::Renamed => {
+                format!("The published {noun} {old_name} is now {}.", change.name)
+            }
             _ => continue,
         };
         // The file's own report is replaced along with the model, and has a check of its own.
-        let broken = baseline.diff.broken_by(position).iter().map(|broken| broken.visual);
-        let elsewhere: Vec<_> = broken.filter(|visual| is_elsewhere(cx, baseline, *visual)).collect();
-        let reports = elsewhere.iter().map(|visual| visual.within(baseline.version(), cx.version()));
+        let broken = baseline
+            .diff
+            .broken_by(position)
+            .iter()
+            .map(|broken| broken.visual);
+        let elsewhere: Vec<_> = broken
+            .filter(|visual| is_elsewhere(cx, baseline, *visual))
+            .collect();
+        let reports = elsewhere
+            .iter()
+            .map(|visual| visual.within(baseline.version(), cx.version()));
         let certain = reports.clone().any(|(version, id)| {
             version
                 .workspace
                 .pairing(id.page.report)
                 .is_some_and(|pairing| pairing.kind != PairingKind::Guessed)
         });
-        let reports: BTreeSet<_> =
-            reports.map(|(version, id)| &version.workspace[id.page.report].name).collect();
+        let reports: BTreeSet<_> = reports
+            .map(|(version, id)| &version.workspace[id.page.report].name)
+            .collect();
         let effect = match elsewhere.len() {
             0 => "Any report or workbook that uses it and is not open here will break.".to_owned(),
-            number => format!("That breaks {} in {}.", count(number, "visual"), list(reports, 3)),
+            number => format!(
+                "That breaks {} in {}.",
+                count(number, "visual"),
+                list(reports, 3)
+            ),
         };
-        let holder =
-            old.table().and_then(|table| baseline.diff.new_of(table)).or_else(|| baseline.diff.new_of(model));
-        let Some(subject) = change.new.or(holder) else { continue };
-        let open = elsewhere
-            .iter()
-            .filter_map(|visual| if let Shown::New(id) = visual { Some(Object::from(*id)) } else { None });
-        let severity = if certain { Severity::Error } else { Severity::Warning };
-        out.add(subject, format!("{what} {effect}")).key(old_name).also(open).severity(severity);
+        let holder = old
+            .table()
+            .and_then(|table| baseline.diff.new_of(table))
+            .or_else(|| baseline.diff.new_of(model));
+        let Some(subject) = change.new.or(holder) else {
+            continue;
+        };
+        let open = elsewhere.iter().filter_map(|visual| {
+            if let Shown::New(id) = visual {
+                Some(Object::from(*id))
+            } else {
+                None
+            }
+        });
+        let severity = if certain {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        out.add(subject, format!("{what} {effect}"))
+            .key(old_name)
+            .also(open)
+            .severity(severity);
     }
 }
 
@@ -86,7 +124,9 @@ mod tests {
 
     #[test]
     fn a_removed_column_warns_of_reports_that_are_not_open() {
-        let new = Fixture::new().table("Sales", &["Qty"]).baseline(published());
+        let new = Fixture::new()
+            .table("Sales", &["Qty"])
+            .baseline(published());
         new.assert_fires(&CHECK, Severity::Warning, "Sales[Note] is gone");
     }
 
@@ -102,7 +142,10 @@ mod tests {
 
     #[test]
     fn an_added_column_or_a_first_publish_is_fine() {
-        published().table("Sales", &["More"]).baseline(published()).assert_silent(&CHECK);
+        published()
+            .table("Sales", &["More"])
+            .baseline(published())
+            .assert_silent(&CHECK);
         Fixture::new()
             .table("Sales", &["Qty"])
             .baseline(published())

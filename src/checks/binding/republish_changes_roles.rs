@@ -2,7 +2,6 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
 use crate::diff::ChangeKind;
 use crate::model::{Kind, Object};
-use crate::order::Order;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -21,35 +20,55 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = cx.overwritten() else { return };
+    let Some(baseline) = cx.overwritten() else {
+        return;
+    };
     let mut opened = Vec::new();
-    for change in baseline.diff.changes.iter().filter(|change| change.kind == Kind::Role) {
+    for change in baseline
+        .diff
+        .changes
+        .iter()
+        .filter(|change| change.kind == Kind::Role)
+    {
         let name = &change.name;
-        let model = change.old.and_then(Object::model).and_then(|model| baseline.diff.new_of(model));
-        if let Some(model) =
-            model.and_then(Object::model).filter(|model| cx.workspace[*model].roles.is_empty())
+        let model = change
+            .old
+            .and_then(Object::model)
+            .and_then(|model| baseline.diff.new_of(model));
+        if let Some(model) = model
+            .and_then(Object::model)
+            .filter(|model| cx.workspace[*model].roles.is_empty())
         {
             opened.push(model);
             continue;
         }
-        let lost = change.details.iter().filter(|detail| detail.new.trim().is_empty());
-        let lost: Vec<_> = lost.filter_map(|detail| detail.property.strip_prefix("Row filter on ")).collect();
+        let lost = change
+            .details
+            .iter()
+            .filter(|detail| detail.new.trim().is_empty());
+        let lost: Vec<_> = lost
+            .filter_map(|detail| detail.property.strip_prefix("Row filter on "))
+            .collect();
         let what = match (change.change, &change.old_name) {
-            (ChangeKind::Added, _) => Some(format!("The role {name} is new, so it has no members yet.")),
+            (ChangeKind::Added, _) => {
+                Some(format!("The role {name} is new, so it has no members yet."))
+            }
             (ChangeKind::Removed, _) => Some(format!(
                 "The role {name} is gone. Its members see no data unless they are in another role."
             )),
-            (_, Some(old)) => Some(format!("The role {old} is now {name}. Check that it keeps its members.")),
+            (_, Some(old)) => Some(format!(
+                "The role {old} is now {name}. Check that it keeps its members."
+            )),
             _ => None,
         };
-        let wider =
-            (!lost.is_empty()).then(|| format!("The role {name} no longer filters {}.", list(lost, 5)));
+        let wider = (!lost.is_empty())
+            .then(|| format!("The role {name} no longer filters {}.", list(lost, 5)));
         let sentences: Vec<_> = what.into_iter().chain(wider).collect();
         if let Some(subject) = change.new.or(model).filter(|_| !sentences.is_empty()) {
             out.add(subject, sentences.join(" ")).key(name);
         }
     }
-    opened.order();
+    opened.sort();
     opened.dedup();
     for model in opened {
         let finding = out.add(
@@ -60,9 +79,11 @@ fn run(cx: &Context, out: &mut Findings) {
             ),
         );
         match cx.config.profile.has_audience() {
-            Some(others_read) => {
-                finding.severity(if others_read { Severity::Error } else { Severity::Warning })
-            }
+            Some(others_read) => finding.severity(if others_read {
+                Severity::Error
+            } else {
+                Severity::Warning
+            }),
             None => finding.asks(Question::Audience),
         };
     }
@@ -74,7 +95,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn open() -> Fixture {
-        Fixture::new().table("Store", &["Region"]).table("Staff", &["Region"])
+        Fixture::new()
+            .table("Store", &["Region"])
+            .table("Staff", &["Region"])
     }
 
     fn north(role: &str) -> Fixture {
@@ -94,17 +117,20 @@ mod tests {
 
     #[test]
     fn losing_every_role_is_an_error_once_there_is_an_audience() {
-        open().baseline(north("North")).assert_fires(&CHECK, Severity::Warning, "now has none");
-        open().baseline(north("North")).profile(r#"audience = "colleagues""#).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "now has none",
-        );
+        open()
+            .baseline(north("North"))
+            .assert_fires(&CHECK, Severity::Warning, "now has none");
+        open()
+            .baseline(north("North"))
+            .profile(r#"audience = "colleagues""#)
+            .assert_fires(&CHECK, Severity::Error, "now has none");
     }
 
     #[test]
     fn an_edited_or_added_filter_keeps_the_members() {
-        let edited = open().role("North", "Store", r#"[Region] = "N""#).role("North", "Staff", "FALSE()");
+        let edited = open()
+            .role("North", "Store", r#"[Region] = "N""#)
+            .role("North", "Staff", "FALSE()");
         edited.baseline(north("North")).assert_silent(&CHECK);
     }
 }

@@ -14,10 +14,20 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = cx.overwritten() else { return };
-    for ModeChange { object, how, documented } in mode_changes(baseline, cx.version()) {
-        let (verb, severity) =
-            if documented { ("will", Severity::Error) } else { ("may", Severity::Warning) };
+    let Some(baseline) = cx.overwritten() else {
+        return;
+    };
+    for ModeChange {
+        object,
+        how,
+        documented,
+    } in mode_changes(baseline, cx.version())
+    {
+        let (verb, severity) = if documented {
+            ("will", Severity::Error)
+        } else {
+            ("may", Severity::Warning)
+        };
         out.add(
             object,
             format!(
@@ -40,7 +50,11 @@ mod tests {
     }
 
     fn live(model_id: &str) -> Fixture {
-        let live = LiveConnection { service: true, model_id: model_id.into(), ..LiveConnection::default() };
+        let live = LiveConnection {
+            service: true,
+            model_id: model_id.into(),
+            ..LiveConnection::default()
+        };
         Fixture::new()
             .edit(|contents| contents.models.clear())
             .edit_report(|report| report.connection = Connection::Live(live))
@@ -48,31 +62,35 @@ mod tests {
 
     #[test]
     fn import_cannot_become_direct_query_or_live() {
-        import().mode("Sales", StorageMode::DirectQuery).baseline(import()).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "now DirectQuery",
-        );
-        live("a").baseline(import()).assert_fires(&CHECK, Severity::Error, "now a live connection");
+        import()
+            .mode("Sales", StorageMode::DirectQuery)
+            .baseline(import())
+            .assert_fires(&CHECK, Severity::Error, "now DirectQuery");
+        live("a")
+            .baseline(import())
+            .assert_fires(&CHECK, Severity::Error, "now a live connection");
     }
 
     #[test]
     fn import_to_composite_is_only_a_warning() {
-        import().mode("Stock", StorageMode::DirectQuery).baseline(import()).assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "may refuse",
-        );
+        import()
+            .mode("Stock", StorageMode::DirectQuery)
+            .baseline(import())
+            .assert_fires(&CHECK, Severity::Warning, "may refuse");
     }
 
     #[test]
     fn a_live_report_must_keep_its_model() {
-        live("b").baseline(live("a")).assert_fires(&CHECK, Severity::Error, "another model");
+        live("b")
+            .baseline(live("a"))
+            .assert_fires(&CHECK, Severity::Error, "another model");
         live("A").baseline(live("a")).assert_silent(&CHECK);
     }
 
     #[test]
     fn direct_query_may_become_import() {
-        import().baseline(import().mode("Sales", StorageMode::DirectQuery)).assert_silent(&CHECK);
+        import()
+            .baseline(import().mode("Sales", StorageMode::DirectQuery))
+            .assert_silent(&CHECK);
     }
 }

@@ -16,20 +16,26 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(baseline) = cx.overwritten() else { return };
+    let Some(baseline) = cx.overwritten() else {
+        return;
+    };
     for id in new_sources(baseline, cx.version()) {
         let source = &cx.lineage.m[id];
-        let setters = cx.lineage.m.parameters.iter().filter(|parameter| parameter.sets.contains(&id));
-        let changed: Vec<_> =
-            setters
-                .filter(|parameter| {
-                    let was = baseline.diff.old_of(QueryId::Shared(parameter.id));
-                    baseline.lineage.m.parameters.iter().any(|old| {
-                        Some(QueryId::Shared(old.id).into()) == was && old.value != parameter.value
-                    })
+        let setters = cx
+            .lineage
+            .m
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.sets.contains(&id));
+        let changed: Vec<_> = setters
+            .filter(|parameter| {
+                let was = baseline.diff.old_of(QueryId::Shared(parameter.id));
+                baseline.lineage.m.parameters.iter().any(|old| {
+                    Some(QueryId::Shared(old.id).into()) == was && old.value != parameter.value
                 })
-                .map(|parameter| &cx.workspace[parameter.id].name)
-                .collect();
+            })
+            .map(|parameter| &cx.workspace[parameter.id].name)
+            .collect();
         let cause = if changed.is_empty() {
             String::new()
         } else {
@@ -51,8 +57,14 @@ mod tests {
 
     fn reading(server: &str) -> Fixture {
         Fixture::new()
-            .shared_query("Server", &format!(r#""{server}" meta [IsParameterQuery = true, Type = "Text"]"#))
-            .query("Sales", r#"Sql.Database(Server, "shop"){[Schema = "dbo", Item = "fact"]}[Data]"#)
+            .shared_query(
+                "Server",
+                &format!(r#""{server}" meta [IsParameterQuery = true, Type = "Text"]"#),
+            )
+            .query(
+                "Sales",
+                r#"Sql.Database(Server, "shop"){[Schema = "dbo", Item = "fact"]}[Data]"#,
+            )
     }
 
     #[test]

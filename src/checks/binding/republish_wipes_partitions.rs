@@ -17,7 +17,11 @@ fn run(cx: &Context, out: &mut Findings) {
     let overwrites = cx.config.profile.overwrite.or(cx.baseline.map(|_| true));
     // A pipeline deploys metadata, and keeps the partitions.
     let wipes = overwrites == Some(true) && cx.config.has_pipeline() != Some(true);
-    for (id, table) in cx.workspace.all_tables().filter(|(_, table)| table.refresh_policy.is_some()) {
+    for (id, table) in cx
+        .workspace
+        .all_tables()
+        .filter(|(_, table)| table.refresh_policy.is_some())
+    {
         let name = &table.name;
         if wipes {
             out.add(id, format!("Publishing over the model removes the history that incremental refresh has loaded into {name}."));
@@ -39,27 +43,34 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn incremental() -> Fixture {
-        Fixture::new().edit_table("Sales", |table| table.refresh_policy = Some(Default::default()))
+        Fixture::new().edit_table("Sales", |table| {
+            table.refresh_policy = Some(Default::default())
+        })
     }
 
     #[test]
     fn overwriting_warns() {
-        incremental().profile("overwrite = true").assert_fires(&CHECK, Severity::Warning, "Sales");
-        incremental().baseline(incremental()).assert_fires(&CHECK, Severity::Warning, "Sales");
+        incremental()
+            .profile("overwrite = true")
+            .assert_fires(&CHECK, Severity::Warning, "Sales");
+        incremental()
+            .baseline(incremental())
+            .assert_fires(&CHECK, Severity::Warning, "Sales");
     }
 
     #[test]
     fn a_first_publish_or_a_pipeline_is_only_advice() {
         incremental().assert_fires(&CHECK, Severity::Info, "later publish");
-        incremental().profile("overwrite = true\npipeline = true").assert_fires(
-            &CHECK,
-            Severity::Info,
-            "later publish",
-        );
+        incremental()
+            .profile("overwrite = true\npipeline = true")
+            .assert_fires(&CHECK, Severity::Info, "later publish");
     }
 
     #[test]
     fn a_table_without_a_policy_has_no_history() {
-        Fixture::new().table("Sales", &["Qty"]).profile("overwrite = true").assert_silent(&CHECK);
+        Fixture::new()
+            .table("Sales", &["Qty"])
+            .profile("overwrite = true")
+            .assert_silent(&CHECK);
     }
 }

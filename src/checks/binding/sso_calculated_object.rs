@@ -2,7 +2,6 @@ use super::remote::{self, Host};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
 use crate::model::{ColumnKind, ModelId, Object, StorageMode, TableId};
-use crate::order::Order;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -26,15 +25,20 @@ fn run(cx: &Context, out: &mut Findings) {
         if tables.is_empty() {
             continue;
         }
-        let remote = tables.into_iter().flat_map(|table| remote_objects(cx, table));
+        let remote = tables
+            .into_iter()
+            .flat_map(|table| remote_objects(cx, table));
         let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
-        let mut calculated: Vec<Object> =
-            readers.into_iter().filter(|object| is_calculated(cx, *object)).collect();
-        calculated.order();
+        let mut calculated: Vec<Object> = readers
+            .into_iter()
+            .filter(|object| is_calculated(cx, *object))
+            .collect();
+        calculated.sort();
         if !calculated.is_empty() {
             let names = list(calculated.iter().map(|object| cx.label(*object)), 4);
-            let message =
-                format!("To calculate {names}, a refresh must query a source that uses single sign-on.");
+            let message = format!(
+                "To calculate {names}, a refresh must query a source that uses single sign-on."
+            );
             out.add_general(message).also(calculated);
         }
     }
@@ -43,19 +47,38 @@ fn run(cx: &Context, out: &mut Findings) {
 fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
     let m = &cx.lineage.m;
     let remote = cx.workspace.tables(model).map(|(id, _)| id);
-    let remote = remote
-        .filter(|id| m.remote_model(*id).is_some_and(|(server, _)| remote::host(server) != Host::Other));
+    let remote = remote.filter(|id| {
+        m.remote_model(*id)
+            .is_some_and(|(server, _)| remote::host(server) != Host::Other)
+    });
     let marked = m.used_sources(model).filter(|(_, source)| {
-        source.location.host().and_then(|host| cx.config.single_sign_on(&host)) == Some(true)
+        source
+            .location
+            .host()
+            .and_then(|host| cx.config.single_sign_on(&host))
+            == Some(true)
     });
     let tables = remote.chain(marked.flat_map(|(_, source)| source.tables_of(model)));
-    tables.filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery)).collect()
+    tables
+        .filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery))
+        .collect()
 }
 
 /// A table with what the source gives it. What has DAX of its own here only lives in it.
 fn remote_objects(cx: &Context, table: TableId) -> impl Iterator<Item = Object> {
-    let has_dax = |object: &Object| cx.workspace.dax_of(*object).iter().any(|(_, dax)| !dax.text.is_empty());
-    cx.lineage.graph.children(table).iter().copied().filter(move |part| !has_dax(part)).chain([table.into()])
+    let has_dax = |object: &Object| {
+        cx.workspace
+            .dax_of(*object)
+            .iter()
+            .any(|(_, dax)| !dax.text.is_empty())
+    };
+    cx.lineage
+        .graph
+        .children(table)
+        .iter()
+        .copied()
+        .filter(move |part| !has_dax(part))
+        .chain([table.into()])
 }
 
 /// A field parameter names columns without reading them.
@@ -64,7 +87,10 @@ fn is_calculated(cx: &Context, object: Object) -> bool {
         Object::Column(id) => {
             let column = &cx.workspace[id];
             column.kind == ColumnKind::Calculated
-                && column.expression.as_ref().is_some_and(|dax| !dax.text.is_empty())
+                && column
+                    .expression
+                    .as_ref()
+                    .is_some_and(|dax| !dax.text.is_empty())
         }
         Object::Table(id) => {
             let table = &cx.workspace[id];
@@ -81,11 +107,9 @@ mod tests {
     use crate::model::ParameterKind;
 
     fn with_copy(server: &str) -> Fixture {
-        remote::model_on(server).measure("Sales[Total]", "SUM(Sales[Amount])").calculated_table(
-            "Copy",
-            "{[Total]}",
-            &["Value"],
-        )
+        remote::model_on(server)
+            .measure("Sales[Total]", "SUM(Sales[Amount])")
+            .calculated_table("Copy", "{[Total]}", &["Value"])
     }
 
     #[test]
@@ -108,8 +132,14 @@ mod tests {
     #[test]
     fn a_field_parameter_reads_nothing() {
         remote::model_on("powerbi://api.powerbi.com/v1.0/myorg/Finance")
-            .calculated_table("Pick", "{(\"Amount\", NAMEOF(Sales[Amount]), 0)}", &["Fields"])
-            .edit_column("Pick[Fields]", |column| column.parameter = Some(ParameterKind::Field))
+            .calculated_table(
+                "Pick",
+                "{(\"Amount\", NAMEOF(Sales[Amount]), 0)}",
+                &["Fields"],
+            )
+            .edit_column("Pick[Fields]", |column| {
+                column.parameter = Some(ParameterKind::Field)
+            })
             .assert_silent(&CHECK);
     }
 }

@@ -25,18 +25,20 @@ fn run(cx: &Context, out: &mut Findings) {
             .queries()
             .filter(|query| cx.workspace.input_of(query.id.into()) == Some(id))
             .filter(|query| {
-                query
-                    .tree
-                    .iter()
-                    .any(|tree| tree.nodes().filter_map(|(node, _)| tree.text(node)).any(names_a_person))
+                query.tree.iter().any(|tree| {
+                    tree.nodes()
+                        .filter_map(|(node, _)| tree.text(node))
+                        .any(names_a_person)
+                })
             })
             .map(|query| query.id)
             .collect();
         let saved = input.drafts.iter().filter(|draft| {
             let text = &draft.expression.text;
             draft.language == Language::Dax
-                && dax::tokens(text)
-                    .any(|token| token.class == dax::Class::Text && names_a_person(&token.value(text)))
+                && dax::tokens(text).any(|token| {
+                    token.class == dax::Class::Text && names_a_person(&token.value(text))
+                })
         });
         let places: Vec<String> = queries
             .iter()
@@ -48,8 +50,11 @@ fn run(cx: &Context, out: &mut Findings) {
                 .answer(Question::Audience, cx.config.profile.audience)
                 .is_some_and(|audience| audience.is_external())
         {
-            let message =
-                format!("In {}, someone's personal folder is named by {}.", input.name, list(places, 4));
+            let message = format!(
+                "In {}, someone's personal folder is named by {}.",
+                input.name,
+                list(places, 4)
+            );
             out.add_for_input(id, message).also(queries);
         }
     }
@@ -57,7 +62,9 @@ fn run(cx: &Context, out: &mut Findings) {
 
 fn names_a_person(text: &str) -> bool {
     let path = text.to_lowercase().replace('\\', "/");
-    let user = path.split_once(":/users/").and_then(|(_, rest)| rest.split('/').next());
+    let user = path
+        .split_once(":/users/")
+        .and_then(|(_, rest)| rest.split('/').next());
     user.is_some_and(|user| !matches!(user, "" | "public" | "default" | "all users"))
         || path.contains("-my.sharepoint.com/personal/")
 }
@@ -69,13 +76,20 @@ mod tests {
 
     fn reading(path: &str, audience: &str) -> Fixture {
         Fixture::new()
-            .query("Budget", &format!("Csv.Document(File.Contents(\"{path}\"))"))
+            .query(
+                "Budget",
+                &format!("Csv.Document(File.Contents(\"{path}\"))"),
+            )
             .profile(&format!("audience = '{audience}'"))
     }
 
     #[test]
     fn a_profile_path_matters_only_to_outsiders() {
-        reading(r"C:\Users\sam\budget.csv", "guests").assert_fires(&CHECK, Severity::Info, "Budget");
+        reading(r"C:\Users\sam\budget.csv", "guests").assert_fires(
+            &CHECK,
+            Severity::Info,
+            "Budget",
+        );
         reading(r"C:\Users\sam\budget.csv", "colleagues").assert_silent(&CHECK);
     }
 

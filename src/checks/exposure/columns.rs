@@ -3,14 +3,22 @@
 use crate::checks::Context;
 use crate::config::Audience;
 use crate::lineage::Usage;
-use crate::model::*;
+use crate::model::{Column, ColumnId, ModelId};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::{exposure, roles};
 
 /// The columns whose values the published model will hold, and that no role hides.
-pub(super) fn readable<'a>(cx: &Context<'a>, model: ModelId) -> impl Iterator<Item = (ColumnId, &'a Column)> {
-    let (ws, roles) = (cx.workspace, roles::of_model(cx.workspace, cx.lineage, model));
-    let tables = ws.tables(model).filter(|(_, table)| table.is_cached() && exposure::holds_data(table));
+pub(super) fn readable<'a>(
+    cx: &Context<'a>,
+    model: ModelId,
+) -> impl Iterator<Item = (ColumnId, &'a Column)> {
+    let (ws, roles) = (
+        cx.workspace,
+        roles::of_model(cx.workspace, cx.lineage, model),
+    );
+    let tables = ws
+        .tables(model)
+        .filter(|(_, table)| table.is_cached() && exposure::holds_data(table));
     tables
         .flat_map(move |(table, _)| ws.columns(table))
         .filter(move |(column, _)| !roles.iter().any(|reach| reach.hides(*column)))
@@ -18,7 +26,10 @@ pub(super) fn readable<'a>(cx: &Context<'a>, model: ModelId) -> impl Iterator<It
 
 /// E-mail addresses and phone numbers are no secret among colleagues.
 pub(super) fn contacts_matter(cx: &Context) -> bool {
-    matches!(cx.config.profile.audience, Some(Audience::Guests | Audience::PublicWeb))
+    matches!(
+        cx.config.profile.audience,
+        Some(Audience::Guests | Audience::PublicWeb)
+    )
 }
 
 /// What a column's name says that it holds, if that matters for this audience.

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns;
 use crate::lineage::report::{Resolver, owners};
-use crate::model::*;
+use crate::model::{ColumnId, DaxPart, DaxSite, InputFormat, InputId, Object};
 use crate::privacy::sensitive::Sensitive;
 use crate::text::list;
 
@@ -49,7 +49,9 @@ fn saved_values(cx: &Context, out: &mut Findings) {
     for (column, mut owners) in places {
         let reason = match columns::sensitive(cx, &cx.workspace[column]) {
             // A range of salaries is a threshold, not someone's pay.
-            Some(kind) if kind != Sensitive::Salary => format!("which seems to hold {}", kind.plural()),
+            Some(kind) if kind != Sensitive::Salary => {
+                format!("which seems to hold {}", kind.plural())
+            }
             _ if secured.contains(&column) => "which a role filters".to_owned(),
             _ => continue,
         };
@@ -67,14 +69,28 @@ fn saved_values(cx: &Context, out: &mut Findings) {
 fn secured_columns(cx: &Context) -> BTreeSet<ColumnId> {
     let mut secured = BTreeSet::new();
     for formula in cx.lineage.dax.formulas() {
-        let DaxSite { owner: Object::Role(role), part: DaxPart::RowFilter(index) } = formula.site else {
+        let DaxSite {
+            owner: Object::Role(role),
+            part: DaxPart::RowFilter(index),
+        } = formula.site
+        else {
             continue;
         };
-        let table = cx.lineage.names.table(role.model, &cx.workspace[role].permissions[index as usize].table);
-        secured.extend(formula.references.iter().filter_map(|reference| match reference.target {
-            Object::Column(column) if reference.certain && Some(column.table) == table => Some(column),
-            _ => None,
-        }));
+        let table = cx.lineage.names.table(
+            role.model,
+            &cx.workspace[role].permissions[index as usize].table,
+        );
+        secured.extend(
+            formula
+                .references
+                .iter()
+                .filter_map(|reference| match reference.target {
+                    Object::Column(column) if reference.certain && Some(column.table) == table => {
+                        Some(column)
+                    }
+                    _ => None,
+                }),
+        );
     }
     secured
 }
@@ -86,15 +102,24 @@ fn typed_rows(cx: &Context, out: &mut Findings) {
             continue;
         }
         let is_sensitive = |name: &&str| {
-            Sensitive::named(name).is_some_and(|kind| !kind.is_contact() || columns::contacts_matter(cx))
+            Sensitive::named(name)
+                .is_some_and(|kind| !kind.is_contact() || columns::contacts_matter(cx))
         };
         let found = query.typed_in.iter().find_map(|data| {
-            let names: Vec<&str> = data.columns.iter().map(|name| &**name).filter(is_sensitive).collect();
+            let names: Vec<&str> = data
+                .columns
+                .iter()
+                .map(|name| &**name)
+                .filter(is_sensitive)
+                .collect();
             (!names.is_empty()).then_some((data.rows, names))
         });
         if let Some((rows, names)) = found {
-            let message =
-                format!("The query {} holds typed-in rows with {}.", cx.label(query.id), list(names, 4));
+            let message = format!(
+                "The query {} holds typed-in rows with {}.",
+                cx.label(query.id),
+                list(names, 4)
+            );
             out.add(query.id, message).at(query.id, rows);
         }
     }
@@ -104,32 +129,40 @@ fn typed_rows(cx: &Context, out: &mut Findings) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::{Filter, Place, ReferenceClass};
 
     fn selected(column: &str) -> Fixture {
-        let model = Fixture::new().table("Staff", &["SSN", "Team"]).visual("slicer", &[column]);
-        let valued = vec![model.reference(column, ReferenceClass::Live, Place::Selection).field];
-        model.edit_visual(|slicer| slicer.filters.push(Filter { valued, ..Filter::default() }))
+        let model = Fixture::new()
+            .table("Staff", &["SSN", "Team"])
+            .visual("slicer", &[column]);
+        let valued = vec![
+            model
+                .reference(column, ReferenceClass::Live, Place::Selection)
+                .field,
+        ];
+        model.edit_visual(|slicer| {
+            slicer.filters.push(Filter {
+                valued,
+                ..Filter::default()
+            })
+        })
     }
 
     #[test]
     fn a_selection_matters_on_a_sensitive_or_secured_column() {
         selected("Staff[SSN]").assert_fires(&CHECK, Severity::Warning, "V1 on page Main");
         selected("Staff[Team]").assert_silent(&CHECK);
-        selected("Staff[Team]").role("R", "Staff", "[Team] = 1").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "a role filters",
-        );
+        selected("Staff[Team]")
+            .role("R", "Staff", "[Team] = 1")
+            .assert_fires(&CHECK, Severity::Warning, "a role filters");
     }
 
     #[test]
     fn typed_in_rows_matter_where_no_data_is_expected() {
         let typed = Fixture::new().query("Staff", r#"#table({"Name", "Salary"}, {{"Ada", 1}})"#);
         typed.assert_silent(&CHECK);
-        typed.edit(|contents| contents.inputs[0].format = InputFormat::Pbit).assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "rows with Salary",
-        );
+        typed
+            .edit(|contents| contents.inputs[0].format = InputFormat::Pbit)
+            .assert_fires(&CHECK, Severity::Warning, "rows with Salary");
     }
 }

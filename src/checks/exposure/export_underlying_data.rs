@@ -17,10 +17,17 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx.workspace.reports().filter(|(_, report)| report.export == DataExport::Underlying) {
+    for (id, report) in cx
+        .workspace
+        .reports()
+        .filter(|(_, report)| report.export == DataExport::Underlying)
+    {
         out.add(
             id,
-            format!("{} lets readers with Build permission export the rows behind its visuals.", report.name),
+            format!(
+                "{} lets readers with Build permission export the rows behind its visuals.",
+                report.name
+            ),
         );
     }
 }

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
-use crate::model::*;
+use crate::model::{Object, PageId, PageKind, TableId};
 use crate::publish::exposure::holds_data;
 use crate::text::{count, list};
 
@@ -20,15 +20,21 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for (id, model) in ws.models().filter(|(_, model)| model.roles.is_empty() && !model.partial) {
+    for (id, model) in ws
+        .models()
+        .filter(|(_, model)| model.roles.is_empty() && !model.partial)
+    {
         let pages: Vec<PageId> = ws
             .reports_of(id)
             .flat_map(|(report, _)| ws.pages(report))
             .filter(|(_, page)| page.hidden && page.kind == PageKind::Normal)
             .map(|(page, _)| page)
             .collect();
-        let tables: Vec<TableId> =
-            ws.tables(id).map(|(table, _)| table).filter(|table| hides_data(cx, *table)).collect();
+        let tables: Vec<TableId> = ws
+            .tables(id)
+            .map(|(table, _)| table)
+            .filter(|table| hides_data(cx, *table))
+            .collect();
         let filters = ws
             .reports_of(id)
             .flat_map(|(_, report)| &report.filters)
@@ -38,9 +44,13 @@ fn run(cx: &Context, out: &mut Findings) {
             (tables.len(), "hidden table"),
             (filters.count(), "hidden or locked report filter"),
         ];
-        let found: Vec<String> =
-            counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
-        if !found.is_empty() && out.answer(Question::Audience, cx.config.profile.has_audience()) == Some(true)
+        let found: Vec<String> = counts
+            .into_iter()
+            .filter(|(n, _)| *n > 0)
+            .map(|(n, noun)| count(n, noun))
+            .collect();
+        if !found.is_empty()
+            && out.answer(Question::Audience, cx.config.profile.has_audience()) == Some(true)
         {
             let message = format!(
                 "{} has {}, and no roles. Readers can still reach all of its data.",
@@ -54,8 +64,12 @@ fn run(cx: &Context, out: &mut Findings) {
 
 /// A hidden table of nothing but keys is tidiness.
 fn hides_data(cx: &Context, id: TableId) -> bool {
-    let is_key =
-        |column| cx.lineage.graph.users(column).any(|(user, _)| matches!(user, Object::Relationship(_)));
+    let is_key = |column| {
+        cx.lineage
+            .graph
+            .users(column)
+            .any(|(user, _)| matches!(user, Object::Relationship(_)))
+    };
     let table = &cx.workspace[id];
     table.hidden && holds_data(table) && cx.workspace.columns(id).any(|(column, _)| !is_key(column))
 }
@@ -66,7 +80,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn hidden_page(kind: PageKind) -> Fixture {
-        Fixture::new().table("T", &["A"]).edit_page(|page| (page.hidden, page.kind) = (true, kind))
+        Fixture::new()
+            .table("T", &["A"])
+            .edit_page(|page| (page.hidden, page.kind) = (true, kind))
     }
 
     #[test]
@@ -85,6 +101,7 @@ mod tests {
         let tidy = hidden_page(PageKind::Tooltip)
             .relationship("Bridge[A]", "T[A]")
             .edit_table("Bridge", |table| table.hidden = true);
-        tidy.profile("audience = 'colleagues'").assert_silent(&CHECK);
+        tidy.profile("audience = 'colleagues'")
+            .assert_silent(&CHECK);
     }
 }

@@ -1,7 +1,7 @@
 use super::columns;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::{Audience, Question};
-use crate::model::*;
+use crate::model::{ColumnId, InputId};
 use crate::privacy::values::ValueKind;
 use crate::publish::exposure;
 use crate::text::{count, list, same_name};
@@ -30,10 +30,22 @@ fn run(cx: &Context, out: &mut Findings) {
         if tables.is_empty() {
             continue;
         }
-        let unshown: Vec<ColumnId> = tables.iter().flat_map(|table| &table.unshown).copied().collect();
-        let shown: Vec<ColumnId> = tables.iter().flat_map(|table| &table.shown).copied().collect();
-        let sensitive: Vec<ColumnId> =
-            unshown.iter().chain(&shown).copied().filter(|column| is_sensitive(cx, *column)).collect();
+        let unshown: Vec<ColumnId> = tables
+            .iter()
+            .flat_map(|table| &table.unshown)
+            .copied()
+            .collect();
+        let shown: Vec<ColumnId> = tables
+            .iter()
+            .flat_map(|table| &table.shown)
+            .copied()
+            .collect();
+        let sensitive: Vec<ColumnId> = unshown
+            .iter()
+            .chain(&shown)
+            .copied()
+            .filter(|column| is_sensitive(cx, *column))
+            .collect();
         let mut message = format!(
             "Anyone can query {} in {} of {}, including {} that no visual shows.",
             count(shown.len() + unshown.len(), "column"),
@@ -49,23 +61,36 @@ fn run(cx: &Context, out: &mut Findings) {
         }
         let label = confidential_label(cx, InputId(model.input));
         message.extend(label.map(|label| format!(" The file is labelled {label}.")));
-        let severity =
-            if sensitive.is_empty() && label.is_none() { Severity::Warning } else { Severity::Error };
-        out.add(id, message).severity(severity).also(sensitive).also(unshown).also(shown);
+        let severity = if sensitive.is_empty() && label.is_none() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        out.add(id, message)
+            .severity(severity)
+            .also(sensitive)
+            .also(unshown)
+            .also(shown);
     }
 }
 
 fn is_sensitive(cx: &Context, id: ColumnId) -> bool {
     let column = &cx.workspace[id];
-    let values =
-        cx.scan(id.table.model).and_then(|scan| scan.column(&cx.workspace[id.table].name, &column.name));
+    let values = cx
+        .scan(id.table.model)
+        .and_then(|scan| scan.column(&cx.workspace[id.table].name, &column.name));
     columns::sensitive(cx, column).is_some()
-        || values.is_some_and(|values| !matches!(values.kind, ValueKind::MonthName | ValueKind::WeekdayName))
+        || values.is_some_and(|values| {
+            !matches!(values.kind, ValueKind::MonthName | ValueKind::WeekdayName)
+        })
 }
 
 fn confidential_label<'a>(cx: &Context<'a>, input: InputId) -> Option<&'a str> {
     let mut confidential = cx.config.profile.confidential_labels.iter().flatten();
-    cx.workspace[input].label.as_deref().filter(|label| confidential.any(|known| same_name(known, label)))
+    cx.workspace[input]
+        .label
+        .as_deref()
+        .filter(|label| confidential.any(|known| same_name(known, label)))
 }
 
 #[cfg(test)]
@@ -74,7 +99,10 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn sales(profile: &str) -> Fixture {
-        Fixture::new().table("Sales", &["Year", "Margin"]).card("Sales[Year]").profile(profile)
+        Fixture::new()
+            .table("Sales", &["Year", "Margin"])
+            .card("Sales[Year]")
+            .profile(profile)
     }
 
     #[test]
@@ -89,11 +117,9 @@ mod tests {
 
     #[test]
     fn personal_data_or_a_confidential_label_makes_it_an_error() {
-        sales("audience = 'public-web'").table("Sales", &["Email"]).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "Sales[Email]",
-        );
+        sales("audience = 'public-web'")
+            .table("Sales", &["Email"])
+            .assert_fires(&CHECK, Severity::Error, "Sales[Email]");
         sales("audience = 'public-web'\nconfidential-labels = ['secret']")
             .edit(|contents| contents.inputs[0].label = Some("Secret".into()))
             .assert_fires(&CHECK, Severity::Error, "labelled Secret");

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::{Audience, Question};
-use crate::model::*;
+use crate::model::{Connection, ModelId, Object, ReportId, StorageMode, TableId, Visual};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -21,22 +21,40 @@ fn run(cx: &Context, out: &mut Findings) {
         return;
     }
     for (id, report) in cx.workspace.reports() {
-        for (feature, severity, objects) in of_report(cx, id)
-            .into_iter()
-            .chain(cx.workspace.model_of(id).into_iter().flat_map(|model| of_model(cx, model)))
-        {
+        for (feature, severity, objects) in of_report(cx, id).into_iter().chain(
+            cx.workspace
+                .model_of(id)
+                .into_iter()
+                .flat_map(|model| of_model(cx, model)),
+        ) {
             if objects.is_empty() {
                 continue;
             }
-            let verb = if severity == Severity::Error { "does not" } else { "may not" };
+            let verb = if severity == Severity::Error {
+                "does not"
+            } else {
+                "may not"
+            };
             let places = list(
-                objects.iter().filter(|object| **object != id.into()).map(|object| cx.label(*object)),
+                objects
+                    .iter()
+                    .filter(|object| **object != id.into())
+                    .map(|object| cx.label(*object)),
                 3,
             );
-            let places = if places.is_empty() { places } else { format!(" ({places})") };
-            let message =
-                format!("{} uses {feature}{places}, which Publish to web {verb} support.", report.name);
-            out.add(id, message).severity(severity).key(feature).also(objects);
+            let places = if places.is_empty() {
+                places
+            } else {
+                format!(" ({places})")
+            };
+            let message = format!(
+                "{} uses {feature}{places}, which Publish to web {verb} support.",
+                report.name
+            );
+            out.add(id, message)
+                .severity(severity)
+                .key(feature)
+                .also(objects);
         }
     }
 }
@@ -47,26 +65,52 @@ type Use = (&'static str, Severity, Vec<Object>);
 fn of_report(cx: &Context, id: ReportId) -> [Use; 5] {
     let ws = cx.workspace;
     let visuals = |is: fn(&Visual) -> bool| {
-        ws.report_visuals(id).filter(|(_, visual)| is(visual)).map(|(id, _)| id.into()).collect()
+        ws.report_visuals(id)
+            .filter(|(_, visual)| is(visual))
+            .map(|(id, _)| id.into())
+            .collect()
     };
     let live = |service| {
-        let is_live = matches!(&ws[id].connection, Connection::Live(live) if live.service == service);
+        let is_live =
+            matches!(&ws[id].connection, Connection::Live(live) if live.service == service);
         is_live.then_some(id.into()).into_iter().collect()
     };
     [
-        ("a live connection to Analysis Services", Severity::Error, live(false)),
-        ("a shared semantic model that may be in another workspace", Severity::Warning, live(true)),
-        ("report-level measures", Severity::Error, ws.report_measures(id).map(|(id, _)| id.into()).collect()),
-        ("R or Python visuals", Severity::Error, visuals(Visual::is_scripted)),
-        ("Q&A visuals", Severity::Error, visuals(|visual| visual.visual_type == "qnaVisual")),
+        (
+            "a live connection to Analysis Services",
+            Severity::Error,
+            live(false),
+        ),
+        (
+            "a shared semantic model that may be in another workspace",
+            Severity::Warning,
+            live(true),
+        ),
+        (
+            "report-level measures",
+            Severity::Error,
+            ws.report_measures(id).map(|(id, _)| id.into()).collect(),
+        ),
+        (
+            "R or Python visuals",
+            Severity::Error,
+            visuals(Visual::is_scripted),
+        ),
+        (
+            "Q&A visuals",
+            Severity::Error,
+            visuals(|visual| visual.visual_type == "qnaVisual"),
+        ),
     ]
 }
 
 fn of_model(cx: &Context, model: ModelId) -> [Use; 3] {
     let ws = cx.workspace;
-    let filtering = ws
-        .roles(model)
-        .filter(|(_, role)| role.permissions.iter().any(|permission| permission.filter.is_some()));
+    let filtering = ws.roles(model).filter(|(_, role)| {
+        role.permissions
+            .iter()
+            .any(|permission| permission.filter.is_some())
+    });
     let direct = ws
         .tables(model)
         .filter(|(_, table)| table.mode() == Some(StorageMode::DirectQuery))
@@ -74,13 +118,25 @@ fn of_model(cx: &Context, model: ModelId) -> [Use; 3] {
     let (remote, mut direct): (Vec<_>, Vec<_>) =
         direct.partition(|table| cx.lineage.m.remote_model(*table).is_some());
     // A composite model is allowed.
-    if ws[model].tables.iter().any(|table| table.is_cached() && !table.is_auto_date()) {
+    if ws[model]
+        .tables
+        .iter()
+        .any(|table| table.is_cached() && !table.is_auto_date())
+    {
         direct.clear();
     }
     let objects = |tables: Vec<TableId>| tables.into_iter().map(Object::from).collect();
     [
-        ("row-level security", Severity::Error, filtering.map(|(id, _)| id.into()).collect()),
-        ("DirectQuery to another semantic model", Severity::Error, objects(remote)),
+        (
+            "row-level security",
+            Severity::Error,
+            filtering.map(|(id, _)| id.into()).collect(),
+        ),
+        (
+            "DirectQuery to another semantic model",
+            Severity::Error,
+            objects(remote),
+        ),
         ("DirectQuery alone", Severity::Warning, objects(direct)),
     ]
 }
@@ -91,14 +147,27 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn public() -> Fixture {
-        Fixture::new().table("T", &["A"]).profile("audience = 'public-web'")
+        Fixture::new()
+            .table("T", &["A"])
+            .profile("audience = 'public-web'")
     }
 
     #[test]
     fn each_unsupported_feature_is_an_error() {
-        public().role("R", "T", "T[A] = 1").assert_fires(&CHECK, Severity::Error, "row-level security (R)");
-        public().visual("pythonVisual", &["T[A]"]).assert_fires(&CHECK, Severity::Error, "R or Python");
-        Fixture::new().visual("pythonVisual", &[]).profile("audience = 'colleagues'").assert_silent(&CHECK);
+        public().role("R", "T", "T[A] = 1").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "row-level security (R)",
+        );
+        public().visual("pythonVisual", &["T[A]"]).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "R or Python",
+        );
+        Fixture::new()
+            .visual("pythonVisual", &[])
+            .profile("audience = 'colleagues'")
+            .assert_silent(&CHECK);
     }
 
     #[test]

@@ -2,7 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeSet;
 
 use crate::checks::{CodeSite, Finding};
-use crate::model::*;
+use crate::model::{Annotation, Connection, InputId, Object, PartitionSource};
 use crate::privacy::Secret;
 use crate::text::list;
 
@@ -29,9 +29,17 @@ fn run(cx: &Context, out: &mut Findings) {
     for (object, site, text) in code(cx) {
         if let Some((secret, span)) = Secret::masked_in(text).min() {
             let kinds = kinds_in([text]);
-            let place = format!("The {} {}", cx.lineage.graph.node(object).kind.noun(), cx.label(object));
+            let place = format!(
+                "The {} {}",
+                cx.lineage.graph.node(object).kind.noun(),
+                cx.label(object)
+            );
             rate(out.add(object, holds(&place, &kinds)), secret).at(site, span);
-            reported.extend(kinds.into_iter().map(|kind| (cx.workspace.input_of(object), kind)));
+            reported.extend(
+                kinds
+                    .into_iter()
+                    .map(|kind| (cx.workspace.input_of(object), kind)),
+            );
         }
     }
     // Drafts and annotations mostly hold copies, which go when the code is mended.
@@ -48,20 +56,34 @@ fn run(cx: &Context, out: &mut Findings) {
 }
 
 fn kinds_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> BTreeSet<Secret> {
-    texts.into_iter().flat_map(Secret::masked_in).map(|(secret, _)| secret).collect()
+    texts
+        .into_iter()
+        .flat_map(Secret::masked_in)
+        .map(|(secret, _)| secret)
+        .collect()
 }
 
 fn holds(place: &str, kinds: &BTreeSet<Secret>) -> String {
-    format!("{place} holds {} in plain text.", list(kinds.iter().map(|kind| kind.noun()), usize::MAX))
+    format!(
+        "{place} holds {} in plain text.",
+        list(kinds.iter().map(|kind| kind.noun()), usize::MAX)
+    )
 }
 
 fn rate(finding: &mut Finding, surest: Secret) -> &mut Finding {
-    finding.severity(if surest.is_certain() { Severity::Error } else { Severity::Warning })
+    finding.severity(if surest.is_certain() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    })
 }
 
 /// All M and DAX, used or not.
 fn code<'a>(cx: &'a Context) -> impl Iterator<Item = (Object, CodeSite, &'a str)> {
-    let queries = cx.workspace.models().flat_map(|(model, _)| cx.workspace.queries(model));
+    let queries = cx
+        .workspace
+        .models()
+        .flat_map(|(model, _)| cx.workspace.queries(model));
     let m = queries.filter_map(|(query, m)| Some((query.into(), query.into(), m?.text.as_str())));
     m.chain(
         cx.lineage
@@ -74,8 +96,12 @@ fn code<'a>(cx: &'a Context) -> impl Iterator<Item = (Object, CodeSite, &'a str)
 
 fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str>); 4] {
     let (input, ws) = (&cx.workspace[id], cx.workspace);
-    let drafts =
-        input.unapplied_queries.iter().chain(&input.drafts).map(|draft| &*draft.expression.text).collect();
+    let drafts = input
+        .unapplied_queries
+        .iter()
+        .chain(&input.drafts)
+        .map(|draft| &*draft.expression.text)
+        .collect();
     let (mut connections, mut native, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for report in ws.reports.iter().filter(|report| report.input == id.0) {
         if let Connection::Live(live) = &report.connection {
@@ -96,10 +122,12 @@ fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str
             notes.extend(values(&table.annotations).chain([&*table.description]));
             notes.extend(table.columns.iter().map(|column| &*column.description));
             notes.extend(table.measures.iter().map(|measure| &*measure.description));
-            native.extend(table.partitions.iter().filter_map(|partition| match &partition.source {
-                PartitionSource::Native { query, .. } => Some(&*query.text),
-                _ => None,
-            }));
+            native.extend(table.partitions.iter().filter_map(
+                |partition| match &partition.source {
+                    PartitionSource::Native { query, .. } => Some(&*query.text),
+                    _ => None,
+                },
+            ));
         }
     }
     [
@@ -114,6 +142,7 @@ fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::Draft;
 
     const ODBC: &str = r#"Odbc.Query("Server=hr01;Uid=report;Pwd=made-up-K3v8Rn5c", "select 1")"#;
 
@@ -128,19 +157,22 @@ mod tests {
 
     #[test]
     fn a_name_alone_gives_a_warning() {
-        Fixture::new().shared_query("ApiKey", r#""made-up-7Qm2xV9p""#).assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "named like a key",
-        );
+        Fixture::new()
+            .shared_query("ApiKey", r#""made-up-7Qm2xV9p""#)
+            .assert_fires(&CHECK, Severity::Warning, "named like a key");
     }
 
     #[test]
     fn a_draft_is_reported_unless_it_is_a_copy() {
-        let draft = Draft { expression: ODBC.into(), ..Draft::default() };
+        let draft = Draft {
+            expression: ODBC.into(),
+            ..Draft::default()
+        };
         let drafted = Fixture::new().edit(|contents| contents.inputs[0].drafts.push(draft));
         drafted.assert_fires(&CHECK, Severity::Error, "A draft");
-        drafted.query("Staff", ODBC).assert_subjects(&CHECK, &["Staff"]);
+        drafted
+            .query("Staff", ODBC)
+            .assert_subjects(&CHECK, &["Staff"]);
     }
 
     #[test]

@@ -21,12 +21,23 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let severity =
-        if cx.config.profile.has_audience() == Some(false) { Severity::Info } else { Severity::Warning };
-    for (id, column) in cx.workspace.models().flat_map(|(model, _)| columns::readable(cx, model)) {
+    let severity = if cx.config.profile.has_audience() == Some(false) {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
+    for (id, column) in cx
+        .workspace
+        .models()
+        .flat_map(|(model, _)| columns::readable(cx, model))
+    {
         if let Some(kind) = columns::sensitive(cx, column) {
-            let message =
-                format!("By its name, {} holds {}. {}", cx.label(id), kind.plural(), columns::reach(cx, id));
+            let message = format!(
+                "By its name, {} holds {}. {}",
+                cx.label(id),
+                kind.plural(),
+                columns::reach(cx, id)
+            );
             out.add(id, message).severity(severity);
         }
     }
@@ -45,21 +56,31 @@ mod tests {
     #[test]
     fn addresses_count_only_for_outsiders() {
         staff().assert_subjects(&CHECK, &["Staff[Salary]"]);
-        staff().profile("audience = 'guests'").assert_subjects(&CHECK, &["Staff[Salary]", "Staff[Email]"]);
+        staff()
+            .profile("audience = 'guests'")
+            .assert_subjects(&CHECK, &["Staff[Salary]", "Staff[Email]"]);
     }
 
     #[test]
     fn hiding_is_no_protection_but_object_security_is() {
-        let hidden =
-            staff().edit_column("Staff[Salary]", |column| column.hidden = true).card("Staff[Salary]");
+        let hidden = staff()
+            .edit_column("Staff[Salary]", |column| column.hidden = true)
+            .card("Staff[Salary]");
         hidden.assert_fires(&CHECK, Severity::Warning, "It is hidden");
-        let permission =
-            TablePermission { table: "Staff".into(), hidden: true, ..TablePermission::default() };
-        staff().edit_role("R", |role| role.permissions.push(permission)).assert_silent(&CHECK);
+        let permission = TablePermission {
+            table: "Staff".into(),
+            hidden: true,
+            ..TablePermission::default()
+        };
+        staff()
+            .edit_role("R", |role| role.permissions.push(permission))
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn a_direct_query_table_stores_nothing() {
-        staff().mode("Staff", StorageMode::DirectQuery).assert_silent(&CHECK);
+        staff()
+            .mode("Staff", StorageMode::DirectQuery)
+            .assert_silent(&CHECK);
     }
 }

@@ -58,10 +58,16 @@ mod tests {
     use crate::privacy::values::{ColumnValues, ValueScan};
 
     fn scanned(kind: ValueKind) -> Fixture {
-        let values = ColumnValues { column: field("Orders[Ref]"), kind, percent: 97, sampled: 200 };
-        Fixture::new()
-            .table("Orders", &["Ref"])
-            .scan(ValueScan { columns: vec![values], ..ValueScan::default() })
+        let values = ColumnValues {
+            column: field("Orders[Ref]"),
+            kind,
+            percent: 97,
+            sampled: 200,
+        };
+        Fixture::new().table("Orders", &["Ref"]).scan(ValueScan {
+            columns: vec![values],
+            ..ValueScan::default()
+        })
     }
 
     #[test]

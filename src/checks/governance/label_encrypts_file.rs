@@ -22,10 +22,21 @@ fn run(cx: &Context, out: &mut Findings) {
         Some(Publisher::ServicePrincipal) => Some("a service principal"),
         Some(Publisher::Employee) | None => None,
     };
-    for (id, input) in cx.workspace.inputs().filter(|(_, input)| input.format == InputFormat::Encrypted) {
-        let label =
-            input.label.as_ref().map_or("a sensitivity label".into(), |name| format!("the label \"{name}\""));
-        let start = format!("{} is encrypted by {label}, so nothing inside it was checked", input.name);
+    for (id, input) in cx
+        .workspace
+        .inputs()
+        .filter(|(_, input)| input.format == InputFormat::Encrypted)
+    {
+        let label = input
+            .label
+            .as_ref()
+            .map_or("a sensitivity label".into(), |name| {
+                format!("the label \"{name}\"")
+            });
+        let start = format!(
+            "{} is encrypted by {label}, so nothing inside it was checked",
+            input.name
+        );
         match refused {
             Some(publisher) => out
                 .add_for_input(id, format!("{start} and {publisher} cannot publish it."))
@@ -48,12 +59,14 @@ mod tests {
 
     #[test]
     fn a_guest_cannot_publish_it() {
-        labelled(InputFormat::Encrypted).assert_fires(&CHECK, Severity::Warning, "the label \"Secret\"");
-        labelled(InputFormat::Encrypted).profile("publisher = 'guest'").assert_fires(
+        labelled(InputFormat::Encrypted).assert_fires(
             &CHECK,
-            Severity::Error,
-            "a guest",
+            Severity::Warning,
+            "the label \"Secret\"",
         );
+        labelled(InputFormat::Encrypted)
+            .profile("publisher = 'guest'")
+            .assert_fires(&CHECK, Severity::Error, "a guest");
     }
 
     #[test]

@@ -21,24 +21,33 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let unlabelled =
-        cx.workspace.inputs().filter(|(_, input)| input.format == InputFormat::Pbix && input.label.is_none());
+    let unlabelled = cx
+        .workspace
+        .inputs()
+        .filter(|(_, input)| input.format == InputFormat::Pbix && input.label.is_none());
     for (id, input) in unlabelled {
-        if cx
-            .gaps()
-            .any(|gap| gap.scope == GapScope::Other && [&input.path, &input.name].contains(&&gap.file))
-        {
+        if cx.gaps().any(|gap| {
+            gap.scope == GapScope::Other && [&input.path, &input.name].contains(&&gap.file)
+        }) {
             out.not_checked("A part of a file that may hold its label could not be read.");
-        } else if out.answer(Question::LabelsRequired, cx.config.profile.labels_required) == Some(true) {
+        } else if out.answer(Question::LabelsRequired, cx.config.profile.labels_required)
+            == Some(true)
+        {
             out.add_for_input(
                 id,
-                format!("{} has no sensitivity label, and the tenant requires one.", input.name),
+                format!(
+                    "{} has no sensitivity label, and the tenant requires one.",
+                    input.name
+                ),
             );
         } else if let columns @ [_, ..] = &sensitive_columns(cx, id)[..] {
             let names = list(columns.iter().map(|column| cx.label(*column)), 3);
             out.add_for_input(
                 id,
-                format!("{} has no sensitivity label, although it holds {names}.", input.name),
+                format!(
+                    "{} has no sensitivity label, although it holds {names}.",
+                    input.name
+                ),
             )
             .severity(Severity::Info);
         }
@@ -46,7 +55,10 @@ fn run(cx: &Context, out: &mut Findings) {
 }
 
 fn sensitive_columns(cx: &Context, input: InputId) -> Vec<ColumnId> {
-    let models = cx.workspace.models().filter(|(_, model)| model.input == input.0);
+    let models = cx
+        .workspace
+        .models()
+        .filter(|(_, model)| model.input == input.0);
     let columns = models.flat_map(|(model, _)| cx.workspace.model_columns(model));
     columns
         .filter(|(_, column)| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
@@ -61,19 +73,26 @@ mod tests {
 
     #[test]
     fn a_rule_makes_it_a_warning_and_sensitive_columns_advice() {
-        Fixture::new().profile("labels-required = true").assert_fires(
+        Fixture::new()
+            .profile("labels-required = true")
+            .assert_fires(&CHECK, Severity::Warning, "requires one");
+        Fixture::new().table("Staff", &["Salary"]).assert_fires(
             &CHECK,
-            Severity::Warning,
-            "requires one",
+            Severity::Info,
+            "Staff[Salary]",
         );
-        Fixture::new().table("Staff", &["Salary"]).assert_fires(&CHECK, Severity::Info, "Staff[Salary]");
-        Fixture::new().table("Staff", &["Name"]).assert_silent(&CHECK);
+        Fixture::new()
+            .table("Staff", &["Name"])
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn a_labelled_file_or_a_project_is_fine() {
         let file = Fixture::new().profile("labels-required = true");
-        file.clone().edit(|contents| contents.inputs[0].label = Some("General".into())).assert_silent(&CHECK);
-        file.edit(|contents| contents.inputs[0].format = InputFormat::Project).assert_silent(&CHECK);
+        file.clone()
+            .edit(|contents| contents.inputs[0].label = Some("General".into()))
+            .assert_silent(&CHECK);
+        file.edit(|contents| contents.inputs[0].format = InputFormat::Project)
+            .assert_silent(&CHECK);
     }
 }

@@ -22,7 +22,12 @@ fn run(cx: &Context, out: &mut Findings) {
         return;
     }
     // The rules of a pipeline may replace a source, so `stage-reads-test-source` judges after applying them.
-    for (id, source) in cx.lineage.m.sources().filter(|_| cx.config.stage.is_empty()) {
+    for (id, source) in cx
+        .lineage
+        .m
+        .sources()
+        .filter(|_| cx.config.stage.is_empty())
+    {
         let is_read = source.calls.iter().any(|call| call.used && call.taken);
         if let Some(marker) = marker(&source.location).filter(|_| is_read) {
             let message = format!(
@@ -33,9 +38,16 @@ fn run(cx: &Context, out: &mut Findings) {
         }
     }
     for (id, report) in cx.workspace.reports() {
-        let Connection::Live(live) = &report.connection else { continue };
+        let Connection::Live(live) = &report.connection else {
+            continue;
+        };
         let (address, database) = (live.server.clone(), live.database.clone());
-        let location = Location { kind: AddressKind::Server, address, database, ..Location::default() };
+        let location = Location {
+            kind: AddressKind::Server,
+            address,
+            database,
+            ..Location::default()
+        };
         // A pipeline binds a report to the copy of a Power BI model in its own stage.
         if let Some(marker) =
             marker(&location).filter(|_| !(live.service && cx.config.has_pipeline() == Some(true)))
@@ -57,7 +69,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn reading(m: &str) -> Fixture {
-        Fixture::new().query("Sales", m).profile("production = true")
+        Fixture::new()
+            .query("Sales", m)
+            .profile("production = true")
     }
 
     #[test]
@@ -66,7 +80,10 @@ mod tests {
             (r#"Sql.Database("sql-dev01.example.com", "Shop")"#, "dev"),
             (r#"Sql.Database("db1.example.com\UAT", "Shop")"#, "uat"),
             (r#"Sql.Database("db1", "ShopTest")"#, "test"),
-            (r#"SharePoint.Files("https://acme.sharepoint.com/sites/Finance-QA")"#, "qa"),
+            (
+                r#"SharePoint.Files("https://acme.sharepoint.com/sites/Finance-QA")"#,
+                "qa",
+            ),
         ] {
             reading(m).assert_fires(&CHECK, Severity::Warning, &format!("\"{marker}\""));
         }
@@ -86,6 +103,8 @@ mod tests {
     #[test]
     fn a_deployment_rule_will_replace_it() {
         let stage = "[[stage]]\nname = 'Draft'\n[[stage]]\nname = 'Live'\n[[stage.source-rule]]\nfrom = 'sql-dev'\nto = 'sql'";
-        reading(r#"Sql.Database("sql-dev", "Shop")"#).config(stage).assert_silent(&CHECK);
+        reading(r#"Sql.Database("sql-dev", "Shop")"#)
+            .config(stage)
+            .assert_silent(&CHECK);
     }
 }

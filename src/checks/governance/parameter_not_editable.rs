@@ -21,11 +21,22 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let m = &cx.lineage.m;
-    let severity = if cx.config.has_pipeline() == Some(true) { Severity::Warning } else { Severity::Info };
-    for parameter in
-        m.parameters.iter().filter(|parameter| ["Any", "Binary"].contains(&&*parameter.data_type))
+    let severity = if cx.config.has_pipeline() == Some(true) {
+        Severity::Warning
+    } else {
+        Severity::Info
+    };
+    for parameter in m
+        .parameters
+        .iter()
+        .filter(|parameter| ["Any", "Binary"].contains(&&*parameter.data_type))
     {
-        let sources: Vec<_> = parameter.sets.iter().copied().filter(|source| m[*source].is_used()).collect();
+        let sources: Vec<_> = parameter
+            .sets
+            .iter()
+            .copied()
+            .filter(|source| m[*source].is_used())
+            .collect();
         if !sources.is_empty() {
             let (query, data_type) = (QueryId::Shared(parameter.id), &parameter.data_type);
             let names = list(sources.iter().map(|source| m[*source].name()), 2);
@@ -33,7 +44,10 @@ fn run(cx: &Context, out: &mut Findings) {
                 "The parameter {} sets the location of {names}, but its type is {data_type}.",
                 cx.label(query)
             );
-            out.add(query, message).severity(severity).at(query, parameter.value_span).also(sources);
+            out.add(query, message)
+                .severity(severity)
+                .at(query, parameter.value_span)
+                .also(sources);
         }
     }
 }
@@ -44,14 +58,17 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn with_host(m: &str) -> Fixture {
-        Fixture::new().shared_query("Host", m).query("Sales", r#"Sql.Database(Host, "shop")"#)
+        Fixture::new()
+            .shared_query("Host", m)
+            .query("Sales", r#"Sql.Database(Host, "shop")"#)
     }
 
     #[test]
     fn a_pipeline_makes_it_a_warning() {
         let file = with_host(r#""db1" meta [IsParameterQuery = true, Type = "Any"]"#);
         file.assert_fires(&CHECK, Severity::Info, "its type is Any");
-        file.profile("pipeline = true").assert_fires(&CHECK, Severity::Warning, "Host");
+        file.profile("pipeline = true")
+            .assert_fires(&CHECK, Severity::Warning, "Host");
     }
 
     #[test]

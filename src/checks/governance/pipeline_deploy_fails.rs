@@ -28,44 +28,68 @@ fn run(cx: &Context, out: &mut Findings) {
         auto_dates(id, model, out);
     }
     let Some(baseline) = cx.baseline else { return };
-    for (old, _) in baseline.workspace.all_tables().filter(|(_, table)| table.refresh_policy.is_some()) {
+    for (old, _) in baseline
+        .workspace
+        .all_tables()
+        .filter(|(_, table)| table.refresh_policy.is_some())
+    {
         incremental_changes(cx, baseline, old, out);
     }
 }
 
 fn auto_dates(id: ModelId, model: &Model, out: &mut Findings) {
     let mut partitions = model.tables.iter().flat_map(|table| &table.partitions);
-    let is_direct =
-        partitions.any(|partition| matches!(partition.mode, StorageMode::DirectQuery | StorageMode::Dual));
-    let dates: Vec<&Table> = model.tables.iter().filter(|table| table.is_auto_date()).collect();
+    let is_direct = partitions
+        .any(|partition| matches!(partition.mode, StorageMode::DirectQuery | StorageMode::Dual));
+    let dates: Vec<&Table> = model
+        .tables
+        .iter()
+        .filter(|table| table.is_auto_date())
+        .collect();
     if is_direct && !dates.is_empty() {
         let message = format!(
             "{} has both DirectQuery and auto date/time tables, which a pipeline does not deploy.",
             model.name
         );
-        let finding =
-            out.add(id, message).fix("Turn off Auto date/time in the file's options, and use a date table.");
+        let finding = out
+            .add(id, message)
+            .fix("Turn off Auto date/time in the file's options, and use a date table.");
         // The template is there whenever the option is on. It is not documented whether it alone is refused.
-        if dates.iter().all(|table| table.name.starts_with("DateTableTemplate_")) {
+        if dates
+            .iter()
+            .all(|table| table.name.starts_with("DateTableTemplate_"))
+        {
             finding.severity(Severity::Warning);
         }
     }
 }
 
 fn incremental_changes(cx: &Context, baseline: &Baseline, old: TableId, out: &mut Findings) {
-    let Some(Object::Table(new)) = baseline.diff.new_of(old) else { return };
+    let Some(Object::Table(new)) = baseline.diff.new_of(old) else {
+        return;
+    };
     let (was, is) = (&baseline.workspace[old].name, &cx.workspace[new].name);
     if cx.workspace[new].refresh_policy.is_none() {
-        out.add(new, format!("{is} has lost its incremental refresh policy."))
-            .key("policy")
-            .fix("Restore the policy.");
+        out.add(
+            new,
+            format!("{is} has lost its incremental refresh policy."),
+        )
+        .key("policy")
+        .fix("Restore the policy.");
         return;
     }
     const UNDO: &str = "Give it its published name again.";
     if was != is {
-        out.add(new, format!("{was} has incremental refresh, and was renamed to {is}.")).fix(UNDO);
+        out.add(
+            new,
+            format!("{was} has incremental refresh, and was renamed to {is}."),
+        )
+        .fix(UNDO);
     }
-    for (id, column) in baseline.workspace.columns(old).filter(|(_, column)| column.kind == ColumnKind::Data)
+    for (id, column) in baseline
+        .workspace
+        .columns(old)
+        .filter(|(_, column)| column.kind == ColumnKind::Data)
     {
         if let Some(Object::Column(now)) = baseline.diff.new_of(id)
             && cx.workspace[now].name != column.name
@@ -88,7 +112,9 @@ mod tests {
     fn incremental(column: &str) -> Fixture {
         Fixture::new()
             .edit_column(column, |column| column.lineage_tag = "amount".into())
-            .edit_table("Sales", |table| table.refresh_policy = Some(RefreshPolicy::default()))
+            .edit_table("Sales", |table| {
+                table.refresh_policy = Some(RefreshPolicy::default())
+            })
             .profile("pipeline = true")
     }
 
@@ -99,23 +125,28 @@ mod tests {
             .calculated_table("LocalDateTable_1", "{1}", &[])
             .profile("pipeline = true");
         file.assert_silent(&CHECK);
-        file.mode("Sales", StorageMode::DirectQuery).assert_fires(&CHECK, Severity::Error, "auto date/time");
+        file.mode("Sales", StorageMode::DirectQuery).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "auto date/time",
+        );
     }
 
     #[test]
     fn an_incremental_table_keeps_its_policy_and_names() {
         let published = || incremental("Sales[Amount]");
-        incremental("Sales[Net]").baseline(published()).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "Amount was renamed to Net",
-        );
+        incremental("Sales[Net]")
+            .baseline(published())
+            .assert_fires(&CHECK, Severity::Error, "Amount was renamed to Net");
         let dropped = published().edit_table("Sales", |table| table.refresh_policy = None);
         dropped.baseline(published()).assert_fires(
             &CHECK,
             Severity::Error,
             "lost its incremental refresh policy",
         );
-        published().table("Sales", &["Tax"]).baseline(published()).assert_silent(&CHECK);
+        published()
+            .table("Sales", &["Tax"])
+            .baseline(published())
+            .assert_silent(&CHECK);
     }
 }

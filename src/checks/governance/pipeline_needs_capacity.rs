@@ -22,7 +22,10 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, config.has_pipeline()) != Some(true) {
         return;
     }
-    let stages = config.stage.iter().map(|stage| (stage, stage.profile.capacity.or(config.profile.capacity)));
+    let stages = config
+        .stage
+        .iter()
+        .map(|stage| (stage, stage.profile.capacity.or(config.profile.capacity)));
     let capacities: Vec<_> = if config.stage.is_empty() {
         vec![config.profile.capacity]
     } else {
@@ -34,8 +37,11 @@ fn run(cx: &Context, out: &mut Findings) {
     {
         let shared = stages.filter(|(_, capacity)| *capacity == Some(Capacity::Shared));
         let names = list(shared.map(|(stage, _)| &stage.name), 10);
-        let workspace =
-            if names.is_empty() { "The workspace".to_owned() } else { format!("The workspace of {names}") };
+        let workspace = if names.is_empty() {
+            "The workspace".to_owned()
+        } else {
+            format!("The workspace of {names}")
+        };
         out.add_general(format!(
             "{workspace} is on shared capacity, which a deployment pipeline cannot use."
         ));
@@ -49,21 +55,21 @@ mod tests {
 
     #[test]
     fn premium_per_user_is_enough() {
-        Fixture::new().profile("pipeline = true\ncapacity = 'shared'").assert_fires(
-            &CHECK,
-            Severity::Error,
-            "shared capacity",
-        );
-        Fixture::new().profile("pipeline = true\ncapacity = 'ppu'").assert_silent(&CHECK);
+        Fixture::new()
+            .profile("pipeline = true\ncapacity = 'shared'")
+            .assert_fires(&CHECK, Severity::Error, "shared capacity");
+        Fixture::new()
+            .profile("pipeline = true\ncapacity = 'ppu'")
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn each_stage_is_judged() {
-        let stages = "[[stage]]\nname = 'Draft'\nprofile.capacity = 'shared'\n[[stage]]\nname = 'Live'";
-        Fixture::new().profile("capacity = 'F2'").config(stages).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "of Draft is",
-        );
+        let stages =
+            "[[stage]]\nname = 'Draft'\nprofile.capacity = 'shared'\n[[stage]]\nname = 'Live'";
+        Fixture::new()
+            .profile("capacity = 'F2'")
+            .config(stages)
+            .assert_fires(&CHECK, Severity::Error, "of Draft is");
     }
 }

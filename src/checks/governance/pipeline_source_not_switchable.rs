@@ -24,10 +24,15 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, cx.config.has_pipeline()) != Some(true) {
         return;
     }
-    for (id, source) in cx.lineage.m.sources().filter(|(_, source)| !is_switched(cx, source)) {
+    for (id, source) in cx
+        .lineage
+        .m
+        .sources()
+        .filter(|(_, source)| !is_switched(cx, source))
+    {
         let mut calls = source.calls.iter().filter(|call| call.used && call.taken);
-        let Some(call) =
-            calls.find(|call| call.resolution == Resolution::Constant && call.parameters.is_empty())
+        let Some(call) = calls
+            .find(|call| call.resolution == Resolution::Constant && call.parameters.is_empty())
         else {
             continue;
         };
@@ -45,13 +50,21 @@ fn run(cx: &Context, out: &mut Findings) {
 
 /// Whether a data source rule or the pipeline's own binding can move it, or it has no location to move.
 fn is_switched(cx: &Context, source: &Source) -> bool {
-    let is_direct =
-        || source.tables.iter().any(|table| cx.workspace[*table].mode() != Some(StorageMode::Import));
+    let is_direct = || {
+        source
+            .tables
+            .iter()
+            .any(|table| cx.workspace[*table].mode() != Some(StorageMode::Import))
+    };
     source.location.to_string().is_empty()
-        || source.connector.is_some_and(|connector| match connector.function {
-            "SapHana.Database" => !is_direct(),
-            function => connector.has(Trait::DeploymentRule) || function.ends_with(".Dataflows"),
-        })
+        || source
+            .connector
+            .is_some_and(|connector| match connector.function {
+                "SapHana.Database" => !is_direct(),
+                function => {
+                    connector.has(Trait::DeploymentRule) || function.ends_with(".Dataflows")
+                }
+            })
 }
 
 #[cfg(test)]
@@ -65,20 +78,30 @@ mod tests {
 
     #[test]
     fn a_literal_location_needs_a_rule() {
-        piped(r#"PostgreSQL.Database("db1", "shop")"#).assert_fires(&CHECK, Severity::Warning, "db1 / shop");
+        piped(r#"PostgreSQL.Database("db1", "shop")"#).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "db1 / shop",
+        );
         piped(r#"Sql.Database("db1", "shop")"#).assert_silent(&CHECK);
     }
 
     #[test]
     fn a_parameter_can_be_switched() {
         let parameter = r#""db1" meta [IsParameterQuery = true, Type = "Text"]"#;
-        piped(r#"PostgreSQL.Database(Host, "shop")"#).shared_query("Host", parameter).assert_silent(&CHECK);
+        piped(r#"PostgreSQL.Database(Host, "shop")"#)
+            .shared_query("Host", parameter)
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn the_rule_for_sap_hana_covers_only_import() {
         let file = piped(r#"SapHana.Database("hana:30015")"#);
         file.assert_silent(&CHECK);
-        file.mode("Sales", StorageMode::DirectQuery).assert_fires(&CHECK, Severity::Warning, "hana");
+        file.mode("Sales", StorageMode::DirectQuery).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "hana",
+        );
     }
 }

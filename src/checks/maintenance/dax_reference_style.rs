@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{DaxReference, Formula};
-use crate::model::*;
+use crate::model::{DaxPart, DaxSite, ModelId, Object};
 use crate::syntax::dax::Syntax;
 use crate::text::{count, same_name};
 use std::collections::BTreeMap;
@@ -21,12 +21,23 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let mut models: BTreeMap<ModelId, Vec<(DaxSite, &DaxReference)>> = BTreeMap::new();
     // Power BI itself writes the DAX of KPIs and of field parameters with tables.
-    for formula in cx.lineage.dax.formulas().iter().filter(|formula| formula.site.part == DaxPart::Main) {
+    for formula in cx
+        .lineage
+        .dax
+        .formulas()
+        .iter()
+        .filter(|formula| formula.site.part == DaxPart::Main)
+    {
         if let Some(model) = formula.site.owner.model()
-            && let Some(reference) =
-                formula.references.iter().find(|reference| is_unclear(cx, formula, reference))
+            && let Some(reference) = formula
+                .references
+                .iter()
+                .find(|reference| is_unclear(cx, formula, reference))
         {
-            models.entry(model).or_default().push((formula.site, reference));
+            models
+                .entry(model)
+                .or_default()
+                .push((formula.site, reference));
         }
     }
     for (model, places) in models {
@@ -37,7 +48,9 @@ fn run(cx: &Context, out: &mut Findings) {
             cx.label(site.owner),
             cx.lineage.graph.describe(first.target)
         );
-        out.add(model, message).also(places.iter().map(|(site, _)| site.owner)).at(site, first.span);
+        out.add(model, message)
+            .also(places.iter().map(|(site, _)| site.owner))
+            .at(site, first.span);
     }
 }
 
@@ -46,8 +59,12 @@ fn is_unclear(cx: &Context, formula: &Formula, reference: &DaxReference) -> bool
     expr.syntax() == Syntax::Field
         && reference.certain
         && match reference.target {
-            Object::Measure(id) => expr.table().is_some() && same_name(&expr.name(), &cx.workspace[id].name),
-            Object::Column(_) => expr.table().is_none() && matches!(formula.site.owner, Object::Measure(_)),
+            Object::Measure(id) => {
+                expr.table().is_some() && same_name(&expr.name(), &cx.workspace[id].name)
+            }
+            Object::Column(_) => {
+                expr.table().is_none() && matches!(formula.site.owner, Object::Measure(_))
+            }
             _ => false,
         }
 }
@@ -59,13 +76,20 @@ mod tests {
 
     #[test]
     fn one_finding_covers_the_model() {
-        let fixture = Fixture::new().table("T", &["x"]).measure("T[A]", "SUM([x])").measure("T[B]", "T[A]");
+        let fixture = Fixture::new()
+            .table("T", &["x"])
+            .measure("T[A]", "SUM([x])")
+            .measure("T[B]", "T[A]");
         fixture.assert_fires(&CHECK, Severity::Info, "in 2 expressions");
     }
 
     #[test]
     fn made_columns_and_calculated_columns_pass() {
-        let fixture = Fixture::new().table("T", &["x"]).calculated_column("T[y]", "[x]");
-        fixture.measure("T[A]", r#"SUMX(ADDCOLUMNS(T, "n", T[x]), [n])"#).assert_silent(&CHECK);
+        let fixture = Fixture::new()
+            .table("T", &["x"])
+            .calculated_column("T[y]", "[x]");
+        fixture
+            .measure("T[A]", r#"SUMX(ADDCOLUMNS(T, "n", T[x]), [n])"#)
+            .assert_silent(&CHECK);
     }
 }

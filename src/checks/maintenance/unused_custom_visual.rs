@@ -19,12 +19,21 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     // A visual from the organisation's store is registered under its type and a suffix.
     let key = |name: &str| fold(name.trim_end_matches("_OrgStore"));
-    for (id, report) in
-        cx.workspace.reports().filter(|(_, report)| !report.partial && !report.custom_visuals.is_empty())
+    for (id, report) in cx
+        .workspace
+        .reports()
+        .filter(|(_, report)| !report.partial && !report.custom_visuals.is_empty())
     {
-        let mut known: BTreeSet<_> =
-            cx.workspace.report_visuals(id).map(|(_, visual)| key(&visual.visual_type)).collect();
-        for custom in report.custom_visuals.iter().filter(|custom| known.insert(key(&custom.name))) {
+        let mut known: BTreeSet<_> = cx
+            .workspace
+            .report_visuals(id)
+            .map(|(_, visual)| key(&visual.visual_type))
+            .collect();
+        for custom in report
+            .custom_visuals
+            .iter()
+            .filter(|custom| known.insert(key(&custom.name)))
+        {
             let name = Some(visual_type_name(&custom.name)).filter(|name| name != "Custom visual");
             let message = format!(
                 "No page of {} uses the custom visual {}.",
@@ -44,7 +53,10 @@ mod tests {
 
     #[test]
     fn a_hidden_page_counts_as_a_use() {
-        let custom = CustomVisual { name: "Gantt1448688115699".into(), ..CustomVisual::default() };
+        let custom = CustomVisual {
+            name: "Gantt1448688115699".into(),
+            ..CustomVisual::default()
+        };
         let registered = Fixture::new().edit_report(|report| report.custom_visuals.push(custom));
         registered.assert_fires(&CHECK, Severity::Info, "custom visual Gantt.");
         registered

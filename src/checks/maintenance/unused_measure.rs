@@ -10,22 +10,39 @@ pub(super) const CHECK: Check = Check {
     finds: "A measure that no visual, filter, bookmark or role reaches, even through other DAX.",
     why: "It clutters the field list, and someone must maintain a formula that nobody sees.",
     fix: "Confirm that no other report or workbook uses this model, then delete the measure.",
-    sources: &["https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json"],
+    sources: &[
+        "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for id in cx.lineage.graph.nodes().filter(|node| node.kind == Kind::Measure).map(|node| node.object) {
+    for id in cx
+        .lineage
+        .graph
+        .nodes()
+        .filter(|node| node.kind == Kind::Measure)
+        .map(|node| node.object)
+    {
         match cx.lineage.usage(id) {
             Some(Usage::Unused) => {
-                _ = out.add(id, format!("Nothing in the open reports uses {}.", cx.label(id)))
+                _ = out.add(
+                    id,
+                    format!("Nothing in the open reports uses {}.", cx.label(id)),
+                )
             }
             Some(Usage::UsedByUnused) => {
-                _ = out.add(id, format!("Only unused objects use {}. Delete those first.", cx.label(id)))
+                _ = out.add(
+                    id,
+                    format!(
+                        "Only unused objects use {}. Delete those first.",
+                        cx.label(id)
+                    ),
+                )
             }
-            Some(Usage::Unknown) => {
-                out.not_checked("A use could be out of sight: a report is not open, or a part was not read.")
-            }
+            Some(Usage::Unknown) => out.not_checked(
+                "A use could be out of sight: a report is not open, or a part was not read.",
+            ),
             _ => {}
         }
     }
@@ -45,12 +62,18 @@ mod tests {
 
     #[test]
     fn a_reference_counts_but_a_comment_does_not() {
-        sales().card("Sales[Tax]").assert_subjects(&CHECK, &["Sales[Old]"]);
-        sales().card("Sales[Old]").assert_subjects(&CHECK, &["Sales[Net]", "Sales[Tax]"]);
+        sales()
+            .card("Sales[Tax]")
+            .assert_subjects(&CHECK, &["Sales[Old]"]);
+        sales()
+            .card("Sales[Old]")
+            .assert_subjects(&CHECK, &["Sales[Net]", "Sales[Tax]"]);
     }
 
     #[test]
     fn a_report_read_in_part_may_use_any() {
-        sales().edit_report(|report| report.partial = true).assert_silent(&CHECK);
+        sales()
+            .edit_report(|report| report.partial = true)
+            .assert_silent(&CHECK);
     }
 }

@@ -26,12 +26,19 @@ fn run(cx: &Context, out: &mut Findings) {
             .collect();
         for (id, group) in &groups {
             if group.items.is_empty() && group.no_selection.is_none() && !ws[model].partial {
-                out.add(*id, format!("Calculation group {} has no items.", cx.label(*id)));
+                out.add(
+                    *id,
+                    format!("Calculation group {} has no items.", cx.label(*id)),
+                );
             }
         }
-        let visuals = ws.reports_of(model).flat_map(|(report, _)| ws.report_visuals(report));
-        let narratives: Vec<_> =
-            visuals.filter(|(_, it)| it.visual_type == "aiNarratives").map(|(id, _)| id).collect();
+        let visuals = ws
+            .reports_of(model)
+            .flat_map(|(report, _)| ws.report_visuals(report));
+        let narratives: Vec<_> = visuals
+            .filter(|(_, it)| it.visual_type == "aiNarratives")
+            .map(|(id, _)| id)
+            .collect();
         if let (Some((group, _)), 1..) = (groups.first(), narratives.len()) {
             let message = format!(
                 "{} may not work, because the model has the calculation group {}.",
@@ -50,10 +57,20 @@ mod tests {
 
     #[test]
     fn an_empty_group_or_a_narrative_conflicts() {
-        Fixture::new().calculation_group("When", &[]).assert_fires(&CHECK, Severity::Warning, "no items");
+        Fixture::new().calculation_group("When", &[]).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "no items",
+        );
         let filled = Fixture::new().calculation_group("When", &[("Now", "SELECTEDMEASURE()")]);
         filled.assert_silent(&CHECK);
-        filled.visual("aiNarratives", &[]).assert_fires(&CHECK, Severity::Warning, "1 narrative visual");
-        Fixture::new().visual("aiNarratives", &[]).assert_silent(&CHECK);
+        filled.visual("aiNarratives", &[]).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "1 narrative visual",
+        );
+        Fixture::new()
+            .visual("aiNarratives", &[])
+            .assert_silent(&CHECK);
     }
 }

@@ -4,18 +4,30 @@ use foldhash::HashMap;
 
 use crate::checks::Context;
 use crate::lineage::dax::{DaxReference, Formula};
-use crate::model::*;
+use crate::model::{DaxPart, DaxSite, EngineState, Object, ObjectMap};
 use crate::text::same_name;
 
 /// The functions that name a field without needing its values.
-const ONLY_NAME: &[&str] = &["NAMEOF", "ISSELECTEDMEASURE", "ALL", "ALLEXCEPT", "REMOVEFILTERS"];
+const ONLY_NAME: &[&str] = &[
+    "NAMEOF",
+    "ISSELECTEDMEASURE",
+    "ALL",
+    "ALLEXCEPT",
+    "REMOVEFILTERS",
+];
 
 /// The objects that close a circle, each with the reference that does so.
 pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a DaxReference> {
     let mut closing = HashMap::default();
     // Whether each object that was reached is still on the path.
     let mut on_path: ObjectMap<bool> = ObjectMap::default();
-    for start in cx.lineage.dax.formulas().iter().filter_map(|formula| definition(cx, formula.site.owner)) {
+    for start in cx
+        .lineage
+        .dax
+        .formulas()
+        .iter()
+        .filter_map(|formula| definition(cx, formula.site.owner))
+    {
         if on_path.contains(start.site.owner) {
             continue;
         }
@@ -28,7 +40,10 @@ pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a Da
                 path.pop();
                 continue;
             };
-            match (on_path.get(reference.target).copied(), definition(cx, reference.target)) {
+            match (
+                on_path.get(reference.target).copied(),
+                definition(cx, reference.target),
+            ) {
                 (Some(true), _) => {
                     closing.entry(formula.site.owner).or_insert(reference);
                 }
@@ -44,7 +59,10 @@ pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a Da
 }
 
 fn definition<'a>(cx: &Context<'a>, owner: Object) -> Option<&'a Formula> {
-    let formula = cx.lineage.dax.at(DaxSite { owner, part: DaxPart::Main })?;
+    let formula = cx.lineage.dax.at(DaxSite {
+        owner,
+        part: DaxPart::Main,
+    })?;
     let is_field = matches!(owner, Object::Measure(_) | Object::Column(_));
     (is_field && formula.state == EngineState::Unknown).then_some(formula)
 }

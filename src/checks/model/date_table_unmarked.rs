@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{DATE_SETS, Formula};
-use crate::model::*;
+use crate::model::{ColumnId, DataType, Object, TableId};
 use crate::text::count;
 use std::collections::BTreeMap;
 
@@ -63,7 +63,9 @@ fn run(cx: &Context, out: &mut Findings) {
             cx.label(column),
             count(users.len(), "expression")
         );
-        out.add(column.table, message).also(users).key(&cx.workspace[column].name);
+        out.add(column.table, message)
+            .also(users)
+            .key(&cx.workspace[column].name);
     }
 }
 
@@ -77,16 +79,22 @@ fn needs_mark(cx: &Context, column: ColumnId) -> bool {
         .filter(|join| join.to.table == column.table);
     let mut keys = incoming.map(|join| ws[join.to].data_type).peekable();
     !ws[column.table].data_category.eq_ignore_ascii_case("time")
-        && cx.lineage.joins.hops(column.table).iter().all(|hop| hop.filters)
+        && cx
+            .lineage
+            .joins
+            .hops(column.table)
+            .iter()
+            .all(|hop| hop.filters)
         && keys.peek().is_some()
         && keys.all(|key| !matches!(key, DataType::DateTime | DataType::Unknown))
 }
 
 /// Whether the author clears the table's filters by hand.
 fn clears(formula: &Formula, table: TableId) -> bool {
-    formula
-        .calls(&["ALL", "REMOVEFILTERS"])
-        .any(|call| call.children().any(|it| formula.target(it) == Some(table.into())))
+    formula.calls(&["ALL", "REMOVEFILTERS"]).any(|call| {
+        call.children()
+            .any(|it| formula.target(it) == Some(table.into()))
+    })
 }
 
 #[cfg(test)]
@@ -104,8 +112,14 @@ mod tests {
     #[test]
     fn a_mark_a_date_key_or_a_cleared_filter_settles_it() {
         let plain = || year_to_date("TOTALYTD(1, Days[Date])");
-        plain().assert_fires(&CHECK, Severity::Warning, "reads Days[Date] in 1 expression");
-        plain().edit_table("Days", |table| table.data_category = "Time".into()).assert_silent(&CHECK);
+        plain().assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "reads Days[Date] in 1 expression",
+        );
+        plain()
+            .edit_table("Days", |table| table.data_category = "Time".into())
+            .assert_silent(&CHECK);
         plain()
             .edit_column("Days[Key]", |column| column.data_type = DataType::DateTime)
             .assert_silent(&CHECK);

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::*;
+use crate::model::{ColumnId, Summarize, VisualId};
 use crate::privacy::sensitive::words;
 use crate::text::{count, list};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,15 +13,24 @@ pub(super) const CHECK: Check = Check {
             summed by default. It is a warning where a visual sums it.",
     why: "Whoever drags it into a visual gets a total of IDs or years, which means nothing.",
     fix: "Set the column's summarization to Don't summarize, or hide it.",
-    sources: &["https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json"],
+    sources: &[
+        "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    let joined: BTreeSet<_> = cx.lineage.joins.all().iter().flat_map(|join| [join.from, join.to]).collect();
+    let joined: BTreeSet<_> = cx
+        .lineage
+        .joins
+        .all()
+        .iter()
+        .flat_map(|join| [join.from, join.to])
+        .collect();
     let is_key = |id: ColumnId| {
-        super::is_numeric(ws[id].data_type) && (joined.contains(&id) || is_named_as_key(&ws[id].name))
+        super::is_numeric(ws[id].data_type)
+            && (joined.contains(&id) || is_named_as_key(&ws[id].name))
     };
     let mut summed: BTreeMap<ColumnId, BTreeSet<VisualId>> = BTreeMap::new();
     for (visual, _) in ws.all_visuals() {
@@ -34,7 +43,10 @@ fn run(cx: &Context, out: &mut Findings) {
     for (model, _) in ws.models() {
         let columns = ws.model_columns(model).filter(|(id, column)| {
             let sums = matches!(column.summarize_by, Summarize::Default | Summarize::Sum);
-            sums && !column.hidden && !ws[id.table].hidden && !summed.contains_key(id) && is_key(*id)
+            sums && !column.hidden
+                && !ws[id.table].hidden
+                && !summed.contains_key(id)
+                && is_key(*id)
         });
         let columns: Vec<_> = columns.map(|(id, _)| id).collect();
         // Where implicit measures are discouraged, nothing is summed by default.
@@ -42,7 +54,10 @@ fn run(cx: &Context, out: &mut Findings) {
             let names = list(columns.iter().map(|id| cx.label(*id)), 3);
             out.add(
                 model,
-                format!("Power BI sums {} by default: {names}.", count(columns.len(), "key or year column")),
+                format!(
+                    "Power BI sums {} by default: {names}.",
+                    count(columns.len(), "key or year column")
+                ),
             )
             .also(columns);
         }
@@ -62,7 +77,9 @@ fn run(cx: &Context, out: &mut Findings) {
 
 /// "Sales Last Year" and "Count of Order ID" are amounts.
 fn is_named_as_key(name: &str) -> bool {
-    const AMOUNTS: [&str; 9] = ["count", "distinct", "dcount", "sum", "total", "unique", "of", "per", "by"];
+    const AMOUNTS: [&str; 9] = [
+        "count", "distinct", "dcount", "sum", "total", "unique", "of", "per", "by",
+    ];
     match &words(name).iter().map(String::as_str).collect::<Vec<_>>()[..] {
         words if words.iter().any(|word| AMOUNTS.contains(word)) => false,
         [.., "id" | "key"]
@@ -77,13 +94,16 @@ fn is_named_as_key(name: &str) -> bool {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::DataType;
 
     fn number(column: &str) -> Fixture {
         Fixture::new().edit_column(column, |column| column.data_type = DataType::Int64)
     }
 
     fn aggregated(column: &str, how: Summarize) -> Fixture {
-        number(column).card(column).edit_visual(|visual| visual.references[0].aggregation = Some(how))
+        number(column)
+            .card(column)
+            .edit_visual(|visual| visual.references[0].aggregation = Some(how))
     }
 
     #[test]

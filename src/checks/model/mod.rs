@@ -31,14 +31,25 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 fn is_numeric(data_type: DataType) -> bool {
-    matches!(data_type, DataType::Int64 | DataType::Double | DataType::Decimal)
+    matches!(
+        data_type,
+        DataType::Int64 | DataType::Double | DataType::Decimal
+    )
 }
 
 /// The model's columns in a visual's field wells. The parts of an auto date hierarchy are left out.
-fn well_columns<'a>(cx: &Context<'a>, visual: VisualId) -> impl Iterator<Item = (&'a Reference, ColumnId)> {
-    cx.lineage.fields.of(cx.workspace, visual).filter_map(|(reference, resolution)| {
-        let Object::Column(column) = resolution.object()? else { return None };
-        let in_well = reference.place == Place::Well && reference.class == ReferenceClass::Live;
-        (in_well && reference.field.variation.is_none()).then_some((reference, column))
-    })
+fn well_columns<'a>(
+    cx: &Context<'a>,
+    visual: VisualId,
+) -> impl Iterator<Item = (&'a Reference, ColumnId)> {
+    cx.lineage
+        .fields
+        .of(cx.workspace, visual)
+        .filter_map(|(reference, resolution)| {
+            let Object::Column(column) = resolution.object()? else {
+                return None;
+            };
+            let in_well = reference.place == Place::Well && reference.class == ReferenceClass::Live;
+            (in_well && reference.field.variation.is_none()).then_some((reference, column))
+        })
 }

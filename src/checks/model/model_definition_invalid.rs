@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
-use crate::model::*;
+use crate::model::{ColumnId, ColumnKind, Object, TableId};
 use crate::text::{list, qualified};
 
 pub(super) const CHECK: Check = Check {
@@ -14,21 +14,41 @@ pub(super) const CHECK: Check = Check {
     why: "Power BI refuses such a model when it is deployed or refreshed. These faults come from editing \
           outside Desktop.",
     fix: "Correct the property in the project's files, or in the tool that set it.",
-    sources: &["https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json"],
+    sources: &[
+        "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for node in cx.lineage.graph.nodes().filter(|node| node.object.model().is_some()) {
+    for node in cx
+        .lineage
+        .graph
+        .nodes()
+        .filter(|node| node.object.model().is_some())
+    {
         if let missing @ [_, ..] = &missing_names(cx, node.object)[..] {
             let (named, missing) = (cx.lineage.graph.describe(node.object), list(missing, 3));
-            out.add(node.object, format!("The model lacks {missing}, which {named} names.")).key("missing");
+            out.add(
+                node.object,
+                format!("The model lacks {missing}, which {named} names."),
+            )
+            .key("missing");
         }
-        let Some(description) = description(cx, node.object) else { continue };
+        let Some(description) = description(cx, node.object) else {
+            continue;
+        };
         for (part, text) in [("name", node.name.as_str()), ("description", description)] {
-            if text.chars().any(|c| c.is_ascii_control() && !c.is_whitespace()) {
+            if text
+                .chars()
+                .any(|c| c.is_ascii_control() && !c.is_whitespace())
+            {
                 let named = cx.lineage.graph.describe(node.object);
-                out.add(node.object, format!("The {part} of {named} holds a control character.")).key(part);
+                out.add(
+                    node.object,
+                    format!("The {part} of {named} holds a control character."),
+                )
+                .key(part);
             }
         }
         match node.object {
@@ -42,25 +62,38 @@ fn run(cx: &Context, out: &mut Findings) {
 /// The tables and columns that an object's properties name, and its model certainly lacks.
 fn missing_names(cx: &Context, object: Object) -> Vec<String> {
     let (ws, names) = (cx.workspace, &cx.lineage.names);
-    let Some(model) = object.model().filter(|model| !ws[*model].partial) else { return Vec::new() };
+    let Some(model) = object.model().filter(|model| !ws[*model].partial) else {
+        return Vec::new();
+    };
     let lacks = |table: &str, column: &String| match names.table(model, table) {
         // A project need not list the columns that a calculated table will have.
         Some(id) if ws[id].is_calculated() || names.column(id, column).is_some() => None,
         _ => Some(qualified(table, column)),
     };
     match object {
-        Object::Relationship(id) => {
-            [&ws[id].from, &ws[id].to].into_iter().filter_map(|end| lacks(&end.table, &end.name)).collect()
-        }
-        Object::Column(id) => {
-            ws[id].sort_by.iter().filter_map(|column| lacks(&ws[id.table].name, column)).collect()
-        }
-        Object::Hierarchy(id) => {
-            ws[id].levels.iter().filter_map(|level| lacks(&ws[id.table].name, &level.column)).collect()
-        }
+        Object::Relationship(id) => [&ws[id].from, &ws[id].to]
+            .into_iter()
+            .filter_map(|end| lacks(&end.table, &end.name))
+            .collect(),
+        Object::Column(id) => ws[id]
+            .sort_by
+            .iter()
+            .filter_map(|column| lacks(&ws[id.table].name, column))
+            .collect(),
+        Object::Hierarchy(id) => ws[id]
+            .levels
+            .iter()
+            .filter_map(|level| lacks(&ws[id.table].name, &level.column))
+            .collect(),
         Object::Role(id) => {
-            let tables = ws[id].permissions.iter().map(|permission| &permission.table);
-            tables.filter(|table| names.table(model, table).is_none()).cloned().collect()
+            let tables = ws[id]
+                .permissions
+                .iter()
+                .map(|permission| &permission.table);
+            tables
+                .filter(|table| names.table(model, table).is_none())
+                .cloned()
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -85,16 +118,18 @@ fn source_columns(cx: &Context, out: &mut Findings, id: TableId) {
         return;
     }
     // A column that holds stored values has been loaded, whatever its file says.
-    let columns = cx
-        .workspace
-        .columns(id)
-        .filter(|(_, it)| it.kind == ColumnKind::Data && it.source_column.is_empty() && it.size.is_none());
+    let columns = cx.workspace.columns(id).filter(|(_, it)| {
+        it.kind == ColumnKind::Data && it.source_column.is_empty() && it.size.is_none()
+    });
     let columns: Vec<_> = columns.map(|(id, _)| id).collect();
     if let Some((first, others)) = columns.split_first() {
         let names = list(columns.iter().map(|column| cx.label(*column)), 3);
-        out.add(*first, format!("A refresh has no source column from which to fill {names}."))
-            .also(others.iter().copied())
-            .key("source");
+        out.add(
+            *first,
+            format!("A refresh has no source column from which to fill {names}."),
+        )
+        .also(others.iter().copied())
+        .key("source");
     }
 }
 
@@ -120,6 +155,7 @@ fn availability(cx: &Context, out: &mut Findings, id: ColumnId) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::Column;
 
     #[test]
     fn a_relationship_needs_both_of_its_columns() {
@@ -127,25 +163,36 @@ mod tests {
         related.assert_silent(&CHECK);
         let dangling = related.edit_table("Item", |table| table.columns.clear());
         dangling.assert_fires(&CHECK, Severity::Error, "lacks Item[Id]");
-        dangling.edit_model(|model| model.partial = true).assert_silent(&CHECK);
+        dangling
+            .edit_model(|model| model.partial = true)
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn each_invalid_property_is_found() {
         let fires = |words, edit: fn(&mut Column)| {
-            let sorted = Fixture::new().edit_column("T[Month]", |column| column.sort_by = Some("No".into()));
-            sorted.edit_column("T[No]", edit).assert_fires(&CHECK, Severity::Error, words);
+            let sorted =
+                Fixture::new().edit_column("T[Month]", |column| column.sort_by = Some("No".into()));
+            sorted
+                .edit_column("T[No]", edit)
+                .assert_fires(&CHECK, Severity::Error, words);
         };
         fires("no source column", |column| column.source_column.clear());
-        fires("description of column T[No]", |column| column.description = "a\u{1}".into());
-        fires("isAvailableInMdx", |column| column.unavailable_in_mdx = true);
+        fires("description of column T[No]", |column| {
+            column.description = "a\u{1}".into()
+        });
+        fires("isAvailableInMdx", |column| {
+            column.unavailable_in_mdx = true
+        });
     }
 
     #[test]
     fn line_breaks_calculated_columns_and_plain_hidden_columns_are_valid() {
         let fixture = Fixture::new().calculated_column("T[c]", "1");
         fixture
-            .edit_column("T[a]", |it| (it.description, it.unavailable_in_mdx) = ("a\r\n\tb".into(), true))
+            .edit_column("T[a]", |it| {
+                (it.description, it.unavailable_in_mdx) = ("a\r\n\tb".into(), true)
+            })
             .assert_silent(&CHECK);
     }
 }

@@ -18,16 +18,30 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     // DAX that could not be read may activate any of them.
-    if cx.lineage.dax.formulas().iter().any(|formula| formula.tree.error.is_some()) {
+    if cx
+        .lineage
+        .dax
+        .formulas()
+        .iter()
+        .any(|formula| formula.tree.error.is_some())
+    {
         return out.not_checked("Some DAX could not be read.");
     }
-    for join in cx.lineage.joins.all().iter().filter(|join| cx.workspace[join.id].inactive && !join.automatic)
+    for join in cx
+        .lineage
+        .joins
+        .all()
+        .iter()
+        .filter(|join| cx.workspace[join.id].inactive && !join.automatic)
     {
         // The DAX of a remote model is out of sight.
-        let unseen =
-            cx.workspace[join.id.model].partial || cx.lineage.m.remote_model(join.from.table).is_some();
+        let unseen = cx.workspace[join.id.model].partial
+            || cx.lineage.m.remote_model(join.from.table).is_some();
         if !unseen && cx.lineage.graph.users(join.id).next().is_none() {
-            out.add(join.id, format!("No DAX in the open files activates {}.", cx.label(join.id)));
+            out.add(
+                join.id,
+                format!("No DAX in the open files activates {}.", cx.label(join.id)),
+            );
         }
     }
 }
@@ -39,12 +53,21 @@ mod tests {
 
     #[test]
     fn any_dax_may_activate_it_in_either_order() {
-        let idle = || Fixture::new().relationship_with("Sales[Sent]", "Days[Date]", |it| it.inactive = true);
+        let idle = || {
+            Fixture::new().relationship_with("Sales[Sent]", "Days[Date]", |it| it.inactive = true)
+        };
         idle().assert_fires(&CHECK, Severity::Info, "Sales[Sent] → Days[Date]");
         idle()
-            .report_measure("Sales[M]", "CALCULATE(1, USERELATIONSHIP(Days[Date], Sales[Sent]))")
+            .report_measure(
+                "Sales[M]",
+                "CALCULATE(1, USERELATIONSHIP(Days[Date], Sales[Sent]))",
+            )
             .assert_silent(&CHECK);
-        let by = idle().function("By", "(a: expr, b: expr) => CALCULATE(1, USERELATIONSHIP(a, b))");
-        by.measure("Sales[M]", "By(Sales[Sent], Days[Date])").assert_silent(&CHECK);
+        let by = idle().function(
+            "By",
+            "(a: expr, b: expr) => CALCULATE(1, USERELATIONSHIP(a, b))",
+        );
+        by.measure("Sales[M]", "By(Sales[Sent], Days[Date])")
+            .assert_silent(&CHECK);
     }
 }

@@ -11,7 +11,9 @@ pub(super) const CHECK: Check = Check {
     why: "Those rows are grouped under \"(Blank)\" in visuals and slicers, and drop out when a reader picks \
           any other value.",
     fix: "Add the missing rows to the table on the one side, or give unknown keys a row of their own.",
-    sources: &["https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json"],
+    sources: &[
+        "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
+    ],
     run,
 };
 
@@ -20,21 +22,32 @@ fn run(cx: &Context, out: &mut Findings) {
     for join in cx.lineage.joins.all().iter().filter(|join| !join.automatic) {
         let relationship = &ws[join.id];
         // Under a refresh policy the file holds only a sample. Many-to-many has no blank row.
-        let sampled = [join.from, join.to].iter().any(|column| ws[column.table].refresh_policy.is_some());
-        let exempt = sampled || relationship.inactive || relationship.cardinality == Cardinality::ManyToMany;
+        let sampled = [join.from, join.to]
+            .iter()
+            .any(|column| ws[column.table].refresh_policy.is_some());
+        let exempt =
+            sampled || relationship.inactive || relationship.cardinality == Cardinality::ManyToMany;
         if relationship.has_orphans == Some(true) && !exempt {
             let (from, to) = (cx.label(join.from), cx.label(join.to));
             // A column that is related to several tables is meant to match only one of them on each row.
-            let mut others =
-                cx.lineage.joins.hops(join.from.table).iter().filter_map(|hop| cx.lineage.joins.get(hop.id));
-            let shared =
-                others.any(|other| other.from == join.from && other.id != join.id && !other.automatic);
+            let mut others = cx
+                .lineage
+                .joins
+                .hops(join.from.table)
+                .iter()
+                .filter_map(|hop| cx.lineage.joins.get(hop.id));
+            let shared = others
+                .any(|other| other.from == join.from && other.id != join.id && !other.automatic);
             out.add(
                 join.id,
                 format!("Some rows of {from} have no match in {to}, and appear as \"(Blank)\"."),
             )
             .also([join.from, join.to])
-            .at_most(if shared { Severity::Info } else { Severity::Warning });
+            .at_most(if shared {
+                Severity::Info
+            } else {
+                Severity::Warning
+            });
         }
     }
 }
@@ -54,14 +67,14 @@ mod tests {
     #[test]
     fn only_an_active_relationship_over_whole_tables_counts() {
         orphaned(false).assert_fires(&CHECK, Severity::Warning, "no match in Item[Key]");
-        orphaned(false).relationship("Sales[Key]", "Service[Key]").assert_fires(
-            &CHECK,
-            Severity::Info,
-            "Item",
-        );
+        orphaned(false)
+            .relationship("Sales[Key]", "Service[Key]")
+            .assert_fires(&CHECK, Severity::Info, "Item");
         orphaned(true).assert_silent(&CHECK);
         orphaned(false)
-            .edit_table("Item", |table| table.refresh_policy = Some(Default::default()))
+            .edit_table("Item", |table| {
+                table.refresh_policy = Some(Default::default())
+            })
             .assert_silent(&CHECK);
     }
 }

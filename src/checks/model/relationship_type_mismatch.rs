@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::*;
+use crate::model::{DataType, StorageMode};
 
 pub(super) const CHECK: Check = Check {
     id: "relationship-type-mismatch",
@@ -21,11 +21,15 @@ fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
     for join in cx.lineage.joins.all().iter().filter(|join| !join.automatic) {
         let (from, to) = (ws[join.from].data_type, ws[join.to].data_type);
-        let Some((from_name, to_name)) = name(from).zip(name(to)).filter(|_| from != to) else { continue };
+        let Some((from_name, to_name)) = name(from).zip(name(to)).filter(|_| from != to) else {
+            continue;
+        };
         let modes = [join.from, join.to].map(|column| ws[column.table].mode());
         let severity = if modes.contains(&Some(StorageMode::DirectLake)) {
             Severity::Error
-        } else if super::is_numeric(from) && super::is_numeric(to) && modes == [Some(StorageMode::Import); 2]
+        } else if super::is_numeric(from)
+            && super::is_numeric(to)
+            && modes == [Some(StorageMode::Import); 2]
         {
             Severity::Info
         } else {
@@ -36,7 +40,9 @@ fn run(cx: &Context, out: &mut Findings) {
             cx.label(join.from),
             cx.label(join.to)
         );
-        out.add(join.id, message).also([join.from, join.to]).severity(severity);
+        out.add(join.id, message)
+            .also([join.from, join.to])
+            .severity(severity);
     }
 }
 
@@ -69,11 +75,9 @@ mod tests {
     fn the_severity_follows_the_types_and_the_mode() {
         related(DataType::String).assert_fires(&CHECK, Severity::Warning, "which is text");
         related(DataType::Double).assert_fires(&CHECK, Severity::Info, "decimal");
-        related(DataType::Double).mode("Sales", StorageMode::DirectLake).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "decimal",
-        );
+        related(DataType::Double)
+            .mode("Sales", StorageMode::DirectLake)
+            .assert_fires(&CHECK, Severity::Error, "decimal");
     }
 
     #[test]

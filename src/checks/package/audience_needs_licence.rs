@@ -20,12 +20,19 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let profile = &cx.config.profile;
-    if matches!(profile.audience, Some(Audience::OnlyMe | Audience::PublicWeb | Audience::Customers)) {
+    if matches!(
+        profile.audience,
+        Some(Audience::OnlyMe | Audience::PublicWeb | Audience::Customers)
+    ) {
         return;
     }
     let licence = out.answer(Question::AudienceLicence, profile.audience_licence);
-    let Some(licence) = licence.filter(|licence| *licence != Licence::Ppu) else { return };
-    let Some(capacity) = out.answer(Question::Capacity, profile.capacity) else { return };
+    let Some(licence) = licence.filter(|licence| *licence != Licence::Ppu) else {
+        return;
+    };
+    let Some(capacity) = out.answer(Question::Capacity, profile.capacity) else {
+        return;
+    };
     match capacity.free_viewers() {
         _ if capacity == Capacity::Ppu => {
             out.add_general(
@@ -33,7 +40,9 @@ fn run(cx: &Context, out: &mut Findings) {
             );
         }
         Some(false) if licence == Licence::Free => {
-            out.add_general(format!("Readers with a Free licence cannot open a report on {capacity}."));
+            out.add_general(format!(
+                "Readers with a Free licence cannot open a report on {capacity}."
+            ));
         }
         None if licence == Licence::Free => {
             out.not_checked(format!(
@@ -50,7 +59,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn readers(licence: &str, capacity: &str) -> Fixture {
-        Fixture::new().profile(&format!("audience-licence = '{licence}'\ncapacity = '{capacity}'"))
+        Fixture::new().profile(&format!(
+            "audience-licence = '{licence}'\ncapacity = '{capacity}'"
+        ))
     }
 
     #[test]
@@ -61,11 +72,16 @@ mod tests {
 
     #[test]
     fn large_targets_and_embedding_do_not() {
-        for file in
-            [readers("free", "F64"), readers("free", "P1"), readers("free", "A1"), readers("pro", "shared")]
-        {
+        for file in [
+            readers("free", "F64"),
+            readers("free", "P1"),
+            readers("free", "A1"),
+            readers("pro", "shared"),
+        ] {
             file.assert_silent(&CHECK);
         }
-        readers("free", "F2").config("audience = 'customers'").assert_silent(&CHECK);
+        readers("free", "F2")
+            .config("audience = 'customers'")
+            .assert_silent(&CHECK);
     }
 }

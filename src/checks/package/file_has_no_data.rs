@@ -18,11 +18,18 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, model) in cx.workspace.models() {
-        let is_definition =
-            matches!(cx.workspace[InputId(model.input)].format, InputFormat::Pbit | InputFormat::Project);
-        let has_data = model.tables.iter().any(|table| table.rows.is_some() || table.bytes().is_some());
-        let loaded =
-            model.tables.iter().filter(|table| table.calculation_group.is_none() && !table.is_calculated());
+        let is_definition = matches!(
+            cx.workspace[InputId(model.input)].format,
+            InputFormat::Pbit | InputFormat::Project
+        );
+        let has_data = model
+            .tables
+            .iter()
+            .any(|table| table.rows.is_some() || table.bytes().is_some());
+        let loaded = model
+            .tables
+            .iter()
+            .filter(|table| table.calculation_group.is_none() && !table.is_calculated());
         let imported = loaded.filter(|table| table.is_cached()).count();
         if is_definition && !has_data && imported > 0 {
             let (name, tables) = (&model.name, count(imported, "Import table"));
@@ -41,7 +48,9 @@ mod tests {
     use crate::model::StorageMode;
 
     fn saved_as(format: InputFormat) -> Fixture {
-        Fixture::new().table("Sales", &["Id"]).edit(|contents| contents.inputs[0].format = format)
+        Fixture::new()
+            .table("Sales", &["Id"])
+            .edit(|contents| contents.inputs[0].format = format)
     }
 
     #[test]
@@ -54,6 +63,8 @@ mod tests {
         saved_as(InputFormat::Project)
             .edit_table("Sales", |table| table.rows = Some(3))
             .assert_silent(&CHECK);
-        saved_as(InputFormat::Pbit).mode("Sales", StorageMode::DirectQuery).assert_silent(&CHECK);
+        saved_as(InputFormat::Pbit)
+            .mode("Sales", StorageMode::DirectQuery)
+            .assert_silent(&CHECK);
     }
 }

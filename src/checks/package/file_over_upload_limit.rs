@@ -24,20 +24,32 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, input) in cx.workspace.inputs() {
-        let Some(size) = input.bytes.filter(|_| input.format == InputFormat::Pbix) else { continue };
+        let Some(size) = input.bytes.filter(|_| input.format == InputFormat::Pbix) else {
+            continue;
+        };
         let (name, shown, anywhere) = (&input.name, bytes(size), FACTS.upload_gb.value * GB);
         let capacity = cx.config.profile.capacity.unwrap_or(Capacity::Shared);
         let limit = capacity.upload_bytes();
         if size > anywhere {
             out.add_for_input(
                 id,
-                format!("{name} is {shown}. No capacity accepts over {}.", bytes(anywhere)),
+                format!(
+                    "{name} is {shown}. No capacity accepts over {}.",
+                    bytes(anywhere)
+                ),
             );
-        } else if size >= percent_of(limit, cx.config.thresholds.upload_warning_percent).min(limit + 1) {
-            let (side, severity) =
-                if size > limit { ("over", Severity::Error) } else { ("close to", Severity::Warning) };
-            let message =
-                format!("{name} is {shown}, {side} the upload limit of {} on {capacity}.", bytes(limit));
+        } else if size
+            >= percent_of(limit, cx.config.thresholds.upload_warning_percent).min(limit + 1)
+        {
+            let (side, severity) = if size > limit {
+                ("over", Severity::Error)
+            } else {
+                ("close to", Severity::Warning)
+            };
+            let message = format!(
+                "{name} is {shown}, {side} the upload limit of {} on {capacity}.",
+                bytes(limit)
+            );
             let finding = out.add_for_input(id, message).severity(severity);
             if cx.config.profile.capacity.is_none() {
                 finding.asks(Question::Capacity);
@@ -52,30 +64,35 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn file(format: InputFormat, size: u64) -> Fixture {
-        Fixture::new()
-            .edit(|contents| (contents.inputs[0].format, contents.inputs[0].bytes) = (format, Some(size)))
+        Fixture::new().edit(|contents| {
+            (contents.inputs[0].format, contents.inputs[0].bytes) = (format, Some(size))
+        })
     }
 
     #[test]
     fn an_error_needs_the_capacity_unless_none_would_do() {
         let large = file(InputFormat::Pbix, GB + 1);
         large.assert_fires(&CHECK, Severity::Warning, "over the upload limit of 1 GB");
-        large.profile("capacity = 'shared'").assert_fires(&CHECK, Severity::Error, "shared capacity");
+        large.profile("capacity = 'shared'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "shared capacity",
+        );
         file(InputFormat::Pbix, 11 * GB).assert_fires(&CHECK, Severity::Error, "No capacity");
     }
 
     #[test]
     fn a_file_at_the_limit_is_only_close() {
-        file(InputFormat::Pbix, GB).profile("capacity = 'shared'").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "close to",
-        );
+        file(InputFormat::Pbix, GB)
+            .profile("capacity = 'shared'")
+            .assert_fires(&CHECK, Severity::Warning, "close to");
     }
 
     #[test]
     fn a_larger_capacity_or_a_template_is_fine() {
-        file(InputFormat::Pbix, 2 * GB).profile("capacity = 'F64'").assert_silent(&CHECK);
+        file(InputFormat::Pbix, 2 * GB)
+            .profile("capacity = 'F64'")
+            .assert_silent(&CHECK);
         file(InputFormat::Pbit, 2 * GB).assert_silent(&CHECK);
     }
 }

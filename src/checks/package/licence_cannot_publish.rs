@@ -18,10 +18,15 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let profile = &cx.config.profile;
-    let Some(licence) = out.answer(Question::Licence, profile.licence) else { return };
+    let Some(licence) = out.answer(Question::Licence, profile.licence) else {
+        return;
+    };
     // The stages of a pipeline are shared workspaces.
-    let workspace =
-        profile.workspace.or(cx.config.has_pipeline().filter(|has| *has).map(|_| WorkspaceKind::Shared));
+    let workspace = profile.workspace.or(cx
+        .config
+        .has_pipeline()
+        .filter(|has| *has)
+        .map(|_| WorkspaceKind::Shared));
     if licence != Licence::Ppu && profile.capacity == Some(Capacity::Ppu) {
         out.add_general(
             "Publishing to a Premium Per User workspace needs that licence, which the author lacks.",
@@ -49,17 +54,19 @@ mod tests {
             Severity::Error,
             "only to My workspace",
         );
-        file.clone().config("workspace = 'my-workspace'").assert_silent(&CHECK);
+        file.clone()
+            .config("workspace = 'my-workspace'")
+            .assert_silent(&CHECK);
         assert!(file.not_checked(&CHECK).unwrap().contains("workspace"));
     }
 
     #[test]
     fn a_ppu_workspace_needs_ppu() {
-        Fixture::new().profile("licence = 'pro'\ncapacity = 'ppu'").assert_fires(
-            &CHECK,
-            Severity::Error,
-            "Premium Per User",
-        );
-        Fixture::new().profile("licence = 'ppu'\ncapacity = 'ppu'").assert_silent(&CHECK);
+        Fixture::new()
+            .profile("licence = 'pro'\ncapacity = 'ppu'")
+            .assert_fires(&CHECK, Severity::Error, "Premium Per User");
+        Fixture::new()
+            .profile("licence = 'ppu'\ncapacity = 'ppu'")
+            .assert_silent(&CHECK);
     }
 }

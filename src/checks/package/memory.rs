@@ -6,14 +6,21 @@ use crate::service::facts::Capacity;
 
 /// The bytes of the cached tables that `counts` accepts.
 pub(super) fn bytes_of(model: &Model, counts: impl Fn(&Table) -> bool) -> u64 {
-    let tables = model.tables.iter().filter(|table| table.is_cached() && counts(table));
+    let tables = model
+        .tables
+        .iter()
+        .filter(|table| table.is_cached() && counts(table));
     tables.filter_map(Table::bytes).fold(0, u64::saturating_add)
 }
 
 /// The capacity to measure against: the profile's, else the smallest. Shared capacity limits the file instead.
 pub(super) fn target(config: &Config) -> Option<Capacity> {
     let smallest = || Capacity::all().find(|capacity| capacity.is_fabric());
-    config.profile.capacity.or_else(smallest).filter(|capacity| *capacity != Capacity::Shared)
+    config
+        .profile
+        .capacity
+        .or_else(smallest)
+        .filter(|capacity| *capacity != Capacity::Shared)
 }
 
 pub(super) fn percent_of(limit: u64, percent: u64) -> u64 {
@@ -22,6 +29,9 @@ pub(super) fn percent_of(limit: u64, percent: u64) -> u64 {
 
 #[cfg(test)]
 pub(super) fn model_of(megabytes: u64) -> crate::fixture::Fixture {
-    let size = crate::model::ColumnSize { data: megabytes << 20, ..Default::default() };
+    let size = crate::model::ColumnSize {
+        data: megabytes << 20,
+        ..Default::default()
+    };
     crate::fixture::Fixture::new().edit_column("Sales[Id]", |column| column.size = Some(size))
 }

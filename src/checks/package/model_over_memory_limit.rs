@@ -20,7 +20,9 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(capacity) = memory::target(cx.config) else { return };
+    let Some(capacity) = memory::target(cx.config) else {
+        return;
+    };
     let limit = capacity.model_bytes();
     let margin = percent_of(limit, cx.config.thresholds.memory_margin_percent);
     for (id, model) in cx.workspace.models() {
@@ -57,7 +59,11 @@ mod tests {
 
     #[test]
     fn only_a_clear_excess_is_an_error() {
-        on_f2(4096).assert_fires(&CHECK, Severity::Error, "about 4 GB in memory, and F2 allows 3 GB");
+        on_f2(4096).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "about 4 GB in memory, and F2 allows 3 GB",
+        );
         on_f2(3100).assert_fires(&CHECK, Severity::Warning, "F2");
         memory::model_of(4096).assert_fires(&CHECK, Severity::Warning, "F2");
     }
@@ -65,6 +71,8 @@ mod tests {
     #[test]
     fn a_model_that_fits_or_is_not_cached_is_fine() {
         on_f2(2000).assert_silent(&CHECK);
-        on_f2(4096).mode("Sales", StorageMode::DirectQuery).assert_silent(&CHECK);
+        on_f2(4096)
+            .mode("Sales", StorageMode::DirectQuery)
+            .assert_silent(&CHECK);
     }
 }

@@ -13,12 +13,15 @@ pub(super) const CHECK: Check = Check {
     why: "A full refresh holds the old and the new copy at once, so it needs twice the size of the \
         model or more.",
     fix: "Add incremental refresh to the largest tables, or shrink the model.",
-    sources: &["https://learn.microsoft.com/fabric/enterprise/powerbi/service-premium-large-models"],
+    sources: &[
+        "https://learn.microsoft.com/fabric/enterprise/powerbi/service-premium-large-models",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(capacity) = memory::target(cx.config).filter(|_| cx.config.profile.plans_refresh()) else {
+    let Some(capacity) = memory::target(cx.config).filter(|_| cx.config.profile.plans_refresh())
+    else {
         return;
     };
     let (limit, thresholds) = (capacity.model_bytes(), &cx.config.thresholds);
@@ -27,10 +30,13 @@ fn run(cx: &Context, out: &mut Findings) {
     for (id, model) in cx.workspace.models() {
         let size = memory::bytes_of(model, |_| true);
         let reloaded = memory::bytes_of(model, |table| table.refresh_policy.is_none());
-        let is_tight = size > percent_of(limit, thresholds.refresh_headroom_percent) && size <= ceiling;
+        let is_tight =
+            size > percent_of(limit, thresholds.refresh_headroom_percent) && size <= ceiling;
         if is_tight
             && reloaded > size / 2
-            && out.answer(Question::Capacity, cx.config.profile.capacity).is_some()
+            && out
+                .answer(Question::Capacity, cx.config.profile.capacity)
+                .is_some()
         {
             let (name, size, limit) = (&model.name, bytes(size), bytes(limit));
             out.add(id, format!("{name} takes about {size} of the {limit} that {capacity} allows, so a full refresh may run out of memory."));
@@ -56,9 +62,12 @@ mod tests {
 
     #[test]
     fn incremental_refresh_or_none_needs_no_second_copy() {
-        let incremental =
-            on_f2(2048).edit_table("Sales", |table| table.refresh_policy = Some(RefreshPolicy::default()));
+        let incremental = on_f2(2048).edit_table("Sales", |table| {
+            table.refresh_policy = Some(RefreshPolicy::default())
+        });
         incremental.assert_silent(&CHECK);
-        on_f2(2048).config("refreshes-per-day = 0").assert_silent(&CHECK);
+        on_f2(2048)
+            .config("refreshes-per-day = 0")
+            .assert_silent(&CHECK);
     }
 }

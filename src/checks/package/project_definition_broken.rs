@@ -27,7 +27,9 @@ fn run(cx: &Context, out: &mut Findings) {
             let message = format!("{}: {}", fault.origin.file, fault.message);
             // The published version lies in another folder, so only the end of the path identifies the file.
             let end: Vec<_> = fault.origin.file.rsplit('/').take(2).collect();
-            out.add_for_input(id, message).on_line(fault.origin.clone()).key(end.join("/"));
+            out.add_for_input(id, message)
+                .on_line(fault.origin.clone())
+                .key(end.join("/"));
         }
     }
     for (id, report) in cx.workspace.reports() {
@@ -41,14 +43,24 @@ fn run(cx: &Context, out: &mut Findings) {
 
 fn shared_bindings(cx: &Context, report: ReportId, out: &mut Findings) {
     let mut by_binding: BTreeMap<&str, Vec<PageId>> = BTreeMap::new();
-    for (id, page) in cx.workspace.pages(report).filter(|(_, page)| !page.binding.is_empty()) {
+    for (id, page) in cx
+        .workspace
+        .pages(report)
+        .filter(|(_, page)| !page.binding.is_empty())
+    {
         by_binding.entry(&page.binding).or_default().push(id);
     }
     for (binding, pages) in by_binding.into_iter().filter(|(_, pages)| pages.len() > 1) {
-        let names = list(pages.iter().map(|page| format!("\"{}\"", cx.label(*page))), 4);
-        out.add(pages[1], format!("The pages {names} share the binding name \"{binding}\"."))
-            .also(pages)
-            .fix("Give pageBinding.name a value of its own in each page.json.");
+        let names = list(
+            pages.iter().map(|page| format!("\"{}\"", cx.label(*page))),
+            4,
+        );
+        out.add(
+            pages[1],
+            format!("The pages {names} share the binding name \"{binding}\"."),
+        )
+        .also(pages)
+        .fix("Give pageBinding.name a value of its own in each page.json.");
     }
 }
 
@@ -74,9 +86,19 @@ mod tests {
 
     #[test]
     fn a_fault_names_its_file() {
-        let origin = Origin { file: "Shop.Report/definition.pbir".into(), line: 3 };
-        let fault = ProjectFault { origin, message: "The path is absolute.".into() };
+        let origin = Origin {
+            file: "Shop.Report/definition.pbir".into(),
+            line: 3,
+        };
+        let fault = ProjectFault {
+            origin,
+            message: "The path is absolute.".into(),
+        };
         let file = Fixture::new().edit(|contents| contents.inputs[0].project_faults.push(fault));
-        file.assert_fires(&CHECK, Severity::Error, "definition.pbir: The path is absolute.");
+        file.assert_fires(
+            &CHECK,
+            Severity::Error,
+            "definition.pbir: The path is absolute.",
+        );
     }
 }

@@ -19,25 +19,60 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, report) in cx.workspace.reports() {
-        let severity = if report.format == ReportFormat::Pbir { Severity::Error } else { Severity::Warning };
-        let mut judge = |subject: Object, what: &str, amount: u64, limit: u64, show: fn(u64) -> String| {
-            if amount > limit {
-                let message = format!(
-                    "{} has {} {what}; the service accepts {}.",
-                    cx.label(subject),
-                    show(amount),
-                    show(limit)
-                );
-                out.add(subject, message).severity(severity).key(what);
-            }
+        let severity = if report.format == ReportFormat::Pbir {
+            Severity::Error
+        } else {
+            Severity::Warning
         };
+        let mut judge =
+            |subject: Object, what: &str, amount: u64, limit: u64, show: fn(u64) -> String| {
+                if amount > limit {
+                    let message = format!(
+                        "{} has {} {what}; the service accepts {}.",
+                        cx.label(subject),
+                        show(amount),
+                        show(limit)
+                    );
+                    out.add(subject, message).severity(severity).key(what);
+                }
+            };
         let (whole, sizes) = (Object::from(id), report.sizes);
-        judge(whole, "pages", report.pages.len() as u64, FACTS.report_pages.value, thousands);
-        judge(whole, "resource files", sizes.resource_files.into(), FACTS.resource_files.value, thousands);
-        judge(whole, "of resources", sizes.resource_bytes, FACTS.resources_mb.value * MB, bytes);
-        judge(whole, "of report files", sizes.definition_bytes, FACTS.report_files_mb.value * MB, bytes);
+        judge(
+            whole,
+            "pages",
+            report.pages.len() as u64,
+            FACTS.report_pages.value,
+            thousands,
+        );
+        judge(
+            whole,
+            "resource files",
+            sizes.resource_files.into(),
+            FACTS.resource_files.value,
+            thousands,
+        );
+        judge(
+            whole,
+            "of resources",
+            sizes.resource_bytes,
+            FACTS.resources_mb.value * MB,
+            bytes,
+        );
+        judge(
+            whole,
+            "of report files",
+            sizes.definition_bytes,
+            FACTS.report_files_mb.value * MB,
+            bytes,
+        );
         for (id, page) in cx.workspace.pages(id) {
-            judge(id.into(), "visuals", page.visuals.len() as u64, FACTS.page_visuals.value, thousands);
+            judge(
+                id.into(),
+                "visuals",
+                page.visuals.len() as u64,
+                FACTS.page_visuals.value,
+                thousands,
+            );
         }
     }
 }
@@ -48,7 +83,8 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn with_resources(format: ReportFormat, files: u32) -> Fixture {
-        Fixture::new().edit_report(|report| (report.format, report.sizes.resource_files) = (format, files))
+        Fixture::new()
+            .edit_report(|report| (report.format, report.sizes.resource_files) = (format, files))
     }
 
     #[test]
@@ -58,7 +94,11 @@ mod tests {
             Severity::Error,
             "1,001 resource files",
         );
-        with_resources(ReportFormat::Legacy, 1001).assert_fires(&CHECK, Severity::Warning, "accepts 1,000");
+        with_resources(ReportFormat::Legacy, 1001).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "accepts 1,000",
+        );
         with_resources(ReportFormat::Pbir, 1000).assert_silent(&CHECK);
     }
 

@@ -27,15 +27,24 @@ fn run(cx: &Context, out: &mut Findings) {
         }
         let mut applied: HashMap<&str, Vec<QueryId>> = HashMap::default();
         for (query, _) in workspace.queries(id) {
-            applied.entry(workspace.query_name(query)).or_default().push(query);
+            applied
+                .entry(workspace.query_name(query))
+                .or_default()
+                .push(query);
         }
-        let changed = drafts.iter().filter(|draft| match applied.get(draft.name.as_str()) {
-            Some(queries) => {
-                let mut texts = queries.iter().filter_map(|query| workspace.m(*query)).peekable();
-                texts.peek().is_some() && !texts.any(|m| same_code(&m.text, &draft.expression.text))
-            }
-            None => !model.partial,
-        });
+        let changed = drafts
+            .iter()
+            .filter(|draft| match applied.get(draft.name.as_str()) {
+                Some(queries) => {
+                    let mut texts = queries
+                        .iter()
+                        .filter_map(|query| workspace.m(*query))
+                        .peekable();
+                    texts.peek().is_some()
+                        && !texts.any(|m| same_code(&m.text, &draft.expression.text))
+                }
+                None => !model.partial,
+            });
         let names: Vec<&str> = changed.map(|draft| draft.name.as_str()).collect();
         if !names.is_empty() {
             let message = format!(
@@ -44,7 +53,11 @@ fn run(cx: &Context, out: &mut Findings) {
                 count(names.len(), "query"),
                 list(&names, 5)
             );
-            out.add(id, message).also(names.iter().filter_map(|name| applied.get(name)?.first().copied()));
+            out.add(id, message).also(
+                names
+                    .iter()
+                    .filter_map(|name| applied.get(name)?.first().copied()),
+            );
         }
     }
 }
@@ -52,7 +65,9 @@ fn run(cx: &Context, out: &mut Findings) {
 /// Whether two texts differ only in white space.
 fn same_code(a: &str, b: &str) -> bool {
     fn words(text: &str) -> impl Iterator<Item = impl Iterator<Item = char>> {
-        tokens(text).into_iter().map(|token| text[token.span.range()].chars().filter(|c| *c != '\r'))
+        tokens(text)
+            .into_iter()
+            .map(|token| text[token.span.range()].chars().filter(|c| *c != '\r'))
     }
     a == b || words(a).flatten().eq(words(b).flatten())
 }
@@ -64,14 +79,22 @@ mod tests {
     use crate::model::Draft;
 
     fn edited(name: &str, m: &str) -> Fixture {
-        let draft = Draft { name: name.into(), expression: m.into(), ..Draft::default() };
+        let draft = Draft {
+            name: name.into(),
+            expression: m.into(),
+            ..Draft::default()
+        };
         let file = Fixture::new().query("Sales", "let a = \"x y\" in a");
         file.edit(|contents| contents.inputs[0].unapplied_queries.push(draft))
     }
 
     #[test]
     fn an_edited_or_new_query_is_a_change() {
-        edited("Sales", "let a = \"xy\" in a").assert_fires(&CHECK, Severity::Warning, "1 query: Sales");
+        edited("Sales", "let a = \"xy\" in a").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "1 query: Sales",
+        );
         edited("Costs", "1").assert_fires(&CHECK, Severity::Warning, "Costs");
     }
 

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::*;
+use crate::model::{Reference, ReferenceClass};
 use crate::text::{bytes, count};
 
 pub(super) const CHECK: Check = Check {
@@ -20,23 +20,39 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let (ws, limits) = (cx.workspace, &cx.config.thresholds);
     for (model, found) in ws.models() {
-        let tables: Vec<_> =
-            found.tables.iter().filter(|table| table.name.starts_with("LocalDateTable_")).collect();
+        let tables: Vec<_> = found
+            .tables
+            .iter()
+            .filter(|table| table.name.starts_with("LocalDateTable_"))
+            .collect();
         if tables.is_empty() {
             continue;
         }
-        let size = tables.iter().filter_map(|table| table.bytes()).reduce(u64::saturating_add);
-        let visuals = ws.reports_of(model).flat_map(|(report, _)| ws.report_visuals(report));
+        let size = tables
+            .iter()
+            .filter_map(|table| table.bytes())
+            .reduce(u64::saturating_add);
+        let visuals = ws
+            .reports_of(model)
+            .flat_map(|(report, _)| ws.report_visuals(report));
         let uses = |reference: &Reference| {
             reference.field.variation.is_some() && reference.class <= ReferenceClass::Format
         };
-        let visuals: Vec<_> =
-            visuals.filter(|(_, visual)| visual.references.iter().any(uses)).map(|(id, _)| id).collect();
-        let mut message =
-            format!("Auto date/time adds {} to {}", count(tables.len(), "hidden table"), found.name);
+        let visuals: Vec<_> = visuals
+            .filter(|(_, visual)| visual.references.iter().any(uses))
+            .map(|(id, _)| id)
+            .collect();
+        let mut message = format!(
+            "Auto date/time adds {} to {}",
+            count(tables.len(), "hidden table"),
+            found.name
+        );
         message += &size.map_or(".".to_owned(), |size| format!(", taking {}.", bytes(size)));
         if !visuals.is_empty() {
-            message += &format!(" Their hierarchies are used in {}.", count(visuals.len(), "visual"));
+            message += &format!(
+                " Their hierarchies are used in {}.",
+                count(visuals.len(), "visual")
+            );
         }
         let finding = out.add(model, message).also(visuals);
         if super::is_large(
@@ -54,21 +70,23 @@ fn run(cx: &Context, out: &mut Findings) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::VariationName;
 
     #[test]
     fn one_finding_names_the_visuals_and_grows_with_the_size() {
         let dated = Fixture::new().auto_date("Sales[Day]").card("Sales[Day]");
-        let dated = dated.edit_visual(|it| it.references[0].field.variation = Some(VariationName::default()));
+        let dated = dated
+            .edit_visual(|it| it.references[0].field.variation = Some(VariationName::default()));
         dated.assert_fires(&CHECK, Severity::Info, "used in 1 visual");
-        dated.sized("LocalDateTable_1[Date]", 11 << 20).assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "taking 11 MB",
-        );
+        dated
+            .sized("LocalDateTable_1[Date]", 11 << 20)
+            .assert_fires(&CHECK, Severity::Warning, "taking 11 MB");
     }
 
     #[test]
     fn the_template_alone_is_no_cost() {
-        Fixture::new().table("DateTableTemplate_1", &["Date"]).assert_silent(&CHECK);
+        Fixture::new()
+            .table("DateTableTemplate_1", &["Date"])
+            .assert_silent(&CHECK);
     }
 }

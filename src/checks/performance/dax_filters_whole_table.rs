@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::Formula;
-use crate::model::*;
+use crate::model::{ColumnId, Object};
 use crate::syntax::dax::{Expr, Syntax};
 
 pub(super) const CHECK: Check = Check {
@@ -13,7 +13,9 @@ pub(super) const CHECK: Check = Check {
     why: "The engine goes through the table row by row, where a filter on the column would only look at its \
           values.",
     fix: "Write the test itself as the argument, inside KEEPFILTERS to keep the same meaning.",
-    sources: &["https://learn.microsoft.com/dax/best-practices/dax-avoid-avoid-filter-as-filter-argument"],
+    sources: &[
+        "https://learn.microsoft.com/dax/best-practices/dax-avoid-avoid-filter-as-filter-argument",
+    ],
     run,
 };
 
@@ -26,11 +28,15 @@ fn run(cx: &Context, out: &mut Findings) {
         .iter()
         .filter(|it| !matches!(it.site.owner, Object::Column(_) | Object::Table(_)))
     {
-        let filters =
-            formula.calls(&["CALCULATE", "CALCULATETABLE"]).flat_map(|call| call.children().skip(1));
-        let mut found = filters.filter_map(|filter| Some((filter, tested_column(formula, filter)?)));
+        let filters = formula
+            .calls(&["CALCULATE", "CALCULATETABLE"])
+            .flat_map(|call| call.children().skip(1));
+        let mut found =
+            filters.filter_map(|filter| Some((filter, tested_column(formula, filter)?)));
         let is_small = |column: ColumnId| {
-            cx.workspace[column.table].rows.is_some_and(|rows| rows <= cx.config.thresholds.small_table_rows)
+            cx.workspace[column.table]
+                .rows
+                .is_some_and(|rows| rows <= cx.config.thresholds.small_table_rows)
         };
         if let Some((filter, column)) = found.find(|(_, column)| !is_small(*column)) {
             let message = format!(
@@ -39,7 +45,8 @@ fn run(cx: &Context, out: &mut Findings) {
                 cx.label(column.table),
                 cx.label(column)
             );
-            out.add(formula.site.owner, message).at(formula.site, filter.span());
+            out.add(formula.site.owner, message)
+                .at(formula.site, filter.span());
         }
     }
 }
@@ -48,12 +55,18 @@ fn run(cx: &Context, out: &mut Findings) {
 fn tested_column(formula: &Formula, filter: Expr) -> Option<ColumnId> {
     let table = formula.target(filter.child(0).filter(|_| filter.is_call(&["FILTER"]))?)?;
     let test = filter.child(1)?;
-    let is_plain =
-        |expr: Expr| expr.syntax() != Syntax::Call || !expr.children().any(|it| formula.target(it).is_some());
-    let mut fields =
-        test.descendants().filter(|expr| expr.syntax() == Syntax::Field).map(|field| formula.target(field));
-    let Object::Column(column) = fields.next()?? else { return None };
-    let alone = fields.all(|field| field == Some(column.into())) && test.descendants().all(is_plain);
+    let is_plain = |expr: Expr| {
+        expr.syntax() != Syntax::Call || !expr.children().any(|it| formula.target(it).is_some())
+    };
+    let mut fields = test
+        .descendants()
+        .filter(|expr| expr.syntax() == Syntax::Field)
+        .map(|field| formula.target(field));
+    let Object::Column(column) = fields.next()?? else {
+        return None;
+    };
+    let alone =
+        fields.all(|field| field == Some(column.into())) && test.descendants().all(is_plain);
     (alone && table == column.table.into()).then_some(column)
 }
 
@@ -71,7 +84,11 @@ mod tests {
 
     #[test]
     fn only_a_plain_test_on_a_table_that_is_not_small_counts() {
-        filtered("FILTER(Sales, Sales[Qty] > 1)").assert_fires(&CHECK, Severity::Info, "to test Sales[Qty]");
+        filtered("FILTER(Sales, Sales[Qty] > 1)").assert_fires(
+            &CHECK,
+            Severity::Info,
+            "to test Sales[Qty]",
+        );
         filtered("FILTER(Sales, Sales[Qty] > 1)")
             .edit_table("Sales", |table| table.rows = Some(9))
             .assert_silent(&CHECK);

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::*;
+use crate::model::{ColumnKind, DataType, StorageMode};
 use crate::text::thousands;
 
 pub(super) const CHECK: Check = Check {
@@ -20,21 +20,34 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
     for (id, table) in ws.all_tables() {
-        let Some(rows) = table.rows.filter(|rows| *rows > cx.config.thresholds.large_table_rows) else {
+        let Some(rows) = table
+            .rows
+            .filter(|rows| *rows > cx.config.thresholds.large_table_rows)
+        else {
             continue;
         };
-        let whole =
-            table.partitions.len() == 1 && table.refresh_policy.is_none() && !table.excluded_from_refresh;
-        let dated =
-            table.columns.iter().any(|it| it.kind == ColumnKind::Data && it.data_type == DataType::DateTime)
-                || cx
-                    .lineage
-                    .joins
-                    .hops(id)
-                    .iter()
-                    .any(|hop| hop.looks_up && ws[hop.other].data_category == "Time");
+        let whole = table.partitions.len() == 1
+            && table.refresh_policy.is_none()
+            && !table.excluded_from_refresh;
+        let dated = table
+            .columns
+            .iter()
+            .any(|it| it.kind == ColumnKind::Data && it.data_type == DataType::DateTime)
+            || cx
+                .lineage
+                .joins
+                .hops(id)
+                .iter()
+                .any(|hop| hop.looks_up && ws[hop.other].data_category == "Time");
         if whole && dated && table.mode() == Some(StorageMode::Import) && !table.is_calculated() {
-            out.add(id, format!("Each refresh reloads all {} rows of {}.", thousands(rows), table.name));
+            out.add(
+                id,
+                format!(
+                    "Each refresh reloads all {} rows of {}.",
+                    thousands(rows),
+                    table.name
+                ),
+            );
         }
     }
 }
@@ -43,16 +56,20 @@ fn run(cx: &Context, out: &mut Findings) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::RefreshPolicy;
 
     #[test]
     fn it_needs_a_date_and_no_policy() {
-        let large =
-            Fixture::new().sized("Sales[Day]", 1).edit_table("Sales", |table| table.rows = Some(30_000_000));
+        let large = Fixture::new()
+            .sized("Sales[Day]", 1)
+            .edit_table("Sales", |table| table.rows = Some(30_000_000));
         large.assert_silent(&CHECK);
         let dated = large.edit_column("Sales[Day]", |column| column.data_type = DataType::DateTime);
         dated.assert_fires(&CHECK, Severity::Info, "30,000,000 rows");
         dated
-            .edit_table("Sales", |table| table.refresh_policy = Some(RefreshPolicy::default()))
+            .edit_table("Sales", |table| {
+                table.refresh_policy = Some(RefreshPolicy::default())
+            })
             .assert_silent(&CHECK);
     }
 }

@@ -29,10 +29,15 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 fn model_bytes(model: &Model) -> u64 {
-    model.tables.iter().filter_map(Table::bytes).fold(0, u64::saturating_add)
+    model
+        .tables
+        .iter()
+        .filter_map(Table::bytes)
+        .fold(0, u64::saturating_add)
 }
 
 /// Whether `part` is over both a share of `whole` and a size.
 fn is_large(part: u64, whole: u64, percent: u64, megabytes: u64) -> bool {
-    part > megabytes.saturating_mul(MB) && u128::from(part) * 100 > u128::from(whole) * u128::from(percent)
+    part > megabytes.saturating_mul(MB)
+        && u128::from(part) * 100 > u128::from(whole) * u128::from(percent)
 }

@@ -49,6 +49,8 @@ mod tests {
             .visual("shape", &[]);
         let crowded = full.card("T[a]");
         crowded.assert_fires(&CHECK, Severity::Warning, "21 visuals");
-        crowded.edit_visual(|visual| visual.hidden = true).assert_silent(&CHECK);
+        crowded
+            .edit_visual(|visual| visual.hidden = true)
+            .assert_silent(&CHECK);
     }
 }

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
-use crate::model::*;
+use crate::model::{Cardinality, ColumnId, DaxPart, Object};
 use crate::text::thousands;
 
 pub(super) const CHECK: Check = Check {
@@ -36,15 +36,24 @@ fn run(cx: &Context, out: &mut Findings) {
     let (ws, most) = (cx.workspace, cx.config.thresholds.rls_table_rows);
     for (id, role) in ws.models().flat_map(|(model, _)| ws.roles(model)) {
         for formula in cx.lineage.dax.of(id) {
-            let DaxPart::RowFilter(at) = formula.site.part else { continue };
-            let Some(table) = cx.lineage.names.table(id.model, &role.permissions[at as usize].table) else {
+            let DaxPart::RowFilter(at) = formula.site.part else {
                 continue;
             };
-            let Some(rows) = ws[table].rows.filter(|rows| *rows > most) else { continue };
+            let Some(table) = cx
+                .lineage
+                .names
+                .table(id.model, &role.permissions[at as usize].table)
+            else {
+                continue;
+            };
+            let Some(rows) = ws[table].rows.filter(|rows| *rows > most) else {
+                continue;
+            };
             // A call that reads no column, such as LOWER(USERNAME()), is evaluated once.
             let mut calls = formula.calls(COSTLY);
             if let Some(call) = calls.find(|call| {
-                call.descendants().any(|it| matches!(formula.target(it), Some(Object::Column(_))))
+                call.descendants()
+                    .any(|it| matches!(formula.target(it), Some(Object::Column(_))))
             }) {
                 let (function, name) = (call.name().to_uppercase(), &ws[table].name);
                 let message = format!(
@@ -52,10 +61,17 @@ fn run(cx: &Context, out: &mut Findings) {
                     role.name,
                     thousands(rows)
                 );
-                out.add(id, message).also([table]).at(formula.site, call.span()).key(name);
+                out.add(id, message)
+                    .also([table])
+                    .at(formula.site, call.span())
+                    .key(name);
             }
         }
-        let flows = cx.lineage.graph.uses(id).filter(|(_, edge)| edge.kind == EdgeKind::RowSecurity);
+        let flows = cx
+            .lineage
+            .graph
+            .uses(id)
+            .filter(|(_, edge)| edge.kind == EdgeKind::RowSecurity);
         let joins = flows.filter_map(|(used, _)| match used {
             Object::Relationship(relationship) => cx.lineage.joins.get(relationship),
             _ => None,
@@ -87,9 +103,14 @@ mod tests {
 
     #[test]
     fn a_function_on_many_rows_or_a_many_to_many_path_is_costly() {
-        secured("LOWER([Rep]) = USERNAME()", 200_000).assert_fires(&CHECK, Severity::Info, "calls LOWER");
-        let joined = secured("FALSE", 9)
-            .relationship_with("Plan[Rep]", "Sales[Rep]", |it| it.cardinality = Cardinality::ManyToMany);
+        secured("LOWER([Rep]) = USERNAME()", 200_000).assert_fires(
+            &CHECK,
+            Severity::Info,
+            "calls LOWER",
+        );
+        let joined = secured("FALSE", 9).relationship_with("Plan[Rep]", "Sales[Rep]", |it| {
+            it.cardinality = Cardinality::ManyToMany
+        });
         joined.assert_fires(&CHECK, Severity::Info, "many-to-many");
     }
 

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{ColumnKind, Table};
 use crate::text::{bytes, count};
 
 pub(super) const CHECK: Check = Check {
@@ -22,8 +21,13 @@ fn run(cx: &Context, out: &mut Findings) {
     let (ws, limits) = (cx.workspace, &cx.config.thresholds);
     for (model, found) in ws.models() {
         let mut unused = Vec::new();
-        for (table, _) in ws.tables(model).filter(|(_, table)| has_removable_columns(table)) {
-            for (id, _) in ws.columns(table).filter(|(_, column)| column.kind != ColumnKind::CalculatedTable)
+        for (table, _) in ws
+            .tables(model)
+            .filter(|(_, table)| has_removable_columns(table))
+        {
+            for (id, _) in ws
+                .columns(table)
+                .filter(|(_, column)| column.kind != ColumnKind::CalculatedTable)
             {
                 match cx.lineage.usage(id) {
                     Some(Usage::Unused) => unused.push(id),
@@ -34,8 +38,11 @@ fn run(cx: &Context, out: &mut Findings) {
                 }
             }
         }
-        unused.order_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
-        let total = unused.iter().filter_map(|id| ws[*id].bytes()).fold(0, u64::saturating_add);
+        unused.sort_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
+        let total = unused
+            .iter()
+            .filter_map(|id| ws[*id].bytes())
+            .fold(0, u64::saturating_add);
         if super::is_large(
             total,
             super::model_bytes(found),
@@ -48,11 +55,18 @@ fn run(cx: &Context, out: &mut Findings) {
                 found.name,
                 count(unused.len(), "unused column")
             );
-            out.add(model, message).also(unused.iter().copied()).severity(Severity::Warning);
+            out.add(model, message)
+                .also(unused.iter().copied())
+                .severity(Severity::Warning);
         }
         for id in unused {
-            let size = ws[id].bytes().map_or(String::new(), |size| format!(" ({})", bytes(size)));
-            let finding = out.add(id, format!("Nothing in the open files uses {}{size}.", cx.label(id)));
+            let size = ws[id]
+                .bytes()
+                .map_or(String::new(), |size| format!(" ({})", bytes(size)));
+            let finding = out.add(
+                id,
+                format!("Nothing in the open files uses {}{size}.", cx.label(id)),
+            );
             if ws[id].kind == ColumnKind::Calculated {
                 finding
                     .fix("Confirm that no other report or workbook uses this model, then delete the column.");
@@ -64,16 +78,22 @@ fn run(cx: &Context, out: &mut Findings) {
 /// A table that only houses measures has one column, because it must have some.
 fn has_removable_columns(table: &Table) -> bool {
     let houses_measures = table.columns.len() == 1 && !table.measures.is_empty();
-    table.is_cached() && table.calculation_group.is_none() && !table.is_auto_date() && !houses_measures
+    table.is_cached()
+        && table.calculation_group.is_none()
+        && !table.is_auto_date()
+        && !houses_measures
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::StorageMode;
 
     fn sales() -> Fixture {
-        Fixture::new().table("Sales", &["Qty", "Note"]).card("Sales[Qty]")
+        Fixture::new()
+            .table("Sales", &["Qty", "Note"])
+            .card("Sales[Qty]")
     }
 
     #[test]
@@ -88,7 +108,9 @@ mod tests {
 
     #[test]
     fn it_is_silent_without_stored_rows_or_full_sight() {
-        sales().mode("Sales", StorageMode::DirectQuery).assert_silent(&CHECK);
+        sales()
+            .mode("Sales", StorageMode::DirectQuery)
+            .assert_silent(&CHECK);
         let partial = sales().edit_report(|report| report.partial = true);
         partial.assert_silent(&CHECK);
         assert!(partial.not_checked(&CHECK).is_some());

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::*;
+use crate::model::{FieldKind, FilterKind};
 use std::collections::BTreeSet;
 
 pub(super) const CHECK: Check = Check {
@@ -20,14 +20,24 @@ fn run(cx: &Context, out: &mut Findings) {
     let limits = &cx.config.thresholds;
     for (id, visual) in cx.workspace.all_visuals() {
         let fields = visual.wells().count();
-        let grouping =
-            visual.wells().filter(|well| well.field.kind != FieldKind::Measure && well.aggregation.is_none());
+        let grouping = visual
+            .wells()
+            .filter(|well| well.field.kind != FieldKind::Measure && well.aggregation.is_none());
         if fields as u64 > limits.fields_per_visual {
             out.add(id, format!("{} has {fields} fields.", cx.label(id)));
         } else if visual.shows_items_with_no_data
-            && let tables @ 2.. = grouping.map(|well| &well.field.table).collect::<BTreeSet<_>>().len()
+            && let tables @ 2.. = grouping
+                .map(|well| &well.field.table)
+                .collect::<BTreeSet<_>>()
+                .len()
         {
-            out.add(id, format!("{} shows items with no data across {tables} tables.", cx.label(id)));
+            out.add(
+                id,
+                format!(
+                    "{} shows items with no data across {tables} tables.",
+                    cx.label(id)
+                ),
+            );
         }
     }
     for (id, page) in cx.workspace.all_pages() {
@@ -38,10 +48,18 @@ fn run(cx: &Context, out: &mut Findings) {
             .flat_map(|visual| &visual.filters)
             .chain(&page.filters);
         let heavy = filters
-            .filter(|it| it.condition.is_some() && matches!(it.kind, FilterKind::TopN | FilterKind::Measure))
+            .filter(|it| {
+                it.condition.is_some() && matches!(it.kind, FilterKind::TopN | FilterKind::Measure)
+            })
             .count();
         if heavy as u64 > limits.heavy_filters_per_page {
-            out.add(id, format!("Page {} has {heavy} Top N or measure filters.", page.display_name));
+            out.add(
+                id,
+                format!(
+                    "Page {} has {heavy} Top N or measure filters.",
+                    page.display_name
+                ),
+            );
         }
     }
 }
@@ -50,12 +68,17 @@ fn run(cx: &Context, out: &mut Findings) {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::Filter;
 
     #[test]
     fn many_fields_or_empty_items_across_tables_are_heavy() {
-        Fixture::new().visual("tableEx", &["T[a]"; 21]).assert_fires(&CHECK, Severity::Info, "21 fields");
+        Fixture::new()
+            .visual("tableEx", &["T[a]"; 21])
+            .assert_fires(&CHECK, Severity::Info, "21 fields");
         let all_items = |fields| {
-            Fixture::new().visual("tableEx", fields).edit_visual(|it| it.shows_items_with_no_data = true)
+            Fixture::new()
+                .visual("tableEx", fields)
+                .edit_visual(|it| it.shows_items_with_no_data = true)
         };
         all_items(&["T[a]", "U[b]"]).assert_fires(&CHECK, Severity::Info, "across 2 tables");
         all_items(&["T[a]", "T[b]"]).assert_silent(&CHECK);
@@ -64,8 +87,14 @@ mod tests {
     #[test]
     fn only_filters_with_a_condition_count() {
         let filtered = |condition| {
-            let filter = Filter { kind: FilterKind::TopN, condition, ..Filter::default() };
-            Fixture::new().card("T[a]").edit_visual(|visual| visual.filters = vec![filter; 5])
+            let filter = Filter {
+                kind: FilterKind::TopN,
+                condition,
+                ..Filter::default()
+            };
+            Fixture::new()
+                .card("T[a]")
+                .edit_visual(|visual| visual.filters = vec![filter; 5])
         };
         filtered(Some("set".into())).assert_fires(&CHECK, Severity::Info, "5 Top N");
         filtered(None).assert_silent(&CHECK);

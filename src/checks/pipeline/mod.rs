@@ -6,5 +6,8 @@ mod stage_rule_unmatched;
 
 use super::Check;
 
-pub(super) const CHECKS: &[Check] =
-    &[stage_rule_unmatched::CHECK, stage_rule_not_offered::CHECK, stage_reads_test_source::CHECK];
+pub(super) const CHECKS: &[Check] = &[
+    stage_rule_unmatched::CHECK,
+    stage_rule_not_offered::CHECK,
+    stage_reads_test_source::CHECK,
+];

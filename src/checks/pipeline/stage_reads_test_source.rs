@@ -25,7 +25,10 @@ fn run(cx: &Context, out: &mut Findings) {
                 }
                 None => continue,
             };
-            let message = format!("After its rules, {} reads {}, {reason}.", stage.name, source.name);
+            let message = format!(
+                "After its rules, {} reads {}, {reason}.",
+                stage.name, source.name
+            );
             out.add_general(message)
                 .also(source.tables.iter().copied())
                 .key(format!("{}\n{}", stage.name, source.name));

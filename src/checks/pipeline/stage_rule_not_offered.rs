@@ -21,7 +21,10 @@ fn run(cx: &Context, out: &mut Findings) {
     for (_, stage) in cx.pipeline.in_view() {
         for rule in &stage.rules {
             if let Some(RuleFault::NotOffered(reason)) = &rule.fault {
-                let message = format!("{} cannot have a rule for {}: {reason}.", stage.name, rule.subject);
+                let message = format!(
+                    "{} cannot have a rule for {}: {reason}.",
+                    stage.name, rule.subject
+                );
                 out.add_general(message)
                     .also(rule.objects.iter().copied())
                     .key(format!("{}\n{}", stage.name, rule.subject));
@@ -38,14 +41,20 @@ mod tests {
     #[test]
     fn a_web_source_needs_a_parameter_rule() {
         let web = "source-rule = [{ from = 'https://a.sharepoint.com/sites/plan-dev/budget.csv', to = 'https://b.example.com' }]";
-        three_stages(web, "").assert_fires(&CHECK, Severity::Error, "data source rules do not cover");
+        three_stages(web, "").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "data source rules do not cover",
+        );
         three_stages(TO_TEST, TO_LIVE).assert_silent(&CHECK);
     }
 
     #[test]
     fn a_parameter_must_be_of_a_type_that_takes_the_value() {
-        let with =
-            |m| three_stages("", "parameter-rule = [{ name = 'P', value = 'ten' }]").shared_query("P", m);
+        let with = |m| {
+            three_stages("", "parameter-rule = [{ name = 'P', value = 'ten' }]")
+                .shared_query("P", m)
+        };
         with(r#"1 meta [IsParameterQuery = true, Type = "Any"]"#).assert_fires(
             &CHECK,
             Severity::Error,
@@ -61,8 +70,11 @@ mod tests {
 
     #[test]
     fn the_first_stage_takes_no_rules() {
-        let first = crate::fixture::Fixture::new().query("Sales", r#"Sql.Database("sql-dev", "shop")"#);
+        let first =
+            crate::fixture::Fixture::new().query("Sales", r#"Sql.Database("sql-dev", "shop")"#);
         let stages = format!("[[stage]]\nname = 'Dev'\n{TO_TEST}\n[[stage]]\nname = 'Live'");
-        first.config(&stages).assert_fires(&CHECK, Severity::Error, "the first stage");
+        first
+            .config(&stages)
+            .assert_fires(&CHECK, Severity::Error, "the first stage");
     }
 }

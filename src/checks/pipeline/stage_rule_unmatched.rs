@@ -17,16 +17,25 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     // What could not be read may hold the parameter or the source.
-    let severity = if cx.gaps().next().is_some() { Severity::Warning } else { Severity::Error };
+    let severity = if cx.gaps().next().is_some() {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
     for (_, stage) in cx.pipeline.in_view() {
         for rule in &stage.rules {
             if let Some(RuleFault::Unmatched(near)) = &rule.fault {
-                let hint = near.as_ref().map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
+                let hint = near
+                    .as_ref()
+                    .map(|near| format!(" Did you mean {near}?"))
+                    .unwrap_or_default();
                 let message = format!(
                     "{} has a rule for {}, which is not in the open files.{hint}",
                     stage.name, rule.subject
                 );
-                out.add_general(message).severity(severity).key(format!("{}\n{}", stage.name, rule.subject));
+                out.add_general(message)
+                    .severity(severity)
+                    .key(format!("{}\n{}", stage.name, rule.subject));
             }
         }
     }
@@ -42,7 +51,11 @@ mod tests {
         let parameter = "parameter-rule = [{ name = 'site', value = 'x' }]";
         three_stages("", parameter).assert_fires(&CHECK, Severity::Error, "Did you mean Site?");
         let database = "source-rule = [{ from = 'sql-dev', from-database = 'stock', to = 'x' }]";
-        three_stages(database, "").assert_fires(&CHECK, Severity::Error, "Did you mean sql-dev / shop?");
+        three_stages(database, "").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Did you mean sql-dev / shop?",
+        );
     }
 
     #[test]

@@ -25,9 +25,9 @@ fn run(cx: &Context, out: &mut Findings) {
     let mut mixed: BTreeMap<String, (SourceId, SourceId, BTreeSet<TableId>)> = BTreeMap::new();
     for query in cx.lineage.m.queries() {
         let read = query.sources.iter().filter_map(|id| sources.get(id));
-        let private = read
-            .clone()
-            .find(|found| found.route.gateway == Gateway::Required && found.route.cause != Cause::Script);
+        let private = read.clone().find(|found| {
+            found.route.gateway == Gateway::Required && found.route.cause != Cause::Script
+        });
         let Some(private) = private else { continue };
         for cloud in read.filter(|found| found.route.gateway == Gateway::NotRequired) {
             mixed
@@ -55,13 +55,13 @@ mod tests {
 
     #[test]
     fn one_query_counts_but_separate_tables_do_not() {
-        let separate =
-            loading(ORDERS).query("Stock", r#"Sql.Database("sql01", "erp"){[Item="stock"]}[Data]"#);
-        separate.assert_silent(&CHECK);
-        separate.query("Both", "Table.Combine({Sales, Stock})").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "sql01 / erp in Both",
+        let separate = loading(ORDERS).query(
+            "Stock",
+            r#"Sql.Database("sql01", "erp"){[Item="stock"]}[Data]"#,
         );
+        separate.assert_silent(&CHECK);
+        separate
+            .query("Both", "Table.Combine({Sales, Stock})")
+            .assert_fires(&CHECK, Severity::Warning, "sql01 / erp in Both");
     }
 }

@@ -20,13 +20,18 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let unsupported = used::sources(cx).filter(|found| status(found).is_some());
-    for group in used::grouped(unsupported, |found| found.source.connector_name().to_owned()) {
+    for group in used::grouped(unsupported, |found| {
+        found.source.connector_name().to_owned()
+    }) {
         let (first, tables) = (group.first(), group.table_names(cx));
         let status = status(first).unwrap_or_default();
         group.report(
             cx,
             out,
-            format!("The {} connector, which feeds {tables}, {status}.", first.source.connector_name()),
+            format!(
+                "The {} connector, which feeds {tables}, {status}.",
+                first.source.connector_name()
+            ),
         );
     }
 }
@@ -35,7 +40,9 @@ fn status(found: &Used) -> Option<String> {
     match found.source.connector?.end_of_life() {
         Some((state, Some(date))) => Some(format!("was {state} as of {date}")),
         Some((state, None)) => Some(format!("is {state}")),
-        None => found.has(Trait::NotRefreshable).then(|| "cannot be refreshed in the service".into()),
+        None => found
+            .has(Trait::NotRefreshable)
+            .then(|| "cannot be refreshed in the service".into()),
     }
 }
 
@@ -46,8 +53,18 @@ mod tests {
 
     #[test]
     fn the_date_is_given() {
-        loading("Stripe.Tables()").assert_fires(&CHECK, Severity::Warning, "retired as of 2021-04-08");
-        loading(r#"Hdfs.Files("nn01")"#).assert_fires(&CHECK, Severity::Warning, "cannot be refreshed");
-        loading(ORDERS).shared_query("Old", "Stripe.Tables()").assert_silent(&CHECK);
+        loading("Stripe.Tables()").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "retired as of 2021-04-08",
+        );
+        loading(r#"Hdfs.Files("nn01")"#).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "cannot be refreshed",
+        );
+        loading(ORDERS)
+            .shared_query("Old", "Stripe.Tables()")
+            .assert_silent(&CHECK);
     }
 }

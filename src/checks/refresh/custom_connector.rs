@@ -36,7 +36,9 @@ mod tests {
     #[test]
     fn a_query_with_a_dot_in_its_name_is_no_connector() {
         loading("Acme.Feed(1)").assert_fires(&CHECK, Severity::Warning, "Acme.Feed");
-        loading("Acme.Feed(1)").shared_query("Acme.Feed", "(n) => #table({}, {})").assert_silent(&CHECK);
+        loading("Acme.Feed(1)")
+            .shared_query("Acme.Feed", "(n) => #table({}, {})")
+            .assert_silent(&CHECK);
         loading("Table.Newer(Cognite.Contents())").assert_silent(&CHECK);
     }
 }

@@ -20,23 +20,28 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (call, tables) in used::calls(cx, |call| call.resolution > Resolution::Unset) {
         let (cause, ceiling) = match call.resolution {
-            Resolution::FromRow => {
-                ("is computed for each row, so the service will refuse to refresh the model", Severity::Error)
-            }
+            Resolution::FromRow => (
+                "is computed for each row, so the service will refuse to refresh the model",
+                Severity::Error,
+            ),
             Resolution::FromData => (
                 "comes from data that is read first, so the service will refuse to refresh the model",
                 Severity::Error,
             ),
-            Resolution::QueryStringVaries => {
-                ("varies after the \"?\", which the service may refuse to refresh", Severity::Warning)
-            }
+            Resolution::QueryStringVaries => (
+                "varies after the \"?\", which the service may refuse to refresh",
+                Severity::Warning,
+            ),
             _ => (
                 "does not reduce to literals and parameters, which the service may refuse to refresh",
                 Severity::Warning,
             ),
         };
-        let message =
-            format!("The address given to {} in {} {cause}.", call.function, used::place_of(cx, call));
+        let message = format!(
+            "The address given to {} in {} {cause}.",
+            call.function,
+            used::place_of(cx, call)
+        );
         used::report_call(cx, out, call, tables, message).at_most(ceiling);
     }
 }

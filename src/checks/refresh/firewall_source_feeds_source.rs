@@ -16,9 +16,9 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (call, tables) in
-        used::calls(cx, |call| call.fed_by.is_some() && call.resolution <= Resolution::Unset)
-    {
+    for (call, tables) in used::calls(cx, |call| {
+        call.fed_by.is_some() && call.resolution <= Resolution::Unset
+    }) {
         let Some(feeder) = call.fed_by else { continue };
         let message = format!(
             "{} in {} is given data that query {} read from a source, which the privacy firewall may block.",

@@ -24,21 +24,37 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     used::note_unread(cx, out);
-    if cx.config.profile.gateway.is_some_and(|gateway| gateway != GatewayKind::None) {
+    if cx
+        .config
+        .profile
+        .gateway
+        .is_some_and(|gateway| gateway != GatewayKind::None)
+    {
         return;
     }
-    let is_on_premises = |route: &Route| matches!(route.cause, Cause::OnPremises | Cause::ProbablyOnPremises);
+    let is_on_premises =
+        |route: &Route| matches!(route.cause, Cause::OnPremises | Cause::ProbablyOnPremises);
     let has_own_check = |found: &Used| {
-        found.has(Trait::NotRefreshable) || found.calls().all(|call| call.resolution >= Resolution::Computed)
+        found.has(Trait::NotRefreshable)
+            || found
+                .calls()
+                .all(|call| call.resolution >= Resolution::Computed)
     };
-    let sources = used::sources(cx).filter(|found| is_on_premises(&found.route) && !has_own_check(found));
+    let sources =
+        used::sources(cx).filter(|found| is_on_premises(&found.route) && !has_own_check(found));
     for group in used::grouped(sources, Used::server) {
         let (route, names) = (&group.first().route, group.names());
         let need = need(route, group.is_plural());
-        let message = format!("{names} {need} a gateway. {} {}", route.reason, group.consequence(cx));
+        let message = format!(
+            "{names} {need} a gateway. {} {}",
+            route.reason,
+            group.consequence(cx)
+        );
         used::unless_gateway(cx, group.report(cx, out, message)).at_most(used::ceiling(route));
     }
-    for (report, server, route) in used::live_connections(cx).filter(|(.., route)| is_on_premises(route)) {
+    for (report, server, route) in
+        used::live_connections(cx).filter(|(.., route)| is_on_premises(route))
+    {
         let message = format!(
             "The live connection of {} to {server} {} a gateway. {} Without one, no visual will load.",
             cx.label(report),
@@ -50,7 +66,11 @@ fn run(cx: &Context, out: &mut Findings) {
 }
 
 fn need(route: &Route, is_plural: bool) -> String {
-    let doubt = if route.cause == Cause::OnPremises { "" } else { "probably " };
+    let doubt = if route.cause == Cause::OnPremises {
+        ""
+    } else {
+        "probably "
+    };
     format!("{doubt}need{}", if is_plural { "" } else { "s" })
 }
 
@@ -70,31 +90,49 @@ mod tests {
             "sql01 / shop needs",
         );
         loading(PRIVATE).assert_fires(&CHECK, Severity::Warning, "private network");
-        loading(PRIVATE).profile("gateway = 'standard'").assert_silent(&CHECK);
-        let unknown_host = loading(&PRIVATE.replace("sql01", "db.example.com")).profile("gateway = 'none'");
+        loading(PRIVATE)
+            .profile("gateway = 'standard'")
+            .assert_silent(&CHECK);
+        let unknown_host =
+            loading(&PRIVATE.replace("sql01", "db.example.com")).profile("gateway = 'none'");
         unknown_host.assert_fires(&CHECK, Severity::Warning, "probably needs");
-        unknown_host.config("[[host]]\nname = 'db.example.com'\nneeds-gateway = false").assert_silent(&CHECK);
+        unknown_host
+            .config("[[host]]\nname = 'db.example.com'\nneeds-gateway = false")
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn without_a_refresh_only_direct_query_fails() {
         let file = loading(PRIVATE).profile("gateway = 'none'\nrefreshes-per-day = 0");
         file.assert_fires(&CHECK, Severity::Info, "will not refresh");
-        file.mode("Sales", StorageMode::DirectQuery).assert_fires(&CHECK, Severity::Error, "visuals");
+        file.mode("Sales", StorageMode::DirectQuery).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "visuals",
+        );
     }
 
     #[test]
     fn a_live_server_counts() {
-        live("olap01").profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, "live connection");
-        live("asazure://uk.asazure.windows.net/a").profile("gateway = 'none'").assert_silent(&CHECK);
+        live("olap01").profile("gateway = 'none'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "live connection",
+        );
+        live("asazure://uk.asazure.windows.net/a")
+            .profile("gateway = 'none'")
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn a_branch_that_the_parameters_rule_out_is_not_an_error() {
-        let file =
-            loading(&format!(r#"if Stage = "dev" then {PRIVATE} else {ORDERS}"#)).profile("gateway = 'none'");
-        file.clone().shared_query("Stage", r#""live""#).assert_fires(&CHECK, Severity::Warning, "sql01");
-        file.shared_query("Stage", r#""dev""#).assert_fires(&CHECK, Severity::Error, "sql01");
+        let file = loading(&format!(r#"if Stage = "dev" then {PRIVATE} else {ORDERS}"#))
+            .profile("gateway = 'none'");
+        file.clone()
+            .shared_query("Stage", r#""live""#)
+            .assert_fires(&CHECK, Severity::Warning, "sql01");
+        file.shared_query("Stage", r#""dev""#)
+            .assert_fires(&CHECK, Severity::Error, "sql01");
     }
 
     #[test]

@@ -18,10 +18,16 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
-    for (id, table) in
-        cx.workspace.all_tables().filter(|_| capacity.is_none_or(|known| known == Capacity::Shared))
+    for (id, table) in cx
+        .workspace
+        .all_tables()
+        .filter(|_| capacity.is_none_or(|known| known == Capacity::Shared))
     {
-        if table.refresh_policy.as_ref().is_some_and(|policy| policy.hybrid) {
+        if table
+            .refresh_policy
+            .as_ref()
+            .is_some_and(|policy| policy.hybrid)
+        {
             let message = format!(
                 "{} gets real-time data, so the model cannot be published to shared capacity.",
                 cx.label(id)
@@ -42,10 +48,15 @@ mod tests {
     #[test]
     fn only_a_hybrid_policy_on_shared_capacity_fails() {
         let plain = incremental(ORDERS, "true");
-        let hybrid =
-            plain.clone().edit_table("Sales", |table| table.refresh_policy.as_mut().unwrap().hybrid = true);
+        let hybrid = plain.clone().edit_table("Sales", |table| {
+            table.refresh_policy.as_mut().unwrap().hybrid = true
+        });
         hybrid.assert_fires(&CHECK, Severity::Warning, "Sales");
-        hybrid.clone().profile("capacity = 'shared'").assert_fires(&CHECK, Severity::Error, "Sales");
+        hybrid.clone().profile("capacity = 'shared'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Sales",
+        );
         hybrid.profile("capacity = 'ppu'").assert_silent(&CHECK);
         plain.profile("capacity = 'shared'").assert_silent(&CHECK);
     }

@@ -16,8 +16,9 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let only =
-        |found: &[Operator], wanted| !found.is_empty() && found.iter().all(|operator| *operator == wanted);
+    let only = |found: &[Operator], wanted| {
+        !found.is_empty() && found.iter().all(|operator| *operator == wanted)
+    };
     for (table, query) in policies::incremental_queries(cx) {
         let compares = |start, end| only(&query.range.start, start) && only(&query.range.end, end);
         let fault = match () {
@@ -29,7 +30,12 @@ fn run(cx: &Context, out: &mut Findings) {
             }
             () => continue,
         };
-        policies::report(out, table, query, format!("The range filter of {} {fault}.", cx.label(table)));
+        policies::report(
+            out,
+            table,
+            query,
+            format!("The range filter of {} {fault}.", cx.label(table)),
+        );
     }
 }
 
@@ -51,13 +57,19 @@ mod tests {
             "lost",
         );
         incremental(ORDERS, "[at] > RangeStart and [at] <= RangeEnd").assert_silent(&CHECK);
-        incremental(ORDERS, "[at] >= RangeStart and [at] <= RangeEnd - #duration(0, 0, 0, 1)")
-            .assert_silent(&CHECK);
+        incremental(
+            ORDERS,
+            "[at] >= RangeStart and [at] <= RangeEnd - #duration(0, 0, 0, 1)",
+        )
+        .assert_silent(&CHECK);
     }
 
     #[test]
     fn a_bound_that_is_only_converted_is_still_a_bound() {
-        incremental(ORDERS, "[on] >= Date.From(RangeStart) and [on] <= DateTime.Date(RangeEnd)")
-            .assert_fires(&CHECK, Severity::Warning, "twice");
+        incremental(
+            ORDERS,
+            "[on] >= Date.From(RangeStart) and [on] <= DateTime.Date(RangeEnd)",
+        )
+        .assert_fires(&CHECK, Severity::Warning, "twice");
     }
 }

@@ -37,12 +37,28 @@ mod tests {
         let native = |text: &str, options: &str| {
             format!(r#"Value.NativeQuery(Sql.Database("a", "b"), {text}, null, [{options}])"#)
         };
-        file(&format!("Table.Buffer({ORDERS})")).assert_fires(&CHECK, Severity::Warning, "Table.Buffer");
-        file(r#"Csv.Document(File.Contents("a"))"#).assert_fires(&CHECK, Severity::Warning, "parses a file");
-        file(&native(r#""select * from t""#, "")).assert_fires(&CHECK, Severity::Warning, "EnableFolding");
+        file(&format!("Table.Buffer({ORDERS})")).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "Table.Buffer",
+        );
+        file(r#"Csv.Document(File.Contents("a"))"#).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "parses a file",
+        );
+        file(&native(r#""select * from t""#, "")).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "EnableFolding",
+        );
         file(ORDERS).assert_silent(&CHECK);
         file(&native(r#""select * from t""#, "EnableFolding = true")).assert_silent(&CHECK);
-        file(&native(r#""select * from t where at >= " & Text.From(RangeStart)"#, "")).assert_silent(&CHECK);
+        file(&native(
+            r#""select * from t where at >= " & Text.From(RangeStart)"#,
+            "",
+        ))
+        .assert_silent(&CHECK);
         let listed = r#"Table.SelectRows(Folder.Files("a"), each [Date created] >= RangeStart)"#;
         file(&format!("Csv.Document({listed}{{0}}[Content])")).assert_silent(&CHECK);
     }

@@ -17,8 +17,16 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let mut last = None;
-    for query in cx.lineage.m.queries().filter(|query| query.range.filters_on_both) {
-        let Some(table) = query.id.table().filter(|table| cx.workspace[*table].refresh_policy.is_none())
+    for query in cx
+        .lineage
+        .m
+        .queries()
+        .filter(|query| query.range.filters_on_both)
+    {
+        let Some(table) = query
+            .id
+            .table()
+            .filter(|table| cx.workspace[*table].refresh_policy.is_none())
         else {
             continue;
         };
@@ -40,7 +48,8 @@ mod tests {
 
     #[test]
     fn it_takes_a_filter_on_both_and_no_policy() {
-        let without_policy = |file: Fixture| file.edit_table("Sales", |table| table.refresh_policy = None);
+        let without_policy =
+            |file: Fixture| file.edit_table("Sales", |table| table.refresh_policy = None);
         let both = incremental(ORDERS, "[at] >= RangeStart and [at] < RangeEnd");
         both.assert_silent(&CHECK);
         without_policy(both).assert_fires(&CHECK, Severity::Warning, "Sales");

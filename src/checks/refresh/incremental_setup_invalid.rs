@@ -19,13 +19,23 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (table, _) in cx.workspace.all_tables().filter(|(_, table)| table.refresh_policy.is_some()) {
-        let faults: Vec<String> =
-            ["RangeStart", "RangeEnd"].into_iter().filter_map(|name| fault(cx, table, name)).collect();
+    for (table, _) in cx
+        .workspace
+        .all_tables()
+        .filter(|(_, table)| table.refresh_policy.is_some())
+    {
+        let faults: Vec<String> = ["RangeStart", "RangeEnd"]
+            .into_iter()
+            .filter_map(|name| fault(cx, table, name))
+            .collect();
         if !faults.is_empty() && !cx.workspace[table.model].partial {
             out.add(
                 table,
-                format!("{} has a refresh policy, but {}.", cx.label(table), faults.join(", and ")),
+                format!(
+                    "{} has a refresh policy, but {}.",
+                    cx.label(table),
+                    faults.join(", and ")
+                ),
             );
         }
     }
@@ -33,31 +43,46 @@ fn run(cx: &Context, out: &mut Findings) {
 
 fn fault(cx: &Context, table: TableId, name: &str) -> Option<String> {
     // A parameter can also be loaded, as a table.
-    let Some((id, _)) =
-        cx.workspace.queries(table.model).find(|(id, _)| cx.workspace.query_name(*id) == name)
+    let Some((id, _)) = cx
+        .workspace
+        .queries(table.model)
+        .find(|(id, _)| cx.workspace.query_name(*id) == name)
     else {
         return Some(format!("there is no parameter called {name}"));
     };
-    if let Some(parameter) =
-        cx.lineage.m.parameters.iter().find(|parameter| QueryId::Shared(parameter.id) == id)
+    if let Some(parameter) = cx
+        .lineage
+        .m
+        .parameters
+        .iter()
+        .find(|parameter| QueryId::Shared(parameter.id) == id)
     {
         let is_date_time = match parameter.data_type.to_ascii_lowercase().as_str() {
-            "any" => parameter
-                .value
-                .as_ref()
-                .is_none_or(|value| value.starts_with("#datetime") || value.starts_with("DateTime.")),
+            "any" => parameter.value.as_ref().is_none_or(|value| {
+                value.starts_with("#datetime") || value.starts_with("DateTime.")
+            }),
             declared => matches!(declared, "datetime" | "datetime.type"),
         };
         if !is_date_time {
-            return Some(format!("{name} is of type {}, not Date/Time", parameter.data_type));
+            return Some(format!(
+                "{name} is of type {}, not Date/Time",
+                parameter.data_type
+            ));
         }
     }
     let query = policies::query_of(cx, table)?;
-    let needed =
-        cx.lineage.graph.upstream([query.id.into()], |edge| edge.kind == EdgeKind::Query && edge.certain);
+    let needed = cx.lineage.graph.upstream([query.id.into()], |edge| {
+        edge.kind == EdgeKind::Query && edge.certain
+    });
     let is_unread = |object: &Object| {
-        let Object::Query(id) = object else { return false };
-        cx.lineage.m.query(*id).and_then(|query| query.tree.as_ref()).is_none_or(|tree| tree.error.is_some())
+        let Object::Query(id) = object else {
+            return false;
+        };
+        cx.lineage
+            .m
+            .query(*id)
+            .and_then(|query| query.tree.as_ref())
+            .is_none_or(|tree| tree.error.is_some())
     };
     let may_use = needed.contains(&id.into()) || needed.iter().any(is_unread);
     (!may_use).then(|| format!("its query does not use {name}"))
@@ -78,13 +103,13 @@ mod tests {
             Severity::Error,
             "does not use RangeEnd",
         );
-        let misspelt = sound.clone().edit_model(|model| model.shared_queries[0].name = "rangestart".into());
+        let misspelt = sound
+            .clone()
+            .edit_model(|model| model.shared_queries[0].name = "rangestart".into());
         misspelt.assert_fires(&CHECK, Severity::Error, "no parameter called RangeStart");
         let date = r#"#date(2024, 1, 1) meta [IsParameterQuery = true, Type = "Date"]"#;
-        sound.edit_model(|model| model.shared_queries[0].expression = date.into()).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "type Date,",
-        );
+        sound
+            .edit_model(|model| model.shared_queries[0].expression = date.into())
+            .assert_fires(&CHECK, Severity::Error, "type Date,");
     }
 }

@@ -40,7 +40,15 @@ fn old_files(found: &Used) -> std::collections::BTreeSet<String> {
         .calls()
         .flat_map(|call| &call.readers)
         .filter(|(reader, file)| needs_office_driver(reader, file));
-    files.map(|(_, file)| if file.is_empty() { found.source.name() } else { file.clone() }).collect()
+    files
+        .map(|(_, file)| {
+            if file.is_empty() {
+                found.source.name()
+            } else {
+                file.clone()
+            }
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -56,16 +64,16 @@ mod tests {
 
     #[test]
     fn the_extension_decides() {
-        loading(&workbook("Plan.XLS")).profile("gateway = 'none'").assert_fires(
-            &CHECK,
-            Severity::Error,
-            "Plan.XLS",
-        );
-        let access =
-            loading(r#"Access.Database(File.Contents("\\fs\a.accdb"))"#).profile("gateway = 'standard'");
+        loading(&workbook("Plan.XLS"))
+            .profile("gateway = 'none'")
+            .assert_fires(&CHECK, Severity::Error, "Plan.XLS");
+        let access = loading(r#"Access.Database(File.Contents("\\fs\a.accdb"))"#)
+            .profile("gateway = 'standard'");
         access.assert_fires(&CHECK, Severity::Warning, "a.accdb");
         loading(&workbook("Plan.xlsx")).assert_silent(&CHECK);
-        loading(r#"Table.AddColumn(Folder.Files("\\fs\a.xls"), "x", each Excel.Workbook([Content]))"#)
-            .assert_silent(&CHECK);
+        loading(
+            r#"Table.AddColumn(Folder.Files("\\fs\a.xls"), "x", each Excel.Workbook([Content]))"#,
+        )
+        .assert_silent(&CHECK);
     }
 }

@@ -15,7 +15,12 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    local_files::report(cx, out, false, "on a local drive, which the service cannot see");
+    local_files::report(
+        cx,
+        out,
+        false,
+        "on a local drive, which the service cannot see",
+    );
 }
 
 #[cfg(test)]
@@ -31,7 +36,11 @@ mod tests {
     fn files_are_grouped_by_folder() {
         let file = loading(&reading(r"C:\Data\a.csv")).query("Stock", &reading(r"c:\data\b.csv"));
         file.assert_fires(&CHECK, Severity::Warning, r"a.csv and b.csv in C:\Data");
-        file.clone().profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, "Sales and Stock");
+        file.clone().profile("gateway = 'none'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Sales and Stock",
+        );
         file.profile("gateway = 'personal'").assert_silent(&CHECK);
     }
 

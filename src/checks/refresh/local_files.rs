@@ -13,18 +13,33 @@ pub(super) fn report(cx: &Context, out: &mut Findings, synced: bool, predicament
         return;
     }
     let is_synced = |found: &Used| {
-        split(found).0.split(['\\', '/']).any(|folder| fold(folder).starts_with("onedrive - "))
+        split(found)
+            .0
+            .split(['\\', '/'])
+            .any(|folder| fold(folder).starts_with("onedrive - "))
     };
-    let local =
-        used::sources(cx).filter(|found| found.route.cause == Cause::LocalFile && is_synced(found) == synced);
+    let local = used::sources(cx)
+        .filter(|found| found.route.cause == Cause::LocalFile && is_synced(found) == synced);
     for group in used::grouped(local, |found| fold(split(found).0)) {
         let folder = split(group.first()).0;
-        let files: Vec<&str> = group.members.iter().filter_map(|found| split(found).1).collect();
+        let files: Vec<&str> = group
+            .members
+            .iter()
+            .filter_map(|found| split(found).1)
+            .collect();
         let subject = match files.len() {
             0 => format!("The folder {folder} is"),
-            count => format!("{} in {folder} {}", list(files, 3), if count == 1 { "is" } else { "are" }),
+            count => format!(
+                "{} in {folder} {}",
+                list(files, 3),
+                if count == 1 { "is" } else { "are" }
+            ),
         };
-        let finding = group.report(cx, out, format!("{subject} {predicament}. {}", group.consequence(cx)));
+        let finding = group.report(
+            cx,
+            out,
+            format!("{subject} {predicament}. {}", group.consequence(cx)),
+        );
         if gateway != Some(GatewayKind::None) {
             used::unless_gateway(cx, finding).at_most(Severity::Warning);
         } else if synced && group.first().calls().any(|call| call.taken) {
@@ -36,7 +51,10 @@ pub(super) fn report(cx: &Context, out: &mut Findings, synced: bool, predicament
 /// The folder, and the file's name unless the source is the folder itself.
 fn split<'a>(found: &Used<'a>) -> (&'a str, Option<&'a str>) {
     let path = found.source.location.address.trim_end_matches(['\\', '/']);
-    match path.rsplit_once(['\\', '/']).filter(|_| !found.source.function.starts_with("Folder.")) {
+    match path
+        .rsplit_once(['\\', '/'])
+        .filter(|_| !found.source.function.starts_with("Folder."))
+    {
         Some((folder, file)) => (folder, Some(file)),
         None => (path, None),
     }

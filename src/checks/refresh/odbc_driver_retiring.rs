@@ -18,16 +18,23 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let asks_for =
-        |found: &Used, version| found.calls().any(|call| call.implementation.as_deref() == version);
+    let asks_for = |found: &Used, version| {
+        found
+            .calls()
+            .any(|call| call.implementation.as_deref() == version)
+    };
     let moving = used::sources(cx).filter(|found| {
         found.has(Trait::OdbcToAdbc) && (asks_for(found, Some("1.0")) || asks_for(found, None))
     });
-    for group in used::grouped(moving, |found| format!("{}{}", found.server(), asks_for(found, Some("1.0"))))
-    {
+    for group in used::grouped(moving, |found| {
+        format!("{}{}", found.server(), asks_for(found, Some("1.0")))
+    }) {
         let (choice, ceiling) = match asks_for(group.first(), Some("1.0")) {
             true => ("asks for the old ODBC driver", Severity::Warning),
-            false => ("does not choose a driver, and will be moved off the old ODBC one", Severity::Info),
+            false => (
+                "does not choose a driver, and will be moved off the old ODBC one",
+                Severity::Info,
+            ),
         };
         let end = &FACTS.odbc_drivers_end.value;
         let message = format!(
@@ -47,9 +54,15 @@ mod tests {
     #[test]
     fn the_implementation_decides() {
         let with = |options: &str| {
-            loading(&format!(r#"Snowflake.Databases("a.snowflakecomputing.com", "w", [{options}])"#))
+            loading(&format!(
+                r#"Snowflake.Databases("a.snowflakecomputing.com", "w", [{options}])"#
+            ))
         };
-        with(r#"Implementation = "1.0""#).assert_fires(&CHECK, Severity::Warning, "asks for the old");
+        with(r#"Implementation = "1.0""#).assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "asks for the old",
+        );
         with("").assert_fires(&CHECK, Severity::Info, "does not choose");
         with(r#"Implementation = "2.0""#).assert_silent(&CHECK);
         loading(r#"Odbc.DataSource("dsn=snow")"#).assert_silent(&CHECK);

@@ -13,24 +13,36 @@ pub(super) const CHECK: Check = Check {
     why: "The service applies its own minimum without saying so. On a capacity, the admin sets that \
         minimum.",
     fix: "Lengthen the interval, or ask the capacity admin to allow a shorter one.",
-    sources: &["https://learn.microsoft.com/power-bi/create-reports/desktop-automatic-page-refresh"],
+    sources: &[
+        "https://learn.microsoft.com/power-bi/create-reports/desktop-automatic-page-refresh",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
     let is_shared = capacity.is_none_or(|known| known == Capacity::Shared);
-    for (id, refresh) in cx.workspace.all_pages().filter_map(|(id, page)| Some((id, page.refresh?))) {
-        let minutes =
-            if is_shared { &FACTS.shared_page_refresh_minutes } else { &FACTS.capacity_page_refresh_minutes }
-                .value;
+    for (id, refresh) in cx
+        .workspace
+        .all_pages()
+        .filter_map(|(id, page)| Some((id, page.refresh?)))
+    {
+        let minutes = if is_shared {
+            &FACTS.shared_page_refresh_minutes
+        } else {
+            &FACTS.capacity_page_refresh_minutes
+        }
+        .value;
         let fault = match refresh {
             PageRefresh::ChangeDetection if is_shared => {
                 "uses change detection, which shared capacity does not offer".into()
             }
             PageRefresh::Every(seconds) if seconds < minutes * 60 => {
-                let limit =
-                    if is_shared { "the minimum on shared capacity" } else { "a capacity's default minimum" };
+                let limit = if is_shared {
+                    "the minimum on shared capacity"
+                } else {
+                    "a capacity's default minimum"
+                };
                 format!("is set to refresh more often than every {minutes} minutes, {limit}")
             }
             _ => continue,
@@ -52,15 +64,25 @@ mod tests {
     #[test]
     fn the_minimum_depends_on_the_capacity() {
         let file = |refresh, capacity| {
-            Fixture::new().edit_page(|page| page.refresh = Some(refresh)).profile(capacity)
+            Fixture::new()
+                .edit_page(|page| page.refresh = Some(refresh))
+                .profile(capacity)
         };
         file(PageRefresh::Every(600), "capacity = 'shared'").assert_fires(
             &CHECK,
             Severity::Warning,
             "30 minutes",
         );
-        file(PageRefresh::ChangeDetection, "").assert_fires(&CHECK, Severity::Warning, "change detection");
-        file(PageRefresh::Every(60), "capacity = 'F64'").assert_fires(&CHECK, Severity::Info, "5 minutes");
+        file(PageRefresh::ChangeDetection, "").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "change detection",
+        );
+        file(PageRefresh::Every(60), "capacity = 'F64'").assert_fires(
+            &CHECK,
+            Severity::Info,
+            "5 minutes",
+        );
         file(PageRefresh::Every(600), "capacity = 'F64'").assert_silent(&CHECK);
         file(PageRefresh::Every(1800), "capacity = 'shared'").assert_silent(&CHECK);
     }

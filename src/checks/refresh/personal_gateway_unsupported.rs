@@ -25,8 +25,10 @@ fn run(cx: &Context, out: &mut Findings) {
     used::note_unread(cx, out);
     let is_personal = cx.config.profile.gateway == Some(GatewayKind::Personal);
     let scripts = used::sources(cx).filter(|found| found.has(Trait::PersonalGatewayOnly));
-    let scripted: foldhash::HashSet<_> =
-        scripts.flat_map(|found| &found.source.tables).map(|table| table.model).collect();
+    let scripted: foldhash::HashSet<_> = scripts
+        .flat_map(|found| &found.source.tables)
+        .map(|table| table.model)
+        .collect();
     let unsupported = used::sources(cx).filter(|found| {
         let tables = &found.source.tables;
         let is_direct = tables.iter().any(|table| used::is_direct(cx, *table));
@@ -36,21 +38,32 @@ fn run(cx: &Context, out: &mut Findings) {
             && (is_personal || tables.iter().any(|table| scripted.contains(&table.model)))
     });
     for group in used::grouped(unsupported, Used::server) {
-        let forced = if is_personal { "" } else { "A script ties the model to a personal gateway. " };
-        let usage =
-            if group.first().has(Trait::StandardGatewayOnly) { "this connector" } else { "DirectQuery" };
+        let forced = if is_personal {
+            ""
+        } else {
+            "A script ties the model to a personal gateway. "
+        };
+        let usage = if group.first().has(Trait::StandardGatewayOnly) {
+            "this connector"
+        } else {
+            "DirectQuery"
+        };
         let message = format!(
             "{forced}A personal gateway cannot reach {}, as it does not support {usage}.",
             group.names()
         );
-        group.report(cx, out, message).at_most(used::ceiling(&group.first().route));
+        group
+            .report(cx, out, message)
+            .at_most(used::ceiling(&group.first().route));
     }
     for (report, server, route) in used::live_connections(cx) {
         if is_personal && route.gateway == Gateway::Required {
             let name = cx.label(report);
             out.add(
                 report,
-                format!("A personal gateway cannot serve the live connection of {name} to {server}."),
+                format!(
+                    "A personal gateway cannot serve the live connection of {name} to {server}."
+                ),
             );
         }
     }
@@ -66,8 +79,16 @@ mod tests {
     fn a_personal_gateway_only_imports() {
         let import = loading(r#"Sql.Database("sql01", "shop")"#);
         let direct = import.clone().mode("Sales", StorageMode::DirectQuery);
-        direct.clone().profile("gateway = 'personal'").assert_fires(&CHECK, Severity::Error, "DirectQuery");
-        direct.query("Scores", r#"R.Execute("x")"#).assert_fires(&CHECK, Severity::Error, "A script ties");
+        direct.clone().profile("gateway = 'personal'").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "DirectQuery",
+        );
+        direct.query("Scores", r#"R.Execute("x")"#).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "A script ties",
+        );
         live("olap01").profile("gateway = 'personal'").assert_fires(
             &CHECK,
             Severity::Error,

@@ -6,12 +6,22 @@ use crate::model::{QueryId, TableId};
 
 /// The query that the service runs for each partition: the policy's, or else the table's own.
 pub(super) fn query_of<'a>(cx: &Context<'a>, table: TableId) -> Option<&'a Query> {
-    let partitions = cx.workspace.partitions(table).map(|(id, _)| QueryId::Partition(id));
-    std::iter::once(QueryId::Policy(table)).chain(partitions).find_map(|id| cx.lineage.m.query(id))
+    let partitions = cx
+        .workspace
+        .partitions(table)
+        .map(|(id, _)| QueryId::Partition(id));
+    std::iter::once(QueryId::Policy(table))
+        .chain(partitions)
+        .find_map(|id| cx.lineage.m.query(id))
 }
 
-pub(super) fn incremental_queries<'a>(cx: &Context<'a>) -> impl Iterator<Item = (TableId, &'a Query)> {
-    let tables = cx.workspace.all_tables().filter(|(_, table)| table.refresh_policy.is_some());
+pub(super) fn incremental_queries<'a>(
+    cx: &Context<'a>,
+) -> impl Iterator<Item = (TableId, &'a Query)> {
+    let tables = cx
+        .workspace
+        .all_tables()
+        .filter(|(_, table)| table.refresh_policy.is_some());
     tables.filter_map(|(table, _)| Some((table, query_of(cx, table)?)))
 }
 
@@ -19,10 +29,15 @@ pub(super) fn incremental_queries<'a>(cx: &Context<'a>) -> impl Iterator<Item = 
 pub(super) fn report(out: &mut Findings, table: TableId, query: &Query, message: String) {
     let finding = out.add(table, message);
     let is_bound = |node| {
-        matches!(query.tree.as_ref().and_then(|tree| tree.free_name(node)), Some("RangeStart" | "RangeEnd"))
+        matches!(
+            query.tree.as_ref().and_then(|tree| tree.free_name(node)),
+            Some("RangeStart" | "RangeEnd")
+        )
     };
-    if let Some(bound) =
-        query.references.iter().find(|found| found.reach != Reach::Never && is_bound(found.node))
+    if let Some(bound) = query
+        .references
+        .iter()
+        .find(|found| found.reach != Reach::Never && is_bound(found.node))
     {
         finding.at(query.id, bound.span);
     }

@@ -17,9 +17,16 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, _) in cx.workspace.models().filter(|(_, model)| model.ignores_privacy_levels) {
-        let combining =
-            cx.lineage.m.queries().filter(|query| query.id.model() == model && combines(cx, query));
+    for (model, _) in cx
+        .workspace
+        .models()
+        .filter(|(_, model)| model.ignores_privacy_levels)
+    {
+        let combining = cx
+            .lineage
+            .m
+            .queries()
+            .filter(|query| query.id.model() == model && combines(cx, query));
         let mut tables: Vec<_> = combining.filter_map(|query| query.id.table()).collect();
         tables.dedup();
         if !tables.is_empty() {
@@ -28,7 +35,8 @@ fn run(cx: &Context, out: &mut Findings) {
                 cx.label(model),
                 list(tables.iter().map(|table| cx.label(*table)), 3)
             );
-            used::unless_no_refresh(cx, out.add(model, message), tables.iter().copied()).also(tables);
+            used::unless_no_refresh(cx, out.add(model, message), tables.iter().copied())
+                .also(tables);
         }
     }
 }
@@ -39,8 +47,15 @@ fn combines(cx: &Context, query: &Query) -> bool {
         .sources
         .iter()
         .map(|id| &cx.lineage.m[*id].location)
-        .map(|at| (at.host().unwrap_or_else(|| at.address.clone()), &at.database));
-    places.next().is_some_and(|first| places.any(|other| other != first))
+        .map(|at| {
+            (
+                at.host().unwrap_or_else(|| at.address.clone()),
+                &at.database,
+            )
+        });
+    places
+        .next()
+        .is_some_and(|first| places.any(|other| other != first))
 }
 
 #[cfg(test)]
@@ -50,10 +65,14 @@ mod tests {
 
     #[test]
     fn it_takes_both_the_option_and_two_sources() {
-        let ignoring = |query: &str| loading(query).edit_model(|model| model.ignores_privacy_levels = true);
+        let ignoring =
+            |query: &str| loading(query).edit_model(|model| model.ignores_privacy_levels = true);
         let two = format!(r#"{ORDERS} & Csv.Document(Web.Contents("https://example.com/a"))"#);
         ignoring(&two).assert_fires(&CHECK, Severity::Warning, "in Sales");
         loading(&two).assert_silent(&CHECK);
-        ignoring(&format!(r#"{ORDERS} & {ORDERS} & #table({{"a"}}, {{{{1}}}})"#)).assert_silent(&CHECK);
+        ignoring(&format!(
+            r#"{ORDERS} & {ORDERS} & #table({{"a"}}, {{{{1}}}})"#
+        ))
+        .assert_silent(&CHECK);
     }
 }

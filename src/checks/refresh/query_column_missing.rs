@@ -12,31 +12,55 @@ pub(super) const CHECK: Check = Check {
     why: "The refresh stops with \"The column of the table wasn't found\".",
     fix: "Keep the column in the earlier step, or update what asks for it. Names in M are \
         case-sensitive.",
-    sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios"],
+    sources: &[
+        "https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     let mut reported = foldhash::HashSet::default();
-    for MissingColumn { query, name, step, column, cause } in &cx.lineage.m.missing_columns {
+    for MissingColumn {
+        query,
+        name,
+        step,
+        column,
+        cause,
+    } in &cx.lineage.m.missing_columns
+    {
         if !reported.insert((query.model(), name, cause)) {
             continue;
         }
         let finding = match (column, step) {
             (Some(column), _) => {
-                let message = format!("{} loads the column \"{name}\", but {cause}.", cx.label(*column));
-                used::unless_no_refresh(cx, out.add(*column, message), [column.table]).also([*query])
+                let message = format!(
+                    "{} loads the column \"{name}\", but {cause}.",
+                    cx.label(*column)
+                );
+                used::unless_no_refresh(cx, out.add(*column, message), [column.table])
+                    .also([*query])
             }
             (None, step) => {
-                let asker = step.as_ref().map_or("Query".into(), |step| format!("Step \"{step}\" of"));
-                let message =
-                    format!("{asker} {} needs the column \"{name}\", but {cause}.", cx.label(*query));
+                let asker = step
+                    .as_ref()
+                    .map_or("Query".into(), |step| format!("Step \"{step}\" of"));
+                let message = format!(
+                    "{asker} {} needs the column \"{name}\", but {cause}.",
+                    cx.label(*query)
+                );
                 used::report_query(cx, out, *query, message).key(&**name)
             }
         };
-        let tree = cx.lineage.m.query(*query).and_then(|query| query.tree.as_ref());
+        let tree = cx
+            .lineage
+            .m
+            .query(*query)
+            .and_then(|query| query.tree.as_ref());
         let steps = tree.map_or(&[][..], |tree| tree.bindings(tree.root()));
-        if let Some(step) = steps.iter().find(|found| Some(&found.name) == step.as_ref()) {
+        if let Some(step) = steps
+            .iter()
+            .find(|found| Some(&found.name) == step.as_ref())
+        {
             finding.at(*query, step.name_span);
         }
     }
@@ -50,7 +74,9 @@ mod tests {
     use crate::model::StorageMode;
 
     fn after_removal(step: &str) -> Fixture {
-        loading(&format!(r#"let Tidy = Table.RemoveColumns({ORDERS}, {{"Old"}}), Next = {step} in Next"#))
+        loading(&format!(
+            r#"let Tidy = Table.RemoveColumns({ORDERS}, {{"Old"}}), Next = {step} in Next"#
+        ))
     }
 
     #[test]
@@ -60,26 +86,32 @@ mod tests {
             Severity::Error,
             "step \"Tidy\" of Sales removed it",
         );
-        after_removal(r#"Table.Sort(Tidy, "Old")"#).assert_fires(&CHECK, Severity::Error, "Step \"Next\"");
+        after_removal(r#"Table.Sort(Tidy, "Old")"#).assert_fires(
+            &CHECK,
+            Severity::Error,
+            "Step \"Next\"",
+        );
         after_removal("Table.SelectRows(Tidy, each [Old] > 1)").assert_fires(
             &CHECK,
             Severity::Error,
             "\"Old\"",
         );
-        let renamed = after_removal(r#"Table.RenameColumns(Tidy, {"Id", "Key"})"#).table("Sales", &["Id"]);
+        let renamed =
+            after_removal(r#"Table.RenameColumns(Tidy, {"Id", "Key"})"#).table("Sales", &["Id"]);
         renamed.assert_fires(&CHECK, Severity::Error, "renamed it to \"Key\"");
-        after_removal(r#"Table.SelectColumns(Tidy, {"id"})"#).table("Sales", &["Id"]).assert_fires(
-            &CHECK,
-            Severity::Error,
-            "did not select",
-        );
+        after_removal(r#"Table.SelectColumns(Tidy, {"id"})"#)
+            .table("Sales", &["Id"])
+            .assert_fires(&CHECK, Severity::Error, "did not select");
     }
 
     #[test]
     fn an_old_direct_query_table_does_not_run_its_m() {
-        let file = after_removal("Tidy").table("Sales", &["Old"]).mode("Sales", StorageMode::DirectQuery);
+        let file = after_removal("Tidy")
+            .table("Sales", &["Old"])
+            .mode("Sales", StorageMode::DirectQuery);
         file.assert_fires(&CHECK, Severity::Error, "Old");
-        file.edit_model(|model| model.compatibility_level = Some(1465)).assert_silent(&CHECK);
+        file.edit_model(|model| model.compatibility_level = Some(1465))
+            .assert_silent(&CHECK);
     }
 
     #[test]
@@ -105,8 +137,12 @@ mod tests {
     #[test]
     fn a_cell_whose_errors_are_replaced_may_read_a_dropped_column() {
         let added = r#"Table.AddColumn(Tidy, "New", each [Old])"#;
-        after_removal(added).table("Sales", &["New"]).assert_fires(&CHECK, Severity::Error, "Old");
+        after_removal(added)
+            .table("Sales", &["New"])
+            .assert_fires(&CHECK, Severity::Error, "Old");
         let replaced = format!(r#"Table.ReplaceErrorValues({added}, {{"New", 0}})"#);
-        after_removal(&replaced).table("Sales", &["New"]).assert_silent(&CHECK);
+        after_removal(&replaced)
+            .table("Sales", &["New"])
+            .assert_silent(&CHECK);
     }
 }

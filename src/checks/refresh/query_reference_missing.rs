@@ -27,7 +27,12 @@ fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
     let declared: HashSet<_> = ws
         .models()
-        .flat_map(|(id, model)| model.data_sources.iter().map(move |source| (id, &*source.name)))
+        .flat_map(|(id, model)| {
+            model
+                .data_sources
+                .iter()
+                .map(move |source| (id, &*source.name))
+        })
         .collect();
     // A query that a reader could not get at may be the one that is named.
     let may_lack_queries = ws.gaps.iter().any(|gap| gap.scope == GapScope::Query);
@@ -37,8 +42,9 @@ fn run(cx: &Context, out: &mut Findings) {
     {
         let model = query.id.model();
         for (node, name) in query.outside_names() {
-            let is_known =
-                name.starts_with('#') || namespace_of(name).is_some() || declared.contains(&(model, name));
+            let is_known = name.starts_with('#')
+                || namespace_of(name).is_some()
+                || declared.contains(&(model, name));
             if is_known || !reported.insert((model, ws.query_name(query.id), name)) {
                 continue;
             }
@@ -46,14 +52,19 @@ fn run(cx: &Context, out: &mut Findings) {
             let known = steps
                 .chain(ws.queries(model).map(|(id, _)| ws.query_name(id)))
                 .filter(|known| *known != name);
-            let near = (reported.len() <= SUGGESTIONS).then(|| nearest(name, known)).flatten();
-            let hint = near.map(|near| format!(" Did you mean \"{near}\"?")).unwrap_or_default();
+            let near = (reported.len() <= SUGGESTIONS)
+                .then(|| nearest(name, known))
+                .flatten();
+            let hint = near
+                .map(|near| format!(" Did you mean \"{near}\"?"))
+                .unwrap_or_default();
             let message = format!(
                 "Query {} uses \"{name}\", which is not a step, query or parameter.{hint}",
                 cx.label(query.id)
             );
-            let finding =
-                used::report_query(cx, out, query.id, message).key(name).at(query.id, tree.span(node));
+            let finding = used::report_query(cx, out, query.id, message)
+                .key(name)
+                .at(query.id, tree.span(node));
             if !query.always_runs || query.reach(node) != Reach::Always {
                 finding.at_most(Severity::Warning);
             }
@@ -73,6 +84,8 @@ mod tests {
         file(r#"#"Plan v1.2""#).assert_fires(&CHECK, Severity::Error, "Plan v1.2");
         file("try Gone otherwise Rates").assert_fires(&CHECK, Severity::Warning, "Gone");
         file("let dead = Gone, f = (x) => each [Gone] + x in Section1!Rates").assert_silent(&CHECK);
-        file("Acme.Feed(Gone").shared_query("Spare", "Gone").assert_silent(&CHECK);
+        file("Acme.Feed(Gone")
+            .shared_query("Spare", "Gone")
+            .assert_silent(&CHECK);
     }
 }

@@ -17,12 +17,17 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let profile = &cx.config.profile;
-    let Some(wanted) = out.answer(Question::RefreshesPerDay, profile.refreshes_per_day) else { return };
+    let Some(wanted) = out.answer(Question::RefreshesPerDay, profile.refreshes_per_day) else {
+        return;
+    };
     let capacity = profile.capacity.unwrap_or(Capacity::Shared);
     let limit = capacity.refreshes_per_day();
     for (id, model) in cx.workspace.models() {
         if u64::from(wanted) <= limit
-            || !model.tables.iter().any(|table| table.is_cached() && !table.is_calculated())
+            || !model
+                .tables
+                .iter()
+                .any(|table| table.is_cached() && !table.is_calculated())
         {
             continue;
         }
@@ -33,8 +38,11 @@ fn run(cx: &Context, out: &mut Findings) {
                 finding.asks(Question::Capacity);
             }
         } else {
-            out.add(id, format!("{start} a schedule allows {limit}. More must be started through the API."))
-                .at_most(Severity::Warning);
+            out.add(
+                id,
+                format!("{start} a schedule allows {limit}. More must be started through the API."),
+            )
+            .at_most(Severity::Warning);
         }
     }
 }
@@ -48,10 +56,20 @@ mod tests {
     #[test]
     fn the_limit_depends_on_the_capacity() {
         let file = |answers| loading(ORDERS).profile(answers);
-        file("capacity = 'shared'\nrefreshes-per-day = 9").assert_fires(&CHECK, Severity::Error, "allows 8");
+        file("capacity = 'shared'\nrefreshes-per-day = 9").assert_fires(
+            &CHECK,
+            Severity::Error,
+            "allows 8",
+        );
         file("refreshes-per-day = 9").assert_fires(&CHECK, Severity::Warning, "allows 8");
-        file("capacity = 'F64'\nrefreshes-per-day = 49").assert_fires(&CHECK, Severity::Warning, "API");
+        file("capacity = 'F64'\nrefreshes-per-day = 49").assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "API",
+        );
         file("capacity = 'shared'\nrefreshes-per-day = 8").assert_silent(&CHECK);
-        file("refreshes-per-day = 99").mode("Sales", StorageMode::DirectQuery).assert_silent(&CHECK);
+        file("refreshes-per-day = 99")
+            .mode("Sales", StorageMode::DirectQuery)
+            .assert_silent(&CHECK);
     }
 }

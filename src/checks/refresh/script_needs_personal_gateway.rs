@@ -23,11 +23,15 @@ fn run(cx: &Context, out: &mut Findings) {
     if cx.config.profile.gateway == Some(GatewayKind::Personal) {
         return;
     }
-    for group in
-        used::grouped(used::sources(cx).filter(|found| found.has(Trait::PersonalGatewayOnly)), Used::server)
-    {
+    for group in used::grouped(
+        used::sources(cx).filter(|found| found.has(Trait::PersonalGatewayOnly)),
+        Used::server,
+    ) {
         let function = &group.first().source.function;
-        let message = format!("{function} runs only through a personal gateway. {}", group.consequence(cx));
+        let message = format!(
+            "{function} runs only through a personal gateway. {}",
+            group.consequence(cx)
+        );
         used::unless_gateway(cx, group.report(cx, out, message));
     }
 }
@@ -39,9 +43,13 @@ mod tests {
 
     #[test]
     fn only_a_personal_gateway_will_do() {
-        let file = loading(&format!(r#"Python.Execute("x = dataset", [dataset = {ORDERS}])"#));
+        let file = loading(&format!(
+            r#"Python.Execute("x = dataset", [dataset = {ORDERS}])"#
+        ));
         file.assert_fires(&CHECK, Severity::Warning, "Python.Execute");
-        file.clone().profile("gateway = 'standard'").assert_fires(&CHECK, Severity::Error, "Sales");
+        file.clone()
+            .profile("gateway = 'standard'")
+            .assert_fires(&CHECK, Severity::Error, "Sales");
         file.profile("gateway = 'personal'").assert_silent(&CHECK);
     }
 }

@@ -22,15 +22,20 @@ fn run(cx: &Context, out: &mut Findings) {
     let local = used::sources(cx).filter(|found| found.route.cause == Cause::ThisMachine);
     for group in used::grouped(local, Used::server) {
         let verb = if group.is_plural() { "are" } else { "is" };
-        let message =
-            format!("{} {verb} on the author's own computer. {}", group.names(), group.consequence(cx));
+        let message = format!(
+            "{} {verb} on the author's own computer. {}",
+            group.names(),
+            group.consequence(cx)
+        );
         grade(cx, group.report(cx, out, message));
     }
     for (report, server, _) in
         used::live_connections(cx).filter(|(.., route)| route.cause == Cause::ThisMachine)
     {
-        let message =
-            format!("{} is connected live to {server}, on the author's own computer.", cx.label(report));
+        let message = format!(
+            "{} is connected live to {server}, on the author's own computer.",
+            cx.label(report)
+        );
         grade(cx, out.add(report, message));
     }
 }
@@ -50,8 +55,11 @@ mod tests {
     fn this_machine_has_many_names() {
         for server in [r".\SQLEXPRESS", "LOCALHOST,1433", "127.0.0.1", "(local)"] {
             let file = loading(&format!(r#"Sql.Database("{server}", "shop")"#));
-            file.clone().profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, server);
-            file.profile("gateway = 'standard'").assert_fires(&CHECK, Severity::Warning, server);
+            file.clone()
+                .profile("gateway = 'none'")
+                .assert_fires(&CHECK, Severity::Error, server);
+            file.profile("gateway = 'standard'")
+                .assert_fires(&CHECK, Severity::Warning, server);
         }
         live("localhost:51542").assert_fires(&CHECK, Severity::Warning, "connected live");
         loading(r#"Web.Contents("https://localhost.example.com")"#).assert_silent(&CHECK);

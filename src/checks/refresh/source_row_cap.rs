@@ -23,8 +23,11 @@ fn run(cx: &Context, out: &mut Findings) {
         if cx.workspace[table].rows == Some(cap) {
             out.add(table, format!("{name} has exactly {rows} rows, the most that a Salesforce report returns, so some are probably missing."));
         } else {
-            out.add(table, format!("{name} reads a Salesforce report, which returns at most {rows} rows."))
-                .at_most(Severity::Info);
+            out.add(
+                table,
+                format!("{name} reads a Salesforce report, which returns at most {rows} rows."),
+            )
+            .at_most(Severity::Info);
         }
     }
 }
@@ -36,13 +39,11 @@ mod tests {
 
     #[test]
     fn a_full_table_is_a_warning() {
-        let file = loading(r#"Salesforce.Reports("https://login.salesforce.com/"){[Name="a"]}[Data]"#);
+        let file =
+            loading(r#"Salesforce.Reports("https://login.salesforce.com/"){[Name="a"]}[Data]"#);
         file.assert_fires(&CHECK, Severity::Info, "at most 2,000");
-        file.edit_table("Sales", |table| table.rows = Some(2000)).assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "exactly",
-        );
+        file.edit_table("Sales", |table| table.rows = Some(2000))
+            .assert_fires(&CHECK, Severity::Warning, "exactly");
         loading("Salesforce.Data()")
             .edit_table("Sales", |table| table.rows = Some(2000))
             .assert_silent(&CHECK);

@@ -15,7 +15,12 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    local_files::report(cx, out, true, "read from OneDrive's local copy, which the service cannot see");
+    local_files::report(
+        cx,
+        out,
+        true,
+        "read from OneDrive's local copy, which the service cannot see",
+    );
 }
 
 #[cfg(test)]
@@ -27,7 +32,9 @@ mod tests {
     fn only_a_synced_folder_counts() {
         let synced = loading(r#"Folder.Files("C:\Users\a\OneDrive - Acme\Data")"#);
         synced.assert_fires(&CHECK, Severity::Warning, "OneDrive's local copy");
-        synced.profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, "Data");
+        synced
+            .profile("gateway = 'none'")
+            .assert_fires(&CHECK, Severity::Error, "Data");
         loading(r#"File.Contents("C:\Data\OneDrive - usage.csv")"#).assert_silent(&CHECK);
     }
 }

@@ -15,16 +15,25 @@ pub(super) fn loading(query: &str) -> Fixture {
 /// Sales has a refresh policy, and keeps the rows of `source` that meet `condition`.
 pub(super) fn incremental(source: &str, condition: &str) -> Fixture {
     let query = format!("Table.SelectRows({source}, each {condition})");
-    let policy = RefreshPolicy { source: Some(query.as_str().into()), ..RefreshPolicy::default() };
-    let bound = r#"#datetime(2024, 1, 1, 0, 0, 0) meta [IsParameterQuery = true, Type = "DateTime"]"#;
+    let policy = RefreshPolicy {
+        source: Some(query.as_str().into()),
+        ..RefreshPolicy::default()
+    };
+    let bound =
+        r#"#datetime(2024, 1, 1, 0, 0, 0) meta [IsParameterQuery = true, Type = "DateTime"]"#;
     let file = loading(&query).edit_table("Sales", |table| table.refresh_policy = Some(policy));
-    file.shared_query("RangeStart", bound).shared_query("RangeEnd", bound)
+    file.shared_query("RangeStart", bound)
+        .shared_query("RangeEnd", bound)
 }
 
 /// A report that is connected live to an Analysis Services server. Its model is not open.
 pub(super) fn live(server: &str) -> Fixture {
-    let connection =
-        LiveConnection { server: server.into(), database: "Cube".into(), ..LiveConnection::default() };
-    let file = Fixture::new().edit_report(|report| report.connection = Connection::Live(connection));
+    let connection = LiveConnection {
+        server: server.into(),
+        database: "Cube".into(),
+        ..LiveConnection::default()
+    };
+    let file =
+        Fixture::new().edit_report(|report| report.connection = Connection::Live(connection));
     file.edit(|contents| contents.models.clear())
 }

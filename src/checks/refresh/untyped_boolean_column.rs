@@ -12,14 +12,24 @@ pub(super) const CHECK: Check = Check {
     why: "Desktop turns the values into \"TRUE\" and \"FALSE\", but the service turns them into \"-1\" \
         and \"0\". Filters and formulas then stop matching.",
     fix: "Set the column's type in Power Query.",
-    sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios"],
+    sources: &[
+        "https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, column) in cx.workspace.models().flat_map(|(model, _)| cx.workspace.model_columns(model)) {
+    for (id, column) in cx
+        .workspace
+        .models()
+        .flat_map(|(model, _)| cx.workspace.model_columns(model))
+    {
         if column.data_type == DataType::String
-            && cx.lineage.m.column(id).is_some_and(|trace| trace.untyped_logical)
+            && cx
+                .lineage
+                .m
+                .column(id)
+                .is_some_and(|trace| trace.untyped_logical)
         {
             let message = format!(
                 "{} is text, but its query gives untyped true or false values, which a refresh in the service turns into -1 and 0.",
@@ -38,12 +48,17 @@ mod tests {
     #[test]
     fn a_type_at_any_step_settles_it() {
         let file = |query: &str| loading(query).table("Sales", &["Late"]);
-        let added = format!(r#"Table.AddColumn({ORDERS}, "Late", each if [days] > 3 then true else false)"#);
+        let added = format!(
+            r#"Table.AddColumn({ORDERS}, "Late", each if [days] > 3 then true else false)"#
+        );
         file(&added).assert_fires(&CHECK, Severity::Warning, "Sales[Late]");
         file(&added)
             .edit_column("Sales[Late]", |column| column.data_type = DataType::Boolean)
             .assert_silent(&CHECK);
-        file(&format!(r#"Table.TransformColumnTypes({added}, {{"Late", type text}})"#)).assert_silent(&CHECK);
+        file(&format!(
+            r#"Table.TransformColumnTypes({added}, {{"Late", type text}})"#
+        ))
+        .assert_silent(&CHECK);
         file(&added.replace("false)", "false, type logical)")).assert_silent(&CHECK);
         file(&added.replace("false)", "\"no\")")).assert_silent(&CHECK);
     }

@@ -6,8 +6,9 @@ use crate::checks::{Context, Finding, Findings, Severity};
 use crate::config::Question;
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{Query, Source, SourceCall};
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{
+    Connection, Gap, GapScope, Object, QueryId, ReportId, SourceId, StorageMode, TableId,
+};
 use crate::publish::routes::{self, Gateway, Route};
 use crate::service::connectors::Trait;
 use crate::syntax::m::Tree;
@@ -26,7 +27,9 @@ impl<'a> Used<'a> {
     }
 
     pub fn has(&self, wanted: Trait) -> bool {
-        self.source.connector.is_some_and(|connector| connector.has(wanted))
+        self.source
+            .connector
+            .is_some_and(|connector| connector.has(wanted))
     }
 
     /// The same for all that one connector reads from one host.
@@ -41,8 +44,16 @@ impl<'a> Used<'a> {
 }
 
 pub(super) fn sources<'a>(cx: &Context<'a>) -> impl Iterator<Item = Used<'a>> {
-    let used = cx.lineage.m.sources().filter(|(_, source)| source.is_used());
-    used.map(|(id, source)| Used { id, source, route: routes::route(source, cx.config) })
+    let used = cx
+        .lineage
+        .m
+        .sources()
+        .filter(|(_, source)| source.is_used());
+    used.map(|(id, source)| Used {
+        id,
+        source,
+        route: routes::route(source, cx.config),
+    })
 }
 
 /// The used calls that `wanted` accepts, once for each place in the text, with the tables that their source feeds.
@@ -56,13 +67,17 @@ pub(super) fn calls<'a>(
         .sources()
         .flat_map(|(_, source)| source.calls.iter().map(|call| (call, &source.tables[..])));
     let mut found: Vec<_> = all.filter(|(call, _)| call.used && wanted(call)).collect();
-    found.order_by_key(|(call, _)| (call.site, std::cmp::Reverse((call.taken, call.resolution))));
+    found.sort_by_key(|(call, _)| (call.site, std::cmp::Reverse((call.taken, call.resolution))));
     let mut seen = HashSet::default();
     // A refresh policy repeats its table's query.
     found.retain(|(call, _)| {
-        seen.insert(
-            call.site.map(|site| (site.query.model(), cx.workspace.query_name(site.query), site.span)),
-        )
+        seen.insert(call.site.map(|site| {
+            (
+                site.query.model(),
+                cx.workspace.query_name(site.query),
+                site.span,
+            )
+        }))
     });
     found
 }
@@ -77,17 +92,30 @@ pub(super) fn queries<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a Query, 
         .filter(|query| query.used)
         .filter_map(|query| Some((query, query.tree.as_ref()?)));
     parsed.filter(move |(query, tree)| {
-        let is_new = |table| seen.insert((table, cx.workspace.m(query.id).map(|found| found.text.as_str())));
+        let is_new = |table| {
+            seen.insert((
+                table,
+                cx.workspace.m(query.id).map(|found| found.text.as_str()),
+            ))
+        };
         tree.error.is_none() && query.id.table().is_none_or(is_new)
     })
 }
 
 /// Each report that is connected live, with its server.
-pub(super) fn live_connections<'a>(cx: &Context<'a>) -> impl Iterator<Item = (ReportId, &'a str, Route)> {
-    cx.workspace.reports().filter_map(|(id, report)| match &report.connection {
-        Connection::Live(live) => Some((id, live.server.as_str(), routes::live_route(live, cx.config))),
-        _ => None,
-    })
+pub(super) fn live_connections<'a>(
+    cx: &Context<'a>,
+) -> impl Iterator<Item = (ReportId, &'a str, Route)> {
+    cx.workspace
+        .reports()
+        .filter_map(|(id, report)| match &report.connection {
+            Connection::Live(live) => Some((
+                id,
+                live.server.as_str(),
+                routes::live_route(live, cx.config),
+            )),
+            _ => None,
+        })
 }
 
 /// Sources that one finding covers. Never empty.
@@ -104,7 +132,10 @@ pub(super) fn grouped<'a>(
     let (mut groups, mut positions) = (Vec::new(), HashMap::default());
     for found in sources {
         let position = *positions.entry(key(&found)).or_insert_with_key(|key| {
-            groups.push(Group { key: key.clone(), members: Vec::new() });
+            groups.push(Group {
+                key: key.clone(),
+                members: Vec::new(),
+            });
             groups.len() - 1
         });
         groups[position].members.push(found);
@@ -124,23 +155,39 @@ impl<'a> Group<'a> {
     /// "SQL Server source sql01 / shop".
     pub fn names(&self) -> String {
         let source = self.first().source;
-        let start = format!("{} source{}", source.connector_name(), if self.is_plural() { "s" } else { "" });
+        let start = format!(
+            "{} source{}",
+            source.connector_name(),
+            if self.is_plural() { "s" } else { "" }
+        );
         if source.location.to_string().is_empty() {
             return start;
         }
-        format!("{start} {}", list(self.members.iter().map(|found| found.source.name()), 3))
+        format!(
+            "{start} {}",
+            list(self.members.iter().map(|found| found.source.name()), 3)
+        )
     }
 
     pub fn tables(&self) -> Vec<TableId> {
-        let mut tables: Vec<TableId> =
-            self.members.iter().flat_map(|found| &found.source.tables).copied().collect();
-        tables.order();
+        let mut tables: Vec<TableId> = self
+            .members
+            .iter()
+            .flat_map(|found| &found.source.tables)
+            .copied()
+            .collect();
+        tables.sort();
         tables.dedup();
         tables
     }
 
     pub fn table_names(&self, cx: &Context) -> String {
-        list(self.tables().into_iter().map(|table| &cx.workspace[table].name), 3)
+        list(
+            self.tables()
+                .into_iter()
+                .map(|table| &cx.workspace[table].name),
+            3,
+        )
     }
 
     /// What happens if the service cannot reach these sources.
@@ -152,10 +199,17 @@ impl<'a> Group<'a> {
         }
     }
 
-    pub fn report<'f>(&self, cx: &Context, out: &'f mut Findings, message: String) -> &'f mut Finding {
+    pub fn report<'f>(
+        &self,
+        cx: &Context,
+        out: &'f mut Findings,
+        message: String,
+    ) -> &'f mut Finding {
         let tables = self.tables();
         let finding = out.add(self.first().id, message).key(&self.key);
-        finding.also(self.members[1..].iter().map(|found| found.id)).also(tables.iter().copied());
+        finding
+            .also(self.members[1..].iter().map(|found| found.id))
+            .also(tables.iter().copied());
         let mut calls = self.members.iter().flat_map(Used::calls);
         if let Some(site) = self.first().calls().find_map(|call| call.site) {
             finding.at(site.query, site.span);
@@ -170,7 +224,10 @@ impl<'a> Group<'a> {
 /// "step "Source" of Sales".
 pub(super) fn place_of(cx: &Context, call: &SourceCall) -> String {
     let query = cx.label(call.query);
-    call.step.as_ref().map_or_else(|| format!("query {query}"), |step| format!("step \"{step}\" of {query}"))
+    call.step.as_ref().map_or_else(
+        || format!("query {query}"),
+        |step| format!("step \"{step}\" of {query}"),
+    )
 }
 
 pub(super) fn report_call<'f>(
@@ -203,10 +260,9 @@ pub(super) fn report_query<'f>(
     let tables: Vec<TableId> = match query.table() {
         Some(table) => vec![table],
         None => {
-            let users = cx
-                .lineage
-                .graph
-                .downstream([query.into()], |edge| edge.kind == EdgeKind::Query && edge.certain);
+            let users = cx.lineage.graph.downstream([query.into()], |edge| {
+                edge.kind == EdgeKind::Query && edge.certain
+            });
             users.into_iter().filter_map(Object::table).collect()
         }
     };
@@ -215,7 +271,10 @@ pub(super) fn report_query<'f>(
 
 /// Whether readers' visuals query the table's source.
 pub(super) fn is_direct(cx: &Context, table: TableId) -> bool {
-    cx.workspace[table].partitions.iter().any(|partition| partition.mode != StorageMode::Import)
+    cx.workspace[table]
+        .partitions
+        .iter()
+        .any(|partition| partition.mode != StorageMode::Import)
 }
 
 /// A fault that only a refresh would meet is advice if none is planned, and uncertain if the tables are left out of it.
@@ -229,26 +288,48 @@ pub(super) fn unless_no_refresh<'f>(
         false if cx.workspace[table].excluded_from_refresh => Severity::Warning,
         _ => Severity::Error,
     };
-    finding.at_most(tables.into_iter().map(ceiling).max().unwrap_or(Severity::Error))
+    finding.at_most(
+        tables
+            .into_iter()
+            .map(ceiling)
+            .max()
+            .unwrap_or(Severity::Error),
+    )
 }
 
 /// Names the gateway question if the profile leaves it open.
 pub(super) fn unless_gateway<'f>(cx: &Context, finding: &'f mut Finding) -> &'f mut Finding {
-    if cx.config.profile.gateway.is_none() { finding.asks(Question::Gateway) } else { finding }
+    if cx.config.profile.gateway.is_none() {
+        finding.asks(Question::Gateway)
+    } else {
+        finding
+    }
 }
 
 /// The gravest finding that a route can support.
 pub(super) fn ceiling(route: &Route) -> Severity {
-    if route.verified && route.gateway == Gateway::Required { Severity::Error } else { Severity::Warning }
+    if route.verified && route.gateway == Gateway::Required {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
 }
 
 /// For a check that also judges live connections, and so cannot declare that it needs a model.
 pub(super) fn note_unread(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    let hides_sources = |gap: &Gap| matches!(gap.scope, GapScope::Input | GapScope::Model | GapScope::Query);
+    let hides_sources = |gap: &Gap| {
+        matches!(
+            gap.scope,
+            GapScope::Input | GapScope::Model | GapScope::Query
+        )
+    };
     if ws.gaps.iter().chain(&cx.lineage.gaps).any(hides_sources) {
         out.not_checked("Checked in part: some queries could not be read.");
-    } else if ws.reports().any(|(report, _)| ws.model_of(report).is_none()) {
+    } else if ws
+        .reports()
+        .any(|(report, _)| ws.model_of(report).is_none())
+    {
         out.not_checked("Checked in part: the model of a report is not open.");
     }
 }

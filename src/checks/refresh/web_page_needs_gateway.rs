@@ -16,7 +16,12 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    if cx.config.profile.gateway.is_some_and(|gateway| gateway != GatewayKind::None) {
+    if cx
+        .config
+        .profile
+        .gateway
+        .is_some_and(|gateway| gateway != GatewayKind::None)
+    {
         return;
     }
     for (query, tree) in used::queries(cx) {
@@ -24,8 +29,10 @@ fn run(cx: &Context, out: &mut Findings) {
         if let Some((node, name)) =
             names.find(|(_, name)| matches!(*name, "Web.Page" | "Web.BrowserContents"))
         {
-            let message =
-                format!("Query {} calls {name}, which refreshes only through a gateway.", cx.label(query.id));
+            let message = format!(
+                "Query {} calls {name}, which refreshes only through a gateway.",
+                cx.label(query.id)
+            );
             used::unless_gateway(cx, used::report_query(cx, out, query.id, message))
                 .at(query.id, tree.span(node));
         }
@@ -41,8 +48,11 @@ mod tests {
     fn a_browser_needs_a_gateway_but_a_download_does_not() {
         let page = loading(r#"Web.Page(Web.Contents("https://example.com")){0}[Data]"#);
         page.assert_fires(&CHECK, Severity::Warning, "Web.Page");
-        page.clone().profile("gateway = 'none'").assert_fires(&CHECK, Severity::Error, "Web.Page");
+        page.clone()
+            .profile("gateway = 'none'")
+            .assert_fires(&CHECK, Severity::Error, "Web.Page");
         page.profile("gateway = 'personal'").assert_silent(&CHECK);
-        loading(r#"Html.Table(Web.Contents("https://example.com"), {{"a", "td"}})"#).assert_silent(&CHECK);
+        loading(r#"Html.Table(Web.Contents("https://example.com"), {{"a", "td"}})"#)
+            .assert_silent(&CHECK);
     }
 }

@@ -20,7 +20,11 @@ fn run(cx: &Context, out: &mut Findings) {
         let unnamed = places::find(cx, report, |id, visual| {
             let page = &cx.workspace[id.page];
             let is_seen = !visual.hidden && (!page.hidden || page.kind == PageKind::Drillthrough);
-            is_seen && visual.runs_query() && !visual.is_slicer() && !visual.titled && !visual.has_alt_text
+            is_seen
+                && visual.runs_query()
+                && !visual.is_slicer()
+                && !visual.titled
+                && !visual.has_alt_text
         });
         places::report_on(cx, out, &unnamed, |places| {
             format!("There is neither alt text nor a title for {places}.")
@@ -35,16 +39,17 @@ mod tests {
 
     #[test]
     fn a_report_gets_one_finding() {
-        Fixture::new().card("Sales[Net]").card("Sales[Tax]").assert_fires(
-            &CHECK,
-            Severity::Info,
-            "2 visuals",
-        );
+        Fixture::new()
+            .card("Sales[Net]")
+            .card("Sales[Tax]")
+            .assert_fires(&CHECK, Severity::Info, "2 visuals");
     }
 
     #[test]
     fn a_title_is_enough_and_decoration_needs_nothing() {
-        let file = Fixture::new().card("Sales[Net]").edit_visual(|visual| visual.titled = true);
+        let file = Fixture::new()
+            .card("Sales[Net]")
+            .edit_visual(|visual| visual.titled = true);
         file.card("Sales[Tax]")
             .edit_visual(|visual| visual.has_alt_text = true)
             .visual("shape", &[])

@@ -9,13 +9,17 @@ pub(super) const CHECK: Check = Check {
     finds: "A Map or Filled map visual, both of which use Bing Maps.",
     why: "Microsoft has announced that they will be withdrawn, but has given no date.",
     fix: "Convert it to an Azure map, if Azure Maps is available in your region.",
-    sources: &["https://learn.microsoft.com/power-bi/visuals/power-bi-visualization-filled-maps-choropleths"],
+    sources: &[
+        "https://learn.microsoft.com/power-bi/visuals/power-bi-visualization-filled-maps-choropleths",
+    ],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     for (report, _) in cx.workspace.reports() {
-        let maps = places::find(cx, report, |_, visual| matches!(&*visual.visual_type, "map" | "filledMap"));
+        let maps = places::find(cx, report, |_, visual| {
+            matches!(&*visual.visual_type, "map" | "filledMap")
+        });
         places::report_on(cx, out, &maps, |places| {
             format!("Bing Maps, which is deprecated, draws {places}.")
         });
@@ -29,8 +33,12 @@ mod tests {
 
     #[test]
     fn only_the_two_bing_visuals_count() {
-        let file = Fixture::new().visual("azureMap", &[]).visual("shapeMap", &[]);
+        let file = Fixture::new()
+            .visual("azureMap", &[])
+            .visual("shapeMap", &[]);
         file.assert_silent(&CHECK);
-        file.visual("map", &[]).visual("filledMap", &[]).assert_fires(&CHECK, Severity::Info, "2 visuals");
+        file.visual("map", &[])
+            .visual("filledMap", &[])
+            .assert_fires(&CHECK, Severity::Info, "2 visuals");
     }
 }

@@ -49,7 +49,10 @@ mod tests {
 
     fn registered(source: CustomVisualSource) -> Fixture {
         Fixture::new().edit_report(|report| {
-            report.custom_visuals.push(CustomVisual { name: "Gantt1234567890".into(), source })
+            report.custom_visuals.push(CustomVisual {
+                name: "Gantt1234567890".into(),
+                source,
+            })
         })
     }
 
@@ -57,17 +60,18 @@ mod tests {
     fn the_policy_decides_the_severity() {
         let file = registered(CustomVisualSource::AppSource).visual("Gantt1234567890", &[]);
         file.assert_fires(&CHECK, Severity::Info, "\"Gantt\"");
-        file.clone().profile("custom-visuals = 'certified-only'").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "certified",
-        );
-        file.profile("custom-visuals = 'banned'").assert_fires(&CHECK, Severity::Error, "blocks");
+        file.clone()
+            .profile("custom-visuals = 'certified-only'")
+            .assert_fires(&CHECK, Severity::Warning, "certified");
+        file.profile("custom-visuals = 'banned'")
+            .assert_fires(&CHECK, Severity::Error, "blocks");
     }
 
     #[test]
     fn one_that_is_unused_or_from_the_store_is_exempt() {
         registered(CustomVisualSource::File).assert_silent(&CHECK);
-        registered(CustomVisualSource::Organization).visual("Gantt1234567890", &[]).assert_silent(&CHECK);
+        registered(CustomVisualSource::Organization)
+            .visual("Gantt1234567890", &[])
+            .assert_silent(&CHECK);
     }
 }

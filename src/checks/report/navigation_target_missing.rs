@@ -1,5 +1,4 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::order::Order;
 use std::collections::BTreeMap;
 
 use super::places;
@@ -22,12 +21,17 @@ fn run(cx: &Context, out: &mut Findings) {
     let mut by_target: BTreeMap<_, Vec<VisualId>> = BTreeMap::new();
     for &(id, position) in &cx.lineage.fields.dead_links {
         let link = &cx.workspace[id].links[position];
-        if link.kind != LinkKind::Drillthrough || !cx.workspace[id.page.report].drills_to_other_reports {
-            by_target.entry((id.page.report, link.kind, link.target.as_deref())).or_default().push(id);
+        if link.kind != LinkKind::Drillthrough
+            || !cx.workspace[id.page.report].drills_to_other_reports
+        {
+            by_target
+                .entry((id.page.report, link.kind, link.target.as_deref()))
+                .or_default()
+                .push(id);
         }
     }
     let mut groups: Vec<_> = by_target.into_iter().collect();
-    groups.order_by_key(|(_, visuals)| visuals[0]);
+    groups.sort_by_key(|(_, visuals)| visuals[0]);
     for ((_, kind, target), visuals) in groups {
         let what = match kind {
             LinkKind::Bookmark => "bookmark",
@@ -36,9 +40,13 @@ fn run(cx: &Context, out: &mut Findings) {
             LinkKind::Drillthrough => "drillthrough page",
             _ => "page",
         };
-        let message =
-            format!("A {what} that no longer exists is the target of {}.", places::visuals(cx, &visuals));
-        out.add_general(message).also(visuals).key(target.unwrap_or_default());
+        let message = format!(
+            "A {what} that no longer exists is the target of {}.",
+            places::visuals(cx, &visuals)
+        );
+        out.add_general(message)
+            .also(visuals)
+            .key(target.unwrap_or_default());
     }
 }
 
@@ -49,14 +57,21 @@ mod tests {
     use crate::model::Link;
 
     fn button(file: Fixture, kind: LinkKind, target: Option<&str>) -> Fixture {
-        let link = Link { kind, target: target.map(Into::into) };
-        file.visual("actionButton", &[]).edit_visual(|visual| visual.links.push(link))
+        let link = Link {
+            kind,
+            target: target.map(Into::into),
+        };
+        file.visual("actionButton", &[])
+            .edit_visual(|visual| visual.links.push(link))
     }
 
     #[test]
     fn one_deleted_target_is_one_finding() {
-        let file =
-            button(button(Fixture::new(), LinkKind::Bookmark, Some("old")), LinkKind::Bookmark, Some("old"));
+        let file = button(
+            button(Fixture::new(), LinkKind::Bookmark, Some("old")),
+            LinkKind::Bookmark,
+            Some("old"),
+        );
         file.assert_fires(
             &CHECK,
             Severity::Warning,
@@ -69,7 +84,10 @@ mod tests {
         button(Fixture::new(), LinkKind::Page, Some("main")).assert_silent(&CHECK);
         button(Fixture::new(), LinkKind::Page, None).assert_silent(&CHECK);
         let file = button(Fixture::new(), LinkKind::Drillthrough, Some("far"));
-        file.clone().edit_report(|report| report.partial = true).assert_silent(&CHECK);
-        file.edit_report(|report| report.drills_to_other_reports = true).assert_silent(&CHECK);
+        file.clone()
+            .edit_report(|report| report.partial = true)
+            .assert_silent(&CHECK);
+        file.edit_report(|report| report.drills_to_other_reports = true)
+            .assert_silent(&CHECK);
     }
 }

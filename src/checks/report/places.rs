@@ -10,7 +10,11 @@ use crate::text::count;
 /// if others are open.
 pub(in crate::checks) fn pages(cx: &Context, ids: &[PageId]) -> String {
     let hidden = |id: &PageId| cx.workspace[*id].hidden;
-    let noun = if ids.iter().all(hidden) { "hidden page" } else { "page" };
+    let noun = if ids.iter().all(hidden) {
+        "hidden page"
+    } else {
+        "page"
+    };
     let named = |id: &PageId| format!("\"{}\"", cx.workspace[*id].display_name);
     let pages = match ids {
         [only] => format!("{noun} {}", named(only)),
@@ -32,8 +36,15 @@ pub(in crate::checks) fn visuals(cx: &Context, ids: &[VisualId]) -> String {
     let on = pages(cx, &on);
     match ids {
         [only] => {
-            let hidden = if cx.workspace[*only].hidden { "hidden " } else { "" };
-            format!("the {hidden}visual \"{}\" on {on}", cx.lineage.graph.node(*only).name)
+            let hidden = if cx.workspace[*only].hidden {
+                "hidden "
+            } else {
+                ""
+            };
+            format!(
+                "the {hidden}visual \"{}\" on {on}",
+                cx.lineage.graph.node(*only).name
+            )
         }
         _ => format!("{} on {on}", count(ids.len(), "visual")),
     }
@@ -45,7 +56,11 @@ pub(super) fn find(
     report: ReportId,
     wanted: impl Fn(VisualId, &Visual) -> bool,
 ) -> Vec<VisualId> {
-    cx.workspace.report_visuals(report).filter(|(id, visual)| wanted(*id, visual)).map(|(id, _)| id).collect()
+    cx.workspace
+        .report_visuals(report)
+        .filter(|(id, visual)| wanted(*id, visual))
+        .map(|(id, _)| id)
+        .collect()
 }
 
 /// One finding for some visuals of a report, if there are any. `message` is given their places.
@@ -56,7 +71,10 @@ pub(super) fn report_on<'a>(
     message: impl FnOnce(String) -> String,
 ) -> Option<&'a mut Finding> {
     let report = ids.first()?.page.report;
-    Some(out.add(report, message(visuals(cx, ids))).also(ids.iter().copied()))
+    Some(
+        out.add(report, message(visuals(cx, ids)))
+            .also(ids.iter().copied()),
+    )
 }
 
 /// Each registered custom visual, with the visuals that use it.
@@ -65,10 +83,16 @@ pub(super) fn custom_visuals<'a>(
     report: ReportId,
 ) -> Vec<(&'a CustomVisual, Vec<VisualId>)> {
     let registered = &cx.workspace[report].custom_visuals;
-    let mut uses: HashMap<&str, Vec<VisualId>> =
-        registered.iter().map(|custom| (&*custom.name, Vec::new())).collect();
+    let mut uses: HashMap<&str, Vec<VisualId>> = registered
+        .iter()
+        .map(|custom| (&*custom.name, Vec::new()))
+        .collect();
     for (id, visual) in cx.workspace.report_visuals(report) {
-        uses.entry(&visual.visual_type).and_modify(|uses| uses.push(id));
+        uses.entry(&visual.visual_type)
+            .and_modify(|uses| uses.push(id));
     }
-    registered.iter().map(|custom| (custom, uses.remove(&*custom.name).unwrap_or_default())).collect()
+    registered
+        .iter()
+        .map(|custom| (custom, uses.remove(&*custom.name).unwrap_or_default()))
+        .collect()
 }

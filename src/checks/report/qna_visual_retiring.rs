@@ -19,13 +19,16 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (report, _) in cx.workspace.reports() {
         let found = places::find(cx, report, |_, visual| {
-            visual.visual_type == "qnaVisual" || visual.links.iter().any(|link| link.kind == LinkKind::Qna)
+            visual.visual_type == "qnaVisual"
+                || visual.links.iter().any(|link| link.kind == LinkKind::Qna)
         });
         let ended = &FACTS.qna_ended;
         let (month, edition) = (ended.value.month_and_year(), &ended.edition);
-        let message =
-            |places| format!("Q&A is behind {places}. From {month} it no longer works (source: {edition}).");
-        if let Some(finding) = places::report_on(cx, out, &found, message).filter(|_| cx.today >= ended.value)
+        let message = |places| {
+            format!("Q&A is behind {places}. From {month} it no longer works (source: {edition}).")
+        };
+        if let Some(finding) =
+            places::report_on(cx, out, &found, message).filter(|_| cx.today >= ended.value)
         {
             finding.severity(Severity::Error);
         }
@@ -41,8 +44,11 @@ mod tests {
     #[test]
     fn it_becomes_an_error_when_qna_has_ended() {
         let file = Fixture::new().visual("qnaVisual", &[]);
-        file.clone().today("2027-02-28").assert_fires(&CHECK, Severity::Warning, "March 2027");
-        file.today("2027-03-01").assert_fires(&CHECK, Severity::Error, "\"V1\" on page \"Main\"");
+        file.clone()
+            .today("2027-02-28")
+            .assert_fires(&CHECK, Severity::Warning, "March 2027");
+        file.today("2027-03-01")
+            .assert_fires(&CHECK, Severity::Error, "\"V1\" on page \"Main\"");
     }
 
     #[test]
@@ -51,8 +57,12 @@ mod tests {
             .visual("actionButton", &[])
             .edit_model(|model| model.cultures.push("en-US".into()));
         file.assert_silent(&CHECK);
-        let opens_qna =
-            file.edit_visual(|visual| visual.links.push(Link { kind: LinkKind::Qna, target: None }));
+        let opens_qna = file.edit_visual(|visual| {
+            visual.links.push(Link {
+                kind: LinkKind::Qna,
+                target: None,
+            })
+        });
         opens_qna.assert_fires(&CHECK, Severity::Warning, "V1");
     }
 }

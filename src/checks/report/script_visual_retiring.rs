@@ -25,16 +25,23 @@ fn run(cx: &Context, out: &mut Findings) {
         let found = places::find(cx, report, |_, visual| visual.is_scripted());
         let embeds = cx.config.profile.audience == Some(Audience::Customers);
         let (ended, what) = if embeds {
-            (&FACTS.embedded_script_visuals_ended, "Embedded for customers, such visuals are blank")
+            (
+                &FACTS.embedded_script_visuals_ended,
+                "Embedded for customers, such visuals are blank",
+            )
         } else {
-            (&FACTS.script_visuals_ended, "Such visuals are expected not to work")
+            (
+                &FACTS.script_visuals_ended,
+                "Such visuals are expected not to work",
+            )
         };
         let (month, edition) = (ended.value.month_and_year(), &ended.edition);
-        let message =
-            |places| format!("R or Python draws {places}. {what} from {month} (source: {edition}).");
+        let message = |places| {
+            format!("R or Python draws {places}. {what} from {month} (source: {edition}).")
+        };
         // The date for everyone else is second-hand, so it never makes an error.
-        if let Some(finding) =
-            places::report_on(cx, out, &found, message).filter(|_| embeds && cx.today >= ended.value)
+        if let Some(finding) = places::report_on(cx, out, &found, message)
+            .filter(|_| embeds && cx.today >= ended.value)
         {
             finding.severity(Severity::Error);
         }
@@ -48,13 +55,19 @@ mod tests {
 
     #[test]
     fn only_embedding_makes_it_an_error() {
-        let file = Fixture::new().visual("pythonVisual", &[]).today("2028-01-01");
+        let file = Fixture::new()
+            .visual("pythonVisual", &[])
+            .today("2028-01-01");
         file.assert_fires(&CHECK, Severity::Warning, "June 2027");
-        file.profile("audience = 'customers'").assert_fires(&CHECK, Severity::Error, "May 2026");
+        file.profile("audience = 'customers'")
+            .assert_fires(&CHECK, Severity::Error, "May 2026");
     }
 
     #[test]
     fn a_script_in_a_query_is_not_affected() {
-        Fixture::new().query("Sales", r#"Python.Execute("x = 1")"#).visual("card", &[]).assert_silent(&CHECK);
+        Fixture::new()
+            .query("Sales", r#"Python.Execute("x = 1")"#)
+            .visual("card", &[])
+            .assert_silent(&CHECK);
     }
 }

@@ -18,19 +18,33 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx.workspace.reports().filter(|(_, report)| report.pages.len() > 1) {
-        let links = cx.workspace.report_visuals(id).flat_map(|(_, visual)| &visual.links);
-        let targets =
-            links.filter(|link| link.kind == LinkKind::Page).filter_map(|link| link.target.as_ref());
+    for (id, report) in cx
+        .workspace
+        .reports()
+        .filter(|(_, report)| report.pages.len() > 1)
+    {
+        let links = cx
+            .workspace
+            .report_visuals(id)
+            .flat_map(|(_, visual)| &visual.links);
+        let targets = links
+            .filter(|link| link.kind == LinkKind::Page)
+            .filter_map(|link| link.target.as_ref());
         let opened: HashSet<&String> = targets.chain([&report.opening_page]).collect();
-        for (kind, noun) in [(PageKind::Tooltip, "tooltip"), (PageKind::Drillthrough, "drillthrough")] {
+        for (kind, noun) in [
+            (PageKind::Tooltip, "tooltip"),
+            (PageKind::Drillthrough, "drillthrough"),
+        ] {
             let pages = cx.workspace.pages(id).filter(|(_, page)| {
                 page.kind == kind
                     && !page.hidden
                     && (kind == PageKind::Tooltip || !opened.contains(&page.name))
             });
             let pages: Vec<_> = pages.map(|(page, _)| page).collect();
-            let names = list(pages.iter().map(|page| format!("\"{}\"", cx.label(*page))), 4);
+            let names = list(
+                pages.iter().map(|page| format!("\"{}\"", cx.label(*page))),
+                4,
+            );
             let message = match pages.len() {
                 0 => continue,
                 1 => format!("The {noun} page {names} is not hidden."),
@@ -47,13 +61,21 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn with_page(kind: PageKind) -> Fixture {
-        Fixture::new().page("Detail").edit_page(|page| page.kind = kind)
+        Fixture::new()
+            .page("Detail")
+            .edit_page(|page| page.kind = kind)
     }
 
     #[test]
     fn a_tooltip_page_should_be_hidden() {
-        with_page(PageKind::Tooltip).assert_fires(&CHECK, Severity::Info, "tooltip page \"Detail\"");
-        with_page(PageKind::Tooltip).edit_page(|page| page.hidden = true).assert_silent(&CHECK);
+        with_page(PageKind::Tooltip).assert_fires(
+            &CHECK,
+            Severity::Info,
+            "tooltip page \"Detail\"",
+        );
+        with_page(PageKind::Tooltip)
+            .edit_page(|page| page.hidden = true)
+            .assert_silent(&CHECK);
     }
 
     #[test]

@@ -2,7 +2,6 @@ use super::places;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
 use crate::model::{Visual, VisualId};
-use crate::order::Order;
 use crate::service::facts::FACTS;
 use crate::text::count;
 
@@ -21,7 +20,14 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// How the types start, in lower case, of the visuals that are never exported.
-const NEVER: &[&str] = &["esrivisual", "flowvisual_", "powerapps_", "rdlvisual", "visio_", "visiovisual"];
+const NEVER: &[&str] = &[
+    "esrivisual",
+    "flowvisual_",
+    "powerapps_",
+    "rdlvisual",
+    "visio_",
+    "visiovisual",
+];
 
 fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Exports, cx.config.profile.exports) != Some(true) {
@@ -29,29 +35,38 @@ fn run(cx: &Context, out: &mut Findings) {
     }
     let is_shown = |id: VisualId| !cx.workspace[id].hidden && !cx.workspace[id.page].hidden;
     for (id, report) in cx.workspace.reports() {
-        let never = places::find(cx, id, |id, visual| is_shown(id) && is_never_exported(visual));
+        let never = places::find(cx, id, |id, visual| {
+            is_shown(id) && is_never_exported(visual)
+        });
         places::report_on(cx, out, &never, |places| {
             format!("Exports and subscriptions cannot draw {places}.")
         });
 
-        let mut custom: Vec<_> =
-            places::custom_visuals(cx, id).into_iter().flat_map(|(_, uses)| uses).collect();
+        let mut custom: Vec<_> = places::custom_visuals(cx, id)
+            .into_iter()
+            .flat_map(|(_, uses)| uses)
+            .collect();
         custom.retain(|id| is_shown(*id) && !is_never_exported(&cx.workspace[*id]));
-        custom.order();
-        let message = |places| format!("Custom visuals are exported only if certified. Check {places}.");
+        custom.sort();
+        let message =
+            |places| format!("Custom visuals are exported only if certified. Check {places}.");
         if let Some(finding) = places::report_on(cx, out, &custom, message) {
             finding.severity(Severity::Info).key("custom");
         }
 
-        let (pages, most) =
-            (report.pages.iter().filter(|page| !page.hidden).count(), FACTS.export_pages.value);
+        let (pages, most) = (
+            report.pages.iter().filter(|page| !page.hidden).count(),
+            FACTS.export_pages.value,
+        );
         if pages as u64 > most {
             let message = format!(
                 "{} shows {}, and an export holds {most} at most.",
                 report.name,
                 count(pages, "page")
             );
-            out.add(id, message).key("pages").fix("Split the report, or hide the pages that need no export.");
+            out.add(id, message)
+                .key("pages")
+                .fix("Split the report, or hide the pages that need no export.");
         }
     }
 }
@@ -73,15 +88,27 @@ mod tests {
 
     #[test]
     fn some_visuals_are_never_exported() {
-        exported().visual("esriVisual", &[]).assert_fires(&CHECK, Severity::Warning, "cannot draw");
-        exported().visual("esriVisual", &[]).edit_visual(|visual| visual.hidden = true).assert_silent(&CHECK);
-        Fixture::new().visual("esriVisual", &[]).assert_silent(&CHECK);
+        exported()
+            .visual("esriVisual", &[])
+            .assert_fires(&CHECK, Severity::Warning, "cannot draw");
+        exported()
+            .visual("esriVisual", &[])
+            .edit_visual(|visual| visual.hidden = true)
+            .assert_silent(&CHECK);
+        Fixture::new()
+            .visual("esriVisual", &[])
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn a_custom_visual_may_be_certified() {
-        let custom = CustomVisual { name: "Gantt".into(), ..CustomVisual::default() };
-        let file = exported().visual("Gantt", &[]).edit_report(|report| report.custom_visuals.push(custom));
+        let custom = CustomVisual {
+            name: "Gantt".into(),
+            ..CustomVisual::default()
+        };
+        let file = exported()
+            .visual("Gantt", &[])
+            .edit_report(|report| report.custom_visuals.push(custom));
         file.assert_fires(&CHECK, Severity::Info, "certified");
     }
 
@@ -89,6 +116,8 @@ mod tests {
     fn an_export_holds_fifty_pages() {
         let fifty = (1..50).fold(exported(), |file, number| file.page(&number.to_string()));
         fifty.assert_silent(&CHECK);
-        fifty.page("Last").assert_fires(&CHECK, Severity::Warning, "51 pages");
+        fifty
+            .page("Last")
+            .assert_fires(&CHECK, Severity::Warning, "51 pages");
     }
 }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::secured;
 use crate::lineage::EdgeKind;
-use crate::model::*;
+use crate::model::Object;
 use crate::publish::roles::RoleReach;
 use crate::text::{count, list};
 
@@ -24,10 +24,17 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for reach in secured::models(cx).flat_map(|(_, roles)| roles).filter(RoleReach::hides_objects) {
+    for reach in secured::models(cx)
+        .flat_map(|(_, roles)| roles)
+        .filter(RoleReach::hides_objects)
+    {
         let mut by_page: BTreeMap<Object, (Vec<Object>, BTreeSet<Object>)> = BTreeMap::new();
         for (user, hidden) in broken(cx, &reach) {
-            let page = if let Object::Visual(visual) = user { visual.page.into() } else { user };
+            let page = if let Object::Visual(visual) = user {
+                visual.page.into()
+            } else {
+                user
+            };
             let (users, causes) = by_page.entry(page).or_default();
             users.push(user);
             causes.insert(hidden);
@@ -39,13 +46,20 @@ fn run(cx: &Context, out: &mut Findings) {
                 count(users.len(), "visual")
             };
             let role = cx.label(reach.role);
-            let place = if matches!(page, Object::Page(_)) { "On page" } else { "In the report" };
+            let place = if matches!(page, Object::Page(_)) {
+                "On page"
+            } else {
+                "In the report"
+            };
             let message = format!(
                 "{place} {}, {what} will fail for members of the role {role}, which hides {}.",
                 cx.label(page),
                 list(causes.iter().map(|cause| cx.label(*cause)), 3)
             );
-            out.add(page, message).key(role).also(users).also([reach.role]);
+            out.add(page, message)
+                .key(role)
+                .also(users)
+                .also([reach.role]);
         }
     }
 }
@@ -56,7 +70,12 @@ fn broken(cx: &Context, reach: &RoleReach) -> BTreeMap<Object, Object> {
     let graph = &cx.lineage.graph;
     let mut open: Vec<(Object, Object)> = Vec::new();
     for (table, found) in reach.tables() {
-        open.extend(found.hidden_columns.iter().map(|column| ((*column).into(), (*column).into())));
+        open.extend(
+            found
+                .hidden_columns
+                .iter()
+                .map(|column| ((*column).into(), (*column).into())),
+        );
         if found.hidden {
             let parts = graph.children(table).iter().copied().chain([table.into()]);
             open.extend(parts.map(|part| (part, table.into())));
@@ -67,7 +86,10 @@ fn broken(cx: &Context, reach: &RoleReach) -> BTreeMap<Object, Object> {
     while let Some((object, hidden)) = open.pop() {
         for (user, edge) in graph.users(object).filter(|(_, edge)| edge.certain) {
             match (user, edge.kind) {
-                (Object::Measure(_) | Object::ReportMeasure(_) | Object::Function(_), EdgeKind::Dax)
+                (
+                    Object::Measure(_) | Object::ReportMeasure(_) | Object::Function(_),
+                    EdgeKind::Dax,
+                )
                 | (Object::Hierarchy(_), EdgeKind::Level) => {
                     open.extend(seen.insert(user).then_some((user, hidden)))
                 }
@@ -88,8 +110,15 @@ mod tests {
     #[test]
     fn visuals_are_grouped_by_page_and_reached_through_measures() {
         let hidden = secured::sales().edit_role("Staff", secured::hiding("Sales[Amount]"));
-        let report = hidden.card("Sales[Total]").card("Region[Name]").card("Sales[Amount]");
-        report.assert_fires(&CHECK, Severity::Warning, "2 visuals will fail for members of the role Staff");
+        let report = hidden
+            .card("Sales[Total]")
+            .card("Region[Name]")
+            .card("Sales[Amount]");
+        report.assert_fires(
+            &CHECK,
+            Severity::Warning,
+            "2 visuals will fail for members of the role Staff",
+        );
     }
 
     #[test]

@@ -45,12 +45,12 @@ mod tests {
     #[test]
     fn contributors_bypass_it_and_viewers_do_not() {
         let secured = || secured::sales().role("North", "Region", r#"Region[Name] = "North""#);
-        secured().profile("audience-role = 'contributor'").assert_fires(
-            &CHECK,
-            Severity::Error,
-            "Contributor",
-        );
-        secured().profile("audience-role = 'viewer'").assert_silent(&CHECK);
+        secured()
+            .profile("audience-role = 'contributor'")
+            .assert_fires(&CHECK, Severity::Error, "Contributor");
+        secured()
+            .profile("audience-role = 'viewer'")
+            .assert_silent(&CHECK);
         secured().assert_silent(&CHECK);
     }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 
 use super::secured;
 use crate::lineage::dax::{DaxReference, Formula};
-use crate::model::*;
+use crate::model::{DaxPart, Object, TableId};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::exposure::holds_data;
 use crate::publish::roles::{RoleReach, TableAccess};
@@ -26,14 +26,20 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (model, roles) in secured::models(cx) {
-        for (table, _) in cx.workspace.tables(model).filter(|(_, table)| table.is_calculated()) {
+        for (table, _) in cx
+            .workspace
+            .tables(model)
+            .filter(|(_, table)| table.is_calculated())
+        {
             let (mut escaped, mut sources) = (Vec::new(), BTreeSet::new());
             for reach in &roles {
                 let restricted = restricted_sources(cx, reach, table);
                 escaped.extend((!restricted.is_empty()).then_some(reach.role));
                 sources.extend(restricted);
             }
-            let Some(formula) = definition(cx, table).filter(|_| !escaped.is_empty()) else { continue };
+            let Some(formula) = definition(cx, table).filter(|_| !escaped.is_empty()) else {
+                continue;
+            };
             let (severity, holds) = if only_aggregates(cx, formula, &sources) {
                 (Severity::Info, "totals over all rows")
             } else if is_plain_dimension(cx, table) {
@@ -47,32 +53,50 @@ fn run(cx: &Context, out: &mut Findings) {
                 list(sources.iter().map(|source| cx.label(*source)), 4),
                 secured::the_roles(cx, &escaped)
             );
-            out.add(table, message).severity(severity).at(formula.site, formula.root().span()).also(escaped);
+            out.add(table, message)
+                .severity(severity)
+                .at(formula.site, formula.root().span())
+                .also(escaped);
         }
     }
 }
 
 fn definition<'a>(cx: &Context<'a>, table: TableId) -> Option<&'a Formula> {
-    cx.lineage.dax.of(table).iter().find(|formula| matches!(formula.site.part, DaxPart::Partition(_)))
+    cx.lineage
+        .dax
+        .of(table)
+        .iter()
+        .find(|formula| matches!(formula.site.part, DaxPart::Partition(_)))
 }
 
 /// The tables that a role restricts and that an open calculated table reads. Calendars and ranges copy nothing.
 pub(super) fn restricted_sources(cx: &Context, reach: &RoleReach, table: TableId) -> Vec<TableId> {
-    let copies =
-        |formula: &&Formula| formula.calls(&["CALENDAR", "CALENDARAUTO", "GENERATESERIES"]).next().is_none();
+    let copies = |formula: &&Formula| {
+        formula
+            .calls(&["CALENDAR", "CALENDARAUTO", "GENERATESERIES"])
+            .next()
+            .is_none()
+    };
     let is_open = reach[table].access() == TableAccess::Open && holds_data(&cx.workspace[table]);
     let formula = definition(cx, table).filter(|_| is_open).filter(copies);
-    let read = formula.into_iter().flat_map(|formula| secured::tables_read(cx, formula));
-    read.filter(|source| source.model == table.model && reach[*source].access() != TableAccess::Open)
-        .collect()
+    let read = formula
+        .into_iter()
+        .flat_map(|formula| secured::tables_read(cx, formula));
+    read.filter(|source| {
+        source.model == table.model && reach[*source].access() != TableAccess::Open
+    })
+    .collect()
 }
 
 /// Whether each use of the restricted tables is inside an aggregation, or is what a summary groups.
 fn only_aggregates(cx: &Context, formula: &Formula, restricted: &BTreeSet<TableId>) -> bool {
-    let aggregates =
-        |call: Expr| call.is_call(secured::AGGREGATIONS) || call.is_call(&["MIN", "MAX", "MINX", "MAXX"]);
-    let (measures, fields): (Vec<_>, Vec<&DaxReference>) =
-        formula.references.iter().partition(|found| matches!(found.target, Object::Measure(_)));
+    let aggregates = |call: Expr| {
+        call.is_call(secured::AGGREGATIONS) || call.is_call(&["MIN", "MAX", "MINX", "MAXX"])
+    };
+    let (measures, fields): (Vec<_>, Vec<&DaxReference>) = formula
+        .references
+        .iter()
+        .partition(|found| matches!(found.target, Object::Measure(_)));
     let has_totals = !measures.is_empty() || formula.root().descendants().any(aggregates);
     fields
         .into_iter()
@@ -90,7 +114,10 @@ fn only_aggregates(cx: &Context, formula: &Formula, restricted: &BTreeSet<TableI
 /// A list of values on the one side of a relationship. Dimensions are normally open.
 fn is_plain_dimension(cx: &Context, table: TableId) -> bool {
     secured::links(cx, table.model).any(|(_, one)| one == table)
-        && cx.workspace[table].columns.iter().all(|column| Sensitive::of(column).is_none())
+        && cx.workspace[table]
+            .columns
+            .iter()
+            .all(|column| Sensitive::of(column).is_none())
 }
 
 #[cfg(test)]
@@ -99,11 +126,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn copy(dax: &str) -> Fixture {
-        secured::sales().role("North", "Region", "Region[Name] = 1").calculated_table(
-            "Copy",
-            dax,
-            &["Region"],
-        )
+        secured::sales()
+            .role("North", "Region", "Region[Name] = 1")
+            .calculated_table("Copy", dax, &["Region"])
     }
 
     #[test]
@@ -124,7 +149,9 @@ mod tests {
     #[test]
     fn a_calendar_and_a_copy_that_the_role_reaches_are_safe() {
         copy("CALENDAR(MIN(Sales[Amount]), MAX(Sales[Amount]))").assert_silent(&CHECK);
-        copy("Sales").relationship("Copy[Region]", "Region[Name]").assert_silent(&CHECK);
+        copy("Sales")
+            .relationship("Copy[Region]", "Region[Name]")
+            .assert_silent(&CHECK);
     }
 
     #[test]

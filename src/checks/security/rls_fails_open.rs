@@ -19,18 +19,26 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut stranger = Stranger { cx, measures: HashMap::default() };
+    let mut stranger = Stranger {
+        cx,
+        measures: HashMap::default(),
+    };
     for (role, table, formula) in secured::filters(cx) {
         let root = formula.value(formula.root());
-        let branches =
-            root.is_call(&["IF", "IF.EAGER", "SWITCH", "OR"]) || operator(root) == Some(Operator::Or);
-        if branches && formula.tree.error.is_none() && stranger.evaluate(formula, 0) == Value::Decided(true) {
+        let branches = root.is_call(&["IF", "IF.EAGER", "SWITCH", "OR"])
+            || operator(root) == Some(Operator::Or);
+        if branches
+            && formula.tree.error.is_none()
+            && stranger.evaluate(formula, 0) == Value::Decided(true)
+        {
             let message = format!(
                 "In the role {}, a user whom the filter on {} does not recognise sees all its rows.",
                 cx.label(role),
                 cx.label(table)
             );
-            out.add(role, message).key(cx.label(table)).at(formula.site, root.span());
+            out.add(role, message)
+                .key(cx.label(table))
+                .at(formula.site, root.span());
         }
     }
 }
@@ -52,7 +60,11 @@ use Value::{Constant, Decided, Plain, Unknown, Unmatched};
 
 impl Value {
     fn truth(self) -> Option<bool> {
-        if let Constant(truth) | Decided(truth) = self { Some(truth) } else { None }
+        if let Constant(truth) | Decided(truth) = self {
+            Some(truth)
+        } else {
+            None
+        }
     }
 
     fn not(self) -> Self {
@@ -89,7 +101,11 @@ impl Stranger<'_> {
                 (Some(definition), _) => known(definition),
                 (_, Some(measure @ Object::Measure(_))) => self.measure(measure, depth),
                 _ if expr.inner().id != expr.id => known(expr.inner()),
-                _ => combine(formula, expr, &expr.children().map(known).collect::<Vec<_>>()),
+                _ => combine(
+                    formula,
+                    expr,
+                    &expr.children().map(known).collect::<Vec<_>>(),
+                ),
             };
             values.insert(expr.id, value);
         }
@@ -101,8 +117,15 @@ impl Stranger<'_> {
         if let Some(known) = self.measures.get(&owner) {
             return *known;
         }
-        let formula =
-            self.cx.lineage.dax.at(DaxSite { owner, part: DaxPart::Main }).filter(|_| depth < DEEPEST);
+        let formula = self
+            .cx
+            .lineage
+            .dax
+            .at(DaxSite {
+                owner,
+                part: DaxPart::Main,
+            })
+            .filter(|_| depth < DEEPEST);
         let value = formula.map_or(Unknown, |formula| self.evaluate(formula, depth + 1));
         self.measures.insert(owner, value);
         value
@@ -110,7 +133,9 @@ impl Stranger<'_> {
 }
 
 fn operator(expr: Expr) -> Option<Operator> {
-    expr.child(1).filter(|_| expr.syntax() == Syntax::Chain)?.operator()
+    expr.child(1)
+        .filter(|_| expr.syntax() == Syntax::Chain)?
+        .operator()
 }
 
 fn combine(formula: &Formula, expr: Expr, parts: &[Value]) -> Value {
@@ -131,7 +156,11 @@ fn combine(formula: &Formula, expr: Expr, parts: &[Value]) -> Value {
                 .step_by(2)
                 .take(cases.len() / 2)
                 .any(|case| is_nothing(formula, case));
-            if has_blank_case { Unknown } else { otherwise(cases).chosen() }
+            if has_blank_case {
+                Unknown
+            } else {
+                otherwise(cases).chosen()
+            }
         }
         (Some(Operator::Or), _) => any(parts.iter().copied()),
         _ if is(&["OR"]) => any(parts.iter().copied()),
@@ -140,12 +169,23 @@ fn combine(formula: &Formula, expr: Expr, parts: &[Value]) -> Value {
         (_, [part]) if expr.syntax() == Syntax::Not || is(&["NOT"]) => part.not(),
         _ if parts.iter().all(|part| matches!(part, Plain | Constant(_))) => Plain,
         _ if has_fallback || parts.contains(&Unknown) => Unknown,
-        (Some(Operator::Equal | Operator::StrictEqual), [Decided(a), Constant(b)]) => Decided(a == b),
+        (Some(Operator::Equal | Operator::StrictEqual), [Decided(a), Constant(b)]) => {
+            Decided(a == b)
+        }
         (Some(operator), [Unmatched, Plain] | [Plain, Unmatched]) => {
             compare(formula, expr, operator, parts[0] == Unmatched)
         }
         _ if is(&["ISBLANK", "ISEMPTY"]) && parts == [Unmatched] => Decided(true),
-        _ if is(&["CONTAINS", "CONTAINSROW", "CONTAINSSTRING", "PATHCONTAINS", "EXACT"]) => Decided(false),
+        _ if is(&[
+            "CONTAINS",
+            "CONTAINSROW",
+            "CONTAINSSTRING",
+            "PATHCONTAINS",
+            "EXACT",
+        ]) =>
+        {
+            Decided(false)
+        }
         // `FILTER(Users, Users[Mail] = USERNAME())` has no rows.
         _ if parts.contains(&Decided(true)) => Unknown,
         _ => Unmatched,
@@ -169,7 +209,12 @@ fn choose(parts: &[Value]) -> Value {
 }
 
 fn otherwise(cases: &[Value]) -> Value {
-    cases.as_chunks::<2>().1.first().copied().unwrap_or(Constant(false))
+    cases
+        .as_chunks::<2>()
+        .1
+        .first()
+        .copied()
+        .unwrap_or(Constant(false))
 }
 
 fn any(parts: impl Iterator<Item = Value> + Clone) -> Value {
@@ -184,7 +229,9 @@ fn any(parts: impl Iterator<Item = Value> + Clone) -> Value {
 }
 
 fn compare(formula: &Formula, chain: Expr, operator: Operator, user_first: bool) -> Value {
-    let Some(other) = chain.child(usize::from(user_first)) else { return Unknown };
+    let Some(other) = chain.child(usize::from(user_first)) else {
+        return Unknown;
+    };
     match operator {
         Operator::Equal | Operator::StrictEqual => Decided(is_nothing(formula, other)),
         Operator::NotEqual => Decided(!is_nothing(formula, other)),
@@ -207,9 +254,13 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn filter(dax: &str) -> Fixture {
-        let model =
-            secured::sales().table("User", &["Mail", "Team"]).measure("User[Me]", "USERPRINCIPALNAME()");
-        let dax = dax.replace("TEAM", "LOOKUPVALUE(User[Team], User[Mail], USERPRINCIPALNAME())");
+        let model = secured::sales()
+            .table("User", &["Mail", "Team"])
+            .measure("User[Me]", "USERPRINCIPALNAME()");
+        let dax = dax.replace(
+            "TEAM",
+            "LOOKUPVALUE(User[Team], User[Mail], USERPRINCIPALNAME())",
+        );
         model.role("Readers", "Region", &dax)
     }
 

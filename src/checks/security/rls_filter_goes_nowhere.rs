@@ -2,7 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::secured;
-use crate::model::*;
+use crate::model::TableId;
 use crate::publish::roles::RoleReach;
 use crate::text::list;
 
@@ -34,8 +34,13 @@ fn run(cx: &Context, out: &mut Findings) {
                     cx.label(table),
                     list(missed.iter().map(|fact| cx.label(*fact)), 4)
                 );
-                let finding = out.add(reach.role, message).key(cx.label(table)).also([table]).also(missed);
-                if let Some(formula) = reach[table].filter.and_then(|site| cx.lineage.dax.at(site)) {
+                let finding = out
+                    .add(reach.role, message)
+                    .key(cx.label(table))
+                    .also([table])
+                    .also(missed);
+                if let Some(formula) = reach[table].filter.and_then(|site| cx.lineage.dax.at(site))
+                {
                     finding.at(formula.site, formula.root().span());
                 }
             }
@@ -49,12 +54,16 @@ pub(super) fn dead_ends(
     reach: &RoleReach,
     facts: &BTreeSet<TableId>,
 ) -> Vec<(TableId, Vec<TableId>)> {
-    let filters: Vec<_> =
-        reach.filters().filter_map(|(table, site)| Some((table, cx.lineage.dax.at(site)?))).collect();
+    let filters: Vec<_> = reach
+        .filters()
+        .filter_map(|(table, site)| Some((table, cx.lineage.dax.at(site)?)))
+        .collect();
     let looked_up: BTreeSet<TableId> = filters
         .iter()
         .flat_map(|(table, formula)| {
-            secured::tables_read(cx, formula).into_iter().filter(move |read| read != table)
+            secured::tables_read(cx, formula)
+                .into_iter()
+                .filter(move |read| read != table)
         })
         .collect();
     let mut candidates: BTreeSet<TableId> = filters
@@ -71,11 +80,16 @@ pub(super) fn dead_ends(
     let mut found = Vec::new();
     // Tables that are linked to each other lead to the same facts, so one walk serves them all.
     while let Some(&start) = candidates.first() {
-        let (linked, others): (Vec<_>, Vec<_>) =
-            up_to_facts(start, &neighbours, facts).into_iter().partition(|table| facts.contains(table));
+        let (linked, others): (Vec<_>, Vec<_>) = up_to_facts(start, &neighbours, facts)
+            .into_iter()
+            .partition(|table| facts.contains(table));
         let is_missed = !linked.is_empty()
-            && !linked.iter().any(|fact| reach[*fact].limits_rows() || reach[*fact].hidden);
-        let filtered = others.into_iter().filter(|table| candidates.remove(table) && is_missed);
+            && !linked
+                .iter()
+                .any(|fact| reach[*fact].limits_rows() || reach[*fact].hidden);
+        let filtered = others
+            .into_iter()
+            .filter(|table| candidates.remove(table) && is_missed);
         found.extend(filtered.map(|table| (table, linked.clone())));
     }
     found
@@ -99,10 +113,14 @@ fn up_to_facts(
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::model::{Direction, Relationship};
 
     fn users(edit: fn(&mut Relationship)) -> Fixture {
-        let related =
-            secured::sales().table("User", &["Mail"]).relationship_with("User[Region]", "Region[Name]", edit);
+        let related = secured::sales().table("User", &["Mail"]).relationship_with(
+            "User[Region]",
+            "Region[Name]",
+            edit,
+        );
         related.role("Readers", "User", "User[Mail] = USERPRINCIPALNAME()")
     }
 
@@ -119,12 +137,16 @@ mod tests {
     #[test]
     fn an_inactive_relationship_carries_nothing() {
         let inactive = secured::sales().edit_model(|model| model.relationships[0].inactive = true);
-        inactive.role("North", "Region", "Region[Name] = 1").assert_subjects(&CHECK, &["North"]);
+        inactive
+            .role("North", "Region", "Region[Name] = 1")
+            .assert_subjects(&CHECK, &["North"]);
     }
 
     #[test]
     fn a_user_table_may_be_looked_up_or_shut() {
-        users(|_| ()).role("Readers", "Region", "Region[Name] IN VALUES(User[Region])").assert_silent(&CHECK);
+        users(|_| ())
+            .role("Readers", "Region", "Region[Name] IN VALUES(User[Region])")
+            .assert_silent(&CHECK);
         secured::sales()
             .relationship("User[Region]", "Region[Name]")
             .role("R", "User", "FALSE()")

@@ -19,7 +19,11 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.workspace.models().filter(|(_, model)| !model.roles.is_empty()) {
+    for (id, model) in cx
+        .workspace
+        .models()
+        .filter(|(_, model)| !model.roles.is_empty())
+    {
         let roles: Vec<_> = cx.workspace.roles(id).map(|(role, _)| role).collect();
         let message = format!(
             "Viewers of {} see no data until they are members of a role. It has {}.",
@@ -37,7 +41,9 @@ mod tests {
 
     #[test]
     fn all_roles_are_listed_in_one_finding() {
-        let roles = sales().role("North", "Region", "FALSE()").role("South", "Region", "FALSE()");
+        let roles = sales()
+            .role("North", "Region", "FALSE()")
+            .role("South", "Region", "FALSE()");
         roles.assert_fires(&CHECK, Severity::Info, "the roles North and South");
     }
 

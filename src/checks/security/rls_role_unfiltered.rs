@@ -22,12 +22,22 @@ fn run(cx: &Context, out: &mut Findings) {
         let is_deliberate = roles.iter().any(restricts);
         for reach in roles.iter().filter(|reach| !restricts(reach)) {
             // Analysis Services has roles that only administer or refresh.
-            if !matches!(&*cx.workspace[reach.role].model_permission, "administrator" | "refresh" | "none") {
+            if !matches!(
+                &*cx.workspace[reach.role].model_permission,
+                "administrator" | "refresh" | "none"
+            ) {
                 out.add(
                     reach.role,
-                    format!("Members of the role {} see all the data.", cx.label(reach.role)),
+                    format!(
+                        "Members of the role {} see all the data.",
+                        cx.label(reach.role)
+                    ),
                 )
-                .severity(if is_deliberate { Severity::Info } else { Severity::Warning });
+                .severity(if is_deliberate {
+                    Severity::Info
+                } else {
+                    Severity::Warning
+                });
             }
         }
     }
@@ -41,13 +51,20 @@ mod tests {
     fn an_open_role_is_only_advice_beside_one_that_filters() {
         let open = secured::sales().role("All", "Region", "TRUE()");
         open.assert_fires(&CHECK, Severity::Warning, "All");
-        secured::sales().role("All", "Region", "(1 = 1)").assert_fires(&CHECK, Severity::Warning, "All");
-        secured::sales().role("None", "Region", "1 = 0").assert_silent(&CHECK);
-        open.role("North", "Region", "Region[Name] = 1").assert_fires(&CHECK, Severity::Info, "All");
+        secured::sales()
+            .role("All", "Region", "(1 = 1)")
+            .assert_fires(&CHECK, Severity::Warning, "All");
+        secured::sales()
+            .role("None", "Region", "1 = 0")
+            .assert_silent(&CHECK);
+        open.role("North", "Region", "Region[Name] = 1")
+            .assert_fires(&CHECK, Severity::Info, "All");
     }
 
     #[test]
     fn hiding_a_column_is_a_restriction() {
-        secured::sales().edit_role("Staff", secured::hiding("Sales[Amount]")).assert_silent(&CHECK);
+        secured::sales()
+            .edit_role("Staff", secured::hiding("Sales[Amount]"))
+            .assert_silent(&CHECK);
     }
 }

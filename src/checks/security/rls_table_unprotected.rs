@@ -2,7 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{identity, rls_calculated_table_copy, rls_filter_goes_nowhere, secured};
-use crate::model::*;
+use crate::model::{Object, RoleId, TableId};
 use crate::privacy::sensitive::{Sensitive, words};
 use crate::publish::exposure::holds_data;
 use crate::publish::roles::{RoleReach, TableAccess};
@@ -24,7 +24,9 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (model, roles) in secured::models(cx) {
         let facts = secured::fact_tables(cx, model);
-        let figures = facts.iter().filter(|fact| !is_exchange_rates(&cx.workspace[**fact].name));
+        let figures = facts
+            .iter()
+            .filter(|fact| !is_exchange_rates(&cx.workspace[**fact].name));
         let sensitive: Vec<_> = cx
             .workspace
             .model_columns(model)
@@ -33,8 +35,10 @@ fn run(cx: &Context, out: &mut Findings) {
             .collect();
         let mut open: BTreeMap<TableId, (&str, Vec<RoleId>)> = BTreeMap::new();
         for reach in roles.iter().filter(|reach| reach.filters_rows()) {
-            let mut matters: BTreeMap<TableId, &str> =
-                figures.clone().map(|fact| (*fact, "figures that the report adds up")).collect();
+            let mut matters: BTreeMap<TableId, &str> = figures
+                .clone()
+                .map(|fact| (*fact, "figures that the report adds up"))
+                .collect();
             matters.extend(
                 sensitive
                     .iter()
@@ -58,7 +62,10 @@ fn run(cx: &Context, out: &mut Findings) {
             });
             for (table, holds) in matters {
                 if reach[table].access() == TableAccess::Open && holds_data(&cx.workspace[table]) {
-                    open.entry(table).or_insert((holds, Vec::new())).1.push(reach.role);
+                    open.entry(table)
+                        .or_insert((holds, Vec::new()))
+                        .1
+                        .push(reach.role);
                 }
             }
         }
@@ -82,13 +89,18 @@ fn is_exchange_rates(table: &str) -> bool {
 }
 
 fn user_lists(cx: &Context, reach: &RoleReach) -> BTreeSet<TableId> {
-    let formulas = reach.filters().filter_map(|(_, site)| cx.lineage.dax.at(site));
+    let formulas = reach
+        .filters()
+        .filter_map(|(_, site)| cx.lineage.dax.at(site));
     let compared = formulas.flat_map(|formula| {
         identity::compared_with(formula, identity::FUNCTIONS)
             .into_iter()
             .filter_map(|other| formula.target(other))
     });
-    compared.filter(|object| matches!(object, Object::Column(_))).filter_map(Object::table).collect()
+    compared
+        .filter(|object| matches!(object, Object::Column(_)))
+        .filter_map(Object::table)
+        .collect()
 }
 
 #[cfg(test)]
@@ -97,19 +109,24 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn north() -> Fixture {
-        secured::sales().relationship("Sales[Day]", "Date[Day]").role("North", "Region", "Region[Name] = 1")
+        secured::sales()
+            .relationship("Sales[Day]", "Date[Day]")
+            .role("North", "Region", "Region[Name] = 1")
     }
 
     #[test]
     fn a_second_fact_table_is_open_and_a_dimension_may_be() {
         north().assert_silent(&CHECK);
-        let budget =
-            north().relationship("Budget[Day]", "Date[Day]").measure("Budget[Rows]", "COUNTROWS(Budget)");
-        budget.role("South", "Region", "Region[Name] = 2").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "North and South see every row of Budget",
-        );
+        let budget = north()
+            .relationship("Budget[Day]", "Date[Day]")
+            .measure("Budget[Rows]", "COUNTROWS(Budget)");
+        budget
+            .role("South", "Region", "Region[Name] = 2")
+            .assert_fires(
+                &CHECK,
+                Severity::Warning,
+                "North and South see every row of Budget",
+            );
     }
 
     #[test]
@@ -128,13 +145,17 @@ mod tests {
     fn sensitive_columns_count_unless_the_role_hides_them() {
         let staff = north().table("Staff", &["Salary"]);
         staff.assert_subjects(&CHECK, &["Staff"]);
-        staff.edit_role("North", secured::hiding("Staff[Salary]")).assert_silent(&CHECK);
+        staff
+            .edit_role("North", secured::hiding("Staff[Salary]"))
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn the_list_of_users_is_open_until_it_is_filtered_too() {
         let lookup = "Region[Name] = LOOKUPVALUE(User[Region], User[Mail], USERPRINCIPALNAME())";
-        let users = secured::sales().table("User", &["Mail", "Region"]).role("R", "Region", lookup);
+        let users = secured::sales()
+            .table("User", &["Mail", "Region"])
+            .role("R", "Region", lookup);
         users.assert_fires(&CHECK, Severity::Warning, "the list of users");
         users.role("R", "User", "FALSE()").assert_silent(&CHECK);
     }
@@ -142,6 +163,8 @@ mod tests {
     #[test]
     fn a_filter_that_goes_nowhere_is_left_to_its_own_check() {
         let users = secured::sales().relationship("User[Region]", "Region[Name]");
-        users.role("R", "User", "User[Region] = 1").assert_silent(&CHECK);
+        users
+            .role("R", "User", "User[Region] = 1")
+            .assert_silent(&CHECK);
     }
 }

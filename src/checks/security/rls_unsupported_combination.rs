@@ -2,7 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::secured;
-use crate::model::*;
+use crate::model::{QueryId, RoleId, TableId};
 
 pub(super) const CHECK: Check = Check {
     id: "rls-unsupported-combination",
@@ -33,12 +33,17 @@ fn run(cx: &Context, out: &mut Findings) {
             Some(_) if !cx.workspace[table].is_cached() => "belongs to another semantic model",
             _ => continue,
         };
-        let message =
-            format!("{} {kind}, so {} cannot filter it.", cx.label(table), secured::the_roles(cx, roles));
+        let message = format!(
+            "{} {kind}, so {} cannot filter it.",
+            cx.label(table),
+            secured::the_roles(cx, roles)
+        );
         out.add(table, message).also(roles.iter().copied());
     }
-    for (model, _) in
-        cx.workspace.models().filter(|(model, _)| filtered.keys().any(|table| table.model == *model))
+    for (model, _) in cx
+        .workspace
+        .models()
+        .filter(|(model, _)| filtered.keys().any(|table| table.model == *model))
     {
         for (id, query) in cx.workspace.shared_queries(model) {
             if let Some(column) = &query.bound_column {
@@ -56,18 +61,22 @@ fn run(cx: &Context, out: &mut Findings) {
 mod tests {
     use super::*;
     use crate::fixture::field;
+    use crate::model::CalculationGroup;
 
     #[test]
     fn a_calculation_group_cannot_be_filtered() {
         let group = secured::sales()
             .table("Time", &["Name"])
-            .edit_table("Time", |table| table.calculation_group = Some(CalculationGroup::default()));
-        group.clone().role("R", "Time", "Time[Name] = 1").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "calculation group",
-        );
-        group.role("R", "Region", "Region[Name] = 1").assert_silent(&CHECK);
+            .edit_table("Time", |table| {
+                table.calculation_group = Some(CalculationGroup::default())
+            });
+        group
+            .clone()
+            .role("R", "Time", "Time[Name] = 1")
+            .assert_fires(&CHECK, Severity::Warning, "calculation group");
+        group
+            .role("R", "Region", "Region[Name] = 1")
+            .assert_silent(&CHECK);
     }
 
     #[test]
@@ -76,6 +85,8 @@ mod tests {
             .shared_query("P", "1")
             .edit_model(|model| model.shared_queries[0].bound_column = Some(field("Region[Name]")));
         bound.assert_silent(&CHECK);
-        bound.role("R", "Region", "Region[Name] = 1").assert_subjects(&CHECK, &["P"]);
+        bound
+            .role("R", "Region", "Region[Name] = 1")
+            .assert_subjects(&CHECK, &["P"]);
     }
 }

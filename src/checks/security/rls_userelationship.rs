@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 
 use super::secured;
 use crate::lineage::Usage;
-use crate::model::*;
+use crate::model::{Cardinality, Object, RelationshipId};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -22,24 +22,46 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (model, roles) in secured::models(cx) {
         let mut callers: BTreeMap<RelationshipId, Vec<_>> = BTreeMap::new();
-        let is_used =
-            |measure| !matches!(cx.lineage.usage(measure), Some(Usage::Unused | Usage::UsedByUnused));
-        let measures = cx.workspace.model_measures(model).map(|(id, _)| id).filter(|id| is_used(*id));
+        let is_used = |measure| {
+            !matches!(
+                cx.lineage.usage(measure),
+                Some(Usage::Unused | Usage::UsedByUnused)
+            )
+        };
+        let measures = cx
+            .workspace
+            .model_measures(model)
+            .map(|(id, _)| id)
+            .filter(|id| is_used(*id));
         for formula in measures.flat_map(|measure| cx.lineage.dax.of(measure)) {
             for call in formula.calls(&["USERELATIONSHIP"]) {
                 if let Some(Object::Relationship(id)) = formula.target(call) {
-                    callers.entry(id).or_default().push((formula.site, call.span()));
+                    callers
+                        .entry(id)
+                        .or_default()
+                        .push((formula.site, call.span()));
                 }
             }
         }
         // Naming the active relationship changes nothing.
-        for (id, mut calls) in callers.into_iter().filter(|(id, _)| cx.workspace[*id].inactive) {
-            let Some(join) = cx.lineage.joins.get(id) else { continue };
-            let one =
-                if cx.workspace[id].cardinality == Cardinality::OneToMany { join.from } else { join.to }
-                    .table;
-            let filtering: Vec<_> =
-                roles.iter().filter(|reach| reach[one].filter.is_some()).map(|reach| reach.role).collect();
+        for (id, mut calls) in callers
+            .into_iter()
+            .filter(|(id, _)| cx.workspace[*id].inactive)
+        {
+            let Some(join) = cx.lineage.joins.get(id) else {
+                continue;
+            };
+            let one = if cx.workspace[id].cardinality == Cardinality::OneToMany {
+                join.from
+            } else {
+                join.to
+            }
+            .table;
+            let filtering: Vec<_> = roles
+                .iter()
+                .filter(|reach| reach[one].filter.is_some())
+                .map(|reach| reach.role)
+                .collect();
             if filtering.is_empty() {
                 continue;
             }
@@ -51,7 +73,10 @@ fn run(cx: &Context, out: &mut Findings) {
                 secured::the_roles(cx, &filtering),
                 cx.label(one)
             );
-            out.add(id, message).at(calls[0].0, calls[0].1).also(measures).also(filtering);
+            out.add(id, message)
+                .at(calls[0].0, calls[0].1)
+                .also(measures)
+                .also(filtering);
         }
     }
 }
@@ -64,22 +89,28 @@ mod tests {
     fn shipped() -> Fixture {
         secured::sales()
             .relationship_with("Sales[Ship]", "Region[Name]", |link| link.inactive = true)
-            .measure("Sales[Shipped]", "CALCULATE([Total], USERELATIONSHIP(Region[Name], Sales[Ship]))")
+            .measure(
+                "Sales[Shipped]",
+                "CALCULATE([Total], USERELATIONSHIP(Region[Name], Sales[Ship]))",
+            )
     }
 
     #[test]
     fn only_a_filter_on_the_one_side_counts() {
         let shown = || shipped().card("Sales[Shipped]");
-        shown().role("R", "Region", "Region[Name] = 1").assert_fires(
-            &CHECK,
-            Severity::Warning,
-            "Sales[Shipped]",
-        );
-        shown().role("R", "Sales", "Sales[Amount] > 1").assert_silent(&CHECK);
+        shown()
+            .role("R", "Region", "Region[Name] = 1")
+            .assert_fires(&CHECK, Severity::Warning, "Sales[Shipped]");
+        shown()
+            .role("R", "Sales", "Sales[Amount] > 1")
+            .assert_silent(&CHECK);
     }
 
     #[test]
     fn an_unused_measure_harms_nobody() {
-        shipped().card("Sales[Total]").role("R", "Region", "Region[Name] = 1").assert_silent(&CHECK);
+        shipped()
+            .card("Sales[Total]")
+            .role("R", "Region", "Region[Name] = 1")
+            .assert_silent(&CHECK);
     }
 }

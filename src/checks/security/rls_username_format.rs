@@ -32,20 +32,28 @@ fn run(cx: &Context, out: &mut Findings) {
         if formula.root().descendants().any(|expr| has(expr, '@')) {
             continue;
         }
-        let compared = identity::compared_with(formula, USERNAME).into_iter().flat_map(Expr::descendants);
+        let compared = identity::compared_with(formula, USERNAME)
+            .into_iter()
+            .flat_map(Expr::descendants);
         let splits = formula
             .calls(&["FIND", "SEARCH", "SUBSTITUTE"])
-            .filter(|call| call.children().any(|argument| identity::is(formula, argument, USERNAME)))
+            .filter(|call| {
+                call.children()
+                    .any(|argument| identity::is(formula, argument, USERNAME))
+            })
             .flat_map(Expr::children);
-        if let Some(found) =
-            compared.chain(splits).find(|expr| has(*expr, '\\') || holds_accounts(cx, formula, *expr))
+        if let Some(found) = compared
+            .chain(splits)
+            .find(|expr| has(*expr, '\\') || holds_accounts(cx, formula, *expr))
         {
             let message = format!(
                 "In the role {}, the filter on {} expects USERNAME() to be DOMAIN\\user, which it is not in the service.",
                 cx.label(role),
                 cx.label(table)
             );
-            out.add(role, message).key(cx.label(table)).at(formula.site, found.span());
+            out.add(role, message)
+                .key(cx.label(table))
+                .at(formula.site, found.span());
         }
     }
 }
@@ -55,7 +63,9 @@ fn has(expr: Expr, character: char) -> bool {
 }
 
 fn holds_accounts(cx: &Context, formula: &Formula, expr: Expr) -> bool {
-    let Some(Object::Column(column)) = formula.target(expr) else { return false };
+    let Some(Object::Column(column)) = formula.target(expr) else {
+        return false;
+    };
     let scanned = cx
         .scan(column.table.model)
         .and_then(|scan| scan.column(&cx.workspace[column.table].name, &cx.workspace[column].name));
@@ -69,7 +79,9 @@ mod tests {
     use crate::privacy::values::{ColumnValues, ValueScan};
 
     fn filter(dax: &str) -> Fixture {
-        Fixture::new().table("User", &["Login"]).role("R", "User", dax)
+        Fixture::new()
+            .table("User", &["Login"])
+            .role("R", "User", dax)
     }
 
     #[test]
@@ -89,12 +101,19 @@ mod tests {
             percent: 100,
             sampled: 9,
         };
-        by_column.scan(ValueScan { columns: vec![values], gaps: Vec::new() }).assert_subjects(&CHECK, &["R"]);
+        by_column
+            .scan(ValueScan {
+                columns: vec![values],
+                gaps: Vec::new(),
+            })
+            .assert_subjects(&CHECK, &["R"]);
     }
 
     #[test]
     fn sign_in_names_and_embedding_are_fine() {
         filter(r#"USERNAME() = "sam@example.com""#).assert_silent(&CHECK);
-        filter(r#"USERNAME() = "CORP\sam""#).profile("audience = 'customers'").assert_silent(&CHECK);
+        filter(r#"USERNAME() = "CORP\sam""#)
+            .profile("audience = 'customers'")
+            .assert_silent(&CHECK);
     }
 }

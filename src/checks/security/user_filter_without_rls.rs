@@ -28,23 +28,30 @@ fn run(cx: &Context, out: &mut Findings) {
         .formulas()
         .iter()
         .filter(|formula| formula.calls(identity::FUNCTIONS).next().is_some());
-    let personal = cx.lineage.graph.downstream(callers.map(|formula| formula.site.owner), |edge| {
-        edge.certain && edge.kind == EdgeKind::Dax
-    });
+    let personal = cx
+        .lineage
+        .graph
+        .downstream(callers.map(|formula| formula.site.owner), |edge| {
+            edge.certain && edge.kind == EdgeKind::Dax
+        });
     let mut places: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
     for (report, _) in cx.workspace.reports().filter(|_| !personal.is_empty()) {
-        if !cx
-            .workspace
-            .model_of(report)
-            .is_some_and(|model| cx.workspace[model].roles.is_empty() && !cx.workspace[model].partial)
-        {
+        if !cx.workspace.model_of(report).is_some_and(|model| {
+            cx.workspace[model].roles.is_empty() && !cx.workspace[model].partial
+        }) {
             continue;
         }
         let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
-        for owner in owners(cx.workspace, report).filter(|owner| !matches!(owner, Object::Bookmark(_))) {
-            let in_force =
-                cx.workspace.saved_filters(owner).iter().filter(|filter| filter.condition.is_some());
-            let subjects = in_force.filter_map(|filter| resolver.resolve(filter.subject.as_ref()?).object());
+        for owner in
+            owners(cx.workspace, report).filter(|owner| !matches!(owner, Object::Bookmark(_)))
+        {
+            let in_force = cx
+                .workspace
+                .saved_filters(owner)
+                .iter()
+                .filter(|filter| filter.condition.is_some());
+            let subjects =
+                in_force.filter_map(|filter| resolver.resolve(filter.subject.as_ref()?).object());
             for measure in subjects.filter(|subject| personal.contains(subject)) {
                 places.entry(measure).or_default().push(owner);
             }
@@ -75,9 +82,17 @@ mod tests {
     }
 
     fn filtered() -> Fixture {
-        let subject = Some(greeted().reference("Sales[Mine]", ReferenceClass::Live, Place::Filter).field);
+        let subject = Some(
+            greeted()
+                .reference("Sales[Mine]", ReferenceClass::Live, Place::Filter)
+                .field,
+        );
         greeted().edit_visual(|visual| {
-            visual.filters.push(Filter { subject, condition: Some("1".into()), ..Filter::default() })
+            visual.filters.push(Filter {
+                subject,
+                condition: Some("1".into()),
+                ..Filter::default()
+            })
         })
     }
 
@@ -89,6 +104,8 @@ mod tests {
 
     #[test]
     fn a_model_with_roles_has_real_security() {
-        filtered().role("R", "Region", "Region[Name] = USERNAME()").assert_silent(&CHECK);
+        filtered()
+            .role("R", "Region", "Region[Name] = USERNAME()")
+            .assert_silent(&CHECK);
     }
 }

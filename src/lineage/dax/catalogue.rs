@@ -6,7 +6,10 @@ use foldhash::HashMap;
 
 use super::functions::{Signature, signature};
 use crate::lineage::{Joins, Names};
-use crate::model::*;
+use crate::model::{
+    CalendarId, ColumnId, FunctionId, MeasureId, ModelId, Object, QueryId, RelationshipId,
+    SharedQueryId, TableId,
+};
 use crate::syntax::dax::{Class, tokens};
 use crate::text::{fold, nearest};
 use crate::workspace::Workspace;
@@ -30,16 +33,31 @@ pub(super) struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(workspace: &'a Workspace, names: &'a Names, joins: &'a Joins, model: ModelId) -> Self {
-        let calendars = workspace.tables(model).flat_map(|(table, _)| workspace.calendars(table));
+    pub fn new(
+        workspace: &'a Workspace,
+        names: &'a Names,
+        joins: &'a Joins,
+        model: ModelId,
+    ) -> Self {
+        let calendars = workspace
+            .tables(model)
+            .flat_map(|(table, _)| workspace.calendars(table));
         Self {
             workspace,
             names,
             joins,
             model,
-            functions: workspace.functions(model).map(|(id, function)| (fold(&function.name), id)).collect(),
-            calendars: calendars.map(|(id, calendar)| (fold(&calendar.name), id)).collect(),
-            queries: workspace.shared_queries(model).map(|(id, query)| (query.name.as_str(), id)).collect(),
+            functions: workspace
+                .functions(model)
+                .map(|(id, function)| (fold(&function.name), id))
+                .collect(),
+            calendars: calendars
+                .map(|(id, calendar)| (fold(&calendar.name), id))
+                .collect(),
+            queries: workspace
+                .shared_queries(model)
+                .map(|(id, query)| (query.name.as_str(), id))
+                .collect(),
             functions_compare_rows: workspace[model]
                 .functions
                 .iter()
@@ -50,7 +68,11 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn function(&self, name: &str) -> Option<FunctionId> {
-        if self.functions.is_empty() { None } else { self.functions.get(&fold(name)).copied() }
+        if self.functions.is_empty() {
+            None
+        } else {
+            self.functions.get(&fold(name)).copied()
+        }
     }
 
     /// A table, or a calendar, which DAX names in the same way.
@@ -65,7 +87,9 @@ impl<'a> Catalogue<'a> {
 
     /// A measure, by its own name or that of a part of its KPI.
     pub fn measure(&self, name: &str) -> Option<MeasureId> {
-        self.names.measure(self.model, name).or_else(|| self.names.kpi_part(self.workspace, self.model, name))
+        self.names
+            .measure(self.model, name)
+            .or_else(|| self.names.kpi_part(self.workspace, self.model, name))
     }
 
     /// The columns of that name, in any table.
@@ -82,31 +106,54 @@ impl<'a> Catalogue<'a> {
 
     /// The inactive relationships that start at a column.
     pub fn inactive_relationships(&self, column: ColumnId) -> impl Iterator<Item = RelationshipId> {
-        let starting = self.joins.all().iter().filter(move |join| join.from == column);
-        starting.map(|join| join.id).filter(|id| self.workspace[*id].inactive)
+        let starting = self
+            .joins
+            .all()
+            .iter()
+            .filter(move |join| join.from == column);
+        starting
+            .map(|join| join.id)
+            .filter(|id| self.workspace[*id].inactive)
     }
 
     /// The auto date table of a column.
     pub fn date_table(&self, column: ColumnId) -> Option<TableId> {
-        self.workspace[column].variations.iter().find_map(|variation| {
-            let named = variation.hierarchy.as_ref().or(variation.column.as_ref());
-            named.and_then(|field| self.names.table(self.model, &field.table)).or_else(|| {
-                let mut hops = self.joins.hops(column.table).iter();
-                hops.find(|hop| self.workspace[hop.id].name == variation.relationship).map(|hop| hop.other)
+        self.workspace[column]
+            .variations
+            .iter()
+            .find_map(|variation| {
+                let named = variation.hierarchy.as_ref().or(variation.column.as_ref());
+                named
+                    .and_then(|field| self.names.table(self.model, &field.table))
+                    .or_else(|| {
+                        let mut hops = self.joins.hops(column.table).iter();
+                        hops.find(|hop| self.workspace[hop.id].name == variation.relationship)
+                            .map(|hop| hop.other)
+                    })
             })
-        })
     }
 
-    pub fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n String>) -> Option<&'n str> {
-        let counted = candidates.inspect(|_| self.comparisons.update(|made| made.saturating_add(1)));
-        (self.comparisons.get() < MOST_COMPARISONS).then(|| nearest(name, counted.map(String::as_str)))?
+    pub fn suggest<'n>(
+        &self,
+        name: &str,
+        candidates: impl Iterator<Item = &'n String>,
+    ) -> Option<&'n str> {
+        let counted =
+            candidates.inspect(|_| self.comparisons.update(|made| made.saturating_add(1)));
+        (self.comparisons.get() < MOST_COMPARISONS)
+            .then(|| nearest(name, counted.map(String::as_str)))?
     }
 }
 
 fn compares_rows(text: &str) -> bool {
-    tokens(text).filter(|token| matches!(token.class, Class::Function | Class::Keyword)).any(|token| {
-        let word = token.value(text).to_ascii_uppercase();
-        word == "IN"
-            || matches!(signature(&word), Signature::Compares | Signature::Joins | Signature::TreatAs)
-    })
+    tokens(text)
+        .filter(|token| matches!(token.class, Class::Function | Class::Keyword))
+        .any(|token| {
+            let word = token.value(text).to_ascii_uppercase();
+            word == "IN"
+                || matches!(
+                    signature(&word),
+                    Signature::Compares | Signature::Joins | Signature::TreatAs
+                )
+        })
 }

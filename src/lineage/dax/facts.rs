@@ -22,7 +22,10 @@ impl DaxFacts {
     /// An owner's formulas must be added one after another.
     pub(super) fn add(&mut self, formula: Formula) {
         let at = self.formulas.len();
-        self.by_owner.slot(formula.site.owner).get_or_insert(at..at).end = at + 1;
+        self.by_owner
+            .slot(formula.site.owner)
+            .get_or_insert(at..at)
+            .end = at + 1;
         self.formulas.push(formula);
     }
 
@@ -33,11 +36,15 @@ impl DaxFacts {
 
     /// The formulas that one object owns.
     pub fn of(&self, owner: impl Into<Object>) -> &[Formula] {
-        self.by_owner.get(owner).map_or(&[], |range| &self.formulas[range.clone()])
+        self.by_owner
+            .get(owner)
+            .map_or(&[], |range| &self.formulas[range.clone()])
     }
 
     pub fn at(&self, site: DaxSite) -> Option<&Formula> {
-        self.of(site.owner).iter().find(|formula| formula.site == site)
+        self.of(site.owner)
+            .iter()
+            .find(|formula| formula.site == site)
     }
 }
 
@@ -71,7 +78,12 @@ impl DaxReference {
         } else {
             expr.span()
         };
-        Self { node: expr.id, span, target, certain }
+        Self {
+            node: expr.id,
+            span,
+            target,
+            certain,
+        }
     }
 }
 
@@ -99,7 +111,9 @@ impl Formula {
 
     /// The object that a node certainly stands for. For `USERELATIONSHIP` and `CROSSFILTER`, the relationship.
     pub fn target(&self, expr: Expr) -> Option<Object> {
-        let first = self.references.partition_point(|reference| reference.node < expr.id);
+        let first = self
+            .references
+            .partition_point(|reference| reference.node < expr.id);
         self.references
             .get(first)
             .filter(|found| found.node == expr.id && found.certain)
@@ -108,13 +122,18 @@ impl Formula {
 
     /// The value that was given to the variable that a node names.
     pub fn definition(&self, expr: Expr) -> Option<Expr<'_>> {
-        let at = self.variables.binary_search_by_key(&expr.id, |(name, _)| *name).ok()?;
+        let at = self
+            .variables
+            .binary_search_by_key(&expr.id, |(name, _)| *name)
+            .ok()?;
         Some(self.tree.get(self.variables[at].1))
     }
 
     /// What gives a node its value, through parentheses, `RETURN` and variables.
     pub fn value<'a>(&'a self, expr: Expr<'a>) -> Expr<'a> {
-        let steps = std::iter::successors(Some(expr.inner()), |expr| self.definition(*expr).map(Expr::inner));
+        let steps = std::iter::successors(Some(expr.inner()), |expr| {
+            self.definition(*expr).map(Expr::inner)
+        });
         steps.take(crate::limits::DEPTH).last().unwrap_or(expr)
     }
 
@@ -125,7 +144,10 @@ impl Formula {
         let mut next = 0;
         while let Some(&expr) = found.get(next) {
             next += 1;
-            if let Some(value) = self.definition(expr).filter(|value| !seen.contains(&value.id)) {
+            if let Some(value) = self
+                .definition(expr)
+                .filter(|value| !seen.contains(&value.id))
+            {
                 found.extend(value.descendants().filter(|inner| seen.insert(inner.id)));
             }
         }
@@ -136,7 +158,10 @@ impl Formula {
 impl DaxPart {
     /// Whether its owner cannot be evaluated without it.
     pub fn defines_owner(self) -> bool {
-        matches!(self, Self::Main | Self::Partition(_) | Self::RowFilter(_) | Self::Calculation(_))
+        matches!(
+            self,
+            Self::Main | Self::Partition(_) | Self::RowFilter(_) | Self::Calculation(_)
+        )
     }
 }
 

@@ -160,7 +160,9 @@ const OPTIONS: &[&str] = &[
 ];
 
 pub(super) fn is_option(word: &str) -> bool {
-    OPTIONS.iter().any(|option| option.eq_ignore_ascii_case(word))
+    OPTIONS
+        .iter()
+        .any(|option| option.eq_ignore_ascii_case(word))
 }
 
 /// `function` is in capitals.
@@ -169,15 +171,24 @@ pub(super) fn signature(function: &str) -> Signature {
         "FILTER" | "FIRSTNONBLANK" | "LASTNONBLANK" => Signature::Iterates(0),
         "TOPN" | "SAMPLE" | "TOPNPERLEVEL" => Signature::Iterates(1),
         "TOPNSKIP" => Signature::Iterates(2),
-        "SUMX" | "AVERAGEX" | "MINX" | "MAXX" | "COUNTX" | "COUNTAX" | "PRODUCTX" | "CONCATENATEX"
-        | "RANKX" | "MEDIANX" | "GEOMEANX" | "PERCENTILEX.INC" | "PERCENTILEX.EXC" | "STDEVX.P"
-        | "STDEVX.S" | "VARX.P" | "VARX.S" | "XIRR" | "XNPV" | "LINESTX" | "CONTAINS"
-        | "FIRSTNONBLANKVALUE" | "LASTNONBLANKVALUE" => Signature::Reduces,
+        "SUMX" | "AVERAGEX" | "MINX" | "MAXX" | "COUNTX" | "COUNTAX" | "PRODUCTX"
+        | "CONCATENATEX" | "RANKX" | "MEDIANX" | "GEOMEANX" | "PERCENTILEX.INC"
+        | "PERCENTILEX.EXC" | "STDEVX.P" | "STDEVX.S" | "VARX.P" | "VARX.S" | "XIRR" | "XNPV"
+        | "LINESTX" | "CONTAINS" | "FIRSTNONBLANKVALUE" | "LASTNONBLANKVALUE" => Signature::Reduces,
         "GENERATE" | "GENERATEALL" => Signature::Generates,
         "INDEX" | "OFFSET" | "WINDOW" | "RANK" | "ROWNUMBER" => Signature::Window,
-        "ADDCOLUMNS" => Signature::Projects { iterates: true, keeps: true },
-        "SELECTCOLUMNS" | "SUMMARIZE" | "GROUPBY" => Signature::Projects { iterates: true, keeps: false },
-        "ROW" | "SUMMARIZECOLUMNS" | "DATATABLE" => Signature::Projects { iterates: false, keeps: false },
+        "ADDCOLUMNS" => Signature::Projects {
+            iterates: true,
+            keeps: true,
+        },
+        "SELECTCOLUMNS" | "SUMMARIZE" | "GROUPBY" => Signature::Projects {
+            iterates: true,
+            keeps: false,
+        },
+        "ROW" | "SUMMARIZECOLUMNS" | "DATATABLE" => Signature::Projects {
+            iterates: false,
+            keeps: false,
+        },
         "CALCULATETABLE" | "VALUES" | "FILTERS" | "ALLEXCEPT" | "KEEPFILTERS" | "RELATEDTABLE"
         | "FIRSTDATE" | "LASTDATE" | "EVALUATEANDLOG" | "NONVISUAL" => Signature::First,
         "ALL"
@@ -195,8 +206,8 @@ pub(super) fn signature(function: &str) -> Signature {
         "TREATAS" => Signature::TreatAs,
         "CALENDAR" | "CALENDARAUTO" => Signature::Makes("date"),
         "GENERATESERIES" => Signature::Makes("value"),
-        "CALCULATE" | "COUNTROWS" | "ISEMPTY" | "ISFILTERED" | "ISCROSSFILTERED" | "REMOVEFILTERS"
-        | "ALLCROSSFILTERED" | "NAMEOF" => Signature::Consumes,
+        "CALCULATE" | "COUNTROWS" | "ISEMPTY" | "ISFILTERED" | "ISCROSSFILTERED"
+        | "REMOVEFILTERS" | "ALLCROSSFILTERED" | "NAMEOF" => Signature::Consumes,
         _ if DATE_SETS.contains(&function) => Signature::First,
         _ => Signature::Other,
     }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use crate::model::{ColumnId, TableId};
-use crate::order::Order;
 
 /// A shape wider than this forgets its oldest columns and counts as open, so joining shapes takes bounded time.
 const WIDEST: usize = 512;
@@ -35,7 +34,10 @@ pub(super) enum Value {
 
 impl Shape {
     pub fn of(table: TableId) -> Self {
-        Self { tables: vec![table], ..Self::default() }
+        Self {
+            tables: vec![table],
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, value: &Value) {
@@ -44,7 +46,7 @@ impl Shape {
             Value::Column(output) => self.columns.push(output.clone()),
             Value::Table(shape) => {
                 self.tables.extend(&shape.tables);
-                self.tables.order();
+                self.tables.sort();
                 self.tables.dedup();
                 self.columns.extend(shape.columns.iter().cloned());
                 self.open |= shape.open;

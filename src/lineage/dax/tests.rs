@@ -1,7 +1,7 @@
 use crate::fixture::Fixture;
 use crate::lineage::EdgeKind;
 use crate::lineage::tests::shop;
-use crate::model::*;
+use crate::model::{Calendar, DataType, EngineState, GapScope, Kpi, VisualCalculation};
 
 const M: &str = "Metrics[M]";
 
@@ -11,12 +11,29 @@ fn assert_uses(fixture: &Fixture, object: &str, expected: &[&str]) {
     let (_, lineage) = fixture.build();
     assert_eq!(lineage.gaps, []);
     let object = lineage.named(object);
-    let uses = lineage.graph.uses(object).filter(|(_, edge)| edge.kind != EdgeKind::Load);
+    let uses = lineage
+        .graph
+        .uses(object)
+        .filter(|(_, edge)| edge.kind != EdgeKind::Load);
     let mut found: Vec<_> = uses
-        .map(|(used, edge)| format!("{}{}", if edge.certain { "" } else { "?" }, lineage.graph.label(used)))
+        .map(|(used, edge)| {
+            format!(
+                "{}{}",
+                if edge.certain { "" } else { "?" },
+                lineage.graph.label(used)
+            )
+        })
         .collect();
-    let unresolved = lineage.dax.of(object).iter().flat_map(|formula| &formula.unresolved);
-    found.extend(unresolved.filter(|name| name.certain).map(|name| format!("!{}", name.name)));
+    let unresolved = lineage
+        .dax
+        .of(object)
+        .iter()
+        .flat_map(|formula| &formula.unresolved);
+    found.extend(
+        unresolved
+            .filter(|name| name.certain)
+            .map(|name| format!("!{}", name.name)),
+    );
     let mut expected = expected.to_vec();
     found.sort();
     expected.sort_unstable();
@@ -35,7 +52,10 @@ fn d1_case_and_comments() {
 
 #[test]
 fn d2_a_string_hides_no_comment_and_no_reference() {
-    assert_measure(r#""http://x/[Target] ""--"" " & [Units]"#, &["Orders[Units]"]);
+    assert_measure(
+        r#""http://x/[Target] ""--"" " & [Units]"#,
+        &["Orders[Units]"],
+    );
 }
 
 #[test]
@@ -45,18 +65,28 @@ fn d3_not_is_no_table() {
 
 #[test]
 fn d4_a_table_and_a_function_of_one_name() {
-    assert_measure("COUNTROWS(Calendar) + COUNTROWS(CALENDAR(1, 9))", &["Calendar"]);
+    assert_measure(
+        "COUNTROWS(Calendar) + COUNTROWS(CALENDAR(1, 9))",
+        &["Calendar"],
+    );
 }
 
 #[test]
 fn d5_an_iterator_offers_its_columns() {
-    assert_measure("SUMX(Orders, [Qty] * [Price])", &["Orders", "Orders[Qty]", "Orders[Price]"]);
+    assert_measure(
+        "SUMX(Orders, [Qty] * [Price])",
+        &["Orders", "Orders[Qty]", "Orders[Price]"],
+    );
 }
 
 #[test]
 fn d6_the_iterator_decides_between_columns() {
     assert_measure("MAXX(Item, [Id])", &["Item", "Item[Id]"]);
-    assert_uses(&shop().measure("Orders[Top]", "MAXX(Item, [Id])"), "Orders[Top]", &["Item", "Item[Id]"]);
+    assert_uses(
+        &shop().measure("Orders[Top]", "MAXX(Item, [Id])"),
+        "Orders[Top]",
+        &["Item", "Item[Id]"],
+    );
 }
 
 #[test]
@@ -67,27 +97,38 @@ fn d7_a_made_column_passes_through_a_variable() {
 
 #[test]
 fn d8_a_variable_shadows_a_table() {
-    assert_measure(r#"VAR Item = MAX(Item[Name]) RETURN Item & "!""#, &["Item[Name]"]);
+    assert_measure(
+        r#"VAR Item = MAX(Item[Name]) RETURN Item & "!""#,
+        &["Item[Name]"],
+    );
     assert_measure("(VAR Item = 1 RETURN Item) + COUNTROWS(Item)", &["Item"]);
 }
 
 #[test]
 fn d9_a_column_of_no_table() {
-    assert_measure("MAXX({[Units], [Target]}, ''[Value])", &["Orders[Units]", "Metrics[Target]"]);
+    assert_measure(
+        "MAXX({[Units], [Target]}, ''[Value])",
+        &["Orders[Units]", "Metrics[Target]"],
+    );
     assert_measure("MAXX({(1, 2)}, [Value2] + [Value3])", &["![Value3]"]);
 }
 
 #[test]
 fn d10_the_date_of_a_calendar_call() {
-    let fixture =
-        shop().calculated_table("Days", r#"ADDCOLUMNS(CALENDAR(1, 9), "Y", YEAR([Date]))"#, &["Date", "Y"]);
+    let fixture = shop().calculated_table(
+        "Days",
+        r#"ADDCOLUMNS(CALENDAR(1, 9), "Y", YEAR([Date]))"#,
+        &["Date", "Y"],
+    );
     assert_uses(&fixture, "Days", &[]);
     assert_uses(&fixture, "Days[Date]", &[]);
 }
 
 #[test]
 fn d11_escapes_in_names() {
-    let fixture = shop().table("Bob's", &["Size [cm]"]).measure(M, "SUM('Bob''s'[Size [cm]]])");
+    let fixture = shop()
+        .table("Bob's", &["Size [cm]"])
+        .measure(M, "SUM('Bob''s'[Size [cm]]])");
     assert_uses(&fixture, M, &["Bob's[Size [cm]]]"]);
 }
 
@@ -113,22 +154,39 @@ fn d14_a_relationship_in_either_order() {
     let dax = "CALCULATE([Units], USERELATIONSHIP(Calendar[Date], Orders[Shipped]))";
     assert_measure(
         dax,
-        &["Orders[Units]", "Calendar[Date]", "Orders[Shipped]", "Orders[Shipped] → Calendar[Date]"],
+        &[
+            "Orders[Units]",
+            "Calendar[Date]",
+            "Orders[Shipped]",
+            "Orders[Shipped] → Calendar[Date]",
+        ],
     );
 }
 
 #[test]
 fn d15_compared_rows_need_every_column() {
-    let all = ["Item", "Item[Id]", "Item[Name]", "Item[Colour]", "Item[Rank]"];
+    let all = [
+        "Item",
+        "Item[Id]",
+        "Item[Name]",
+        "Item[Colour]",
+        "Item[Rank]",
+    ];
     assert_measure("COUNTROWS(DISTINCT(Item))", &all);
     assert_measure("COUNTROWS(DISTINCT(NONVISUAL(Item)))", &all);
     assert_measure("VAR t = FILTER(Item, TRUE) RETURN (1, 2, 3, 4) IN t", &all);
-    assert_measure(r#"COUNTROWS(DISTINCT(SELECTCOLUMNS(Item, "n", [Name])))"#, &["Item", "Item[Name]"]);
+    assert_measure(
+        r#"COUNTROWS(DISTINCT(SELECTCOLUMNS(Item, "n", [Name])))"#,
+        &["Item", "Item[Name]"],
+    );
 }
 
 #[test]
 fn d16_a_part_of_a_kpi() {
-    let kpi = Kpi { target: Some("[Target]".into()), ..Kpi::default() };
+    let kpi = Kpi {
+        target: Some("[Target]".into()),
+        ..Kpi::default()
+    };
     let fixture = shop()
         .edit_measure("Orders[Revenue]", |it| it.kpi = Some(kpi.into()))
         .measure(M, "[_Revenue Goal] - 1");
@@ -143,20 +201,31 @@ fn d17_a_user_defined_function() {
         .measure(M, r#"COUNTROWS(Acme.Keep(Item, "Red"))"#);
     assert_uses(&fixture, M, &["Acme.Keep", "Item"]);
     assert_uses(&fixture, "Acme.Keep", &["Item[Colour]"]);
-    assert_uses(&shop().function("F", "(t) => SUMX(t, [Qty] + [mine])"), "F", &["?Orders[Qty]"]);
+    assert_uses(
+        &shop().function("F", "(t) => SUMX(t, [Qty] + [mine])"),
+        "F",
+        &["?Orders[Qty]"],
+    );
 }
 
 #[test]
 fn d18_a_window_function() {
-    let fixture = shop().calculated_column("Orders[R]", "RANK(DENSE, ALL(Orders), ORDERBY([Price]))");
+    let fixture =
+        shop().calculated_column("Orders[R]", "RANK(DENSE, ALL(Orders), ORDERBY([Price]))");
     assert_uses(&fixture, "Orders[R]", &["Orders", "Orders[Price]"]);
-    assert_measure("MAXX(INDEX(1, Item, ORDERBY([Rank], DESC)), [Id])", &["Item", "Item[Rank]", "Item[Id]"]);
+    assert_measure(
+        "MAXX(INDEX(1, Item, ORDERBY([Rank], DESC)), [Id])",
+        &["Item", "Item[Rank]", "Item[Id]"],
+    );
 }
 
 #[test]
 fn d19_a_made_column_with_a_table() {
     assert_measure(r#"SUMX(ADDCOLUMNS(Item, "tmp[w]", 2), tmp[w])"#, &["Item"]);
-    assert_measure(r#"SUMX(ROW(" 'a [b]' [c]]] ", 2, "d]e[f]", 3), 'a [b]'[c]]] + [d]]e[f]]])"#, &[]);
+    assert_measure(
+        r#"SUMX(ROW(" 'a [b]' [c]]] ", 2, "d]e[f]", 3), 'a [b]'[c]]] + [d]]e[f]]])"#,
+        &[],
+    );
 }
 
 #[test]
@@ -166,13 +235,34 @@ fn a_missing_name_is_certain_only_where_all_columns_are_known() {
         &["![Gone]", "!Orders[Gone]", "!'Lost'", "!'Away'"],
     );
     assert_measure(r#"SUMX(ROW("Gone", [Gone]), 1)"#, &["![Gone]"]);
-    assert_measure("SUMX(INFO.TABLES(), [Gone]) + NEWFUNCTION(1, NEWOPTION)", &[]);
+    assert_measure(
+        "SUMX(INFO.TABLES(), [Gone]) + NEWFUNCTION(1, NEWOPTION)",
+        &[],
+    );
     let edited = shop().calculated_table("New", r#"ROW("a", 1, "b", 2)"#, &["a"]);
-    assert_uses(&edited.measure(M, "SUM(New[b]) + SUM(New[c])"), M, &["!New[c]"]);
-    assert_uses(&shop().calculated_table("New", "{1}", &[]).measure(M, "SUM(New[Value])"), M, &[]);
-    assert_uses(&shop().measure(M, "[Gone]").edit_model(|model| model.partial = true), M, &[]);
     assert_uses(
-        &shop().measure(M, "[Gone]").edit_measure(M, |it| it.expression.state = EngineState::Valid),
+        &edited.measure(M, "SUM(New[b]) + SUM(New[c])"),
+        M,
+        &["!New[c]"],
+    );
+    assert_uses(
+        &shop()
+            .calculated_table("New", "{1}", &[])
+            .measure(M, "SUM(New[Value])"),
+        M,
+        &[],
+    );
+    assert_uses(
+        &shop()
+            .measure(M, "[Gone]")
+            .edit_model(|model| model.partial = true),
+        M,
+        &[],
+    );
+    assert_uses(
+        &shop()
+            .measure(M, "[Gone]")
+            .edit_measure(M, |it| it.expression.state = EngineState::Valid),
         M,
         &[],
     );
@@ -180,10 +270,18 @@ fn a_missing_name_is_certain_only_where_all_columns_are_known() {
 
 #[test]
 fn a_missing_name_comes_with_a_near_one() {
-    let (_, lineage) = shop().measure(M, "[Revenu] + Orders[Qtty] + Itme[Id] + Orders[Colour]").build();
+    let (_, lineage) = shop()
+        .measure(M, "[Revenu] + Orders[Qtty] + Itme[Id] + Orders[Colour]")
+        .build();
     let unresolved = &lineage.dax.of(lineage.named(M))[0].unresolved;
-    let suggestions: Vec<_> = unresolved.iter().filter_map(|name| name.suggestion.as_deref()).collect();
-    assert_eq!(suggestions, ["[Revenue]", "Orders[Qty]", "Item", "Item[Colour]"]);
+    let suggestions: Vec<_> = unresolved
+        .iter()
+        .filter_map(|name| name.suggestion.as_deref())
+        .collect();
+    assert_eq!(
+        suggestions,
+        ["[Revenue]", "Orders[Qty]", "Item", "Item[Colour]"]
+    );
 }
 
 #[test]
@@ -191,7 +289,11 @@ fn a_measure_and_a_column_of_one_name() {
     let with = |dax| shop().measure("Metrics[Rank]", "1").measure("Item[M]", dax);
     assert_uses(&with("[Rank]"), "Item[M]", &["Metrics[Rank]"]);
     assert_uses(&with("SUM([Rank])"), "Item[M]", &["Item[Rank]"]);
-    assert_uses(&with("SUMX(Item, [Rank])"), "Item[M]", &["Item", "?Item[Rank]", "?Metrics[Rank]"]);
+    assert_uses(
+        &with("SUMX(Item, [Rank])"),
+        "Item[M]",
+        &["Item", "?Item[Rank]", "?Metrics[Rank]"],
+    );
     assert_uses(
         &shop().measure("Metrics[Qty]", "SUMX(Orders, [Qty])"),
         "Metrics[Qty]",
@@ -208,7 +310,13 @@ fn a_name_outside_every_row_context_may_be_any_column() {
 
 #[test]
 fn a_table_with_the_name_of_an_option_is_possible() {
-    assert_uses(&shop().table("Month", &[]).measure(M, "DATEDIFF(1, 2, MONTH)"), M, &["?Month"]);
+    assert_uses(
+        &shop()
+            .table("Month", &[])
+            .measure(M, "DATEDIFF(1, 2, MONTH)"),
+        M,
+        &["?Month"],
+    );
 }
 
 #[test]
@@ -219,7 +327,11 @@ fn related_needs_each_relationship_on_its_path() {
     assert_uses(
         &fixture,
         "Orders[C]",
-        &["Paint[Name]", "Orders[ItemId] → Item[Id]", "Item[Colour] → Paint[Name]"],
+        &[
+            "Paint[Name]",
+            "Orders[ItemId] → Item[Id]",
+            "Item[Colour] → Paint[Name]",
+        ],
     );
 }
 
@@ -232,15 +344,28 @@ fn a_calculated_table_passes_columns_through() {
 
 #[test]
 fn some_uses_are_only_possible() {
-    let dated = shop().edit_column("Orders[Placed]", |column| column.data_type = DataType::DateTime);
-    assert_uses(&dated.calculated_table("Days", "CALENDARAUTO()", &["Date"]), "Days", &["?Orders[Placed]"]);
-    let group = shop().calculation_group("When", &[("Odd", r#"IF(SELECTEDMEASURENAME() = "Tint", 1)"#)]);
+    let dated = shop().edit_column("Orders[Placed]", |column| {
+        column.data_type = DataType::DateTime
+    });
+    assert_uses(
+        &dated.calculated_table("Days", "CALENDARAUTO()", &["Date"]),
+        "Days",
+        &["?Orders[Placed]"],
+    );
+    let group = shop().calculation_group(
+        "When",
+        &[("Odd", r#"IF(SELECTEDMEASURENAME() = "Tint", 1)"#)],
+    );
     assert_uses(&group, "When[Odd]", &["?Metrics[Tint]"]);
 }
 
 #[test]
 fn a_calendar_is_named_like_a_table() {
-    let calendar = Calendar { name: "Fiscal".into(), columns: vec!["MonthNo".into()], ..Calendar::default() };
+    let calendar = Calendar {
+        name: "Fiscal".into(),
+        columns: vec!["MonthNo".into()],
+        ..Calendar::default()
+    };
     let fixture = shop()
         .edit_table("Calendar", |table| table.calendars.push(calendar))
         .measure(M, "TOTALYTD(1, 'Fiscal')");
@@ -250,12 +375,15 @@ fn a_calendar_is_named_like_a_table() {
 
 #[test]
 fn a_report_has_its_own_measures_and_a_visual_its_own_fields() {
-    let fixture =
-        shop().report_measure("Orders[A]", "SUM([Price])").report_measure("Orders[B]", "[A] + [Units]");
+    let fixture = shop()
+        .report_measure("Orders[A]", "SUM([Price])")
+        .report_measure("Orders[B]", "[A] + [Units]");
     assert_uses(&fixture, "Orders[A]", &["Orders[Price]"]);
     assert_uses(&fixture, "Orders[B]", &["Orders[A]", "Orders[Units]"]);
-    let calculation =
-        VisualCalculation { expression: "F([Target], [Own])".into(), ..VisualCalculation::default() };
+    let calculation = VisualCalculation {
+        expression: "F([Target], [Own])".into(),
+        ..VisualCalculation::default()
+    };
     let fixture = shop()
         .function("F", "(a, b) => a")
         .visual("tableEx", &[])
@@ -269,40 +397,69 @@ fn text_that_cannot_be_parsed_may_use_all_that_it_names() {
     assert!(
         matches!(&unparsed.build().1.gaps[..], [gap] if gap.scope == GapScope::Dax && gap.part == "measure Metrics[M]")
     );
-    let stored_as_broken = unparsed.edit_measure(M, |measure| measure.expression.state = EngineState::Broken);
-    assert_uses(&stored_as_broken, M, &["?Item", "?Item[Rank]", "?Orders[Units]"]);
+    let stored_as_broken =
+        unparsed.edit_measure(M, |measure| measure.expression.state = EngineState::Broken);
+    assert_uses(
+        &stored_as_broken,
+        M,
+        &["?Item", "?Item[Rank]", "?Orders[Units]"],
+    );
 }
 
 #[test]
 fn the_deepest_nesting_and_long_lists_of_variables_resolve() {
     let depth = crate::limits::DEPTH;
     assert_measure(
-        &format!("{}[Units]{}", "1||1&&1=1&1+1*ABS(".repeat(depth), ")".repeat(depth)),
+        &format!(
+            "{}[Units]{}",
+            "1||1&&1=1&1+1*ABS(".repeat(depth),
+            ")".repeat(depth)
+        ),
         &["Orders[Units]"],
     );
-    let doubling: String =
-        (1..2000).map(|at| format!("VAR t{at} = CROSSJOIN(t{0}, t{0}) ", at - 1)).collect();
-    assert_measure(&format!("VAR t0 = VALUES(Item[Id]) {doubling} RETURN COUNTROWS(t1999)"), &["Item[Id]"]);
+    let doubling: String = (1..2000)
+        .map(|at| format!("VAR t{at} = CROSSJOIN(t{0}, t{0}) ", at - 1))
+        .collect();
+    assert_measure(
+        &format!("VAR t0 = VALUES(Item[Id]) {doubling} RETURN COUNTROWS(t1999)"),
+        &["Item[Id]"],
+    );
 }
 
 #[test]
 fn rows_that_a_function_returns_may_be_compared_by_its_caller() {
     let model = |dax| {
         let tables = Fixture::new().table("A", &["x"]).table("B", &["y"]);
-        tables.function("Pass", "(t) => TOPN(1, t)").function("Own", "() => TOPN(1, B)").measure(M, dax)
+        tables
+            .function("Pass", "(t) => TOPN(1, t)")
+            .function("Own", "() => TOPN(1, B)")
+            .measure(M, dax)
     };
-    assert_uses(&model("COUNTROWS(EXCEPT(Pass(A), Own()))"), M, &["Pass", "Own", "A", "?A[x]", "?B[y]"]);
+    assert_uses(
+        &model("COUNTROWS(EXCEPT(Pass(A), Own()))"),
+        M,
+        &["Pass", "Own", "A", "?A[x]", "?B[y]"],
+    );
     assert_uses(&model("COUNTROWS(Pass(A))"), M, &["Pass", "A"]);
-    assert_uses(&model("COUNTROWS(B) + COUNTROWS(DISTINCT(NEWFUNCTION(A)))"), M, &["A", "B", "?A[x]"]);
+    assert_uses(
+        &model("COUNTROWS(B) + COUNTROWS(DISTINCT(NEWFUNCTION(A)))"),
+        M,
+        &["A", "B", "?A[x]"],
+    );
 }
 
 #[test]
 fn an_unknown_word_is_missing_where_no_option_can_stand() {
-    assert_measure("COUNTROWS(TOPN(1, Away, 1, NEWORDER)) + MAX(0, gone)", &["!'Away'", "!'gone'"]);
+    assert_measure(
+        "COUNTROWS(TOPN(1, Away, 1, NEWORDER)) + MAX(0, gone)",
+        &["!'Away'", "!'gone'"],
+    );
 }
 
 #[test]
 fn a_measure_does_not_mean_itself_where_a_column_may_have_its_name() {
-    let fixture = Fixture::new().table("A", &["M"]).measure(M, "CALCULATE(1, [M] > 0)");
+    let fixture = Fixture::new()
+        .table("A", &["M"])
+        .measure(M, "CALCULATE(1, [M] > 0)");
     assert_uses(&fixture, M, &["?A[M]"]);
 }

@@ -9,7 +9,7 @@ use super::catalogue::Catalogue;
 use super::functions::{Signature, is_option, signature};
 use super::shape::{Output, Shape, Value};
 use super::{DaxReference, Unresolved};
-use crate::model::*;
+use crate::model::{DaxPart, DaxSite, FunctionId, Object, TableId};
 use crate::syntax::dax::{Expr, NodeId, Operator, Syntax, Tree, parse};
 use crate::text::fold;
 
@@ -46,7 +46,12 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(catalogue: &'a Catalogue<'a>, site: DaxSite) -> Self {
-        let Catalogue { workspace, names, model, .. } = *catalogue;
+        let Catalogue {
+            workspace,
+            names,
+            model,
+            ..
+        } = *catalogue;
         let home = match (site.owner, site.part) {
             (Object::Role(id), DaxPart::RowFilter(at)) => {
                 names.table(model, &workspace[id].permissions[at as usize].table)
@@ -57,7 +62,11 @@ impl<'a> Walk<'a> {
         };
         let per_row = matches!(site.owner, Object::Column(_) | Object::Role(_))
             || matches!(site.part, DaxPart::Coverage(_));
-        let rows = home.filter(|_| per_row).map(|table| Rc::new(Shape::of(table))).into_iter().collect();
+        let rows = home
+            .filter(|_| per_row)
+            .map(|table| Rc::new(Shape::of(table)))
+            .into_iter()
+            .collect();
         Self {
             catalogue,
             site,
@@ -118,9 +127,10 @@ impl<'a> Walk<'a> {
         for child in expr.children() {
             let definition = child.child(0);
             let binding = match child.syntax() {
-                Syntax::Variable => {
-                    (definition.map(|it| it.id), definition.map_or(Value::Unknown, |it| self.visit(it)))
-                }
+                Syntax::Variable => (
+                    definition.map(|it| it.id),
+                    definition.map_or(Value::Unknown, |it| self.visit(it)),
+                ),
                 Syntax::Parameter => {
                     self.each(child.children());
                     (None, Value::Unknown)
@@ -131,7 +141,10 @@ impl<'a> Walk<'a> {
                 }
             };
             let name = fold(&child.name());
-            self.variables.entry(name.clone()).or_default().push(binding);
+            self.variables
+                .entry(name.clone())
+                .or_default()
+                .push(binding);
             declared.push(name);
         }
         for name in declared {
@@ -142,10 +155,14 @@ impl<'a> Walk<'a> {
 
     fn constructor(&mut self, expr: Expr) -> Value {
         self.each(expr.children());
-        let row = expr.child(0).filter(|row| row.syntax() == Syntax::Parentheses);
+        let row = expr
+            .child(0)
+            .filter(|row| row.syntax() == Syntax::Parentheses);
         let names = match row.map_or(1, |row| row.children().len()) {
             ..=1 => vec![self.make("value")],
-            width => (1..=width).map(|position| self.make(&format!("value{position}"))).collect(),
+            width => (1..=width)
+                .map(|position| self.make(&format!("value{position}")))
+                .collect(),
         };
         Value::joined(&names).into()
     }
@@ -177,7 +194,8 @@ impl<'a> Walk<'a> {
         let values = self.each(call.children());
         self.imply_for_user_function(&values);
         self.handed_on.push(function.into());
-        self.handed_on.extend(Value::joined(&values).tables.into_iter().map(Object::from));
+        self.handed_on
+            .extend(Value::joined(&values).tables.into_iter().map(Object::from));
         self.rows.pop();
         Value::Unknown
     }
@@ -215,19 +233,27 @@ impl<'a> Walk<'a> {
             Signature::TreatAs => 1,
             _ => 0,
         };
-        values.iter().take(compared).for_each(|value| self.take_whole(value, true));
-        let table = |value: Option<&Value>| value.map_or(Value::Unknown, |value| Value::Table(value.shape()));
+        values
+            .iter()
+            .take(compared)
+            .for_each(|value| self.take_whole(value, true));
+        let table = |value: Option<&Value>| {
+            value.map_or(Value::Unknown, |value| Value::Table(value.shape()))
+        };
         match signature {
             Signature::Iterates(position) => table(values.get(position)),
             Signature::First | Signature::Compares => table(values.first()),
-            Signature::Window => table(values.iter().find(|value| matches!(value, Value::Table(_)))),
+            Signature::Window => {
+                table(values.iter().find(|value| matches!(value, Value::Table(_))))
+            }
             Signature::Generates | Signature::Concatenates | Signature::Joins => {
                 Value::joined(&values).into()
             }
             Signature::TreatAs => Value::joined(values.iter().skip(1)).into(),
             Signature::Makes(name) => table(Some(&self.make(name))),
             Signature::Other => {
-                self.handed_on.extend(Value::joined(&values).tables.into_iter().map(Object::from));
+                self.handed_on
+                    .extend(Value::joined(&values).tables.into_iter().map(Object::from));
                 Value::Unknown
             }
             _ => Value::Unknown,
@@ -265,8 +291,14 @@ impl<'a> Walk<'a> {
 
     /// Declares a column. A name that reads as `table[column]` declares that column.
     fn make(&mut self, name: &str) -> Value {
-        let written = name.contains('[').then(|| parse(name)).filter(|tree| tree.error.is_none());
-        let field = written.as_ref().map(Tree::root).filter(|root| root.syntax() == Syntax::Field);
+        let written = name
+            .contains('[')
+            .then(|| parse(name))
+            .filter(|tree| tree.error.is_none());
+        let field = written
+            .as_ref()
+            .map(Tree::root)
+            .filter(|root| root.syntax() == Syntax::Field);
         self.made.insert(fold(name).into());
         let name: Rc<str> = fold(&field.map_or(name.into(), Expr::name)).into();
         self.made.insert(name.clone());
@@ -275,7 +307,9 @@ impl<'a> Walk<'a> {
 
     pub fn take_whole(&mut self, value: &Value, certain: bool) {
         if let Value::Table(shape) = value {
-            self.found.whole_tables.extend(shape.tables.iter().map(|table| (*table, certain)));
+            self.found
+                .whole_tables
+                .extend(shape.tables.iter().map(|table| (*table, certain)));
         }
         if certain && !self.handed_on.is_empty() && value.shape().open {
             self.take_results_of_functions();
@@ -283,10 +317,14 @@ impl<'a> Walk<'a> {
     }
 
     pub fn note_transition(&mut self) {
-        self.found.transitions.extend(self.rows.iter().flat_map(|shape| &shape.tables));
+        self.found
+            .transitions
+            .extend(self.rows.iter().flat_map(|shape| &shape.tables));
     }
 
     pub fn refer(&mut self, expr: Expr, target: impl Into<Object>, certain: bool) {
-        self.found.references.push(DaxReference::new(expr, target.into(), certain));
+        self.found
+            .references
+            .push(DaxReference::new(expr, target.into(), certain));
     }
 }

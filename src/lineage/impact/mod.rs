@@ -9,12 +9,12 @@ mod tests;
 use foldhash::{HashMap, HashSet};
 
 use super::{EdgeKind, Lineage};
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::model::Object;
 use crate::workspace::Workspace;
 
 /// What a change does to an object, gravest first.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum Effect {
     /// It is part of what is deleted.
@@ -46,7 +46,7 @@ impl Effect {
 }
 
 /// What is done to an object in a what-if.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum Action {
     /// It is deleted, or it disappears from its source.
@@ -91,7 +91,9 @@ pub(crate) struct Impact {
 
 impl Impact {
     pub fn of(&self, object: Object) -> Option<&Affected> {
-        self.positions.get(&object).map(|position| &self.affected[*position])
+        self.positions
+            .get(&object)
+            .map(|position| &self.affected[*position])
     }
 }
 
@@ -104,8 +106,17 @@ impl Lineage {
     /// What would happen after all of `changes`.
     pub fn what_if(&self, workspace: &Workspace, changes: &[(Object, Action)]) -> Impact {
         let affected = spread::of_changes(workspace, self, changes);
-        let positions = affected.iter().enumerate().map(|(at, found)| (found.reached.object, at)).collect();
-        let mut impact = Impact { changes: changes.to_vec(), affected, notes: Vec::new(), positions };
+        let positions = affected
+            .iter()
+            .enumerate()
+            .map(|(at, found)| (found.reached.object, at))
+            .collect();
+        let mut impact = Impact {
+            changes: changes.to_vec(),
+            affected,
+            notes: Vec::new(),
+            positions,
+        };
         impact.notes = summary::notes(workspace, self, &impact);
         impact
     }
@@ -117,7 +128,13 @@ impl Lineage {
 
     /// All that `object` rests on, back to the sources: certain before possible, then nearest first.
     pub fn dependencies(&self, workspace: &Workspace, object: Object) -> Vec<Reached> {
-        let mut found = vec![Reached { object, via: object, edge: None, certain: true, distance: 0 }];
+        let mut found = vec![Reached {
+            object,
+            via: object,
+            edge: None,
+            certain: true,
+            distance: 0,
+        }];
         let mut seen = HashSet::from_iter([object]);
         for certain_only in [true, false] {
             let mut next = 0;
@@ -151,12 +168,28 @@ impl Lineage {
         let descended = at.object == start || (at.edge.is_none() && parent == Some(at.via));
         // Of all that a page or a report uses, only its filters concern a visual under it.
         let filters_only = !descended && matches!(at.object, Object::Page(_) | Object::Report(_));
-        let counts = |kind: EdgeKind| if filters_only { kind == EdgeKind::Field } else { kind.is_use() };
-        let edges = self.graph.uses(at.object).filter(|(_, edge)| counts(edge.kind));
-        let mut next: Vec<_> = edges.map(|(source, edge)| (source, Some(edge.kind), edge.certain)).collect();
+        let counts = |kind: EdgeKind| {
+            if filters_only {
+                kind == EdgeKind::Field
+            } else {
+                kind.is_use()
+            }
+        };
+        let edges = self
+            .graph
+            .uses(at.object)
+            .filter(|(_, edge)| counts(edge.kind));
+        let mut next: Vec<_> = edges
+            .map(|(source, edge)| (source, Some(edge.kind), edge.certain))
+            .collect();
         next.reverse();
         if descended {
-            next.extend(self.graph.children(at.object).iter().map(|child| (*child, None, true)));
+            next.extend(
+                self.graph
+                    .children(at.object)
+                    .iter()
+                    .map(|child| (*child, None, true)),
+            );
         }
         let rests_on_parent = match at.object {
             Object::Column(_) | Object::SourceColumn(_) | Object::SourceTable(_) => true,
@@ -165,7 +198,11 @@ impl Lineage {
             Object::Page(_) => true,
             _ => false,
         };
-        next.extend(parent.filter(|_| rests_on_parent).map(|parent| (parent, None, true)));
+        next.extend(
+            parent
+                .filter(|_| rests_on_parent)
+                .map(|parent| (parent, None, true)),
+        );
         next
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{Action, Affected, Effect, Reached, rename};
 use crate::lineage::{Edge, EdgeKind, Lineage};
-use crate::model::*;
+use crate::model::{DaxPart, MeasureId, Object, TableId, Visual};
 use crate::syntax::dax::Syntax;
 use crate::text::same_name;
 use crate::workspace::Workspace;
@@ -22,18 +22,31 @@ pub(super) struct Harm {
 }
 
 impl Harm {
-    pub const REMOVED: Self = Self { possible: false, effect: Effect::Removed, stops: false };
+    pub const REMOVED: Self = Self {
+        possible: false,
+        effect: Effect::Removed,
+        stops: false,
+    };
 
     fn at_most(self, effect: Effect) -> Self {
-        Self { effect: self.effect.max(effect), ..self }
+        Self {
+            effect: self.effect.max(effect),
+            ..self
+        }
     }
 
     fn stopped(self) -> Self {
-        Self { stops: true, ..self }
+        Self {
+            stops: true,
+            ..self
+        }
     }
 
     fn doubted(self) -> Self {
-        Self { possible: true, ..self }
+        Self {
+            possible: true,
+            ..self
+        }
     }
 
     /// Whether the object can no longer be evaluated at all.
@@ -59,9 +72,19 @@ pub(super) struct Spread<'a> {
     open: BinaryHeap<Reverse<Step<'a>>>,
 }
 
-pub(super) fn of_fault(workspace: &Workspace, lineage: &Lineage, objects: HashSet<Object>) -> Vec<Affected> {
-    let mut spread = Spread { workspace, lineage, open: BinaryHeap::new() };
-    objects.iter().for_each(|object| spread.leave(*object, Harm::REMOVED.at_most(Effect::Breaks), 0));
+pub(super) fn of_fault(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    objects: HashSet<Object>,
+) -> Vec<Affected> {
+    let mut spread = Spread {
+        workspace,
+        lineage,
+        open: BinaryHeap::new(),
+    };
+    objects
+        .iter()
+        .for_each(|object| spread.leave(*object, Harm::REMOVED.at_most(Effect::Breaks), 0));
     settle(spread, objects)
 }
 
@@ -70,10 +93,16 @@ pub(super) fn of_changes(
     lineage: &Lineage,
     changes: &[(Object, Action)],
 ) -> Vec<Affected> {
-    let mut spread = Spread { workspace, lineage, open: BinaryHeap::new() };
+    let mut spread = Spread {
+        workspace,
+        lineage,
+        open: BinaryHeap::new(),
+    };
     for &(object, action) in changes {
-        let at_source =
-            matches!(object, Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_));
+        let at_source = matches!(
+            object,
+            Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_)
+        );
         if action == Action::Delete || at_source {
             spread.leave(object, Harm::REMOVED, 0);
             spread.across_relationship(object);
@@ -88,24 +117,45 @@ pub(super) fn of_changes(
 fn settle(mut spread: Spread, mut listed: HashSet<Object>) -> Vec<Affected> {
     let (mut followed, mut removed) = (HashSet::default(), listed.clone());
     let mut affected = Vec::new();
-    while let Some(Reverse(Step { harm, distance, object, via, edge, step })) = spread.open.pop() {
+    while let Some(Reverse(Step {
+        harm,
+        distance,
+        object,
+        via,
+        edge,
+        step,
+    })) = spread.open.pop()
+    {
         if listed.insert(object) {
             let effect = match harm.effect {
                 // A table without its source is still there, with its last rows, until someone refreshes it.
-                Effect::Breaks if matches!(object, Object::Query(_)) || edge == Some(EdgeKind::Load) => {
+                Effect::Breaks
+                    if matches!(object, Object::Query(_)) || edge == Some(EdgeKind::Load) =>
+                {
                     Effect::RefreshFails
                 }
                 // Power BI deletes an auto date table with its date column.
                 Effect::Breaks
-                    if removed.contains(&via) && spread.lineage.is_automatic(spread.workspace, object) =>
+                    if removed.contains(&via)
+                        && spread.lineage.is_automatic(spread.workspace, object) =>
                 {
                     Effect::Removed
                 }
                 effect => effect,
             };
             removed.extend((effect == Effect::Removed).then_some(object));
-            let reached = Reached { object, via, edge, certain: !harm.possible, distance };
-            affected.push(Affected { reached, effect, step: step.0.map(str::to_owned) });
+            let reached = Reached {
+                object,
+                via,
+                edge,
+                certain: !harm.possible,
+                distance,
+            };
+            affected.push(Affected {
+                reached,
+                effect,
+                step: step.0.map(str::to_owned),
+            });
         }
         if followed.insert((object, harm)) {
             spread.leave(object, harm, distance);
@@ -127,7 +177,9 @@ impl<'a> Spread<'a> {
         }
         for (user, edge) in self.lineage.graph.users(object) {
             self.cross(object, user, edge, harm, distance);
-            if let (Object::Measure(measure), EdgeKind::Property, true) = (user, edge.kind, harm.is_fatal()) {
+            if let (Object::Measure(measure), EdgeKind::Property, true) =
+                (user, edge.kind, harm.is_fatal())
+            {
                 self.through_kpi(object, measure, harm.at_most(Effect::Breaks), distance);
             }
         }
@@ -137,7 +189,11 @@ impl<'a> Spread<'a> {
             }
         }
         if let (Object::Table(_), Effect::Removed) = (object, harm.effect) {
-            for (query, _) in self.lineage.graph.uses(object).filter(|(_, edge)| edge.kind == EdgeKind::Load)
+            for (query, _) in self
+                .lineage
+                .graph
+                .uses(object)
+                .filter(|(_, edge)| edge.kind == EdgeKind::Load)
             {
                 self.reach(query, object, harm, distance);
             }
@@ -147,11 +203,11 @@ impl<'a> Spread<'a> {
     /// A measure outlives a broken part of its KPI, but whatever names that part breaks.
     fn through_kpi(&mut self, broken: Object, measure: MeasureId, harm: Harm, distance: u32) {
         let (workspace, Lineage { graph, dax, .. }) = (self.workspace, self.lineage);
-        for formula in dax
-            .of(measure)
-            .iter()
-            .filter(|it| it.references.iter().any(|to| to.target == broken && to.certain))
-        {
+        for formula in dax.of(measure).iter().filter(|it| {
+            it.references
+                .iter()
+                .any(|to| to.target == broken && to.certain)
+        }) {
             let part = match formula.site.part {
                 DaxPart::KpiTarget => "Goal",
                 DaxPart::KpiStatus => "Status",
@@ -160,9 +216,18 @@ impl<'a> Spread<'a> {
             };
             let name = format!("_{} {part}", workspace[measure].name);
             for (user, edge) in graph.users(measure) {
-                let shown = workspace.references(user).iter().any(|it| same_name(&it.field.name, &name));
-                let mut named = dax.of(user).iter().flat_map(|formula| formula.root().descendants());
-                if shown || named.any(|expr| expr.syntax() == Syntax::Field && same_name(&expr.name(), &name))
+                let shown = workspace
+                    .references(user)
+                    .iter()
+                    .any(|it| same_name(&it.field.name, &name));
+                let mut named = dax
+                    .of(user)
+                    .iter()
+                    .flat_map(|formula| formula.root().descendants());
+                if shown
+                    || named.any(|expr| {
+                        expr.syntax() == Syntax::Field && same_name(&expr.name(), &name)
+                    })
                 {
                     self.cross(broken, user, edge, harm, distance);
                 }
@@ -184,42 +249,78 @@ impl<'a> Spread<'a> {
 
     /// Reaches an object without an edge.
     pub fn reach(&mut self, object: Object, via: Object, harm: Harm, distance: u32) {
-        let step = Step { harm, distance: distance + 1, object, via, edge: None, step: Reverse(None) };
+        let step = Step {
+            harm,
+            distance: distance + 1,
+            object,
+            via,
+            edge: None,
+            step: Reverse(None),
+        };
         self.open.push(Reverse(step));
     }
 
     /// Carries harm along one edge.
     pub fn cross(&mut self, from: Object, to: Object, edge: &'a Edge, harm: Harm, distance: u32) {
-        let Some(mut next) = beyond(from, to, edge.kind, harm) else { return };
+        let Some(mut next) = beyond(from, to, edge.kind, harm) else {
+            return;
+        };
         next.possible |= !edge.certain;
         let mut push = |object, via, harm, kind, distance| {
             let step = Reverse(edge.step.as_deref());
-            self.open.push(Reverse(Step { harm, distance, object, via, edge: kind, step }));
+            self.open.push(Reverse(Step {
+                harm,
+                distance,
+                object,
+                via,
+                edge: kind,
+                step,
+            }));
         };
         push(to, from, next, Some(edge.kind), distance + 1);
         if let (Object::SourceColumn(_), Object::Column(column)) = (from, to) {
-            push(column.table.into(), to, next.at_most(Effect::RefreshFails).stopped(), None, distance + 2);
+            push(
+                column.table.into(),
+                to,
+                next.at_most(Effect::RefreshFails).stopped(),
+                None,
+                distance + 2,
+            );
         }
     }
 
     /// Without an active relationship, a visual that reads the filtered table may show other numbers, if its
     /// page has a field of the table that filters.
     fn across_relationship(&mut self, object: Object) {
-        let Object::Relationship(id) = object else { return };
+        let Object::Relationship(id) = object else {
+            return;
+        };
         let (workspace, Lineage { graph, joins, .. }) = (self.workspace, self.lineage);
         let readers = |tables: Vec<TableId>| {
-            let columns = tables.iter().flat_map(|table| workspace.columns(*table)).map(|(id, _)| id.into());
+            let columns = tables
+                .iter()
+                .flat_map(|table| workspace.columns(*table))
+                .map(|(id, _)| id.into());
             let starts = columns.chain(tables.iter().map(|table| Object::from(*table)));
-            graph.downstream(starts, |edge| matches!(edge.kind, EdgeKind::Dax | EdgeKind::Field))
+            graph.downstream(starts, |edge| {
+                matches!(edge.kind, EdgeKind::Dax | EdgeKind::Field)
+            })
         };
         let harm = Harm::REMOVED.at_most(Effect::MayAlter).doubted();
         for (filtering, filtered) in joins.sides(id) {
             let (filtering, filtered) = (readers(filtering), readers(filtered));
             for (page, _) in workspace.all_pages() {
-                let visuals = workspace.visuals(page).map(|(visual, _)| Object::from(visual));
-                if visuals.clone().chain([page.into(), page.report.into()]).any(|it| filtering.contains(&it))
+                let visuals = workspace
+                    .visuals(page)
+                    .map(|(visual, _)| Object::from(visual));
+                if visuals
+                    .clone()
+                    .chain([page.into(), page.report.into()])
+                    .any(|it| filtering.contains(&it))
                 {
-                    visuals.filter(|it| filtered.contains(it)).for_each(|it| self.reach(it, object, harm, 0));
+                    visuals
+                        .filter(|it| filtered.contains(it))
+                        .for_each(|it| self.reach(it, object, harm, 0));
                 }
             }
         }

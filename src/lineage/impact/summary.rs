@@ -59,14 +59,22 @@ fn tally<'a>(graph: &Graph, affected: impl Iterator<Item = &'a Affected>) -> Opt
             pages.insert(visual.page);
             reports.insert(visual.page.report);
         }
-        if reached.edge.is_some() || !matches!(reached.object, Object::Page(_) | Object::Report(_)) {
+        if reached.edge.is_some() || !matches!(reached.object, Object::Page(_) | Object::Report(_))
+        {
             *kinds.entry(graph.node(reached.object).kind).or_default() += 1;
         }
     }
-    let across =
-        if reports.len() > 1 { format!(" in {}", count(reports.len(), "report")) } else { String::new() };
+    let across = if reports.len() > 1 {
+        format!(" in {}", count(reports.len(), "report"))
+    } else {
+        String::new()
+    };
     let counted = kinds.iter().map(|(kind, number)| match kind {
-        Kind::Visual => format!("{} on {}{across}", count(*number, "visual"), count(pages.len(), "page")),
+        Kind::Visual => format!(
+            "{} on {}{across}",
+            count(*number, "visual"),
+            count(pages.len(), "page")
+        ),
         Kind::Page | Kind::Report => format!("the filters of {}", count(*number, kind.noun())),
         _ => count(*number, kind.noun()),
     });
@@ -74,7 +82,10 @@ fn tally<'a>(graph: &Graph, affected: impl Iterator<Item = &'a Affected>) -> Opt
 }
 
 pub(super) fn notes(workspace: &Workspace, lineage: &Lineage, impact: &Impact) -> Vec<String> {
-    let renamed = impact.changes.iter().filter(|(_, action)| *action == Action::Rename);
+    let renamed = impact
+        .changes
+        .iter()
+        .filter(|(_, action)| *action == Action::Rename);
     let renamed: BTreeSet<_> = renamed.filter_map(|(object, _)| object.model()).collect();
     let mut notes: Vec<String> = renamed
         .into_iter()
@@ -88,7 +99,11 @@ pub(super) fn notes(workspace: &Workspace, lineage: &Lineage, impact: &Impact) -
         })
         .collect();
     let touched = || {
-        impact.affected.iter().map(|found| found.reached.object).chain(impact.changes.iter().map(|it| it.0))
+        impact
+            .affected
+            .iter()
+            .map(|found| found.reached.object)
+            .chain(impact.changes.iter().map(|it| it.0))
     };
     let lost_joins = impact.affected.iter().filter(|found| {
         matches!(found.reached.object, Object::Relationship(id) if !workspace[id].inactive && !lineage.joins.is_automatic(id))
@@ -100,6 +115,10 @@ pub(super) fn notes(workspace: &Workspace, lineage: &Lineage, impact: &Impact) -
         ));
     }
     let models: BTreeSet<_> = touched().filter_map(Object::model).collect();
-    notes.extend(models.into_iter().map(|model| lineage.scope(workspace, model)));
+    notes.extend(
+        models
+            .into_iter()
+            .map(|model| lineage.scope(workspace, model)),
+    );
     notes
 }

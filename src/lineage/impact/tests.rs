@@ -1,7 +1,7 @@
 use super::Action::{self, *};
 use crate::fixture::Fixture;
 use crate::lineage::tests::shop;
-use crate::model::*;
+use crate::model::{Kind, Kpi, Object, Place, ReferenceClass, ReportId, SourceId};
 
 /// Each affected object with its effect, `?` if it is only possible, and its step.
 fn after(fixture: &Fixture, action: Action, name: &str) -> Vec<String> {
@@ -9,31 +9,66 @@ fn after(fixture: &Fixture, action: Action, name: &str) -> Vec<String> {
     let impact = lineage.what_if(&workspace, &[(lineage.named(name), action)]);
     let line = |found: &super::Affected| {
         let doubt = if found.reached.certain { "" } else { "?" };
-        let step = found.step.as_ref().map_or(String::new(), |step| format!(" at {step}"));
-        format!("{:?}{doubt} {}{step}", found.effect, lineage.graph.describe(found.reached.object))
+        let step = found
+            .step
+            .as_ref()
+            .map_or(String::new(), |step| format!(" at {step}"));
+        format!(
+            "{:?}{doubt} {}{step}",
+            found.effect,
+            lineage.graph.describe(found.reached.object)
+        )
     };
     impact.affected.iter().map(line).collect()
 }
 
 #[track_caller]
 fn assert_has(lines: &[String], present: &[&str], absent: &[&str]) {
-    assert!(present.iter().all(|line| lines.iter().any(|found| found == line)), "{lines:#?}");
-    assert!(!absent.iter().any(|words| lines.iter().any(|found| found.contains(words))), "{lines:#?}");
+    assert!(
+        present
+            .iter()
+            .all(|line| lines.iter().any(|found| found == line)),
+        "{lines:#?}"
+    );
+    assert!(
+        !absent
+            .iter()
+            .any(|words| lines.iter().any(|found| found.contains(words))),
+        "{lines:#?}"
+    );
 }
 
 fn sales() -> Fixture {
-    shop().measure("Orders[Units]", "SUM(Orders[Qty])").card("Orders[Units]").card("Item[Name]")
+    shop()
+        .measure("Orders[Units]", "SUM(Orders[Qty])")
+        .card("Orders[Units]")
+        .card("Item[Name]")
 }
 
 #[test]
 fn a_break_reaches_visuals_pages_and_reports_by_the_shortest_path() {
-    let fixture = sales().report("Other").visual("tableEx", &["Orders[Units]", "Orders[Qty]"]);
+    let fixture = sales()
+        .report("Other")
+        .visual("tableEx", &["Orders[Units]", "Orders[Qty]"]);
     let (workspace, lineage) = fixture.build();
     let impact = lineage.impact(&workspace, lineage.named("Orders[Qty]"));
     let path = |report| {
-        impact.path(ReportId(report).into()).into_iter().map(|it| lineage.graph.label(it)).collect::<Vec<_>>()
+        impact
+            .path(ReportId(report).into())
+            .into_iter()
+            .map(|it| lineage.graph.label(it))
+            .collect::<Vec<_>>()
     };
-    assert_eq!(path(0), ["Orders[Qty]", "Orders[Units]", "V1 on page Main", "Main", "Test"]);
+    assert_eq!(
+        path(0),
+        [
+            "Orders[Qty]",
+            "Orders[Units]",
+            "V1 on page Main",
+            "Main",
+            "Test"
+        ]
+    );
     assert_eq!(path(1), ["Orders[Qty]", "V1 on page Main", "Main", "Other"]);
     assert_eq!(
         impact.summary(&lineage.graph),
@@ -62,7 +97,9 @@ fn formatting_dormancy_and_doubt_are_told_from_breaking() {
 #[test]
 fn a_lost_sort_order_shows_in_visuals_but_not_in_dax() {
     let fixture = shop()
-        .edit_column("Calendar[Month]", |column| column.sort_by = Some("MonthNo".into()))
+        .edit_column("Calendar[Month]", |column| {
+            column.sort_by = Some("MonthNo".into())
+        })
         .measure("Metrics[M]", "MAX(Calendar[Month])")
         .card("Calendar[Month]");
     assert_has(
@@ -91,17 +128,29 @@ fn a_page_filter_breaks_the_queries_under_it() {
 fn a_table_takes_its_parts_with_it_but_a_broken_one_spares_its_measures() {
     assert_has(
         &after(&sales(), Delete, "Orders"),
-        &["Removed measure Orders[Units]", "Breaks visual V1 on page Main"],
+        &[
+            "Removed measure Orders[Units]",
+            "Breaks visual V1 on page Main",
+        ],
         &["V2"],
     );
-    let fixture = shop().calculated_table("Top", "VALUES(Item[Rank])", &["n"]).measure("Top[One]", "1");
-    assert_has(&after(&fixture, Delete, "Item[Rank]"), &["Breaks column Top[n]"], &["One"]);
+    let fixture = shop()
+        .calculated_table("Top", "VALUES(Item[Rank])", &["n"])
+        .measure("Top[One]", "1");
+    assert_has(
+        &after(&fixture, Delete, "Item[Rank]"),
+        &["Breaks column Top[n]"],
+        &["One"],
+    );
 }
 
 #[test]
 fn relationships_are_not_wandered_through() {
     let relationship = "Orders[ItemId] → Item[Id]";
-    assert_eq!(after(&sales(), Delete, "Item[Id]"), [format!("Breaks relationship {relationship}")]);
+    assert_eq!(
+        after(&sales(), Delete, "Item[Id]"),
+        [format!("Breaks relationship {relationship}")]
+    );
     let fixture = sales().page("Alone").card("Orders[Units]");
     assert_has(
         &after(&fixture, Delete, relationship),
@@ -113,17 +162,27 @@ fn relationships_are_not_wandered_through() {
 #[test]
 fn an_auto_date_table_goes_with_its_column() {
     let lines = after(&shop().auto_date("Orders[Note]"), Delete, "Orders[Note]");
-    assert_has(&lines, &["Removed column LocalDateTable_1[Year]"], &["Breaks"]);
+    assert_has(
+        &lines,
+        &["Removed column LocalDateTable_1[Year]"],
+        &["Breaks"],
+    );
 }
 
 #[test]
 fn only_what_names_a_broken_part_of_a_kpi_breaks() {
-    let kpi = Kpi { target: Some("[Target]".into()), ..Kpi::default() };
+    let kpi = Kpi {
+        target: Some("[Target]".into()),
+        ..Kpi::default()
+    };
     let fixture = shop()
         .edit_measure("Orders[Revenue]", |measure| measure.kpi = Some(kpi.into()))
         .measure("Metrics[Short]", "[_Revenue Goal] - 1")
         .measure("Metrics[Twice]", "[Revenue] * 2");
-    let expected = ["Breaks measure Metrics[Short]", "LosesFormatting measure Orders[Revenue]"];
+    let expected = [
+        "Breaks measure Metrics[Short]",
+        "LosesFormatting measure Orders[Revenue]",
+    ];
     assert_eq!(after(&fixture, Delete, "Metrics[Target]"), expected);
 }
 
@@ -142,14 +201,22 @@ fn a_lost_source_column_fails_the_refresh_and_breaks_only_what_shows_it() {
     let (_, lineage) = loaded().build();
     let id = |name| {
         let mut nodes = lineage.graph.nodes();
-        nodes.find(|node| node.kind == Kind::SourceColumn && node.name == name).unwrap().id.to_string()
+        nodes
+            .find(|node| node.kind == Kind::SourceColumn && node.name == name)
+            .unwrap()
+            .id
+            .to_string()
     };
     assert_has(
         &after(&loaded(), Delete, &id("year")),
         &["RefreshFails query Sales at Recent"],
         &["visual", "column"],
     );
-    assert_has(&after(&loaded(), Rename, &id("Qty")), &["Breaks visual V1 on page Main"], &["V2"]);
+    assert_has(
+        &after(&loaded(), Rename, &id("Qty")),
+        &["Breaks visual V1 on page Main"],
+        &["V2"],
+    );
 }
 
 #[test]
@@ -157,7 +224,11 @@ fn a_visual_rests_on_its_source_which_takes_everything_with_it() {
     let (workspace, lineage) = loaded().build();
     let source = Object::Source(SourceId(0));
     let upstream = lineage.dependencies(&workspace, lineage.named("V1 on page Main"));
-    let rests_on = |object| upstream.iter().any(|reached| reached.object == object && reached.certain);
+    let rests_on = |object| {
+        upstream
+            .iter()
+            .any(|reached| reached.object == object && reached.certain)
+    };
     assert!(rests_on(source) && !rests_on(lineage.named("Sales[Price]")));
     let summary = lineage.impact(&workspace, source).summary(&lineage.graph);
     assert!(
@@ -169,14 +240,21 @@ fn a_visual_rests_on_its_source_which_takes_everything_with_it() {
 #[test]
 fn a_rename_breaks_only_other_reports() {
     assert_eq!(after(&sales(), Rename, "Orders[Units]"), [""; 0]);
-    let shared =
-        sales().report("Other").page("Far").card("Orders[Units]").report_measure("Item[Own]", "[Units]");
+    let shared = sales()
+        .report("Other")
+        .page("Far")
+        .card("Orders[Units]")
+        .report_measure("Item[Own]", "[Units]");
     assert_has(
         &after(&shared, Rename, "Orders[Units]"),
         &["Breaks visual V1 on page Far", "Breaks measure Item[Own]"],
         &["Main"],
     );
-    assert_has(&after(&shared, Rename, "Orders"), &["Breaks visual V1 on page Far"], &["Main", "Own"]);
+    assert_has(
+        &after(&shared, Rename, "Orders"),
+        &["Breaks visual V1 on page Far"],
+        &["Main", "Own"],
+    );
     assert_eq!(after(&shared, Rename, "Orders[Qty]"), [""; 0]);
 }
 
@@ -185,7 +263,9 @@ fn changes_add_up() {
     let (workspace, lineage) = sales().build();
     let changes = ["Orders[Units]", "Item[Name]"].map(|name| (lineage.named(name), Delete));
     assert_eq!(
-        lineage.what_if(&workspace, &changes).summary(&lineage.graph),
+        lineage
+            .what_if(&workspace, &changes)
+            .summary(&lineage.graph),
         "Making 2 changes breaks 2 visuals on 1 page."
     );
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::eval::{Segment, Trace};
 use super::{QueryFacts, Source, SourceColumn, SourceTable};
 use crate::lineage::Graph;
-use crate::model::*;
+use crate::model::{Kind, Object, ObjectMap, SourceColumnId, SourceId, SourceTableId};
 use crate::text::fold;
 
 #[derive(Default)]
@@ -41,12 +41,16 @@ impl Namer<'_> {
             calls: Vec::new(),
             tables: Vec::new(),
         };
-        let id = *self.catalogue.sources.entry(source.key()).or_insert_with_key(|key| {
-            let id = SourceId(self.facts.sources.len() as u32);
-            self.graph.add(id, Kind::Source, None, key, source.name());
-            self.facts.sources.push(source);
-            id
-        });
+        let id = *self
+            .catalogue
+            .sources
+            .entry(source.key())
+            .or_insert_with_key(|key| {
+                let id = SourceId(self.facts.sources.len() as u32);
+                self.graph.add(id, Kind::Source, None, key, source.name());
+                self.facts.sources.push(source);
+                id
+            });
         *self.sources[call].insert(id)
     }
 
@@ -57,12 +61,22 @@ impl Namer<'_> {
         }
         let source = self.source(self.trace.places[place].call);
         let name = self.table_name(source, place);
-        let id = *self.catalogue.tables.entry((source, fold(&name))).or_insert_with_key(|(_, key)| {
-            let id = SourceTableId(self.facts.source_tables.len() as u32);
-            self.graph.add(id, Kind::SourceTable, Some(source.into()), key, name.clone());
-            self.facts.source_tables.push(SourceTable { source, name });
-            id
-        });
+        let id = *self
+            .catalogue
+            .tables
+            .entry((source, fold(&name)))
+            .or_insert_with_key(|(_, key)| {
+                let id = SourceTableId(self.facts.source_tables.len() as u32);
+                self.graph.add(
+                    id,
+                    Kind::SourceTable,
+                    Some(source.into()),
+                    key,
+                    name.clone(),
+                );
+                self.facts.source_tables.push(SourceTable { source, name });
+                id
+            });
         *self.tables[place].insert(id)
     }
 
@@ -73,35 +87,55 @@ impl Namer<'_> {
             return self.table(place).into();
         };
         let table = self.table(parent);
-        let key = if self.is_database(self.facts[table].source) { fold(name) } else { name.to_string() };
+        let key = if self.is_database(self.facts[table].source) {
+            fold(name)
+        } else {
+            name.to_string()
+        };
         let columns = self.catalogue.columns.slot(table).get_or_insert_default();
         let id = columns.entry(key).or_insert_with_key(|key| {
             let id = SourceColumnId(self.facts.source_columns.len() as u32);
-            self.graph.add(id, Kind::SourceColumn, Some(table.into()), key, name.to_string());
-            self.facts.source_columns.push(SourceColumn { table, name: name.to_string() });
+            self.graph.add(
+                id,
+                Kind::SourceColumn,
+                Some(table.into()),
+                key,
+                name.to_string(),
+            );
+            self.facts.source_columns.push(SourceColumn {
+                table,
+                name: name.to_string(),
+            });
             id
         });
         (*id).into()
     }
 
     fn is_database(&self, source: SourceId) -> bool {
-        let category = self.facts[source].connector.map(|connector| connector.category);
-        matches!(category, Some("database" | "warehouse" | "generic" | "fabric"))
+        let category = self.facts[source]
+            .connector
+            .map(|connector| connector.category);
+        matches!(
+            category,
+            Some("database" | "warehouse" | "generic" | "fabric")
+        )
     }
 
     fn table_name(&self, source: SourceId, place: usize) -> String {
         let places = &self.trace.places;
         let is_database = self.is_database(source);
         let mut parts: Vec<&str> = Vec::new();
-        for found in std::iter::successors(Some(&places[place]), |found| found.parent.map(|at| &places[at]))
-            .take(NAME_PARTS)
+        for found in std::iter::successors(Some(&places[place]), |found| {
+            found.parent.map(|at| &places[at])
+        })
+        .take(NAME_PARTS)
         {
             match &found.segment {
                 Segment::SqlTable(name) => {
                     let database = &self.facts[source].location.database;
-                    let within = name
-                        .split_once('.')
-                        .filter(|(first, rest)| first.eq_ignore_ascii_case(database) && rest.contains('.'));
+                    let within = name.split_once('.').filter(|(first, rest)| {
+                        first.eq_ignore_ascii_case(database) && rest.contains('.')
+                    });
                     return within.map_or(name.as_str(), |(_, rest)| rest).to_owned();
                 }
                 Segment::Column(name) if matches!(&**name, "Data" | "Content") => {}
@@ -116,7 +150,11 @@ impl Namer<'_> {
         }
         parts.reverse();
         let whole = self.facts[source].name();
-        match whole.rsplit(['/', '\\']).map(str::trim).find(|piece| !piece.is_empty()) {
+        match whole
+            .rsplit(['/', '\\'])
+            .map(str::trim)
+            .find(|piece| !piece.is_empty())
+        {
             Some(last) if parts.is_empty() => last.to_owned(),
             _ => parts.join(if is_database { "." } else { " / " }),
         }

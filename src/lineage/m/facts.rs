@@ -6,7 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Source, SourceColumn, SourceTable};
-use crate::model::*;
+use crate::model::{
+    ColumnId, ModelId, Object, ObjectMap, QueryId, SharedQueryId, SourceColumnId, SourceId,
+    SourceTableId, TableId,
+};
 use crate::syntax::Span;
 use crate::syntax::m::{NodeId, Operator, Tree};
 
@@ -58,16 +61,24 @@ pub(crate) enum Reach {
 
 impl Query {
     pub fn reach(&self, node: NodeId) -> Reach {
-        self.reach.get(node.index()).copied().unwrap_or(Reach::Never)
+        self.reach
+            .get(node.index())
+            .copied()
+            .unwrap_or(Reach::Never)
     }
 
     /// The names in live steps that neither the query nor its model defines: the library, connectors and slips.
     pub fn outside_names(&self) -> impl Iterator<Item = (NodeId, &str)> {
         self.tree.iter().flat_map(move |tree| {
-            let names = tree.nodes().filter_map(|(node, _)| Some((node, tree.free_name(node)?)));
+            let names = tree
+                .nodes()
+                .filter_map(|(node, _)| Some((node, tree.free_name(node)?)));
             names.filter(move |(node, _)| {
                 self.reach(*node) != Reach::Never
-                    && self.references.binary_search_by_key(node, |reference| reference.node).is_err()
+                    && self
+                        .references
+                        .binary_search_by_key(node, |reference| reference.node)
+                        .is_err()
             })
         })
     }
@@ -163,8 +174,12 @@ impl QueryFacts {
     }
 
     /// The sources that the loaded tables of one model depend on.
-    pub fn used_sources(&self, model: ModelId) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
-        self.sources().filter(move |(_, source)| source.tables_of(model).next().is_some())
+    pub fn used_sources(
+        &self,
+        model: ModelId,
+    ) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
+        self.sources()
+            .filter(move |(_, source)| source.tables_of(model).next().is_some())
     }
 
     pub fn queries(&self) -> impl Iterator<Item = &Query> + Clone {
@@ -172,7 +187,9 @@ impl QueryFacts {
     }
 
     pub fn query(&self, id: QueryId) -> Option<&Query> {
-        self.positions.get(&id).map(|position| &self.queries[*position])
+        self.positions
+            .get(&id)
+            .map(|position| &self.queries[*position])
     }
 
     /// None for a column that no query loads.

@@ -8,8 +8,7 @@ use super::queries::ModelQueries;
 use super::reach::post_order;
 use super::{Parameter, QueryFacts, Reach, Traced};
 use crate::lineage::{Edge, EdgeKind, Graph};
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{Object, QueryId, SharedQueryId, SourceId};
 use crate::workspace::Workspace;
 
 /// The edges between queries, and from queries to the tables that they load.
@@ -21,25 +20,46 @@ pub(super) fn link_queries(
 ) {
     for query in &queries.list {
         for reference in &query.references {
-            let (certain, step) = (reference.reach != Reach::Never, query.step_of(reference.node).cloned());
-            graph.link(reference.target, query.id, Edge { kind: EdgeKind::Query, certain, step });
-            if let Some(table) =
-                reference.target.table().filter(|table| query.used && query.id.table() != Some(*table))
+            let (certain, step) = (
+                reference.reach != Reach::Never,
+                query.step_of(reference.node).cloned(),
+            );
+            graph.link(
+                reference.target,
+                query.id,
+                Edge {
+                    kind: EdgeKind::Query,
+                    certain,
+                    step,
+                },
+            );
+            if let Some(table) = reference
+                .target
+                .table()
+                .filter(|table| query.used && query.id.table() != Some(*table))
             {
                 note_fed(facts, table.into(), query.id);
             }
         }
         if let Some(container) = queries.container_of(workspace, query.id) {
-            graph.link(queries.list[container].id, query.id, Edge::certain(EdgeKind::Query));
+            graph.link(
+                queries.list[container].id,
+                query.id,
+                Edge::certain(EdgeKind::Query),
+            );
         }
         if let Some(table) = query.id.table() {
             graph.link(query.id, table, Edge::certain(EdgeKind::Load));
         }
     }
     // One query that may reach them all is enough to keep each from being called unused.
-    let reflective = queries.reflective.iter().max_by_key(|id| queries.list[queries.positions[*id]].used);
-    for (user, query) in
-        reflective.into_iter().flat_map(|user| queries.list.iter().map(move |query| (user, query)))
+    let reflective = queries
+        .reflective
+        .iter()
+        .max_by_key(|id| queries.list[queries.positions[*id]].used);
+    for (user, query) in reflective
+        .into_iter()
+        .flat_map(|user| queries.list.iter().map(move |query| (user, query)))
     {
         graph.link(query.id, *user, Edge::possible(EdgeKind::Query));
     }
@@ -61,15 +81,23 @@ impl Namer<'_> {
         parameters: &mut [Parameter],
     ) {
         let trace = self.trace;
-        let reached: HashSet<usize> =
-            trace.results.iter().flat_map(|loaded| &loaded.calls).copied().collect();
+        let reached: HashSet<usize> = trace
+            .results
+            .iter()
+            .flat_map(|loaded| &loaded.calls)
+            .copied()
+            .collect();
         let is_taken = |call: usize| {
             std::iter::successors(Some(call), |call| trace.calls[*call].parent)
                 .all(|call| reached.contains(&call))
         };
         // A call that navigation refined is a source of its own only if something else is read from it.
-        let with_parts: HashSet<usize> =
-            trace.places.iter().filter(|place| place.parent.is_some()).map(|place| place.call).collect();
+        let with_parts: HashSet<usize> = trace
+            .places
+            .iter()
+            .filter(|place| place.parent.is_some())
+            .map(|place| place.call)
+            .collect();
         let is_source = |call: &usize| !trace.calls[*call].is_refined || with_parts.contains(call);
         let mut callers: Vec<(SourceId, usize)> = Vec::new();
         let mut sets: HashMap<SharedQueryId, Vec<SourceId>> = HashMap::default();
@@ -78,11 +106,21 @@ impl Namer<'_> {
             self.graph.link(
                 source,
                 found.query,
-                Edge { kind: EdgeKind::Source, certain: true, step: found.step.clone() },
+                Edge {
+                    kind: EdgeKind::Source,
+                    certain: true,
+                    step: found.step.clone(),
+                },
             );
-            found.parameters.iter().for_each(|parameter| sets.entry(*parameter).or_default().push(source));
+            found
+                .parameters
+                .iter()
+                .for_each(|parameter| sets.entry(*parameter).or_default().push(source));
             callers.push((source, queries.positions[&found.query]));
-            let found = super::SourceCall { taken: is_taken(call), ..found.clone() };
+            let found = super::SourceCall {
+                taken: is_taken(call),
+                ..found.clone()
+            };
             let calls = &mut self.facts.sources[source.index()].calls;
             if calls.last() != Some(&found) {
                 calls.push(found);
@@ -93,13 +131,20 @@ impl Namer<'_> {
         }
         self.list_tables(workspace, queries, sorted(callers));
         for loaded in &trace.results {
-            let calls = loaded.calls.iter().filter(|call| is_source(call) && is_taken(**call));
+            let calls = loaded
+                .calls
+                .iter()
+                .filter(|call| is_source(call) && is_taken(**call));
             let query = &mut queries.list[loaded.query];
             query.sources = sorted(calls.map(|call| self.source(*call)).collect());
             query.range = loaded.range.clone();
-            let is_remote =
-                |source: &&SourceId| self.facts[**source].function.starts_with("AnalysisServices.");
-            if let (Some(source), Some(table)) = (query.sources.iter().find(is_remote), query.id.table())
+            let is_remote = |source: &&SourceId| {
+                self.facts[**source]
+                    .function
+                    .starts_with("AnalysisServices.")
+            };
+            if let (Some(source), Some(table)) =
+                (query.sources.iter().find(is_remote), query.id.table())
                 && !workspace[table].is_cached()
             {
                 self.facts.remote_models.insert(table, *source);
@@ -121,22 +166,32 @@ impl Namer<'_> {
         }
         for calls in callers.chunk_by(|a, b| a.0 == b.0) {
             let starts = calls.iter().map(|(_, position)| *position);
-            let dependants = post_order(starts, users.len(), |at| at, |at| users[at].iter().copied());
-            let tables = dependants.into_iter().filter_map(|position| queries.list[position].id.table());
-            self.facts.sources[calls[0].0.index()].tables.extend(sorted(tables.collect()));
+            let dependants =
+                post_order(starts, users.len(), |at| at, |at| users[at].iter().copied());
+            let tables = dependants
+                .into_iter()
+                .filter_map(|position| queries.list[position].id.table());
+            self.facts.sources[calls[0].0.index()]
+                .tables
+                .extend(sorted(tables.collect()));
         }
     }
 
     /// Links each source table to the query that reaches it.
     pub fn link_tables(&mut self) {
         let places = &self.trace.places;
-        let (mut has_columns, mut has_parts) = (vec![false; places.len()], vec![false; places.len()]);
-        for (place, parent) in places.iter().filter_map(|place| Some((place, place.parent?))) {
+        let (mut has_columns, mut has_parts) =
+            (vec![false; places.len()], vec![false; places.len()]);
+        for (place, parent) in places
+            .iter()
+            .filter_map(|place| Some((place, place.parent?)))
+        {
             has_parts[parent] = true;
             has_columns[parent] |= matches!(place.segment, Segment::Column(_));
         }
         for (index, place) in places.iter().enumerate() {
-            let is_end = !has_parts[index] && !matches!(place.segment, Segment::Root | Segment::Column(_));
+            let is_end =
+                !has_parts[index] && !matches!(place.segment, Segment::Root | Segment::Column(_));
             if has_columns[index] || is_end {
                 // SQL may name a synonym or a temporary table.
                 let certain = !matches!(place.segment, Segment::SqlTable(_));
@@ -144,7 +199,11 @@ impl Namer<'_> {
                 self.graph.link(
                     table,
                     place.query,
-                    Edge { kind: EdgeKind::Source, certain, step: place.step.clone() },
+                    Edge {
+                        kind: EdgeKind::Source,
+                        certain,
+                        step: place.step.clone(),
+                    },
                 );
             }
         }
@@ -152,8 +211,19 @@ impl Namer<'_> {
 
     pub fn link_columns(&mut self, queries: &ModelQueries) {
         let mut whole_rows = Vec::new();
-        for Use { place, user, kind, certain, step } in &self.trace.uses {
-            let edge = Edge { kind: *kind, certain: *certain, step: step.clone() };
+        for Use {
+            place,
+            user,
+            kind,
+            certain,
+            step,
+        } in &self.trace.uses
+        {
+            let edge = Edge {
+                kind: *kind,
+                certain: *certain,
+                step: step.clone(),
+            };
             match self.object(*place) {
                 Object::SourceTable(table) if *kind == EdgeKind::Rows => {
                     whole_rows.push((table, *user, edge))
@@ -163,24 +233,45 @@ impl Namer<'_> {
         }
         // Where all columns decide the rows, that includes those that only later steps name.
         let mut seen = HashSet::default();
-        for (table, user, edge) in
-            whole_rows.into_iter().filter(|(table, user, _)| seen.insert((*table, *user)))
+        for (table, user, edge) in whole_rows
+            .into_iter()
+            .filter(|(table, user, _)| seen.insert((*table, *user)))
         {
             for column in self.graph.children(table).to_vec() {
-                self.graph.link(column, user, Edge { certain: false, ..edge.clone() });
+                self.graph.link(
+                    column,
+                    user,
+                    Edge {
+                        certain: false,
+                        ..edge.clone()
+                    },
+                );
             }
         }
-        for read in self.trace.reads.iter().filter(|read| queries.list[queries.positions[&read.query]].used) {
+        for read in self
+            .trace
+            .reads
+            .iter()
+            .filter(|read| queries.list[queries.positions[&read.query]].used)
+        {
             self.graph.link(
                 read.column,
                 read.query,
-                Edge { kind: EdgeKind::Mention, certain: read.certain, step: read.step.clone() },
+                Edge {
+                    kind: EdgeKind::Mention,
+                    certain: read.certain,
+                    step: read.step.clone(),
+                },
             );
             note_fed(self.facts, read.column.into(), read.query);
         }
         // With several partitions, a column is as well traced as the worst of them.
         for (column, trace) in &self.trace.columns {
-            let known = self.facts.columns.slot(*column).get_or_insert_with(|| trace.clone());
+            let known = self
+                .facts
+                .columns
+                .slot(*column)
+                .get_or_insert_with(|| trace.clone());
             if known.traced == Traced::NoSource || matches!(trace.traced, Traced::ToQuery(_)) {
                 known.traced = trace.traced.clone();
             }
@@ -189,7 +280,7 @@ impl Namer<'_> {
 }
 
 fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.order();
+    items.sort();
     items.dedup();
     items
 }

@@ -25,17 +25,29 @@ pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap
     let (mut facts, mut catalogue) = (QueryFacts::default(), Catalogue::default());
     for (model, found) in workspace.models() {
         let mut queries = ModelQueries::read(workspace, model, gaps);
-        let mut parameters: Vec<_> =
-            queries.list.iter().filter_map(|query| queries::parameter(workspace, query)).collect();
+        let mut parameters: Vec<_> = queries
+            .list
+            .iter()
+            .filter_map(|query| queries::parameter(workspace, query))
+            .collect();
         parameters
             .iter()
             .for_each(|parameter| graph.set_kind(QueryId::Shared(parameter.id), Kind::Parameter));
         link::link_queries(workspace, &queries, graph, &mut facts);
 
         let trace = eval::evaluate(workspace, &queries, &parameters);
-        let (sources, tables) = (vec![None; trace.calls.len()], vec![None; trace.places.len()]);
-        let mut namer =
-            Namer { catalogue: &mut catalogue, facts: &mut facts, graph, trace: &trace, sources, tables };
+        let (sources, tables) = (
+            vec![None; trace.calls.len()],
+            vec![None; trace.places.len()],
+        );
+        let mut namer = Namer {
+            catalogue: &mut catalogue,
+            facts: &mut facts,
+            graph,
+            trace: &trace,
+            sources,
+            tables,
+        };
         namer.link_sources(workspace, &mut queries, &mut parameters);
         namer.link_tables();
         namer.link_columns(&queries);
@@ -46,7 +58,13 @@ pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap
         }));
         facts.missing_columns.extend(trace.missing);
         facts.parameters.extend(parameters);
-        facts.positions.extend(queries.list.iter().map(|query| query.id).zip(facts.queries.len()..));
+        facts.positions.extend(
+            queries
+                .list
+                .iter()
+                .map(|query| query.id)
+                .zip(facts.queries.len()..),
+        );
         facts.queries.extend(queries.list);
     }
     facts

@@ -14,10 +14,16 @@ pub(super) fn reach_of(tree: &Tree) -> Vec<Reach> {
             continue;
         }
         reach[node.index()] = level;
-        open.extend(
-            needs(tree, node)
-                .map(|needed| (needed, if is_optional(tree, node, needed) { Reach::Maybe } else { level })),
-        );
+        open.extend(needs(tree, node).map(|needed| {
+            (
+                needed,
+                if is_optional(tree, node, needed) {
+                    Reach::Maybe
+                } else {
+                    level
+                },
+            )
+        }));
     }
     reach
 }
@@ -28,13 +34,16 @@ fn needs(tree: &Tree, node: NodeId) -> impl Iterator<Item = NodeId> {
         Expr::Let { body, .. } => Some(*body),
         _ => tree.binding(node).map(|binding| binding.value),
     };
-    only.into_iter().chain(tree.children(node).take_while(move |_| only.is_none()))
+    only.into_iter()
+        .chain(tree.children(node).take_while(move |_| only.is_none()))
 }
 
 fn is_optional(tree: &Tree, parent: NodeId, child: NodeId) -> bool {
     match &tree[parent] {
         Expr::Try { .. } => true,
-        Expr::If { branches, .. } => branches.first().is_none_or(|(condition, _)| *condition != child),
+        Expr::If { branches, .. } => branches
+            .first()
+            .is_none_or(|(condition, _)| *condition != child),
         // A record that is given a name may be read only in part.
         Expr::Name { .. } | Expr::Field { .. } => matches!(tree[child], Expr::Record(_)),
         _ => false,
@@ -44,8 +53,17 @@ fn is_optional(tree: &Tree, parent: NodeId, child: NodeId) -> bool {
 /// For each `let` and record, the positions of the bindings that are needed, each after those that it needs.
 pub(super) fn binding_order(tree: &Tree) -> HashMap<NodeId, Vec<u32>> {
     let mut order: HashMap<NodeId, Vec<u32>> = HashMap::default();
-    for node in post_order([tree.root()], tree.root().index() + 1, NodeId::index, |node| needs(tree, node)) {
-        if let Expr::Name { meaning: Meaning::Binding { owner, index }, .. } = tree[node] {
+    for node in post_order(
+        [tree.root()],
+        tree.root().index() + 1,
+        NodeId::index,
+        |node| needs(tree, node),
+    ) {
+        if let Expr::Name {
+            meaning: Meaning::Binding { owner, index },
+            ..
+        } = tree[node]
+        {
             order.entry(owner).or_default().push(index);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{HOLE_START, Site, Source};
-use crate::model::*;
+use crate::model::{Model, PartitionId, PartitionSource, QueryId};
 use crate::syntax::m::quote;
 use crate::workspace::Workspace;
 
@@ -19,10 +19,18 @@ pub(crate) struct Repoint<'a> {
 /// Trace it again afterwards.
 pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
     let mut edits: BTreeMap<Site, BTreeSet<Change>> = BTreeMap::new();
-    for Repoint { source, address, database } in moves {
+    for Repoint {
+        source,
+        address,
+        database,
+    } in moves
+    {
         let location = &source.location;
         // A URL may go on with a query string, and a connection string holds more than its server.
-        let is_part = location.is_url() || source.connector.is_some_and(|known| known.category == "generic");
+        let is_part = location.is_url()
+            || source
+                .connector
+                .is_some_and(|known| known.category == "generic");
         for call in &source.calls {
             let parts = [
                 (call.address_site, &location.address, address, is_part),
@@ -35,9 +43,10 @@ pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
             ];
             for (site, old, new, is_part) in parts {
                 match (site, new) {
-                    (Some(site), Some(new)) if !old.is_empty() => {
-                        edits.entry(site).or_default().extend([Change { old, new, is_part }])
-                    }
+                    (Some(site), Some(new)) if !old.is_empty() => edits
+                        .entry(site)
+                        .or_default()
+                        .extend([Change { old, new, is_part }]),
                     (None, Some(new)) if call.site.is_none() => {
                         redeclare(&mut workspace.models[call.query.model().index()], old, new);
                     }
@@ -49,10 +58,17 @@ pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
     // From the end of each text, so that the spans before an edit still hold.
     let mut last: Option<Site> = None;
     for (site, changes) in edits.into_iter().rev() {
-        let overlaps = last.is_some_and(|last| last.query == site.query && last.span.start < site.span.end);
-        let Some(text) = text_of(workspace, site.query).filter(|_| !overlaps) else { continue };
-        let Some(written) = text.get(site.span.range()) else { continue };
-        let replaced = changes.iter().fold(written.to_owned(), |inner, change| change.around(&inner));
+        let overlaps =
+            last.is_some_and(|last| last.query == site.query && last.span.start < site.span.end);
+        let Some(text) = text_of(workspace, site.query).filter(|_| !overlaps) else {
+            continue;
+        };
+        let Some(written) = text.get(site.span.range()) else {
+            continue;
+        };
+        let replaced = changes
+            .iter()
+            .fold(written.to_owned(), |inner, change| change.around(&inner));
         text.replace_range(site.span.range(), &replaced);
         last = Some(site);
     }
@@ -73,18 +89,28 @@ impl Change<'_> {
         match self.is_part {
             _ if self.old.contains(HOLE_START) => new,
             true => format!("Text.Replace({argument}, {old}, {new})"),
-            false => format!("((given) => if Text.Trim(given) = {old} then {new} else given)({argument})"),
+            false => format!(
+                "((given) => if Text.Trim(given) = {old} then {new} else given)({argument})"
+            ),
         }
     }
 }
 
 fn redeclare(model: &mut Model, old: &str, new: &str) {
     for declared in &mut model.data_sources {
-        declared.address.iter_mut().filter(|part| part.value == old).for_each(|part| part.value = new.into());
-        let settings = declared.connection_string.split(';').map(|setting| match setting.split_once('=') {
-            Some((key, value)) if value.trim() == old => format!("{key}={new}"),
-            _ => setting.to_owned(),
-        });
+        declared
+            .address
+            .iter_mut()
+            .filter(|part| part.value == old)
+            .for_each(|part| part.value = new.into());
+        let settings =
+            declared
+                .connection_string
+                .split(';')
+                .map(|setting| match setting.split_once('=') {
+                    Some((key, value)) if value.trim() == old => format!("{key}={new}"),
+                    _ => setting.to_owned(),
+                });
         declared.connection_string = settings.collect::<Vec<_>>().join(";");
     }
 }
@@ -94,18 +120,31 @@ fn text_of(workspace: &mut Workspace, query: QueryId) -> Option<&mut String> {
     let expression = match query {
         QueryId::Shared(id) => &mut model.shared_queries.get_mut(id.index as usize)?.expression,
         QueryId::Partition(PartitionId { table, index }) => {
-            match &mut model.tables.get_mut(table.index as usize)?.partitions.get_mut(index as usize)?.source
+            match &mut model
+                .tables
+                .get_mut(table.index as usize)?
+                .partitions
+                .get_mut(index as usize)?
+                .source
             {
                 PartitionSource::M(expression) => expression,
                 _ => return None,
             }
         }
-        QueryId::Policy(id) => {
-            model.tables.get_mut(id.index as usize)?.refresh_policy.as_mut()?.source.as_mut()?
-        }
-        QueryId::Polling(id) => {
-            model.tables.get_mut(id.index as usize)?.refresh_policy.as_mut()?.polling.as_mut()?
-        }
+        QueryId::Policy(id) => model
+            .tables
+            .get_mut(id.index as usize)?
+            .refresh_policy
+            .as_mut()?
+            .source
+            .as_mut()?,
+        QueryId::Polling(id) => model
+            .tables
+            .get_mut(id.index as usize)?
+            .refresh_policy
+            .as_mut()?
+            .polling
+            .as_mut()?,
     };
     Some(&mut expression.text)
 }

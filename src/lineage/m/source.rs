@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::model::*;
+use crate::model::{ModelId, QueryId, SharedQueryId, SourceId, SourceTableId, TableId};
 use crate::service::connectors::{Connector, host_of};
 use crate::syntax::Span;
 use crate::text::fold;
@@ -29,7 +29,10 @@ pub(crate) struct Source {
 impl Source {
     /// `SQL Server`, or the function's namespace where the connector is not known.
     pub fn connector_name(&self) -> &str {
-        self.connector.map_or_else(|| self.function.split('.').next().unwrap_or_default(), |known| known.name)
+        self.connector.map_or_else(
+            || self.function.split('.').next().unwrap_or_default(),
+            |known| known.name,
+        )
     }
 
     /// What people call it: its location, or else its connector.
@@ -41,9 +44,16 @@ impl Source {
 
     /// Equal for the same source in any file, whatever its case or trailing slashes.
     pub fn key(&self) -> String {
-        let Location { address, database, relative_path, .. } = &self.location;
+        let Location {
+            address,
+            database,
+            relative_path,
+            ..
+        } = &self.location;
         let parts = [self.connector_name(), address, database, relative_path];
-        parts.map(|part| fold(part.trim().trim_end_matches(['/', '\\']))).join("\n")
+        parts
+            .map(|part| fold(part.trim().trim_end_matches(['/', '\\'])))
+            .join("\n")
     }
 
     /// Whether a loaded table depends on it.
@@ -52,7 +62,10 @@ impl Source {
     }
 
     pub fn tables_of(&self, model: ModelId) -> impl Iterator<Item = TableId> + Clone {
-        self.tables.iter().copied().filter(move |table| table.model == model)
+        self.tables
+            .iter()
+            .copied()
+            .filter(move |table| table.model == model)
     }
 }
 
@@ -86,10 +99,14 @@ impl Location {
         let has_host = match self.kind {
             AddressKind::None => false,
             AddressKind::Server | AddressKind::Url => true,
-            AddressKind::Path => self.drive().is_none() && (self.address.starts_with(r"\\") || self.is_url()),
+            AddressKind::Path => {
+                self.drive().is_none() && (self.address.starts_with(r"\\") || self.is_url())
+            }
             AddressKind::Name => self.is_url(),
         };
-        has_host.then(|| host_of(&self.address)).filter(|host| !host.is_empty() && !host.contains(HOLE_START))
+        has_host
+            .then(|| host_of(&self.address))
+            .filter(|host| !host.is_empty() && !host.contains(HOLE_START))
     }
 
     pub fn is_url(&self) -> bool {
@@ -98,8 +115,15 @@ impl Location {
 
     /// The letter of a path such as `C:\Data`.
     pub fn drive(&self) -> Option<char> {
-        match self.address.trim_start().trim_start_matches(r"\\?\").as_bytes() {
-            [letter, b':', ..] if self.kind == AddressKind::Path && letter.is_ascii_alphabetic() => {
+        match self
+            .address
+            .trim_start()
+            .trim_start_matches(r"\\?\")
+            .as_bytes()
+        {
+            [letter, b':', ..]
+                if self.kind == AddressKind::Path && letter.is_ascii_alphabetic() =>
+            {
                 Some(char::from(*letter))
             }
             _ => None,
@@ -111,7 +135,12 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&*self.address, &*self.database, &*self.relative_path) {
             (only, "", "") | ("", only, "") => f.write_str(only),
-            (base, "", path) => write!(f, "{}/{}", base.trim_end_matches('/'), path.trim_start_matches('/')),
+            (base, "", path) => write!(
+                f,
+                "{}/{}",
+                base.trim_end_matches('/'),
+                path.trim_start_matches('/')
+            ),
             (server, database, _) => write!(f, "{server} / {database}"),
         }
     }

@@ -5,11 +5,20 @@ use serde_json::{Value, json};
 use super::Status;
 use crate::fixture::Fixture;
 use crate::lineage::{EdgeKind, Lineage, Usage};
-use crate::model::*;
+use crate::model::{
+    FieldName, Hierarchy, Level, Object, PageId, Perspective, ReferenceClass, Report, ReportId,
+    Variation, VisualId,
+};
 use crate::read::report::sketch::{Sketch, col, is_in, literal, mea, source};
 use crate::workspace::Workspace;
 
-const VISUAL: VisualId = VisualId { page: PageId { report: ReportId(0), index: 0 }, index: 0 };
+const VISUAL: VisualId = VisualId {
+    page: PageId {
+        report: ReportId(0),
+        index: 0,
+    },
+    index: 0,
+};
 
 fn shop() -> Fixture {
     Fixture::new()
@@ -30,16 +39,26 @@ impl Case {
     }
 
     fn on(model: Fixture, read: Report) -> Self {
-        let file =
-            model.edit_report(|report| *report = Report { connection: report.connection.clone(), ..read });
+        let file = model.edit_report(|report| {
+            *report = Report {
+                connection: report.connection.clone(),
+                ..read
+            }
+        });
         let (workspace, lineage) = file.build();
         Self(workspace, lineage)
     }
 
     /// The labels of what the owner depends on in one way, sorted.
     fn uses(&self, owner: impl Into<Object>, kind: EdgeKind) -> Vec<String> {
-        let edges = self.1.graph.uses(owner).filter(|(_, edge)| edge.kind == kind);
-        let mut labels: Vec<_> = edges.map(|(object, _)| self.1.graph.label(object)).collect();
+        let edges = self
+            .1
+            .graph
+            .uses(owner)
+            .filter(|(_, edge)| edge.kind == kind);
+        let mut labels: Vec<_> = edges
+            .map(|(object, _)| self.1.graph.label(object))
+            .collect();
         labels.sort();
         labels
     }
@@ -50,7 +69,11 @@ impl Case {
         let faults = all.filter(|(.., resolution)| resolution.status != Status::Found);
         faults
             .map(|(_, reference, resolution)| {
-                (reference.field.to_string(), reference.class, resolution.status)
+                (
+                    reference.field.to_string(),
+                    reference.class,
+                    resolution.status,
+                )
             })
             .collect()
     }
@@ -71,7 +94,10 @@ impl Case {
 
     #[track_caller]
     fn assert_only_gone(&self, class: ReferenceClass) {
-        assert_eq!(self.faults(), [("Gone[X]".into(), class, Status::Missing(super::Lack::Table))]);
+        assert_eq!(
+            self.faults(),
+            [("Gone[X]".into(), class, Status::Missing(super::Lack::Table))]
+        );
         assert!(!self.is_broken());
     }
 }
@@ -83,7 +109,10 @@ fn level(of: Value, hierarchy: &str, level: &str) -> Value {
 fn hierarchy(name: &str, level: &str, column: &str) -> Hierarchy {
     Hierarchy {
         name: name.into(),
-        levels: vec![Level { name: level.into(), column: column.into() }],
+        levels: vec![Level {
+            name: level.into(),
+            column: column.into(),
+        }],
         ..Hierarchy::default()
     }
 }
@@ -100,8 +129,14 @@ fn twice() -> Sketch {
 }
 
 fn year_of_placed() -> Report {
-    let variation = json!({"Expression": source("Orders"), "Name": "Variation", "Property": "Placed"});
-    Sketch::showing(&[level(json!({"PropertyVariationSource": variation}), "Date Hierarchy", "Year")]).read()
+    let variation =
+        json!({"Expression": source("Orders"), "Name": "Variation", "Property": "Placed"});
+    Sketch::showing(&[level(
+        json!({"PropertyVariationSource": variation}),
+        "Date Hierarchy",
+        "Year",
+    )])
+    .read()
 }
 
 const PROJECTION: &str = "visual/query/queryState/Values/projections/0";
@@ -117,17 +152,22 @@ fn r1_a_query_ref_names_nothing() {
 fn r2_a_visual_on_a_hidden_page_can_be_broken() {
     let sketch = Sketch::showing(&[mea("Orders", "Takings")])
         .with(&format!("{PROJECTION}/queryRef"), json!("Orders.Revenue"));
-    let case = Case::of(Sketch { page_hidden: true, ..sketch });
+    let case = Case::of(Sketch {
+        page_hidden: true,
+        ..sketch
+    });
     assert!(case.is_broken() && case.0[VISUAL.page].hidden);
 }
 
 #[test]
 fn r3_a_sort_on_a_field_that_is_not_shown_is_stale() {
     let from = json!([{"Name": "o", "Entity": "Orders"}, {"Name": "g", "Entity": "Gone"}]);
-    let query =
-        json!({"From": from, "Select": [mea("@o", "Units")], "OrderBy": [{"Expression": col("@g", "X")}]});
+    let query = json!({"From": from, "Select": [mea("@o", "Units")], "OrderBy": [{"Expression": col("@g", "X")}]});
     let layout = json!({"sections": [{"visualContainers": [{"config": {"singleVisual": {"prototypeQuery": query}}}]}]});
-    let case = Case::on(shop(), crate::read::report::legacy(&layout.to_string(), "", "", &mut Vec::new()));
+    let case = Case::on(
+        shop(),
+        crate::read::report::legacy(&layout.to_string(), "", "", &mut Vec::new()),
+    );
     case.assert_only_gone(ReferenceClass::Stale);
     assert_eq!(case.uses(VISUAL, EdgeKind::Field), ["Orders[Units]"]);
 }
@@ -143,7 +183,10 @@ fn r4_empty_filter_cards_are_dormant() {
 #[test]
 fn r5_a_page_filter_belongs_to_the_page() {
     let page_filters = vec![json!({"filter": is_in("Gone", "X", "1L")})];
-    let case = Case::of(Sketch { page_filters, ..Sketch::showing(&[mea("Orders", "Units")]) });
+    let case = Case::of(Sketch {
+        page_filters,
+        ..Sketch::showing(&[mea("Orders", "Units")])
+    });
     case.assert_only_gone(ReferenceClass::Live);
     assert_eq!(case.0[VISUAL.page].references.len(), 1);
 }
@@ -159,15 +202,19 @@ fn r6_top_n_ranks_by_a_field_in_its_subquery() {
         "From": [{"Name": "i", "Entity": "Item"}, {"Name": "s", "Expression": {"Subquery": {"Query": ranking}}}],
         "Where": [{"Condition": {"In": {"Expressions": [col("@i", "Name")], "Table": source("@s")}}}],
     });
-    let case = Case::of(
-        Sketch::showing(&[]).with("filterConfig/filters", json!([{"type": "TopN", "filter": filter}])),
-    );
+    let case = Case::of(Sketch::showing(&[]).with(
+        "filterConfig/filters",
+        json!([{"type": "TopN", "filter": filter}]),
+    ));
     case.assert_live(&["Item[Name]", "Orders[Revenue]"]);
 }
 
 #[test]
 fn r7_formatting_on_a_shown_column_is_a_use() {
-    assert_eq!(tinted("q0").uses(VISUAL, EdgeKind::Format), ["Metrics[Tint]"]);
+    assert_eq!(
+        tinted("q0").uses(VISUAL, EdgeKind::Format),
+        ["Metrics[Tint]"]
+    );
     assert_eq!(tinted("q0").usage("Metrics[Tint]"), Usage::Used);
 }
 
@@ -178,7 +225,8 @@ fn r8_formatting_on_a_column_that_has_left_is_not() {
 
 #[test]
 fn r9_a_data_point_selector_is_stale() {
-    let scope = json!({"Comparison": {"Left": col("Gone", "X"), "Right": {"Literal": {"Value": "'a'"}}}});
+    let scope =
+        json!({"Comparison": {"Left": col("Gone", "X"), "Right": {"Literal": {"Value": "'a'"}}}});
     let entries = json!([{"properties": {}, "selector": {"data": [{"scopeId": scope}]}}]);
     Case::of(Sketch::showing(&[]).with("visual/objects/dataPoint", entries))
         .assert_only_gone(ReferenceClass::Stale);
@@ -186,12 +234,13 @@ fn r9_a_data_point_selector_is_stale() {
 
 #[test]
 fn r10_a_text_box_names_the_output_of_its_subquery() {
-    let query = json!({"From": [{"Name": "m", "Entity": "Metrics"}], "Select": [mea("@m", "Target")]});
+    let query =
+        json!({"From": [{"Name": "m", "Entity": "Metrics"}], "Select": [mea("@m", "Target")]});
     let value = json!({"Column": {"Expression": {"Subquery": {"Query": query}}, "Property": "v"}});
-    let case = Case::of(
-        Sketch::showing(&[])
-            .with("visual/objects/values", json!([{"properties": {"expr": {"expr": value}}}])),
-    );
+    let case = Case::of(Sketch::showing(&[]).with(
+        "visual/objects/values",
+        json!([{"properties": {"expr": {"expr": value}}}]),
+    ));
     case.assert_live(&[]);
     assert_eq!(case.uses(VISUAL, EdgeKind::Format), ["Metrics[Target]"]);
 }
@@ -199,15 +248,25 @@ fn r10_a_text_box_names_the_output_of_its_subquery() {
 #[test]
 fn r11_an_auto_date_level_uses_the_date_column() {
     let dates = Some(FieldName::new("LocalDateTable_1", "Date Hierarchy"));
-    let variation = Variation { name: "Variation".into(), hierarchy: dates, ..Variation::default() };
+    let variation = Variation {
+        name: "Variation".into(),
+        hierarchy: dates,
+        ..Variation::default()
+    };
     let model = shop()
         .table("LocalDateTable_1", &["Year"])
         .edit_table("LocalDateTable_1", |table| {
-            table.hierarchies.push(hierarchy("Date Hierarchy", "Year", "Year"))
+            table
+                .hierarchies
+                .push(hierarchy("Date Hierarchy", "Year", "Year"))
         })
         .edit_column("Orders[Placed]", |column| column.variations.push(variation));
     let case = Case::on(model, year_of_placed());
-    case.assert_live(&["LocalDateTable_1[Date Hierarchy]", "LocalDateTable_1[Year]", "Orders[Placed]"]);
+    case.assert_live(&[
+        "LocalDateTable_1[Date Hierarchy]",
+        "LocalDateTable_1[Year]",
+        "Orders[Placed]",
+    ]);
 }
 
 #[test]
@@ -215,36 +274,60 @@ fn a_date_that_lost_its_hierarchy_is_in_doubt_but_not_broken() {
     let case = Case::on(shop(), year_of_placed());
     assert_eq!(
         case.faults(),
-        [("Orders[Placed].[Year]".into(), ReferenceClass::Live, Status::NoDateHierarchy)]
+        [(
+            "Orders[Placed].[Year]".into(),
+            ReferenceClass::Live,
+            Status::NoDateHierarchy
+        )]
     );
     assert!(!case.is_broken());
 }
 
 #[test]
 fn r12_a_level_need_not_be_named_as_its_column() {
-    let model =
-        shop().edit_table("Item", |table| table.hierarchies.push(hierarchy("Range", "Shade", "Colour")));
-    let showing =
-        |name| Case::on(model.clone(), Sketch::showing(&[level(source("Item"), "Range", name)]).read());
+    let model = shop().edit_table("Item", |table| {
+        table
+            .hierarchies
+            .push(hierarchy("Range", "Shade", "Colour"))
+    });
+    let showing = |name| {
+        Case::on(
+            model.clone(),
+            Sketch::showing(&[level(source("Item"), "Range", name)]).read(),
+        )
+    };
     showing("Shade").assert_live(&["Item[Colour]", "Item[Range]"]);
     assert!(showing("Colour").is_broken());
 }
 
 #[test]
 fn r13_a_visual_calculation_names_its_own_visual() {
-    let calculation = json!({"NativeVisualCalculation": {"Expression": "[Target] * 2", "Name": "Double"}});
+    let calculation =
+        json!({"NativeVisualCalculation": {"Expression": "[Target] * 2", "Name": "Double"}});
     let sketch = Sketch::showing(&[mea("Orders", "Units"), calculation]);
     let case = Case::of(sketch.with(&format!("{PROJECTION}/nativeQueryRef"), json!("Target")));
     case.assert_live(&["Orders[Units]"]);
-    assert_eq!((case.0[VISUAL].calculations.len(), case.usage("Metrics[Target]")), (1, Usage::Unused));
+    assert_eq!(
+        (
+            case.0[VISUAL].calculations.len(),
+            case.usage("Metrics[Target]")
+        ),
+        (1, Usage::Unused)
+    );
 }
 
 #[test]
 fn r14_a_report_measure_is_read_as_dax() {
     let report_measures =
         vec![json!({"name": "Twice", "expression": "SUM(Orders[Price]) * 2", "references": {}})];
-    let case = Case::of(Sketch { report_measures, ..twice() });
-    assert_eq!((case.faults(), case.usage("Orders[Price]")), (vec![], Usage::Used));
+    let case = Case::of(Sketch {
+        report_measures,
+        ..twice()
+    });
+    assert_eq!(
+        (case.faults(), case.usage("Orders[Price]")),
+        (vec![], Usage::Used)
+    );
 }
 
 #[test]
@@ -253,20 +336,31 @@ fn r15_a_report_measure_is_not_sought_in_the_model() {
     assert!(case.is_broken());
     let resolver = super::Resolver::of_report(&case.0, &case.1.names, ReportId(0));
     let suggestion = resolver.suggestion(&case.0[VISUAL].references[0].field);
-    assert_eq!(suggestion.unwrap(), "The model has a measure of that name, Orders[Twice].");
+    assert_eq!(
+        suggestion.unwrap(),
+        "The model has a measure of that name, Orders[Twice]."
+    );
 }
 
 #[test]
 fn r16_a_moved_measure_is_used() {
     let case = Case::of(Sketch::showing(&[mea("Orders", "Target")]));
-    assert_eq!(case.faults(), [("Orders[Target]".into(), ReferenceClass::Live, Status::Moved)]);
-    assert_eq!((case.is_broken(), case.usage("Metrics[Target]")), (false, Usage::Used));
+    assert_eq!(
+        case.faults(),
+        [("Orders[Target]".into(), ReferenceClass::Live, Status::Moved)]
+    );
+    assert_eq!(
+        (case.is_broken(), case.usage("Metrics[Target]")),
+        (false, Usage::Used)
+    );
 }
 
 #[test]
 fn r17_a_kpi_part_stands_for_its_measure() {
     let report = || Sketch::showing(&[mea("Orders", "_Revenue Status")]).read();
-    let with_kpi = shop().edit_measure("Orders[Revenue]", |measure| measure.kpi = Some(Box::default()));
+    let with_kpi = shop().edit_measure("Orders[Revenue]", |measure| {
+        measure.kpi = Some(Box::default())
+    });
     Case::on(with_kpi, report()).assert_live(&["Orders[Revenue]"]);
     assert!(Case::on(shop(), report()).is_broken());
 }
@@ -276,7 +370,11 @@ fn r18_a_bookmark_holds_a_field_unless_it_leaves_data_alone() {
     let usage = |suppress_data: bool| {
         let page = json!({"filters": {"byExpr": [{"filter": is_in("Item", "Rank", "1L")}]}});
         let bookmark = json!({"options": {"suppressData": suppress_data}, "explorationState": {"sections": {"main": page}}});
-        Case::of(Sketch { bookmarks: vec![bookmark], ..Sketch::showing(&[]) }).usage("Item[Rank]")
+        Case::of(Sketch {
+            bookmarks: vec![bookmark],
+            ..Sketch::showing(&[])
+        })
+        .usage("Item[Rank]")
     };
     assert_eq!([usage(false), usage(true)], [Usage::Held, Usage::Unused]);
 }
@@ -295,10 +393,10 @@ fn r20_only_the_chosen_type_of_action_counts() {
         "navigationSection": literal("'main'"),
         "bookmark": literal("'deleted'"),
     });
-    let case = Case::of(
-        Sketch::showing(&[])
-            .with("visual/visualContainerObjects/visualLink", json!([{"properties": properties}])),
-    );
+    let case = Case::of(Sketch::showing(&[]).with(
+        "visual/visualContainerObjects/visualLink",
+        json!([{"properties": properties}]),
+    ));
     assert_eq!(case.uses(VISUAL, EdgeKind::Navigation), ["Main"]);
     assert_eq!(case.1.fields.dead_links, []);
 }
@@ -312,16 +410,23 @@ fn names_match_without_case_and_are_never_trimmed() {
 #[test]
 fn a_column_that_became_a_measure_is_used() {
     let case = Case::of(Sketch::showing(&[col("Orders", "Units")]));
-    assert_eq!((case.faults()[0].2, case.is_broken()), (Status::OtherKind, false));
+    assert_eq!(
+        (case.faults()[0].2, case.is_broken()),
+        (Status::OtherKind, false)
+    );
 }
 
 #[test]
 fn without_its_whole_model_a_field_is_unchecked() {
-    for model in
-        [shop().edit_model(|model| model.partial = true), shop().edit(|contents| contents.models.clear())]
-    {
+    for model in [
+        shop().edit_model(|model| model.partial = true),
+        shop().edit(|contents| contents.models.clear()),
+    ] {
         let case = Case::on(model, Sketch::showing(&[col("Gone", "X")]).read());
-        assert_eq!((case.faults()[0].2, case.is_broken()), (Status::Unchecked, false));
+        assert_eq!(
+            (case.faults()[0].2, case.is_broken()),
+            (Status::Unchecked, false)
+        );
     }
 }
 
@@ -334,7 +439,10 @@ fn a_perspective_holds_its_fields_only_if_a_page_offers_it() {
     };
     let model = shop().edit_model(|model| model.perspectives.push(perspective));
     let mut report = Sketch::showing(&[]).read();
-    assert_eq!(Case::on(model.clone(), report.clone()).usage("Item[Rank]"), Usage::Unused);
+    assert_eq!(
+        Case::on(model.clone(), report.clone()).usage("Item[Rank]"),
+        Usage::Unused
+    );
     report.pages[0].perspective = Some("Readers".into());
     assert_eq!(Case::on(model, report).usage("Item[Rank]"), Usage::Held);
 }

@@ -29,22 +29,42 @@ const EXPECTED: &[(&str, [usize; 3])] = &[
 fn open(path: &Path) -> (String, Workspace) {
     let name = path.file_name().unwrap().to_str().unwrap().to_owned();
     let files = MemoryFiles::new().with(&name, std::fs::read(path).unwrap());
-    let contents =
-        read(&files, std::slice::from_ref(&name), ReadOptions { verify: false, progress: &|_| () });
+    let contents = read(
+        &files,
+        std::slice::from_ref(&name),
+        ReadOptions {
+            verify: false,
+            progress: &|_| (),
+        },
+    );
     (name, Workspace::new(contents.unwrap(), &[]))
 }
 
 /// A field counts once for each owner and class.
 fn count_faults(workspace: &Workspace) -> [usize; 3] {
     let fields = Lineage::new(workspace, &[]).fields;
-    let references = workspace.reports().flat_map(|(report, _)| fields.in_report(workspace, report));
+    let references = workspace
+        .reports()
+        .flat_map(|(report, _)| fields.in_report(workspace, report));
     let unresolved: BTreeSet<_> = references
         .filter(|(.., resolution)| !matches!(resolution.status, Status::Found | Status::Unchecked))
         .map(|(owner, reference, _)| (reference.class, owner, reference.field.to_string()))
         .collect();
-    let of_class = |wanted| unresolved.iter().filter(|(class, ..)| *class == wanted).count();
-    let broken = workspace.all_visuals().filter(|(id, _)| fields.is_broken(*id)).count();
-    [broken, of_class(ReferenceClass::Live), of_class(ReferenceClass::Format)]
+    let of_class = |wanted| {
+        unresolved
+            .iter()
+            .filter(|(class, ..)| *class == wanted)
+            .count()
+    };
+    let broken = workspace
+        .all_visuals()
+        .filter(|(id, _)| fields.is_broken(*id))
+        .count();
+    [
+        broken,
+        of_class(ReferenceClass::Live),
+        of_class(ReferenceClass::Format),
+    ]
 }
 
 #[test]
@@ -52,7 +72,10 @@ fn unresolved_references_match_a_separate_reader() {
     let mut wrong = Vec::new();
     for path in crate::corpus::files(&["pbix", "pbit", "pbip"]) {
         let (name, workspace) = open(&path);
-        let expected = EXPECTED.iter().find(|(file, _)| *file == name).map_or([0; 3], |(_, counts)| *counts);
+        let expected = EXPECTED
+            .iter()
+            .find(|(file, _)| *file == name)
+            .map_or([0; 3], |(_, counts)| *counts);
         let found = count_faults(&workspace);
         if found != expected || workspace.reports.iter().any(|report| report.partial) {
             wrong.push(format!("{name}: found {found:?}, expected {expected:?}"));
@@ -65,20 +88,40 @@ fn unresolved_references_match_a_separate_reader() {
 fn visuals(path: &Path) -> BTreeMap<String, Visual> {
     let pages = open(path).1.reports.remove(0).pages;
     let comparable = |mut visual: Visual| {
-        visual.references.retain(|reference| reference.class != ReferenceClass::Stale);
-        (visual.name.clone(), Visual { origin: None, ..visual })
+        visual
+            .references
+            .retain(|reference| reference.class != ReferenceClass::Stale);
+        (
+            visual.name.clone(),
+            Visual {
+                origin: None,
+                ..visual
+            },
+        )
     };
-    pages.into_iter().flat_map(|page| page.visuals).map(comparable).collect()
+    pages
+        .into_iter()
+        .flat_map(|page| page.visuals)
+        .map(comparable)
+        .collect()
 }
 
 #[test]
 fn a_report_that_desktop_converted_to_pbir_reads_alike() {
-    let Some(corpus) = crate::corpus::folder() else { return };
-    let [legacy, pbir, project] =
-        ["pbix/bc-finance-2025.pbix", "pbix/bc-finance.pbix", "pbip/bc-finance.zip"]
-            .map(|path| visuals(&corpus.join(path)));
+    let Some(corpus) = crate::corpus::folder() else {
+        return;
+    };
+    let [legacy, pbir, project] = [
+        "pbix/bc-finance-2025.pbix",
+        "pbix/bc-finance.pbix",
+        "pbip/bc-finance.zip",
+    ]
+    .map(|path| visuals(&corpus.join(path)));
     assert_eq!(pbir, project);
-    let changed: Vec<_> = legacy.iter().filter(|(name, visual)| pbir.get(*name) != Some(visual)).collect();
+    let changed: Vec<_> = legacy
+        .iter()
+        .filter(|(name, visual)| pbir.get(*name) != Some(visual))
+        .collect();
     // Its authors changed one visual between the two versions.
     assert_eq!(changed.len(), 1, "{changed:#?}");
 }

@@ -37,7 +37,11 @@ impl FieldFacts {
     ) -> impl Iterator<Item = (&'a Reference, &'a Resolution)> + Clone {
         let owner = owner.into();
         let positions = self.by_owner.get(owner).map_or(&[][..], Vec::as_slice);
-        workspace.references(owner).iter().zip(positions.iter().map(|position| &self.resolutions[*position]))
+        workspace.references(owner).iter().zip(
+            positions
+                .iter()
+                .map(|position| &self.resolutions[*position]),
+        )
     }
 
     /// Every reference in a report, with its owner.
@@ -47,7 +51,8 @@ impl FieldFacts {
         report: ReportId,
     ) -> impl Iterator<Item = (Object, &'a Reference, &'a Resolution)> {
         owners(workspace, report).flat_map(move |owner| {
-            self.of(workspace, owner).map(move |(reference, resolution)| (owner, reference, resolution))
+            self.of(workspace, owner)
+                .map(move |(reference, resolution)| (owner, reference, resolution))
         })
     }
 
@@ -60,9 +65,14 @@ impl FieldFacts {
 /// All that can name a field in a report: itself, each page followed by its visuals, then the bookmarks.
 pub(crate) fn owners(workspace: &Workspace, report: ReportId) -> impl Iterator<Item = Object> {
     let pages = workspace.pages(report).flat_map(|(page, _)| {
-        [Object::from(page)].into_iter().chain(workspace.visuals(page).map(|(visual, _)| visual.into()))
+        [Object::from(page)]
+            .into_iter()
+            .chain(workspace.visuals(page).map(|(visual, _)| visual.into()))
     });
-    [report.into()].into_iter().chain(pages).chain(workspace.bookmarks(report).map(|(id, _)| id.into()))
+    [report.into()]
+        .into_iter()
+        .chain(pages)
+        .chain(workspace.bookmarks(report).map(|(id, _)| id.into()))
 }
 
 pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -> FieldFacts {
@@ -70,7 +80,9 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
         hold_perspectives(workspace, names, report, graph);
-        facts.dead_links.extend(links::connect(workspace, report, graph));
+        facts
+            .dead_links
+            .extend(links::connect(workspace, report, graph));
     }
     facts
 }
@@ -80,7 +92,9 @@ impl FieldFacts {
         let mut known: HashMap<&Field, usize> = HashMap::default();
         // To grow later, it would read every name again.
         known.reserve(
-            owners(resolver.workspace, report).map(|it| resolver.workspace.references(it).len()).sum(),
+            owners(resolver.workspace, report)
+                .map(|it| resolver.workspace.references(it).len())
+                .sum(),
         );
         for owner in owners(resolver.workspace, report) {
             let references = resolver.workspace.references(owner);
@@ -113,15 +127,28 @@ impl FieldFacts {
 
 /// Readers who personalise a page's visuals choose among the fields of its perspective.
 fn hold_perspectives(workspace: &Workspace, names: &Names, report: ReportId, graph: &mut Graph) {
-    let Some(model) = workspace.model_of(report) else { return };
-    for (id, name) in workspace.pages(report).filter_map(|(id, page)| Some((id, page.perspective.as_ref()?)))
+    let Some(model) = workspace.model_of(report) else {
+        return;
+    };
+    for (id, name) in workspace
+        .pages(report)
+        .filter_map(|(id, page)| Some((id, page.perspective.as_ref()?)))
     {
-        let perspective = workspace[model].perspectives.iter().find(|it| same_name(&it.name, name));
-        for field in perspective.iter().flat_map(|perspective| &perspective.fields) {
+        let perspective = workspace[model]
+            .perspectives
+            .iter()
+            .find(|it| same_name(&it.name, name));
+        for field in perspective
+            .iter()
+            .flat_map(|perspective| &perspective.fields)
+        {
             let column = names.field(model, field).map(Object::from);
             let measure = || names.measure(model, &field.name).map(Object::from);
-            let hierarchy =
-                || names.hierarchy(names.table(model, &field.table)?, &field.name).map(Object::from);
+            let hierarchy = || {
+                names
+                    .hierarchy(names.table(model, &field.table)?, &field.name)
+                    .map(Object::from)
+            };
             if let Some(object) = column.or_else(hierarchy).or_else(measure) {
                 graph.link(object, id, Edge::certain(EdgeKind::Dormant));
             }

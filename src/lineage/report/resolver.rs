@@ -1,7 +1,7 @@
 //! One field, as a report names it, against one model.
 
 use crate::lineage::Names;
-use crate::model::*;
+use crate::model::{Field, FieldKind, Level, MeasureId, ModelId, Object, ReportId, TableId};
 use crate::text::same_name;
 use crate::workspace::Workspace;
 
@@ -37,11 +37,17 @@ pub(crate) enum Lack {
 
 impl Resolution {
     fn new(status: Status, object: impl Into<Object>) -> Self {
-        Self { status, objects: vec![object.into()] }
+        Self {
+            status,
+            objects: vec![object.into()],
+        }
     }
 
     fn bare(status: Status) -> Self {
-        Self { status, objects: Vec::new() }
+        Self {
+            status,
+            objects: Vec::new(),
+        }
     }
 
     pub fn is_missing(&self) -> bool {
@@ -50,7 +56,10 @@ impl Resolution {
 
     /// The field that it stands for, unless that is missing or unchecked.
     pub fn object(&self) -> Option<Object> {
-        self.objects.first().copied().filter(|_| !self.is_missing() && self.status != Status::Unchecked)
+        self.objects
+            .first()
+            .copied()
+            .filter(|_| !self.is_missing() && self.status != Status::Unchecked)
     }
 }
 
@@ -67,7 +76,12 @@ pub(crate) struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// For a report and the model that it is paired with.
     pub fn of_report(workspace: &'a Workspace, names: &'a Names, report: ReportId) -> Self {
-        Self { workspace, names, model: workspace.model_of(report), report: Some(report) }
+        Self {
+            workspace,
+            names,
+            model: workspace.model_of(report),
+            report: Some(report),
+        }
     }
 
     pub fn resolve(&self, field: &Field) -> Resolution {
@@ -80,9 +94,12 @@ impl<'a> Resolver<'a> {
 
     /// Whether every place where the field could be was read.
     fn sees_everything(&self, field: &Field) -> bool {
-        let Some(model) = self.model.map(|model| &self.workspace[model]) else { return false };
+        let Some(model) = self.model.map(|model| &self.workspace[model]) else {
+            return false;
+        };
         if field.extension {
-            self.report.is_some_and(|report| !self.workspace[report].partial)
+            self.report
+                .is_some_and(|report| !self.workspace[report].partial)
         } else {
             !model.partial
         }
@@ -95,14 +112,18 @@ impl<'a> Resolver<'a> {
     /// A KPI's goal, status and trend stand for its measure.
     pub(super) fn model_measure(&self, name: &str) -> Option<MeasureId> {
         let model = self.model?;
-        self.names.measure(model, name).or_else(|| self.names.kpi_part(self.workspace, model, name))
+        self.names
+            .measure(model, name)
+            .or_else(|| self.names.kpi_part(self.workspace, model, name))
     }
 
     fn look_up(&self, field: &Field) -> Resolution {
         let table = self.table(field);
         let found = match (field.kind, table) {
             (FieldKind::Measure, _) if field.extension => {
-                return self.report_measure(field).unwrap_or(Resolution::bare(Status::Missing(Lack::Field)));
+                return self
+                    .report_measure(field)
+                    .unwrap_or(Resolution::bare(Status::Missing(Lack::Field)));
             }
             (FieldKind::Measure, _) => self.measure(field, table),
             (_, None) => None,
@@ -121,15 +142,34 @@ impl<'a> Resolver<'a> {
     fn report_measure(&self, field: &Field) -> Option<Resolution> {
         let id = self.names.report_measure(self.report?, &field.name)?;
         let in_place = same_name(&self.workspace[id].table, &field.table);
-        Some(Resolution::new(if in_place { Status::Found } else { Status::Moved }, id))
+        Some(Resolution::new(
+            if in_place {
+                Status::Found
+            } else {
+                Status::Moved
+            },
+            id,
+        ))
     }
 
     fn measure(&self, field: &Field, table: Option<TableId>) -> Option<Resolution> {
         let Some(id) = self.model_measure(&field.name) else {
-            let column = || Some(Resolution::new(Status::OtherKind, self.names.column(table?, &field.name)?));
+            let column = || {
+                Some(Resolution::new(
+                    Status::OtherKind,
+                    self.names.column(table?, &field.name)?,
+                ))
+            };
             return self.report_measure(field).or_else(column);
         };
-        Some(Resolution::new(if Some(id.table) == table { Status::Found } else { Status::Moved }, id))
+        Some(Resolution::new(
+            if Some(id.table) == table {
+                Status::Found
+            } else {
+                Status::Moved
+            },
+            id,
+        ))
     }
 
     fn column(&self, field: &Field, table: TableId) -> Option<Resolution> {
@@ -137,7 +177,8 @@ impl<'a> Resolver<'a> {
             Some(column) => Some(Resolution::new(Status::Found, column)),
             None => Some(Resolution::new(
                 Status::OtherKind,
-                self.model_measure(&field.name).filter(|id| id.table == table)?,
+                self.model_measure(&field.name)
+                    .filter(|id| id.table == table)?,
             )),
         }
     }
@@ -148,13 +189,19 @@ impl<'a> Resolver<'a> {
         let mut levels = self.workspace[id].levels.iter();
         let column = |level: &Level| self.names.column(table, &level.column).map(Object::from);
         let objects = match &field.level {
-            None => [id.into()].into_iter().chain(levels.filter_map(column)).collect(),
+            None => [id.into()]
+                .into_iter()
+                .chain(levels.filter_map(column))
+                .collect(),
             Some(name) => match levels.find(|level| same_name(&level.name, name)) {
                 Some(level) => column(level).into_iter().chain([id.into()]).collect(),
                 None => return Some(Resolution::new(Status::Missing(Lack::Level), id)),
             },
         };
-        Some(Resolution { status: Status::Found, objects })
+        Some(Resolution {
+            status: Status::Found,
+            objects,
+        })
     }
 
     /// The report names the user's date column, and then a field of the hidden table behind it.
@@ -163,20 +210,26 @@ impl<'a> Resolver<'a> {
         let column = self.names.column(table, &named.column)?;
         let variations = &self.workspace[column].variations;
         // Desktop translates a variation's name, so a column's only one is taken whatever it is called.
-        let by_name = variations.iter().find(|variation| same_name(&variation.name, &named.name));
+        let by_name = variations
+            .iter()
+            .find(|variation| same_name(&variation.name, &named.name));
         let Some(variation) = by_name.or(variations.first()) else {
             return Some(Resolution::new(Status::NoDateHierarchy, column));
         };
         let hidden = variation.hierarchy.as_ref().or(variation.column.as_ref());
-        let part = hidden.and_then(|hidden| self.names.table(table.model, &hidden.table)).and_then(|dates| {
-            if field.kind == FieldKind::Hierarchy {
-                self.hierarchy(field, dates)
-            } else {
-                self.column(field, dates)
-            }
-        });
+        let part = hidden
+            .and_then(|hidden| self.names.table(table.model, &hidden.table))
+            .and_then(|dates| {
+                if field.kind == FieldKind::Hierarchy {
+                    self.hierarchy(field, dates)
+                } else {
+                    self.column(field, dates)
+                }
+            });
         let mut resolution = Resolution::new(Status::Found, column);
-        resolution.objects.extend(part.into_iter().flat_map(|part| part.objects));
+        resolution
+            .objects
+            .extend(part.into_iter().flat_map(|part| part.objects));
         Some(resolution)
     }
 }

@@ -1,19 +1,33 @@
 //! The resolver against Power BI's own verdicts on real files.
 
 use crate::lineage::Lineage;
-use crate::model::*;
+use crate::model::{EngineState, PartitionSource};
 use crate::read::{MemoryFiles, ReadOptions, read};
 use crate::workspace::Workspace;
 
 /// Forgets what the engine said of measures, columns and tables, as a template or a project does.
 fn forget_verdicts(workspace: &mut Workspace) {
-    for table in workspace.models.iter_mut().flat_map(|model| &mut model.tables) {
-        let measures = table.measures.iter_mut().map(|measure| &mut measure.expression);
-        let columns = table.columns.iter_mut().filter_map(|column| column.expression.as_mut());
-        let partitions = table.partitions.iter_mut().filter_map(|partition| match &mut partition.source {
-            PartitionSource::Calculated(expression) => Some(expression),
-            _ => None,
-        });
+    for table in workspace
+        .models
+        .iter_mut()
+        .flat_map(|model| &mut model.tables)
+    {
+        let measures = table
+            .measures
+            .iter_mut()
+            .map(|measure| &mut measure.expression);
+        let columns = table
+            .columns
+            .iter_mut()
+            .filter_map(|column| column.expression.as_mut());
+        let partitions =
+            table
+                .partitions
+                .iter_mut()
+                .filter_map(|partition| match &mut partition.source {
+                    PartitionSource::Calculated(expression) => Some(expression),
+                    _ => None,
+                });
         measures
             .chain(columns)
             .chain(partitions)
@@ -26,8 +40,14 @@ fn all_dax_that_power_bi_accepted_parses_and_resolves_without_its_verdict() {
     for path in crate::corpus::files(&["pbix", "pbit", "pbip", "other"]) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let files = MemoryFiles::new().with(name, std::fs::read(&path).unwrap());
-        let Ok(contents) = read(&files, &[name.to_owned()], ReadOptions { verify: false, progress: &|_| {} })
-        else {
+        let Ok(contents) = read(
+            &files,
+            &[name.to_owned()],
+            ReadOptions {
+                verify: false,
+                progress: &|_| {},
+            },
+        ) else {
             assert!(name.contains("encrypted"), "{name}");
             continue;
         };
@@ -42,7 +62,11 @@ fn all_dax_that_power_bi_accepted_parses_and_resolves_without_its_verdict() {
             if state != EngineState::Broken {
                 assert_eq!(formula.tree.error, None, "{place}");
             }
-            assert!(!(lacks && state == EngineState::Valid), "{place}: {:?}", formula.unresolved);
+            assert!(
+                !(lacks && state == EngineState::Valid),
+                "{place}: {:?}",
+                formula.unresolved
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 
 use crate::fixture::Fixture;
 use crate::lineage::{Effect, Lineage, Usage};
-use crate::model::*;
+use crate::model::{Object, Table};
 
 /// Makes one object of each recipe. It uses fields made before it, in a way that the first number picks.
 fn model(recipes: &[(u8, Index, Index)]) -> Fixture {
@@ -15,7 +15,9 @@ fn model(recipes: &[(u8, Index, Index)]) -> Fixture {
         .table("A", &["a0", "a1", "key"])
         .table("B", &["b0", "b1"])
         .relationship("A[key]", "B[id]");
-    let mut columns: Vec<String> = ["A[a0]", "A[a1]", "B[b0]", "B[b1]", "B[id]"].map(String::from).into();
+    let mut columns: Vec<String> = ["A[a0]", "A[a1]", "B[b0]", "B[b1]", "B[id]"]
+        .map(String::from)
+        .into();
     let mut measures = vec![String::from("M[first]")];
     fixture = fixture.measure(&measures[0], "1");
     for (at, (kind, one, other)) in recipes.iter().enumerate() {
@@ -24,14 +26,17 @@ fn model(recipes: &[(u8, Index, Index)]) -> Fixture {
         let dax = match kind {
             0 => format!("SUM({column}) // {measure}"),
             1 => format!("SUMX({table}, {bare}) + {}", &measure[1..]),
-            2 => format!(r#"VAR t = ADDCOLUMNS(VALUES({column}), "x", {measure}) RETURN MAXX(t, [x])"#),
+            2 => format!(
+                r#"VAR t = ADDCOLUMNS(VALUES({column}), "x", {measure}) RETURN MAXX(t, [x])"#
+            ),
             _ => String::new(),
         };
         fixture = match kind {
             0..=2 => fixture.measure(measures.push_mut(format!("M[m{at}]")), &dax),
-            3 => {
-                fixture.calculated_column(columns.push_mut(format!("{table}[c{at}]")), &format!("{bare} + 1"))
-            }
+            3 => fixture.calculated_column(
+                columns.push_mut(format!("{table}[c{at}]")),
+                &format!("{bare} + 1"),
+            ),
             4 => {
                 columns.push(format!("T{at}[t{at}]"));
                 fixture.calculated_table(
@@ -51,7 +56,13 @@ fn model(recipes: &[(u8, Index, Index)]) -> Fixture {
 fn without(fixture: &Fixture, names: &BTreeSet<String>) -> Fixture {
     fixture.clone().edit_model(|model| {
         model.tables.retain(|table| !names.contains(&table.name));
-        for Table { name, columns, measures, .. } in &mut model.tables {
+        for Table {
+            name,
+            columns,
+            measures,
+            ..
+        } in &mut model.tables
+        {
             columns.retain(|column| !names.contains(&format!("{name}[{}]", column.name)));
             measures.retain(|measure| !names.contains(&format!("{name}[{}]", measure.name)));
         }
@@ -59,7 +70,10 @@ fn without(fixture: &Fixture, names: &BTreeSet<String>) -> Fixture {
 }
 
 fn is_field(object: Object) -> bool {
-    matches!(object, Object::Table(_) | Object::Column(_) | Object::Measure(_))
+    matches!(
+        object,
+        Object::Table(_) | Object::Column(_) | Object::Measure(_)
+    )
 }
 
 /// What cannot be evaluated, found by resolving the damaged model afresh and without any code of impact.
@@ -75,21 +89,33 @@ fn broken(fixture: &Fixture) -> BTreeSet<String> {
             }) || matches!(object, Object::Column(id) if broken.contains(&id.table.into()))
                 || matches!(object, Object::Visual(_))
                     && lineage.fields.of(&workspace, *object).any(|(_, field)| {
-                        field.is_missing() || field.objects.iter().any(|field| broken.contains(field))
+                        field.is_missing()
+                            || field.objects.iter().any(|field| broken.contains(field))
                     })
         };
         let now: BTreeSet<Object> = workspace.objects().into_iter().filter(fails).collect();
         if now == broken {
-            return broken.into_iter().map(|object| lineage.graph.label(object)).collect();
+            return broken
+                .into_iter()
+                .map(|object| lineage.graph.label(object))
+                .collect();
         }
         broken = now;
     }
 }
 
 fn judged(lineage: &Lineage, verdicts: &[Usage]) -> BTreeSet<String> {
-    let objects = lineage.graph.nodes().map(|node| node.object).filter(|object| is_field(*object));
+    let objects = lineage
+        .graph
+        .nodes()
+        .map(|node| node.object)
+        .filter(|object| is_field(*object));
     objects
-        .filter(|it| lineage.usage(*it).is_some_and(|usage| verdicts.contains(&usage)))
+        .filter(|it| {
+            lineage
+                .usage(*it)
+                .is_some_and(|usage| verdicts.contains(&usage))
+        })
         .map(|it| lineage.graph.label(it))
         .collect()
 }

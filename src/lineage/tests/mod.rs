@@ -6,11 +6,17 @@ mod deletion;
 
 use super::{Impact, Lineage, Usage};
 use crate::fixture::Fixture;
-use crate::model::*;
+use crate::model::{
+    CalculationGroup, CalculationItem, FieldName, Function, Measure, Object, PartitionSource,
+    Place, ReferenceClass, ReportMeasure, StorageMode, Variation,
+};
 
 pub(super) fn shop() -> Fixture {
     Fixture::new()
-        .table("Orders", &["Id", "ItemId", "Qty", "Price", "Placed", "Shipped", "Note"])
+        .table(
+            "Orders",
+            &["Id", "ItemId", "Qty", "Price", "Placed", "Shipped", "Note"],
+        )
         .table("Item", &["Id", "Name", "Colour", "Rank"])
         .table("Calendar", &["Date", "Month", "MonthNo"])
         .measure("Orders[Revenue]", "1")
@@ -20,12 +26,18 @@ pub(super) fn shop() -> Fixture {
         .measure("Metrics[Late]", "5")
         .relationship("Orders[ItemId]", "Item[Id]")
         .relationship("Orders[Placed]", "Calendar[Date]")
-        .relationship_with("Orders[Shipped]", "Calendar[Date]", |relationship| relationship.inactive = true)
+        .relationship_with("Orders[Shipped]", "Calendar[Date]", |relationship| {
+            relationship.inactive = true
+        })
 }
 
 impl Fixture {
     pub(crate) fn function(self, name: &str, dax: &str) -> Self {
-        let function = Function { name: name.into(), expression: dax.into(), ..Function::default() };
+        let function = Function {
+            name: name.into(),
+            expression: dax.into(),
+            ..Function::default()
+        };
         self.edit_model(|model| model.functions.push(function))
     }
 
@@ -63,13 +75,20 @@ impl Fixture {
     }
 
     pub(crate) fn sized(self, column: &str, bytes: u64) -> Self {
-        self.edit_column(column, |column| column.size.get_or_insert_default().data = bytes)
+        self.edit_column(column, |column| {
+            column.size.get_or_insert_default().data = bytes
+        })
     }
 
     /// Adds a report measure to the report added last.
     pub(crate) fn report_measure(self, measure: &str, dax: &str) -> Self {
         let FieldName { table, name } = crate::fixture::field(measure);
-        let measure = ReportMeasure { table, name, expression: dax.into(), ..ReportMeasure::default() };
+        let measure = ReportMeasure {
+            table,
+            name,
+            expression: dax.into(),
+            ..ReportMeasure::default()
+        };
         self.edit_report(|report| report.measures.push(measure))
     }
 
@@ -91,8 +110,10 @@ impl Fixture {
 impl Impact {
     /// From the changed object to `object`, both included.
     pub(super) fn path(&self, object: Object) -> Vec<Object> {
-        let mut path: Vec<_> =
-            std::iter::successors(Some(object), |at| self.of(*at).map(|found| found.reached.via)).collect();
+        let mut path: Vec<_> = std::iter::successors(Some(object), |at| {
+            self.of(*at).map(|found| found.reached.via)
+        })
+        .collect();
         path.reverse();
         path
     }
@@ -101,7 +122,11 @@ impl Impact {
 impl Lineage {
     #[track_caller]
     pub(super) fn named(&self, name: &str) -> Object {
-        *self.graph.find(name).first().unwrap_or_else(|| panic!("nothing is called {name}"))
+        *self
+            .graph
+            .find(name)
+            .first()
+            .unwrap_or_else(|| panic!("nothing is called {name}"))
     }
 }
 
@@ -109,7 +134,12 @@ impl Lineage {
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[test]
@@ -117,9 +147,13 @@ fn a_chain_of_measures_needs_no_recursion() {
     const LENGTH: usize = 10_000;
     let measures = (0..LENGTH).map(|at| Measure {
         name: format!("m{at}"),
-        expression: (if at == 0 { "1".to_owned() } else { format!("[m{}] + SUM(T[a])", at - 1) })
-            .as_str()
-            .into(),
+        expression: (if at == 0 {
+            "1".to_owned()
+        } else {
+            format!("[m{}] + SUM(T[a])", at - 1)
+        })
+        .as_str()
+        .into(),
         ..Measure::default()
     });
     let (workspace, lineage) = Fixture::new()
@@ -137,14 +171,19 @@ fn a_composite_model_uses_what_it_reads_from_an_open_one() {
     let upstream = shop()
         .without_report()
         .edit_model(|model| (model.name, model.path) = ("Shop".into(), "Shop.pbix".into()));
-    let source =
-        PartitionSource::Entity { schema: String::new(), entity: "Orders".into(), shared_query: "Up".into() };
+    let source = PartitionSource::Entity {
+        schema: String::new(),
+        entity: "Orders".into(),
+        shared_query: "Up".into(),
+    };
     let composite = Fixture::new()
         .shared_query(
             "Up",
             r#"AnalysisServices.Database("powerbi://api.powerbi.com/v1.0/myorg/Team", "Shop")"#,
         )
-        .edit_column("Sales[Quantity]", |column| column.source_column = "Qty".into())
+        .edit_column("Sales[Quantity]", |column| {
+            column.source_column = "Qty".into()
+        })
         .edit_table("Sales", |table| table.partitions[0].source = source)
         .mode("Sales", StorageMode::DirectQuery)
         .measure("Sales[Goal]", r#"EXTERNALMEASURE("Target", INTEGER, "Up")"#)
@@ -153,6 +192,11 @@ fn a_composite_model_uses_what_it_reads_from_an_open_one() {
     composite.assert_usage(Usage::Used, &["Orders[Qty]", "Metrics[Target]", "Up"]);
     composite.assert_usage(Usage::Unused, &["Orders[Note]"]);
     let (workspace, lineage) = composite.build();
-    let summary = lineage.impact(&workspace, lineage.named("Metrics[Target]")).summary(&lineage.graph);
-    assert_eq!(summary, "Deleting Metrics[Target] breaks 1 measure and 1 visual on 1 page.");
+    let summary = lineage
+        .impact(&workspace, lineage.named("Metrics[Target]"))
+        .summary(&lineage.graph);
+    assert_eq!(
+        summary,
+        "Deleting Metrics[Target] breaks 1 measure and 1 visual on 1 page."
+    );
 }

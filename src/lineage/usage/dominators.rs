@@ -6,7 +6,8 @@ const NONE: usize = usize::MAX;
 /// For each node that node 0 reaches, but for node 0: the node and its immediate dominator, which comes earlier.
 pub(super) fn immediate(successors: &[Vec<usize>]) -> Vec<(usize, usize)> {
     // From here on a node goes by its number in a depth-first walk.
-    let (mut number, mut nodes, mut parent) = (vec![NONE; successors.len()], Vec::new(), Vec::new());
+    let (mut number, mut nodes, mut parent) =
+        (vec![NONE; successors.len()], Vec::new(), Vec::new());
     let mut predecessors: Vec<Vec<usize>> = Vec::new();
     let mut open = vec![(0, 0)];
     while let Some((node, from)) = open.pop() {
@@ -15,14 +16,22 @@ pub(super) fn immediate(successors: &[Vec<usize>]) -> Vec<(usize, usize)> {
             nodes.push(node);
             parent.push(from);
             predecessors.push(Vec::new());
-            open.extend(successors[node].iter().rev().map(|next| (*next, number[node])));
+            open.extend(
+                successors[node]
+                    .iter()
+                    .rev()
+                    .map(|next| (*next, number[node])),
+            );
         }
         predecessors[number[node]].push(from);
     }
 
     let count = nodes.len();
-    let mut forest =
-        Forest { ancestor: vec![NONE; count], best: (0..count).collect(), semi: (0..count).collect() };
+    let mut forest = Forest {
+        ancestor: vec![NONE; count],
+        best: (0..count).collect(),
+        semi: (0..count).collect(),
+    };
     let (mut dominator, mut buckets) = (vec![0; count], vec![Vec::new(); count]);
     for node in (1..count).rev() {
         for &predecessor in &predecessors[node] {
@@ -33,7 +42,11 @@ pub(super) fn immediate(successors: &[Vec<usize>]) -> Vec<(usize, usize)> {
         forest.ancestor[node] = parent[node];
         for waiting in std::mem::take(&mut buckets[parent[node]]) {
             let best = forest.least(waiting);
-            dominator[waiting] = if forest.semi[best] < forest.semi[waiting] { best } else { parent[node] };
+            dominator[waiting] = if forest.semi[best] < forest.semi[waiting] {
+                best
+            } else {
+                parent[node]
+            };
         }
     }
     for node in 1..count {
@@ -41,7 +54,9 @@ pub(super) fn immediate(successors: &[Vec<usize>]) -> Vec<(usize, usize)> {
             dominator[node] = dominator[dominator[node]];
         }
     }
-    (1..count).map(|node| (nodes[node], nodes[dominator[node]])).collect()
+    (1..count)
+        .map(|node| (nodes[node], nodes[dominator[node]]))
+        .collect()
 }
 
 struct Forest {

@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use super::freed::size;
 use super::{Ground, Usage};
 use crate::lineage::{EdgeKind, Lineage};
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{ColumnKind, Object};
 use crate::workspace::Workspace;
 
 /// A verdict with all that someone needs in order to act on it.
@@ -37,7 +36,11 @@ impl Lineage {
             _ => None,
         };
         let unused = usage == Usage::Unused;
-        let mut frees = if unused { self.usages.freed.with(object) } else { Vec::new() };
+        let mut frees = if unused {
+            self.usages.freed.with(object)
+        } else {
+            Vec::new()
+        };
         frees.retain(|freed| self.graph.node(*freed).parent != Some(object));
         let deletable = unused || usage == Usage::UsedByUnused;
         Some(Judgement {
@@ -48,46 +51,84 @@ impl Lineage {
             bytes: size(workspace, object),
             frees,
             saved_bytes: self.usages.freed.saved(object).filter(|_| unused),
-            cautions: if deletable { self.cautions(workspace, object) } else { Vec::new() },
+            cautions: if deletable {
+                self.cautions(workspace, object)
+            } else {
+                Vec::new()
+            },
         })
     }
 
     /// Every object that is not `Used`: unused first, then by size. Auto date tables are left out, and so is
     /// the query of a table, which goes with its table.
     pub fn not_used(&self, workspace: &Workspace) -> Vec<Judgement> {
-        const ORDER: [Usage; 4] = [Usage::Unused, Usage::UsedByUnused, Usage::Held, Usage::Unknown];
+        const ORDER: [Usage; 4] = [
+            Usage::Unused,
+            Usage::UsedByUnused,
+            Usage::Held,
+            Usage::Unknown,
+        ];
         let objects = self.graph.nodes().map(|node| node.object).filter(|object| {
             let own_query = matches!(object, Object::Query(query) if query.table().is_some());
-            !own_query && self.usage(*object) != Some(Usage::Used) && !self.is_automatic(workspace, *object)
+            !own_query
+                && self.usage(*object) != Some(Usage::Used)
+                && !self.is_automatic(workspace, *object)
         });
-        let mut judgements: Vec<_> = objects.filter_map(|object| self.judge(workspace, object)).collect();
-        judgements.order_by_key(|it| {
-            (ORDER.iter().position(|usage| *usage == it.usage), Reverse(it.saved_bytes.or(it.bytes)))
+        let mut judgements: Vec<_> = objects
+            .filter_map(|object| self.judge(workspace, object))
+            .collect();
+        judgements.sort_by_key(|it| {
+            (
+                ORDER.iter().position(|usage| *usage == it.usage),
+                Reverse(it.saved_bytes.or(it.bytes)),
+            )
         });
         judgements
     }
 
-    fn reason(&self, workspace: &Workspace, object: Object, usage: Usage, ground: Ground) -> String {
+    fn reason(
+        &self,
+        workspace: &Workspace,
+        object: Object,
+        usage: Usage,
+        ground: Ground,
+    ) -> String {
         let named = |other| self.graph.describe(other);
         match (usage, ground) {
             (Usage::Unknown, Ground::Itself) => {
-                let model = object.model().or_else(|| workspace.model_of(object.report()?));
+                let model = object
+                    .model()
+                    .or_else(|| workspace.model_of(object.report()?));
                 let doubt = model.and_then(|model| self.usages.sights[model.index()].doubt());
                 doubt
-                    .unwrap_or("Part of the report could not be read, and that part could hold a use.")
+                    .unwrap_or(
+                        "Part of the report could not be read, and that part could hold a use.",
+                    )
                     .into()
             }
-            (Usage::Unknown, Ground::User(other, ..) | Ground::Part(other) | Ground::Feeds(other)) => {
-                format!("It is needed by {}, whose own use is unknown.", named(other))
+            (
+                Usage::Unknown,
+                Ground::User(other, ..) | Ground::Part(other) | Ground::Feeds(other),
+            ) => {
+                format!(
+                    "It is needed by {}, whose own use is unknown.",
+                    named(other)
+                )
             }
             (Usage::UsedByUnused, Ground::User(user, ..)) => {
-                format!("Only unused objects use it, such as {}. Delete those first.", named(user))
+                format!(
+                    "Only unused objects use it, such as {}. Delete those first.",
+                    named(user)
+                )
             }
             (_, Ground::User(user, kind, certain)) => self.use_in_words(usage, user, kind, certain),
             (Usage::Used, Ground::Part(part)) => format!("Its {} is used.", named(part)),
             (_, Ground::Part(part)) => format!("Its {} is held.", named(part)),
             (_, Ground::Feeds(query)) => {
-                format!("It feeds {}: disable its load instead of deleting it.", named(query))
+                format!(
+                    "It feeds {}: disable its load instead of deleting it.",
+                    named(query)
+                )
             }
             (_, Ground::Kept) => "The configuration keeps it.".into(),
             (_, Ground::Identity) => "Its table needs it as a key or a label for its rows.".into(),
@@ -133,7 +174,10 @@ impl Lineage {
         if let Object::Column(id) = object {
             let table = &workspace[id.table];
             if workspace[id].kind == ColumnKind::CalculatedTable {
-                cautions.push(format!("It cannot be deleted alone: change the DAX of {}.", table.name));
+                cautions.push(format!(
+                    "It cannot be deleted alone: change the DAX of {}.",
+                    table.name
+                ));
             }
             if workspace[id].kind != ColumnKind::Calculated
                 && self.dax.transitions.contains(&id.table)
@@ -146,12 +190,16 @@ impl Lineage {
                 ));
             }
         }
-        let roles = self.graph.users(object).filter(|(_, edge)| edge.kind == EdgeKind::ObjectSecurity);
-        cautions.extend(
-            roles.map(|(role, _)| {
-                format!("Deleting it changes {}, which hides it.", self.graph.describe(role))
-            }),
-        );
+        let roles = self
+            .graph
+            .users(object)
+            .filter(|(_, edge)| edge.kind == EdgeKind::ObjectSecurity);
+        cautions.extend(roles.map(|(role, _)| {
+            format!(
+                "Deleting it changes {}, which hides it.",
+                self.graph.describe(role)
+            )
+        }));
         cautions
     }
 }

@@ -28,13 +28,21 @@ pub(super) fn size(workspace: &Workspace, object: Object) -> Option<u64> {
 impl Freed {
     pub fn new(workspace: &Workspace, graph: &Graph, unneeded: &[(Object, Usage)]) -> Self {
         // Node 0 stands for the author, who may delete any unused object.
-        let nodes: HashMap<Object, usize> = unneeded.iter().map(|(object, _)| *object).zip(1..).collect();
+        let nodes: HashMap<Object, usize> = unneeded
+            .iter()
+            .map(|(object, _)| *object)
+            .zip(1..)
+            .collect();
         let mut successors = vec![Vec::new(); unneeded.len() + 1];
         for (&(object, usage), node) in unneeded.iter().zip(1..) {
-            let uses =
-                graph.uses(object).filter(|(_, edge)| edge.kind.is_use() && edge.kind != EdgeKind::Variation);
+            let uses = graph
+                .uses(object)
+                .filter(|(_, edge)| edge.kind.is_use() && edge.kind != EdgeKind::Variation);
             successors[node].extend(uses.filter_map(|(used, _)| nodes.get(&used)));
-            let table = graph.node(object).parent.and_then(|parent| nodes.get(&parent).copied());
+            let table = graph
+                .node(object)
+                .parent
+                .and_then(|parent| nodes.get(&parent).copied());
             match (usage, table) {
                 (Usage::Unused, Some(table)) if unneeded[table - 1].1 == Usage::Unused => {
                     successors[table].push(node)
@@ -43,14 +51,18 @@ impl Freed {
                 _ => {}
             }
             // A table that others use is freed only with the last of its parts.
-            successors[node].extend(table.filter(|table| unneeded[table - 1].1 == Usage::UsedByUnused));
+            successors[node]
+                .extend(table.filter(|table| unneeded[table - 1].1 == Usage::UsedByUnused));
         }
 
         let mut freed = Self::default();
         for (node, dominator) in dominators::immediate(&successors).into_iter().rev() {
             let object = unneeded[node - 1].0;
             // A table's size is that of its parts, which count for themselves.
-            freed.add_bytes(object, size(workspace, object).filter(|_| !matches!(object, Object::Table(_))));
+            freed.add_bytes(
+                object,
+                size(workspace, object).filter(|_| !matches!(object, Object::Table(_))),
+            );
             if let Some((above, _)) = dominator.checked_sub(1).map(|at| unneeded[at]) {
                 freed.add_bytes(above, freed.saved(object));
                 freed.below.entry(above).or_default().push(object);

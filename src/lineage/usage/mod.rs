@@ -14,12 +14,12 @@ use foldhash::HashSet;
 use self::freed::Freed;
 use self::scope::Sight;
 use super::{Edge, EdgeKind, Lineage};
-use crate::derive::{apply, word};
-use crate::model::*;
+use crate::derive::{apply, string_enum};
+use crate::model::{ColumnKind, Object, ObjectMap, QueryId, TableId};
 use crate::workspace::Workspace;
 
 /// Whether anything in the open files needs an object.
-#[apply(word)]
+#[apply(string_enum)]
 #[non_exhaustive]
 pub enum Usage {
     /// A report, a role or a policy reaches it.
@@ -66,7 +66,10 @@ pub(super) struct Usages {
 
 impl Usages {
     pub fn of(&self, object: Object) -> Option<Usage> {
-        self.verdicts.get(object).filter(|_| is_judged(object)).map(|(usage, _)| *usage)
+        self.verdicts
+            .get(object)
+            .filter(|_| is_judged(object))
+            .map(|(usage, _)| *usage)
     }
 }
 
@@ -76,35 +79,64 @@ fn is_judged(object: Object) -> bool {
 }
 
 pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]) -> Usages {
-    let sights: Vec<_> = workspace.models().map(|(model, _)| Sight::of(workspace, lineage, model)).collect();
+    let sights: Vec<_> = workspace
+        .models()
+        .map(|(model, _)| Sight::of(workspace, lineage, model))
+        .collect();
     let objects = || lineage.graph.nodes().map(|node| node.object);
-    let mut marks = Marks { workspace, lineage, verdicts: ObjectMap::default(), marked: Vec::new() };
+    let mut marks = Marks {
+        workspace,
+        lineage,
+        verdicts: ObjectMap::default(),
+        marked: Vec::new(),
+    };
 
     let (kept, unmatched_keep) = find_kept(lineage, keep);
-    let roots = objects().filter(|object| is_root(workspace, *object)).map(|object| (object, Ground::Itself));
-    marks.spread(Usage::Used, roots.chain(kept.into_iter().map(|object| (object, Ground::Kept))).collect());
+    let roots = objects()
+        .filter(|object| is_root(workspace, *object))
+        .map(|object| (object, Ground::Itself));
+    marks.spread(
+        Usage::Used,
+        roots
+            .chain(kept.into_iter().map(|object| (object, Ground::Kept)))
+            .collect(),
+    );
 
     // Without a report nothing can be said to be only held. With one, a gap takes nothing away from a hold.
     let sight = |object: Object| {
-        object.model().or_else(|| workspace.model_of(object.report()?)).map(|it| &sights[it.index()])
+        object
+            .model()
+            .or_else(|| workspace.model_of(object.report()?))
+            .map(|it| &sights[it.index()])
     };
     let holds = objects().filter(|object| sight(*object).is_some_and(|sight| sight.has_report));
-    let mut holds: Vec<_> = holds.filter_map(|object| Some((object, marks.hold(object)?))).collect();
+    let mut holds: Vec<_> = holds
+        .filter_map(|object| Some((object, marks.hold(object)?)))
+        .collect();
     for used in marks.marked.clone() {
         holds.extend(
-            marks.needs(used, false).filter(|(object, _)| sight(*object).is_none_or(|it| it.has_report)),
+            marks
+                .needs(used, false)
+                .filter(|(object, _)| sight(*object).is_none_or(|it| it.has_report)),
         );
     }
     marks.spread(Usage::Held, holds);
 
     let unseen = objects().filter(|object| is_judged(*object) && !marks.is_automatic(*object));
     let unseen = unseen.filter(|object| {
-        sight(*object).map_or_else(|| scope::lacks_part(workspace, *object), |it| it.may_miss(*object))
+        sight(*object).map_or_else(
+            || scope::lacks_part(workspace, *object),
+            |it| it.may_miss(*object),
+        )
     });
-    marks.spread(Usage::Unknown, unseen.map(|object| (object, Ground::Itself)).collect());
+    marks.spread(
+        Usage::Unknown,
+        unseen.map(|object| (object, Ground::Itself)).collect(),
+    );
 
-    let rest: Vec<_> =
-        objects().filter(|object| is_judged(*object) && !marks.verdicts.contains(*object)).collect();
+    let rest: Vec<_> = objects()
+        .filter(|object| is_judged(*object) && !marks.verdicts.contains(*object))
+        .collect();
     let mut unneeded = Vec::new();
     for object in rest {
         let verdict = match marks.user_of(object) {
@@ -115,8 +147,9 @@ pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]
             Some(ground) => (Usage::UsedByUnused, ground),
             None => (Usage::Unused, Ground::Nothing),
         };
-        unneeded
-            .extend(matches!(verdict.0, Usage::Unused | Usage::UsedByUnused).then_some((object, verdict.0)));
+        unneeded.extend(
+            matches!(verdict.0, Usage::Unused | Usage::UsedByUnused).then_some((object, verdict.0)),
+        );
         marks.verdicts.insert(object, verdict);
     }
     let freed = Freed::new(workspace, &lineage.graph, &unneeded);
@@ -130,10 +163,16 @@ pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]
 }
 
 fn keyed_tables(workspace: &Workspace, lineage: &Lineage) -> HashSet<TableId> {
-    let hops = workspace.all_tables().flat_map(|(table, _)| lineage.joins.hops(table));
-    let marked =
-        workspace.all_tables().filter(|(_, table)| table.columns.iter().any(|it| it.key || it.unique));
-    hops.filter(|hop| hop.looks_up).map(|hop| hop.other).chain(marked.map(|(id, _)| id)).collect()
+    let hops = workspace
+        .all_tables()
+        .flat_map(|(table, _)| lineage.joins.hops(table));
+    let marked = workspace
+        .all_tables()
+        .filter(|(_, table)| table.columns.iter().any(|it| it.key || it.unique));
+    hops.filter(|hop| hop.looks_up)
+        .map(|hop| hop.other)
+        .chain(marked.map(|(id, _)| id))
+        .collect()
 }
 
 /// The objects that `keep` names, with the parts of each table, and the entries that name none.
@@ -143,7 +182,13 @@ fn find_kept(lineage: &Lineage, keep: &[String]) -> (Vec<Object>, Vec<String>) {
         unmatched.extend(found.is_empty().then(|| name.clone()));
         for object in found {
             kept.push(object);
-            kept.extend(lineage.graph.children(object).iter().filter(|_| matches!(object, Object::Table(_))));
+            kept.extend(
+                lineage
+                    .graph
+                    .children(object)
+                    .iter()
+                    .filter(|_| matches!(object, Object::Table(_))),
+            );
         }
     }
     (kept, unmatched)
@@ -152,14 +197,17 @@ fn find_kept(lineage: &Lineage, keep: &[String]) -> (Vec<Object>, Vec<String>) {
 /// Whether the object works with nothing naming it.
 fn is_root(workspace: &Workspace, object: Object) -> bool {
     match object {
-        Object::Report(_) | Object::Page(_) | Object::Visual(_) | Object::Bookmark(_) | Object::Role(_) => {
-            true
-        }
+        Object::Report(_)
+        | Object::Page(_)
+        | Object::Visual(_)
+        | Object::Bookmark(_)
+        | Object::Role(_) => true,
         Object::Query(query) => matches!(query, QueryId::Policy(_) | QueryId::Polling(_)),
         Object::Column(id) => workspace[id].alternate_of.is_some(),
-        Object::Table(id) => {
-            workspace[id].calculation_group.as_ref().is_some_and(|group| group.no_selection.is_some())
-        }
+        Object::Table(id) => workspace[id]
+            .calculation_group
+            .as_ref()
+            .is_some_and(|group| group.no_selection.is_some()),
         _ => false,
     }
 }
@@ -187,14 +235,27 @@ impl Marks<'_> {
 
     /// What an object needs and has no verdict yet: only what it surely uses, or also what it holds.
     fn needs(&self, object: Object, sure: bool) -> impl Iterator<Item = (Object, Ground)> {
-        let edges = self.lineage.graph.uses(object).filter(move |(needed, edge)| {
-            edge.kind.is_use() && is_judged(*needed) && (!sure || self.is_sure(*needed, object, edge))
-        });
-        let edges = edges.map(move |(needed, edge)| (needed, Ground::User(object, edge.kind, edge.certain)));
-        let table = object.table().filter(|_| !matches!(object, Object::Table(_) | Object::Query(_)));
-        let holder = object.table().filter(|table| !sure && object == (*table).into());
+        let edges = self
+            .lineage
+            .graph
+            .uses(object)
+            .filter(move |(needed, edge)| {
+                edge.kind.is_use()
+                    && is_judged(*needed)
+                    && (!sure || self.is_sure(*needed, object, edge))
+            });
+        let edges = edges
+            .map(move |(needed, edge)| (needed, Ground::User(object, edge.kind, edge.certain)));
+        let table = object
+            .table()
+            .filter(|_| !matches!(object, Object::Table(_) | Object::Query(_)));
+        let holder = object
+            .table()
+            .filter(|table| !sure && object == (*table).into());
         let held = holder.into_iter().flat_map(|table| self.identity(table));
-        let needs = edges.chain(table.map(|table| (table.into(), Ground::Part(object)))).chain(held);
+        let needs = edges
+            .chain(table.map(|table| (table.into(), Ground::Part(object))))
+            .chain(held);
         needs.filter(|(needed, _)| !self.verdicts.contains(*needed))
     }
 
@@ -222,24 +283,31 @@ impl Marks<'_> {
     /// What holds an object whether or not anything else is needed.
     fn hold(&self, object: Object) -> Option<Ground> {
         match object {
-            Object::Relationship(id) => {
-                (!self.workspace[id].inactive && !self.is_automatic(object)).then_some(Ground::Itself)
-            }
+            Object::Relationship(id) => (!self.workspace[id].inactive
+                && !self.is_automatic(object))
+            .then_some(Ground::Itself),
             // The columns of an inactive relationship are held too: it is the relationship that is unused.
             Object::Column(_) => {
                 let users = self.lineage.graph.users(object);
-                let joins = users
-                    .filter(|(user, edge)| edge.kind == EdgeKind::Relationship && !self.is_automatic(*user));
-                let join = joins.last().map(|(user, edge)| Ground::User(user, edge.kind, true));
+                let joins = users.filter(|(user, edge)| {
+                    edge.kind == EdgeKind::Relationship && !self.is_automatic(*user)
+                });
+                let join = joins
+                    .last()
+                    .map(|(user, edge)| Ground::User(user, edge.kind, true));
                 let reader = self.lineage.m.queries_fed_by(object).first();
                 join.or(reader.map(|query| Ground::User((*query).into(), EdgeKind::Mention, true)))
             }
-            Object::Table(_) => {
-                self.lineage.m.queries_fed_by(object).first().map(|query| Ground::Feeds((*query).into()))
-            }
+            Object::Table(_) => self
+                .lineage
+                .m
+                .queries_fed_by(object)
+                .first()
+                .map(|query| Ground::Feeds((*query).into())),
             Object::Measure(id) => {
                 let default = self.workspace[id.table.model].default_measure.as_ref()?;
-                crate::text::same_name(&default.name, &self.workspace[id].name).then_some(Ground::Itself)
+                crate::text::same_name(&default.name, &self.workspace[id].name)
+                    .then_some(Ground::Itself)
             }
             _ => None,
         }
@@ -254,12 +322,19 @@ impl Marks<'_> {
     fn user_of(&self, object: Object) -> Option<Ground> {
         let graph = &self.lineage.graph;
         let is_table = matches!(object, Object::Table(_));
-        let queries =
-            graph.uses(object).filter(|(_, edge)| edge.kind == EdgeKind::Load).map(|(query, _)| query);
-        let parts = [object].into_iter().chain(graph.children(object).iter().copied()).chain(queries);
+        let queries = graph
+            .uses(object)
+            .filter(|(_, edge)| edge.kind == EdgeKind::Load)
+            .map(|(query, _)| query);
+        let parts = [object]
+            .into_iter()
+            .chain(graph.children(object).iter().copied())
+            .chain(queries);
         let mut users = parts.flat_map(|part| graph.users(part));
         let (user, edge) = users.find(|(user, edge)| {
-            edge.kind.is_use() && !self.is_automatic(*user) && !(is_table && user.table() == object.table())
+            edge.kind.is_use()
+                && !self.is_automatic(*user)
+                && !(is_table && user.table() == object.table())
         })?;
         Some(Ground::User(user, edge.kind, edge.certain))
     }

@@ -1,7 +1,7 @@
 //! How much of a model's use can be seen.
 
 use crate::lineage::Lineage;
-use crate::model::*;
+use crate::model::{GapScope, InputId, ModelId, Object};
 use crate::text::{count, list};
 use crate::workspace::Workspace;
 
@@ -17,41 +17,64 @@ pub(super) struct Sight {
 impl Sight {
     pub fn of(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Self {
         let readers = lineage.readers_of(model);
-        let reports: Vec<_> = readers.iter().flat_map(|model| workspace.reports_of(*model)).collect();
-        let inputs = reports.iter().map(|(_, report)| report.input).chain([workspace[model].input]);
-        let inputs: Vec<_> = inputs.map(|input| &workspace[InputId(input)].path).collect();
+        let reports: Vec<_> = readers
+            .iter()
+            .flat_map(|model| workspace.reports_of(*model))
+            .collect();
+        let inputs = reports
+            .iter()
+            .map(|(_, report)| report.input)
+            .chain([workspace[model].input]);
+        let inputs: Vec<_> = inputs
+            .map(|input| &workspace[InputId(input)].path)
+            .collect();
         // A gap concerns this model unless it lies in a file that is known to be about another.
         let gaps = workspace.gaps.iter().chain(&lineage.gaps).filter(|gap| {
-            let mut others = workspace.models.iter().map(|other| &workspace[InputId(other.input)].path);
+            let mut others = workspace
+                .models
+                .iter()
+                .map(|other| &workspace[InputId(other.input)].path);
             inputs.contains(&&gap.file) || !others.any(|path| *path == gap.file)
         });
         let has = |scopes: &[GapScope]| gaps.clone().any(|gap| scopes.contains(&gap.scope));
         let partial = workspace[model].partial || reports.iter().any(|(_, report)| report.partial);
         Self {
             has_report: !reports.is_empty(),
-            unread: partial || has(&[GapScope::Input, GapScope::Model, GapScope::Report, GapScope::Dax]),
+            unread: partial
+                || has(&[
+                    GapScope::Input,
+                    GapScope::Model,
+                    GapScope::Report,
+                    GapScope::Dax,
+                ]),
             unread_queries: has(&[GapScope::Query]),
         }
     }
 
     /// Whether a use of the object could be out of sight.
     pub fn may_miss(&self, object: Object) -> bool {
-        let queries_read_it = matches!(object, Object::Query(_) | Object::Table(_) | Object::Column(_));
+        let queries_read_it = matches!(
+            object,
+            Object::Query(_) | Object::Table(_) | Object::Column(_)
+        );
         !self.has_report || self.unread || (self.unread_queries && queries_read_it)
     }
 
     /// Why a use could be out of sight, as a sentence.
     pub fn doubt(&self) -> Option<&'static str> {
         match self {
-            Self { has_report: false, .. } => {
-                Some("No report on this model is open, so its use cannot be judged.")
-            }
+            Self {
+                has_report: false, ..
+            } => Some("No report on this model is open, so its use cannot be judged."),
             Self { unread: true, .. } => {
                 Some("Part of the files could not be read, and that part could hold a use.")
             }
-            Self { unread_queries: true, .. } => {
-                Some("Some queries could not be read, and they could use a query, a table or a column.")
-            }
+            Self {
+                unread_queries: true,
+                ..
+            } => Some(
+                "Some queries could not be read, and they could use a query, a table or a column.",
+            ),
             _ => None,
         }
     }
@@ -59,13 +82,18 @@ impl Sight {
 
 /// Whether a report that has no model was read only in part.
 pub(super) fn lacks_part(workspace: &Workspace, object: Object) -> bool {
-    object.report().is_some_and(|report| workspace[report].partial)
+    object
+        .report()
+        .is_some_and(|report| workspace[report].partial)
 }
 
 impl Lineage {
     /// What the verdicts on a model rest on, as sentences.
     pub fn scope(&self, workspace: &Workspace, model: ModelId) -> String {
-        let reports = self.readers_of(model).into_iter().flat_map(|model| workspace.reports_of(model));
+        let reports = self
+            .readers_of(model)
+            .into_iter()
+            .flat_map(|model| workspace.reports_of(model));
         let names: Vec<_> = reports.map(|(_, report)| &report.name).collect();
         let seen = (!names.is_empty()).then(|| {
             format!(

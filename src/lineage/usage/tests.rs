@@ -2,20 +2,30 @@ use super::Usage::*;
 use super::explain::Judgement;
 use crate::fixture::{Fixture, field};
 use crate::lineage::tests::shop;
-use crate::model::*;
+use crate::model::{
+    AlternateOf, Draft, Gap, GapScope, Language, Perspective, Place, ReferenceClass,
+};
 
 fn judge(fixture: &Fixture, name: &str) -> (Judgement, Vec<String>) {
     let (workspace, lineage) = fixture.build();
     let judgement = lineage.judge(&workspace, lineage.named(name)).unwrap();
-    let frees = judgement.frees.iter().map(|freed| lineage.graph.label(*freed)).collect();
+    let frees = judgement
+        .frees
+        .iter()
+        .map(|freed| lineage.graph.label(*freed))
+        .collect();
     (judgement, frees)
 }
 
 #[test]
 fn s1_a_sort_column() {
-    let sorted = shop().edit_column("Calendar[Month]", |column| column.sort_by = Some("MonthNo".into()));
+    let sorted = shop().edit_column("Calendar[Month]", |column| {
+        column.sort_by = Some("MonthNo".into())
+    });
     sorted.assert_usage(UsedByUnused, &["Calendar[MonthNo]"]);
-    sorted.visual("slicer", &["Calendar[Month]"]).assert_usage(Used, &["Calendar[MonthNo]"]);
+    sorted
+        .visual("slicer", &["Calendar[Month]"])
+        .assert_usage(Used, &["Calendar[MonthNo]"]);
 }
 
 #[test]
@@ -28,41 +38,64 @@ fn s2_a_role_and_the_relationships_that_it_flows_along() {
 #[test]
 fn s3_a_field_parameter() {
     let dax = r#"{("U", NAMEOF(Orders[Units]), 0), ("T", NAMEOF([Target]), 1)}"#;
-    let picker = shop().calculated_table("Pick", dax, &["Pick", "Fields", "Order"]).edit_column(
-        "Pick[Pick]",
-        |column| {
+    let picker = shop()
+        .calculated_table("Pick", dax, &["Pick", "Fields", "Order"])
+        .edit_column("Pick[Pick]", |column| {
             (column.sort_by, column.group_by) = (Some("Order".into()), vec!["Fields".into()]);
-        },
+        });
+    let chart = picker.card("Orders[Units]").referring(
+        "Pick[Pick]",
+        ReferenceClass::Live,
+        Place::FieldParameter,
     );
-    let chart =
-        picker.card("Orders[Units]").referring("Pick[Pick]", ReferenceClass::Live, Place::FieldParameter);
     chart.assert_usage(
         Used,
-        &["Orders[Units]", "Metrics[Target]", "Pick[Pick]", "Pick[Fields]", "Pick[Order]"],
+        &[
+            "Orders[Units]",
+            "Metrics[Target]",
+            "Pick[Pick]",
+            "Pick[Fields]",
+            "Pick[Order]",
+        ],
     );
 }
 
 #[test]
 fn s4_a_calculation_group_uses_all_its_items() {
-    let group = shop()
-        .calculation_group("When", &[("Now", "SELECTEDMEASURE()"), ("Gap", "SELECTEDMEASURE() - [Target]")]);
+    let group = shop().calculation_group(
+        "When",
+        &[
+            ("Now", "SELECTEDMEASURE()"),
+            ("Gap", "SELECTEDMEASURE() - [Target]"),
+        ],
+    );
     group.assert_usage(UsedByUnused, &["When[Gap]", "Metrics[Target]"]);
-    let used = group.measure("Metrics[M]", r#"CALCULATE([Units], When[Name] = "Now")"#).card("Metrics[M]");
+    let used = group
+        .measure("Metrics[M]", r#"CALCULATE([Units], When[Name] = "Now")"#)
+        .card("Metrics[M]");
     used.assert_usage(Used, &["When[Now]", "When[Gap]", "Metrics[Target]"]);
 }
 
 #[test]
 fn s5_a_dynamic_format_string() {
     let format = Some(r#"IF([Late], "0", "0.0")"#.into());
-    let formatted = shop().edit_measure("Orders[Revenue]", |measure| measure.dynamic_format = format);
-    formatted.card("Orders[Revenue]").assert_usage(Used, &["Metrics[Late]"]);
+    let formatted =
+        shop().edit_measure("Orders[Revenue]", |measure| measure.dynamic_format = format);
+    formatted
+        .card("Orders[Revenue]")
+        .assert_usage(Used, &["Metrics[Late]"]);
 }
 
 #[test]
 fn s6_an_aggregation() {
-    let detail =
-        AlternateOf { summarization: "sum".into(), table: "Orders".into(), column: Some("Qty".into()) };
-    let aggregated = shop().edit_column("OrdersAgg[Qty]", |column| column.alternate_of = Some(detail));
+    let detail = AlternateOf {
+        summarization: "sum".into(),
+        table: "Orders".into(),
+        column: Some("Qty".into()),
+    };
+    let aggregated = shop().edit_column("OrdersAgg[Qty]", |column| {
+        column.alternate_of = Some(detail)
+    });
     aggregated.assert_usage(Used, &["OrdersAgg[Qty]", "OrdersAgg", "Orders[Qty]"]);
 }
 
@@ -71,11 +104,16 @@ fn s7_perspectives_translations_and_query_tabs_are_no_uses() {
     let mentioned = shop().edit(|contents| {
         let model = &mut contents.models[0];
         model.cultures.push("fr-FR".into());
-        model
-            .perspectives
-            .push(Perspective { fields: vec![field("Orders[Note]")], ..Perspective::default() });
+        model.perspectives.push(Perspective {
+            fields: vec![field("Orders[Note]")],
+            ..Perspective::default()
+        });
         let expression = "EVALUATE VALUES(Orders[Note])".into();
-        contents.inputs[0].drafts.push(Draft { language: Language::Dax, expression, ..Draft::default() });
+        contents.inputs[0].drafts.push(Draft {
+            language: Language::Dax,
+            expression,
+            ..Draft::default()
+        });
     });
     mentioned.assert_usage(Unused, &["Orders[Note]"]);
 }
@@ -89,14 +127,27 @@ fn s8_a_dynamic_parameter() {
             "Orders",
             r#"Table.SelectRows(Sql.Database("db", "shop"){[Item = "o"]}[Data], each [c] = Hue)"#,
         );
-    bound.card("Orders[Qty]").assert_usage(Used, &["Item[Colour]", "Hue"]);
+    bound
+        .card("Orders[Qty]")
+        .assert_usage(Used, &["Item[Colour]", "Hue"]);
 }
 
 #[test]
 fn a_relationship_holds_its_columns_and_an_inactive_one_is_itself_unused() {
-    shop().assert_usage(Held, &["Orders[ItemId]", "Item", "Orders[Shipped]", "Orders[ItemId] → Item[Id]"]);
+    shop().assert_usage(
+        Held,
+        &[
+            "Orders[ItemId]",
+            "Item",
+            "Orders[Shipped]",
+            "Orders[ItemId] → Item[Id]",
+        ],
+    );
     shop().assert_usage(Unused, &["Orders[Shipped] → Calendar[Date]"]);
-    assert_eq!(judge(&shop(), "Item[Id]").0.reason, "Held by relationship Orders[ItemId] → Item[Id].");
+    assert_eq!(
+        judge(&shop(), "Item[Id]").0.reason,
+        "Held by relationship Orders[ItemId] → Item[Id]."
+    );
 }
 
 #[test]
@@ -107,16 +158,30 @@ fn doubt_dormancy_and_keys_hold() {
         .referring("Metrics[Tint]", ReferenceClass::Dormant, Place::Filter)
         .edit_column("Orders[Id]", |column| column.key = true)
         .edit_model(|model| model.default_measure = Some(field("Metrics[Late]")));
-    fixture.assert_usage(Held, &["Orders[Qty]", "Metrics[Tint]", "Orders[Id]", "Metrics[Late]"]);
+    fixture.assert_usage(
+        Held,
+        &[
+            "Orders[Qty]",
+            "Metrics[Tint]",
+            "Orders[Id]",
+            "Metrics[Late]",
+        ],
+    );
 }
 
 #[test]
 fn a_table_that_feeds_a_used_query_is_held() {
     let fixture = Fixture::new()
         .table("Rates", &["Id", "Rate"])
-        .query("Rates", r#"Sql.Database("db", "shop"){[Schema = "s", Item = "r"]}[Data]"#)
+        .query(
+            "Rates",
+            r#"Sql.Database("db", "shop"){[Schema = "s", Item = "r"]}[Data]"#,
+        )
         .table("Sales", &["Id"])
-        .query("Sales", r#"Table.NestedJoin(#table({"Id"}, {}), {"Id"}, Rates, {"Id"}, "n")"#)
+        .query(
+            "Sales",
+            r#"Table.NestedJoin(#table({"Id"}, {}), {"Id"}, Rates, {"Id"}, "n")"#,
+        )
         .card("Sales[Id]");
     fixture.assert_usage(Held, &["Rates", "Rates[Id]"]);
     assert_eq!(
@@ -129,9 +194,15 @@ fn a_table_that_feeds_a_used_query_is_held() {
 fn a_column_that_another_table_loads_from_its_query_is_held() {
     let fixture = Fixture::new()
         .table("Old", &["Qty", "Note"])
-        .query("Old", r#"Sql.Database("db", "shop"){[Schema = "s", Item = "old"]}[Data]"#)
+        .query(
+            "Old",
+            r#"Sql.Database("db", "shop"){[Schema = "s", Item = "old"]}[Data]"#,
+        )
         .table("All", &["Qty"])
-        .query("All", r#"Table.SelectColumns(Table.Combine({Old, #table({"Qty"}, {})}), {"Qty"})"#)
+        .query(
+            "All",
+            r#"Table.SelectColumns(Table.Combine({Old, #table({"Qty"}, {})}), {"Qty"})"#,
+        )
         .table("Copy", &["Qty"])
         .query("Copy", "All")
         .card("Copy[Qty]");
@@ -142,8 +213,12 @@ fn a_column_that_another_table_loads_from_its_query_is_held() {
 #[test]
 fn a_table_is_unused_only_with_all_its_parts() {
     shop().assert_usage(Unused, &["Metrics"]);
-    shop().measure("Orders[M]", "[Target]").assert_usage(UsedByUnused, &["Metrics"]);
-    shop().card("Metrics[Target]").assert_usage(Used, &["Metrics"]);
+    shop()
+        .measure("Orders[M]", "[Target]")
+        .assert_usage(UsedByUnused, &["Metrics"]);
+    shop()
+        .card("Metrics[Target]")
+        .assert_usage(Used, &["Metrics"]);
 }
 
 #[test]
@@ -167,15 +242,19 @@ fn an_unused_object_frees_what_only_it_needs() {
     let (judgement, frees) = judge(&fixture, "Orders[A]");
     assert_eq!(
         (judgement.saved_bytes, frees),
-        (Some(100), vec!["Orders[B]".to_owned(), "Orders[Qty]".to_owned()])
+        (
+            Some(100),
+            vec!["Orders[B]".to_owned(), "Orders[Qty]".to_owned()]
+        )
     );
     assert_eq!(judge(&fixture, "Spare").0.saved_bytes, Some(7));
 }
 
 #[test]
 fn a_column_of_an_iterated_table_without_a_key_comes_with_a_caution() {
-    let fixture =
-        shop().measure("Metrics[M]", "SUMX(Orders, [Units]) + SUMX(Item, [Units])").card("Metrics[M]");
+    let fixture = shop()
+        .measure("Metrics[M]", "SUMX(Orders, [Units]) + SUMX(Item, [Units])")
+        .card("Metrics[M]");
     assert!(judge(&fixture, "Orders[Note]").0.cautions[0].contains("no key"));
     assert_eq!(judge(&fixture, "Item[Rank]").0.cautions, [""; 0]);
 }
@@ -183,8 +262,11 @@ fn a_column_of_an_iterated_table_without_a_key_comes_with_a_caution() {
 #[test]
 fn what_cannot_be_seen_is_unknown() {
     let secured = shop().role("Own", "Item", "[Colour] = USERNAME()");
-    let gap =
-        |scope| secured.clone().edit(|contents| contents.gaps.push(Gap::new(scope, "Test.pbix", "", "")));
+    let gap = |scope| {
+        secured
+            .clone()
+            .edit(|contents| contents.gaps.push(Gap::new(scope, "Test.pbix", "", "")))
+    };
     for blind in [
         secured.clone().without_report(),
         gap(GapScope::Report),
@@ -201,7 +283,13 @@ fn what_cannot_be_seen_is_unknown() {
 #[test]
 fn what_is_kept_is_used_with_all_that_it_needs() {
     let (workspace, mut lineage) = shop().measure("Metrics[M]", "SUM(Orders[Qty])").build();
-    lineage.keep(&workspace, &["metrics[m]".into(), "Item".into(), "Gone".into()]);
-    assert_eq!(["Orders[Qty]", "Item[Rank]"].map(|name| lineage.usage(lineage.named(name))), [Some(Used); 2]);
+    lineage.keep(
+        &workspace,
+        &["metrics[m]".into(), "Item".into(), "Gone".into()],
+    );
+    assert_eq!(
+        ["Orders[Qty]", "Item[Rank]"].map(|name| lineage.usage(lineage.named(name))),
+        [Some(Used); 2]
+    );
     assert_eq!(lineage.unmatched_keep(), ["Gone"]);
 }

@@ -5,9 +5,9 @@ mod visual;
 pub(crate) use visual::visual_type_name;
 
 use super::{Expression, Origin};
-use crate::derive::{apply, stored, stored_enum, word};
+use crate::derive::{apply, snapshot_enum, snapshot_struct, string_enum};
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Report {
     /// The name under which it is published: that of its file or project folder.
     pub name: String,
@@ -41,7 +41,7 @@ pub(crate) struct Report {
     pub origin: Option<Origin>,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -52,7 +52,7 @@ pub enum ReportFormat {
 }
 
 /// How a report names its model.
-#[apply(stored_enum)]
+#[apply(snapshot_enum)]
 #[derive(Default)]
 pub(crate) enum Connection {
     /// It does not say.
@@ -63,7 +63,7 @@ pub(crate) enum Connection {
     Live(LiveConnection),
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct LiveConnection {
     /// The model is in the Power BI service, not on an Analysis Services server.
     pub service: bool,
@@ -73,7 +73,7 @@ pub(crate) struct LiveConnection {
     pub model_id: String,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Page {
     pub name: String,
     pub display_name: String,
@@ -95,7 +95,7 @@ pub(crate) struct Page {
     pub origin: Option<Origin>,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum PageKind {
     #[default]
@@ -105,7 +105,7 @@ pub(crate) enum PageKind {
 }
 
 /// A place on the page, with the offsets of enclosing groups added.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Copy)]
 pub(crate) struct Position {
     pub x: f64,
@@ -115,7 +115,7 @@ pub(crate) struct Position {
     pub height: f64,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Group {
     pub name: String,
     pub display_name: String,
@@ -123,7 +123,7 @@ pub(crate) struct Group {
     pub position: Position,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Visual {
     /// Unique on its page only.
     pub name: String,
@@ -154,7 +154,7 @@ pub(crate) struct Visual {
 }
 
 /// DAX kept in a visual.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct VisualCalculation {
     pub name: String,
     pub expression: Expression,
@@ -163,7 +163,7 @@ pub(crate) struct VisualCalculation {
 }
 
 /// A filter card or a slicer selection. Its fields are also among its owner's references. Its values are not kept.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Filter {
     pub name: String,
     pub subject: Option<Field>,
@@ -177,14 +177,14 @@ pub(crate) struct Filter {
 }
 
 /// An action or tooltip that is in force.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Link {
     pub kind: LinkKind,
     /// The `name` of a page or bookmark. None if a measure gives it, or it has no target in the report.
     pub target: Option<String>,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum LinkKind {
     #[default]
@@ -199,7 +199,7 @@ pub(crate) enum LinkKind {
     Qna,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct Bookmark {
     pub name: String,
     pub display_name: String,
@@ -212,7 +212,7 @@ pub(crate) struct Bookmark {
     pub origin: Option<Origin>,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct ReportMeasure {
     pub table: String,
     pub name: String,
@@ -222,7 +222,7 @@ pub(crate) struct ReportMeasure {
 }
 
 /// One use of a field.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Eq, Hash)]
 pub(crate) struct Reference {
     pub field: Field,
@@ -235,7 +235,7 @@ pub(crate) struct Reference {
 }
 
 /// A field as a report names it.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Eq, Hash)]
 pub(crate) struct Field {
     pub kind: FieldKind,
@@ -249,14 +249,14 @@ pub(crate) struct Field {
     pub extension: bool,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Eq, Hash)]
 pub(crate) struct VariationName {
     pub column: String,
     pub name: String,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum FieldKind {
     #[default]
@@ -268,7 +268,7 @@ pub(crate) enum FieldKind {
 }
 
 /// What a reference means for its field, strongest first.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum ReferenceClass {
     /// Part of a query: without the field, the visual breaks.
@@ -283,7 +283,7 @@ pub(crate) enum ReferenceClass {
 }
 
 /// Where in its owner a reference stands.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Place {
     Well,
@@ -298,7 +298,7 @@ pub(crate) enum Place {
     Other,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum FilterKind {
     /// A card in the filter pane.
@@ -313,7 +313,7 @@ pub(crate) enum FilterKind {
     Selection,
 }
 
-#[apply(stored_enum)]
+#[apply(snapshot_enum)]
 #[derive(Copy)]
 pub(crate) enum PageRefresh {
     /// A fixed interval, in seconds.
@@ -322,7 +322,7 @@ pub(crate) enum PageRefresh {
 }
 
 /// What readers may export from a visual.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum DataExport {
     #[default]
@@ -331,14 +331,14 @@ pub(crate) enum DataExport {
     None,
 }
 
-#[apply(stored)]
+#[apply(snapshot_struct)]
 pub(crate) struct CustomVisual {
     /// The `visual_type` of the visuals that use it.
     pub name: String,
     pub source: CustomVisualSource,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum CustomVisualSource {
     /// Its code is in the report.
@@ -350,7 +350,7 @@ pub(crate) enum CustomVisualSource {
 }
 
 /// What the service's limits on a report count.
-#[apply(stored)]
+#[apply(snapshot_struct)]
 #[derive(Copy)]
 pub(crate) struct ReportSizes {
     /// Images, themes and custom visuals.

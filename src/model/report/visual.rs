@@ -85,7 +85,10 @@ pub(crate) fn visual_type_name(visual_type: &str) -> String {
 
 /// A custom visual's type is mostly its name followed by a GUID or a time stamp.
 fn custom_name(visual_type: &str) -> Option<String> {
-    let id = visual_type.strip_prefix("PBI_CV_").unwrap_or(visual_type).trim_end_matches("_OrgStore");
+    let id = visual_type
+        .strip_prefix("PBI_CV_")
+        .unwrap_or(visual_type)
+        .trim_end_matches("_OrgStore");
     let stem = id.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, 'A'..='F' | '_'));
     let stem = if id.len() - stem.len() >= 8 { stem } else { id };
     let mut name = String::new();
@@ -109,7 +112,9 @@ impl Visual {
             return self.title.clone();
         }
         let names = |grouping: bool| {
-            let wells = self.wells().filter(|well| !well.detail.eq_ignore_ascii_case("tooltips"));
+            let wells = self
+                .wells()
+                .filter(|well| !well.detail.eq_ignore_ascii_case("tooltips"));
             let mut names: Vec<&str> = wells
                 .filter(|well| well.groups_values() == grouping)
                 .map(|well| well.field.short_name())
@@ -120,14 +125,20 @@ impl Visual {
         let kind = self.type_name();
         match (names(false), names(true)) {
             (values, groups) if values.is_empty() && groups.is_empty() => kind,
-            (values, groups) if values.is_empty() || groups.is_empty() => format!("{kind}: {values}{groups}"),
+            (values, groups) if values.is_empty() || groups.is_empty() => {
+                format!("{kind}: {values}{groups}")
+            }
             (values, groups) => format!("{kind}: {values} by {groups}"),
         }
     }
 
     /// Its type as people call it.
     pub fn type_name(&self) -> String {
-        if self.visual_type.is_empty() { "Visual".to_owned() } else { visual_type_name(&self.visual_type) }
+        if self.visual_type.is_empty() {
+            "Visual".to_owned()
+        } else {
+            visual_type_name(&self.visual_type)
+        }
     }
 
     /// The fields in its field wells.
@@ -148,7 +159,10 @@ impl Visual {
     }
 
     pub fn is_slicer(&self) -> bool {
-        self.visual_type.as_bytes().windows(6).any(|word| word.eq_ignore_ascii_case(b"slicer"))
+        self.visual_type
+            .as_bytes()
+            .windows(6)
+            .any(|word| word.eq_ignore_ascii_case(b"slicer"))
     }
 }
 
@@ -156,7 +170,9 @@ impl Reference {
     fn groups_values(&self) -> bool {
         self.field.kind != FieldKind::Measure
             && self.aggregation.is_none()
-            && GROUPING_WELLS.iter().any(|well| self.detail.eq_ignore_ascii_case(well))
+            && GROUPING_WELLS
+                .iter()
+                .any(|well| self.detail.eq_ignore_ascii_case(well))
     }
 }
 
@@ -185,7 +201,10 @@ impl Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.whole_name())?;
-        let part = self.level.as_ref().or(self.variation.as_ref().map(|_| &self.name));
+        let part = self
+            .level
+            .as_ref()
+            .or(self.variation.as_ref().map(|_| &self.name));
         part.map_or(Ok(()), |part| f.write_str(&qualified(".", part)))
     }
 }
@@ -195,7 +214,11 @@ mod tests {
     use super::*;
 
     fn well(well: &str, kind: FieldKind, name: &str) -> Reference {
-        let field = Field { kind, name: name.into(), ..Field::default() };
+        let field = Field {
+            kind,
+            name: name.into(),
+            ..Field::default()
+        };
         Reference {
             field,
             class: ReferenceClass::Live,
@@ -207,7 +230,10 @@ mod tests {
 
     #[test]
     fn a_visual_without_a_title_goes_by_type_and_fields() {
-        let mut visual = Visual { visual_type: "clusteredBarChart".into(), ..Visual::default() };
+        let mut visual = Visual {
+            visual_type: "clusteredBarChart".into(),
+            ..Visual::default()
+        };
         assert_eq!(visual.caption(), "Bar chart");
         visual.references = vec![
             well("Category", FieldKind::Column, "Region"),
@@ -222,8 +248,14 @@ mod tests {
     #[test]
     fn a_custom_visual_goes_by_the_name_in_its_type() {
         assert_eq!(visual_type_name("WordCloud1447959067750"), "Word Cloud");
-        assert_eq!(visual_type_name("sparkle0123456789ABCDEF0123456789ABCDEF"), "Sparkle");
-        assert_eq!(visual_type_name("PBI_CV_0123ABCD_0123_4567_89AB_0123456789AB"), "Custom visual");
+        assert_eq!(
+            visual_type_name("sparkle0123456789ABCDEF0123456789ABCDEF"),
+            "Sparkle"
+        );
+        assert_eq!(
+            visual_type_name("PBI_CV_0123ABCD_0123_4567_89AB_0123456789AB"),
+            "Custom visual"
+        );
     }
 
     #[test]

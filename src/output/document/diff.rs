@@ -5,7 +5,7 @@ use similar::{DiffOp, DiffTag};
 
 use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::diff::{Baseline, ChangeKind, Detail, Shown};
 use crate::model::{Kind, ObjectId};
 use crate::publish::republish::{self, RepublishEntry};
@@ -67,7 +67,7 @@ pub struct LineEntry {
 }
 
 /// Which version has a line.
-#[apply(word)]
+#[apply(string_enum)]
 #[allow(missing_docs)]
 pub enum LineSide {
     Old,
@@ -93,7 +93,11 @@ impl Analysis {
         let baseline = self.baseline.as_ref()?;
         let (diff, new) = (&baseline.diff, self.context().version());
         let shown = |visual: Shown| self.shown_entry(baseline, visual);
-        let changes = diff.changes.iter().enumerate().zip(diff.altered(baseline.version(), new));
+        let changes = diff
+            .changes
+            .iter()
+            .enumerate()
+            .zip(diff.altered(baseline.version(), new));
         let changes = changes.map(|((position, change), altered)| ChangeEntry {
             change: change.change,
             kind: change.kind,
@@ -102,17 +106,25 @@ impl Analysis {
             old_name: change.old_name.clone(),
             inferred: change.inferred,
             details: change.details.iter().map(detail_entry).collect(),
-            breaks: diff.broken_by(position).iter().map(|broken| shown(broken.visual)).collect(),
+            breaks: diff
+                .broken_by(position)
+                .iter()
+                .map(|broken| shown(broken.visual))
+                .collect(),
             alters: altered.into_iter().map(shown).collect(),
         });
-        let broken: std::collections::BTreeSet<_> = diff.breaks.iter().map(|broken| broken.visual).collect();
+        let broken: std::collections::BTreeSet<_> =
+            diff.breaks.iter().map(|broken| broken.visual).collect();
         let gaps = self.gap_entries();
         let scope = "Only the open reports were tested. Other reports and workbooks may read this model too.";
         Some(DiffDocument {
             schema_version: SCHEMA_VERSION,
             headline: headline(diff.changes.len(), broken.len(), gaps.len()),
             gaps,
-            notes: self.pairing_notes().chain((!diff.changes.is_empty()).then(|| scope.to_owned())).collect(),
+            notes: self
+                .pairing_notes()
+                .chain((!diff.changes.is_empty()).then(|| scope.to_owned()))
+                .collect(),
             changes: changes.collect(),
             breaks: broken.into_iter().map(shown).collect(),
             republish: republish::fates(baseline, new),
@@ -135,8 +147,15 @@ impl Analysis {
 fn headline(changes: usize, broken: usize, gaps: usize) -> String {
     let answer = match (changes, broken) {
         (0, _) => "No changes".to_owned(),
-        (_, 0) => format!("{}, and no visual of the open reports breaks", count(changes, "change")),
-        _ => format!("{}, and {} will break", count(changes, "change"), count(broken, "visual")),
+        (_, 0) => format!(
+            "{}, and no visual of the open reports breaks",
+            count(changes, "change")
+        ),
+        _ => format!(
+            "{}, and {} will break",
+            count(changes, "change"),
+            count(broken, "visual")
+        ),
     };
     if gaps == 0 {
         format!("{answer}.")
@@ -145,18 +164,42 @@ fn headline(changes: usize, broken: usize, gaps: usize) -> String {
     }
 }
 
-fn detail_entry(Detail { property, old, new, code, .. }: &Detail) -> DetailEntry {
-    let lines = if *code { line_diff(old, new) } else { Vec::new() };
-    DetailEntry { property: property.clone(), old: old.clone(), new: new.clone(), lines }
+fn detail_entry(
+    Detail {
+        property,
+        old,
+        new,
+        code,
+        ..
+    }: &Detail,
+) -> DetailEntry {
+    let lines = if *code {
+        line_diff(old, new)
+    } else {
+        Vec::new()
+    };
+    DetailEntry {
+        property: property.clone(),
+        old: old.clone(),
+        new: new.clone(),
+        lines,
+    }
 }
 
 /// Lines that differ only in indentation count as equal.
 fn line_diff(old: &str, new: &str) -> Vec<LineEntry> {
     /// Comparing costs the product of the lengths at worst. Longer code is shown as replaced whole.
     const MOST_PAIRS: usize = 100_000_000;
-    let [old, new] =
-        [old, new].map(|code| code.trim_matches(['\r', '\n']).lines().map(str::trim_end).collect::<Vec<_>>());
-    let line = |side, text: &str| LineEntry { side, text: text.to_owned() };
+    let [old, new] = [old, new].map(|code| {
+        code.trim_matches(['\r', '\n'])
+            .lines()
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+    });
+    let line = |side, text: &str| LineEntry {
+        side,
+        text: text.to_owned(),
+    };
     if old.len().saturating_mul(new.len()) > MOST_PAIRS {
         return old
             .iter()
@@ -164,17 +207,39 @@ fn line_diff(old: &str, new: &str) -> Vec<LineEntry> {
             .chain(new.iter().map(|text| line(LineSide::New, text)))
             .collect();
     }
-    let [bare_old, bare_new] =
-        [&old, &new].map(|lines| lines.iter().map(|text| text.trim_start()).collect::<Vec<_>>());
+    let [bare_old, bare_new] = [&old, &new].map(|lines| {
+        lines
+            .iter()
+            .map(|text| text.trim_start())
+            .collect::<Vec<_>>()
+    });
     // Only this one algorithm is named, since the others would add half a megabyte to the WebAssembly.
     let mut found = Replace::new(Capture::new());
-    let Ok(()) =
-        myers::diff_deadline_raw(&mut found, &bare_old[..], 0..old.len(), &bare_new[..], 0..new.len(), None);
+    let Ok(()) = myers::diff_deadline_raw(
+        &mut found,
+        &bare_old[..],
+        0..old.len(),
+        &bare_new[..],
+        0..new.len(),
+        None,
+    );
     let mut lines = Vec::new();
-    for (tag, in_old, in_new) in found.into_inner().into_ops().iter().map(DiffOp::as_tag_tuple) {
-        let side = if tag == DiffTag::Equal { LineSide::Both } else { LineSide::New };
+    for (tag, in_old, in_new) in found
+        .into_inner()
+        .into_ops()
+        .iter()
+        .map(DiffOp::as_tag_tuple)
+    {
+        let side = if tag == DiffTag::Equal {
+            LineSide::Both
+        } else {
+            LineSide::New
+        };
         lines.extend(
-            old[in_old].iter().filter(|_| side == LineSide::New).map(|text| line(LineSide::Old, text)),
+            old[in_old]
+                .iter()
+                .filter(|_| side == LineSide::New)
+                .map(|text| line(LineSide::Old, text)),
         );
         lines.extend(new[in_new].iter().map(|text| line(side, text)));
     }
@@ -188,7 +253,10 @@ mod tests {
     #[test]
     fn a_line_diff_keeps_equal_lines_whatever_their_indentation() {
         let lines = line_diff("a\r\nb\r\nc", "  a\nx\nc\nd");
-        let shown: Vec<_> = lines.iter().map(|line| format!("{:?} {}", line.side, line.text)).collect();
+        let shown: Vec<_> = lines
+            .iter()
+            .map(|line| format!("{:?} {}", line.side, line.text))
+            .collect();
         assert_eq!(shown, ["Both   a", "Old b", "New x", "Both c", "New d"]);
     }
 }

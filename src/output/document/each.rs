@@ -2,7 +2,7 @@
 
 use super::{GapEntry, SCHEMA_VERSION, SummaryDocument};
 use crate::checks::Verdict;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::error::Result;
 
 /// One file or project, checked on its own.
@@ -12,7 +12,7 @@ pub(crate) struct Checked {
 }
 
 /// Many files, each checked on its own.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct EachDocument {
     /// The version of this document's shape.
     pub schema_version: u32,
@@ -23,7 +23,7 @@ pub(crate) struct EachDocument {
     pub files: Vec<FileEntry>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FileEntry {
     pub path: String,
     #[serde(flatten)]
@@ -37,8 +37,15 @@ impl Checked {
             Ok(summary) => summary.gaps.clone(),
             Err(error) => {
                 let message = error.to_string();
-                let reason = message.strip_prefix(&format!("{}: ", self.path)).unwrap_or(&message).to_owned();
-                vec![GapEntry { file: self.path.clone(), part: String::new(), reason }]
+                let reason = message
+                    .strip_prefix(&format!("{}: ", self.path))
+                    .unwrap_or(&message)
+                    .to_owned();
+                vec![GapEntry {
+                    file: self.path.clone(),
+                    part: String::new(),
+                    reason,
+                }]
             }
         }
     }
@@ -46,12 +53,32 @@ impl Checked {
 
 impl EachDocument {
     pub fn new(checked: Vec<Checked>) -> Self {
-        let gaps: Vec<_> =
-            checked.iter().filter(|file| file.summary.is_err()).flat_map(Checked::gaps).collect();
-        let opened = |Checked { path, summary }| Some(FileEntry { path, summary: summary.ok()? });
+        let gaps: Vec<_> = checked
+            .iter()
+            .filter(|file| file.summary.is_err())
+            .flat_map(Checked::gaps)
+            .collect();
+        let opened = |Checked { path, summary }| {
+            Some(FileEntry {
+                path,
+                summary: summary.ok()?,
+            })
+        };
         let files: Vec<_> = checked.into_iter().filter_map(opened).collect();
-        let best = if gaps.is_empty() { Verdict::Ready } else { Verdict::Incomplete };
-        let verdict = files.iter().map(|file| file.summary.verdict).fold(best, Verdict::min);
-        Self { schema_version: SCHEMA_VERSION, verdict, gaps, files }
+        let best = if gaps.is_empty() {
+            Verdict::Ready
+        } else {
+            Verdict::Incomplete
+        };
+        let verdict = files
+            .iter()
+            .map(|file| file.summary.verdict)
+            .fold(best, Verdict::min);
+        Self {
+            schema_version: SCHEMA_VERSION,
+            verdict,
+            gaps,
+            files,
+        }
     }
 }

@@ -65,8 +65,9 @@ impl Analysis {
             .iter()
             .map(|(name, action)| Ok((self.object(name)?, *action)))
             .collect::<Result<Vec<_>>>()?;
-        let (first, _) =
-            changes.first().ok_or_else(|| Error::new(ErrorCode::Usage, "Name at least one change."))?;
+        let (first, _) = changes
+            .first()
+            .ok_or_else(|| Error::new(ErrorCode::Usage, "Name at least one change."))?;
         let impact = self.lineage.what_if(&self.workspace, &changes);
         let affected = impact.affected.iter().map(|found| AffectedEntry {
             effect: Some(found.effect),
@@ -84,7 +85,12 @@ impl Analysis {
             object: graph.id(*first),
             changes: changes.iter().map(entry).collect(),
             headline: impact.summary(graph),
-            notes: impact.notes.iter().cloned().chain(self.pairing_notes()).collect(),
+            notes: impact
+                .notes
+                .iter()
+                .cloned()
+                .chain(self.pairing_notes())
+                .collect(),
             affected: affected.collect(),
         })
     }
@@ -98,9 +104,16 @@ impl Analysis {
             gaps: self.gap_entries(),
             object: graph.id(object),
             changes: Vec::new(),
-            headline: format!("{} rests on {}.", graph.label(object), count(reached.len(), "object")),
+            headline: format!(
+                "{} rests on {}.",
+                graph.label(object),
+                count(reached.len(), "object")
+            ),
             notes: self.pairing_notes().collect(),
-            affected: reached.iter().map(|reached| self.affected_entry(reached)).collect(),
+            affected: reached
+                .iter()
+                .map(|reached| self.affected_entry(reached))
+                .collect(),
         })
     }
 
@@ -108,7 +121,10 @@ impl Analysis {
     pub(super) fn pairing_notes(&self) -> impl Iterator<Item = String> {
         let alone = self.context().reports_without_model();
         self.guesses().chain(alone.map(|report| {
-            format!("The report {} is left out: its model is not open.", self.workspace[report].name)
+            format!(
+                "The report {} is left out: its model is not open.",
+                self.workspace[report].name
+            )
         }))
     }
 

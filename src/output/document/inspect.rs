@@ -4,7 +4,10 @@ use super::{SummaryDocument, document};
 use crate::analysis::Analysis;
 use crate::derive::apply;
 use crate::lineage::{EdgeKind, Usage};
-use crate::model::*;
+use crate::model::{
+    Cardinality, DataType, Direction, Kind, ModelId, ObjectId, ReferenceClass, ReportFormat,
+    ReportId, StorageMode, TableId, TablePermission, VisualId,
+};
 use crate::workspace::PairingKind;
 
 /// The whole analysis.
@@ -200,23 +203,41 @@ impl Analysis {
         });
         AnalysisDocument {
             summary: self.summary(),
-            models: self.workspace.models().map(|(id, _)| self.model_entry(id)).collect(),
-            reports: self.workspace.reports().map(|(id, _)| self.report_entry(id)).collect(),
-            lineage: LineageEntry { nodes: nodes.collect(), edges: edges.collect() },
+            models: self
+                .workspace
+                .models()
+                .map(|(id, _)| self.model_entry(id))
+                .collect(),
+            reports: self
+                .workspace
+                .reports()
+                .map(|(id, _)| self.report_entry(id))
+                .collect(),
+            lineage: LineageEntry {
+                nodes: nodes.collect(),
+                edges: edges.collect(),
+            },
         }
     }
 
     fn model_entry(&self, model: ModelId) -> ModelEntry {
         let (ws, graph) = (&self.workspace, &self.lineage.graph);
-        let column = |name| self.lineage.names.field(model, name).map(|column| graph.id(column));
-        let relationships = ws.relationships(model).map(|(id, relationship)| RelationshipEntry {
-            id: graph.id(id),
-            from: column(&relationship.from),
-            to: column(&relationship.to),
-            active: !relationship.inactive,
-            cardinality: relationship.cardinality,
-            cross_filter: relationship.cross_filter,
-        });
+        let column = |name| {
+            self.lineage
+                .names
+                .field(model, name)
+                .map(|column| graph.id(column))
+        };
+        let relationships = ws
+            .relationships(model)
+            .map(|(id, relationship)| RelationshipEntry {
+                id: graph.id(id),
+                from: column(&relationship.from),
+                to: column(&relationship.to),
+                active: !relationship.inactive,
+                cardinality: relationship.cardinality,
+                cross_filter: relationship.cross_filter,
+            });
         let filter = |permission: &TablePermission| {
             Some(RowFilterEntry {
                 table: permission.table.clone(),
@@ -237,7 +258,10 @@ impl Analysis {
         ModelEntry {
             id: graph.id(model),
             name: ws[model].name.clone(),
-            tables: ws.tables(model).map(|(id, _)| self.table_entry(id)).collect(),
+            tables: ws
+                .tables(model)
+                .map(|(id, _)| self.table_entry(id))
+                .collect(),
             relationships: relationships.collect(),
             roles: roles.collect(),
             queries: queries.collect(),
@@ -252,7 +276,10 @@ impl Analysis {
             description: column.description.clone(),
             hidden: column.hidden,
             data_type: column.data_type,
-            expression: column.expression.as_ref().map(|expression| expression.text.clone()),
+            expression: column
+                .expression
+                .as_ref()
+                .map(|expression| expression.text.clone()),
             bytes: column.bytes(),
             cardinality: column.size.as_ref().and_then(|size| size.cardinality),
         });
@@ -285,7 +312,10 @@ impl Analysis {
             name: page.name.clone(),
             display_name: page.display_name.clone(),
             hidden: page.hidden,
-            visuals: ws.visuals(id).map(|(id, _)| self.visual_entry(id)).collect(),
+            visuals: ws
+                .visuals(id)
+                .map(|(id, _)| self.visual_entry(id))
+                .collect(),
             groups: page
                 .groups
                 .iter()
@@ -307,15 +337,21 @@ impl Analysis {
 
     fn visual_entry(&self, id: VisualId) -> VisualEntry {
         let visual = &self.workspace[id];
-        let fields: std::collections::BTreeSet<_> =
-            visual.references.iter().map(|found| (found.class, found.field.to_string())).collect();
+        let fields: std::collections::BTreeSet<_> = visual
+            .references
+            .iter()
+            .map(|found| (found.class, found.field.to_string()))
+            .collect();
         VisualEntry {
             id: self.lineage.graph.id(id),
             name: visual.name.clone(),
             visual_type: visual.visual_type.clone(),
             hidden: visual.hidden,
             broken: self.lineage.fields.is_broken(id),
-            fields: fields.into_iter().map(|(class, name)| FieldEntry { name, class }).collect(),
+            fields: fields
+                .into_iter()
+                .map(|(class, name)| FieldEntry { name, class })
+                .collect(),
         }
     }
 }

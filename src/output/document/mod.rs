@@ -16,7 +16,7 @@ const SCHEMA_VERSION: u32 = 1;
 /// A public struct of a document. Later releases may add members.
 macro_rules! document {
     ($item:item) => {
-        #[crate::derive::apply(crate::derive::json)]
+        #[crate::derive::apply(crate::derive::json_output)]
         #[non_exhaustive]
         $item
     };

@@ -3,11 +3,11 @@
 use super::{GapEntry, SCHEMA_VERSION};
 use crate::analysis::Analysis;
 use crate::checks::Verdict;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::publish::plan::{Planner, PublishPlan};
 
 /// What Publish will do, and what is left to do afterwards.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PlanDocument {
     /// The version of this document's shape.
     pub schema_version: u32,

@@ -103,14 +103,21 @@ pub struct SourceEntry {
 impl std::fmt::Display for GapEntry {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { file, part, reason } = self;
-        if part.is_empty() { write!(f, "{file}: {reason}") } else { write!(f, "{file}, {part}: {reason}") }
+        if part.is_empty() {
+            write!(f, "{file}: {reason}")
+        } else {
+            write!(f, "{file}, {part}: {reason}")
+        }
     }
 }
 
 impl SummaryDocument {
     /// The number of findings of one severity.
     pub(crate) fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 }
 
@@ -130,19 +137,29 @@ impl Analysis {
         let not_checked = outcome
             .not_checked
             .iter()
-            .map(|(check, skipped)| NotCheckedEntry { check: check.id, reason: skipped.reason.clone() });
+            .map(|(check, skipped)| NotCheckedEntry {
+                check: check.id,
+                reason: skipped.reason.clone(),
+            });
         SummaryDocument {
             schema_version: SCHEMA_VERSION,
             verdict: self.verdict(),
             headline: self.headline(),
             today: self.today.to_string(),
             inputs: inputs.collect(),
-            findings: outcome.findings.iter().map(|finding| self.finding_entry(finding)).collect(),
+            findings: outcome
+                .findings
+                .iter()
+                .map(|finding| self.finding_entry(finding))
+                .collect(),
             suppressed: suppressed.collect(),
             notes: self.notes(),
             not_checked: not_checked.collect(),
             gaps: self.gap_entries(),
-            reports_without_model: cx.reports_without_model().map(|report| ws[report].name.clone()).collect(),
+            reports_without_model: cx
+                .reports_without_model()
+                .map(|report| ws[report].name.clone())
+                .collect(),
             sources: self.source_entries(),
         }
     }
@@ -151,11 +168,21 @@ impl Analysis {
     pub(crate) fn headline(&self) -> String {
         let cx = self.context();
         let counted = |severity, noun| {
-            let number = self.outcome.findings.iter().filter(|finding| finding.severity == severity).count();
+            let number = self
+                .outcome
+                .findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count();
             (number > 0).then(|| count(number, noun))
         };
         let found = list(
-            [counted(Severity::Error, "error"), counted(Severity::Warning, "warning")].into_iter().flatten(),
+            [
+                counted(Severity::Error, "error"),
+                counted(Severity::Warning, "warning"),
+            ]
+            .into_iter()
+            .flatten(),
             2,
         );
         let unread = match (cx.gaps().count(), cx.reports_without_model().count()) {
@@ -168,12 +195,17 @@ impl Analysis {
             (Verdict::Ready, _) => "Ready to publish: no errors or warnings.".to_owned(),
             (Verdict::Review, _) => format!("Review before publishing: {found}."),
             (Verdict::Blocked, None) => format!("Not ready to publish: {found}."),
-            (Verdict::Blocked, Some(unread)) => format!("Not ready to publish: {found}, and {unread}."),
+            (Verdict::Blocked, Some(unread)) => {
+                format!("Not ready to publish: {found}, and {unread}.")
+            }
             (Verdict::Incomplete, unread) if found.is_empty() => {
                 format!("Not fully checked: {}.", unread.unwrap_or_default())
             }
             (Verdict::Incomplete, unread) => {
-                format!("Not fully checked: {}. The rest has {found}.", unread.unwrap_or_default())
+                format!(
+                    "Not fully checked: {}. The rest has {found}.",
+                    unread.unwrap_or_default()
+                )
             }
         }
     }
@@ -213,18 +245,30 @@ impl Analysis {
         });
         let idle = self.outcome.idle_suppressions.iter().map(|rule| {
             let rule = &self.config.suppress[*rule];
-            let object = rule.object.as_ref().map(|object| format!(" for {object}")).unwrap_or_default();
-            format!("The suppression of {}{object} matches no finding. Remove it, or correct it.", rule.check)
+            let object = rule
+                .object
+                .as_ref()
+                .map(|object| format!(" for {object}"))
+                .unwrap_or_default();
+            format!(
+                "The suppression of {}{object} matches no finding. Remove it, or correct it.",
+                rule.check
+            )
         });
-        self.guesses().chain(unverified).chain(idle).chain(self.unmatched_keeps()).collect()
+        self.guesses()
+            .chain(unverified)
+            .chain(idle)
+            .chain(self.unmatched_keeps())
+            .collect()
     }
 
     /// A sentence for each pairing that is a guess.
     pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
         let ws = &self.workspace;
         ws.reports().filter_map(|(id, report)| {
-            let pairing =
-                ws.pairing(id).filter(|pairing| pairing.kind == crate::workspace::PairingKind::Guessed)?;
+            let pairing = ws
+                .pairing(id)
+                .filter(|pairing| pairing.kind == crate::workspace::PairingKind::Guessed)?;
             Some(format!(
                 "That the report {} reads the model {} is a guess: it is the only model given.",
                 report.name, ws[pairing.model].name
@@ -235,13 +279,22 @@ impl Analysis {
     fn finding_entry(&self, finding: &Finding) -> FindingEntry {
         let (ws, graph) = (&self.workspace, &self.lineage.graph);
         let origin = self.origin_of(finding);
-        let input = finding.input.or_else(|| finding.objects.iter().find_map(|object| ws.input_of(*object)));
+        let input = finding.input.or_else(|| {
+            finding
+                .objects
+                .iter()
+                .find_map(|object| ws.input_of(*object))
+        });
         FindingEntry {
             check: finding.check.id,
             severity: finding.severity,
             message: finding.message.clone(),
             fix: finding.remedy().to_owned(),
-            objects: finding.objects.iter().map(|object| graph.id(*object)).collect(),
+            objects: finding
+                .objects
+                .iter()
+                .map(|object| graph.id(*object))
+                .collect(),
             subject: finding.subject().map(|subject| graph.label(subject)),
             file: origin
                 .as_ref()
@@ -265,10 +318,23 @@ impl Analysis {
             };
             let start = expression.origin.clone()?;
             // In JSON, the lines of an expression need not be lines of the file.
-            let further = if start.file.ends_with(".tmdl") { span.line(&expression.text) - 1 } else { 0 };
-            Some(Origin { line: start.line + further, ..start })
+            let further = if start.file.ends_with(".tmdl") {
+                span.line(&expression.text) - 1
+            } else {
+                0
+            };
+            Some(Origin {
+                line: start.line + further,
+                ..start
+            })
         };
-        let of_object = || finding.objects.iter().find_map(|object| ws.origin(*object)).cloned();
+        let of_object = || {
+            finding
+                .objects
+                .iter()
+                .find_map(|object| ws.origin(*object))
+                .cloned()
+        };
         finding.origin.clone().or_else(in_code).or_else(of_object)
     }
 }

@@ -60,7 +60,10 @@ impl Analysis {
         UnusedDocument {
             schema_version: SCHEMA_VERSION,
             gaps: self.gap_entries(),
-            notes: scopes.chain(self.pairing_notes()).chain(self.unmatched_keeps()).collect(),
+            notes: scopes
+                .chain(self.pairing_notes())
+                .chain(self.unmatched_keeps())
+                .collect(),
             objects: objects.collect(),
         }
     }

@@ -29,10 +29,34 @@ const CELL: usize = 32_000;
 
 pub(super) fn objects(analysis: &Analysis) -> String {
     let gaps = analysis.gap_entries().into_iter().map(|gap| {
-        ["gap", &gap.part, &gap.file, "", "", "", "", "", &gap.reason, "", "", "", "", ""].map(String::from)
+        [
+            "gap",
+            &gap.part,
+            &gap.file,
+            "",
+            "",
+            "",
+            "",
+            "",
+            &gap.reason,
+            "",
+            "",
+            "",
+            "",
+            "",
+        ]
+        .map(String::from)
     });
-    let rows = analysis.lineage.graph.nodes().map(|node| row(analysis, node).map(fit));
-    escape::csv(std::iter::once(HEADING.map(String::from)).chain(gaps).chain(rows))
+    let rows = analysis
+        .lineage
+        .graph
+        .nodes()
+        .map(|node| row(analysis, node).map(fit));
+    escape::csv(
+        std::iter::once(HEADING.map(String::from))
+            .chain(gaps)
+            .chain(rows),
+    )
 }
 
 fn fit(mut cell: String) -> String {
@@ -46,10 +70,25 @@ fn fit(mut cell: String) -> String {
 fn row(analysis: &Analysis, node: &Node) -> [String; 14] {
     let (ws, graph, object) = (&analysis.workspace, &analysis.lineage.graph, node.object);
     let (hidden, description, rows, bytes) = match object {
-        Object::Table(id) => (Some(ws[id].hidden), ws[id].description.as_str(), ws[id].rows, ws[id].bytes()),
-        Object::Column(id) => (Some(ws[id].hidden), ws[id].description.as_str(), None, ws[id].bytes()),
+        Object::Table(id) => (
+            Some(ws[id].hidden),
+            ws[id].description.as_str(),
+            ws[id].rows,
+            ws[id].bytes(),
+        ),
+        Object::Column(id) => (
+            Some(ws[id].hidden),
+            ws[id].description.as_str(),
+            None,
+            ws[id].bytes(),
+        ),
         Object::Measure(id) => (Some(ws[id].hidden), ws[id].description.as_str(), None, None),
-        Object::Hierarchy(id) => (Some(ws[id].hidden), ws[id].description.as_str(), None, ws[id].bytes),
+        Object::Hierarchy(id) => (
+            Some(ws[id].hidden),
+            ws[id].description.as_str(),
+            None,
+            ws[id].bytes,
+        ),
         Object::Page(id) => (Some(ws[id].hidden), "", None, None),
         Object::Visual(id) => (Some(ws[id].hidden), "", None, None),
         _ => (None, "", None, None),
@@ -58,15 +97,22 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 14] {
         Object::Column(id) => (word(ws[id].data_type), source_columns(graph, id)),
         _ => Default::default(),
     };
-    let origins: Vec<_> =
-        origins.into_iter().map(|(origin, certain)| hedged(graph.label(origin), certain)).collect();
+    let origins: Vec<_> = origins
+        .into_iter()
+        .map(|(origin, certain)| hedged(graph.label(origin), certain))
+        .collect();
     let number = |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
     [
         word(node.kind),
         node.name.clone(),
-        node.parent.map(|parent| graph.label(parent)).unwrap_or_default(),
+        node.parent
+            .map(|parent| graph.label(parent))
+            .unwrap_or_default(),
         data_type,
-        hidden.map(|hidden| if hidden { "yes" } else { "no" }).unwrap_or_default().to_owned(),
+        hidden
+            .map(|hidden| if hidden { "yes" } else { "no" })
+            .unwrap_or_default()
+            .to_owned(),
         analysis.lineage.usage(object).map(word).unwrap_or_default(),
         number(rows),
         number(bytes),

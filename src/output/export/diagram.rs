@@ -41,13 +41,24 @@ impl<'a> Diagram<'a> {
         let (ws, graph) = (&analysis.workspace, &analysis.lineage.graph);
         let mut diagram = Self::new(analysis, None);
         let shown = |table: &crate::model::TableId| !ws[*table].is_auto_date();
-        diagram.objects.extend(ws.all_tables().map(|(table, _)| table).filter(shown).map(Object::from));
+        diagram.objects.extend(
+            ws.all_tables()
+                .map(|(table, _)| table)
+                .filter(shown)
+                .map(Object::from),
+        );
         for (id, source) in analysis.lineage.m.sources() {
-            source.tables.iter().for_each(|table| diagram.link(id.into(), (*table).into(), true));
+            source
+                .tables
+                .iter()
+                .for_each(|table| diagram.link(id.into(), (*table).into(), true));
         }
         for (page, _) in ws.all_pages() {
             diagram.objects.insert(page.into());
-            let owners = ws.visuals(page).map(|(visual, _)| visual.into()).chain([page.into()]);
+            let owners = ws
+                .visuals(page)
+                .map(|(visual, _)| visual.into())
+                .chain([page.into()]);
             let needed = graph.upstream(owners, Edge::is_queried);
             for table in needed.into_iter().filter_map(Object::table).filter(shown) {
                 diagram.link(table.into(), page.into(), true);
@@ -64,10 +75,18 @@ impl<'a> Diagram<'a> {
             diagram.link(reached.object, reached.via, reached.certain);
         }
         for found in lineage.impact(ws, focus).affected {
-            diagram.link(found.reached.via, found.reached.object, found.reached.certain);
+            diagram.link(
+                found.reached.via,
+                found.reached.object,
+                found.reached.certain,
+            );
         }
         // Those are the shortest paths. The other edges between the same objects belong in the picture too.
-        for (from, to, edge) in lineage.graph.edges().filter(|(.., edge)| edge.kind.is_use()) {
+        for (from, to, edge) in lineage
+            .graph
+            .edges()
+            .filter(|(.., edge)| edge.kind.is_use())
+        {
             if diagram.objects.contains(&from.object) && diagram.objects.contains(&to.object) {
                 diagram.link(from.object, to.object, edge.certain);
             }
@@ -77,7 +96,10 @@ impl<'a> Diagram<'a> {
 
     /// Each object's name in the diagram, its kind, its label, and whether it is the focus.
     fn nodes(&self) -> impl Iterator<Item = (String, &'static str, String, bool)> {
-        let nodes = self.graph.nodes().filter(|node| self.objects.contains(&node.object));
+        let nodes = self
+            .graph
+            .nodes()
+            .filter(|node| self.objects.contains(&node.object));
         nodes.map(|node| {
             (
                 self.key(node.object),
@@ -98,24 +120,49 @@ impl<'a> Diagram<'a> {
             let safe = |c: char| c.is_alphanumeric() || matches!(c, ' ' | '.' | ',' | '-' | '/');
             escape::terminal(text)
                 .chars()
-                .map(|c| if safe(c) { c.to_string() } else { format!("#{};", c as u32) })
+                .map(|c| {
+                    if safe(c) {
+                        c.to_string()
+                    } else {
+                        format!("#{};", c as u32)
+                    }
+                })
                 .collect()
         };
         let nodes = self.nodes().map(|(key, kind, label, focus)| {
-            let style = if focus { format!("\n  style {key} stroke-width:3px") } else { String::new() };
+            let style = if focus {
+                format!("\n  style {key} stroke-width:3px")
+            } else {
+                String::new()
+            };
             format!("  {key}[\"{}<br>({kind})\"]{style}\n", plain(&label))
         });
         let links = self.links.iter().map(|((from, to), certain)| {
-            format!("  {} {} {}\n", self.key(*from), if *certain { "-->" } else { "-.->" }, self.key(*to))
+            format!(
+                "  {} {} {}\n",
+                self.key(*from),
+                if *certain { "-->" } else { "-.->" },
+                self.key(*to)
+            )
         });
-        let gaps =
-            self.gaps.iter().enumerate().map(|(index, gap)| format!("  gap{index}[\"{}\"]\n", plain(gap)));
-        std::iter::once("flowchart LR\n".to_owned()).chain(nodes).chain(links).chain(gaps).collect()
+        let gaps = self
+            .gaps
+            .iter()
+            .enumerate()
+            .map(|(index, gap)| format!("  gap{index}[\"{}\"]\n", plain(gap)));
+        std::iter::once("flowchart LR\n".to_owned())
+            .chain(nodes)
+            .chain(links)
+            .chain(gaps)
+            .collect()
     }
 
     pub fn dot(&self) -> String {
         let plain = |text: &str| {
-            escape::terminal(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+            escape::terminal(text)
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('&', "&amp;")
         };
         let nodes = self.nodes().map(|(key, kind, label, focus)| {
             format!(
@@ -132,11 +179,10 @@ impl<'a> Diagram<'a> {
                 if *certain { "" } else { " [style=dashed]" }
             )
         });
-        let gaps = self
-            .gaps
-            .iter()
-            .enumerate()
-            .map(|(index, gap)| format!("  gap{index} [shape=note, label=\"{}\"];\n", plain(gap)));
+        let gaps =
+            self.gaps.iter().enumerate().map(|(index, gap)| {
+                format!("  gap{index} [shape=note, label=\"{}\"];\n", plain(gap))
+            });
         let body: String = nodes.chain(links).chain(gaps).collect();
         format!("digraph lineage {{\n  rankdir=LR;\n  node [shape=box, style=rounded];\n{body}}}\n")
     }

@@ -2,7 +2,9 @@
 
 use super::{hedged, labels, source_columns, unread};
 use crate::analysis::Analysis;
-use crate::model::*;
+use crate::model::{
+    Column, ColumnId, Expression, ModelId, Object, PartitionSource, ReportId, TableId,
+};
 use crate::output::escape::{markdown as plain, markdown_code};
 use crate::output::render::word;
 use crate::text::{bytes, count, list, sentence_case};
@@ -12,15 +14,26 @@ const MOST: usize = 12;
 
 pub(super) fn dictionary(analysis: &Analysis) -> String {
     let ws = &analysis.workspace;
-    let names = ws
-        .models
-        .iter()
-        .map(|model| &model.name)
-        .chain(ws.reports.iter().filter(|_| ws.models.is_empty()).map(|report| &report.name));
-    let mut out = Dictionary { analysis, text: String::new() };
+    let names = ws.models.iter().map(|model| &model.name).chain(
+        ws.reports
+            .iter()
+            .filter(|_| ws.models.is_empty())
+            .map(|report| &report.name),
+    );
+    let mut out = Dictionary {
+        analysis,
+        text: String::new(),
+    };
     out.heading(1, &format!("Data dictionary: {}", list(names, 3)));
-    out.paragraph(&format!("{} Checked on {}.", analysis.headline(), analysis.today));
-    analysis.gap_entries().iter().for_each(|gap| out.paragraph(&unread(gap)));
+    out.paragraph(&format!(
+        "{} Checked on {}.",
+        analysis.headline(),
+        analysis.today
+    ));
+    analysis
+        .gap_entries()
+        .iter()
+        .for_each(|gap| out.paragraph(&unread(gap)));
     out.sources();
     ws.models().for_each(|(model, _)| out.model(model));
     ws.reports().for_each(|(report, _)| out.report(report));
@@ -48,16 +61,29 @@ impl Dictionary<'_> {
     }
 
     /// A table, if it has rows.
-    fn grid<const N: usize>(&mut self, heading: [&str; N], rows: impl Iterator<Item = [String; N]>) {
-        let rows: String =
-            rows.map(|row| format!("| {} |\n", row.map(|cell| plain(&cell)).join(" | "))).collect();
+    fn grid<const N: usize>(
+        &mut self,
+        heading: [&str; N],
+        rows: impl Iterator<Item = [String; N]>,
+    ) {
+        let rows: String = rows
+            .map(|row| format!("| {} |\n", row.map(|cell| plain(&cell)).join(" | ")))
+            .collect();
         if !rows.is_empty() {
-            self.text += &format!("| {} |\n|{}\n{rows}\n", heading.join(" | "), " --- |".repeat(N));
+            self.text += &format!(
+                "| {} |\n|{}\n{rows}\n",
+                heading.join(" | "),
+                " --- |".repeat(N)
+            );
         }
     }
 
     fn usage(&self, object: impl Into<Object>) -> String {
-        self.analysis.lineage.usage(object).map(sentence_case).unwrap_or_default()
+        self.analysis
+            .lineage
+            .usage(object)
+            .map(sentence_case)
+            .unwrap_or_default()
     }
 
     fn users(&self, object: impl Into<Object>) -> String {
@@ -66,27 +92,49 @@ impl Dictionary<'_> {
     }
 
     fn sources(&mut self) {
-        let Analysis { workspace: ws, lineage, .. } = self.analysis;
+        let Analysis {
+            workspace: ws,
+            lineage,
+            ..
+        } = self.analysis;
         if lineage.m.sources().next().is_none() {
             return;
         }
         self.heading(2, "Sources");
-        let rows = lineage.m.sources().zip(self.analysis.source_entries()).map(|((_, source), entry)| {
-            let tables = list(source.tables.iter().map(|table| &ws[*table].name), MOST);
-            [entry.location, entry.connector, sentence_case(entry.gateway), tables]
-        });
+        let rows =
+            lineage
+                .m
+                .sources()
+                .zip(self.analysis.source_entries())
+                .map(|((_, source), entry)| {
+                    let tables = list(source.tables.iter().map(|table| &ws[*table].name), MOST);
+                    [
+                        entry.location,
+                        entry.connector,
+                        sentence_case(entry.gateway),
+                        tables,
+                    ]
+                });
         self.grid(["Location", "Connector", "Gateway", "Tables"], rows);
     }
 
     fn model(&mut self, model: ModelId) {
-        let Analysis { workspace: ws, lineage, .. } = self.analysis;
+        let Analysis {
+            workspace: ws,
+            lineage,
+            ..
+        } = self.analysis;
         self.heading(2, &format!("Model {}", ws[model].name));
         self.paragraph(&ws[model].description);
         self.paragraph(&lineage.scope(ws, model));
-        ws.tables(model).filter(|(_, table)| !table.is_auto_date()).for_each(|(table, _)| self.table(table));
+        ws.tables(model)
+            .filter(|(_, table)| !table.is_auto_date())
+            .for_each(|(table, _)| self.table(table));
 
-        let mut relationships =
-            ws.relationships(model).filter(|(id, _)| !lineage.joins.is_automatic(*id)).peekable();
+        let mut relationships = ws
+            .relationships(model)
+            .filter(|(id, _)| !lineage.joins.is_automatic(*id))
+            .peekable();
         if relationships.peek().is_some() {
             self.heading(3, "Relationships");
         }
@@ -100,7 +148,10 @@ impl Dictionary<'_> {
                 active,
             ]
         });
-        self.grid(["From", "To", "Cardinality", "Filter direction", "Active"], rows);
+        self.grid(
+            ["From", "To", "Cardinality", "Filter direction", "Active"],
+            rows,
+        );
         for (id, function) in ws.functions(model) {
             self.heading(3, &format!("Function {}", function.name));
             self.formula(id.into(), &function.description, &function.expression);
@@ -109,7 +160,11 @@ impl Dictionary<'_> {
             self.heading(3, &format!("Role {}", role.name));
             self.paragraph(&role.description);
             let rows = role.permissions.iter().map(|permission| {
-                let filter = permission.filter.as_ref().map(|filter| filter.text.clone()).unwrap_or_default();
+                let filter = permission
+                    .filter
+                    .as_ref()
+                    .map(|filter| filter.text.clone())
+                    .unwrap_or_default();
                 let hides = if permission.hidden {
                     "The whole table".to_owned()
                 } else {
@@ -122,7 +177,11 @@ impl Dictionary<'_> {
     }
 
     fn table(&mut self, id: TableId) {
-        let Analysis { workspace: ws, lineage, .. } = self.analysis;
+        let Analysis {
+            workspace: ws,
+            lineage,
+            ..
+        } = self.analysis;
         let (table, graph) = (&ws[id], &lineage.graph);
         self.heading(3, &format!("Table {}", table.name));
         self.paragraph(&table.description);
@@ -142,7 +201,10 @@ impl Dictionary<'_> {
             let origins = source_columns(graph, id)
                 .into_iter()
                 .map(|(origin, certain)| hedged(graph.label(origin), certain));
-            let from = column.expression.as_ref().map_or_else(|| list(origins, MOST), |dax| dax.text.clone());
+            let from = column
+                .expression
+                .as_ref()
+                .map_or_else(|| list(origins, MOST), |dax| dax.text.clone());
             [
                 column.name.clone(),
                 word(column.data_type),
@@ -153,7 +215,17 @@ impl Dictionary<'_> {
             ]
         };
         let rows: Vec<_> = ws.columns(id).map(row).collect();
-        self.grid(["Column", "Type", "Comes from", "Usage", "Used by", "Description"], rows.into_iter());
+        self.grid(
+            [
+                "Column",
+                "Type",
+                "Comes from",
+                "Usage",
+                "Used by",
+                "Description",
+            ],
+            rows.into_iter(),
+        );
         for (id, measure) in ws.measures(id) {
             self.heading(4, &format!("Measure {}", measure.name));
             self.formula(id.into(), &measure.description, &measure.expression);
@@ -168,12 +240,20 @@ impl Dictionary<'_> {
         let graph = &self.analysis.lineage.graph;
         self.paragraph(description);
         self.code("dax", expression);
-        let row = [self.usage(object), list(labels(graph, graph.uses(object)), MOST), self.users(object)];
+        let row = [
+            self.usage(object),
+            list(labels(graph, graph.uses(object)), MOST),
+            self.users(object),
+        ];
         self.grid(["Usage", "Uses", "Used by"], std::iter::once(row));
     }
 
     fn report(&mut self, report: ReportId) {
-        let Analysis { workspace: ws, lineage, .. } = self.analysis;
+        let Analysis {
+            workspace: ws,
+            lineage,
+            ..
+        } = self.analysis;
         self.heading(2, &format!("Report {}", ws[report].name));
         for (id, measure) in ws.report_measures(report) {
             self.heading(3, &format!("Report measure {}", measure.name));
@@ -182,13 +262,24 @@ impl Dictionary<'_> {
         for (page, found) in ws.pages(report) {
             self.heading(
                 3,
-                &format!("Page {}{}", found.display_name, if found.hidden { " (hidden)" } else { "" }),
+                &format!(
+                    "Page {}{}",
+                    found.display_name,
+                    if found.hidden { " (hidden)" } else { "" }
+                ),
             );
-            let rows = ws.visuals(page).filter(|(_, visual)| visual.runs_query()).map(|(id, visual)| {
-                let fields = list(visual.wells().map(|well| well.field.to_string()), MOST);
-                let broken = if lineage.fields.is_broken(id) { " (broken)" } else { "" };
-                [visual.caption() + broken, visual.type_name(), fields]
-            });
+            let rows = ws
+                .visuals(page)
+                .filter(|(_, visual)| visual.runs_query())
+                .map(|(id, visual)| {
+                    let fields = list(visual.wells().map(|well| well.field.to_string()), MOST);
+                    let broken = if lineage.fields.is_broken(id) {
+                        " (broken)"
+                    } else {
+                        ""
+                    };
+                    [visual.caption() + broken, visual.type_name(), fields]
+                });
             self.grid(["Visual", "Type", "Fields"], rows);
         }
     }

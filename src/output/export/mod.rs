@@ -10,16 +10,15 @@ mod tests;
 
 use super::{GapEntry, to_compact_json};
 use crate::analysis::Analysis;
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::{ColumnId, DaxPart, Object, SourceColumnId};
-use crate::order::Order;
 use crate::workspace::Workspace;
 use diagram::Diagram;
 
 /// What to export.
-#[apply(word)]
+#[apply(string_enum)]
 #[derive(clap::ValueEnum)]
 #[non_exhaustive]
 pub enum ExportFormat {
@@ -55,7 +54,10 @@ impl ExportOptions {
 
     /// For a diagram: the object whose lineage to draw, in place of the overview.
     pub fn object(self, name: impl Into<String>) -> Self {
-        Self { object: Some(name.into()), ..self }
+        Self {
+            object: Some(name.into()),
+            ..self
+        }
     }
 
     /// Whether to hide servers, paths and user names too, for sharing outside the organisation.
@@ -67,7 +69,8 @@ impl ExportOptions {
 impl Analysis {
     /// The text of an export.
     pub fn export(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
-        if options.object.is_some() && !matches!(format, ExportFormat::Mermaid | ExportFormat::Dot) {
+        if options.object.is_some() && !matches!(format, ExportFormat::Mermaid | ExportFormat::Dot)
+        {
             return Err(Error::new(
                 ErrorCode::Usage,
                 "Only a diagram can be of one object. Use mermaid or dot, or name no object.",
@@ -76,7 +79,9 @@ impl Analysis {
         // Every export is made from this copy, so none can hold what the copy lacks.
         let shared = self.shareable(options.anonymous);
         let diagram = || match &options.object {
-            Some(name) => shared.object(name).map(|object| Diagram::around(&shared, object)),
+            Some(name) => shared
+                .object(name)
+                .map(|object| Diagram::around(&shared, object)),
             None => Ok(Diagram::overview(&shared)),
         };
         Ok(match format {
@@ -86,7 +91,9 @@ impl Analysis {
             ExportFormat::Mermaid => diagram()?.mermaid(),
             ExportFormat::Dot => diagram()?.dot(),
             ExportFormat::Openlineage => openlineage::events(&shared),
-            ExportFormat::Snapshot => to_compact_json(&shared.into_snapshot(self, options.anonymous)) + "\n",
+            ExportFormat::Snapshot => {
+                to_compact_json(&shared.into_snapshot(self, options.anonymous)) + "\n"
+            }
         })
     }
 }
@@ -100,10 +107,14 @@ fn source_columns(graph: &Graph, column: ColumnId) -> Vec<(SourceColumnId, bool)
     };
     let certain = flows(true);
     let origin = |object| {
-        if let Object::SourceColumn(id) = object { Some((id, certain.contains(&object))) } else { None }
+        if let Object::SourceColumn(id) = object {
+            Some((id, certain.contains(&object)))
+        } else {
+            None
+        }
     };
     let mut origins: Vec<_> = flows(false).into_iter().filter_map(origin).collect();
-    origins.order();
+    origins.sort();
     origins
 }
 
@@ -116,19 +127,42 @@ fn labels<'a>(
     for (object, edge) in neighbours.filter(|(_, edge)| edge.kind.is_use()) {
         *certainty.entry(object).or_default() |= edge.certain;
     }
-    certainty.into_iter().map(|(object, certain)| hedged(graph.label(object), certain)).collect()
+    certainty
+        .into_iter()
+        .map(|(object, certain)| hedged(graph.label(object), certain))
+        .collect()
 }
 
 /// The DAX or M that defines an object.
 fn code(workspace: &Workspace, object: Object) -> String {
-    let defines = |part| matches!(part, DaxPart::Main | DaxPart::Partition(_) | DaxPart::RowFilter(_));
-    let dax = workspace.dax_of(object).into_iter().filter(|(site, _)| defines(site.part)).map(|(_, dax)| dax);
-    let m = if let Object::Query(query) = object { workspace.m(query) } else { None };
-    dax.chain(m).map(|expression| expression.text.trim()).collect::<Vec<_>>().join("\n\n")
+    let defines = |part| {
+        matches!(
+            part,
+            DaxPart::Main | DaxPart::Partition(_) | DaxPart::RowFilter(_)
+        )
+    };
+    let dax = workspace
+        .dax_of(object)
+        .into_iter()
+        .filter(|(site, _)| defines(site.part))
+        .map(|(_, dax)| dax);
+    let m = if let Object::Query(query) = object {
+        workspace.m(query)
+    } else {
+        None
+    };
+    dax.chain(m)
+        .map(|expression| expression.text.trim())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn hedged(label: String, certain: bool) -> String {
-    if certain { label } else { format!("{label} (possibly)") }
+    if certain {
+        label
+    } else {
+        format!("{label} (possibly)")
+    }
 }
 
 fn unread(gap: &GapEntry) -> String {

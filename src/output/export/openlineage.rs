@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
 use crate::lineage::{Edge, EdgeKind};
-use crate::model::*;
+use crate::model::{Object, ReportId, TableId};
 use crate::output::render::word;
 use crate::output::to_json;
 
@@ -38,17 +38,24 @@ pub(super) fn events(analysis: &Analysis) -> String {
         .all_tables()
         .filter(|(_, table)| !table.is_auto_date())
         .map(|(table, _)| table_event(analysis, table));
-    let reports = ws.reports().map(|(report, _)| report_event(analysis, report));
+    let reports = ws
+        .reports()
+        .map(|(report, _)| report_event(analysis, report));
     to_json(&tables.chain(reports).collect::<Vec<_>>())
 }
 
 fn table_event(analysis: &Analysis, table: TableId) -> Value {
-    let Analysis { workspace: ws, lineage, .. } = analysis;
+    let Analysis {
+        workspace: ws,
+        lineage,
+        ..
+    } = analysis;
     let graph = &lineage.graph;
     let mut inputs = BTreeSet::new();
     let mut fields = BTreeMap::new();
     for (column, found) in ws.columns(table) {
-        let is_value = |edge: &Edge| edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax);
+        let is_value =
+            |edge: &Edge| edge.certain && matches!(edge.kind, EdgeKind::Value | EdgeKind::Dax);
         let origins: BTreeSet<_> = graph
             .uses(column)
             .filter(|(_, edge)| is_value(edge))
@@ -56,13 +63,19 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
             .collect();
         inputs.extend(origins.iter().map(|(dataset, _)| dataset.clone()));
         if !origins.is_empty() {
-            let origins: Vec<_> =
-                origins.iter().map(|origin| input_field(origin, json!({ "type": "DIRECT" }))).collect();
+            let origins: Vec<_> = origins
+                .iter()
+                .map(|origin| input_field(origin, json!({ "type": "DIRECT" })))
+                .collect();
             fields.insert(&found.name, json!({ "inputFields": origins }));
         }
     }
     let through_queries = |edge: &Edge| {
-        edge.certain && matches!(edge.kind, EdgeKind::Load | EdgeKind::Query | EdgeKind::Source)
+        edge.certain
+            && matches!(
+                edge.kind,
+                EdgeKind::Load | EdgeKind::Query | EdgeKind::Source
+            )
     };
     let loading = graph.upstream([table.into()], through_queries);
     let calculating = graph
@@ -71,17 +84,25 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
         .filter_map(|(object, _)| object.table().map(Object::Table));
     let read: Vec<_> = loading.iter().copied().chain(calculating).collect();
     let has_table = |source| {
-        read.iter().any(|object| matches!(object, Object::SourceTable(id) if lineage.m[*id].source == source))
+        read.iter().any(
+            |object| matches!(object, Object::SourceTable(id) if lineage.m[*id].source == source),
+        )
     };
-    let whole = read.iter().filter(|object| !matches!(object, Object::Source(source) if has_table(*source)));
+    let whole = read
+        .iter()
+        .filter(|object| !matches!(object, Object::Source(source) if has_table(*source)));
     inputs.extend(whole.filter_map(|object| dataset(analysis, *object)));
     let deciding = loading
         .iter()
         .flat_map(|query| graph.uses(*query))
         .filter(|(_, edge)| edge.certain && edge.kind == EdgeKind::Rows);
-    let deciding: BTreeSet<_> = deciding.filter_map(|(origin, _)| field(analysis, origin)).collect();
-    let deciding: Vec<_> =
-        deciding.iter().map(|origin| input_field(origin, json!({ "type": "INDIRECT" }))).collect();
+    let deciding: BTreeSet<_> = deciding
+        .filter_map(|(origin, _)| field(analysis, origin))
+        .collect();
+    let deciding: Vec<_> = deciding
+        .iter()
+        .map(|origin| input_field(origin, json!({ "type": "INDIRECT" })))
+        .collect();
 
     let schema = ws[table].columns.iter().map(|column| json!({ "name": column.name, "type": word(column.data_type), "description": column.description }));
     let output = table_dataset(analysis, table);
@@ -97,9 +118,15 @@ fn report_event(analysis: &Analysis, report: ReportId) -> Value {
     let ws = &analysis.workspace;
     let owners = crate::lineage::report::owners(ws, report);
     let needed = analysis.lineage.graph.upstream(owners, Edge::is_queried);
-    let tables = needed.into_iter().filter_map(Object::table).filter(|table| !ws[*table].is_auto_date());
+    let tables = needed
+        .into_iter()
+        .filter_map(Object::table)
+        .filter(|table| !ws[*table].is_auto_date());
     let inputs = tables.map(|table| table_dataset(analysis, table)).collect();
-    let output = Dataset { namespace: NAMESPACE.into(), name: format!("{}.Report", ws[report].name) };
+    let output = Dataset {
+        namespace: NAMESPACE.into(),
+        name: format!("{}.Report", ws[report].name),
+    };
     event(analysis, report.into(), &inputs, &output, &json!({}))
 }
 
@@ -112,9 +139,21 @@ fn event(
 ) -> Value {
     let day = analysis.today.to_string();
     // A run's id is a UUID. The same object of the same file on the same day gives the same one.
-    let first = analysis.lineage.graph.id(object).with(&output.name).with(&day);
+    let first = analysis
+        .lineage
+        .graph
+        .id(object)
+        .with(&output.name)
+        .with(&day);
     let (a, b) = (first.to_string(), first.with(&day).to_string());
-    let run = format!("{}-{}-8{}-8{}-{}", &a[..8], &a[8..12], &a[13..], &b[..3], &b[4..]);
+    let run = format!(
+        "{}-{}-8{}-8{}-{}",
+        &a[..8],
+        &a[8..12],
+        &a[13..],
+        &b[..3],
+        &b[4..]
+    );
     json!({
         "eventType": "COMPLETE",
         "eventTime": format!("{day}T00:00:00Z"),
@@ -142,13 +181,18 @@ fn input_field((dataset, field): &(Dataset, String), transformation: Value) -> V
 /// A source column or a model column, in its dataset.
 fn field(analysis: &Analysis, object: Object) -> Option<(Dataset, String)> {
     let node = analysis.lineage.graph.node(object);
-    let holder = node.parent.filter(|_| matches!(object, Object::SourceColumn(_) | Object::Column(_)))?;
+    let holder = node
+        .parent
+        .filter(|_| matches!(object, Object::SourceColumn(_) | Object::Column(_)))?;
     Some((dataset(analysis, holder)?, node.name.clone()))
 }
 
 fn table_dataset(analysis: &Analysis, table: TableId) -> Dataset {
     let ws = &analysis.workspace;
-    Dataset { namespace: NAMESPACE.into(), name: format!("{}/{}", ws[table.model].name, ws[table].name) }
+    Dataset {
+        namespace: NAMESPACE.into(),
+        name: format!("{}/{}", ws[table.model].name, ws[table].name),
+    }
 }
 
 fn dataset(analysis: &Analysis, object: Object) -> Option<Dataset> {
@@ -160,15 +204,32 @@ fn dataset(analysis: &Analysis, object: Object) -> Option<Dataset> {
         _ => return None,
     };
     let location = &source.location;
-    let scheme = SCHEMES.iter().find(|(start, _)| source.function.starts_with(start));
+    let scheme = SCHEMES
+        .iter()
+        .find(|(start, _)| source.function.starts_with(start));
     let namespace = match scheme {
         Some((_, scheme)) => {
-            format!("{scheme}://{}", location.address.trim_start_matches("tcp:").replace(',', ":"))
+            format!(
+                "{scheme}://{}",
+                location
+                    .address
+                    .trim_start_matches("tcp:")
+                    .replace(',', ":")
+            )
         }
         None if location.address.is_empty() => source.connector_name().to_owned(),
         None => location.address.clone(),
     };
-    let parts: Vec<_> =
-        [location.database.as_str(), table].into_iter().filter(|part| !part.is_empty()).collect();
-    Some(Dataset { namespace, name: if parts.is_empty() { source.name() } else { parts.join(".") } })
+    let parts: Vec<_> = [location.database.as_str(), table]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect();
+    Some(Dataset {
+        namespace,
+        name: if parts.is_empty() {
+            source.name()
+        } else {
+            parts.join(".")
+        },
+    })
 }

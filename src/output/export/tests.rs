@@ -19,7 +19,8 @@ fn model(tables: &[(&str, &str)]) -> String {
             "partitions": [{ "name": "p", "source": { "type": "m", "expression": m } }],
         })
     };
-    serde_json::json!({ "model": { "tables": tables.iter().map(table).collect::<Vec<_>>() } }).to_string()
+    serde_json::json!({ "model": { "tables": tables.iter().map(table).collect::<Vec<_>>() } })
+        .to_string()
 }
 
 fn private() -> String {
@@ -28,8 +29,14 @@ fn private() -> String {
             "Sales",
             r#"Table.RenameColumns(Sql.Database("ledger01.corp", "shop"){[Schema="dbo", Item="fact"]}[Data], {"net", "Amount"})"#,
         ),
-        ("Staff", r#"Odbc.Query("Server=hr01;Pwd=made-up-K3v8Rn5c", "select Amount from pay")"#),
-        ("Budget", r#"Csv.Document(File.Contents("C:\Users\qwertyuser\budget.csv"))"#),
+        (
+            "Staff",
+            r#"Odbc.Query("Server=hr01;Pwd=made-up-K3v8Rn5c", "select Amount from pay")"#,
+        ),
+        (
+            "Budget",
+            r#"Csv.Document(File.Contents("C:\Users\qwertyuser\budget.csv"))"#,
+        ),
         ("Typed", r#"#table({"Amount"}, {{"typed-in-value"}})"#),
     ])
 }
@@ -44,11 +51,15 @@ fn open(text: &str, options: &Options) -> Analysis {
 }
 
 fn export(text: &str, format: ExportFormat, options: &ExportOptions) -> String {
-    open(text, &Options::new().today("2026-01-31")).export(format, options).unwrap()
+    open(text, &Options::new().today("2026-01-31"))
+        .export(format, options)
+        .unwrap()
 }
 
 fn against(text: &str, snapshot: &str) -> Analysis {
-    let files = MemoryFiles::new().with("a.bim", text).with("old.json", snapshot);
+    let files = MemoryFiles::new()
+        .with("a.bim", text)
+        .with("old.json", snapshot);
     Analysis::open(&files, &["a.bim"], &Options::new().baseline(["old.json"])).unwrap()
 }
 
@@ -57,7 +68,10 @@ fn no_export_holds_a_secret_or_typed_in_rows() {
     for format in FORMATS {
         let text = export(&private(), format, &ExportOptions::new());
         assert!(text.contains("ledger01"), "{format:?} lacks the source");
-        assert!(!text.contains("K3v8Rn5c") && !text.contains("typed-in-value"), "{format:?}");
+        assert!(
+            !text.contains("K3v8Rn5c") && !text.contains("typed-in-value"),
+            "{format:?}"
+        );
     }
 }
 
@@ -66,7 +80,9 @@ fn an_anonymous_export_names_no_server_or_user() {
     let config = "[[host]]\nname = \"ledger01.corp\"\nneeds-gateway = true\n[[suppress]]\ncheck = \"unused-measure\"\nreason = \"qwertyuser says so\"";
     let analysis = open(&private(), &Options::new().config(config));
     for format in FORMATS {
-        let text = analysis.export(format, &ExportOptions::new().anonymous(true)).unwrap();
+        let text = analysis
+            .export(format, &ExportOptions::new().anonymous(true))
+            .unwrap();
         assert!(text.contains("Sales"), "{format:?} lacks the table");
         for name in ["ledger01", "hr01", "qwertyuser"] {
             assert!(!text.contains(name), "{format:?} shows {name}");
@@ -91,18 +107,31 @@ fn markup_in_a_name_stays_text() {
 
 #[test]
 fn every_export_states_its_gaps() {
-    let files = MemoryFiles::new().with("a.bim", private()).with("empty.pbix", "");
+    let files = MemoryFiles::new()
+        .with("a.bim", private())
+        .with("empty.pbix", "");
     let analysis = Analysis::open(&files, &["a.bim", "empty.pbix"], &Options::new()).unwrap();
     for format in FORMATS {
-        assert!(analysis.export(format, &ExportOptions::new()).unwrap().contains("empty.pbix"), "{format:?}");
+        assert!(
+            analysis
+                .export(format, &ExportOptions::new())
+                .unwrap()
+                .contains("empty.pbix"),
+            "{format:?}"
+        );
     }
 }
 
 #[test]
 fn openlineage_follows_a_renamed_column() {
-    let events: serde_json::Value =
-        serde_json::from_str(&export(&private(), ExportFormat::Openlineage, &ExportOptions::new())).unwrap();
-    let origin = &events[0]["outputs"][0]["facets"]["columnLineage"]["fields"]["Amount"]["inputFields"][0];
+    let events: serde_json::Value = serde_json::from_str(&export(
+        &private(),
+        ExportFormat::Openlineage,
+        &ExportOptions::new(),
+    ))
+    .unwrap();
+    let origin =
+        &events[0]["outputs"][0]["facets"]["columnLineage"]["fields"]["Amount"]["inputFields"][0];
     assert_eq!(
         [&origin["namespace"], &origin["name"], &origin["field"]],
         ["mssql://ledger01.corp", "shop.dbo.fact", "net"]
@@ -112,18 +141,31 @@ fn openlineage_follows_a_renamed_column() {
 
 #[test]
 fn a_diagram_of_one_object_has_only_its_own_lineage() {
-    let dot = export(&private(), ExportFormat::Dot, &ExportOptions::new().object("Sales[Amount]"));
+    let dot = export(
+        &private(),
+        ExportFormat::Dot,
+        &ExportOptions::new().object("Sales[Amount]"),
+    );
     assert!(
-        dot.contains("dbo.fact[net]") && dot.contains("Sales[Total Sales]") && !dot.contains("Staff"),
+        dot.contains("dbo.fact[net]")
+            && dot.contains("Sales[Total Sales]")
+            && !dot.contains("Staff"),
         "{dot}"
     );
 }
 
 #[test]
 fn a_snapshot_reopens_with_its_configuration_and_findings() {
-    let original = open(&private(), &Options::new().config("[profile]\ngateway = \"none\""));
-    let reopened =
-        open(&original.export(ExportFormat::Snapshot, &ExportOptions::new()).unwrap(), &Options::new());
+    let original = open(
+        &private(),
+        &Options::new().config("[profile]\ngateway = \"none\""),
+    );
+    let reopened = open(
+        &original
+            .export(ExportFormat::Snapshot, &ExportOptions::new())
+            .unwrap(),
+        &Options::new(),
+    );
     assert_eq!(reopened.summary(), original.summary());
     assert_eq!(reopened.inspect().lineage, original.inspect().lineage);
 }
@@ -133,7 +175,11 @@ fn a_snapshot_is_a_baseline_with_no_changes_and_no_new_findings() {
     for anonymous in [false, true] {
         let analysis = against(
             &private(),
-            &export(&private(), ExportFormat::Snapshot, &ExportOptions::new().anonymous(anonymous)),
+            &export(
+                &private(),
+                ExportFormat::Snapshot,
+                &ExportOptions::new().anonymous(anonymous),
+            ),
         );
         assert_eq!(analysis.diff().unwrap().changes, []);
         let findings = analysis.summary().findings;
@@ -151,7 +197,10 @@ fn a_snapshot_from_a_later_release_or_with_wrong_positions_is_refused() {
             .err()
             .map(|error| error.code())
     };
-    assert_eq!(refusal(r#"{"pbixPreflightSnapshot": 2, "models": 5}"#), Some(ErrorCode::Unsupported));
+    assert_eq!(
+        refusal(r#"{"pbixPreflightSnapshot": 2, "models": 5}"#),
+        Some(ErrorCode::Unsupported)
+    );
     assert_eq!(
         refusal(r#"{"pbixPreflightSnapshot": 1, "inputs": [{}], "models": [{"input": 1}]}"#),
         Some(ErrorCode::Damaged)

@@ -38,9 +38,18 @@ fn suite(file: &Checked, gate: Gate) -> String {
         lines: unread,
     };
     let cases: Vec<_> = std::iter::once(read)
-        .chain(summary.into_iter().flat_map(|summary| check_cases(summary, gate)))
+        .chain(
+            summary
+                .into_iter()
+                .flat_map(|summary| check_cases(summary, gate)),
+        )
         .collect();
-    let ended = |ending| cases.iter().filter(|case| case.ending == Some(ending)).count();
+    let ended = |ending| {
+        cases
+            .iter()
+            .filter(|case| case.ending == Some(ending))
+            .count()
+    };
     let (name, tests) = (xml(&file.path), cases.len());
     let (failures, errors, skipped) = (ended("failure"), ended("error"), ended("skipped"));
     let cases: String = cases.iter().map(|case| testcase(&name, case)).collect();
@@ -56,30 +65,51 @@ fn check_cases(summary: &SummaryDocument, gate: Gate) -> impl Iterator<Item = Ca
             .iter()
             .filter(|finding| finding.check == check.id && gate.counts(finding))
             .collect();
-        let skipped = summary.not_checked.iter().find(|entry| entry.check == check.id);
+        let skipped = summary
+            .not_checked
+            .iter()
+            .find(|entry| entry.check == check.id);
         let ending = if findings.iter().any(|finding| gate.fails(finding)) {
             Some("failure")
         } else {
             skipped.map(|_| "skipped")
         };
-        let lines = findings
-            .iter()
-            .map(|finding| format!("{}: {} Fix: {}", word(finding.severity), finding.message, finding.fix));
+        let lines = findings.iter().map(|finding| {
+            format!(
+                "{}: {} Fix: {}",
+                word(finding.severity),
+                finding.message,
+                finding.fix
+            )
+        });
         Case {
             stage,
             name: check.id.to_owned(),
             ending,
-            lines: lines.chain(skipped.map(|entry| entry.reason.clone())).collect(),
+            lines: lines
+                .chain(skipped.map(|entry| entry.reason.clone()))
+                .collect(),
         }
     })
 }
 
-fn testcase(suite: &str, Case { stage, name, ending, lines }: &Case) -> String {
+fn testcase(
+    suite: &str,
+    Case {
+        stage,
+        name,
+        ending,
+        lines,
+    }: &Case,
+) -> String {
     let text = lines.iter().map(|line| xml(line)).collect::<Vec<_>>();
     let body = match (ending, text.first()) {
         (_, None) => String::new(),
         (Some(ending), Some(first)) => {
-            format!("<{ending} message=\"{first}\">{}</{ending}>", text.join("\n"))
+            format!(
+                "<{ending} message=\"{first}\">{}</{ending}>",
+                text.join("\n")
+            )
         }
         (None, Some(_)) => format!("<system-out>{}</system-out>", text.join("\n")),
     };

@@ -3,7 +3,6 @@
 use super::diff::{hunks, place, setting, title};
 use super::{Gate, Group, groups, not_checked, tally, word};
 use crate::checks::Severity;
-use crate::order::Order;
 use crate::output::escape::{markdown as plain, markdown_code};
 use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
 use crate::text::{count, list};
@@ -15,40 +14,90 @@ const ROOM: usize = 45_000;
 
 pub(crate) fn check(summary: &SummaryDocument, gate: Gate) -> String {
     let mut out = format!("## {}\n\n", plain(&summary.headline));
-    for note in gate.new_note(summary).iter().chain(&summary.notes).take(MOST) {
+    for note in gate
+        .new_note(summary)
+        .iter()
+        .chain(&summary.notes)
+        .take(MOST)
+    {
         out += &format!("{}\n\n", plain(note));
     }
     out += &gaps(&summary.gaps);
-    let groups = groups(summary.findings.iter().filter(|finding| gate.counts(finding)));
-    let (advice, grave): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.severity == Severity::Info);
+    let groups = groups(
+        summary
+            .findings
+            .iter()
+            .filter(|finding| gate.counts(finding)),
+    );
+    let (advice, grave): (Vec<_>, Vec<_>) = groups
+        .iter()
+        .partition(|group| group.severity == Severity::Info);
     out += &within_room(grave.iter().map(|found| group(found)), "group");
     let advice_lines = advice.iter().map(|group| {
-        format!("{} (`{}`): {}", plain(group.check.title), group.check.id, group.findings.len())
+        format!(
+            "{} (`{}`): {}",
+            plain(group.check.title),
+            group.check.id,
+            group.findings.len()
+        )
     });
-    out += &folded(&format!("Advice from {}", count(advice.len(), "check")), advice_lines);
-    let suppressed = summary
-        .suppressed
-        .iter()
-        .take(MOST)
-        .map(|entry| format!("{} Accepted: {}", plain(&entry.finding.message), plain(&entry.reason)));
-    out += &folded(&format!("{} suppressed", count(summary.suppressed.len(), "finding")), suppressed);
+    out += &folded(
+        &format!("Advice from {}", count(advice.len(), "check")),
+        advice_lines,
+    );
+    let suppressed = summary.suppressed.iter().take(MOST).map(|entry| {
+        format!(
+            "{} Accepted: {}",
+            plain(&entry.finding.message),
+            plain(&entry.reason)
+        )
+    });
+    out += &folded(
+        &format!("{} suppressed", count(summary.suppressed.len(), "finding")),
+        suppressed,
+    );
     let skipped = not_checked(summary)
         .into_iter()
         .map(|(reason, checks)| format!("{} `{}`", plain(reason), checks.join("`, `")));
-    out + &folded(&format!("{} not run in full", count(summary.not_checked.len(), "check")), skipped)
+    out + &folded(
+        &format!(
+            "{} not run in full",
+            count(summary.not_checked.len(), "check")
+        ),
+        skipped,
+    )
 }
 
 fn group(group: &Group) -> String {
     let check = group.check;
     let lines = group.findings.iter().map(|finding| {
-        let new = if finding.new == Some(true) { "**New.** " } else { "" };
-        let place =
-            finding.file.as_ref().zip(finding.line).map(|(file, line)| format!(" ({}:{line})", plain(file)));
-        format!("{new}{}{}", plain(&finding.message), place.unwrap_or_default())
+        let new = if finding.new == Some(true) {
+            "**New.** "
+        } else {
+            ""
+        };
+        let place = finding
+            .file
+            .as_ref()
+            .zip(finding.line)
+            .map(|(file, line)| format!(" ({}:{line})", plain(file)));
+        format!(
+            "{new}{}{}",
+            plain(&finding.message),
+            place.unwrap_or_default()
+        )
     });
     let fixes: Vec<_> = group.fixes().into_iter().take(3).map(plain).collect();
-    let source = check.sources.first().map(|url| format!(" [Source]({url})")).unwrap_or_default();
-    let severity = if group.severity == Severity::Error { "Error" } else { "Warning" };
+    let source = check
+        .sources
+        .first()
+        .map(|url| format!(" [Source]({url})"))
+        .unwrap_or_default();
+    let severity = if group.severity == Severity::Error {
+        "Error"
+    } else {
+        "Warning"
+    };
     format!(
         "### {severity}: {} (`{}`)\n\n{}**Fix:** {}{source}\n\n",
         plain(check.title),
@@ -60,10 +109,13 @@ fn group(group: &Group) -> String {
 
 pub(crate) fn each(each: &EachDocument) -> String {
     let mut files: Vec<_> = each.files.iter().collect();
-    files.order_by_key(|file| file.summary.verdict);
+    files.sort_by_key(|file| file.summary.verdict);
     let rows = files.iter().map(|file| {
         let summary = &file.summary;
-        let (errors, warnings) = (summary.count(Severity::Error), summary.count(Severity::Warning));
+        let (errors, warnings) = (
+            summary.count(Severity::Error),
+            summary.count(Severity::Warning),
+        );
         format!(
             "| {} | {} | {errors} | {warnings} | {} |\n",
             plain(&file.path),
@@ -71,44 +123,79 @@ pub(crate) fn each(each: &EachDocument) -> String {
             summary.gaps.len()
         )
     });
-    let table = "| File | Verdict | Errors | Warnings | Gaps |\n| --- | --- | ---: | ---: | ---: |\n";
-    let all_gaps: Vec<_> =
-        each.gaps.iter().chain(each.files.iter().flat_map(|file| &file.summary.gaps)).cloned().collect();
-    format!("## {}\n\n{}{table}{}", plain(&tally(each)), gaps(&all_gaps), within_room(rows, "file"))
+    let table =
+        "| File | Verdict | Errors | Warnings | Gaps |\n| --- | --- | ---: | ---: | ---: |\n";
+    let all_gaps: Vec<_> = each
+        .gaps
+        .iter()
+        .chain(each.files.iter().flat_map(|file| &file.summary.gaps))
+        .cloned()
+        .collect();
+    format!(
+        "## {}\n\n{}{table}{}",
+        plain(&tally(each)),
+        gaps(&all_gaps),
+        within_room(rows, "file")
+    )
 }
 
 pub(crate) fn diff(diff: &DiffDocument) -> String {
     let mut out = format!("## {}\n\n{}", plain(&diff.headline), gaps(&diff.gaps));
     if !diff.breaks.is_empty() {
-        out +=
-            &format!("### Will break\n\n{}", bullets(diff.breaks.iter().map(|visual| plain(&place(visual)))));
+        out += &format!(
+            "### Will break\n\n{}",
+            bullets(diff.breaks.iter().map(|visual| plain(&place(visual))))
+        );
     }
     let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.order_by_key(|change| change.breaks.is_empty());
+    changes.sort_by_key(|change| change.breaks.is_empty());
     if !changes.is_empty() {
-        out += &format!("### Changes\n\n{}", within_room(changes.into_iter().map(change), "change"));
+        out += &format!(
+            "### Changes\n\n{}",
+            within_room(changes.into_iter().map(change), "change")
+        );
     }
-    let fates = diff
-        .republish
-        .iter()
-        .map(|entry| format!("{} ({}). {}", entry.what, word(entry.fate), plain(&entry.detail)));
+    let fates = diff.republish.iter().map(|entry| {
+        format!(
+            "{} ({}). {}",
+            entry.what,
+            word(entry.fate),
+            plain(&entry.detail)
+        )
+    });
     out += &folded("When you publish over the old version", fates);
-    out + &diff.notes.iter().map(|note| format!("{}\n\n", plain(note))).collect::<String>()
+    out + &diff
+        .notes
+        .iter()
+        .map(|note| format!("{}\n\n", plain(note)))
+        .collect::<String>()
 }
 
 fn change(change: &ChangeEntry) -> String {
-    let (code, settings): (Vec<_>, Vec<_>) =
-        change.details.iter().partition(|detail| !detail.lines.is_empty());
+    let (code, settings): (Vec<_>, Vec<_>) = change
+        .details
+        .iter()
+        .partition(|detail| !detail.lines.is_empty());
     let effects = [("Breaks", &change.breaks), ("May alter", &change.alters)]
         .into_iter()
         .filter(|(_, visuals)| !visuals.is_empty());
     let effects = effects.map(|(verb, visuals)| {
-        format!("{verb} {}: {}", count(visuals.len(), "visual"), list(visuals.iter().map(place), 3))
+        format!(
+            "{verb} {}: {}",
+            count(visuals.len(), "visual"),
+            list(visuals.iter().map(place), 3)
+        )
     });
-    let lines: Vec<_> = effects.chain(settings.into_iter().map(setting)).map(|line| plain(&line)).collect();
+    let lines: Vec<_> = effects
+        .chain(settings.into_iter().map(setting))
+        .map(|line| plain(&line))
+        .collect();
     let code = code.into_iter().map(|detail| {
         let hunks = hunks(detail);
-        let shown = hunks.iter().take(4 * MOST).map(|line| line.chars().take(200).collect::<String>());
+        let shown = hunks
+            .iter()
+            .take(4 * MOST)
+            .map(|line| line.chars().take(200).collect::<String>());
         let cut = (hunks.len() > 4 * MOST).then(|| "…".to_owned());
         format!(
             "{}:\n\n{}\n",
@@ -116,21 +203,40 @@ fn change(change: &ChangeEntry) -> String {
             markdown_code("diff", &shown.chain(cut).collect::<Vec<_>>().join("\n"))
         )
     });
-    let lines = if lines.is_empty() { String::new() } else { bullets(lines.into_iter()) };
-    format!("#### {}\n\n{lines}{}", plain(&title(change)), code.collect::<String>())
+    let lines = if lines.is_empty() {
+        String::new()
+    } else {
+        bullets(lines.into_iter())
+    };
+    format!(
+        "#### {}\n\n{lines}{}",
+        plain(&title(change)),
+        code.collect::<String>()
+    )
 }
 
 fn gaps(gaps: &[GapEntry]) -> String {
     match gaps {
         [] => String::new(),
-        _ => format!("### Could not be read\n\n{}", bullets(gaps.iter().map(|gap| plain(&gap.to_string())))),
+        _ => format!(
+            "### Could not be read\n\n{}",
+            bullets(gaps.iter().map(|gap| plain(&gap.to_string())))
+        ),
     }
 }
 
 /// A list of lines that are Markdown already, cut off after the first few.
 fn bullets(lines: impl ExactSizeIterator<Item = String>) -> String {
-    let more = lines.len().checked_sub(MOST + 1).map(|over| format!("…and {} more", over + 1));
-    lines.take(MOST).chain(more).map(|line| format!("- {line}\n")).collect::<String>() + "\n"
+    let more = lines
+        .len()
+        .checked_sub(MOST + 1)
+        .map(|over| format!("…and {} more", over + 1));
+    lines
+        .take(MOST)
+        .chain(more)
+        .map(|line| format!("- {line}\n"))
+        .collect::<String>()
+        + "\n"
 }
 
 /// As many pieces as fit, and the number of those that do not.
@@ -138,7 +244,10 @@ fn within_room(mut pieces: impl ExactSizeIterator<Item = String>, noun: &str) ->
     let mut out = String::new();
     while let Some(piece) = pieces.next() {
         if out.len() + piece.len() > ROOM {
-            return format!("{out}\nLeft out for length: {}.\n\n", count(pieces.len() + 1, noun));
+            return format!(
+                "{out}\nLeft out for length: {}.\n\n",
+                count(pieces.len() + 1, noun)
+            );
         }
         out += &piece;
     }

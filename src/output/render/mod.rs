@@ -33,15 +33,23 @@ impl Gate {
     }
 
     pub fn is_incomplete(self, summary: &SummaryDocument) -> bool {
-        !summary.gaps.is_empty() || (!self.allow_missing_model && !summary.reports_without_model.is_empty())
+        !summary.gaps.is_empty()
+            || (!self.allow_missing_model && !summary.reports_without_model.is_empty())
     }
 
     /// Says how many findings are new, if only those count.
     fn new_note(self, summary: &SummaryDocument) -> Option<String> {
-        let new = summary.findings.iter().filter(|finding| self.counts(finding)).count();
+        let new = summary
+            .findings
+            .iter()
+            .filter(|finding| self.counts(finding))
+            .count();
         let old = count(summary.findings.len() - new, "finding");
         self.new_only.then(|| {
-            format!("{} since the baseline. Left out: {old} that it already had.", count(new, "new finding"))
+            format!(
+                "{} since the baseline. Left out: {old} that it already had.",
+                count(new, "new finding")
+            )
         })
     }
 }
@@ -57,7 +65,11 @@ impl Group<'_> {
     /// Each different fix, in order.
     pub fn fixes(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();
-        self.findings.iter().map(|finding| finding.fix.as_str()).filter(|fix| seen.insert(*fix)).collect()
+        self.findings
+            .iter()
+            .map(|finding| finding.fix.as_str())
+            .filter(|fix| seen.insert(*fix))
+            .collect()
     }
 }
 
@@ -79,7 +91,10 @@ pub(crate) fn groups<'a>(findings: impl IntoIterator<Item = &'a FindingEntry>) -
 pub(crate) fn not_checked(summary: &SummaryDocument) -> Vec<(&str, Vec<&'static str>)> {
     let mut reasons: Vec<(&str, Vec<_>)> = Vec::new();
     for entry in &summary.not_checked {
-        match reasons.iter_mut().find(|(reason, _)| *reason == entry.reason) {
+        match reasons
+            .iter_mut()
+            .find(|(reason, _)| *reason == entry.reason)
+        {
             Some((_, checks)) => checks.push(entry.check),
             None => reasons.push((&entry.reason, vec![entry.check])),
         }
@@ -94,7 +109,12 @@ pub(crate) fn word(value: impl serde::Serialize) -> String {
 
 /// "12 files: 2 blocked, 9 ready and 1 that could not be opened."
 fn tally(each: &EachDocument) -> String {
-    let with = |verdict| each.files.iter().filter(|file| file.summary.verdict == verdict).count();
+    let with = |verdict| {
+        each.files
+            .iter()
+            .filter(|file| file.summary.verdict == verdict)
+            .count()
+    };
     let parts = [
         (with(Verdict::Blocked), "blocked"),
         (with(Verdict::Incomplete), "incomplete"),
@@ -102,16 +122,31 @@ fn tally(each: &EachDocument) -> String {
         (with(Verdict::Ready), "ready"),
         (each.gaps.len(), "that could not be opened"),
     ];
-    let parts =
-        parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
-    format!("{}: {}.", count(each.files.len() + each.gaps.len(), "file"), list(parts, usize::MAX))
+    let parts = parts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{number} {what}"));
+    format!(
+        "{}: {}.",
+        count(each.files.len() + each.gaps.len(), "file"),
+        list(parts, usize::MAX)
+    )
 }
 
 /// Gaps and notes are rows too, so that the table never says more than is known.
 pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
     let number = |bytes: Option<u64>| bytes.map(|bytes| bytes.to_string()).unwrap_or_default();
-    let heading =
-        ["Kind", "Name", "Usage", "Reason", "Bytes", "Bytes saved", "Cautions", "Id"].map(String::from);
+    let heading = [
+        "Kind",
+        "Name",
+        "Usage",
+        "Reason",
+        "Bytes",
+        "Bytes saved",
+        "Cautions",
+        "Id",
+    ]
+    .map(String::from);
     let objects = unused.objects.iter().map(|object| {
         let (kind, usage) = (word(object.kind), word(object.usage));
         let (bytes, saved) = (number(object.bytes), number(object.saved_bytes));
@@ -127,7 +162,15 @@ pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
         ]
     });
     let remark = |kind: &str, text: &str| [kind, "", "", text, "", "", "", ""].map(String::from);
-    let gaps = unused.gaps.iter().map(|gap| remark("gap", &gap.to_string()));
+    let gaps = unused
+        .gaps
+        .iter()
+        .map(|gap| remark("gap", &gap.to_string()));
     let notes = unused.notes.iter().map(|note| remark("note", note));
-    escape::csv(std::iter::once(heading).chain(gaps).chain(objects).chain(notes))
+    escape::csv(
+        std::iter::once(heading)
+            .chain(gaps)
+            .chain(objects)
+            .chain(notes),
+    )
 }

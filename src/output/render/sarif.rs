@@ -13,25 +13,47 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
     for file in checked {
         let gaps = file.gaps();
         complete &= gaps.is_empty();
-        notifications.extend(gaps.iter().map(|gap| notice("error", format!("Not read: {gap}"))));
+        notifications.extend(
+            gaps.iter()
+                .map(|gap| notice("error", format!("Not read: {gap}"))),
+        );
         let Ok(summary) = &file.summary else { continue };
         let alone = summary
             .reports_without_model
             .iter()
             .map(|report| format!("The model of the report {report} is not open."));
         notifications.extend(alone.map(|text| notice("warning", text)));
-        notifications.extend(summary.notes.iter().map(|note| notice("note", note.clone())));
+        notifications.extend(
+            summary
+                .notes
+                .iter()
+                .map(|note| notice("note", note.clone())),
+        );
         for (reason, checks) in super::not_checked(summary) {
             notifications.push(notice(
                 "note",
-                format!("Not checked in {}: {}. {reason}", file.path, checks.join(", ")),
+                format!(
+                    "Not checked in {}: {}. {reason}",
+                    file.path,
+                    checks.join(", ")
+                ),
             ));
         }
-        let index = |finding: &FindingEntry| rules.iter().position(|(_, check)| check.id == finding.check);
-        results.extend(summary.findings.iter().map(|finding| result(finding, index(finding), file)));
+        let index = |finding: &FindingEntry| {
+            rules
+                .iter()
+                .position(|(_, check)| check.id == finding.check)
+        };
+        results.extend(
+            summary
+                .findings
+                .iter()
+                .map(|finding| result(finding, index(finding), file)),
+        );
         for suppressed in &summary.suppressed {
             let mut result = result(&suppressed.finding, index(&suppressed.finding), file);
-            result["suppressions"] = json!([{ "kind": "external", "justification": suppressed.reason }]);
+            result["suppressions"] =
+                json!([{ "kind": "external", "justification": suppressed.reason }]);
             results.push(result);
         }
     }
@@ -51,7 +73,10 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
 }
 
 fn rule(stage: &str, check: &Check) -> Value {
-    let help = format!("{}\n\nWhy: {}\n\nFix: {}", check.finds, check.why, check.fix);
+    let help = format!(
+        "{}\n\nWhy: {}\n\nFix: {}",
+        check.finds, check.why, check.fix
+    );
     let mut rule = json!({
         "id": check.id,
         "shortDescription": { "text": check.title },
@@ -106,7 +131,9 @@ fn level(severity: Severity) -> &'static str {
 /// A relative path stays relative, so that it is found in the repository.
 fn uri(path: &str) -> String {
     let (start, rest) = match path.as_bytes() {
-        [drive, b':', ..] if drive.is_ascii_alphabetic() => (format!("file:///{}", &path[..2]), &path[2..]),
+        [drive, b':', ..] if drive.is_ascii_alphabetic() => {
+            (format!("file:///{}", &path[..2]), &path[2..])
+        }
         [b'/', b'/', ..] => ("file:".to_owned(), path),
         [b'/', ..] => ("file://".to_owned(), path),
         _ => (String::new(), path.trim_start_matches("./")),
@@ -117,7 +144,9 @@ fn uri(path: &str) -> String {
         }
         _ => format!("%{byte:02X}"),
     };
-    std::iter::once(start).chain(rest.bytes().map(encode)).collect()
+    std::iter::once(start)
+        .chain(rest.bytes().map(encode))
+        .collect()
 }
 
 #[cfg(test)]
@@ -126,7 +155,10 @@ mod tests {
 
     #[test]
     fn paths_become_uris() {
-        assert_eq!(uri("./My Sales.Report/é.json"), "My%20Sales.Report/%C3%A9.json");
+        assert_eq!(
+            uri("./My Sales.Report/é.json"),
+            "My%20Sales.Report/%C3%A9.json"
+        );
         assert_eq!(uri("C:/bi/a#1.pbix"), "file:///C:/bi/a%231.pbix");
         assert_eq!(uri("/srv/a.pbix"), "file:///srv/a.pbix");
     }

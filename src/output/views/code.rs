@@ -1,15 +1,14 @@
 //! Code as lines of styled tokens, so that the page needs neither a lexer nor offsets.
 
 use crate::checks::{CodeSite, Context};
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 use crate::model::{DaxPart, DaxSite, Language, Object, ObjectId, PartitionSource, QueryId};
-use crate::order::Order;
 use crate::syntax::{Span, dax, m};
 
 /// Past this many tokens the rest of a line is plain, so that one long line cannot flood the page.
 const MOST_TOKENS_IN_A_LINE: usize = 300;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct CodeView {
     /// Which of its object's expressions this is.
     pub title: String,
@@ -17,7 +16,7 @@ pub(crate) struct CodeView {
     pub lines: Vec<Vec<CodeToken>>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct CodeToken {
     pub text: String,
     pub style: TokenStyle,
@@ -25,7 +24,7 @@ pub(crate) struct CodeToken {
     pub target: Option<ObjectId>,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum TokenStyle {
     Plain,
     Keyword,
@@ -37,7 +36,7 @@ pub(crate) enum TokenStyle {
 }
 
 /// A line in one of the blocks of an object's code.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct CodePlace {
     pub object: ObjectId,
     pub block: usize,
@@ -51,8 +50,15 @@ impl CodePlace {
         let blocks = blocks(cx, owner);
         let block = blocks.iter().position(|(found, _)| *found == site)?;
         let text = blocks[block].1;
-        let line = span.line(text).saturating_sub(blank_start(text).matches('\n').count() as u32).max(1);
-        Some(Self { object: cx.lineage.graph.id(owner), block, line })
+        let line = span
+            .line(text)
+            .saturating_sub(blank_start(text).matches('\n').count() as u32)
+            .max(1);
+        Some(Self {
+            object: cx.lineage.graph.id(owner),
+            block,
+            line,
+        })
     }
 }
 
@@ -67,13 +73,21 @@ pub(super) fn owner(site: CodeSite) -> Object {
 pub(super) fn code_of(cx: &Context, object: Object) -> Vec<CodeView> {
     let view = |(site, text)| {
         let (title, language, marks) = match site {
-            CodeSite::Dax(site) => (dax_title(cx, site), Language::Dax, dax_marks(cx, site, text)),
+            CodeSite::Dax(site) => (
+                dax_title(cx, site),
+                Language::Dax,
+                dax_marks(cx, site, text),
+            ),
             CodeSite::M(query) if cx.workspace.m(query).is_none() => {
                 ("Query".into(), Language::Sql, Vec::new())
             }
             CodeSite::M(query) => (m_title(cx, query), Language::M, m_marks(cx, query, text)),
         };
-        CodeView { title, language, lines: lines(text, marks) }
+        CodeView {
+            title,
+            language,
+            lines: lines(text, marks),
+        }
     };
     blocks(cx, object).into_iter().map(view).collect()
 }
@@ -89,12 +103,21 @@ fn blocks<'a>(cx: &Context<'a>, object: Object) -> Vec<(CodeSite, &'a str)> {
         _ => Vec::new(),
     };
     let text_of = |query| match query {
-        QueryId::Partition(id) if let PartitionSource::Native { query, .. } = &ws[id].source => Some(query),
+        QueryId::Partition(id) if let PartitionSource::Native { query, .. } = &ws[id].source => {
+            Some(query)
+        }
         _ => ws.m(query),
     };
-    let queries = queries.into_iter().filter_map(|query| Some((query.into(), text_of(query)?)));
-    let formulas = ws.dax_of(object).into_iter().map(|(site, expression)| (site.into(), expression));
-    let all = queries.chain(formulas).map(|(site, expression)| (site, expression.text.as_str()));
+    let queries = queries
+        .into_iter()
+        .filter_map(|query| Some((query.into(), text_of(query)?)));
+    let formulas = ws
+        .dax_of(object)
+        .into_iter()
+        .map(|(site, expression)| (site.into(), expression));
+    let all = queries
+        .chain(formulas)
+        .map(|(site, expression)| (site, expression.text.as_str()));
     all.filter(|(_, text)| !text.trim().is_empty()).collect()
 }
 
@@ -112,7 +135,10 @@ fn m_title(cx: &Context, query: QueryId) -> String {
 fn dax_title(cx: &Context, site: DaxSite) -> String {
     let title = match (site.part, site.owner) {
         (DaxPart::RowFilter(index), Object::Role(role)) => {
-            return format!("Filter on {}", cx.workspace[role].permissions[index as usize].table);
+            return format!(
+                "Filter on {}",
+                cx.workspace[role].permissions[index as usize].table
+            );
         }
         (DaxPart::Calculation(index), Object::Visual(visual)) => {
             &cx.workspace[visual].calculations[index as usize].name
@@ -141,14 +167,24 @@ struct Mark {
 
 impl Mark {
     fn link(cx: &Context, span: Span, target: impl Into<Object>) -> Self {
-        Self { span, style: TokenStyle::Reference, target: Some(cx.lineage.graph.id(target)) }
+        Self {
+            span,
+            style: TokenStyle::Reference,
+            target: Some(cx.lineage.graph.id(target)),
+        }
     }
 }
 
 fn dax_marks(cx: &Context, site: DaxSite, text: &str) -> Vec<Mark> {
-    let references = cx.lineage.dax.at(site).into_iter().flat_map(|formula| &formula.references);
-    let links =
-        references.filter(|found| found.certain).map(|found| Mark::link(cx, found.span, found.target));
+    let references = cx
+        .lineage
+        .dax
+        .at(site)
+        .into_iter()
+        .flat_map(|formula| &formula.references);
+    let links = references
+        .filter(|found| found.certain)
+        .map(|found| Mark::link(cx, found.span, found.target));
     let styled = dax::tokens(text).filter_map(|token| {
         let style = match token.class {
             dax::Class::Comment => TokenStyle::Comment,
@@ -158,19 +194,32 @@ fn dax_marks(cx: &Context, site: DaxSite, text: &str) -> Vec<Mark> {
             dax::Class::Function => TokenStyle::Function,
             _ => return None,
         };
-        Some(Mark { span: token.span, style, target: None })
+        Some(Mark {
+            span: token.span,
+            style,
+            target: None,
+        })
     });
     links.chain(styled).collect()
 }
 
 fn m_marks(cx: &Context, id: QueryId, text: &str) -> Vec<Mark> {
-    let Some((query, tree)) = cx.lineage.m.query(id).and_then(|query| Some((query, query.tree.as_ref()?)))
+    let Some((query, tree)) = cx
+        .lineage
+        .m
+        .query(id)
+        .and_then(|query| Some((query, query.tree.as_ref()?)))
     else {
         return Vec::new();
     };
-    let links = query.references.iter().map(|found| Mark::link(cx, found.span, found.target));
+    let links = query
+        .references
+        .iter()
+        .map(|found| Mark::link(cx, found.span, found.target));
     let styled = tree.tokens.iter().filter_map(|token| {
-        let is_called = text.get(token.span.end as usize..).is_some_and(|rest| rest.starts_with('('));
+        let is_called = text
+            .get(token.span.end as usize..)
+            .is_some_and(|rest| rest.starts_with('('));
         let style = match token.kind {
             m::TokenKind::Comment => TokenStyle::Comment,
             m::TokenKind::Text => TokenStyle::Text,
@@ -179,7 +228,11 @@ fn m_marks(cx: &Context, id: QueryId, text: &str) -> Vec<Mark> {
             m::TokenKind::Name if is_called => TokenStyle::Function,
             _ => return None,
         };
-        Some(Mark { span: token.span, style, target: None })
+        Some(Mark {
+            span: token.span,
+            style,
+            target: None,
+        })
     });
     links.chain(styled).collect()
 }
@@ -192,11 +245,18 @@ fn blank_start(text: &str) -> &str {
 
 /// Cuts `text` at its marks and its line ends. Of marks that overlap, the one that starts or is listed first wins.
 fn lines(text: &str, mut marks: Vec<Mark>) -> Vec<Vec<CodeToken>> {
-    marks.order_by_key(|mark| mark.span.start);
+    marks.sort_by_key(|mark| mark.span.start);
     let mut lines = vec![Vec::new()];
     let mut at = blank_start(text).len();
-    for Mark { span, style, target } in marks {
-        if let (Some(before), Some(marked)) = (text.get(at..span.start as usize), text.get(span.range())) {
+    for Mark {
+        span,
+        style,
+        target,
+    } in marks
+    {
+        if let (Some(before), Some(marked)) =
+            (text.get(at..span.start as usize), text.get(span.range()))
+        {
             append(&mut lines, before, TokenStyle::Plain, None);
             append(&mut lines, marked, style, target);
             at = span.end as usize;
@@ -206,19 +266,34 @@ fn lines(text: &str, mut marks: Vec<Mark>) -> Vec<Vec<CodeToken>> {
     lines
 }
 
-fn append(lines: &mut Vec<Vec<CodeToken>>, text: &str, style: TokenStyle, target: Option<ObjectId>) {
+fn append(
+    lines: &mut Vec<Vec<CodeToken>>,
+    text: &str,
+    style: TokenStyle,
+    target: Option<ObjectId>,
+) {
     for (index, piece) in text.split('\n').enumerate() {
         if index > 0 {
             lines.push(Vec::new());
         }
         let text = piece.trim_end_matches('\r').to_owned();
-        let Some(line) = lines.last_mut().filter(|_| !text.is_empty()) else { continue };
+        let Some(line) = lines.last_mut().filter(|_| !text.is_empty()) else {
+            continue;
+        };
         if line.len() < MOST_TOKENS_IN_A_LINE {
-            line.push(CodeToken { text, style, target });
+            line.push(CodeToken {
+                text,
+                style,
+                target,
+            });
         } else if let Some(rest) = line.get_mut(MOST_TOKENS_IN_A_LINE) {
             rest.text.push_str(&text);
         } else {
-            line.push(CodeToken { text, style: TokenStyle::Plain, target: None });
+            line.push(CodeToken {
+                text,
+                style: TokenStyle::Plain,
+                target: None,
+            });
         }
     }
 }

@@ -1,10 +1,12 @@
 //! An object's properties, in words.
 
 use crate::checks::Context;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::lineage::m::Traced;
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{
+    Cardinality, ColumnId, DataType, Direction, Object, Origin, QueryId, ReferenceClass,
+    Relationship, StorageMode, Table, VisualId,
+};
 use crate::publish::routes::route;
 use crate::text::{bytes, count, list, thousands};
 use crate::workspace::Workspace;
@@ -12,7 +14,7 @@ use crate::workspace::Workspace;
 /// How many names one line gives before it says how many more there are.
 const MOST_NAMES: usize = 12;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct DetailLine {
     pub name: &'static str,
     pub value: String,
@@ -62,24 +64,48 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
         Object::Source(id) => {
             let source = &cx.lineage.m[id];
             let route = route(source, cx.config);
-            lines.add("Connector", source.connector_name()).add("Location", source.location.to_string());
-            lines.add("Route", route.reason).add("Credentials", route.credentials.join(", "));
+            lines
+                .add("Connector", source.connector_name())
+                .add("Location", source.location.to_string());
+            lines
+                .add("Route", route.reason)
+                .add("Credentials", route.credentials.join(", "));
         }
         Object::Query(QueryId::Shared(id)) => {
-            if let Some(parameter) = cx.lineage.m.parameters.iter().find(|parameter| parameter.id == id) {
-                lines.add("Type", &parameter.data_type).maybe("Value", parameter.value.as_ref());
+            if let Some(parameter) = cx
+                .lineage
+                .m
+                .parameters
+                .iter()
+                .find(|parameter| parameter.id == id)
+            {
+                lines
+                    .add("Type", &parameter.data_type)
+                    .maybe("Value", parameter.value.as_ref());
             }
             lines.add("Group", &ws[id].group);
         }
         Object::Model(id) => {
-            let size = ws[id].tables.iter().filter_map(Table::bytes).reduce(u64::saturating_add);
-            lines.add("Holds", count(ws[id].tables.len(), "table")).maybe("Size", size.map(bytes));
-            lines.add("Language", &ws[id].culture).add("File", &ws[id].path);
+            let size = ws[id]
+                .tables
+                .iter()
+                .filter_map(Table::bytes)
+                .reduce(u64::saturating_add);
+            lines
+                .add("Holds", count(ws[id].tables.len(), "table"))
+                .maybe("Size", size.map(bytes));
+            lines
+                .add("Language", &ws[id].culture)
+                .add("File", &ws[id].path);
         }
         Object::Table(id) => {
             let table = &ws[id];
-            lines.maybe("Storage", table.mode().map(mode_name)).maybe("Rows", table.rows.map(thousands));
-            lines.maybe("Size", table.bytes().map(bytes)).hidden(table.hidden);
+            lines
+                .maybe("Storage", table.mode().map(mode_name))
+                .maybe("Rows", table.rows.map(thousands));
+            lines
+                .maybe("Size", table.bytes().map(bytes))
+                .hidden(table.hidden);
         }
         Object::Column(id) => column(cx, id, &mut lines),
         Object::Measure(id) => {
@@ -89,7 +115,11 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
                 .hidden(ws[id].hidden);
         }
         Object::Hierarchy(id) => {
-            let levels: Vec<_> = ws[id].levels.iter().map(|level| level.name.as_str()).collect();
+            let levels: Vec<_> = ws[id]
+                .levels
+                .iter()
+                .map(|level| level.name.as_str())
+                .collect();
             lines
                 .add("Levels", levels.join(" › "))
                 .maybe("Size", ws[id].bytes.map(bytes))
@@ -97,18 +127,28 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
         }
         Object::Relationship(id) => relationship(&ws[id], &mut lines),
         Object::Role(id) => {
-            let hidden = ws[id].permissions.iter().filter(|permission| permission.hidden);
-            lines.add("Hides", list(hidden.map(|permission| &permission.table), MOST_NAMES));
+            let hidden = ws[id]
+                .permissions
+                .iter()
+                .filter(|permission| permission.hidden);
+            lines.add(
+                "Hides",
+                list(hidden.map(|permission| &permission.table), MOST_NAMES),
+            );
         }
         Object::Visual(id) => visual(cx, id, &mut lines),
         Object::Page(id) => {
             let page = &ws[id];
             lines.add("Holds", count(page.visuals.len(), "visual"));
-            lines.add("Size", format!("{:.0} × {:.0}", page.width, page.height)).hidden(page.hidden);
+            lines
+                .add("Size", format!("{:.0} × {:.0}", page.width, page.height))
+                .hidden(page.hidden);
         }
         Object::Report(id) => {
             lines.add("Holds", count(ws[id].pages.len(), "page"));
-            lines.maybe("Model", ws.model_of(id).map(|model| &ws[model].name)).add("File", &ws[id].path);
+            lines
+                .maybe("Model", ws.model_of(id).map(|model| &ws[model].name))
+                .add("File", &ws[id].path);
         }
         _ => {}
     }
@@ -118,7 +158,11 @@ pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
 
 /// A line of a project's file, which goes by its name and folder: many are called `visual.json`.
 pub(super) fn line_of(origin: &Origin) -> String {
-    let start = origin.file.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1);
+    let start = origin
+        .file
+        .rmatch_indices('/')
+        .nth(1)
+        .map_or(0, |(at, _)| at + 1);
     format!("{}, line {}", &origin.file[start..], origin.line)
 }
 
@@ -157,7 +201,9 @@ fn column(cx: &Context, id: ColumnId, lines: &mut Lines) {
     if let Some(Traced::ToQuery(why)) = cx.lineage.m.column(id).map(|trace| &trace.traced) {
         lines.add("Source", format!("Traced only as far as its query: {why}."));
     }
-    lines.add("Folder", &column.display_folder).hidden(column.hidden);
+    lines
+        .add("Folder", &column.display_folder)
+        .hidden(column.hidden);
 }
 
 fn relationship(relationship: &Relationship, lines: &mut Lines) {
@@ -173,7 +219,9 @@ fn relationship(relationship: &Relationship, lines: &mut Lines) {
         Direction::Automatic => "Automatic",
         Direction::None => "None",
     };
-    lines.add("Cardinality", cardinality).add("Active", if relationship.inactive { "No" } else { "Yes" });
+    lines
+        .add("Cardinality", cardinality)
+        .add("Active", if relationship.inactive { "No" } else { "Yes" });
     lines.add("Filter", direction(relationship.cross_filter));
     lines.add("Security filter", direction(relationship.security_filter));
     lines.maybe("Size", relationship.bytes.map(bytes));
@@ -182,12 +230,21 @@ fn relationship(relationship: &Relationship, lines: &mut Lines) {
 fn visual(cx: &Context, id: VisualId, lines: &mut Lines) {
     let visual = &cx.workspace[id];
     let fields = cx.lineage.fields.of(cx.workspace, id);
-    let missing = fields.filter(|(used, found)| used.class == ReferenceClass::Live && found.is_missing());
+    let missing =
+        fields.filter(|(used, found)| used.class == ReferenceClass::Live && found.is_missing());
     let mut missing: Vec<_> = missing.map(|(used, _)| used.field.to_string()).collect();
-    missing.order();
+    missing.sort();
     missing.dedup();
-    lines.add("Type", visual.type_name()).add("Missing", list(missing, MOST_NAMES));
     lines
-        .add("Fields", list(visual.wells().map(|well| well.field.to_string()), MOST_NAMES))
+        .add("Type", visual.type_name())
+        .add("Missing", list(missing, MOST_NAMES));
+    lines
+        .add(
+            "Fields",
+            list(
+                visual.wells().map(|well| well.field.to_string()),
+                MOST_NAMES,
+            ),
+        )
         .hidden(visual.hidden);
 }

@@ -8,11 +8,11 @@ use super::facts::{self, DetailLine};
 use super::reference::setting_name;
 use super::verdict::FindingView;
 use crate::checks::{Context, Finding, Outcome};
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::lineage::{Edge, Usage};
 use crate::model::Object;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct Inspection {
     pub object: ObjectRef,
     pub parent: Option<ObjectRef>,
@@ -26,7 +26,7 @@ pub(crate) struct Inspection {
     pub contains: Vec<Neighbour>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct UsageView {
     pub usage: Usage,
     pub reason: String,
@@ -35,7 +35,7 @@ pub(crate) struct UsageView {
     pub keep_as: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct Neighbour {
     pub object: ObjectRef,
     /// No edge between the two is certain.
@@ -50,12 +50,23 @@ pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Ins
             || matches!(place, Object::Query(query) if query.table().map(Object::Table) == Some(object))
     };
     let concerns = |finding: &&Finding| {
-        finding.objects.iter().copied().chain(finding.code.map(|(site, _)| code::owner(site))).any(is_shown)
+        finding
+            .objects
+            .iter()
+            .copied()
+            .chain(finding.code.map(|(site, _)| code::owner(site)))
+            .any(is_shown)
     };
-    let child = |child: &Object| Neighbour { object: ObjectRef::new(graph, *child), possible: false };
+    let child = |child: &Object| Neighbour {
+        object: ObjectRef::new(graph, *child),
+        possible: false,
+    };
     Inspection {
         object: ObjectRef::new(graph, object),
-        parent: graph.node(object).parent.map(|parent| ObjectRef::new(graph, parent)),
+        parent: graph
+            .node(object)
+            .parent
+            .map(|parent| ObjectRef::new(graph, parent)),
         description: facts::description(cx.workspace, object).to_owned(),
         facts: facts::of(cx, object),
         code: code::code_of(cx, object),
@@ -65,12 +76,15 @@ pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Ins
             .filter(concerns)
             .map(|finding| FindingView::new(cx, finding))
             .collect(),
-        usage: cx.lineage.judge(cx.workspace, object).map(|judgement| UsageView {
-            usage: judgement.usage,
-            reason: judgement.reason,
-            cautions: judgement.cautions,
-            keep_as: setting_name(graph, object),
-        }),
+        usage: cx
+            .lineage
+            .judge(cx.workspace, object)
+            .map(|judgement| UsageView {
+                usage: judgement.usage,
+                reason: judgement.reason,
+                cautions: judgement.cautions,
+                keep_as: setting_name(graph, object),
+            }),
         uses: neighbours(cx, graph.uses(object)),
         used_by: neighbours(cx, graph.users(object)),
         contains: graph.children(object).iter().map(child).collect(),

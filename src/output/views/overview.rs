@@ -4,12 +4,12 @@ use super::ObjectRef;
 use crate::analysis::Analysis;
 use crate::checks::{Context, Severity, Verdict};
 use crate::config::{Profile, Question};
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::model::{Connection, ObjectId};
 use crate::text::{count, list};
 use crate::workspace::PairingKind;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct Overview {
     /// The name of the first input.
     pub name: String,
@@ -29,20 +29,20 @@ pub(crate) struct Overview {
     pub unverified: bool,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FindingLine {
     pub fingerprint: ObjectId,
     pub severity: Severity,
     pub message: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct OpenModel {
     pub name: String,
     pub path: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct OpenReport {
     pub object: ObjectRef,
     pub path: String,
@@ -55,7 +55,13 @@ pub(crate) struct OpenReport {
 
 pub(crate) fn overview(analysis: &Analysis) -> Overview {
     let (cx, ws, outcome) = (&analysis.context(), &analysis.workspace, &analysis.outcome);
-    let with = |severity| outcome.findings.iter().filter(|finding| finding.severity == severity).count();
+    let with = |severity| {
+        outcome
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
+    };
     let (errors, warnings) = (with(Severity::Error), with(Severity::Warning));
     let reports = ws.reports().map(|(id, report)| {
         let pairing = ws.pairing(id).map(|pairing| pairing.kind);
@@ -74,7 +80,11 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
         message: finding.message.clone(),
     });
     Overview {
-        name: ws.inputs.first().map(|input| input.name.clone()).unwrap_or_default(),
+        name: ws
+            .inputs
+            .first()
+            .map(|input| input.name.clone())
+            .unwrap_or_default(),
         verdict: analysis.verdict(),
         headline: analysis.headline().trim_end_matches('.').to_owned(),
         detail: detail(cx),
@@ -86,7 +96,10 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
         models: ws
             .models
             .iter()
-            .map(|model| OpenModel { name: model.name.clone(), path: model.path.clone() })
+            .map(|model| OpenModel {
+                name: model.name.clone(),
+                path: model.path.clone(),
+            })
             .collect(),
         reports: reports.collect(),
         unverified: ws.inputs.iter().any(|input| input.checksum_skipped),
@@ -96,16 +109,30 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
 /// What was looked at.
 fn detail(cx: &Context) -> String {
     let ws = cx.workspace;
-    let tables = || ws.all_tables().map(|(_, table)| table).filter(|table| !table.is_auto_date());
+    let tables = || {
+        ws.all_tables()
+            .map(|(_, table)| table)
+            .filter(|table| !table.is_auto_date())
+    };
     let amounts = [
-        (cx.lineage.m.sources().filter(|(_, source)| source.is_used()).count(), "source"),
+        (
+            cx.lineage
+                .m
+                .sources()
+                .filter(|(_, source)| source.is_used())
+                .count(),
+            "source",
+        ),
         (tables().count(), "table"),
         (tables().map(|table| table.measures.len()).sum(), "measure"),
         (ws.all_pages().count(), "page"),
         (ws.all_visuals().count(), "visual"),
     ];
     let present = amounts.into_iter().filter(|(amount, _)| *amount > 0);
-    match list(present.map(|(amount, noun)| count(amount, noun)), amounts.len()) {
+    match list(
+        present.map(|(amount, noun)| count(amount, noun)),
+        amounts.len(),
+    ) {
         none if none.is_empty() => "No table or page was found.".to_owned(),
         some => format!("Checked {some}."),
     }
@@ -116,10 +143,15 @@ fn target(profile: &Profile) -> Vec<String> {
         profile.licence.map(|licence| format!("{licence} licence")),
         profile.capacity.map(|capacity| capacity.to_string()),
         profile.audience.map(|audience| audience.to_string()),
-        profile.gateway.map(|gateway| format!("Gateway: {}", gateway.to_string().to_lowercase())),
+        profile
+            .gateway
+            .map(|gateway| format!("Gateway: {}", gateway.to_string().to_lowercase())),
     ];
     let mut words: Vec<String> = main.into_iter().flatten().collect();
-    let answered = Question::form().iter().filter(|asked| profile.answers(asked.key)).count();
+    let answered = Question::form()
+        .iter()
+        .filter(|asked| profile.answers(asked.key))
+        .count();
     match answered - words.len() {
         0 => {}
         more if words.is_empty() => words.push(count(more, "answer")),

@@ -1,11 +1,11 @@
 //! How the page and the worker name an object to each other.
 
-use crate::derive::{apply, json, request};
+use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object, ObjectId};
 
 /// Enough to draw an object's link.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct ObjectRef {
     pub id: ObjectId,
     pub kind: Kind,
@@ -28,18 +28,25 @@ impl ObjectRef {
     }
 
     pub fn all<T: Into<Object>>(graph: &Graph, objects: impl IntoIterator<Item = T>) -> Vec<Self> {
-        objects.into_iter().map(|object| Self::new(graph, object)).collect()
+        objects
+            .into_iter()
+            .map(|object| Self::new(graph, object))
+            .collect()
     }
 }
 
 /// How `preflight.toml` names an object: as people would, unless that name means another object too.
 pub(crate) fn setting_name(graph: &Graph, object: Object) -> String {
     let label = graph.label(object);
-    if graph.find(&label) == [object] { label } else { graph.id(object).to_string() }
+    if graph.find(&label) == [object] {
+        label
+    } else {
+        graph.id(object).to_string()
+    }
 }
 
 /// Asks about one object.
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct ObjectRequest {
     pub id: ObjectId,
 }

@@ -2,15 +2,14 @@
 
 use super::ObjectRef;
 use crate::checks::Context;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::lineage::m::Source;
 use crate::model::{Connection, QueryId, Report, ReportId, SourceId};
-use crate::order::Order;
 use crate::output::escape;
 use crate::publish::routes::{Cause, Gateway, live_route, route};
 use crate::text::count;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct SourcesSlice {
     pub headline: String,
     pub detail: &'static str,
@@ -19,7 +18,7 @@ pub(crate) struct SourcesSlice {
     pub csv: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct SourceCard {
     /// The source, or the report that has this live connection.
     pub object: ObjectRef,
@@ -36,23 +35,46 @@ pub(crate) struct SourceCard {
 }
 
 pub(crate) fn sources(cx: &Context) -> SourcesSlice {
-    let queried = cx.lineage.m.sources().map(|(id, source)| card(cx, id, source));
-    let live = cx.workspace.reports().filter_map(|(id, report)| live_card(cx, id, report));
+    let queried = cx
+        .lineage
+        .m
+        .sources()
+        .map(|(id, source)| card(cx, id, source));
+    let live = cx
+        .workspace
+        .reports()
+        .filter_map(|(id, report)| live_card(cx, id, report));
     let mut sources: Vec<_> = queried.chain(live).collect();
-    sources.order_by_key(|card| (!card.used, card.gateway == Gateway::NotRequired, card.gateway));
+    sources.sort_by_key(|card| {
+        (
+            !card.used,
+            card.gateway == Gateway::NotRequired,
+            card.gateway,
+        )
+    });
     let is_partial = cx.gaps().next().is_some();
     let detail = if is_partial {
         "Part of the files could not be read, so there may be more sources than these."
     } else {
         "Where each query gets its data, and how the service will reach it."
     };
-    SourcesSlice { headline: headline(&sources), detail, csv: csv(&sources), sources }
+    SourcesSlice {
+        headline: headline(&sources),
+        detail,
+        csv: csv(&sources),
+        sources,
+    }
 }
 
 fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
     let (graph, route) = (&cx.lineage.graph, route(source, cx.config));
-    let mut parameters: Vec<_> = source.calls.iter().flat_map(|call| &call.parameters).copied().collect();
-    parameters.order();
+    let mut parameters: Vec<_> = source
+        .calls
+        .iter()
+        .flat_map(|call| &call.parameters)
+        .copied()
+        .collect();
+    parameters.sort();
     parameters.dedup();
     SourceCard {
         object: ObjectRef::new(graph, id),
@@ -71,9 +93,13 @@ fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
 }
 
 fn live_card(cx: &Context, id: ReportId, report: &Report) -> Option<SourceCard> {
-    let Connection::Live(connection) = &report.connection else { return None };
+    let Connection::Live(connection) = &report.connection else {
+        return None;
+    };
     let route = live_route(connection, cx.config);
-    let parts = [&connection.server, &connection.database].into_iter().filter(|part| !part.is_empty());
+    let parts = [&connection.server, &connection.database]
+        .into_iter()
+        .filter(|part| !part.is_empty());
     cx.workspace.model_of(id).is_none().then(|| SourceCard {
         object: ObjectRef::new(&cx.lineage.graph, id),
         connector: format!("Live connection of {}", report.name),
@@ -93,7 +119,11 @@ fn headline(sources: &[SourceCard]) -> String {
     let with = |gateway| used().filter(|card| card.gateway == gateway).count();
     let all = count(used().count(), "source");
     let need = |n| if n == 1 { "needs" } else { "need" };
-    match (used().count(), with(Gateway::Required), with(Gateway::Unknown)) {
+    match (
+        used().count(),
+        with(Gateway::Required),
+        with(Gateway::Unknown),
+    ) {
         (0, ..) => "No table is loaded from a source".to_owned(),
         (1, 0, 0) => "The service reaches the source directly".to_owned(),
         (1, 1, _) => "The source needs a gateway".to_owned(),
@@ -106,14 +136,26 @@ fn headline(sources: &[SourceCard]) -> String {
 }
 
 fn csv(sources: &[SourceCard]) -> String {
-    let head = ["Connector", "Location", "Gateway", "Reason", "Credentials", "Tables"].map(String::from);
+    let head = [
+        "Connector",
+        "Location",
+        "Gateway",
+        "Reason",
+        "Credentials",
+        "Tables",
+    ]
+    .map(String::from);
     let rows = sources.iter().filter(|card| card.used).map(|card| {
         let gateway = match card.gateway {
             Gateway::Required => "Required",
             Gateway::NotRequired => "Not required",
             Gateway::Unknown => "Unknown",
         };
-        let tables: Vec<_> = card.tables.iter().map(|table| table.name.as_str()).collect();
+        let tables: Vec<_> = card
+            .tables
+            .iter()
+            .map(|table| table.name.as_str())
+            .collect();
         [
             &card.connector,
             &card.location,

@@ -8,7 +8,9 @@ fn checked<T>(fixture: &Fixture, read: impl FnOnce(&Context, &Outcome) -> T) -> 
 }
 
 fn inspect(fixture: &Fixture, name: &str) -> inspection::Inspection {
-    checked(fixture, |cx, outcome| inspection::inspection(cx, outcome, cx.lineage.graph.find(name)[0]))
+    checked(fixture, |cx, outcome| {
+        inspection::inspection(cx, outcome, cx.lineage.graph.find(name)[0])
+    })
 }
 
 fn sales() -> Fixture {
@@ -23,11 +25,27 @@ fn code_keeps_its_text_and_links_its_references() {
     let dax = "\r\n// é\r\nVAR x = SUM ( Sales[Größe] )\r\nRETURN x & \"a\r\nb\"\r\n";
     let found = inspect(&sales().measure("Sales[Odd]", dax), "Sales[Odd]");
     let lines = &found.code[0].lines;
-    let text: Vec<String> =
-        lines.iter().map(|line| line.iter().map(|token| &*token.text).collect()).collect();
-    assert_eq!(text, ["// é", "VAR x = SUM ( Sales[Größe] )", "RETURN x & \"a", "b\""]);
-    let link = lines[1].iter().find(|token| token.style == TokenStyle::Reference).unwrap();
-    assert_eq!((&*link.text, link.target), ("Sales[Größe]", Some(found.uses[0].object.id)));
+    let text: Vec<String> = lines
+        .iter()
+        .map(|line| line.iter().map(|token| &*token.text).collect())
+        .collect();
+    assert_eq!(
+        text,
+        [
+            "// é",
+            "VAR x = SUM ( Sales[Größe] )",
+            "RETURN x & \"a",
+            "b\""
+        ]
+    );
+    let link = lines[1]
+        .iter()
+        .find(|token| token.style == TokenStyle::Reference)
+        .unwrap();
+    assert_eq!(
+        (&*link.text, link.target),
+        ("Sales[Größe]", Some(found.uses[0].object.id))
+    );
     assert_eq!(lines[3][0].style, TokenStyle::Text);
 }
 
@@ -36,56 +54,102 @@ fn a_very_long_line_has_few_tokens_and_all_its_text() {
     let dax = vec!["1"; 5000].join("+");
     let line = &inspect(&sales().measure("Sales[Long]", &dax), "Sales[Long]").code[0].lines[0];
     assert!(line.len() < 400);
-    assert_eq!(line.iter().map(|token| &*token.text).collect::<String>(), dax);
+    assert_eq!(
+        line.iter().map(|token| &*token.text).collect::<String>(),
+        dax
+    );
 }
 
 #[test]
 fn a_finding_points_at_its_line_as_shown() {
-    let found = inspect(&sales().measure("Sales[Bad]", "\n\n1 +\nSUM(Sales[Gone])"), "Sales[Bad]");
-    let place = found.findings.iter().find_map(|finding| finding.place.as_ref()).unwrap();
-    assert_eq!((place.object, place.block, place.line), (found.object.id, 0, 2));
+    let found = inspect(
+        &sales().measure("Sales[Bad]", "\n\n1 +\nSUM(Sales[Gone])"),
+        "Sales[Bad]",
+    );
+    let place = found
+        .findings
+        .iter()
+        .find_map(|finding| finding.place.as_ref())
+        .unwrap();
+    assert_eq!(
+        (place.object, place.block, place.line),
+        (found.object.id, 0, 2)
+    );
 }
 
 #[test]
 fn search_puts_the_closest_name_first_and_knows_tables_and_kinds() {
-    let fixture = sales().measure("Sales[Total Amount]", "1").table("Budget", &["Amount"]);
+    let fixture = sales()
+        .measure("Sales[Total Amount]", "1")
+        .table("Budget", &["Amount"]);
     let hits = |text| {
         let hits = fixture.with_context(|cx| search::search(cx, text)).hits;
         hits.into_iter()
             .map(|hit| format!("{}.{}", hit.context.unwrap_or_default(), hit.name))
             .collect::<Vec<_>>()
     };
-    assert_eq!(hits("amount"), ["Sales.Amount", "Budget.Amount", "Sales.Total Amount"]);
+    assert_eq!(
+        hits("amount"),
+        ["Sales.Amount", "Budget.Amount", "Sales.Total Amount"]
+    );
     assert_eq!(hits("'Budget'[Amount]"), ["Budget.Amount"]);
     assert_eq!(hits("amount measure"), ["Sales.Total Amount"]);
 }
 
 #[test]
 fn the_suppression_of_a_finding_accepts_it_and_no_other() {
-    let fixture = || sales().measure("Sales[Old]", "1").measure("Sales[Older]", "2");
+    let fixture = || {
+        sales()
+            .measure("Sales[Old]", "1")
+            .measure("Sales[Older]", "2")
+    };
     let rule = checked(&fixture(), |cx, outcome| {
-        let finding = outcome.findings.iter().find(|finding| finding.check.id == "unused-measure").unwrap();
+        let finding = outcome
+            .findings
+            .iter()
+            .find(|finding| finding.check.id == "unused-measure")
+            .unwrap();
         verdict::suppression(cx, finding)
     });
-    let config = crate::config::Config { suppress: vec![rule], ..Default::default() }.to_toml();
+    let config = crate::config::Config {
+        suppress: vec![rule],
+        ..Default::default()
+    }
+    .to_toml();
     assert!(config.contains("Sales[Old]"));
-    let slice = checked(&fixture().config(&config), |cx, outcome| verdict::verdict(cx, outcome, Vec::new()));
-    let left = slice.groups.iter().find(|group| group.check == "unused-measure").unwrap();
+    let slice = checked(&fixture().config(&config), |cx, outcome| {
+        verdict::verdict(cx, outcome, Vec::new())
+    });
+    let left = slice
+        .groups
+        .iter()
+        .find(|group| group.check == "unused-measure")
+        .unwrap();
     assert_eq!((slice.suppressed.len(), left.findings.len()), (1, 1));
 }
 
 #[test]
 fn savings_count_a_table_and_its_columns_once() {
-    let size = crate::model::ColumnSize { data: 1024, ..Default::default() };
+    let size = crate::model::ColumnSize {
+        data: 1024,
+        ..Default::default()
+    };
     let fixture = sales().edit_column("Spare[A]", |column| column.size = Some(size));
     let slice = fixture.with_context(|cx| unused::unused(cx, Vec::new()));
-    assert!(slice.headline.ends_with("can go, saving 1 KB"), "{}", slice.headline);
+    assert!(
+        slice.headline.ends_with("can go, saving 1 KB"),
+        "{}",
+        slice.headline
+    );
 }
 
 #[test]
 fn sources_that_need_a_gateway_come_first() {
     let fixture = Fixture::new()
-        .query("Cloud", r#"Sql.Database("shop.database.windows.net", "Shop")"#)
+        .query(
+            "Cloud",
+            r#"Sql.Database("shop.database.windows.net", "Shop")"#,
+        )
         .query("Local", r#"Csv.Document(File.Contents("C:\Data\a.csv"))"#);
     let slice = fixture.with_context(sources::sources);
     assert_eq!(slice.headline, "1 of 2 sources needs a gateway");
@@ -98,11 +162,15 @@ fn the_overview_and_the_plan_describe_an_opened_file() {
     let bim = r#"{"model": {"tables": [{"name": "Sales", "measures": [{"name": "Bad", "expression": "[Gone]"}]}],
         "roles": [{"name": "Readers", "tablePermissions": [{"name": "Sales", "filterExpression": "FALSE()"}]}]}}"#;
     let files = crate::read::MemoryFiles::new().with("Shop.bim", bim);
-    let options = crate::analysis::Options::new().config("[profile]\nlicence = \"pro\"\npipeline = false");
+    let options =
+        crate::analysis::Options::new().config("[profile]\nlicence = \"pro\"\npipeline = false");
     let analysis = crate::analysis::Analysis::open(&files, &["Shop.bim"], &options).unwrap();
 
     let overview = overview::overview(&analysis);
-    assert_eq!((&*overview.name, &*overview.detail), ("Shop.bim", "Checked 1 table and 1 measure."));
+    assert_eq!(
+        (&*overview.name, &*overview.detail),
+        ("Shop.bim", "Checked 1 table and 1 measure.")
+    );
     assert_eq!(overview.target, ["Pro licence", "1 more answer"]);
     let plan = plan::with_objects(&analysis.lineage.graph, analysis.plan().plan);
     assert!(plan.objects.iter().any(|object| object.name == "Readers"));

@@ -6,12 +6,11 @@ use super::facts::line_of;
 use super::reference::setting_name;
 use crate::checks::{self, Context, Finding, Need, Outcome, Severity};
 use crate::config::{CheckLevel, Question, Suppression};
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 use crate::model::ObjectId;
-use crate::order::Order;
 use crate::output::GapEntry;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct VerdictSlice {
     /// The gravest first.
     pub groups: Vec<FindingGroup>,
@@ -27,7 +26,7 @@ pub(crate) struct VerdictSlice {
 }
 
 /// The findings of one check that have one severity.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FindingGroup {
     pub check: &'static str,
     pub stage: &'static str,
@@ -39,7 +38,7 @@ pub(crate) struct FindingGroup {
     pub findings: Vec<FindingView>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct FindingView {
     pub fingerprint: ObjectId,
     pub title: &'static str,
@@ -56,7 +55,7 @@ pub(crate) struct FindingView {
     pub question: Option<Question>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct SuppressedLine {
     pub message: String,
     pub reason: String,
@@ -65,7 +64,7 @@ pub(crate) struct SuppressedLine {
 }
 
 /// The checks that did not run in full for one reason.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct UncheckedGroup {
     pub reason: String,
     pub question: Option<Question>,
@@ -75,7 +74,7 @@ pub(crate) struct UncheckedGroup {
 }
 
 /// What the user can do in the page so that a check runs.
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum UncheckedRemedy {
     Scan,
     Baseline,
@@ -91,7 +90,9 @@ impl FindingView {
             fix: finding.fix.clone(),
             objects: ObjectRef::all(&cx.lineage.graph, finding.objects.iter().copied()),
             is_new: finding.new == Some(true),
-            place: finding.code.and_then(|(site, span)| CodePlace::new(cx, site, span)),
+            place: finding
+                .code
+                .and_then(|(site, span)| CodePlace::new(cx, site, span)),
             origin: finding.origin.as_ref().map(line_of),
             question: finding.question,
         }
@@ -107,17 +108,37 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> V
     };
     let idle = |&rule: &usize| {
         let suppression = &cx.config.suppress[rule];
-        let object = suppression.object.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
-        line(format!("The suppression of {}{object} matches no finding.", suppression.check), rule)
+        let object = suppression
+            .object
+            .as_ref()
+            .map(|name| format!(" on {name}"))
+            .unwrap_or_default();
+        line(
+            format!(
+                "The suppression of {}{object} matches no finding.",
+                suppression.check
+            ),
+            rule,
+        )
     };
     let passed = checks::all().filter(|(_, check)| {
         cx.config.checks.get(check.id) != Some(&CheckLevel::Off)
             && groups.iter().all(|group| group.check != check.id)
-            && outcome.suppressed.iter().all(|accepted| accepted.finding.check.id != check.id)
-            && outcome.not_checked.iter().all(|(skipped, _)| skipped.id != check.id)
+            && outcome
+                .suppressed
+                .iter()
+                .all(|accepted| accepted.finding.check.id != check.id)
+            && outcome
+                .not_checked
+                .iter()
+                .all(|(skipped, _)| skipped.id != check.id)
     });
     VerdictSlice {
-        suppressed: outcome.suppressed.iter().map(|one| line(one.finding.message.clone(), one.by)).collect(),
+        suppressed: outcome
+            .suppressed
+            .iter()
+            .map(|one| line(one.finding.message.clone(), one.by))
+            .collect(),
         idle: outcome.idle_suppressions.iter().map(idle).collect(),
         unchecked: unchecked(cx, outcome),
         gaps,
@@ -128,25 +149,35 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> V
 }
 
 fn groups(cx: &Context, outcome: &Outcome) -> Vec<FindingGroup> {
-    let runs = outcome.findings.chunk_by(|a, b| a.check.id == b.check.id && a.severity == b.severity);
+    let runs = outcome
+        .findings
+        .chunk_by(|a, b| a.check.id == b.check.id && a.severity == b.severity);
     let group = |findings: &[Finding]| {
-        let Finding { check, severity, .. } = findings[0];
+        let Finding {
+            check, severity, ..
+        } = findings[0];
         FindingGroup {
             check: check.id,
-            stage: checks::all().find(|(_, known)| known.id == check.id).map_or("", |(stage, _)| stage),
+            stage: checks::all()
+                .find(|(_, known)| known.id == check.id)
+                .map_or("", |(stage, _)| stage),
             severity,
             title: check.title,
             why: check.why,
             fix: check.fix,
             source: check.sources.first().copied(),
-            findings: findings.iter().map(|finding| FindingView::new(cx, finding)).collect(),
+            findings: findings
+                .iter()
+                .map(|finding| FindingView::new(cx, finding))
+                .collect(),
         }
     };
     runs.map(group).collect()
 }
 
 fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
-    let can_scan = cx.scans.is_empty() && cx.workspace.models.iter().any(|model| model.data.is_some());
+    let can_scan =
+        cx.scans.is_empty() && cx.workspace.models.iter().any(|model| model.data.is_some());
     let remedy = |need: &Need| match need {
         Need::Values if can_scan => Some(UncheckedRemedy::Scan),
         Need::Baseline if cx.baseline.is_none() && !cx.workspace.models.is_empty() => {
@@ -156,7 +187,9 @@ fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
     };
     let mut groups: Vec<UncheckedGroup> = Vec::new();
     for (check, skipped) in &outcome.not_checked {
-        let reason = skipped.question.map_or(skipped.reason.as_str(), |question| question.wording());
+        let reason = skipped
+            .question
+            .map_or(skipped.reason.as_str(), |question| question.wording());
         match groups.iter_mut().find(|group| group.reason == reason) {
             Some(group) => group.checks.push(check.title),
             None => groups.push(UncheckedGroup {
@@ -167,25 +200,34 @@ fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
             }),
         }
     }
-    groups.order_by_key(|group| group.question.is_some());
+    groups.sort_by_key(|group| group.question.is_some());
     groups
 }
 
 /// The rule that accepts one finding and, as far as a rule can say it, no other. It has no reason yet.
 pub(crate) fn suppression(cx: &Context, finding: &Finding) -> Suppression {
     let ws = cx.workspace;
-    let object = finding.subject().map(|subject| setting_name(&cx.lineage.graph, subject));
+    let object = finding
+        .subject()
+        .map(|subject| setting_name(&cx.lineage.graph, subject));
     // An id holds no name of a model or report, so alone it would match in unrelated files.
-    let by_id = finding.subject().filter(|_| object.as_deref().and_then(ObjectId::parse).is_some());
+    let by_id = finding
+        .subject()
+        .filter(|_| object.as_deref().and_then(ObjectId::parse).is_some());
     let path = by_id
         .and_then(|subject| {
-            subject.model().map(|id| &ws[id].path).or(subject.report().map(|id| &ws[id].path))
+            subject
+                .model()
+                .map(|id| &ws[id].path)
+                .or(subject.report().map(|id| &ws[id].path))
         })
         .or(finding.input.map(|input| &ws[input].path));
     Suppression {
         check: finding.check.id.to_owned(),
         object,
-        file: path.and_then(|path| path.rsplit('/').next()).map(str::to_owned),
+        file: path
+            .and_then(|path| path.rsplit('/').next())
+            .map(str::to_owned),
         reason: String::new(),
     }
 }

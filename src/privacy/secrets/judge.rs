@@ -45,11 +45,22 @@ const KEY_KINDS: &[&str] = &[
 ];
 
 /// The words that make the `token` after them a position in a list.
-const PAGING: &[&str] = &["continuation", "delta", "next", "page", "paging", "skip", "sync"];
+const PAGING: &[&str] = &[
+    "continuation",
+    "delta",
+    "next",
+    "page",
+    "paging",
+    "skip",
+    "sync",
+];
 
 impl Hint {
     pub fn of(name: &str) -> Option<Self> {
-        if ["appid", "code", "cookie", "sig"].iter().any(|vague| name.eq_ignore_ascii_case(vague)) {
+        if ["appid", "code", "cookie", "sig"]
+            .iter()
+            .any(|vague| name.eq_ignore_ascii_case(vague))
+        {
             return Some(Self::Vague);
         }
         if !may_hint(name) {
@@ -62,11 +73,27 @@ impl Hint {
         let last = words.pop()?;
         let before = words.pop().unwrap_or_default();
         let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| last.ends_with(suffix));
-        let is_key = last.strip_suffix("key").is_some_and(|kind| KEY_KINDS.contains(&kind));
+        let is_key = last
+            .strip_suffix("key")
+            .is_some_and(|kind| KEY_KINDS.contains(&kind));
         Some(match last.as_str() {
             "authorization" => Self::Authorization,
-            _ if ends(&["password", "passwd", "pwd", "passphrase", "passwort", "kennwort"]) => Self::Password,
-            _ if ends(&["token"]) && PAGING.iter().any(|word| before == *word || last.contains(word)) => {
+            _ if ends(&[
+                "password",
+                "passwd",
+                "pwd",
+                "passphrase",
+                "passwort",
+                "kennwort",
+            ]) =>
+            {
+                Self::Password
+            }
+            _ if ends(&["token"])
+                && PAGING
+                    .iter()
+                    .any(|word| before == *word || last.contains(word)) =>
+            {
                 return None;
             }
             "key" if KEY_KINDS.contains(&before.as_str()) => Self::Key,
@@ -84,10 +111,15 @@ impl Hint {
             Self::Password => value.len() >= 3 && spaces < 2,
             Self::Authorization => value.len() >= 6 && spaces == 0,
             Self::Key => {
-                value.len() >= 8 && spaces == 0 && (is_mixed(value) || value.len() >= 20 && !is_words(value))
+                value.len() >= 8
+                    && spaces == 0
+                    && (is_mixed(value) || value.len() >= 20 && !is_words(value))
             }
             Self::Vague => {
-                spaces == 0 && value.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| is_random(run, 20))
+                spaces == 0
+                    && value
+                        .split(|c: char| !c.is_ascii_alphanumeric())
+                        .any(|run| is_random(run, 20))
             }
         };
         plausible && !value.contains("://") && !is_placeholder(value)
@@ -95,14 +127,19 @@ impl Hint {
 
     /// What a literal is, when only its name speaks for it.
     pub fn secret(self) -> Secret {
-        if self == Self::Authorization { Secret::Authorization } else { Secret::Key }
+        if self == Self::Authorization {
+            Secret::Authorization
+        } else {
+            Secret::Key
+        }
     }
 }
 
 /// A quick test that spares nearly every name from being split into words.
 fn may_hint(name: &str) -> bool {
-    const STARTS: &[&[u8]] =
-        &[b"pas", b"pwd", b"key", b"tok", b"sec", b"aut", b"pat", b"sas", b"bea", b"cre", b"ken"];
+    const STARTS: &[&[u8]] = &[
+        b"pas", b"pwd", b"key", b"tok", b"sec", b"aut", b"pat", b"sas", b"bea", b"cre", b"ken",
+    ];
     name.len() <= 100
         && name
             .as_bytes()
@@ -111,7 +148,18 @@ fn may_hint(name: &str) -> bool {
 }
 
 fn is_filler(word: &str) -> bool {
-    ["value", "text", "string", "param", "parameter", "header", "dev", "test", "prod"].contains(&word)
+    [
+        "value",
+        "text",
+        "string",
+        "param",
+        "parameter",
+        "header",
+        "dev",
+        "test",
+        "prod",
+    ]
+    .contains(&word)
         || word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -122,8 +170,10 @@ pub(super) fn is_mixed(value: &str) -> bool {
 
 /// Whether it is long and keeps changing between letters and digits, as no word or name does.
 pub(super) fn is_random(value: &str, shortest: usize) -> bool {
-    let changes =
-        value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    let changes = value
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
     value.len() >= shortest && changes.count() >= 3
 }
 
@@ -210,15 +260,21 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     if value.contains(MARK) || is_wrapped {
         return true;
     }
-    let meets_password_rules = is_mixed(value) && value.contains(['!', '@', '#', '$', '%', '^', '&']);
-    if meets_password_rules || value.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| is_random(run, 8))
+    let meets_password_rules =
+        is_mixed(value) && value.contains(['!', '@', '#', '$', '%', '^', '&']);
+    if meets_password_rules
+        || value
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|run| is_random(run, 8))
     {
         return false;
     }
     let words = words(value);
     let is_crosses = |word: &str| word.len() >= 3 && word.bytes().all(|byte| byte == b'x');
-    words.iter().any(|word| PLACEHOLDER_WORDS.contains(&word.as_str()) || is_crosses(word))
-        || words
-            .iter()
-            .all(|word| EMPTY_WORDS.contains(&word.as_str()) || word.bytes().all(|byte| byte == b'0'))
+    words
+        .iter()
+        .any(|word| PLACEHOLDER_WORDS.contains(&word.as_str()) || is_crosses(word))
+        || words.iter().all(|word| {
+            EMPTY_WORDS.contains(&word.as_str()) || word.bytes().all(|byte| byte == b'0')
+        })
 }

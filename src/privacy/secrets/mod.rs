@@ -16,7 +16,6 @@ use judge::Hint;
 use spread::Known;
 
 use super::texts::{self, Texts};
-use crate::order::Order;
 use crate::read::Contents;
 use crate::syntax::Span;
 
@@ -34,7 +33,13 @@ pub(crate) enum Secret {
 }
 
 impl Secret {
-    const ALL: [Self; 5] = [Self::Password, Self::Authorization, Self::Signature, Self::Token, Self::Key];
+    const ALL: [Self; 5] = [
+        Self::Password,
+        Self::Authorization,
+        Self::Signature,
+        Self::Token,
+        Self::Key,
+    ];
 
     fn marker(self) -> &'static str {
         match self {
@@ -49,7 +54,9 @@ impl Secret {
     /// The credentials that were masked in a text, each with the place of its marker.
     pub fn masked_in(text: &str) -> impl Iterator<Item = (Self, Span)> {
         memchr::memchr_iter(MARK.as_bytes()[0], text.as_bytes()).filter_map(|at| {
-            let secret = Self::ALL.into_iter().find(|secret| text[at..].starts_with(secret.marker()))?;
+            let secret = Self::ALL
+                .into_iter()
+                .find(|secret| text[at..].starts_with(secret.marker()))?;
             Some((secret, (at..at + secret.marker().len()).into()))
         })
     }
@@ -79,28 +86,47 @@ struct Hit {
 impl Hit {
     /// The same hit in a text that has `offset` more bytes before it.
     fn after(self, offset: usize) -> Self {
-        Self { range: self.range.start + offset..self.range.end + offset, ..self }
+        Self {
+            range: self.range.start + offset..self.range.end + offset,
+            ..self
+        }
     }
 }
 
 fn in_comment(text: &str, span: Span) -> impl Iterator<Item = Hit> {
     let comment = &text[span.range()];
     let hits = patterns::find(comment.strip_suffix("*/").unwrap_or(comment), false);
-    hits.into_iter().map(move |hit| hit.after(span.start as usize))
+    hits.into_iter()
+        .map(move |hit| hit.after(span.start as usize))
 }
 
 /// The credential in a literal that is used as one, without any scheme before it.
 fn whole_value(content: &str, hint: Hint, secret: Secret) -> Option<Hit> {
-    let start = if hint == Hint::Password { 0 } else { patterns::scheme_length(content) };
+    let start = if hint == Hint::Password {
+        0
+    } else {
+        patterns::scheme_length(content)
+    };
     let value = content[start..].trim_end();
     let is_phrase = secret == Secret::Password && value.len() >= 3 && !judge::is_placeholder(value);
-    (hint.accepts(value) || is_phrase).then(|| Hit { range: start..start + value.len(), secret })
+    (hint.accepts(value) || is_phrase).then(|| Hit {
+        range: start..start + value.len(),
+        secret,
+    })
 }
 
 /// Replaces every literal credential in the contents themselves, so that no later layer can show one.
 pub(crate) fn mask(contents: &mut Contents) {
     let mut known = Known::default();
-    for Texts { m, mut dax, dax_tables, prose, settings, messages } in texts::groups(contents) {
+    for Texts {
+        m,
+        mut dax,
+        dax_tables,
+        prose,
+        settings,
+        messages,
+    } in texts::groups(contents)
+    {
         dax.extend(dax_tables);
         for (hits, group) in [(m::find(&m), m), (dax::find(&dax), dax)] {
             for (code, hits) in group.into_iter().zip(hits) {
@@ -110,7 +136,8 @@ pub(crate) fn mask(contents: &mut Contents) {
         for setting in settings {
             let mut hits = patterns::find(setting.text, false);
             hits.extend(
-                Hint::of(setting.name).and_then(|hint| whole_value(setting.text, hint, hint.secret())),
+                Hint::of(setting.name)
+                    .and_then(|hint| whole_value(setting.text, hint, hint.secret())),
             );
             replace(setting.text, hits, &mut known);
         }
@@ -128,17 +155,24 @@ pub(crate) fn mask_text(text: &mut String) {
 
 fn replace(text: &mut String, mut hits: Vec<Hit>, known: &mut Known) {
     // Where hits overlap, they become one, and the surest names it.
-    hits.order_by_key(|hit| hit.range.start);
+    hits.sort_by_key(|hit| hit.range.start);
     for hit in &hits {
         known.add(&text[hit.range.clone()], hit.secret);
     }
     hits.dedup_by(|next, kept| {
         let overlaps = next.range.start < kept.range.end;
         if overlaps {
-            (kept.range.end, kept.secret) =
-                (kept.range.end.max(next.range.end), kept.secret.min(next.secret));
+            (kept.range.end, kept.secret) = (
+                kept.range.end.max(next.range.end),
+                kept.secret.min(next.secret),
+            );
         }
         overlaps
     });
-    texts::splice(text, hits.into_iter().map(|hit| (hit.range, hit.secret.marker())).collect());
+    texts::splice(
+        text,
+        hits.into_iter()
+            .map(|hit| (hit.range, hit.secret.marker()))
+            .collect(),
+    );
 }

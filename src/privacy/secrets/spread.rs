@@ -16,7 +16,10 @@ impl Known {
     pub fn add(&mut self, value: &str, secret: Secret) {
         // A literal doubles its quotes, and a copy outside one does not.
         for value in [value.to_owned(), value.replace("\"\"", "\"")] {
-            self.0.entry(value).and_modify(|known| *known = secret.min(*known)).or_insert(secret);
+            self.0
+                .entry(value)
+                .and_modify(|known| *known = secret.min(*known))
+                .or_insert(secret);
         }
     }
 
@@ -65,11 +68,15 @@ impl Known {
     fn at_start_of(&self, text: &str) -> Option<(usize, Secret)> {
         // A value that starts the text sorts just before it, behind at most a few longer ones.
         const NEIGHBOURS: usize = 4;
-        let mut before =
-            self.0.range::<str, _>((Bound::Unbounded, Bound::Included(text))).rev().take(NEIGHBOURS);
+        let mut before = self
+            .0
+            .range::<str, _>((Bound::Unbounded, Bound::Included(text)))
+            .rev()
+            .take(NEIGHBOURS);
         before.find_map(|(value, secret)| {
             let after = text.strip_prefix(value.as_str())?;
-            (value.len() >= 3 && !after.starts_with(char::is_alphanumeric)).then_some((value.len(), *secret))
+            (value.len() >= 3 && !after.starts_with(char::is_alphanumeric))
+                .then_some((value.len(), *secret))
         })
     }
 }

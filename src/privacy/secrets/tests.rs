@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::Secret::{self, *};
 use super::mask;
 use crate::fixture::Fixture;
-use crate::model::*;
+use crate::model::{Annotation, Connection, DataSource, Draft, LiveConnection};
 use crate::read::Contents;
 use crate::syntax::{dax, m};
 
@@ -24,45 +24,83 @@ fn kinds(fixture: Fixture) -> Vec<Secret> {
     mask(&mut contents);
     assert_eq!(stored(&contents), once);
     for query in &contents.models[0].shared_queries {
-        assert_eq!(m::parse(&query.expression.text).error, None, "{}", query.expression.text);
+        assert_eq!(
+            m::parse(&query.expression.text).error,
+            None,
+            "{}",
+            query.expression.text
+        );
     }
     Secret::masked_in(&once).map(|(secret, _)| secret).collect()
 }
 
 fn queries(queries: &[(&str, &str)]) -> Fixture {
-    queries
-        .iter()
-        .fold(Fixture::new(), |fixture, (name, m)| fixture.shared_query(name, &m.replace('§', VALUE)))
+    queries.iter().fold(Fixture::new(), |fixture, (name, m)| {
+        fixture.shared_query(name, &m.replace('§', VALUE))
+    })
 }
 
 #[test]
 fn a_credential_inside_a_literal_or_comment_is_masked() {
     for (code, wanted) in [
-        (r#"Odbc.Query("Server=hr;Uid=me;Pwd=§", "select 1")"#, Password),
-        (r#"OleDb.DataSource("Provider=X; Password = two §;User ID=me")"#, Password),
+        (
+            r#"Odbc.Query("Server=hr;Uid=me;Pwd=§", "select 1")"#,
+            Password,
+        ),
+        (
+            r#"OleDb.DataSource("Provider=X; Password = two §;User ID=me")"#,
+            Password,
+        ),
         (r#"Odbc.DataSource("Uid=me;Pwd={a;§};")"#, Password),
         (r#"Odbc.DataSource("Uid=me;Password=""a;§"";")"#, Password),
         (r#"Odbc.DataSource("Uid=me;Pwd=a""§;")"#, Password),
-        (r#""AccountName=a;AccountKey=§==;EndpointSuffix=core.windows.net""#, Password),
-        (r#"Web.Contents("ftp://me:§@files.example.com/a.csv")"#, Password),
-        (r#"Web.Contents("https://example.com/login?user=me&password=§&x=1")"#, Password),
+        (
+            r#""AccountName=a;AccountKey=§==;EndpointSuffix=core.windows.net""#,
+            Password,
+        ),
+        (
+            r#"Web.Contents("ftp://me:§@files.example.com/a.csv")"#,
+            Password,
+        ),
+        (
+            r#"Web.Contents("https://example.com/login?user=me&password=§&x=1")"#,
+            Password,
+        ),
         (
             r#"Sql.Database("s", "d", [Query = "select * from openrowset('x', 'Uid=me;Pwd=§', 'q')"])"#,
             Password,
         ),
-        (r#"Web.Contents("https://a.blob.core.windows.net/c?sv=2024&sig=§%3D")"#, Signature),
+        (
+            r#"Web.Contents("https://a.blob.core.windows.net/c?sv=2024&sig=§%3D")"#,
+            Signature,
+        ),
         (r#"let SasToken = "sv=2024&sig=§" in SasToken"#, Signature),
         (r#""Uid=me;Pwd=Example1!""#, Password),
         (r#"[Headers = [Authorization = "Bearer §"]]"#, Authorization),
         (r#"[Headers = [#"authorization" = "§"]]"#, Authorization),
-        (r#"Json.Document("{""Authorization"": ""Token §""}")"#, Authorization),
+        (
+            r#"Json.Document("{""Authorization"": ""Token §""}")"#,
+            Authorization,
+        ),
         (r#"{"ghp_§0123456789abcdef"}"#, Token),
         (r#"{"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.§"}"#, Token),
-        (r#""-----BEGIN PRIVATE KEY-----#(lf)§§§#(lf)-----END PRIVATE KEY-----""#, Token),
+        (
+            r#""-----BEGIN PRIVATE KEY-----#(lf)§§§#(lf)-----END PRIVATE KEY-----""#,
+            Token,
+        ),
         (r#"Web.Contents("https://example.com/v1?api_key=§")"#, Key),
-        (r#"Web.Contents("https://f.azurewebsites.net/api/run?code=§")"#, Key),
-        (r#"Text.ToBinary("grant_type=client_credentials&client_secret=§")"#, Key),
-        (r#"Text.ToBinary("{""user"": ""me"", ""password"": ""§""}")"#, Key),
+        (
+            r#"Web.Contents("https://f.azurewebsites.net/api/run?code=§")"#,
+            Key,
+        ),
+        (
+            r#"Text.ToBinary("grant_type=client_credentials&client_secret=§")"#,
+            Key,
+        ),
+        (
+            r#"Text.ToBinary("{""user"": ""me"", ""password"": ""§""}")"#,
+            Key,
+        ),
         ("// Odbc.Query(\"Uid=me;Pwd=§\", \"q\")\n1", Password),
         ("/* API key: §*/ 1", Key),
         ("// token = \"§\",\n1", Key),
@@ -75,9 +113,18 @@ fn a_credential_inside_a_literal_or_comment_is_masked() {
 fn a_literal_is_followed_to_where_it_is_used() {
     let parameter = r#""§" meta [IsParameterQuery = true, Type = "Text"]"#;
     for (code, wanted) in [
-        (r#"[Headers = [Authorization = "Bearer " & P]]"#, Authorization),
-        (r#"let a = P, b = "Bearer " & Text.Trim(a) in b"#, Authorization),
-        (r#"Odbc.DataSource("Uid=me;Pwd=" & P & ";Database=d")"#, Password),
+        (
+            r#"[Headers = [Authorization = "Bearer " & P]]"#,
+            Authorization,
+        ),
+        (
+            r#"let a = P, b = "Bearer " & Text.Trim(a) in b"#,
+            Authorization,
+        ),
+        (
+            r#"Odbc.DataSource("Uid=me;Pwd=" & P & ";Database=d")"#,
+            Password,
+        ),
         (r#"Text.Combine({"Uid=me;Pwd=", P})"#, Password),
         (r#"let start = Server & ";Pwd=" in start & P"#, Password),
         (r#""ftp://" & User & ":" & P & "@example.com""#, Password),
@@ -87,11 +134,24 @@ fn a_literal_is_followed_to_where_it_is_used() {
             r#"[Authorization = "Basic " & Binary.ToText(Text.ToBinary("reporting" & ":" & P))]"#,
             Authorization,
         ),
-        (r#"[Headers = [#"x-api-key" = if true then P else null]]"#, Key),
-        (r#"let s = [a = P] in "https://example.com?access_token=" & Uri.EscapeDataString(s[a])"#, Key),
-        (r#"let get = (t) => [Authorization = "Bearer " & t] in get(P)"#, Authorization),
+        (
+            r#"[Headers = [#"x-api-key" = if true then P else null]]"#,
+            Key,
+        ),
+        (
+            r#"let s = [a = P] in "https://example.com?access_token=" & Uri.EscapeDataString(s[a])"#,
+            Key,
+        ),
+        (
+            r#"let get = (t) => [Authorization = "Bearer " & t] in get(P)"#,
+            Authorization,
+        ),
     ] {
-        assert_eq!(kinds(queries(&[("P", parameter), ("Q", code)])), [wanted], "{code}");
+        assert_eq!(
+            kinds(queries(&[("P", parameter), ("Q", code)])),
+            [wanted],
+            "{code}"
+        );
     }
     let with_default = r#""a1b2c3d4e5" meta [IsParameterQuery = true, List = {"§"}]"#;
     assert_eq!(kinds(queries(&[("ApiKey", with_default)])), [Key, Key]);
@@ -132,7 +192,12 @@ fn dax_is_masked_and_still_parses() {
         let fixture = Fixture::new().measure("T[M]", &code.replace('§', VALUE));
         assert_eq!(kinds(fixture.clone()), [Key], "{code}");
         assert_eq!(
-            dax::parse(&fixture.build().0.models[0].tables[0].measures[0].expression.text).error,
+            dax::parse(
+                &fixture.build().0.models[0].tables[0].measures[0]
+                    .expression
+                    .text
+            )
+            .error,
             None
         );
     }
@@ -157,13 +222,21 @@ fn every_copy_goes_too_even_in_a_name() {
     let fixture = queries(&[("Q", r#""Pwd=§;""#)])
         .table(&name, &["A"])
         .measure("T[M]", &format!("COUNTROWS('{name}')"))
-        .edit_measure("T[M]", |measure| measure.description = format!("Uses {VALUE}."))
+        .edit_measure("T[M]", |measure| {
+            measure.description = format!("Uses {VALUE}.")
+        })
         .edit(|contents| {
-            contents.inputs[0].drafts.push(Draft { expression: (*old).into(), ..Draft::default() })
+            contents.inputs[0].drafts.push(Draft {
+                expression: (*old).into(),
+                ..Draft::default()
+            })
         });
     assert!(kinds(fixture.clone()).len() > 4);
     let tables = &fixture.build().0.models[0].tables;
-    assert_eq!(tables[1].measures[0].expression.text, format!("COUNTROWS('{}')", tables[0].name));
+    assert_eq!(
+        tables[1].measures[0].expression.text,
+        format!("COUNTROWS('{}')", tables[0].name)
+    );
 }
 
 #[test]
@@ -179,18 +252,31 @@ fn texts_outside_queries_are_masked() {
     let section = format!("section Section1; shared P = \"{VALUE}\"; shared Q = \"Bearer \" & P;");
     for fixture in [
         Fixture::new().edit_model(|model| {
-            model.data_sources.push(DataSource { connection_string: connection(), ..DataSource::default() })
+            model.data_sources.push(DataSource {
+                connection_string: connection(),
+                ..DataSource::default()
+            })
         }),
         Fixture::new().edit_model(|model| {
-            model.annotations.push(Annotation { name: "ClientSecret".into(), value: VALUE.into() })
+            model.annotations.push(Annotation {
+                name: "ClientSecret".into(),
+                value: VALUE.into(),
+            })
         }),
-        Fixture::new().edit_measure("T[M]", |measure| measure.expression.error = Some(connection())),
+        Fixture::new().edit_measure("T[M]", |measure| {
+            measure.expression.error = Some(connection())
+        }),
         Fixture::new().edit_report(|report| {
-            report.connection =
-                Connection::Live(LiveConnection { server: connection(), ..LiveConnection::default() })
+            report.connection = Connection::Live(LiveConnection {
+                server: connection(),
+                ..LiveConnection::default()
+            })
         }),
         Fixture::new().edit(|contents| {
-            contents.inputs[0].drafts.push(Draft { expression: (*section).into(), ..Draft::default() })
+            contents.inputs[0].drafts.push(Draft {
+                expression: (*section).into(),
+                ..Draft::default()
+            })
         }),
     ] {
         assert_eq!(kinds(fixture).len(), 1);

@@ -26,11 +26,16 @@ pub(super) fn is_card_number(value: &str) -> bool {
 
 pub(super) fn is_iban(value: &str) -> bool {
     let compact = value.replace(' ', "");
-    let Some((head, account)) = compact.split_at_checked(4) else { return false };
-    let remainder = account.chars().chain(head.chars()).try_fold(0, |remainder, character| {
-        let digit = character.to_digit(36)?;
-        Some((remainder * if digit < 10 { 10 } else { 100 } + digit) % 97)
-    });
+    let Some((head, account)) = compact.split_at_checked(4) else {
+        return false;
+    };
+    let remainder = account
+        .chars()
+        .chain(head.chars())
+        .try_fold(0, |remainder, character| {
+            let digit = character.to_digit(36)?;
+            Some((remainder * if digit < 10 { 10 } else { 100 } + digit) % 97)
+        });
     fits(head, "AA99") && (15..=34).contains(&compact.len()) && remainder == Some(1)
 }
 
@@ -56,16 +61,22 @@ pub(super) fn is_national_id(value: &str) -> bool {
 /// A Social Security number has no checksum, so only its written form counts.
 fn american(value: &str) -> bool {
     fits(value, "999-99-9999")
-        && !["000", "666", "9"].iter().any(|unissued| value.starts_with(unissued))
+        && !["000", "666", "9"]
+            .iter()
+            .any(|unissued| value.starts_with(unissued))
         && &value[4..6] != "00"
         && &value[7..] != "0000"
 }
 
 fn brazilian(value: &str) -> bool {
     digits(value, &['.', '-']).is_some_and(|digits| {
-        let checks =
-            |at: usize| weighted(&digits[..at], (2..=at as u32 + 1).rev()) * 10 % 11 % 10 == digits[at];
-        digits.len() == 11 && digits.iter().any(|&digit| digit != digits[0]) && checks(9) && checks(10)
+        let checks = |at: usize| {
+            weighted(&digits[..at], (2..=at as u32 + 1).rev()) * 10 % 11 % 10 == digits[at]
+        };
+        digits.len() == 11
+            && digits.iter().any(|&digit| digit != digits[0])
+            && checks(9)
+            && checks(10)
     })
 }
 
@@ -84,14 +95,18 @@ fn chinese(value: &str) -> bool {
     value.len() == 18
         && digits(&value[..17], &[]).is_some_and(|digits| {
             let sum = weighted(&digits, (1..=17).rev().map(|power| (1 << power) % 11));
-            is_month_and_day(&digits[10..]) && b"10X98765432"[sum as usize % 11] == value.as_bytes()[17]
+            is_month_and_day(&digits[10..])
+                && b"10X98765432"[sum as usize % 11] == value.as_bytes()[17]
         })
 }
 
 fn french(value: &str) -> bool {
     digits(value, &[' ']).is_some_and(|digits| {
-        let remainder =
-            |digits: &[u32]| digits.iter().fold(0, |remainder, digit| (remainder * 10 + digit) % 97);
+        let remainder = |digits: &[u32]| {
+            digits
+                .iter()
+                .fold(0, |remainder, digit| (remainder * 10 + digit) % 97)
+        };
         digits.len() == 15
             && matches!(digits[0], 1 | 2)
             && 97 - remainder(&digits[..13]) == number(&digits[13..])
@@ -99,12 +114,21 @@ fn french(value: &str) -> bool {
 }
 
 fn italian(value: &str) -> bool {
-    const ODD: [u32; 26] =
-        [1, 0, 5, 7, 9, 13, 15, 17, 19, 21, 2, 4, 18, 20, 11, 3, 6, 8, 12, 14, 16, 10, 22, 25, 24, 23];
+    const ODD: [u32; 26] = [
+        1, 0, 5, 7, 9, 13, 15, 17, 19, 21, 2, 4, 18, 20, 11, 3, 6, 8, 12, 14, 16, 10, 22, 25, 24,
+        23,
+    ];
     let rank = |byte: u8| u32::from(byte - if byte.is_ascii_digit() { b'0' } else { b'A' });
-    let score = |(at, byte): (usize, u8)| if at % 2 == 0 { ODD[rank(byte) as usize] } else { rank(byte) };
+    let score = |(at, byte): (usize, u8)| {
+        if at % 2 == 0 {
+            ODD[rank(byte) as usize]
+        } else {
+            rank(byte)
+        }
+    };
     fits(value, "AAAAAA99A99A999A")
-        && value.bytes().take(15).enumerate().map(score).sum::<u32>() % 26 == rank(value.as_bytes()[15])
+        && value.bytes().take(15).enumerate().map(score).sum::<u32>() % 26
+            == rank(value.as_bytes()[15])
 }
 
 fn polish(value: &str) -> bool {
@@ -118,15 +142,25 @@ fn polish(value: &str) -> bool {
 
 fn south_african(value: &str) -> bool {
     digits(value, &[' ']).is_some_and(|digits| {
-        digits.len() == 13 && is_month_and_day(&digits[2..]) && digits[10] <= 2 && passes_luhn(&digits)
+        digits.len() == 13
+            && is_month_and_day(&digits[2..])
+            && digits[10] <= 2
+            && passes_luhn(&digits)
     })
 }
 
 fn spanish(value: &str) -> bool {
-    let Some(letter) = value.bytes().last().filter(|_| value.len() == 9) else { return false };
+    let Some(letter) = value.bytes().last().filter(|_| value.len() == 9) else {
+        return false;
+    };
     // A foreigner's number starts with a letter that stands for a digit.
-    let number = value[..8].replacen('X', "0", 1).replacen('Y', "1", 1).replacen('Z', "2", 1);
-    number.parse::<usize>().is_ok_and(|number| b"TRWAGMYFPDXBNJZSQVHLCKE"[number % 23] == letter)
+    let number = value[..8]
+        .replacen('X', "0", 1)
+        .replacen('Y', "1", 1)
+        .replacen('Z', "2", 1);
+    number
+        .parse::<usize>()
+        .is_ok_and(|number| b"TRWAGMYFPDXBNJZSQVHLCKE"[number % 23] == letter)
 }
 
 fn swedish(value: &str) -> bool {
@@ -138,11 +172,14 @@ fn swedish(value: &str) -> bool {
 /// In a pattern, `9` is any digit and `A` any capital letter.
 pub(super) fn fits(value: &str, pattern: &str) -> bool {
     value.len() == pattern.len()
-        && value.bytes().zip(pattern.bytes()).all(|(byte, wanted)| match wanted {
-            b'9' => byte.is_ascii_digit(),
-            b'A' => byte.is_ascii_uppercase(),
-            _ => byte == wanted,
-        })
+        && value
+            .bytes()
+            .zip(pattern.bytes())
+            .all(|(byte, wanted)| match wanted {
+                b'9' => byte.is_ascii_digit(),
+                b'A' => byte.is_ascii_uppercase(),
+                _ => byte == wanted,
+            })
 }
 
 /// The digits of a value that has nothing else but `separators`.
@@ -159,7 +196,11 @@ fn number(digits: &[u32]) -> u32 {
 }
 
 fn weighted(digits: &[u32], weights: impl IntoIterator<Item = u32>) -> u32 {
-    digits.iter().zip(weights).map(|(digit, weight)| digit * weight).sum()
+    digits
+        .iter()
+        .zip(weights)
+        .map(|(digit, weight)| digit * weight)
+        .sum()
 }
 
 fn is_month_and_day(digits: &[u32]) -> bool {
@@ -167,6 +208,13 @@ fn is_month_and_day(digits: &[u32]) -> bool {
 }
 
 fn passes_luhn(digits: &[u32]) -> bool {
-    let doubled = digits.iter().rev().zip([1, 2].into_iter().cycle()).map(|(digit, weight)| digit * weight);
-    doubled.map(|product| product / 10 + product % 10).sum::<u32>().is_multiple_of(10)
+    let doubled = digits
+        .iter()
+        .rev()
+        .zip([1, 2].into_iter().cycle())
+        .map(|(digit, weight)| digit * weight);
+    doubled
+        .map(|product| product / 10 + product % 10)
+        .sum::<u32>()
+        .is_multiple_of(10)
 }

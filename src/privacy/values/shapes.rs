@@ -16,20 +16,39 @@ pub(super) struct Shape {
 }
 
 const fn shape(kind: ValueKind, fits: fn(&str) -> bool, fewest: usize, least_percent: u8) -> Shape {
-    Shape { kind, fits, fewest, least_percent, may_be_number: false }
+    Shape {
+        kind,
+        fits,
+        fewest,
+        least_percent,
+        may_be_number: false,
+    }
 }
 
 /// The most telling first.
 pub(super) const SHAPES: [Shape; 9] = [
     shape(ValueKind::Token, holds_token, 1, 51),
     shape(ValueKind::Iban, is_iban, 2, 51),
-    Shape { may_be_number: true, ..shape(ValueKind::CardNumber, is_card_number, 3, 75) },
+    Shape {
+        may_be_number: true,
+        ..shape(ValueKind::CardNumber, is_card_number, 3, 75)
+    },
     shape(ValueKind::NationalId, is_national_id, 3, 75),
     shape(ValueKind::EmailAddress, is_email_address, 2, 51),
     shape(ValueKind::PhoneNumber, is_phone_number, 3, 51),
     shape(ValueKind::DomainAccount, is_domain_account, 1, 51),
-    shape(ValueKind::MonthName, |value| is_named_in(MONTHS, value), 3, 85),
-    shape(ValueKind::WeekdayName, |value| is_named_in(WEEKDAYS, value), 3, 85),
+    shape(
+        ValueKind::MonthName,
+        |value| is_named_in(MONTHS, value),
+        3,
+        85,
+    ),
+    shape(
+        ValueKind::WeekdayName,
+        |value| is_named_in(WEEKDAYS, value),
+        3,
+        85,
+    ),
 ];
 
 /// English, Dutch, French, German, Italian, Portuguese and Spanish.
@@ -61,10 +80,17 @@ fn holds_token(value: &str) -> bool {
 
 fn is_email_address(value: &str) -> bool {
     let is_word = |word: &str, others: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || others.contains(c))
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() || others.contains(c))
     };
-    let Some((user, domain)) = value.split_once('@') else { return false };
-    let Some((host, ending)) = domain.rsplit_once('.') else { return false };
+    let Some((user, domain)) = value.split_once('@') else {
+        return false;
+    };
+    let Some((host, ending)) = domain.rsplit_once('.') else {
+        return false;
+    };
     // Images for dense screens are named like `logo@2x.png`.
     is_word(user, ".-_+'%#")
         && is_word(host, ".-")
@@ -77,11 +103,20 @@ fn is_email_address(value: &str) -> bool {
 fn is_phone_number(value: &str) -> bool {
     let number = value.strip_prefix('+').unwrap_or(value);
     let is_marked = value.starts_with('+')
-        || value.split_once('(').is_some_and(|(_, rest)| rest.trim_end_matches(')').contains(')'))
-        || ["999-999-9999", "999.999.9999", "9-999-999-9999", "09 99 99 99 99"]
+        || value
+            .split_once('(')
+            .is_some_and(|(_, rest)| rest.trim_end_matches(')').contains(')'))
+        || [
+            "999-999-9999",
+            "999.999.9999",
+            "9-999-999-9999",
+            "09 99 99 99 99",
+        ]
+        .iter()
+        .any(|form| fits(value, form))
+        || ["07999 999999", "099 9999 9999"]
             .iter()
-            .any(|form| fits(value, form))
-        || ["07999 999999", "099 9999 9999"].iter().any(|form| fits(value, form));
+            .any(|form| fits(value, form));
     let is_decimal = number.split('.').count() == 2;
     is_marked
         && !is_decimal
@@ -91,7 +126,11 @@ fn is_phone_number(value: &str) -> bool {
 fn is_domain_account(value: &str) -> bool {
     let is_name = |name: &str, longest| {
         (1..=longest).contains(&name.chars().count())
-            && name.chars().all(|c| c.is_alphanumeric() || "-_.$".contains(c))
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.$".contains(c))
     };
-    value.split_once('\\').is_some_and(|(domain, user)| is_name(domain, 15) && is_name(user, 20))
+    value
+        .split_once('\\')
+        .is_some_and(|(domain, user)| is_name(domain, 15) && is_name(user, 20))
 }

@@ -9,11 +9,30 @@ fn kind(data_type: DataType, values: &[&str]) -> Option<ValueKind> {
 fn each_kind_is_known_by_its_values() {
     let token = format!("ghp_{}", "a1B2c3D4e5".repeat(3));
     let cases: [(&[&str], _); 9] = [
-        (&["4111 1111 1111 1111", "5555555555554444", "3782-822463-10005"], ValueKind::CardNumber),
-        (&["GB82 WEST 1234 5698 7654 32", "DE89370400440532013000"], ValueKind::Iban),
-        (&["078-05-1120", "219-09-9999", "123-45-6789"], ValueKind::NationalId),
-        (&["a.b@example.com", "ç@example.co.uk", "none", ""], ValueKind::EmailAddress),
-        (&["+44 20 7946 0000", "(212) 555-0100", "212-555-0101"], ValueKind::PhoneNumber),
+        (
+            &[
+                "4111 1111 1111 1111",
+                "5555555555554444",
+                "3782-822463-10005",
+            ],
+            ValueKind::CardNumber,
+        ),
+        (
+            &["GB82 WEST 1234 5698 7654 32", "DE89370400440532013000"],
+            ValueKind::Iban,
+        ),
+        (
+            &["078-05-1120", "219-09-9999", "123-45-6789"],
+            ValueKind::NationalId,
+        ),
+        (
+            &["a.b@example.com", "ç@example.co.uk", "none", ""],
+            ValueKind::EmailAddress,
+        ),
+        (
+            &["+44 20 7946 0000", "(212) 555-0100", "212-555-0101"],
+            ValueKind::PhoneNumber,
+        ),
         (&["CORP\\a.user"], ValueKind::DomainAccount),
         (&["Jan", "Février", "Sept 2026"], ValueKind::MonthName),
         (&["Mon", "Tuesday", "mar."], ValueKind::WeekdayName),
@@ -71,12 +90,18 @@ fn a_national_id_needs_its_checksum() {
         "811228-9874",
     ];
     for valid in specimens {
-        let wrong_ending = if valid.ends_with(char::is_alphabetic) { 'B' } else { '1' };
+        let wrong_ending = if valid.ends_with(char::is_alphabetic) {
+            'B'
+        } else {
+            '1'
+        };
         assert!(identifiers::is_national_id(valid), "{valid}");
         assert!(
             !identifiers::is_national_id(&format!("{}{wrong_ending}", &valid[..valid.len() - 1])),
             "{valid}"
         );
     }
-    assert!(identifiers::is_national_id("AB 12 34 56 C") && !identifiers::is_national_id("QQ123456C"));
+    assert!(
+        identifiers::is_national_id("AB 12 34 56 C") && !identifiers::is_national_id("QQ123456C")
+    );
 }

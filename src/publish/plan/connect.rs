@@ -5,7 +5,7 @@ use super::{Endpoint, PlanRow, PlanStep, Planner};
 use crate::config::{GatewayKind, Question};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::Resolution;
-use crate::model::*;
+use crate::model::{Object, Page, PageId, Period, StorageMode, Table, TableId};
 use crate::publish::routes::Gateway;
 use crate::service::connectors::Trait;
 use crate::service::facts::{Capacity, FACTS};
@@ -20,7 +20,10 @@ pub(super) fn route_name(gateway: Gateway) -> &'static str {
 }
 
 fn with_route(endpoints: &[Endpoint], gateway: Gateway) -> usize {
-    endpoints.iter().filter(|endpoint| endpoint.route.gateway == gateway).count()
+    endpoints
+        .iter()
+        .filter(|endpoint| endpoint.route.gateway == gateway)
+        .count()
 }
 
 impl Planner<'_> {
@@ -39,8 +42,10 @@ impl Planner<'_> {
             "secret-in-query",
         ];
         let step = PlanStep::new("Connect", &checks, &[REFRESH, CREATOR_SECURITY]);
-        let (required, unknown) =
-            (with_route(endpoints, Gateway::Required), with_route(endpoints, Gateway::Unknown));
+        let (required, unknown) = (
+            with_route(endpoints, Gateway::Required),
+            with_route(endpoints, Gateway::Unknown),
+        );
         let sources = count(endpoints.len(), "source");
         let some_of = |some: usize| match endpoints.len() {
             1 => "the only source".to_owned(),
@@ -56,12 +61,23 @@ impl Planner<'_> {
             (0, 0) => format!("The service reaches {sources} directly, with no gateway."),
             (0, _) => format!("A gateway may be needed for {}.", some_of(unknown)),
             (_, 0) => format!("A gateway is needed for {}.", some_of(required)),
-            _ => format!("A gateway is needed for {required} of {sources}, and perhaps for {unknown} more."),
+            _ => format!(
+                "A gateway is needed for {required} of {sources}, and perhaps for {unknown} more."
+            ),
         };
         let row = |endpoint: &Endpoint| {
-            let Endpoint { object, name, connector, route, tables } = endpoint;
-            let credentials =
-                if route.credentials.is_empty() { "Not known".into() } else { route.credentials.join(", ") };
+            let Endpoint {
+                object,
+                name,
+                connector,
+                route,
+                tables,
+            } = endpoint;
+            let credentials = if route.credentials.is_empty() {
+                "Not known".into()
+            } else {
+                route.credentials.join(", ")
+            };
             let cells = [
                 name,
                 connector,
@@ -70,7 +86,10 @@ impl Planner<'_> {
                 &credentials,
                 &self.names(tables.iter().copied(), 6),
             ];
-            PlanRow { object: Some(self.lineage.graph.id(*object)), ..PlanRow::plain(cells) }
+            PlanRow {
+                object: Some(self.lineage.graph.id(*object)),
+                ..PlanRow::plain(cells)
+            }
         };
         step.answer(answer)
             .fact("Credentials and privacy levels are not in the file. They are entered in the service, or on the gateway.")
@@ -81,13 +100,19 @@ impl Planner<'_> {
 
     /// Whether a source feeds rows that the model stores.
     pub(super) fn is_imported(self, endpoint: &Endpoint) -> bool {
-        endpoint.tables.iter().any(|table| self.workspace[*table].is_cached())
+        endpoint
+            .tables
+            .iter()
+            .any(|table| self.workspace[*table].is_cached())
     }
 
     /// Whether visuals send their queries to it.
     pub(super) fn is_queried(self, endpoint: &Endpoint) -> bool {
         endpoint.tables.is_empty()
-            || endpoint.tables.iter().any(|table| self.workspace[*table].mode() != Some(StorageMode::Import))
+            || endpoint
+                .tables
+                .iter()
+                .any(|table| self.workspace[*table].mode() != Some(StorageMode::Import))
     }
 
     pub(super) fn refresh(self, endpoints: &[Endpoint]) -> PlanStep {
@@ -106,16 +131,25 @@ impl Planner<'_> {
             "incremental-policy-missing",
         ];
         let step = PlanStep::new("Refresh", &checks, &[SCHEDULE, REFRESH, INCREMENTAL]);
-        let imported: Vec<&Endpoint> =
-            endpoints.iter().filter(|endpoint| self.is_imported(endpoint)).collect();
-        if let Some(answer) = self.without_model("Refresh belongs to the model that the report reads.") {
+        let imported: Vec<&Endpoint> = endpoints
+            .iter()
+            .filter(|endpoint| self.is_imported(endpoint))
+            .collect();
+        if let Some(answer) =
+            self.without_model("Refresh belongs to the model that the report reads.")
+        {
             return step.skip(answer);
         } else if imported.is_empty() && self.is_partial() {
-            return step.answer("Whether it can refresh is not known, because some of it could not be read.");
+            return step.answer(
+                "Whether it can refresh is not known, because some of it could not be read.",
+            );
         } else if imported.is_empty() {
-            return step.skip("No table stores rows from a source, so there is nothing to refresh.");
+            return step
+                .skip("No table stores rows from a source, so there is nothing to refresh.");
         } else if !self.profile().plans_refresh() {
-            return step.skip("No refresh is planned, so readers see the data as it was when you published.");
+            return step.skip(
+                "No refresh is planned, so readers see the data as it was when you published.",
+            );
         }
         let limits = |capacity: Capacity| {
             format!(
@@ -126,12 +160,18 @@ impl Planner<'_> {
         };
         let capacity = self.profile().capacity;
         let policy = |(id, table): (TableId, &Table)| {
-            let period =
-                |period: &Period| count(usize::try_from(period.count).unwrap_or_default(), &period.unit);
-            table
-                .refresh_policy
-                .as_ref()
-                .map(|policy| self.row(id, [period(&policy.rolling_window), period(&policy.incremental)]))
+            let period = |period: &Period| {
+                count(
+                    usize::try_from(period.count).unwrap_or_default(),
+                    &period.unit,
+                )
+            };
+            table.refresh_policy.as_ref().map(|policy| {
+                self.row(
+                    id,
+                    [period(&policy.rolling_window), period(&policy.incremental)],
+                )
+            })
         };
         step.answer(self.can_refresh(&imported))
             .fact("Publishing sets no schedule. The model's owner has to switch one on.")
@@ -160,16 +200,26 @@ impl Planner<'_> {
 
     fn can_refresh(self, imported: &[&Endpoint]) -> String {
         let sources = imported.iter().filter_map(|endpoint| {
-            if let Object::Source(id) = endpoint.object { Some(&self.lineage.m[id]) } else { None }
+            if let Object::Source(id) = endpoint.object {
+                Some(&self.lineage.m[id])
+            } else {
+                None
+            }
         });
         let is_dynamic = sources
             .clone()
             .flat_map(|source| &source.calls)
             .any(|call| call.used && call.resolution >= Resolution::FromRow);
-        let stuck = sources
-            .clone()
-            .find(|source| source.connector.is_some_and(|connector| connector.has(Trait::NotRefreshable)));
-        let needs = |gateway| imported.iter().any(|endpoint| endpoint.route.gateway == gateway);
+        let stuck = sources.clone().find(|source| {
+            source
+                .connector
+                .is_some_and(|connector| connector.has(Trait::NotRefreshable))
+        });
+        let needs = |gateway| {
+            imported
+                .iter()
+                .any(|endpoint| endpoint.route.gateway == gateway)
+        };
         match stuck {
             Some(source) => format!(
                 "It cannot refresh: the service does not refresh {} sources.",
@@ -208,25 +258,48 @@ impl Planner<'_> {
             return step.skip("No report is open.");
         }
         let direct = self.tables().filter(|(_, table)| {
-            table.partitions.iter().any(|partition| partition.mode == StorageMode::DirectQuery)
+            table
+                .partitions
+                .iter()
+                .any(|partition| partition.mode == StorageMode::DirectQuery)
         });
-        let fields = direct
-            .flat_map(|(table, _)| ws.columns(table).map(|(column, _)| column.into()).chain([table.into()]));
-        let follows =
-            |kind| matches!(kind, EdgeKind::Dax | EdgeKind::WholeTable | EdgeKind::Level | EdgeKind::Field);
-        let at_source = self.lineage.graph.downstream(fields, |edge| follows(edge.kind));
-        let counts = |page: PageId| {
-            let querying = ws.visuals(page).filter(|(_, visual)| visual.runs_query() && !visual.hidden);
-            (
-                querying.clone().count(),
-                querying.filter(|(visual, _)| at_source.contains(&(*visual).into())).count(),
+        let fields = direct.flat_map(|(table, _)| {
+            ws.columns(table)
+                .map(|(column, _)| column.into())
+                .chain([table.into()])
+        });
+        let follows = |kind| {
+            matches!(
+                kind,
+                EdgeKind::Dax | EdgeKind::WholeTable | EdgeKind::Level | EdgeKind::Field
             )
         };
-        let direct_pages = ws.all_pages().filter(|(page, _)| counts(*page).1 > 0).count();
+        let at_source = self
+            .lineage
+            .graph
+            .downstream(fields, |edge| follows(edge.kind));
+        let counts = |page: PageId| {
+            let querying = ws
+                .visuals(page)
+                .filter(|(_, visual)| visual.runs_query() && !visual.hidden);
+            (
+                querying.clone().count(),
+                querying
+                    .filter(|(visual, _)| at_source.contains(&(*visual).into()))
+                    .count(),
+            )
+        };
+        let direct_pages = ws
+            .all_pages()
+            .filter(|(page, _)| counts(*page).1 > 0)
+            .count();
         let row = |(page, _): (PageId, &Page)| {
             let (querying, direct) = counts(page);
-            let direct =
-                if ws.model_of(page.report).is_some() { direct.to_string() } else { "not known".into() };
+            let direct = if ws.model_of(page.report).is_some() {
+                direct.to_string()
+            } else {
+                "not known".into()
+            };
             self.row(page, [querying.to_string(), direct])
         };
         let memory = match self.profile().capacity {

@@ -18,7 +18,10 @@ use super::stage::Pipeline;
 use crate::config::{Config, Profile, Question};
 use crate::diff::Baseline;
 use crate::lineage::Lineage;
-use crate::model::*;
+use crate::model::{
+    Connection, GapScope, LiveConnection, Object, ReportId, Role, RoleId, StorageMode, Table,
+    TableId,
+};
 use crate::service::facts::Fact;
 use crate::text::list;
 use crate::workspace::Workspace;
@@ -61,10 +64,17 @@ impl<'a> Planner<'a> {
             self.promote(),
         ];
         let finish = |(number, mut step): (u32, PlanStep)| {
-            step.questions.retain(|question| !self.profile().answers(*question));
-            PlanStep { id: format!("P{number}"), ..step }
+            step.questions
+                .retain(|question| !self.profile().answers(*question));
+            PlanStep {
+                id: format!("P{number}"),
+                ..step
+            }
         };
-        PublishPlan { steps: (1..).zip(steps).map(finish).collect(), todos: self.todos(&endpoints) }
+        PublishPlan {
+            steps: (1..).zip(steps).map(finish).collect(),
+            todos: self.todos(&endpoints),
+        }
     }
 
     fn profile(self) -> &'a Profile {
@@ -72,48 +82,71 @@ impl<'a> Planner<'a> {
     }
 
     fn endpoints(self) -> Vec<Endpoint> {
-        let sources =
-            self.lineage.m.sources().filter(|(_, source)| source.is_used()).map(|(id, source)| Endpoint {
+        let sources = self
+            .lineage
+            .m
+            .sources()
+            .filter(|(_, source)| source.is_used())
+            .map(|(id, source)| Endpoint {
                 object: id.into(),
                 name: source.name(),
                 connector: source.connector_name().to_owned(),
                 route: routes::route(source, self.config),
                 tables: source.tables.clone(),
             });
-        let servers = self.live_reports().filter(|(_, live)| !live.service).map(|(id, live)| Endpoint {
-            object: id.into(),
-            name: format!("{} / {}", live.server, live.database),
-            connector: "Analysis Services (live)".to_owned(),
-            route: routes::live_route(live, self.config),
-            tables: Vec::new(),
-        });
+        let servers = self
+            .live_reports()
+            .filter(|(_, live)| !live.service)
+            .map(|(id, live)| Endpoint {
+                object: id.into(),
+                name: format!("{} / {}", live.server, live.database),
+                connector: "Analysis Services (live)".to_owned(),
+                route: routes::live_route(live, self.config),
+                tables: Vec::new(),
+            });
         sources.chain(servers).collect()
     }
 
     fn live_reports(self) -> impl Iterator<Item = (ReportId, &'a LiveConnection)> {
-        self.workspace.reports().filter_map(|(id, report)| match &report.connection {
-            Connection::Live(live) => Some((id, live)),
-            _ => None,
-        })
+        self.workspace
+            .reports()
+            .filter_map(|(id, report)| match &report.connection {
+                Connection::Live(live) => Some((id, live)),
+                _ => None,
+            })
     }
 
     /// The tables that an author sees.
     fn tables(self) -> impl Iterator<Item = (TableId, &'a Table)> {
-        self.workspace.all_tables().filter(|(_, table)| !table.is_auto_date())
+        self.workspace
+            .all_tables()
+            .filter(|(_, table)| !table.is_auto_date())
     }
 
     fn has_mode(self, mode: StorageMode) -> bool {
-        self.tables().any(|(_, table)| table.partitions.iter().any(|partition| partition.mode == mode))
+        self.tables().any(|(_, table)| {
+            table
+                .partitions
+                .iter()
+                .any(|partition| partition.mode == mode)
+        })
     }
 
     fn roles(self) -> impl Iterator<Item = (RoleId, &'a Role)> {
-        self.workspace.models().flat_map(move |(model, _)| self.workspace.roles(model))
+        self.workspace
+            .models()
+            .flat_map(move |(model, _)| self.workspace.roles(model))
     }
 
     /// Whether something that bears on models or their queries could not be read, so that "none" would be a guess.
     fn is_partial(self) -> bool {
         let mut gaps = self.workspace.gaps.iter().chain(&self.lineage.gaps);
-        gaps.any(|gap| matches!(gap.scope, GapScope::Input | GapScope::Model | GapScope::Query))
+        gaps.any(|gap| {
+            matches!(
+                gap.scope,
+                GapScope::Input | GapScope::Model | GapScope::Query
+            )
+        })
     }
 
     /// The answer of a step that is about a model, when none is open.
@@ -130,14 +163,22 @@ impl<'a> Planner<'a> {
     fn name(self, object: impl Into<Object>) -> String {
         let object = object.into();
         let label = self.lineage.graph.label(object);
-        match object.model().filter(|model| self.workspace.models.len() > 1 && object != (*model).into()) {
+        match object
+            .model()
+            .filter(|model| self.workspace.models.len() > 1 && object != (*model).into())
+        {
             Some(model) => format!("{label} ({})", self.workspace[model].name),
             None => label,
         }
     }
 
     fn names<T: Into<Object>>(self, objects: impl IntoIterator<Item = T>, most: usize) -> String {
-        list(objects.into_iter().map(|object| self.lineage.graph.label(object)), most)
+        list(
+            objects
+                .into_iter()
+                .map(|object| self.lineage.graph.label(object)),
+            most,
+        )
     }
 
     /// A row whose first cell names `object`.
@@ -152,7 +193,10 @@ impl<'a> Planner<'a> {
 
 impl PlanRow {
     fn plain(cells: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { object: None, cells: cells.into_iter().map(Into::into).collect() }
+        Self {
+            object: None,
+            cells: cells.into_iter().map(Into::into).collect(),
+        }
     }
 }
 
@@ -168,12 +212,18 @@ impl PlanStep {
     }
 
     fn answer(self, answer: impl Into<String>) -> Self {
-        Self { answer: answer.into(), ..self }
+        Self {
+            answer: answer.into(),
+            ..self
+        }
     }
 
     /// The answer of a step that has nothing to do.
     fn skip(self, answer: impl Into<String>) -> Self {
-        Self { applies: false, ..self.answer(answer) }
+        Self {
+            applies: false,
+            ..self.answer(answer)
+        }
     }
 
     fn fact(self, fact: impl Into<String>) -> Self {
@@ -196,15 +246,22 @@ impl PlanStep {
         columns: &[&'static str],
         rows: impl IntoIterator<Item = PlanRow>,
     ) -> Self {
-        let table =
-            PlanTable { title: title.into(), columns: columns.to_vec(), rows: rows.into_iter().collect() };
-        self.tables.extend((!table.rows.is_empty()).then_some(table));
+        let table = PlanTable {
+            title: title.into(),
+            columns: columns.to_vec(),
+            rows: rows.into_iter().collect(),
+        };
+        self.tables
+            .extend((!table.rows.is_empty()).then_some(table));
         self
     }
 
     /// Links the page that a figure comes from.
     fn cites(mut self, title: &'static str, fact: &Fact) -> Self {
-        self.sources.push(PlanLink { title, url: fact.url() });
+        self.sources.push(PlanLink {
+            title,
+            url: fact.url(),
+        });
         self
     }
 

@@ -6,7 +6,6 @@ use super::{PlanRow, PlanStep, Planner};
 use crate::config::Question;
 use crate::lineage::m::Source;
 use crate::model::QueryId;
-use crate::order::Order;
 use crate::publish::routes::Gateway;
 use crate::publish::stage::{Rehearsal, RuleFault, RuleOutcome, StageSource};
 use crate::service::connectors::Trait;
@@ -26,7 +25,10 @@ impl Planner<'_> {
             "stage-reads-test-source",
         ];
         let step = PlanStep::new("Promote", &checks, &[PIPELINES, RULES]);
-        let names = list(self.pipeline.stages.iter().map(|stage| &stage.name), usize::MAX);
+        let names = list(
+            self.pipeline.stages.iter().map(|stage| &stage.name),
+            usize::MAX,
+        );
         let answer = match self.config.has_pipeline() {
             Some(false) => return step.skip("No deployment pipeline is used."),
             None => return step
@@ -39,12 +41,20 @@ impl Planner<'_> {
             }
             Some(true) => format!("Deployments copy definitions, and no data, through {names}."),
         };
-        let used = self.lineage.m.sources().filter(|(_, source)| source.is_used());
+        let used = self
+            .lineage
+            .m
+            .sources()
+            .filter(|(_, source)| source.is_used());
         let stages = || self.pipeline.in_view();
         let sources = stages().flat_map(|(index, stage)| {
-            stage.sources.iter().map(move |source| self.source_row(index, source))
+            stage
+                .sources
+                .iter()
+                .map(move |source| self.source_row(index, source))
         });
-        let rules = stages().flat_map(|(_, stage)| stage.rules.iter().map(|rule| rule_row(stage, rule)));
+        let rules =
+            stages().flat_map(|(_, stage)| stage.rules.iter().map(|rule| rule_row(stage, rule)));
         step.answer(answer)
             .fact("Credentials, the gateway, the refresh schedule, role members, permissions and the app are not copied.")
             .fact("A rule acts at the next deployment to its stage. Without one, a stage gets the sources of the stage before.")
@@ -57,12 +67,23 @@ impl Planner<'_> {
     }
 
     fn switch(self, source: &Source) -> String {
-        let mut parameters: Vec<_> = source.calls.iter().flat_map(|call| &call.parameters).copied().collect();
-        parameters.order();
+        let mut parameters: Vec<_> = source
+            .calls
+            .iter()
+            .flat_map(|call| &call.parameters)
+            .copied()
+            .collect();
+        parameters.sort();
         parameters.dedup();
         if !parameters.is_empty() {
-            format!("A parameter rule on {}", self.names(parameters.into_iter().map(QueryId::Shared), 4))
-        } else if source.connector.is_some_and(|connector| connector.has(Trait::DeploymentRule)) {
+            format!(
+                "A parameter rule on {}",
+                self.names(parameters.into_iter().map(QueryId::Shared), 4)
+            )
+        } else if source
+            .connector
+            .is_some_and(|connector| connector.has(Trait::DeploymentRule))
+        {
             "A data source rule".into()
         } else {
             "None, until its location is a parameter".into()
@@ -86,14 +107,21 @@ impl Planner<'_> {
     }
 
     fn by_hand(self, index: usize, stage: &Rehearsal) -> PlanRow {
-        let through_gateway =
-            stage.sources.iter().filter(|source| source.gateway == Gateway::Required).count();
+        let through_gateway = stage
+            .sources
+            .iter()
+            .filter(|source| source.gateway == Gateway::Required)
+            .count();
         let is_imported = stage
             .sources
             .iter()
             .flat_map(|source| &source.tables)
             .any(|table| self.workspace[*table].is_cached());
-        let rules = stage.rules.iter().filter(|rule| rule.fault.is_none()).count();
+        let rules = stage
+            .rules
+            .iter()
+            .filter(|rule| rule.fault.is_none())
+            .count();
         let counted = [
             (rules, "create", "rule", " and deploy again"),
             (stage.sources.len(), "enter credentials for", "source", ""),
@@ -107,7 +135,14 @@ impl Planner<'_> {
             .collect();
         if is_imported {
             let is_scheduled = self.config.in_stage(index).profile.plans_refresh();
-            jobs.push(if is_scheduled { "refresh and set the schedule" } else { "refresh once" }.into());
+            jobs.push(
+                if is_scheduled {
+                    "refresh and set the schedule"
+                } else {
+                    "refresh once"
+                }
+                .into(),
+            );
         }
         jobs.push("give readers access".into());
         let mut jobs = jobs.join("; ");

@@ -3,8 +3,7 @@
 use super::pages::*;
 use super::{PlanRow, PlanStep, Planner};
 use crate::config::{Audience, Question, Sharing, WorkspaceRole};
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{ColumnId, Object, TableId};
 use crate::publish::exposure::{self, ExposedTable};
 use crate::publish::roles::{self, RoleReach, TableAccess};
 use crate::service::facts::Capacity;
@@ -28,7 +27,8 @@ impl Planner<'_> {
             "ols-rls-split-roles",
         ];
         let step = PlanStep::new("Secure", &checks, &[RLS, PERMISSIONS]);
-        if let Some(answer) = self.without_model("Security roles belong to the model that the report reads.")
+        if let Some(answer) =
+            self.without_model("Security roles belong to the model that the report reads.")
         {
             return step.skip(answer);
         }
@@ -70,28 +70,50 @@ impl Planner<'_> {
             });
             tables.map(|(table, _)| Object::from(table))
         };
-        let hidden_columns =
-            reach.tables().flat_map(|(_, found)| found.hidden_columns.iter().copied().map(Object::from));
+        let hidden_columns = reach
+            .tables()
+            .flat_map(|(_, found)| found.hidden_columns.iter().copied().map(Object::from));
         let [filtered, open] =
             [TableAccess::Filtered, TableAccess::Open].map(|access| self.names(with(access), MOST));
         let hops = with(TableAccess::Reached).filter_map(|table| reach[table.table()?].via);
         let name = |table: TableId| &self.workspace[table].name;
-        let reached = list(hops.map(|hop| format!("{} (from {})", name(hop.to), name(hop.from))), MOST);
+        let reached = list(
+            hops.map(|hop| format!("{} (from {})", name(hop.to), name(hop.from))),
+            MOST,
+        );
         self.row(
             reach.role,
-            [filtered, reached, open, self.names(with(TableAccess::Hidden).chain(hidden_columns), MOST)],
+            [
+                filtered,
+                reached,
+                open,
+                self.names(with(TableAccess::Hidden).chain(hidden_columns), MOST),
+            ],
         )
     }
 
     pub(super) fn label(self) -> PlanStep {
-        let mut labels: Vec<&str> =
-            self.workspace.inputs.iter().filter_map(|input| input.label.as_deref()).collect();
-        labels.order();
+        let mut labels: Vec<&str> = self
+            .workspace
+            .inputs
+            .iter()
+            .filter_map(|input| input.label.as_deref())
+            .collect();
+        labels.sort();
         labels.dedup();
-        let custom = self.workspace.reports.iter().map(|report| report.custom_visuals.len()).sum();
+        let custom = self
+            .workspace
+            .reports
+            .iter()
+            .map(|report| report.custom_visuals.len())
+            .sum();
         let answer = match (&labels[..], self.profile().labels_required) {
-            ([], Some(true)) => "No sensitivity label was found, and your tenant requires one.".to_owned(),
-            ([], _) => "No sensitivity label was found. The tenant may apply a default one.".to_owned(),
+            ([], Some(true)) => {
+                "No sensitivity label was found, and your tenant requires one.".to_owned()
+            }
+            ([], _) => {
+                "No sensitivity label was found. The tenant may apply a default one.".to_owned()
+            }
             _ => format!(
                 "The file's sensitivity label, {}, goes onto both the model and the report.",
                 list(&labels, 3)
@@ -128,10 +150,16 @@ impl Planner<'_> {
         ];
         let profile = self.profile();
         let is_public = profile.audience == Some(Audience::PublicWeb);
-        let step = PlanStep::new("Share", &checks, &[if is_public { WEB } else { SHARE }, WAYS, LICENCES]);
+        let step = PlanStep::new(
+            "Share",
+            &checks,
+            &[if is_public { WEB } else { SHARE }, WAYS, LICENCES],
+        );
         let readers = match profile.audience {
             Some(Audience::OnlyMe) => {
-                return step.skip("It is only for you, but anyone with a role in the workspace can open it.");
+                return step.skip(
+                    "It is only for you, but anyone with a role in the workspace can open it.",
+                );
             }
             Some(Audience::PublicWeb) => "Anyone on the internet, with no sign-in,",
             _ => "Anyone who can open the report",
@@ -145,7 +173,10 @@ impl Planner<'_> {
         let beyond = if unshown == 0 || self.workspace.reports.is_empty() {
             String::new()
         } else {
-            format!(", including {} that no visual shows", count(unshown, "column"))
+            format!(
+                ", including {} that no visual shows",
+                count(unshown, "column")
+            )
         };
         let row = |found: &ExposedTable| {
             let field_names = |columns: &mut dyn Iterator<Item = ColumnId>| {
@@ -154,10 +185,17 @@ impl Planner<'_> {
             let sensitive = field_names(&mut found.sensitive.iter().map(|(column, _)| *column));
             self.row(
                 found.table,
-                [found.shown.len().to_string(), field_names(&mut found.unshown.iter().copied()), sensitive],
+                [
+                    found.shown.len().to_string(),
+                    field_names(&mut found.unshown.iter().copied()),
+                    sensitive,
+                ],
             )
         };
-        let has_account = !matches!(profile.audience, Some(Audience::PublicWeb | Audience::Customers));
+        let has_account = !matches!(
+            profile.audience,
+            Some(Audience::PublicWeb | Audience::Customers)
+        );
         step.answer(format!("{readers} can query the whole model{beyond}."))
             .fact(if self.roles().next().is_some() {
                 "Only the security roles narrow that. Hiding a page, table or column does not."

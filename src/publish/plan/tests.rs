@@ -1,5 +1,6 @@
 use super::*;
 use crate::fixture::Fixture;
+use crate::model::{Gap, RefreshPolicy};
 use crate::publish::stage::tests::{TO_TEST, three_stages};
 
 fn plan(fixture: &Fixture) -> PublishPlan {
@@ -20,7 +21,11 @@ fn step(fixture: &Fixture, number: usize) -> PlanStep {
 }
 
 fn rows(step: &PlanStep, table: usize) -> Vec<String> {
-    step.tables[table].rows.iter().map(|row| row.cells.join("|")).collect()
+    step.tables[table]
+        .rows
+        .iter()
+        .map(|row| row.cells.join("|"))
+        .collect()
 }
 
 fn todos(fixture: &Fixture) -> Vec<&'static str> {
@@ -31,9 +36,15 @@ fn todos(fixture: &Fixture) -> Vec<&'static str> {
 fn composite() -> Fixture {
     Fixture::new()
         .table("Budget", &["Amount", "Salary"])
-        .query("Budget", r#"Sql.Database("dw.database.windows.net", "plan"){[Item = "budget"]}[Data]"#)
+        .query(
+            "Budget",
+            r#"Sql.Database("dw.database.windows.net", "plan"){[Item = "budget"]}[Data]"#,
+        )
         .relationship("Sales[Amount]", "Budget[Amount]")
-        .query("Sales", r#"Sql.Database("sql01", "shop"){[Item = "sales"]}[Data]"#)
+        .query(
+            "Sales",
+            r#"Sql.Database("sql01", "shop"){[Item = "sales"]}[Data]"#,
+        )
         .mode("Sales", StorageMode::DirectQuery)
         .measure("Budget[Sold]", "COUNTROWS(Sales)")
         .card("Budget[Amount]")
@@ -44,22 +55,38 @@ fn composite() -> Fixture {
 #[test]
 fn every_step_has_an_answer_whole_tables_and_real_checks() {
     let empty = Fixture::new().edit(|contents| contents.models.clear());
-    for step in [composite(), empty, three_stages(TO_TEST, "")].iter().flat_map(|fixture| plan(fixture).steps)
+    for step in [composite(), empty, three_stages(TO_TEST, "")]
+        .iter()
+        .flat_map(|fixture| plan(fixture).steps)
     {
-        assert!(step.answer.ends_with('.') && !step.sources.is_empty(), "{step:?}");
         assert!(
-            step.tables
-                .iter()
-                .all(|table| table.rows.iter().all(|row| row.cells.len() == table.columns.len()))
+            step.answer.ends_with('.') && !step.sources.is_empty(),
+            "{step:?}"
         );
-        assert!(step.checks.iter().all(|id| crate::checks::ids().contains(id)), "{:?}", step.checks);
+        assert!(step.tables.iter().all(|table| {
+            table
+                .rows
+                .iter()
+                .all(|row| row.cells.len() == table.columns.len())
+        }));
+        assert!(
+            step.checks
+                .iter()
+                .all(|id| crate::checks::ids().contains(id)),
+            "{:?}",
+            step.checks
+        );
     }
 }
 
 #[test]
 fn the_upload_is_measured_against_the_target() {
     let large = || composite().edit(|contents| contents.inputs[0].bytes = Some(2 << 30));
-    assert!(step(&large().profile("capacity = 'shared'"), 2).answer.contains("over the 1 GB limit"));
+    assert!(
+        step(&large().profile("capacity = 'shared'"), 2)
+            .answer
+            .contains("over the 1 GB limit")
+    );
     let reserved = step(&large().profile("capacity = 'F64'"), 2);
     assert!(reserved.answer.contains("within the 10 GB limit of F64"));
     assert_eq!(reserved.questions, [Question::Licence, Question::Workspace]);
@@ -69,31 +96,53 @@ fn the_upload_is_measured_against_the_target() {
 fn only_stored_tables_upload_rows_and_only_the_others_query_the_source() {
     assert_eq!(
         rows(&step(&composite(), 3), 0),
-        ["Budget|Import|Definition and rows|not known|not known", "Sales|DirectQuery|Definition only||"]
+        [
+            "Budget|Import|Definition and rows|not known|not known",
+            "Sales|DirectQuery|Definition only||"
+        ]
     );
     assert_eq!(rows(&step(&composite(), 12), 0), ["Main|1|0", "Live|1|1"]);
 }
 
 #[test]
 fn a_gateway_for_direct_query_does_not_hold_up_the_refresh() {
-    assert_eq!(step(&composite(), 7).answer, "A gateway is needed for 1 of 2 sources.");
-    assert!(step(&composite(), 8).answer.contains("credentials for each source"));
-    let imported = composite().mode("Sales", StorageMode::Import).profile("gateway = 'none'");
+    assert_eq!(
+        step(&composite(), 7).answer,
+        "A gateway is needed for 1 of 2 sources."
+    );
+    assert!(
+        step(&composite(), 8)
+            .answer
+            .contains("credentials for each source")
+    );
+    let imported = composite()
+        .mode("Sales", StorageMode::Import)
+        .profile("gateway = 'none'");
     assert!(step(&imported, 8).answer.starts_with("It cannot refresh"));
 }
 
 #[test]
 fn roles_and_unshown_columns_are_listed() {
-    let secured = composite().table("Open", &["A"]).role("R", "Budget", "Budget[Amount] > 1");
-    assert_eq!(rows(&step(&secured, 9), 0), ["R|Budget|Sales (from Budget)|Open|"]);
+    let secured = composite()
+        .table("Open", &["A"])
+        .role("R", "Budget", "Budget[Amount] > 1");
+    assert_eq!(
+        rows(&step(&secured, 9), 0),
+        ["R|Budget|Sales (from Budget)|Open|"]
+    );
     assert_eq!(rows(&step(&secured, 11), 0)[0], "Budget|1|Salary|Salary");
 }
 
 #[test]
 fn what_was_not_read_is_not_called_absent() {
     let gap = Gap::new(GapScope::Model, "Test.pbix", "DataModel", "It is damaged.");
-    let unread = Fixture::new().edit(|contents| (contents.models, contents.gaps) = (Vec::new(), vec![gap]));
-    assert!([3, 7, 8, 9].iter().all(|number| step(&unread, *number).answer.contains("be read")));
+    let unread =
+        Fixture::new().edit(|contents| (contents.models, contents.gaps) = (Vec::new(), vec![gap]));
+    assert!(
+        [3, 7, 8, 9]
+            .iter()
+            .all(|number| step(&unread, *number).answer.contains("be read"))
+    );
 }
 
 #[test]
@@ -103,9 +152,18 @@ fn only_the_todos_that_apply_are_listed() {
     let everything = composite()
         .role("R", "Budget", "FALSE()")
         .report("Second")
-        .edit_table("Budget", |table| table.refresh_policy = Some(RefreshPolicy::default()))
-        .profile("capacity = 'F64'\nsharing = 'app'\noverwrite = true\npipeline = true\nexports = true");
-    assert_eq!(todos(&everything), (1..=15).map(|number| format!("T{number}")).collect::<Vec<_>>());
+        .edit_table("Budget", |table| {
+            table.refresh_policy = Some(RefreshPolicy::default())
+        })
+        .profile(
+            "capacity = 'F64'\nsharing = 'app'\noverwrite = true\npipeline = true\nexports = true",
+        );
+    assert_eq!(
+        todos(&everything),
+        (1..=15)
+            .map(|number| format!("T{number}"))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -116,9 +174,7 @@ fn each_stage_lists_its_sources_and_what_is_left_to_do() {
             .iter()
             .any(|row| row.starts_with("Live|sql02 / shop|") && row.ends_with("A rule of Test"))
     );
-    assert!(
-        rows(&promote, 3)[1].starts_with(
-            "Test|Create 1 rule and deploy again; enter credentials for 2 sources; map 1 source"
-        )
-    );
+    assert!(rows(&promote, 3)[1].starts_with(
+        "Test|Create 1 rule and deploy again; enter credentials for 2 sources; map 1 source"
+    ));
 }

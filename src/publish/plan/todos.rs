@@ -3,14 +3,26 @@
 use super::pages::*;
 use super::{Endpoint, PlanTodo, Planner};
 use crate::config::{Audience, Sharing, WorkspaceKind};
-use crate::model::*;
+use crate::model::{Model, ModelId, QueryId, RoleId};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::routes::Gateway;
 use crate::service::facts::{Capacity, FACTS, GB};
 use crate::text::{count, list};
 
-fn todo(id: &'static str, title: &'static str, detail: impl Into<String>, pages: &[DocsPage]) -> PlanTodo {
-    PlanTodo { id, title, detail: detail.into(), urgent: false, objects: Vec::new(), sources: links(pages) }
+fn todo(
+    id: &'static str,
+    title: &'static str,
+    detail: impl Into<String>,
+    pages: &[DocsPage],
+) -> PlanTodo {
+    PlanTodo {
+        id,
+        title,
+        detail: detail.into(),
+        urgent: false,
+        objects: Vec::new(),
+        sources: links(pages),
+    }
 }
 
 impl Planner<'_> {
@@ -20,8 +32,8 @@ impl Planner<'_> {
             .iter()
             .filter(|endpoint| self.profile().plans_refresh() || self.is_queried(endpoint))
             .collect();
-        let refreshes =
-            self.profile().plans_refresh() && endpoints.iter().any(|endpoint| self.is_imported(endpoint));
+        let refreshes = self.profile().plans_refresh()
+            && endpoints.iter().any(|endpoint| self.is_imported(endpoint));
         [
             self.credentials(&needed),
             self.gateway(&needed),
@@ -32,7 +44,12 @@ impl Planner<'_> {
             self.sharing(),
             self.app(),
             self.after_overwrite(),
-            Some(todo("T10", "Keep this file, and edit in one place", KEEP_THE_FILE, &[PUBLISH, HISTORY])),
+            Some(todo(
+                "T10",
+                "Keep this file, and edit in one place",
+                KEEP_THE_FILE,
+                &[PUBLISH, HISTORY],
+            )),
             self.endorse(),
             refreshes.then(|| todo("T12", "Agree who takes over", TAKE_OVER, &[REFRESH])),
             (self.config.has_pipeline() == Some(true))
@@ -49,7 +66,10 @@ impl Planner<'_> {
     fn about(self, endpoints: &[&Endpoint], todo: PlanTodo) -> Option<PlanTodo> {
         (!endpoints.is_empty()).then(|| PlanTodo {
             urgent: endpoints.iter().any(|endpoint| self.is_queried(endpoint)),
-            objects: endpoints.iter().map(|endpoint| self.lineage.graph.id(endpoint.object)).collect(),
+            objects: endpoints
+                .iter()
+                .map(|endpoint| self.lineage.graph.id(endpoint.object))
+                .collect(),
             ..todo
         })
     }
@@ -64,7 +84,10 @@ impl Planner<'_> {
             "In the model's settings, sign in to {} and set privacy levels. Until then, {until}.",
             count(endpoints.len(), "source")
         );
-        self.about(endpoints, todo("T1", "Enter credentials", detail, &[CREATOR_SECURITY]))
+        self.about(
+            endpoints,
+            todo("T1", "Enter credentials", detail, &[CREATOR_SECURITY]),
+        )
     }
 
     fn gateway(self, endpoints: &[&Endpoint]) -> Option<PlanTodo> {
@@ -88,23 +111,44 @@ impl Planner<'_> {
             sentence(Gateway::Unknown, "Find out whether a gateway is needed for"),
             Some("Then map each in the model's settings.".to_owned()),
         ];
-        let detail = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        self.about(&behind, todo("T2", "Map sources to the gateway", detail, &[REFRESH]))
+        let detail = sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ");
+        self.about(
+            &behind,
+            todo("T2", "Map sources to the gateway", detail, &[REFRESH]),
+        )
     }
 
     fn large_storage(self) -> Option<PlanTodo> {
         let advised = FACTS.large_storage_advised_gb.value;
         let may_outgrow = |(id, model): (ModelId, &Model)| {
-            model.tables.iter().any(|table| table.refresh_policy.is_some())
-                || self.stored_bytes(id).is_some_and(|size| size > advised * GB / 2)
+            model
+                .tables
+                .iter()
+                .any(|table| table.refresh_policy.is_some())
+                || self
+                    .stored_bytes(id)
+                    .is_some_and(|size| size > advised * GB / 2)
         };
         let detail = format!(
             "Do it before the first refresh if the model may grow past {advised} GB. Past {} GB it is required.",
             FACTS.large_storage_required_gb.value
         );
-        let has_capacity = self.profile().capacity.is_some_and(|capacity| capacity != Capacity::Shared);
-        (has_capacity && self.workspace.models().any(may_outgrow))
-            .then(|| todo("T4", "Switch on large model storage", detail, &[LARGE_MODELS]))
+        let has_capacity = self
+            .profile()
+            .capacity
+            .is_some_and(|capacity| capacity != Capacity::Shared);
+        (has_capacity && self.workspace.models().any(may_outgrow)).then(|| {
+            todo(
+                "T4",
+                "Switch on large model storage",
+                detail,
+                &[LARGE_MODELS],
+            )
+        })
     }
 
     fn role_members(self) -> Option<PlanTodo> {
@@ -115,7 +159,10 @@ impl Planner<'_> {
         );
         (!roles.is_empty()).then(|| PlanTodo {
             urgent: self.profile().has_audience() != Some(false) && !self.overwrites(),
-            objects: roles.into_iter().map(|role| self.lineage.graph.id(role)).collect(),
+            objects: roles
+                .into_iter()
+                .map(|role| self.lineage.graph.id(role))
+                .collect(),
             ..todo("T5", "Add members to each role", detail, &[RLS])
         })
     }
@@ -125,8 +172,17 @@ impl Planner<'_> {
         let profile = self.profile();
         let is_shared = profile
             .workspace
-            .map_or(profile.has_audience() != Some(false), |kind| kind == WorkspaceKind::Shared);
-        is_shared.then(|| todo("T6", "Review the workspace's roles", detail, &[WORKSPACE_ROLES]))
+            .map_or(profile.has_audience() != Some(false), |kind| {
+                kind == WorkspaceKind::Shared
+            });
+        is_shared.then(|| {
+            todo(
+                "T6",
+                "Review the workspace's roles",
+                detail,
+                &[WORKSPACE_ROLES],
+            )
+        })
     }
 
     fn sharing(self) -> Option<PlanTodo> {
@@ -141,8 +197,7 @@ impl Planner<'_> {
     }
 
     fn app(self) -> Option<PlanTodo> {
-        let detail =
-            "Its readers see changes to the report only after that. A deployment does not update it.";
+        let detail = "Its readers see changes to the report only after that. A deployment does not update it.";
         (self.profile().sharing == Some(Sharing::App))
             .then(|| todo("T8", "Publish or update the app", detail, &[PIPELINES]))
     }
@@ -152,38 +207,58 @@ impl Planner<'_> {
     }
 
     fn after_overwrite(self) -> Option<PlanTodo> {
-        let parameters =
-            self.names(self.lineage.m.parameters.iter().map(|parameter| QueryId::Shared(parameter.id)), 5);
+        let parameters = self.names(
+            self.lineage
+                .m
+                .parameters
+                .iter()
+                .map(|parameter| QueryId::Shared(parameter.id)),
+            5,
+        );
         let check = if parameters.is_empty() {
             parameters
         } else {
             format!("Check {parameters}: the file's values go up. ")
         };
-        let detail =
-            format!("{check}Run the service's impact analysis, and tell the owners of what depends on this.");
-        self.overwrites()
-            .then(|| todo("T9", "Check what the overwrite changed", detail, &[PARAMETERS, IMPACT]))
+        let detail = format!(
+            "{check}Run the service's impact analysis, and tell the owners of what depends on this."
+        );
+        self.overwrites().then(|| {
+            todo(
+                "T9",
+                "Check what the overwrite changed",
+                detail,
+                &[PARAMETERS, IMPACT],
+            )
+        })
     }
 
     fn endorse(self) -> Option<PlanTodo> {
-        let is_built_on = |(model, _): (ModelId, &Model)| self.workspace.reports_of(model).count() != 1;
+        let is_built_on =
+            |(model, _): (ModelId, &Model)| self.workspace.reports_of(model).count() != 1;
         let detail = "Others will build on it: promote it, or ask a reviewer to certify it.";
-        self.workspace.models().any(is_built_on).then(|| todo("T11", "Endorse the model", detail, &[ENDORSE]))
+        self.workspace
+            .models()
+            .any(is_built_on)
+            .then(|| todo("T11", "Endorse the model", detail, &[ENDORSE]))
     }
 
     fn audit(self) -> Option<PlanTodo> {
         let mut columns = self.tables().flat_map(|(_, table)| &table.columns);
-        let is_regulated = self.workspace.inputs.iter().any(|input| input.label.is_some())
+        let is_regulated = self
+            .workspace
+            .inputs
+            .iter()
+            .any(|input| input.label.is_some())
             || columns.any(|column| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()));
-        let detail = "The data may be regulated. Ask an admin how to see who viewed or exported it.";
+        let detail =
+            "The data may be regulated. Ask an admin how to see who viewed or exported it.";
         is_regulated.then(|| todo("T15", "Find the audit log", detail, &[AUDIT]))
     }
 }
 
-const KEEP_THE_FILE: &str =
-    "It is your way back. Edits made in the service never reach it, and the next publish replaces them.";
-const TAKE_OVER: &str =
-    "Refresh runs on the owner's credentials, so it stops when they leave or their password expires.";
+const KEEP_THE_FILE: &str = "It is your way back. Edits made in the service never reach it, and the next publish replaces them.";
+const TAKE_OVER: &str = "Refresh runs on the owner's credentials, so it stops when they leave or their password expires.";
 const EACH_STAGE: &str = "In each stage, set the rules, credentials, gateway, schedule and role members. Agree who approves a \
     deployment, and automate it through the API if you need to.";
 
@@ -201,5 +276,10 @@ fn exports() -> PlanTodo {
         "An export stops at {} pages or {} MB, and shows a table only as far as it fits.",
         FACTS.export_pages.value, FACTS.export_mb.value
     );
-    todo("T14", "Use a paginated report for long printouts", detail, &[PDF])
+    todo(
+        "T14",
+        "Use a paginated report for long printouts",
+        detail,
+        &[PDF],
+    )
 }

@@ -1,11 +1,11 @@
 //! The plan as it is printed and drawn. All text is plain text, ready to show.
 
 use crate::config::Question;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::model::ObjectId;
 
 /// What the service will do with the open files, and what is left to do afterwards.
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Default)]
 pub(crate) struct PublishPlan {
     /// Always thirteen, in the order in which they happen.
@@ -14,7 +14,7 @@ pub(crate) struct PublishPlan {
     pub todos: Vec<PlanTodo>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Default)]
 pub(crate) struct PlanStep {
     /// `P1` to `P13`.
@@ -33,14 +33,14 @@ pub(crate) struct PlanStep {
     pub sources: Vec<PlanLink>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PlanTable {
     pub title: String,
     pub columns: Vec<&'static str>,
     pub rows: Vec<PlanRow>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PlanRow {
     /// What the first cell names.
     pub object: Option<ObjectId>,
@@ -49,7 +49,7 @@ pub(crate) struct PlanRow {
 }
 
 /// Something that the file cannot do for its author.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PlanTodo {
     /// `T1` to `T15`.
     pub id: &'static str,
@@ -62,7 +62,7 @@ pub(crate) struct PlanTodo {
 }
 
 /// A page of Microsoft's documentation.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PlanLink {
     pub title: &'static str,
     pub url: String,

@@ -4,7 +4,9 @@ use super::pages::*;
 use super::{PlanRow, PlanStep, Planner};
 use crate::config::{Licence, Question, WorkspaceKind};
 use crate::diff::Version;
-use crate::model::*;
+use crate::model::{
+    Connection, Input, InputFormat, ModelId, Report, ReportId, StorageMode, Table, TableId,
+};
 use crate::publish::republish::{Fate, fates};
 use crate::service::facts::{Capacity, FACTS};
 use crate::text::{bytes, count, list, thousands};
@@ -69,11 +71,22 @@ impl Planner<'_> {
 
     pub(super) fn upload(self) -> PlanStep {
         let profile = self.profile();
-        let packages = self.workspace.inputs.iter().filter(|input| input.format == InputFormat::Pbix);
-        let (shared, reserved) = (Capacity::Shared.upload_bytes(), Capacity::Ppu.upload_bytes());
-        let size = match (packages.filter_map(|input| input.bytes).max(), profile.capacity) {
+        let packages = self
+            .workspace
+            .inputs
+            .iter()
+            .filter(|input| input.format == InputFormat::Pbix);
+        let (shared, reserved) = (
+            Capacity::Shared.upload_bytes(),
+            Capacity::Ppu.upload_bytes(),
+        );
+        let size = match (
+            packages.filter_map(|input| input.bytes).max(),
+            profile.capacity,
+        ) {
             (None, _) => {
-                "The size of the upload is known only once the model is saved with its data.".to_owned()
+                "The size of the upload is known only once the model is saved with its data."
+                    .to_owned()
             }
             (Some(size), Some(capacity)) => {
                 let limit = capacity.upload_bytes();
@@ -85,7 +98,10 @@ impl Planner<'_> {
                 )
             }
             (Some(size), None) if size <= shared => {
-                format!("At {}, the upload is within the limit of every capacity.", bytes(size))
+                format!(
+                    "At {}, the upload is within the limit of every capacity.",
+                    bytes(size)
+                )
             }
             (Some(size), None) if size <= reserved => {
                 format!(
@@ -118,7 +134,11 @@ impl Planner<'_> {
                 "Publishing to a shared workspace needs Pro or Premium Per User, and the Contributor role or above."
             }
         };
-        let checks = ["licence-cannot-publish", "file-over-upload-limit", "personal-workspace"];
+        let checks = [
+            "licence-cannot-publish",
+            "file-over-upload-limit",
+            "personal-workspace",
+        ];
         PlanStep::new("Upload", &checks, &[LICENCES, STORAGE, LARGE_MODELS])
             .answer(size)
             .fact(licence)
@@ -141,15 +161,17 @@ impl Planner<'_> {
             "composite-on-remote-model",
         ];
         let step = PlanStep::new("Model", &checks, &[MODES, CAPACITIES]);
-        if let Some(answer) =
-            self.without_model("No semantic model is created: the report reads one that is elsewhere.")
+        if let Some(answer) = self
+            .without_model("No semantic model is created: the report reads one that is elsewhere.")
         {
             return step.skip(answer);
         }
         let total = self.tables().count();
         let contents = match self.tables().filter(|(_, table)| table.is_cached()).count() {
             0 => "definitions only, and no rows".to_owned(),
-            cached if cached == total => format!("a copy of every loaded row of {}", count(total, "table")),
+            cached if cached == total => {
+                format!("a copy of every loaded row of {}", count(total, "table"))
+            }
             cached => format!(
                 "the rows of {}, and only the definition of {} more",
                 count(cached, "table"),
@@ -163,7 +185,11 @@ impl Planner<'_> {
         let row = |(id, table): (TableId, &Table)| {
             let (mode, uploaded) = storage_of(table);
             let known = |value: Option<String>| {
-                if table.is_cached() { value.unwrap_or(UNKNOWN.into()) } else { String::new() }
+                if table.is_cached() {
+                    value.unwrap_or(UNKNOWN.into())
+                } else {
+                    String::new()
+                }
             };
             self.row(
                 id,
@@ -201,15 +227,21 @@ impl Planner<'_> {
 
     /// An estimate of what a model's stored tables take in memory.
     pub(super) fn stored_bytes(self, model: ModelId) -> Option<u64> {
-        let cached = self.workspace[model].tables.iter().filter(|table| table.is_cached());
+        let cached = self.workspace[model]
+            .tables
+            .iter()
+            .filter(|table| table.is_cached());
         cached.filter_map(Table::bytes).reduce(u64::saturating_add)
     }
 
     fn memory(self, model: ModelId) -> Option<String> {
         let size = self.stored_bytes(model)?;
         // On shared capacity the limit is on the file.
-        let against =
-            self.profile().capacity.filter(|capacity| *capacity != Capacity::Shared).map(|capacity| {
+        let against = self
+            .profile()
+            .capacity
+            .filter(|capacity| *capacity != Capacity::Shared)
+            .map(|capacity| {
                 format!(
                     ", which is {} the {} limit of {capacity}",
                     within(size, capacity.model_bytes()),
@@ -226,8 +258,11 @@ impl Planner<'_> {
 
     pub(super) fn report(self) -> PlanStep {
         let ws = self.workspace;
-        let step =
-            PlanStep::new("Report", &["field-not-in-model", "live-model-dependency"], &[PUBLISH, LIVE]);
+        let step = PlanStep::new(
+            "Report",
+            &["field-not-in-model", "live-model-dependency"],
+            &[PUBLISH, LIVE],
+        );
         let bound_to = |id: ReportId| match (&ws[id].connection, ws.model_of(id)) {
             (Connection::Live(live), _) if !live.service => {
                 format!("{} on the server {}", live.database, live.server)
@@ -250,8 +285,14 @@ impl Planner<'_> {
             ),
         };
         let row = |(id, report): (ReportId, &Report)| {
-            let broken = ws.report_visuals(id).filter(|(visual, _)| self.lineage.fields.is_broken(*visual));
-            let broken = if ws.model_of(id).is_some() { broken.count().to_string() } else { UNKNOWN.into() };
+            let broken = ws
+                .report_visuals(id)
+                .filter(|(visual, _)| self.lineage.fields.is_broken(*visual));
+            let broken = if ws.model_of(id).is_some() {
+                broken.count().to_string()
+            } else {
+                UNKNOWN.into()
+            };
             self.row(id, [bound_to(id), report.pages.len().to_string(), broken])
         };
         step.answer(answer)
@@ -284,15 +325,27 @@ impl Planner<'_> {
             "The service keeps {} versions of a model for {} days, and only once it has been opened for editing on the web.",
             FACTS.history_versions.value, FACTS.history_days.value
         );
-        let step = step.answer(answer).fact_if(!self.workspace.models.is_empty(), undo);
+        let step = step
+            .answer(answer)
+            .fact_if(!self.workspace.models.is_empty(), undo);
         let columns = ["Thing", "What happens", "Detail"];
         let row = |fate, what: &str, detail: &str| PlanRow::plain([what, fate_name(fate), detail]);
         match self.baseline {
             Some(baseline) => {
-                let fates = fates(baseline, Version { workspace: self.workspace, lineage: self.lineage });
-                let refusal =
-                    fates.iter().find(|entry| entry.fate == Fate::Refused).map(|entry| entry.detail.clone());
-                let rows = fates.iter().map(|entry| row(entry.fate, entry.what, &entry.detail));
+                let fates = fates(
+                    baseline,
+                    Version {
+                        workspace: self.workspace,
+                        lineage: self.lineage,
+                    },
+                );
+                let refusal = fates
+                    .iter()
+                    .find(|entry| entry.fate == Fate::Refused)
+                    .map(|entry| entry.detail.clone());
+                let rows = fates
+                    .iter()
+                    .map(|entry| row(entry.fate, entry.what, &entry.detail));
                 step.answer(refusal.unwrap_or(answer.into())).table(
                     "Against the published version",
                     &columns,
@@ -364,9 +417,24 @@ impl Planner<'_> {
 
     pub(super) fn register(self) -> PlanStep {
         let ws = self.workspace;
-        let sources = self.lineage.m.sources().filter(|(_, source)| source.is_used()).count();
-        let chain = [(sources, "source"), (ws.models.len(), "model"), (ws.reports.len(), "report")];
-        let chain = list(chain.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)), 3);
+        let sources = self
+            .lineage
+            .m
+            .sources()
+            .filter(|(_, source)| source.is_used())
+            .count();
+        let chain = [
+            (sources, "source"),
+            (ws.models.len(), "model"),
+            (ws.reports.len(), "report"),
+        ];
+        let chain = list(
+            chain
+                .into_iter()
+                .filter(|(n, _)| *n > 0)
+                .map(|(n, noun)| count(n, noun)),
+            3,
+        );
         PlanStep::new("Register", &[], &[WORKSPACE_ROLES, IMPACT, AUDIT])
             .answer("Each item gets an ID and a link, and everyone with a role in the workspace gets access to it.")
             .fact_if(!ws.models.is_empty(), "A model has one owner, whose credentials it uses. Anyone else must choose Take over.")
@@ -404,7 +472,8 @@ fn kind_of(format: InputFormat) -> &'static str {
 fn storage_of(table: &Table) -> (&'static str, &'static str) {
     const ROWS: &str = "Definition and rows";
     const DEFINITION: &str = "Definition only";
-    const SAMPLE: &str = "Definition and the rows loaded so far; the first refresh loads its history";
+    const SAMPLE: &str =
+        "Definition and the rows loaded so far; the first refresh loads its history";
     match (table.mode(), &table.refresh_policy) {
         (_, Some(policy)) if policy.hybrid => ("Hybrid", SAMPLE),
         (_, Some(_)) => ("Import, incremental", SAMPLE),

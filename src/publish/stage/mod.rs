@@ -57,10 +57,22 @@ impl Pipeline {
         for (index, stage) in config.stage.iter().enumerate() {
             let (rules, config) = (changes.add(stage, index == 0), config.in_stage(index));
             let traced = changes.applied().map(|copy| Lineage::new(&copy, &[]));
-            let used = traced.as_ref().unwrap_or(lineage).m.sources().filter(|(_, source)| source.is_used());
-            let sources = used.map(|(_, source)| pipeline.describe(source, &config)).collect();
+            let used = traced
+                .as_ref()
+                .unwrap_or(lineage)
+                .m
+                .sources()
+                .filter(|(_, source)| source.is_used());
+            let sources = used
+                .map(|(_, source)| pipeline.describe(source, &config))
+                .collect();
             let production = config.profile.production == Some(true);
-            pipeline.stages.push(Rehearsal { name: stage.name.clone(), production, rules, sources });
+            pipeline.stages.push(Rehearsal {
+                name: stage.name.clone(),
+                production,
+                rules,
+                sources,
+            });
         }
         pipeline
     }
@@ -107,7 +119,10 @@ impl Pipeline {
     /// Describes a source of the stage that comes next.
     fn describe(&self, source: &Source, config: &Config) -> StageSource {
         let key = source.key();
-        let since = self.stages.iter().position(|stage| stage.sources.iter().any(|known| known.key == key));
+        let since = self
+            .stages
+            .iter()
+            .position(|stage| stage.sources.iter().any(|known| known.key == key));
         StageSource {
             name: source.name(),
             connector: source.connector_name().to_owned(),

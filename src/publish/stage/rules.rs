@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::config::{ParameterRule, PipelineStage, SourceRule};
 use crate::lineage::Lineage;
 use crate::lineage::m::{Parameter, Repoint, Source, repoint};
-use crate::model::*;
+use crate::model::{Object, QueryId, SharedQueryId, SourceId, StorageMode};
 use crate::privacy;
 use crate::read::Contents;
 use crate::service::connectors::{Trait, host_of};
@@ -46,39 +46,71 @@ const FIRST_STAGE: &str = "the first stage takes no rules, since nothing is depl
 
 impl<'a> Changes<'a> {
     pub fn new(workspace: &'a Workspace, lineage: &'a Lineage) -> Self {
-        Self { workspace, lineage, parameters: BTreeMap::new(), sources: BTreeMap::new() }
+        Self {
+            workspace,
+            lineage,
+            parameters: BTreeMap::new(),
+            sources: BTreeMap::new(),
+        }
     }
 
     pub fn add(&mut self, stage: &PipelineStage, is_first: bool) -> Vec<RuleOutcome> {
-        let mut outcomes: Vec<_> =
-            stage.parameter_rule.iter().map(|rule| self.set_parameter(rule, is_first)).collect();
+        let mut outcomes: Vec<_> = stage
+            .parameter_rule
+            .iter()
+            .map(|rule| self.set_parameter(rule, is_first))
+            .collect();
         let before = self.sources.clone();
-        outcomes.extend(stage.source_rule.iter().map(|rule| self.move_source(rule, &before, is_first)));
+        outcomes.extend(
+            stage
+                .source_rule
+                .iter()
+                .map(|rule| self.move_source(rule, &before, is_first)),
+        );
         outcomes
     }
 
     fn set_parameter(&mut self, rule: &ParameterRule, is_first: bool) -> RuleOutcome {
         let (workspace, all) = (self.workspace, &self.lineage.m.parameters);
-        let named: Vec<&Parameter> =
-            all.iter().filter(|found| workspace[found.id].name == rule.name).collect();
+        let named: Vec<&Parameter> = all
+            .iter()
+            .filter(|found| workspace[found.id].name == rule.name)
+            .collect();
         let mut fault = named.is_empty().then(|| {
-            let mut queries = workspace.models.iter().flat_map(|model| &model.shared_queries);
+            let mut queries = workspace
+                .models
+                .iter()
+                .flat_map(|model| &model.shared_queries);
             if queries.any(|query| query.name == rule.name) {
                 return RuleFault::NotOffered("it is an ordinary query, not a parameter".into());
             }
             RuleFault::Unmatched(
-                nearest(&rule.name, all.iter().map(|found| &*workspace[found.id].name)).map(str::to_owned),
+                nearest(
+                    &rule.name,
+                    all.iter().map(|found| &*workspace[found.id].name),
+                )
+                .map(str::to_owned),
             )
         });
         for parameter in &named {
-            match if is_first { Err(FIRST_STAGE.into()) } else { literal(&parameter.data_type, &rule.value) }
-            {
+            match if is_first {
+                Err(FIRST_STAGE.into())
+            } else {
+                literal(&parameter.data_type, &rule.value)
+            } {
                 Ok(value) => _ = self.parameters.insert(parameter.id, (parameter, value)),
                 Err(reason) => fault = Some(RuleFault::NotOffered(reason)),
             }
         }
-        let objects = named.iter().map(|parameter| QueryId::Shared(parameter.id).into()).collect();
-        RuleOutcome { subject: format!("the parameter {}", rule.name), objects, fault }
+        let objects = named
+            .iter()
+            .map(|parameter| QueryId::Shared(parameter.id).into())
+            .collect();
+        RuleOutcome {
+            subject: format!("the parameter {}", rule.name),
+            objects,
+            fault,
+        }
     }
 
     /// A rule may name a source as the file has it, or as the stage before has it.
@@ -88,21 +120,34 @@ impl<'a> Changes<'a> {
         before: &BTreeMap<SourceId, (String, String)>,
         is_first: bool,
     ) -> RuleOutcome {
-        let used = self.lineage.m.sources().filter(|(_, source)| source.is_used());
+        let used = self
+            .lineage
+            .m
+            .sources()
+            .filter(|(_, source)| source.is_used());
         let is_named = |address: &str, database: &str| {
             plain(address) == plain(&rule.from)
-                && rule.from_database.as_ref().is_none_or(|wanted| same_name(wanted, database))
+                && rule
+                    .from_database
+                    .as_ref()
+                    .is_none_or(|wanted| same_name(wanted, database))
         };
         let (mut objects, mut refusal, mut moved) = (Vec::new(), None, false);
         for (id, source) in used.clone() {
-            let written = (source.location.address.clone(), source.location.database.clone());
+            let written = (
+                source.location.address.clone(),
+                source.location.database.clone(),
+            );
             let (address, database) = before.get(&id).unwrap_or(&written);
             if !is_named(address, database) && !is_named(&written.0, &written.1) {
                 continue;
             }
             objects.extend(source.tables.iter().copied().map(Object::from));
-            if let Some(reason) = if is_first { Some(FIRST_STAGE.into()) } else { self.refusal(source, rule) }
-            {
+            if let Some(reason) = if is_first {
+                Some(FIRST_STAGE.into())
+            } else {
+                self.refusal(source, rule)
+            } {
                 refusal = Some(RuleFault::NotOffered(reason));
                 continue;
             }
@@ -114,36 +159,54 @@ impl<'a> Changes<'a> {
             moved = true;
         }
         let unmatched = || {
-            let on_host =
-                used.clone().find(|(_, source)| source.location.host() == Some(host_of(&rule.from)));
+            let on_host = used
+                .clone()
+                .find(|(_, source)| source.location.host() == Some(host_of(&rule.from)));
             let near = || {
-                nearest(&rule.from, used.clone().map(|(_, source)| &*source.location.address))
-                    .map(str::to_owned)
+                nearest(
+                    &rule.from,
+                    used.clone().map(|(_, source)| &*source.location.address),
+                )
+                .map(str::to_owned)
             };
             RuleFault::Unmatched(on_host.map(|(_, source)| source.name()).or_else(near))
         };
-        let database =
-            rule.from_database.as_ref().map(|database| format!(" / {database}")).unwrap_or_default();
+        let database = rule
+            .from_database
+            .as_ref()
+            .map(|database| format!(" / {database}"))
+            .unwrap_or_default();
         // What follows `?` in an address may be a signature.
         let mut from = rule.from.split('?').next().unwrap_or_default().to_owned();
         privacy::mask_text(&mut from);
         let subject = format!("the source {from}{database}");
-        RuleOutcome { subject, objects, fault: (!moved).then(|| refusal.unwrap_or_else(unmatched)) }
+        RuleOutcome {
+            subject,
+            objects,
+            fault: (!moved).then(|| refusal.unwrap_or_else(unmatched)),
+        }
     }
 
     fn refusal(&self, source: &Source, rule: &SourceRule) -> Option<String> {
         let name = source.connector_name();
-        let is_direct =
-            || source.tables.iter().any(|table| self.workspace[*table].mode() != Some(StorageMode::Import));
-        if !source.connector.is_some_and(|connector| connector.has(Trait::DeploymentRule)) {
+        let is_direct = || {
+            source
+                .tables
+                .iter()
+                .any(|table| self.workspace[*table].mode() != Some(StorageMode::Import))
+        };
+        if !source
+            .connector
+            .is_some_and(|connector| connector.has(Trait::DeploymentRule))
+        {
             Some(format!("data source rules do not cover {name}"))
         } else if source.function.starts_with("SapHana.") && is_direct() {
-            Some(format!("data source rules cover {name} only in Import mode"))
-        } else if rule
-            .to
-            .as_ref()
-            .is_some_and(|to| to.starts_with("http") && to.contains("://") && !source.location.is_url())
-        {
+            Some(format!(
+                "data source rules cover {name} only in Import mode"
+            ))
+        } else if rule.to.as_ref().is_some_and(|to| {
+            to.starts_with("http") && to.contains("://") && !source.location.is_url()
+        }) {
             Some("a rule cannot turn a server into a web address".into())
         } else if rule.to_database.is_some() && source.location.database.is_empty() {
             Some("the call that connects to it names no database".into())
@@ -168,13 +231,18 @@ impl<'a> Changes<'a> {
         });
         repoint(&mut copy, &moves.collect::<Vec<_>>());
         for (id, (parameter, value)) in &self.parameters {
-            let text = &mut copy.models[id.model.index()].shared_queries[id.index as usize].expression.text;
+            let text = &mut copy.models[id.model.index()].shared_queries[id.index as usize]
+                .expression
+                .text;
             if text.get(parameter.value_span.range()).is_some() {
                 text.replace_range(parameter.value_span.range(), value);
             }
         }
         // A rule may give a parameter a password.
-        let mut contents = Contents { models: std::mem::take(&mut copy.models), ..Contents::default() };
+        let mut contents = Contents {
+            models: std::mem::take(&mut copy.models),
+            ..Contents::default()
+        };
         privacy::mask(&mut contents);
         copy.models = contents.models;
         Some(copy)
@@ -189,10 +257,18 @@ fn plain(address: &str) -> String {
 fn literal(data_type: &str, value: &str) -> Result<String, String> {
     let wrong = |wanted| format!("its type is {data_type}, so the value must be {wanted}");
     match data_type {
-        "Any" | "Binary" => Err(format!("a parameter of type {data_type} cannot be set in the service")),
+        "Any" | "Binary" => Err(format!(
+            "a parameter of type {data_type} cannot be set in the service"
+        )),
         "Number" | "Decimal" => {
-            let number = value.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-            number.map(|number| number.to_string()).ok_or_else(|| wrong("a number"))
+            let number = value
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite());
+            number
+                .map(|number| number.to_string())
+                .ok_or_else(|| wrong("a number"))
         }
         "Logical" => fold(value.trim())
             .parse::<bool>()

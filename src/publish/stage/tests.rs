@@ -20,7 +20,11 @@ fn rehearse(fixture: &Fixture) -> Pipeline {
 }
 
 fn sources(stage: &Rehearsal) -> Vec<&str> {
-    stage.sources.iter().map(|source| source.name.as_str()).collect()
+    stage
+        .sources
+        .iter()
+        .map(|source| source.name.as_str())
+        .collect()
 }
 
 #[test]
@@ -31,28 +35,60 @@ fn each_stage_reads_what_its_rules_say() {
     assert_eq!(sources(&stages[1]), ["sql02 / shop", budget]);
     assert_eq!(
         sources(&stages[2]),
-        ["dw.database.windows.net / live", "https://a.sharepoint.com/sites/plan/budget.csv"]
+        [
+            "dw.database.windows.net / live",
+            "https://a.sharepoint.com/sites/plan/budget.csv"
+        ]
     );
     assert_eq!(
-        stages.iter().map(|stage| stage.sources[0].gateway).collect::<Vec<_>>(),
+        stages
+            .iter()
+            .map(|stage| stage.sources[0].gateway)
+            .collect::<Vec<_>>(),
         [Gateway::Required, Gateway::Required, Gateway::NotRequired]
     );
-    assert!(stages.iter().flat_map(|stage| &stage.rules).all(|rule| rule.fault.is_none()));
+    assert!(
+        stages
+            .iter()
+            .flat_map(|stage| &stage.rules)
+            .all(|rule| rule.fault.is_none())
+    );
 }
 
 #[test]
 fn a_stage_without_a_rule_inherits_from_the_one_before() {
-    let inherited = rehearse(&three_stages(TO_TEST, "")).stages.remove(2).sources.remove(0);
-    assert_eq!((inherited.name.as_str(), inherited.since), ("sql02 / shop", 1));
-    let renamed =
-        rehearse(&three_stages(TO_TEST, "source-rule = [{ from = 'sql02', to-database = 'live' }]"));
+    let inherited = rehearse(&three_stages(TO_TEST, ""))
+        .stages
+        .remove(2)
+        .sources
+        .remove(0);
+    assert_eq!(
+        (inherited.name.as_str(), inherited.since),
+        ("sql02 / shop", 1)
+    );
+    let renamed = rehearse(&three_stages(
+        TO_TEST,
+        "source-rule = [{ from = 'sql02', to-database = 'live' }]",
+    ));
     assert_eq!(sources(&renamed.stages[2])[0], "sql02 / live");
 }
 
 #[test]
 fn a_password_in_a_rule_is_masked_like_any_other() {
-    let fixture = three_stages("", "parameter-rule = [{ name = 'Pwd', value = 'made-up-K3v8Rn5c' }]")
-        .shared_query("Pwd", r#"null meta [IsParameterQuery = true, Type = "Text"]"#);
-    let staged = fixture.with_context(|cx| Pipeline::default().enter(2, cx.workspace, cx.lineage, cx.config));
-    assert!(staged.models[0].shared_queries[1].expression.text.starts_with("\"•••"));
+    let fixture = three_stages(
+        "",
+        "parameter-rule = [{ name = 'Pwd', value = 'made-up-K3v8Rn5c' }]",
+    )
+    .shared_query(
+        "Pwd",
+        r#"null meta [IsParameterQuery = true, Type = "Text"]"#,
+    );
+    let staged = fixture
+        .with_context(|cx| Pipeline::default().enter(2, cx.workspace, cx.lineage, cx.config));
+    assert!(
+        staged.models[0].shared_queries[1]
+            .expression
+            .text
+            .starts_with("\"•••")
+    );
 }

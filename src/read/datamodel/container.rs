@@ -53,12 +53,18 @@ impl Header {
         let xml = xml::to_utf8(&page[2 * UNCOMPRESSED.chars().count()..]);
         let flag = |name| Element::named(name).is_true(&xml);
         if flag("EncryptionFlag") {
-            let message = format!("{PART} is an encrypted backup. Back it up again without a password.");
+            let message =
+                format!("{PART} is an encrypted backup. Back it up again without a password.");
             return Err(Error::new(ErrorCode::Encrypted, message));
         }
-        let [offset, size] = ["m_cbOffsetHeader", "DataSize"].map(|name| Element::named(name).number(&xml));
+        let [offset, size] =
+            ["m_cbOffsetHeader", "DataSize"].map(|name| Element::named(name).number(&xml));
         let directory = span(offset, size).ok_or_else(|| damaged("its header cannot be read"))?;
-        Ok(Self { directory, trailers: flag("ErrorCode"), compressed: flag("ApplyCompression") })
+        Ok(Self {
+            directory,
+            trailers: flag("ErrorCode"),
+            compressed: flag("ApplyCompression"),
+        })
     }
 }
 
@@ -80,9 +86,18 @@ pub(crate) struct Catalogue<'a> {
 impl<'a> Container<'a> {
     pub(super) fn open(mut stream: Stream<'a>) -> Result<Self> {
         let header = Header::parse(&stream.read(0..PAGE)?)?;
-        stream.expect(header.directory.end, header.directory.start.saturating_sub(TAIL_BYTES))?;
-        let head = stream.read(0..HEAD_BYTES.min(header.directory.end))?.into_owned();
-        Ok(Self { stream, header, head })
+        stream.expect(
+            header.directory.end,
+            header.directory.start.saturating_sub(TAIL_BYTES),
+        )?;
+        let head = stream
+            .read(0..HEAD_BYTES.min(header.directory.end))?
+            .into_owned();
+        Ok(Self {
+            stream,
+            header,
+            head,
+        })
     }
 
     /// Reads the catalogue, and says whether every byte was read and verified on the way.
@@ -96,7 +111,8 @@ impl<'a> Container<'a> {
             self.stream.start_walking([end.next_multiple_of(PAGE), end]);
         }
         if !self.stream.skips() {
-            self.stream.reserve(end.min(SHORT_BYTES).next_multiple_of(PAGE) as usize);
+            self.stream
+                .reserve(end.min(SHORT_BYTES).next_multiple_of(PAGE) as usize);
         }
         let catalogue = match self.read_catalogue() {
             // The stream is laid out in another way, or is damaged. Going forward tells which.
@@ -142,14 +158,26 @@ impl<'a> Container<'a> {
     fn read_catalogue(&mut self) -> Result<(Catalogue<'static>, Option<File>)> {
         let is_held = self.stream.holds_what_it_decodes();
         let directory = xml::to_utf8(&self.bytes(self.header.directory.clone())?);
-        let places =
-            places(&directory, &self.header).ok_or_else(|| damaged("its directory cannot be read"))?;
-        let log_place = places.last().ok_or_else(|| damaged("its directory is empty"))?.1.clone();
+        let places = places(&directory, &self.header)
+            .ok_or_else(|| damaged("its directory cannot be read"))?;
+        let log_place = places
+            .last()
+            .ok_or_else(|| damaged("its directory is empty"))?
+            .1
+            .clone();
         // The metadata lies just before the log, and one walk for both is half the work of two.
-        let before_log = places.iter().rev().nth(1).map_or(log_place.start, |(_, place)| place.start);
+        let before_log = places
+            .iter()
+            .rev()
+            .nth(1)
+            .map_or(log_place.start, |(_, place)| place.start);
         let together =
             before_log <= log_place.start && log_place.end - before_log <= limits::WALK_RANGE_BYTES;
-        let tail_start = if together { before_log } else { log_place.start };
+        let tail_start = if together {
+            before_log
+        } else {
+            log_place.start
+        };
         let tail = self.bytes(tail_start..log_place.end)?;
         let in_tail = |range: &Range<u64>| {
             let offset = |position: u64| usize::try_from(position.checked_sub(tail_start)?).ok();
@@ -157,7 +185,10 @@ impl<'a> Container<'a> {
         };
         let log = xml::to_utf8(in_tail(&log_place).unwrap_or_default());
         let (files, database) = files(&log, places.into_iter().collect())?;
-        let metadata = files.0.get(METADATA).ok_or_else(|| damaged("its metadata is missing"))?;
+        let metadata = files
+            .0
+            .get(METADATA)
+            .ok_or_else(|| damaged("its metadata is missing"))?;
         within_limit(metadata.len)?;
         let in_stream = is_held.then(|| metadata.clone());
         let metadata = if is_held {
@@ -167,23 +198,39 @@ impl<'a> Container<'a> {
         } else {
             self.read(metadata)?.into_owned().into()
         };
-        let database = database.map(|file| self.read(&file).map(|bytes| xml::to_utf8(&bytes))).transpose()?;
-        let compatibility_level = database.and_then(|xml| xml::prefixed_number(&xml, "CompatibilityLevel"));
-        Ok((Catalogue { files, compatibility_level, metadata }, in_stream))
+        let database = database
+            .map(|file| self.read(&file).map(|bytes| xml::to_utf8(&bytes)))
+            .transpose()?;
+        let compatibility_level =
+            database.and_then(|xml| xml::prefixed_number(&xml, "CompatibilityLevel"));
+        Ok((
+            Catalogue {
+                files,
+                compatibility_level,
+                metadata,
+            },
+            in_stream,
+        ))
     }
 }
 
 /// The key and the place of each file, in the directory's order.
 fn places<'a>(directory: &'a [u8], header: &Header) -> Option<Vec<(Cow<'a, str>, Range<u64>)>> {
     // Finding both ends just where the header says also proves that a walk knew its place in the stream.
-    let last = directory.iter().rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace())?;
+    let last = directory
+        .iter()
+        .rposition(|byte| *byte != 0 && !byte.is_ascii_whitespace())?;
     if !directory.starts_with(b"<") || !directory[..=last].ends_with(b"</VirtualDirectory>") {
         return None;
     }
     let trailer = if header.trailers { TRAILER_BYTES } else { 0 };
-    let [entry, key, offset, size] = ["BackupFile", "Path", "m_cbOffsetHeader", "Size"].map(Element::named);
+    let [entry, key, offset, size] =
+        ["BackupFile", "Path", "m_cbOffsetHeader", "Size"].map(Element::named);
     let place = |entry| {
-        let place = span(offset.number(entry), size.number(entry).map(|size| size.saturating_sub(trailer)))?;
+        let place = span(
+            offset.number(entry),
+            size.number(entry).map(|size| size.saturating_sub(trailer)),
+        )?;
         (place.end <= header.directory.end).then_some((key.text(entry)?, place))
     };
     entry.all(directory).map(place).collect()
@@ -191,26 +238,41 @@ fn places<'a>(directory: &'a [u8], header: &Header) -> Option<Vec<(Cow<'a, str>,
 
 /// The files in the database's folder, and the database's own XML, which lies beside that folder.
 fn files(log: &[u8], places: HashMap<Cow<str>, Range<u64>>) -> Result<(Files, Option<File>)> {
-    let [entry, path, key, size] = ["BackupFile", "Path", "StoragePath", "Size"].map(Element::named);
+    let [entry, path, key, size] =
+        ["BackupFile", "Path", "StoragePath", "Size"].map(Element::named);
     let file = |entry| {
         let stored = places.get(&key.text(entry)?)?.clone();
         Some((
             path.text(entry)?,
-            File { len: size.number(entry).unwrap_or(stored.end - stored.start), stored },
+            File {
+                len: size.number(entry).unwrap_or(stored.end - stored.start),
+                stored,
+            },
         ))
     };
     let listed: Vec<_> = entry.all(log).filter_map(file).collect();
-    let Some(folder) = listed.iter().rev().find_map(|(path, _)| path.strip_suffix(METADATA)) else {
-        if !listed.iter().any(|(path, _)| path.ends_with(".dim.xml") || path.ends_with(".cub.xml")) {
+    let Some(folder) = listed
+        .iter()
+        .rev()
+        .find_map(|(path, _)| path.strip_suffix(METADATA))
+    else {
+        if !listed
+            .iter()
+            .any(|(path, _)| path.ends_with(".dim.xml") || path.ends_with(".cub.xml"))
+        {
             return Err(damaged("its metadata is missing"));
         }
         let cause = format!("{PART} is too old: it is from before compatibility level 1200");
         let message = format!("{cause}. Open the file in Power BI Desktop and save it again.");
         return Err(Error::new(ErrorCode::Unsupported, message));
     };
-    let database = listed.iter().find(|(path, _)| path.ends_with(".db.xml")).map(|(_, file)| file.clone());
-    let inside =
-        listed.iter().filter_map(|(path, file)| Some((path.strip_prefix(folder)?.into(), file.clone())));
+    let database = listed
+        .iter()
+        .find(|(path, _)| path.ends_with(".db.xml"))
+        .map(|(_, file)| file.clone());
+    let inside = listed
+        .iter()
+        .filter_map(|(path, file)| Some((path.strip_prefix(folder)?.into(), file.clone())));
     Ok((Files(inside.collect()), database))
 }
 
@@ -219,7 +281,9 @@ fn unpack<'a>(stored: Cow<'a, [u8]>, file: &File, compressed: bool) -> Result<Co
         return Ok(stored);
     }
     let unpacked = xpress8::decode(&stored, file.len as usize);
-    unpacked.map(Cow::Owned).ok_or_else(|| damaged("one of its files cannot be unpacked"))
+    unpacked
+        .map(Cow::Owned)
+        .ok_or_else(|| damaged("one of its files cannot be unpacked"))
 }
 
 fn span(start: Option<u64>, len: Option<u64>) -> Option<Range<u64>> {
@@ -228,7 +292,10 @@ fn span(start: Option<u64>, len: Option<u64>) -> Option<Range<u64>> {
 
 fn within_limit(len: u64) -> Result<()> {
     if len > limits::PART_BYTES {
-        return Err(Error::too_large("A file inside the data model", text::bytes(limits::PART_BYTES)));
+        return Err(Error::too_large(
+            "A file inside the data model",
+            text::bytes(limits::PART_BYTES),
+        ));
     }
     Ok(())
 }

@@ -40,19 +40,38 @@ pub(crate) fn is_backup(head: &[u8]) -> bool {
 }
 
 /// Reads the model of the backup that lies at `location` in `file`.
-pub(crate) fn read(file: &mut dyn ReadSeek, location: DataLocation, options: ReadOptions) -> Result<Backup> {
+pub(crate) fn read(
+    file: &mut dyn ReadSeek,
+    location: DataLocation,
+    options: ReadOptions,
+) -> Result<Backup> {
     let progress = reporter(Phase::Model, &location, options.progress);
     let mut container = Container::open(Stream::open(file, &location, &progress)?)?;
     let (catalogue, read_to_end) = container.catalogue(options.verify)?;
     let (model, gaps) = metadata::read(&catalogue, &location)?;
-    Ok(Backup { model: Model { data: Some(location.clone()), ..model }, gaps, read_to_end })
+    Ok(Backup {
+        model: Model {
+            data: Some(location.clone()),
+            ..model
+        },
+        gaps,
+        read_to_end,
+    })
 }
 
 /// Turns the fraction of a stream that has been read into a report of progress.
-fn reporter(phase: Phase, location: &DataLocation, progress: &(dyn Fn(Progress) + Sync)) -> impl Fn(f64) {
+fn reporter(
+    phase: Phase,
+    location: &DataLocation,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> impl Fn(f64) {
     let file = super::path::file_name(&location.file);
     move |fraction| {
-        progress(Progress { phase, file: file.to_owned(), fraction: Some(fraction.clamp(0.0, 1.0)) })
+        progress(Progress {
+            phase,
+            file: file.to_owned(),
+            fraction: Some(fraction.clamp(0.0, 1.0)),
+        })
     }
 }
 

@@ -27,7 +27,10 @@ pub(super) struct Element {
 impl Element {
     pub fn named(name: &str) -> Self {
         let finder = |tag: String| Finder::new(&tag).into_owned();
-        Self { open: finder(format!("<{name}>")), close: finder(format!("</{name}>")) }
+        Self {
+            open: finder(format!("<{name}>")),
+            close: finder(format!("</{name}>")),
+        }
     }
 
     /// The content of each such element.
@@ -50,7 +53,8 @@ impl Element {
     }
 
     pub fn is_true(&self, xml: &[u8]) -> bool {
-        self.text(xml).is_some_and(|text| text.trim().eq_ignore_ascii_case("true"))
+        self.text(xml)
+            .is_some_and(|text| text.trim().eq_ignore_ascii_case("true"))
     }
 
     fn after_opening<'a>(&self, xml: &'a [u8]) -> Option<&'a [u8]> {
@@ -60,10 +64,15 @@ impl Element {
 
 /// The number in the first element of that local name, whatever its prefix and attributes.
 pub(super) fn prefixed_number(xml: &[u8], local_name: &str) -> Option<u32> {
-    memchr::memmem::find_iter(xml, local_name).take(16).find_map(|at| {
-        let rest = &xml[at..];
-        text_before_tag(&rest[memchr::memchr(b'>', rest)? + 1..])?.trim().parse().ok()
-    })
+    memchr::memmem::find_iter(xml, local_name)
+        .take(16)
+        .find_map(|at| {
+            let rest = &xml[at..];
+            text_before_tag(&rest[memchr::memchr(b'>', rest)? + 1..])?
+                .trim()
+                .parse()
+                .ok()
+        })
 }
 
 fn text_before_tag(xml: &[u8]) -> Option<Cow<'_, str>> {

@@ -51,7 +51,11 @@ fn decode_frame(mut input: Cursor, len: usize, out: &mut Vec<u8>) -> Option<()> 
 }
 
 /// Each field that is full continues in a wider one. Two matches share a byte for their nibbles.
-fn match_length(mut length: usize, input: &mut Cursor, saved_nibble: &mut Option<u8>) -> Option<usize> {
+fn match_length(
+    mut length: usize,
+    input: &mut Cursor,
+    saved_nibble: &mut Option<u8>,
+) -> Option<usize> {
     if length == 7 {
         length += usize::from(match saved_nibble.take() {
             Some(nibble) => nibble,

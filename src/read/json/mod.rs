@@ -64,11 +64,19 @@ impl<'t> Document<'t> {
 
     /// A document with no value, to stand in for one that is absent.
     pub fn empty() -> Self {
-        Self { text: "", decoded: String::new(), nodes: Vec::new(), line_ends: OnceCell::new() }
+        Self {
+            text: "",
+            decoded: String::new(),
+            nodes: Vec::new(),
+            line_ends: OnceCell::new(),
+        }
     }
 
     pub fn root(&self) -> Json<'_> {
-        Json { document: self, index: 0 }
+        Json {
+            document: self,
+            index: 0,
+        }
     }
 
     fn slice(&self, span: Span) -> &str {
@@ -94,19 +102,37 @@ impl<'d> Json<'d> {
 
     /// The lack of a value.
     pub fn absent(self) -> Self {
-        Self { index: u32::MAX, ..self }
+        Self {
+            index: u32::MAX,
+            ..self
+        }
     }
 
     fn scalar(self, kind: JsonKind) -> Option<&'d str> {
-        self.node().filter(|node| node.kind == kind).map(|node| self.document.slice(node.text))
+        self.node()
+            .filter(|node| node.kind == kind)
+            .map(|node| self.document.slice(node.text))
     }
 
     fn children(self, kind: JsonKind) -> impl Iterator<Item = (&'d Node, Self)> + Clone {
-        let end = self.node().filter(|node| node.kind == kind).map_or(0, |node| node.next);
+        let end = self
+            .node()
+            .filter(|node| node.kind == kind)
+            .map_or(0, |node| node.next);
         let mut index = self.index.saturating_add(1);
         std::iter::from_fn(move || {
-            let node = self.document.nodes.get(index as usize).filter(|_| index < end)?;
-            Some((node, Self { index: std::mem::replace(&mut index, node.next), ..self }))
+            let node = self
+                .document
+                .nodes
+                .get(index as usize)
+                .filter(|_| index < end)?;
+            Some((
+                node,
+                Self {
+                    index: std::mem::replace(&mut index, node.next),
+                    ..self
+                },
+            ))
         })
     }
 
@@ -131,7 +157,8 @@ impl<'d> Json<'d> {
     pub fn get(self, key: &str) -> Self {
         let mut members = self.children(JsonKind::Object);
         let found = members.find(|(node, _)| {
-            (node.key.end - node.key.start) as usize == key.len() && self.document.slice(node.key) == key
+            (node.key.end - node.key.start) as usize == key.len()
+                && self.document.slice(node.key) == key
         });
         found.map_or(self.absent(), |(_, value)| value)
     }
@@ -148,7 +175,8 @@ impl<'d> Json<'d> {
 
     /// The members of an object.
     pub fn members(self) -> impl Iterator<Item = (&'d str, Self)> + Clone {
-        self.children(JsonKind::Object).map(move |(node, value)| (self.document.slice(node.key), value))
+        self.children(JsonKind::Object)
+            .map(move |(node, value)| (self.document.slice(node.key), value))
     }
 
     /// The items of an array.
@@ -165,7 +193,10 @@ impl<'d> Json<'d> {
     pub fn descendants(self) -> impl ExactSizeIterator<Item = (&'d str, Self)> {
         let inside = self.node().map_or(0..0, |node| self.index + 1..node.next);
         inside.map(move |index| {
-            (self.document.slice(self.document.nodes[index as usize].key), Self { index, ..self })
+            (
+                self.document.slice(self.document.nodes[index as usize].key),
+                Self { index, ..self },
+            )
         })
     }
 
@@ -187,17 +218,26 @@ impl<'d> Json<'d> {
     }
 
     pub fn f64(self) -> Option<f64> {
-        self.scalar(JsonKind::Number)?.parse().ok().filter(|number: &f64| number.is_finite())
+        self.scalar(JsonKind::Number)?
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
     }
 
     pub fn i64(self) -> Option<i64> {
-        let whole = || self.f64().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        let whole = || {
+            self.f64()
+                .filter(|number| number.fract() == 0.0)
+                .map(|number| number as i64)
+        };
         self.scalar(JsonKind::Number)?.parse().ok().or_else(whole)
     }
 
     /// The line on which it starts, counted from 1.
     pub fn line(self) -> u32 {
-        let Document { text, line_ends, .. } = self.document;
+        let Document {
+            text, line_ends, ..
+        } = self.document;
         let ends = line_ends.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
         let offset = self.node().map_or(0, |node| node.offset as usize);
         ends.partition_point(|end| *end < offset) as u32 + 1

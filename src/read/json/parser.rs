@@ -38,8 +38,17 @@ pub(super) fn parse<'t>(text: &'t str, unread: &[&str]) -> Result<Document<'t>> 
         return Err(JsonError::TooLarge);
     }
     let nodes = Vec::with_capacity((text.len() / 12).min(1024));
-    let document = Document { text, decoded: String::new(), nodes, line_ends: OnceCell::new() };
-    let mut parser = Parser { document, bytes: text.as_bytes(), at: 0 };
+    let document = Document {
+        text,
+        decoded: String::new(),
+        nodes,
+        line_ends: OnceCell::new(),
+    };
+    let mut parser = Parser {
+        document,
+        bytes: text.as_bytes(),
+        at: 0,
+    };
     parser.run(unread)?;
     Ok(parser.document)
 }
@@ -55,7 +64,11 @@ impl Parser<'_> {
         // Each open container, with the byte that closes it.
         let mut open: Vec<(usize, u8)> = Vec::with_capacity(32);
         loop {
-            let key = if let Some((_, b'}')) = open.last() { self.key()? } else { Span::default() };
+            let key = if let Some((_, b'}')) = open.last() {
+                self.key()?
+            } else {
+                Span::default()
+            };
             if let Some(closer) = self.value(key, unread)? {
                 if open.len() == limits::DEPTH {
                     return Err(JsonError::TooDeep);
@@ -67,7 +80,11 @@ impl Parser<'_> {
             }
             loop {
                 let Some(&(index, closer)) = open.last() else {
-                    return if self.peek().is_none() { Ok(()) } else { Err(self.error()) };
+                    return if self.peek().is_none() {
+                        Ok(())
+                    } else {
+                        Err(self.error())
+                    };
                 };
                 if self.eat(b',') {
                     break;
@@ -108,7 +125,13 @@ impl Parser<'_> {
             _ => (JsonKind::Number, self.number()?, None),
         };
         let next = self.document.nodes.len() as u32 + 1;
-        self.document.nodes.push(Node { kind, key, text, offset, next });
+        self.document.nodes.push(Node {
+            kind,
+            key,
+            text,
+            offset,
+            next,
+        });
         Ok(closer)
     }
 
@@ -129,17 +152,32 @@ impl Parser<'_> {
     }
 
     fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.error()) }
+        if self.eat(byte) {
+            Ok(())
+        } else {
+            Err(self.error())
+        }
     }
 
     fn since(&self, start: usize) -> Span {
-        Span { start: start as u32, end: self.at as u32 }
+        Span {
+            start: start as u32,
+            end: self.at as u32,
+        }
     }
 
     fn word(&mut self, word: &str) -> Result<Span> {
         let start = self.at;
-        self.at += word.bytes().zip(&self.bytes[start..]).take_while(|(a, b)| a == *b).count();
-        if self.at - start == word.len() { Ok(self.since(start)) } else { Err(self.error()) }
+        self.at += word
+            .bytes()
+            .zip(&self.bytes[start..])
+            .take_while(|(a, b)| a == *b)
+            .count();
+        if self.at - start == word.len() {
+            Ok(self.since(start))
+        } else {
+            Err(self.error())
+        }
     }
 
     fn number(&mut self) -> Result<Span> {
@@ -157,13 +195,19 @@ impl Parser<'_> {
     }
 
     fn one_of(&mut self, set: &[u8]) -> bool {
-        let found = self.bytes.get(self.at).is_some_and(|byte| set.contains(byte));
+        let found = self
+            .bytes
+            .get(self.at)
+            .is_some_and(|byte| set.contains(byte));
         self.at += usize::from(found);
         found
     }
 
     fn digits(&mut self) -> Result<()> {
-        let count = self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = self.bytes[self.at..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
         self.at += count;
         if count > 0 { Ok(()) } else { Err(self.error()) }
     }
@@ -175,8 +219,8 @@ impl Parser<'_> {
         let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
         while let Some(chunk) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk) {
             let word = u64::from_le_bytes(*chunk);
-            let stops =
-                zero_bytes(word ^ (ONES * u64::from(b'"'))) | zero_bytes(word ^ (ONES * u64::from(b'\\')));
+            let stops = zero_bytes(word ^ (ONES * u64::from(b'"')))
+                | zero_bytes(word ^ (ONES * u64::from(b'\\')));
             self.at += stops.trailing_zeros() as usize / 8;
             if stops != 0 {
                 break;
@@ -202,7 +246,11 @@ impl Parser<'_> {
     /// The rest of a string whose opening quote has been read.
     fn string(&mut self) -> Result<Span> {
         let start = self.at;
-        let span = if self.string_stop()? == b'"' { self.since(start) } else { self.decode(start)? };
+        let span = if self.string_stop()? == b'"' {
+            self.since(start)
+        } else {
+            self.decode(start)?
+        };
         self.at += 1;
         Ok(span)
     }
@@ -212,9 +260,14 @@ impl Parser<'_> {
         let start = position(&self.document);
         loop {
             let stop = self.string_stop()?;
-            self.document.decoded.push_str(&self.document.text[run..self.at]);
+            self.document
+                .decoded
+                .push_str(&self.document.text[run..self.at]);
             if stop == b'"' {
-                return Ok(Span { start, end: position(&self.document) });
+                return Ok(Span {
+                    start,
+                    end: position(&self.document),
+                });
             }
             self.at += 1;
             if let Some(b'"' | b'\\' | b'/') = self.bytes.get(self.at) {
@@ -247,8 +300,12 @@ impl Parser<'_> {
     fn unicode_escape(&mut self) -> Result<char> {
         let first = self.code_unit(self.at).ok_or_else(|| self.error())?;
         self.at += 5;
-        let second = self.code_unit(self.at + 1).filter(|_| self.bytes[self.at] == b'\\');
-        let decoded = char::decode_utf16([first].into_iter().chain(second)).next().and_then(|unit| unit.ok());
+        let second = self
+            .code_unit(self.at + 1)
+            .filter(|_| self.bytes[self.at] == b'\\');
+        let decoded = char::decode_utf16([first].into_iter().chain(second))
+            .next()
+            .and_then(|unit| unit.ok());
         let character = decoded.unwrap_or(char::REPLACEMENT_CHARACTER);
         self.at += 6 * (character.len_utf16() - 1);
         Ok(character)
@@ -257,7 +314,9 @@ impl Parser<'_> {
     /// The number in the `uXXXX` at a position.
     fn code_unit(&self, at: usize) -> Option<u16> {
         let digits = self.bytes.get(at..at + 5)?.strip_prefix(b"u")?;
-        digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
+        digits.iter().try_fold(0, |unit, digit| {
+            Some(unit << 4 | char::from(*digit).to_digit(16)? as u16)
+        })
     }
 
     #[cold]
@@ -268,7 +327,10 @@ impl Parser<'_> {
             return JsonError::Truncated { line };
         }
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-        let column = String::from_utf8_lossy(&before[line_start..]).chars().count() as u32 + 1;
+        let column = String::from_utf8_lossy(&before[line_start..])
+            .chars()
+            .count() as u32
+            + 1;
         JsonError::Syntax { line, column }
     }
 }

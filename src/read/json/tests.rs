@@ -10,7 +10,10 @@ fn to_value(json: Json) -> Value {
         JsonKind::Number => json.i64().map_or_else(|| json.f64().into(), Value::from),
         JsonKind::String => json.text().into(),
         JsonKind::Array => json.items().map(to_value).collect(),
-        JsonKind::Object => json.members().map(|(key, value)| (key, to_value(value))).collect(),
+        JsonKind::Object => json
+            .members()
+            .map(|(key, value)| (key, to_value(value)))
+            .collect(),
     }
 }
 
@@ -30,7 +33,10 @@ fn a_cut_or_changed_text_is_refused_only_if_serde_refuses_it() {
         for new in ["\"", "\\", "]", "}", ",", "é", "1", ""] {
             let text = [&SAMPLE[..at], new, &SAMPLE[at + old.len_utf8()..]].concat();
             let ours = Document::parse(&text).map(|document| to_value(document.root()));
-            assert!(ours.is_ok() || serde_json::from_str::<Value>(&text).is_err(), "{text}");
+            assert!(
+                ours.is_ok() || serde_json::from_str::<Value>(&text).is_err(),
+                "{text}"
+            );
         }
     }
 }
@@ -45,27 +51,45 @@ fn what_is_absent_reads_as_empty() {
 
 #[test]
 fn values_and_errors_know_their_line() {
-    assert_eq!(Document::parse(SAMPLE).unwrap().root().get("k\"ey").line(), 2);
-    assert_eq!(Document::parse("[1,\n ]").err(), Some(JsonError::Syntax { line: 2, column: 2 }));
-    assert_eq!(Document::parse("[1,\n").err(), Some(JsonError::Truncated { line: 2 }));
+    assert_eq!(
+        Document::parse(SAMPLE).unwrap().root().get("k\"ey").line(),
+        2
+    );
+    assert_eq!(
+        Document::parse("[1,\n ]").err(),
+        Some(JsonError::Syntax { line: 2, column: 2 })
+    );
+    assert_eq!(
+        Document::parse("[1,\n").err(),
+        Some(JsonError::Truncated { line: 2 })
+    );
 }
 
 #[test]
 fn half_a_surrogate_pair_is_replaced() {
-    assert_eq!(Document::parse(r#""\ud83d\u0041""#).unwrap().root().text(), "\u{fffd}A");
+    assert_eq!(
+        Document::parse(r#""\ud83d\u0041""#).unwrap().root().text(),
+        "\u{fffd}A"
+    );
 }
 
 #[test]
 fn an_unread_string_is_null() {
     let document = Document::parse_without(r#"{"cache": "{\"a\\", "b": "c"}"#, &["cache"]).unwrap();
-    assert_eq!(to_value(document.root()), serde_json::json!({"cache": null, "b": "c"}));
+    assert_eq!(
+        to_value(document.root()),
+        serde_json::json!({"cache": null, "b": "c"})
+    );
 }
 
 #[test]
 fn the_limits_are_exact() {
     let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
     assert!(Document::parse(&nested(limits::DEPTH)).is_ok());
-    assert_eq!(Document::parse(&nested(limits::DEPTH + 1)).err(), Some(JsonError::TooDeep));
+    assert_eq!(
+        Document::parse(&nested(limits::DEPTH + 1)).err(),
+        Some(JsonError::TooDeep)
+    );
     let wide = format!("[{}0]", "0,".repeat(limits::JSON_VALUES - 1));
     assert_eq!(Document::parse(&wide).err(), Some(JsonError::TooLarge));
 }

@@ -2,7 +2,6 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Connection, Model};
-use crate::order::Order;
 use crate::read::folder::Walk;
 use crate::read::json::{Document, Json};
 use crate::read::store::Store;
@@ -12,7 +11,12 @@ use crate::text::same_name;
 /// Inside a folder, files are picked by extension, so that unrelated ones are never opened.
 const FILE_EXTENSIONS: &[&str] = &["pbix", "pbit", "bim", "vpax", "abf"];
 const ITEM_EXTENSIONS: &[&str] = &["Report", "SemanticModel", "Dataset"];
-const MODEL_MARKS: &[&str] = &["definition.pbism", "definition.pbidataset", "model.tmdl", "database.tmdl"];
+const MODEL_MARKS: &[&str] = &[
+    "definition.pbism",
+    "definition.pbidataset",
+    "model.tmdl",
+    "database.tmdl",
+];
 pub(super) const REPORT_MARK: &str = "definition.pbir";
 
 type Entries = [(String, EntryKind)];
@@ -52,11 +56,16 @@ pub(in crate::read) fn item_name(folder: &str) -> Option<&str> {
 impl Item {
     /// The item that a folder with these entries is, if it is one.
     pub fn of(store: &Store, folder: &str, entries: &Entries) -> Option<Self> {
-        let entry = |name: &str| entries.iter().find(|(entry, _)| entry.eq_ignore_ascii_case(name));
+        let entry = |name: &str| {
+            entries
+                .iter()
+                .find(|(entry, _)| entry.eq_ignore_ascii_case(name))
+        };
         let has = |name: &str| entry(name).is_some();
         let is_model_folder = path::has_extension(folder, &ITEM_EXTENSIONS[1..]);
         let kind = if has(REPORT_MARK)
-            || (path::has_extension(folder, &["Report"]) && (has("report.json") || has("definition")))
+            || (path::has_extension(folder, &["Report"])
+                && (has("report.json") || has("definition")))
         {
             ItemKind::Report
         } else if MODEL_MARKS.iter().any(|mark| has(mark))
@@ -79,8 +88,14 @@ impl Item {
             let (name, _) = entry(name).filter(|(_, kind)| *kind == EntryKind::File)?;
             store.text(&path::join(folder, name)).ok()
         };
-        for text in
-            [".platform", "item.metadata.json", "item.config.json", REPORT_MARK].into_iter().filter_map(text)
+        for text in [
+            ".platform",
+            "item.metadata.json",
+            "item.config.json",
+            REPORT_MARK,
+        ]
+        .into_iter()
+        .filter_map(text)
         {
             if let Ok(document) = Document::parse(&text) {
                 item.take_from(document.root());
@@ -102,7 +117,8 @@ impl Item {
         // Desktop writes an id of zeros until the item has been in Fabric.
         let id = id.filter(|id| id.contains(|digit| !matches!(digit, '0' | '-')));
         self.name.extend(name.filter(|_| self.name.is_empty()));
-        self.ids.extend([name, id].into_iter().flatten().map(str::to_owned));
+        self.ids
+            .extend([name, id].into_iter().flatten().map(str::to_owned));
         let reference = root.get("datasetReference");
         if let Some(relative) = reference.at(&["byPath", "path"]).str() {
             self.is_absolute = path::is_absolute(relative);
@@ -129,7 +145,9 @@ impl Item {
     pub fn reads(&self, model: &Self) -> bool {
         match &self.connection {
             Connection::Live(live) => live.names(&model.identity()),
-            _ => self.by_path().is_some_and(|target| same_name(target, &model.path)),
+            _ => self
+                .by_path()
+                .is_some_and(|target| same_name(target, &model.path)),
         }
     }
 
@@ -164,7 +182,9 @@ impl Found {
             let folder = path::resolve(root, &inner);
             let entries = match walk.list(store, root, &inner) {
                 Ok(entries) => entries,
-                Err(error) if level == 0 || error.code() == ErrorCode::TooLarge => return Err(error),
+                Err(error) if level == 0 || error.code() == ErrorCode::TooLarge => {
+                    return Err(error);
+                }
                 Err(error) => {
                     found.skipped.push((folder, error));
                     continue;
@@ -177,18 +197,21 @@ impl Found {
             for (name, kind) in entries.iter().filter(|_| level < depth).rev() {
                 let is_file = path::has_extension(name, FILE_EXTENSIONS);
                 match kind {
-                    EntryKind::Folder if matches!(name.as_str(), ".git" | ".pbi" | "node_modules") => {}
+                    EntryKind::Folder
+                        if matches!(name.as_str(), ".git" | ".pbi" | "node_modules") => {}
                     EntryKind::Folder => pending.push((path::join(&inner, name), level + 1)),
                     EntryKind::File if is_file => found.files.push(path::join(&folder, name)),
                     EntryKind::File => found.has_shortcut |= path::has_extension(name, &["pbip"]),
                     EntryKind::Link if is_file || item_name(name).is_some() => {
-                        found.skipped.push((path::join(&folder, name), refusal::link()));
+                        found
+                            .skipped
+                            .push((path::join(&folder, name), refusal::link()));
                     }
                     EntryKind::Link => {}
                 }
             }
         }
-        found.files.order();
+        found.files.sort();
         Ok(found)
     }
 
@@ -200,10 +223,16 @@ impl Found {
 /// The item at `target`, if it can be reached from `boundary` without leaving it or following a link.
 pub(super) fn reach(store: &Store, boundary: &str, target: &str) -> Option<Item> {
     let mut folder = boundary.to_owned();
-    for part in path::below(boundary, target)?.split('/').filter(|part| !part.is_empty()) {
+    for part in path::below(boundary, target)?
+        .split('/')
+        .filter(|part| !part.is_empty())
+    {
         let mut entries = store.list(&folder).ok()?;
         entries.retain(|(name, kind)| *kind == EntryKind::Folder && same_name(name, part));
-        let (name, _) = entries.iter().find(|(name, _)| name == part).or(entries.first())?;
+        let (name, _) = entries
+            .iter()
+            .find(|(name, _)| name == part)
+            .or(entries.first())?;
         folder = path::join(&folder, name);
     }
     Item::of(store, &folder, &store.list(&folder).ok()?)

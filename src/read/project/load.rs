@@ -4,20 +4,25 @@ use std::sync::Arc;
 
 use super::item::{Item, REPORT_MARK};
 use crate::error::Result;
-use crate::model::*;
-use crate::order::Order;
+use crate::model::{Gap, GapScope, Input, Model, Origin, ProjectFault, Report};
 use crate::read::folder::Folder;
 use crate::read::store::Store;
 use crate::read::{Phase, connection, parts, path, refusal, tabular};
 
-pub(super) fn model(store: &Store, item: &Item, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Model> {
+pub(super) fn model(
+    store: &Store,
+    item: &Item,
+    input: &mut Input,
+    gaps: &mut Vec<Gap>,
+) -> Option<Model> {
     let folder = open(store, item, GapScope::Model, gaps)?;
     let has_links = note_links(&folder, GapScope::Model, gaps);
     check_json(&folder, "definition.pbism", input, gaps);
     let mut model = definition(&folder, input, gaps)?;
     parts::drafts(&folder, ".pbi/unappliedChanges.json", input, gaps);
-    let cache =
-        folder.optional(".pbi/cache.abf", GapScope::Data, gaps, |name| store.backup(&folder.path_of(name)));
+    let cache = folder.optional(".pbi/cache.abf", GapScope::Data, gaps, |name| {
+        store.backup(&folder.path_of(name))
+    });
     if let Some(cache) = cache {
         model.borrow_statistics(cache.model);
     }
@@ -30,11 +35,18 @@ pub(super) fn model(store: &Store, item: &Item, input: &mut Input, gaps: &mut Ve
     model.remote_ids.extend(published);
     model.partial |= has_links;
     model.remote_ids.extend_from_slice(&item.ids);
-    Some(Model { name: item.name.clone(), path: item.path.clone(), ..model })
+    Some(Model {
+        name: item.name.clone(),
+        path: item.path.clone(),
+        ..model
+    })
 }
 
 fn definition(folder: &Folder, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Model> {
-    let is_bare = folder.find("model.tmdl").or(folder.find("database.tmdl")).is_some();
+    let is_bare = folder
+        .find("model.tmdl")
+        .or(folder.find("database.tmdl"))
+        .is_some();
     let mut names = folder.under(if is_bare { "" } else { "definition/" });
     names.retain(|name| path::has_extension(name, &["tmdl"]) && !name.starts_with("TMDLScripts/"));
     if !names.is_empty() {
@@ -62,9 +74,11 @@ fn definition(folder: &Folder, input: &mut Input, gaps: &mut Vec<Gap>) -> Option
 fn tmdl(folder: &Folder, names: &[&str], input: &mut Input, gaps: &mut Vec<Gap>) -> Model {
     folder.store.announce(Phase::Model, folder.path);
     let texts = parts::texts(folder, names, GapScope::Model, gaps);
-    let mut files: Vec<(Arc<str>, String)> =
-        texts.into_iter().map(|(name, text)| (folder.path_of(name).into(), with_line_feeds(text))).collect();
-    files.order();
+    let mut files: Vec<(Arc<str>, String)> = texts
+        .into_iter()
+        .map(|(name, text)| (folder.path_of(name).into(), with_line_feeds(text)))
+        .collect();
+    files.sort();
     let mut model = tabular::from_tmdl(&files, gaps, &mut input.project_faults);
     model.partial |= files.len() < names.len();
     model
@@ -72,10 +86,19 @@ fn tmdl(folder: &Folder, names: &[&str], input: &mut Input, gaps: &mut Vec<Gap>)
 
 /// A file whose lines end in a carriage return alone would read as one line, perhaps a comment.
 fn with_line_feeds(text: String) -> String {
-    if text.contains('\n') { text } else { text.replace('\r', "\n") }
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n")
+    }
 }
 
-pub(super) fn report(store: &Store, item: &Item, input: &mut Input, gaps: &mut Vec<Gap>) -> Option<Report> {
+pub(super) fn report(
+    store: &Store,
+    item: &Item,
+    input: &mut Input,
+    gaps: &mut Vec<Gap>,
+) -> Option<Report> {
     let folder = open(store, item, GapScope::Report, gaps)?;
     let has_links = note_links(&folder, GapScope::Report, gaps);
     check_json(&folder, REPORT_MARK, input, gaps);
@@ -100,7 +123,11 @@ pub(super) fn report(store: &Store, item: &Item, input: &mut Input, gaps: &mut V
     };
     parts::drafts(&folder, ".pbi/unappliedChanges.json", input, gaps);
     report.partial |= has_links;
-    Some(Report { name: item.name.clone(), connection: item.connection.clone(), ..report })
+    Some(Report {
+        name: item.name.clone(),
+        connection: item.connection.clone(),
+        ..report
+    })
 }
 
 fn open<'a, 's>(
@@ -122,7 +149,13 @@ fn note_links(folder: &Folder, scope: GapScope, gaps: &mut Vec<Gap>) -> bool {
             || matches!(name.as_str(), "model.bim" | "report.json" | "tables")
             || path::has_extension(name, &["tmdl"])
     };
-    gaps.extend(folder.links.iter().filter(matters).map(|name| folder.gap(scope, name, refusal::link())));
+    gaps.extend(
+        folder
+            .links
+            .iter()
+            .filter(matters)
+            .map(|name| folder.gap(scope, name, refusal::link())),
+    );
     gaps.len() > before
 }
 
@@ -137,11 +170,18 @@ fn check_json(folder: &Folder, name: &str, input: &mut Input, gaps: &mut Vec<Gap
 }
 
 fn missing(folder: &Folder, cause: &str, scope: GapScope, input: &mut Input, gaps: &mut Vec<Gap>) {
-    let reason =
-        format!("{cause}. Restore it from version control, or save the project again in Power BI Desktop.");
+    let reason = format!(
+        "{cause}. Restore it from version control, or save the project again in Power BI Desktop."
+    );
     gaps.push(Gap::new(scope, folder.path, "definition", reason));
     if folder.links.is_empty() {
-        let origin = Origin { file: folder.path.into(), line: 1 };
-        input.project_faults.push(ProjectFault { origin, message: format!("{cause}.") });
+        let origin = Origin {
+            file: folder.path.into(),
+            line: 1,
+        };
+        input.project_faults.push(ProjectFault {
+            origin,
+            message: format!("{cause}."),
+        });
     }
 }

@@ -16,7 +16,6 @@ use super::{Contents, FileSource, MemoryFiles, ReadOptions, file, package, path,
 use crate::error::Result;
 use crate::limits;
 use crate::model::{Connection, Input, InputFormat, Origin, ProjectFault};
-use crate::order::Order;
 
 /// A model with the reports that read it, or reports whose model is not here.
 struct Project<'a> {
@@ -26,13 +25,20 @@ struct Project<'a> {
 
 /// Reads a folder or the inside of a ZIP. What `known` already holds is left out.
 pub(super) fn read_folder(store: &Store, folder: &str, known: &Contents) -> Result<Contents> {
-    let is_definition = path::file_name(folder) == "definition" && item_name(path::parent(folder)).is_some();
-    let folder = if is_definition { path::parent(folder) } else { folder };
+    let is_definition =
+        path::file_name(folder) == "definition" && item_name(path::parent(folder)).is_some();
+    let folder = if is_definition {
+        path::parent(folder)
+    } else {
+        folder
+    };
     let entries = store.list(folder)?;
     if let Some(item) = Item::of(store, folder, &entries) {
         return Ok(read_around(store, vec![item], folder, false, known));
     }
-    let is_unzipped = entries.iter().any(|(name, _)| name == "[Content_Types].xml");
+    let is_unzipped = entries
+        .iter()
+        .any(|(name, _)| name == "[Content_Types].xml");
     if is_unzipped
         && let files = Folder::open(store, folder, true)?
         && package::is_package(&files)
@@ -47,7 +53,13 @@ pub(super) fn read_folder(store: &Store, folder: &str, known: &Contents) -> Resu
         });
     }
     let is_whole = found.has_shortcut || found.of_kind(ItemKind::Model).next().is_some();
-    let mut contents = read_items(store, &found.items, folder, is_whole.then_some(folder), known);
+    let mut contents = read_items(
+        store,
+        &found.items,
+        folder,
+        is_whole.then_some(folder),
+        known,
+    );
     for path in found.files.iter().filter(|path| !known.holds(path)) {
         contents.add(path, read_inner_file(store, path));
     }
@@ -63,9 +75,16 @@ fn read_inner_file(store: &Store, path: &str) -> Result<Contents> {
     }
     // A file inside a ZIP cannot be read by ranges, nor opened again for its values.
     let unpacked = MemoryFiles::new().with(path, store.bytes(path)?);
-    let mut contents =
-        file::read(&Store::new(&unpacked, store.options, store.budget), path, false, &Contents::default())?;
-    contents.models.iter_mut().for_each(|model| model.data = None);
+    let mut contents = file::read(
+        &Store::new(&unpacked, store.options, store.budget),
+        path,
+        false,
+        &Contents::default(),
+    )?;
+    contents
+        .models
+        .iter_mut()
+        .for_each(|model| model.data = None);
     Ok(contents)
 }
 
@@ -86,8 +105,10 @@ pub(super) fn read_shortcut(
     known: &Contents,
 ) -> Result<Contents> {
     let folder = path::parent(file);
-    let items: Vec<_> =
-        reports.iter().filter_map(|report| reach(store, folder, &path::resolve(folder, report))).collect();
+    let items: Vec<_> = reports
+        .iter()
+        .filter_map(|report| reach(store, folder, &path::resolve(folder, report)))
+        .collect();
     if items.is_empty() {
         return Err(refusal::part_of_project());
     }
@@ -102,17 +123,34 @@ fn read_around(
     is_whole: bool,
     known: &Contents,
 ) -> Contents {
-    let boundary = if store.is_archive() { given } else { path::parent(given) };
-    let own_folder =
-        items.first().map(|item| path::parent(&item.path)).filter(|_| is_whole).unwrap_or(boundary);
-    let beside = Found::search(store, own_folder, 1)
-        .unwrap_or_else(|error| Found { skipped: vec![(own_folder.to_owned(), error)], ..Found::default() });
-    let is_unread = |path: &str| path == own_folder || items.iter().any(|item| item.by_path() == Some(path));
-    let unread: Vec<_> = beside.skipped.iter().filter(|(path, _)| is_unread(path)).collect();
+    let boundary = if store.is_archive() {
+        given
+    } else {
+        path::parent(given)
+    };
+    let own_folder = items
+        .first()
+        .map(|item| path::parent(&item.path))
+        .filter(|_| is_whole)
+        .unwrap_or(boundary);
+    let beside = Found::search(store, own_folder, 1).unwrap_or_else(|error| Found {
+        skipped: vec![(own_folder.to_owned(), error)],
+        ..Found::default()
+    });
+    let is_unread =
+        |path: &str| path == own_folder || items.iter().any(|item| item.by_path() == Some(path));
+    let unread: Vec<_> = beside
+        .skipped
+        .iter()
+        .filter(|(path, _)| is_unread(path))
+        .collect();
 
     let model_of = |report: &Item| match report.by_path() {
         Some(target) => reach(store, boundary, target).filter(|item| item.kind == ItemKind::Model),
-        None => beside.of_kind(ItemKind::Model).find(|model| report.reads(model)).cloned(),
+        None => beside
+            .of_kind(ItemKind::Model)
+            .find(|model| report.reads(model))
+            .cloned(),
     };
     items.extend(items.iter().filter_map(model_of).collect::<Vec<_>>());
     // A report that does not say what it reads may still use the only model here.
@@ -121,11 +159,12 @@ fn read_around(
         model.kind == ItemKind::Model
             && (report.reads(model) || (is_alone && report.connection == Connection::None))
     };
-    let readers =
-        beside.of_kind(ItemKind::Report).filter(|report| items.iter().any(|item| may_read(report, item)));
+    let readers = beside
+        .of_kind(ItemKind::Report)
+        .filter(|report| items.iter().any(|item| may_read(report, item)));
     items.extend(readers.cloned().collect::<Vec<_>>());
     // Whichever part is opened, the order and so the result are the same.
-    items.order_by(|a, b| a.path.cmp(&b.path));
+    items.sort_by(|a, b| a.path.cmp(&b.path));
     items.dedup_by(|a, b| a.path == b.path);
 
     let mut contents = read_items(store, &items, given, is_whole.then_some(boundary), known);
@@ -137,32 +176,57 @@ fn read_around(
 
 fn group(items: &[Item]) -> Vec<Project<'_>> {
     let models = items.iter().filter(|item| item.kind == ItemKind::Model);
-    let mut projects: Vec<_> =
-        models.map(|model| Project { model: Some(model), reports: Vec::new() }).collect();
+    let mut projects: Vec<_> = models
+        .map(|model| Project {
+            model: Some(model),
+            reports: Vec::new(),
+        })
+        .collect();
     for report in items.iter().filter(|item| item.kind == ItemKind::Report) {
         // A repository may hold a model of one name for each stage. The nearest is the one meant.
         let distance = |model: &Item| {
             let is_exact = report.by_path() == Some(&model.path);
-            (!is_exact, path::parent(&model.path) != path::parent(&report.path))
+            (
+                !is_exact,
+                path::parent(&model.path) != path::parent(&report.path),
+            )
         };
-        let candidates =
-            projects.iter_mut().filter(|project| project.model.is_some_and(|model| report.reads(model)));
+        let candidates = projects
+            .iter_mut()
+            .filter(|project| project.model.is_some_and(|model| report.reads(model)));
         match candidates.min_by_key(|project| project.model.map(distance)) {
             Some(project) => project.reports.push(report),
-            None => projects.push(Project { model: None, reports: vec![report] }),
+            None => projects.push(Project {
+                model: None,
+                reports: vec![report],
+            }),
         }
     }
     projects
 }
 
 /// `whole` is the folder within which a model that is not found is certainly missing.
-fn read_items(store: &Store, items: &[Item], given: &str, whole: Option<&str>, known: &Contents) -> Contents {
+fn read_items(
+    store: &Store,
+    items: &[Item],
+    given: &str,
+    whole: Option<&str>,
+    known: &Contents,
+) -> Contents {
     let projects = group(items);
     let mut contents = Contents::default();
     for project in &projects {
         let first = project.model.or(project.reports.first().copied());
-        let path = first.filter(|_| projects.len() > 1 || given == ".").map_or(given, |item| &item.path);
-        contents.append(read_project(store, project, Input::at(path, InputFormat::Project), whole, known));
+        let path = first
+            .filter(|_| projects.len() > 1 || given == ".")
+            .map_or(given, |item| &item.path);
+        contents.append(read_project(
+            store,
+            project,
+            Input::at(path, InputFormat::Project),
+            whole,
+            known,
+        ));
     }
     contents
 }
@@ -181,12 +245,20 @@ fn read_project(
             None => input.unread_models.push(item.path.clone()),
         }
     }
-    for item in project.reports.iter().filter(|item| !known.holds(&item.path)) {
-        let Some(mut report) = load::report(store, item, &mut input, &mut contents.gaps) else { continue };
+    for item in project
+        .reports
+        .iter()
+        .filter(|item| !known.holds(&item.path))
+    {
+        let Some(mut report) = load::report(store, item, &mut input, &mut contents.gaps) else {
+            continue;
+        };
         match (&mut report.connection, project.model) {
             // The two may differ in case.
             (Connection::Local(target), Some(model)) => target.clone_from(&model.path),
-            (Connection::Local(target), None) => note_missing_model(store, item, target, whole, &mut input),
+            (Connection::Local(target), None) => {
+                note_missing_model(store, item, target, whole, &mut input)
+            }
             _ => {}
         }
         contents.reports.push(report);
@@ -197,14 +269,23 @@ fn read_project(
     contents
 }
 
-fn note_missing_model(store: &Store, report: &Item, target: &str, whole: Option<&str>, input: &mut Input) {
+fn note_missing_model(
+    store: &Store,
+    report: &Item,
+    target: &str,
+    whole: Option<&str>,
+    input: &mut Input,
+) {
     let name = path::file_name(target);
     let is_link = || {
         let entries = store.list(path::parent(target)).unwrap_or_default();
-        entries.iter().any(|(entry, kind)| entry == name && *kind == super::EntryKind::Link)
+        entries
+            .iter()
+            .any(|(entry, kind)| entry == name && *kind == super::EntryKind::Link)
     };
     let message = if report.is_absolute {
-        "definition.pbir names its model by an absolute path, which Power BI does not accept.".to_owned()
+        "definition.pbir names its model by an absolute path, which Power BI does not accept."
+            .to_owned()
     } else if let Some(folder) = whole.filter(|folder| path::below(folder, target).is_some())
         && (path::parent(target) != folder || !is_link())
     {
@@ -212,36 +293,67 @@ fn note_missing_model(store: &Store, report: &Item, target: &str, whole: Option<
     } else {
         return;
     };
-    let origin = Origin { file: path::join(&report.path, REPORT_MARK).into(), line: 1 };
+    let origin = Origin {
+        file: path::join(&report.path, REPORT_MARK).into(),
+        line: 1,
+    };
     input.project_faults.push(ProjectFault { origin, message });
     input.unread_models.push(target.to_owned());
 }
 
 /// Each file or project under `folder` that can be checked on its own, in name order.
 pub(crate) fn discover(files: &dyn FileSource, folder: &str) -> Result<Vec<String>> {
-    let (folder, budget) = (path::tidy(folder), AtomicU64::new(limits::WORKSPACE_TEXT_BYTES));
+    let (folder, budget) = (
+        path::tidy(folder),
+        AtomicU64::new(limits::WORKSPACE_TEXT_BYTES),
+    );
     if files.kind(folder)? != super::EntryKind::Folder {
         return Ok(vec![folder.to_owned()]);
     }
-    let store = Store::new(files, ReadOptions { verify: false, progress: &|_| {} }, &budget);
+    let store = Store::new(
+        files,
+        ReadOptions {
+            verify: false,
+            progress: &|_| {},
+        },
+        &budget,
+    );
     let found = Found::search(&store, folder, usize::MAX)?;
-    let mut paths: Vec<String> =
-        group(&found.items).iter().filter_map(entry_point).chain(found.files).collect();
-    paths.order();
+    let mut paths: Vec<String> = group(&found.items)
+        .iter()
+        .filter_map(entry_point)
+        .chain(found.files)
+        .collect();
+    paths.sort();
     paths.dedup();
     let folders = paths.clone();
-    paths.retain(|inner| !folders.iter().any(|outer| outer != inner && path::below(outer, inner).is_some()));
-    if paths.is_empty() { Err(refusal::nothing_inside("folder")) } else { Ok(paths) }
+    paths.retain(|inner| {
+        !folders
+            .iter()
+            .any(|outer| outer != inner && path::below(outer, inner).is_some())
+    });
+    if paths.is_empty() {
+        Err(refusal::nothing_inside("folder"))
+    } else {
+        Ok(paths)
+    }
 }
 
 /// The path that opens all of a project: its model, or else the nearest folder that holds its reports too.
 fn entry_point(project: &Project) -> Option<String> {
     let first = project.model.or(project.reports.first().copied())?;
     let mut folder = path::parent(&first.path);
-    if project.reports.iter().all(|report| path::parent(&report.path) == folder) {
+    if project
+        .reports
+        .iter()
+        .all(|report| path::parent(&report.path) == folder)
+    {
         return Some(first.path.clone());
     }
-    while project.reports.iter().any(|report| path::below(folder, &report.path).is_none())
+    while project
+        .reports
+        .iter()
+        .any(|report| path::below(folder, &report.path).is_none())
         && folder != path::parent(folder)
     {
         folder = path::parent(folder);

@@ -14,18 +14,43 @@ pub(super) struct Targets<'p>(HashMap<&'p str, HashSet<&'p str>>);
 
 impl<'p> Targets<'p> {
     pub fn new(pages: &'p [Page]) -> Self {
-        let visuals = |page: &'p Page| page.visuals.iter().map(|visual| visual.name.as_str()).collect();
-        Self(pages.iter().map(|page| (page.name.as_str(), visuals(page))).collect())
+        let visuals = |page: &'p Page| {
+            page.visuals
+                .iter()
+                .map(|visual| visual.name.as_str())
+                .collect()
+        };
+        Self(
+            pages
+                .iter()
+                .map(|page| (page.name.as_str(), visuals(page)))
+                .collect(),
+        )
     }
 }
 
 pub(super) fn read(json: Json, targets: &Targets, reader: &Reader) -> Bookmark {
     let (options, saved) = (json.get("options"), json.get("explorationState"));
     let restores_data = !options.get("suppressData").is_true();
-    let class = |applies: bool| if applies && restores_data { Dormant } else { Stale };
-    let chosen: Option<HashSet<&str>> = (options.get("applyOnlyToTargetVisuals").is_true())
-        .then(|| options.get("targetVisualNames").items().map(Json::text).collect());
-    let mut state = State { fields: Fields::new(reader), filters: Vec::new() };
+    let class = |applies: bool| {
+        if applies && restores_data {
+            Dormant
+        } else {
+            Stale
+        }
+    };
+    let chosen: Option<HashSet<&str>> =
+        (options.get("applyOnlyToTargetVisuals").is_true()).then(|| {
+            options
+                .get("targetVisualNames")
+                .items()
+                .map(Json::text)
+                .collect()
+        });
+    let mut state = State {
+        fields: Fields::new(reader),
+        filters: Vec::new(),
+    };
     state.cards(saved.get("filters"), class(true));
     for (page, section) in saved.get("sections").members() {
         let visuals = targets.0.get(page);
@@ -58,11 +83,18 @@ struct State<'r> {
 
 impl State<'_> {
     fn cards(&mut self, lists: Json, class: ReferenceClass) {
-        let class = |filter: &Filter| if filter.condition.is_some() { class } else { Stale };
+        let class = |filter: &Filter| {
+            if filter.condition.is_some() {
+                class
+            } else {
+                Stale
+            }
+        };
         for (_, list) in lists.members() {
             let cards = list.items().chain(list.members().map(|(_, card)| card));
             let cards = cards.filter_map(|card| filters::card(card, &mut self.fields, class));
-            self.filters.extend(cards.filter(|filter| filter.condition.is_some()));
+            self.filters
+                .extend(cards.filter(|filter| filter.condition.is_some()));
         }
     }
 
@@ -91,11 +123,22 @@ impl State<'_> {
 
     fn objects(&mut self, objects: Json, class: ReferenceClass) {
         for (object, entries) in objects.members() {
-            for (property, value) in entries.items().flat_map(|entry| entry.get("properties").members()) {
+            for (property, value) in entries
+                .items()
+                .flat_map(|entry| entry.get("properties").members())
+            {
                 if formatting::is_selection(object, property) {
-                    self.filters.extend(filters::selection(property, value, &mut self.fields, class));
+                    self.filters.extend(filters::selection(
+                        property,
+                        value,
+                        &mut self.fields,
+                        class,
+                    ));
                 } else {
-                    self.fields.add(value, Site::new(class, Place::Formatting).named(object, property));
+                    self.fields.add(
+                        value,
+                        Site::new(class, Place::Formatting).named(object, property),
+                    );
                 }
             }
         }
@@ -104,14 +147,19 @@ impl State<'_> {
     /// The data points that were clicked.
     fn highlight(&mut self, highlight: Json, class: ReferenceClass) {
         let selection = highlight.get("selection");
-        let found = self.fields.add(selection, Site::new(class, Place::Selection));
+        let found = self
+            .fields
+            .add(selection, Site::new(class, Place::Selection));
         if let Some(first) = found.first().filter(|_| filters::holds_values(selection)) {
             self.filters.push(Filter {
                 name: "highlight".to_owned(),
                 kind: FilterKind::Selection,
                 subject: Some(first.field.clone()),
                 condition: Some(digest::text(digest::of(selection))),
-                valued: found.iter().map(|reference| reference.field.clone()).collect(),
+                valued: found
+                    .iter()
+                    .map(|reference| reference.field.clone())
+                    .collect(),
                 ..Filter::default()
             });
         }

@@ -18,7 +18,9 @@ pub(super) fn of(json: Json) -> u64 {
         JsonKind::Object => json
             .members()
             .filter(|(key, _)| !IGNORED.contains(key))
-            .fold(0, |sum, (key, value)| sum.wrapping_add(named(key, of(value)))),
+            .fold(0, |sum, (key, value)| {
+                sum.wrapping_add(named(key, of(value)))
+            }),
     }
 }
 
@@ -27,10 +29,11 @@ pub(super) fn named(name: &str, hash: u64) -> u64 {
     if hash == 0 {
         return 0;
     }
-    let words = name
-        .as_bytes()
-        .chunks(8)
-        .map(|chunk| chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
+    let words = name.as_bytes().chunks(8).map(|chunk| {
+        chunk
+            .iter()
+            .fold(0, |word, byte| word << 8 | u64::from(*byte))
+    });
     words.fold(mix(hash, name.len() as u64), mix)
 }
 

@@ -33,11 +33,23 @@ impl Site<'_> {
     pub const UNKNOWN: Self = Self::new(ReferenceClass::Dormant, Place::Other);
 
     pub const fn new(class: ReferenceClass, place: Place) -> Self {
-        Self { class, place, owner: "", property: "", aggregation: None }
+        Self {
+            class,
+            place,
+            owner: "",
+            property: "",
+            aggregation: None,
+        }
     }
 
     pub fn named<'a>(self, owner: &'a str, property: &'a str) -> Site<'a> {
-        Site { class: self.class, place: self.place, owner, property, aggregation: None }
+        Site {
+            class: self.class,
+            place: self.place,
+            owner,
+            property,
+            aggregation: None,
+        }
     }
 
     fn detail(self) -> String {
@@ -59,7 +71,10 @@ struct Entity<'a> {
 
 impl<'a> Entity<'a> {
     fn of(json: Json<'a>) -> Option<Self> {
-        Some(Self { table: json.get("Entity").str()?, extension: !json.get("Schema").text().is_empty() })
+        Some(Self {
+            table: json.get("Entity").str()?,
+            extension: !json.get("Schema").text().is_empty(),
+        })
     }
 }
 
@@ -72,8 +87,11 @@ pub(super) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn of(query: Json<'a>, outer: Option<&'a Scope<'a>>) -> Self {
-        let aliases =
-            query.get("From").items().map(|entry| (entry.get("Name").text(), Entity::of(entry))).collect();
+        let aliases = query
+            .get("From")
+            .items()
+            .map(|entry| (entry.get("Name").text(), Entity::of(entry)))
+            .collect();
         Self { aliases, outer }
     }
 
@@ -93,14 +111,22 @@ pub(super) struct Fields<'r> {
 
 impl<'r> Fields<'r> {
     pub fn new(reader: &'r Reader) -> Self {
-        Self { reader, found: Vec::new(), calculations: Vec::new() }
+        Self {
+            reader,
+            found: Vec::new(),
+            calculations: Vec::new(),
+        }
     }
 
     /// Each reference once, in the order found.
     pub fn finish(mut self) -> Vec<Reference> {
         if self.found.len() > 1 {
             let mut seen = HashSet::default();
-            let first: Vec<bool> = self.found.iter().map(|reference| seen.insert(reference)).collect();
+            let first: Vec<bool> = self
+                .found
+                .iter()
+                .map(|reference| seen.insert(reference))
+                .collect();
             let mut first = first.into_iter();
             self.found.retain(|_| first.next() == Some(true));
         }
@@ -131,9 +157,12 @@ impl<'r> Fields<'r> {
             JsonKind::Array => json.items().for_each(|item| self.walk(item, scope, site)),
             JsonKind::Object if json.get("From").is_array() => {
                 let scope = Scope::of(json, Some(scope));
-                json.members().for_each(|(key, value)| self.member(key, value, &scope, site));
+                json.members()
+                    .for_each(|(key, value)| self.member(key, value, &scope, site));
             }
-            JsonKind::Object => json.members().for_each(|(key, value)| self.member(key, value, scope, site)),
+            JsonKind::Object => json
+                .members()
+                .for_each(|(key, value)| self.member(key, value, scope, site)),
             _ => {}
         }
     }
@@ -143,13 +172,24 @@ impl<'r> Fields<'r> {
             "Literal" if value.get("Value").exists() => {}
             "Column" | "Measure" | "GroupRef" | "Hierarchy" | "HierarchyLevel" | "Aggregation"
                 if self.field(key, value, scope, site) => {}
-            "Aggregation" => self.walk(value, scope, Site { aggregation: Some(summary(value)), ..site }),
+            "Aggregation" => self.walk(
+                value,
+                scope,
+                Site {
+                    aggregation: Some(summary(value)),
+                    ..site
+                },
+            ),
             "NativeVisualCalculation" | "NativeMeasure" | "NativeColumn" if value.is_object() => {
                 self.calculation(value, key != "NativeVisualCalculation", site);
                 self.walk(value, scope, site);
             }
             _ if RESIDUE.contains(&key) => {
-                self.walk(value, scope, Site::new(ReferenceClass::Stale, Place::Selector));
+                self.walk(
+                    value,
+                    scope,
+                    Site::new(ReferenceClass::Stale, Place::Selector),
+                );
             }
             _ => self.walk(value, scope, site),
         }
@@ -158,18 +198,30 @@ impl<'r> Fields<'r> {
     /// Adds a node if it names a field of the model. One that names the output of a subquery does not.
     #[inline(never)]
     fn field(&mut self, key: &str, node: Json, scope: &Scope, site: Site) -> bool {
-        let Some((kind, name, level, source)) = parts(key, node) else { return false };
+        let Some((kind, name, level, source)) = parts(key, node) else {
+            return false;
+        };
         let variation = source.get("PropertyVariationSource");
         let source = variation.get("Expression").or(source).get("SourceRef");
-        let (entity, class) = match source.get("Source").str().map(|alias| (alias, scope.alias(alias))) {
+        let (entity, class) = match source
+            .get("Source")
+            .str()
+            .map(|alias| (alias, scope.alias(alias)))
+        {
             Some((_, Some(entity))) => (entity, site.class),
             // Only a hand edit loses an alias, and then nothing is certain about the field.
-            Some((table, None)) => {
-                (Some(Entity { table, extension: false }), site.class.max(ReferenceClass::Dormant))
-            }
+            Some((table, None)) => (
+                Some(Entity {
+                    table,
+                    extension: false,
+                }),
+                site.class.max(ReferenceClass::Dormant),
+            ),
             None => (Entity::of(source), site.class),
         };
-        let Some(Entity { table, extension }) = entity else { return false };
+        let Some(Entity { table, extension }) = entity else {
+            return false;
+        };
         let text_bytes = table.len() + name.len() + site.owner.len() + site.property.len();
         if !self.reader.admits::<Reference>(text_bytes) {
             return true;
@@ -186,18 +238,35 @@ impl<'r> Fields<'r> {
             extension: extension && kind == FieldKind::Measure,
         };
         let aggregation = site.aggregation.filter(|_| kind != FieldKind::Measure);
-        self.found.push(Reference { field, class, place: site.place, detail: site.detail(), aggregation });
+        self.found.push(Reference {
+            field,
+            class,
+            place: site.place,
+            detail: site.detail(),
+            aggregation,
+        });
         true
     }
 
     #[inline(never)]
     fn calculation(&mut self, node: Json, against_model: bool, site: Site) {
-        let Some(text) = node.get("Expression").str() else { return };
+        let Some(text) = node.get("Expression").str() else {
+            return;
+        };
         // Sorts, filters and selectors repeat the calculations of the field wells.
-        let is_new = site.place == Place::Well || (against_model && site.class != ReferenceClass::Stale);
+        let is_new =
+            site.place == Place::Well || (against_model && site.class != ReferenceClass::Stale);
         if is_new && self.reader.admits::<VisualCalculation>(text.len()) {
-            let name = node.get("Name").or(node.get("ProposedName")).text().to_owned();
-            self.calculations.push(VisualCalculation { name, expression: text.into(), against_model });
+            let name = node
+                .get("Name")
+                .or(node.get("ProposedName"))
+                .text()
+                .to_owned();
+            self.calculations.push(VisualCalculation {
+                name,
+                expression: text.into(),
+                against_model,
+            });
         }
     }
 }
@@ -208,8 +277,18 @@ fn parts<'d>(key: &str, node: Json<'d>) -> Option<(FieldKind, &'d str, Option<&'
     let source = node.get("Expression");
     Some(match key {
         "Column" | "GroupRef" => (FieldKind::Column, node.get("Property").str()?, None, source),
-        "Measure" => (FieldKind::Measure, node.get("Property").str()?, None, source),
-        "Hierarchy" => (FieldKind::Hierarchy, node.get("Hierarchy").str()?, None, source),
+        "Measure" => (
+            FieldKind::Measure,
+            node.get("Property").str()?,
+            None,
+            source,
+        ),
+        "Hierarchy" => (
+            FieldKind::Hierarchy,
+            node.get("Hierarchy").str()?,
+            None,
+            source,
+        ),
         "HierarchyLevel" => {
             let (kind, name, _, source) = parts("Hierarchy", source.get("Hierarchy"))?;
             (kind, name, Some(node.get("Level").str()?), source)

@@ -15,7 +15,9 @@ pub(super) fn cards(list: Json, fields: &mut Fields) -> Vec<Filter> {
     if list.is_object() {
         fields.add(list, Site::UNKNOWN);
     }
-    list.items().filter_map(|json| card(json, fields, class)).collect()
+    list.items()
+        .filter_map(|json| card(json, fields, class))
+        .collect()
 }
 
 /// One card. `class` gives the class of its fields from its kind and condition.
@@ -41,8 +43,18 @@ pub(super) fn card(
         ..Filter::default()
     };
     let is_binding = filter.kind == FilterKind::Drillthrough && filter.condition.is_none();
-    let site = Site::new(class(&filter), if is_binding { Place::Drillthrough } else { Place::Filter });
-    if let Some(subject) = fields.add(json.get("expression").or(json.get("field")), site).first() {
+    let site = Site::new(
+        class(&filter),
+        if is_binding {
+            Place::Drillthrough
+        } else {
+            Place::Filter
+        },
+    );
+    if let Some(subject) = fields
+        .add(json.get("expression").or(json.get("field")), site)
+        .first()
+    {
         let is_value = subject.field.kind == FieldKind::Measure || subject.aggregation.is_some();
         if is_value && filter.kind == FilterKind::Card {
             filter.kind = FilterKind::Measure;
@@ -68,7 +80,10 @@ pub(super) fn selection(
     Some(Filter {
         name: name.to_owned(),
         kind: FilterKind::Selection,
-        subject: fields.found.get(start).map(|reference| reference.field.clone()),
+        subject: fields
+            .found
+            .get(start)
+            .map(|reference| reference.field.clone()),
         condition: Some(condition),
         valued,
         ..Filter::default()
@@ -76,7 +91,11 @@ pub(super) fn selection(
 }
 
 fn condition(query: Json) -> Option<String> {
-    query.get("Where").first().exists().then(|| digest::text(digest::of(query)))
+    query
+        .get("Where")
+        .first()
+        .exists()
+        .then(|| digest::text(digest::of(query)))
 }
 
 /// Adds the fields of a condition, and returns those that it compares with values.
@@ -101,5 +120,10 @@ fn add_condition(query: Json, fields: &mut Fields, site: Site) -> Vec<Field> {
 /// A test for blanks or of a flag gives nothing away.
 pub(super) fn holds_values(json: Json) -> bool {
     let mut literals = json.descendants().filter(|(key, _)| *key == "Literal");
-    literals.any(|(_, literal)| !matches!(literal.get("Value").text(), "" | "''" | "null" | "true" | "false"))
+    literals.any(|(_, literal)| {
+        !matches!(
+            literal.get("Value").text(),
+            "" | "''" | "null" | "true" | "false"
+        )
+    })
 }

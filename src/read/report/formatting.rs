@@ -14,13 +14,23 @@ pub(super) struct Object<'d>(pub Json<'d>);
 impl<'d> Object<'d> {
     /// A property of the first entry that has it. Files from before 2018 have plain members and no entries.
     pub fn get(self, name: &str) -> Property<'d> {
-        let mut values = self.0.items().map(|entry| entry.get("properties").get(name));
-        Property(values.find(|value| value.exists()).unwrap_or(self.0.get(name)))
+        let mut values = self
+            .0
+            .items()
+            .map(|entry| entry.get("properties").get(name));
+        Property(
+            values
+                .find(|value| value.exists())
+                .unwrap_or(self.0.get(name)),
+        )
     }
 
     /// Whether it has `show` false, and nowhere true or given by a measure.
     fn is_off(self) -> bool {
-        let shows = self.0.items().map(|entry| Property(entry.at(&["properties", "show"])));
+        let shows = self
+            .0
+            .items()
+            .map(|entry| Property(entry.at(&["properties", "show"])));
         let mut shows = shows.filter(|show| show.0.exists()).peekable();
         shows.peek().is_some() && shows.all(|show| show.flag() == Some(false))
     }
@@ -46,8 +56,19 @@ impl<'d> Property<'d> {
 
     /// Literal text that is not blank.
     pub fn text(self) -> Option<String> {
-        let quoted = || Some(self.literal()?.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"));
-        self.0.str().map(str::to_owned).or_else(quoted).filter(|text| !text.trim().is_empty())
+        let quoted = || {
+            Some(
+                self.literal()?
+                    .strip_prefix('\'')?
+                    .strip_suffix('\'')?
+                    .replace("''", "'"),
+            )
+        };
+        self.0
+            .str()
+            .map(str::to_owned)
+            .or_else(quoted)
+            .filter(|text| !text.trim().is_empty())
     }
 
     pub fn has_text(self) -> bool {
@@ -67,7 +88,9 @@ impl Columns<'_> {
     /// The strongest class that the fields of an entry can have.
     fn ceiling(&self, entry: Json) -> ReferenceClass {
         match entry.at(&["selector", "metadata"]).str() {
-            Some(column) if !self.query_refs.contains(column) && self.switchable => ReferenceClass::Dormant,
+            Some(column) if !self.query_refs.contains(column) && self.switchable => {
+                ReferenceClass::Dormant
+            }
             Some(column) if !self.query_refs.contains(column) => ReferenceClass::Stale,
             _ => ReferenceClass::Live,
         }
@@ -75,20 +98,30 @@ impl Columns<'_> {
 }
 
 /// Adds the fields of formatting objects, and returns the slicer selections among them.
-pub(super) fn add(objects: Json, columns: &Columns, scope: &Scope, fields: &mut Fields) -> Vec<Filter> {
+pub(super) fn add(
+    objects: Json,
+    columns: &Columns,
+    scope: &Scope,
+    fields: &mut Fields,
+) -> Vec<Filter> {
     let mut selections = Vec::new();
     for (object, entries) in objects.members() {
         if !entries.is_array() {
             fields.add_in(entries, scope, Site::UNKNOWN);
         }
-        let shown = if Object(entries).is_off() { ReferenceClass::Dormant } else { ReferenceClass::Format };
+        let shown = if Object(entries).is_off() {
+            ReferenceClass::Dormant
+        } else {
+            ReferenceClass::Format
+        };
         for entry in entries.items() {
             let ceiling = columns.ceiling(entry);
             for (property, value) in entry.get("properties").members() {
                 if is_selection(object, property) {
                     selections.extend(filters::selection(property, value, fields, ceiling));
                 } else {
-                    let site = Site::new(shown.max(ceiling), Place::Formatting).named(object, property);
+                    let site =
+                        Site::new(shown.max(ceiling), Place::Formatting).named(object, property);
                     fields.add_in(value, scope, site);
                 }
             }
@@ -114,10 +147,13 @@ pub(super) fn hash(objects: Json) -> u64 {
         let mut of_object = 0u64;
         for entry in entries.items() {
             let selector = digest::of(entry.get("selector"));
-            let properties =
-                entry.get("properties").members().filter(|(name, _)| !is_selection(object, name));
+            let properties = entry
+                .get("properties")
+                .members()
+                .filter(|(name, _)| !is_selection(object, name));
             for (property, value) in properties {
-                of_object = of_object.wrapping_add(digest::named(property, digest::of(value) ^ selector));
+                of_object =
+                    of_object.wrapping_add(digest::named(property, digest::of(value) ^ selector));
             }
         }
         sum = sum.wrapping_add(digest::named(object, of_object));

@@ -12,7 +12,6 @@ use super::reader::{Part, Reader};
 use super::visual::{self, Body, Projection, Query};
 use super::{filters, formatting, settings};
 use crate::model::{Bookmark, Gap, Page, PageKind, ProjectFault, Report, ReportFormat, Visual};
-use crate::order::Order;
 use crate::read::json::{Document, Json};
 
 /// One decoded file of a PBIR report.
@@ -31,7 +30,10 @@ pub(crate) fn pbir(
     gaps: &mut Vec<Gap>,
     faults: &mut Vec<ProjectFault>,
 ) -> Report {
-    let folder = files.first().and_then(|file| file.display.strip_suffix(file.path)).unwrap_or_default();
+    let folder = files
+        .first()
+        .and_then(|file| file.display.strip_suffix(file.path))
+        .unwrap_or_default();
     let definition = Definition {
         reader: Reader::new(),
         package,
@@ -80,11 +82,28 @@ impl<'a> Tree<'a> {
                 ["bookmarks", .., name] if name.ends_with("bookmark.json") => {
                     tree.bookmarks.insert(file.path, file);
                 }
-                ["pages", _, "page.json"] => tree.pages.entry(segment(1)).or_default().page = Some(file),
-                ["pages", _, "visuals", _, name @ ("visual.json" | "mobile.json")] => {
-                    let pair =
-                        tree.pages.entry(segment(1)).or_default().visuals.entry(segment(3)).or_default();
-                    *(if name == "visual.json" { &mut pair.0 } else { &mut pair.1 }) = Some(file);
+                ["pages", _, "page.json"] => {
+                    tree.pages.entry(segment(1)).or_default().page = Some(file)
+                }
+                [
+                    "pages",
+                    _,
+                    "visuals",
+                    _,
+                    name @ ("visual.json" | "mobile.json"),
+                ] => {
+                    let pair = tree
+                        .pages
+                        .entry(segment(1))
+                        .or_default()
+                        .visuals
+                        .entry(segment(3))
+                        .or_default();
+                    *(if name == "visual.json" {
+                        &mut pair.0
+                    } else {
+                        &mut pair.1
+                    }) = Some(file);
                 }
                 _ => {}
             }
@@ -106,16 +125,25 @@ impl<'a> Definition<'a> {
     where
         'a: 'p,
     {
-        self.package.map_or_else(|| Part::project_file(display), |package| Part::member(package, display))
+        self.package.map_or_else(
+            || Part::project_file(display),
+            |package| Part::member(package, display),
+        )
     }
 
     /// A file that is absent or damaged reads as an empty document. Damage is a gap.
     fn open<'f>(&self, file: File<'f>) -> Document<'f> {
-        let Some(file) = file else { return Document::empty() };
+        let Some(file) = file else {
+            return Document::empty();
+        };
         let name = file.path.rsplit('/').next().unwrap_or_default();
         match Document::parse(file.text) {
             Ok(document) if document.root().is_object() => return document,
-            Ok(_) => self.reader.gap(&self.part(file.display), name, "does not hold a JSON object"),
+            Ok(_) => self.reader.gap(
+                &self.part(file.display),
+                name,
+                "does not hold a JSON object",
+            ),
             Err(error) => {
                 let part = self.part(file.display);
                 self.reader.refuse(&part, name, &error);
@@ -133,20 +161,33 @@ impl<'a> Definition<'a> {
         if tree.report.is_none() {
             self.missing("report.json");
         }
-        let [document, page_list, bookmark_list, extensions] =
-            [tree.report, tree.page_list, tree.bookmark_list, tree.extensions].map(|file| self.open(file));
-        let (root, page_list, bookmark_list) =
-            (document.root(), page_list.root(), bookmark_list.root().get("items"));
+        let [document, page_list, bookmark_list, extensions] = [
+            tree.report,
+            tree.page_list,
+            tree.bookmark_list,
+            tree.extensions,
+        ]
+        .map(|file| self.open(file));
+        let (root, page_list, bookmark_list) = (
+            document.root(),
+            page_list.root(),
+            bookmark_list.root().get("items"),
+        );
         let mut fields = Fields::new(&self.reader);
         let filters = filters::cards(root.at(&["filterConfig", "filters"]), &mut fields);
         formatting::add_plain(root.get("objects"), &mut fields);
         fields.add_rest(root, &["filterConfig", "objects"]);
         let pages = self.pages(tree, page_list.get("pageOrder"));
-        let opening = page_list.get("landingPageName").or(page_list.get("activePageName")).str();
-        let groups = bookmark_list.items().filter(|item| item.get("children").is_array());
+        let opening = page_list
+            .get("landingPageName")
+            .or(page_list.get("activePageName"))
+            .str();
+        let groups = bookmark_list
+            .items()
+            .filter(|item| item.get("children").is_array());
         let measures = tree.extensions.map(|file| self.part(file.display));
-        let measures =
-            measures.map(|part| settings::measures(extensions.root(), &part, |json| json, &self.reader));
+        let measures = measures
+            .map(|part| settings::measures(extensions.root(), &part, |json| json, &self.reader));
         Report {
             format: ReportFormat::Pbir,
             opening_page: opening
@@ -154,16 +195,22 @@ impl<'a> Definition<'a> {
                 .unwrap_or_default()
                 .to_owned(),
             bookmarks: self.bookmarks(tree, bookmark_list, &pages),
-            bookmark_groups: groups.map(|group| group.get("name").text().to_owned()).collect(),
+            bookmark_groups: groups
+                .map(|group| group.get("name").text().to_owned())
+                .collect(),
             measures: measures.unwrap_or_default(),
             custom_visuals: settings::custom_visuals(root),
-            theme: settings::theme(root.get("themeCollection")).unwrap_or_default().to_owned(),
+            theme: settings::theme(root.get("themeCollection"))
+                .unwrap_or_default()
+                .to_owned(),
             export: settings::export(root.get("settings")),
             drills_to_other_reports: settings::drills_to_other_reports(root.get("settings")),
             pages,
             filters,
             references: fields.finish(),
-            origin: tree.report.and_then(|file| self.part(file.display).origin_at(1)),
+            origin: tree
+                .report
+                .and_then(|file| self.part(file.display).origin_at(1)),
             ..Report::default()
         }
     }
@@ -171,18 +218,31 @@ impl<'a> Definition<'a> {
     fn bookmarks(&self, tree: &Tree, list: Json, pages: &[Page]) -> Vec<Bookmark> {
         let mut listed = HashMap::default();
         for item in list.items() {
-            let group = item.get("children").is_array().then(|| item.get("name").text());
+            let group = item
+                .get("children")
+                .is_array()
+                .then(|| item.get("name").text());
             for name in item.get("children").items().chain([item.get("name")]) {
                 listed.insert(name.text(), (listed.len(), group));
             }
         }
-        let targets = Targets::new(if tree.bookmarks.is_empty() { &[] } else { pages });
+        let targets = Targets::new(if tree.bookmarks.is_empty() {
+            &[]
+        } else {
+            pages
+        });
         let mut bookmarks = Vec::new();
         for file in tree.bookmarks.values() {
             let document = self.open(Some(file));
-            let group = listed.get(document.root().get("name").text()).and_then(|(_, group)| *group);
-            if document.root().exists() && self.reader.admits::<Bookmark>(group.map_or(0, str::len)) {
-                let (group, origin) = (group.map(str::to_owned), self.part(file.display).origin_at(1));
+            let group = listed
+                .get(document.root().get("name").text())
+                .and_then(|(_, group)| *group);
+            if document.root().exists() && self.reader.admits::<Bookmark>(group.map_or(0, str::len))
+            {
+                let (group, origin) = (
+                    group.map(str::to_owned),
+                    self.part(file.display).origin_at(1),
+                );
                 bookmarks.push(Bookmark {
                     group,
                     origin,
@@ -190,8 +250,10 @@ impl<'a> Definition<'a> {
                 });
             }
         }
-        bookmarks.order_by_key(|bookmark| {
-            listed.get(bookmark.name.as_str()).map_or(usize::MAX, |(rank, _)| *rank)
+        bookmarks.sort_by_cached_key(|bookmark| {
+            listed
+                .get(bookmark.name.as_str())
+                .map_or(usize::MAX, |(rank, _)| *rank)
         });
         bookmarks
     }
@@ -202,10 +264,13 @@ impl<'a> Definition<'a> {
             self.missing("The definition of every page");
         }
         let ranks: HashMap<&str, usize> = order.items().map(Json::text).zip(0..).collect();
-        let mut pages: Vec<Page> =
-            tree.pages.iter().map(|(folder, files)| self.page(folder, files)).collect();
+        let mut pages: Vec<Page> = tree
+            .pages
+            .iter()
+            .map(|(folder, files)| self.page(folder, files))
+            .collect();
         let rank = |page: &Page| ranks.get(page.name.as_str()).copied().unwrap_or(usize::MAX);
-        pages.order_by(|a, b| (rank(a), &a.display_name).cmp(&(rank(b), &b.display_name)));
+        pages.sort_by(|a, b| (rank(a), &a.display_name).cmp(&(rank(b), &b.display_name)));
         pages
     }
 
@@ -222,12 +287,20 @@ impl<'a> Definition<'a> {
             _ => None,
         };
         let mut builder = PageBuilder::new(json, folder, &self.reader);
-        builder.settings(kind, json.at(&["filterConfig", "filters"]), json.get("objects"));
+        builder.settings(
+            kind,
+            json.at(&["filterConfig", "filters"]),
+            json.get("objects"),
+        );
         builder.binding(binding.get("parameters"));
-        builder.fields.add_rest(json, &["filterConfig", "objects", "pageBinding"]);
+        builder
+            .fields
+            .add_rest(json, &["filterConfig", "objects", "pageBinding"]);
         builder.page.hidden = json.get("visibility").text() == "HiddenInViewMode";
         builder.page.binding = binding.get("name").text().to_owned();
-        builder.page.origin = files.page.and_then(|file| self.part(file.display).origin_at(1));
+        builder.page.origin = files
+            .page
+            .and_then(|file| self.part(file.display).origin_at(1));
         for (folder, (file, mobile)) in &files.visuals {
             if let Some(file) = file {
                 self.container(folder, file, *mobile, &mut builder);
@@ -237,7 +310,11 @@ impl<'a> Definition<'a> {
     }
 
     fn container(&self, folder: &str, file: &PbirFile, mobile: File, builder: &mut PageBuilder) {
-        let (document, mobile, part) = (self.open(Some(file)), self.open(mobile), self.part(file.display));
+        let (document, mobile, part) = (
+            self.open(Some(file)),
+            self.open(mobile),
+            self.part(file.display),
+        );
         let json = document.root();
         let (body, group) = (json.get("visual"), json.get("visualGroup"));
         let frame = Frame {
@@ -251,25 +328,47 @@ impl<'a> Definition<'a> {
         } else if body.is_object() || (!body.exists() && json.get("name").exists()) {
             let mut fields = Fields::new(&self.reader);
             fields.add_rest(json, &["visual", "filterConfig"]);
-            let (query, cards) =
-                (query(body.get("query"), &mut fields), json.at(&["filterConfig", "filters"]));
+            let (query, cards) = (
+                query(body.get("query"), &mut fields),
+                json.at(&["filterConfig", "filters"]),
+            );
             let visual = visual::read(Body(body), query, cards, Some(Body(mobile.root())), fields);
-            builder.add_visual(frame, Visual { origin: part.origin_at(1), ..visual });
+            builder.add_visual(
+                frame,
+                Visual {
+                    origin: part.origin_at(1),
+                    ..visual
+                },
+            );
         } else if json.exists() {
-            self.reader.gap(&part, "visual.json", "holds neither a visual nor a group");
+            self.reader
+                .gap(&part, "visual.json", "holds neither a visual nor a group");
         }
     }
 }
 
 fn query<'d>(json: Json<'d>, fields: &mut Fields) -> Query<'d> {
-    let mut query = Query { sorts: vec![json.get("sortDefinition")], ..Query::default() };
+    let mut query = Query {
+        sorts: vec![json.get("sortDefinition")],
+        ..Query::default()
+    };
     for (well, state) in json.get("queryState").members() {
-        query.projections.extend(state.get("projections").items().map(|projection| Projection {
-            well,
-            query_ref: projection.get("queryRef").text(),
-            field: projection.get("field"),
-        }));
-        query.parameters.extend(state.get("fieldParameters").items().map(|parameter| (well, parameter)));
+        query.projections.extend(
+            state
+                .get("projections")
+                .items()
+                .map(|projection| Projection {
+                    well,
+                    query_ref: projection.get("queryRef").text(),
+                    field: projection.get("field"),
+                }),
+        );
+        query.parameters.extend(
+            state
+                .get("fieldParameters")
+                .items()
+                .map(|parameter| (well, parameter)),
+        );
         query.shows_items_with_no_data |= state.get("showAll").is_true();
         fields.add_rest(state, &["projections", "fieldParameters"]);
     }

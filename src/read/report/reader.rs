@@ -22,15 +22,26 @@ pub(super) struct Part<'a> {
 
 impl<'a> Part<'a> {
     pub fn member(package: &'a str, member: &'a str) -> Self {
-        Self { file: package, member, path: None }
+        Self {
+            file: package,
+            member,
+            path: None,
+        }
     }
 
     pub fn project_file(path: &'a str) -> Self {
-        Self { file: path, member: "", path: Some(path.into()) }
+        Self {
+            file: path,
+            member: "",
+            path: Some(path.into()),
+        }
     }
 
     pub fn origin(&self, json: Json) -> Option<Origin> {
-        self.path.clone().map(|file| Origin { file, line: json.line() })
+        self.path.clone().map(|file| Origin {
+            file,
+            line: json.line(),
+        })
     }
 
     pub fn origin_at(&self, line: u32) -> Option<Origin> {
@@ -39,7 +50,10 @@ impl<'a> Part<'a> {
 
     /// Power BI refuses a project with a malformed file. It may well accept one that is only past our limits.
     pub fn fault(&self, error: &JsonError) -> Option<ProjectFault> {
-        Some(ProjectFault { origin: self.origin_at(error.line()?)?, message: format!("The file {error}.") })
+        Some(ProjectFault {
+            origin: self.origin_at(error.line()?)?,
+            message: format!("The file {error}."),
+        })
     }
 }
 
@@ -52,12 +66,17 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn new() -> Self {
-        Self { gaps: RefCell::default(), unlisted: Cell::new(0), room: Cell::new(Some(limits::PART_BYTES)) }
+        Self {
+            gaps: RefCell::default(),
+            unlisted: Cell::new(0),
+            room: Cell::new(Some(limits::PART_BYTES)),
+        }
     }
 
     /// Takes room for one more `T` with some text, if there is any.
     pub fn admits<T>(&self, text_bytes: usize) -> bool {
-        self.room.update(|room| room?.checked_sub(size_of::<T>() as u64 + text_bytes as u64));
+        self.room
+            .update(|room| room?.checked_sub(size_of::<T>() as u64 + text_bytes as u64));
         self.room.get().is_some()
     }
 
@@ -73,7 +92,9 @@ impl Reader {
     pub fn refuse(&self, part: &Part, subject: impl Display, error: &JsonError) {
         match error.line() {
             Some(_) => self.gap(part, subject, error),
-            None => self.record(part, || format!("{subject} {error}. Split or simplify the report.")),
+            None => self.record(part, || {
+                format!("{subject} {error}. Split or simplify the report.")
+            }),
         }
     }
 
@@ -87,18 +108,29 @@ impl Reader {
     }
 
     /// A member that holds JSON in a string. One that is damaged is a gap, and reads as absent.
-    pub fn embedded<'d>(&self, part: &Part, subject: impl Display, holder: Json<'d>) -> Embedded<'d> {
+    pub fn embedded<'d>(
+        &self,
+        part: &Part,
+        subject: impl Display,
+        holder: Json<'d>,
+    ) -> Embedded<'d> {
         let Some(text) = holder.str().filter(|text| !text.is_empty()) else {
-            return Embedded { holder, document: None };
+            return Embedded {
+                holder,
+                document: None,
+            };
         };
-        let document = Document::parse(text).map_err(|error| self.refuse(part, subject, &error)).ok();
+        let document = Document::parse(text)
+            .map_err(|error| self.refuse(part, subject, &error))
+            .ok();
         Embedded { holder, document }
     }
 
     /// Hands over the gaps. With any, the report is partial.
     pub fn finish(self, part: &Part, report: &mut Report, gaps: &mut Vec<Gap>) {
         let mut found = self.gaps.into_inner();
-        let mut add = |reason| found.push(Gap::new(GapScope::Report, part.file, part.member, reason));
+        let mut add =
+            |reason| found.push(Gap::new(GapScope::Report, part.file, part.member, reason));
         if let unlisted @ 1.. = self.unlisted.get() {
             add(format!(
                 "{} could not be read either. Restore an earlier copy.",

@@ -10,12 +10,21 @@ const HEAD_BYTES: u64 = 16 << 10;
 /// Marks the visuals whose package maps its data to a script. `head` gives the first bytes of a file, by its path
 /// from the report's folder.
 pub(crate) fn mark_scripted(report: &mut Report, head: impl Fn(&str, u64) -> Option<Vec<u8>>) {
-    let registered: HashSet<&str> = report.custom_visuals.iter().map(|custom| custom.name.as_str()).collect();
+    let registered: HashSet<&str> = report
+        .custom_visuals
+        .iter()
+        .map(|custom| custom.name.as_str())
+        .collect();
     let mut known: HashMap<&str, bool> = HashMap::default();
     for visual in report.pages.iter_mut().flat_map(|page| &mut page.visuals) {
-        let Some(name) = registered.get(visual.visual_type.as_str()) else { continue };
+        let Some(name) = registered.get(visual.visual_type.as_str()) else {
+            continue;
+        };
         visual.runs_script |= *known.entry(name).or_insert_with(|| {
-            let start = head(&format!("CustomVisuals/{name}/resources/{name}.pbiviz.json"), HEAD_BYTES);
+            let start = head(
+                &format!("CustomVisuals/{name}/resources/{name}.pbiviz.json"),
+                HEAD_BYTES,
+            );
             start.is_some_and(|start| memchr::memmem::find(&start, br#""scriptResult""#).is_some())
         });
     }
@@ -29,17 +38,40 @@ mod tests {
     #[test]
     fn only_a_package_with_a_script_mapping_is_marked() {
         let names = ["forecast", "gantt"];
-        let visuals = names.map(|name| Visual { visual_type: name.into(), ..Visual::default() }).into();
-        let custom_visuals =
-            names.map(|name| CustomVisual { name: name.into(), ..CustomVisual::default() }).into();
-        let mut report =
-            Report { custom_visuals, pages: vec![Page { visuals, ..Page::default() }], ..Report::default() };
+        let visuals = names
+            .map(|name| Visual {
+                visual_type: name.into(),
+                ..Visual::default()
+            })
+            .into();
+        let custom_visuals = names
+            .map(|name| CustomVisual {
+                name: name.into(),
+                ..CustomVisual::default()
+            })
+            .into();
+        let mut report = Report {
+            custom_visuals,
+            pages: vec![Page {
+                visuals,
+                ..Page::default()
+            }],
+            ..Report::default()
+        };
         mark_scripted(&mut report, |path, _| {
-            let mapping = if path.contains("forecast") { "scriptResult" } else { "categorical" };
+            let mapping = if path.contains("forecast") {
+                "scriptResult"
+            } else {
+                "categorical"
+            };
             Some(format!(r#"{{"capabilities": {{"dataViewMappings": [{{"{mapping}": {{"#).into())
         });
         assert_eq!(
-            report.pages[0].visuals.iter().map(Visual::is_scripted).collect::<Vec<_>>(),
+            report.pages[0]
+                .visuals
+                .iter()
+                .map(Visual::is_scripted)
+                .collect::<Vec<_>>(),
             [true, false]
         );
     }

@@ -27,8 +27,7 @@ pub(crate) fn literal(value: &str) -> Value {
 
 /// The condition that a column is one saved value.
 pub(crate) fn is_in(table: &str, column: &str, value: &str) -> Value {
-    let test =
-        json!({"In": {"Expressions": [col("@t", column)], "Values": [[{"Literal": {"Value": value}}]]}});
+    let test = json!({"In": {"Expressions": [col("@t", column)], "Values": [[{"Literal": {"Value": value}}]]}});
     json!({"Version": 2, "From": [{"Name": "t", "Entity": table, "Type": 0}], "Where": [{"Condition": test}]})
 }
 
@@ -48,14 +47,19 @@ impl Sketch {
         let projection = |(field, index)| json!({"field": field, "queryRef": format!("q{index}")});
         let projections: Vec<Value> = fields.iter().zip(0..).map(projection).collect();
         let visual = json!({"visualType": "tableEx", "query": {"queryState": {"Values": {"projections": projections}}}});
-        Self { containers: vec![json!({"name": "v0", "visual": visual})], ..Self::default() }
+        Self {
+            containers: vec![json!({"name": "v0", "visual": visual})],
+            ..Self::default()
+        }
     }
 
     /// Sets a member of the first visual, by a path such as `visual/objects/values`.
     pub fn with(mut self, path: &str, value: Value) -> Self {
-        *path.split('/').fold(&mut self.containers[0], |json, key| match key.parse::<usize>() {
-            Ok(index) => &mut json[index],
-            Err(_) => &mut json[key],
+        *path.split('/').fold(&mut self.containers[0], |json, key| {
+            match key.parse::<usize>() {
+                Ok(index) => &mut json[index],
+                Err(_) => &mut json[key],
+            }
         }) = value;
         self
     }
@@ -64,12 +68,31 @@ impl Sketch {
     #[track_caller]
     pub fn read(&self) -> Report {
         let mut gaps = Vec::new();
-        let legacy = super::legacy(&self.layout().to_string(), "Test.pbix", "Report/Layout", &mut gaps);
+        let legacy = super::legacy(
+            &self.layout().to_string(),
+            "Test.pbix",
+            "Report/Layout",
+            &mut gaps,
+        );
         let files = self.definition();
-        let files: Vec<_> = files.iter().map(|(path, text)| PbirFile { path, display: path, text }).collect();
+        let files: Vec<_> = files
+            .iter()
+            .map(|(path, text)| PbirFile {
+                path,
+                display: path,
+                text,
+            })
+            .collect();
         let pbir = super::pbir(&files, Some("Test.pbix"), &mut gaps, &mut Vec::new());
         assert_eq!(gaps, []);
-        assert_eq!(Report { format: pbir.format, sizes: pbir.sizes, ..legacy }, pbir);
+        assert_eq!(
+            Report {
+                format: pbir.format,
+                sizes: pbir.sizes,
+                ..legacy
+            },
+            pbir
+        );
         pbir
     }
 
@@ -78,19 +101,35 @@ impl Sketch {
     }
 
     pub fn definition(&self) -> Vec<(String, String)> {
-        let visibility = if self.page_hidden { "HiddenInViewMode" } else { "AlwaysVisible" };
+        let visibility = if self.page_hidden {
+            "HiddenInViewMode"
+        } else {
+            "AlwaysVisible"
+        };
         let page = json!({"name": "main", "displayName": "Main", "visibility": visibility, "filterConfig": {"filters": self.page_filters}});
         let fixed = [
             ("report.json", json!({})),
             ("reportExtensions.json", self.extension()),
             ("pages/p/page.json", page),
         ];
-        let visuals =
-            self.containers.iter().zip(0..).map(|(it, n)| (format!("pages/p/visuals/{n}/visual.json"), it));
-        let bookmarks =
-            self.bookmarks.iter().zip(0..).map(|(it, n)| (format!("bookmarks/{n}.bookmark.json"), it));
-        let files = fixed.iter().map(|(path, json)| (path.to_string(), json)).chain(visuals).chain(bookmarks);
-        files.map(|(path, json)| (path, format!("{json:#}"))).collect()
+        let visuals = self
+            .containers
+            .iter()
+            .zip(0..)
+            .map(|(it, n)| (format!("pages/p/visuals/{n}/visual.json"), it));
+        let bookmarks = self
+            .bookmarks
+            .iter()
+            .zip(0..)
+            .map(|(it, n)| (format!("bookmarks/{n}.bookmark.json"), it));
+        let files = fixed
+            .iter()
+            .map(|(path, json)| (path.to_string(), json))
+            .chain(visuals)
+            .chain(bookmarks);
+        files
+            .map(|(path, json)| (path, format!("{json:#}")))
+            .collect()
     }
 
     pub fn layout(&self) -> Value {
@@ -128,18 +167,29 @@ fn legacy_container(container: &Value) -> Value {
 
 fn legacy_body(visual: &Value, hidden: bool) -> Value {
     let (mut wells, mut parameters, mut select) = (Map::new(), Map::new(), Vec::new());
-    for (well, state) in visual["query"]["queryState"].as_object().into_iter().flatten() {
+    for (well, state) in visual["query"]["queryState"]
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
         let projections = state["projections"].as_array().into_iter().flatten();
         wells.insert(
             well.clone(),
-            projections.clone().map(|it| json!({"queryRef": it["queryRef"]})).collect(),
+            projections
+                .clone()
+                .map(|it| json!({"queryRef": it["queryRef"]}))
+                .collect(),
         );
         select.extend(projections.map(|projection| {
             let mut field = projection["field"].clone();
             field["Name"] = projection["queryRef"].clone();
             field
         }));
-        parameters.extend(state.get("fieldParameters").map(|found| (well.clone(), found.clone())));
+        parameters.extend(
+            state
+                .get("fieldParameters")
+                .map(|found| (well.clone(), found.clone())),
+        );
     }
     json!({
         "visualType": visual["visualType"],

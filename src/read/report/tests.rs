@@ -3,14 +3,20 @@ use serde_json::{Value, json};
 use super::sketch::{Sketch, col, is_in, literal, mea};
 use super::*;
 use crate::model::ReferenceClass::{Dormant, Format, Live, Stale};
-use crate::model::*;
+use crate::model::{
+    FieldKind, FilterKind, Gap, Link, LinkKind, PageKind, PageRefresh, ProjectFault, Reference,
+    ReferenceClass, Report, Summarize, Visual,
+};
 
 fn visual(sketch: Sketch) -> Visual {
     sketch.read().pages.remove(0).visuals.remove(0)
 }
 
 fn classes(references: &[Reference]) -> Vec<(&str, ReferenceClass)> {
-    references.iter().map(|reference| (&*reference.field.name, reference.class)).collect()
+    references
+        .iter()
+        .map(|reference| (&*reference.field.name, reference.class))
+        .collect()
 }
 
 fn entries(properties: Value) -> Value {
@@ -19,18 +25,29 @@ fn entries(properties: Value) -> Value {
 
 fn read_layout(layout: &Value) -> (Report, Vec<Gap>) {
     let mut gaps = Vec::new();
-    (legacy(&layout.to_string(), "Test.pbix", "Report/Layout", &mut gaps), gaps)
+    (
+        legacy(&layout.to_string(), "Test.pbix", "Report/Layout", &mut gaps),
+        gaps,
+    )
 }
 
 fn read_project(files: &[(String, String)]) -> (Report, Vec<Gap>, Vec<ProjectFault>) {
-    let files: Vec<_> = files.iter().map(|(path, text)| PbirFile { path, display: path, text }).collect();
+    let files: Vec<_> = files
+        .iter()
+        .map(|(path, text)| PbirFile {
+            path,
+            display: path,
+            text,
+        })
+        .collect();
     let (mut gaps, mut faults) = (Vec::new(), Vec::new());
     (pbir(&files, None, &mut gaps, &mut faults), gaps, faults)
 }
 
 #[test]
 fn a_well_may_be_called_column() {
-    let wells = json!({"Column": {"projections": [{"field": col("Item", "Name"), "queryRef": "a"}]}});
+    let wells =
+        json!({"Column": {"projections": [{"field": col("Item", "Name"), "queryRef": "a"}]}});
     let visual = visual(Sketch::showing(&[]).with("visual/query/queryState", wells));
     assert_eq!(classes(&visual.references), [("Name", Live)]);
 }
@@ -40,7 +57,10 @@ fn a_count_of_rows_names_its_table() {
     let count = json!({"Aggregation": {"Expression": sketch::source("Item"), "Function": 5}});
     let sum = json!({"Aggregation": {"Expression": col("Orders", "Qty"), "Function": 0}});
     let found = visual(Sketch::showing(&[count, sum])).references;
-    assert_eq!((found[0].field.kind, found[1].aggregation), (FieldKind::Table, Some(Summarize::Sum)));
+    assert_eq!(
+        (found[0].field.kind, found[1].aggregation),
+        (FieldKind::Table, Some(Summarize::Sum))
+    );
 }
 
 #[test]
@@ -51,27 +71,37 @@ fn formatting_that_is_off_or_unknown_is_dormant() {
         .with("visual/objects/labels", labels)
         .with("visual/visualContainerObjects/title", title);
     let visual = visual(sketch.with("visual/objects/novelty", json!({"of": mea("M", "New")})));
-    assert_eq!(classes(&visual.references), [("Off", Dormant), ("New", Dormant), ("On", Format)]);
+    assert_eq!(
+        classes(&visual.references),
+        [("Off", Dormant), ("New", Dormant), ("On", Format)]
+    );
     assert!(visual.titled && visual.title.is_empty());
 }
 
 #[test]
 fn a_field_parameter_can_bring_back_a_formatted_column() {
-    let entry =
-        json!([{"properties": {"backColor": {"expr": mea("M", "Tint")}}, "selector": {"metadata": "other"}}]);
+    let entry = json!([{"properties": {"backColor": {"expr": mea("M", "Tint")}}, "selector": {"metadata": "other"}}]);
     let parameter = json!([{"parameterExpr": col("Pick", "Pick")}]);
     let sketch = Sketch::showing(&[]).with("visual/objects/values", entry);
     let visual = visual(sketch.with("visual/query/queryState/Values/fieldParameters", parameter));
-    assert_eq!(classes(&visual.references), [("Pick", Live), ("Tint", Dormant)]);
+    assert_eq!(
+        classes(&visual.references),
+        [("Pick", Live), ("Tint", Dormant)]
+    );
 }
 
 #[test]
 fn a_blank_question_keeps_old_fields() {
-    let blank = Sketch::showing(&[col("Item", "Name")]).with("visual/visualType", json!("qnaVisual"));
-    let asked = blank
-        .clone()
-        .with("visual/objects/hiddenProperties", entries(json!({"savedUtterance": literal("'names'")})));
-    assert_eq!([blank, asked].map(|sketch| visual(sketch).references[0].class), [Dormant, Live]);
+    let blank =
+        Sketch::showing(&[col("Item", "Name")]).with("visual/visualType", json!("qnaVisual"));
+    let asked = blank.clone().with(
+        "visual/objects/hiddenProperties",
+        entries(json!({"savedUtterance": literal("'names'")})),
+    );
+    assert_eq!(
+        [blank, asked].map(|sketch| visual(sketch).references[0].class),
+        [Dormant, Live]
+    );
 }
 
 #[test]
@@ -81,15 +111,24 @@ fn a_selection_is_a_filter_whose_value_is_not_kept() {
         visual(Sketch::showing(&[]).with("visual/objects/general", general))
     };
     let (one, other, blank) = (selecting("'Ada'"), selecting("'Bo'"), selecting("null"));
-    assert_eq!((one.filters[0].kind, &*one.filters[0].valued[0].name), (FilterKind::Selection, "Name"));
+    assert_eq!(
+        (one.filters[0].kind, &*one.filters[0].valued[0].name),
+        (FilterKind::Selection, "Name")
+    );
     assert!(!format!("{one:?}").contains("Ada") && blank.filters[0].valued.is_empty());
-    assert!(one.filters[0].condition != other.filters[0].condition && one.formatting == other.formatting);
+    assert!(
+        one.filters[0].condition != other.filters[0].condition
+            && one.formatting == other.formatting
+    );
 }
 
 #[test]
 fn the_formatting_hash_follows_each_property() {
     let sized = |size| {
-        visual(Sketch::showing(&[]).with("visual/objects/grid", entries(json!({"size": literal(size)}))))
+        visual(Sketch::showing(&[]).with(
+            "visual/objects/grid",
+            entries(json!({"size": literal(size)})),
+        ))
     };
     assert_ne!(sized("9D").formatting, sized("10D").formatting);
 }
@@ -97,8 +136,9 @@ fn the_formatting_hash_follows_each_property() {
 #[test]
 fn groups_offset_and_hide_their_members_even_in_a_circle() {
     let group = |name, parent, hidden| json!({"name": name, "parentGroupName": parent, "isHidden": hidden, "position": {"x": 100}, "visualGroup": {}});
-    let mut sketch =
-        Sketch::showing(&[]).with("parentGroupName", json!("inner")).with("position", json!({"x": 5}));
+    let mut sketch = Sketch::showing(&[])
+        .with("parentGroupName", json!("inner"))
+        .with("position", json!({"x": 5}));
     sketch.containers.extend([
         group("inner", "outer", false),
         group("outer", "", true),
@@ -118,16 +158,38 @@ fn only_links_in_force_are_kept() {
     let (on, to_page) = (literal("true"), literal("'PageNavigation'"));
     assert_eq!(
         links("visualTooltip", json!({"section": literal("'tip'")})),
-        [Link { kind: LinkKind::Tooltip, target: Some("tip".into()) }]
+        [Link {
+            kind: LinkKind::Tooltip,
+            target: Some("tip".into())
+        }]
     );
     assert_eq!(
-        links("visualTooltip", json!({"section": literal("'tip'"), "type": literal("'Default'")})),
+        links(
+            "visualTooltip",
+            json!({"section": literal("'tip'"), "type": literal("'Default'")})
+        ),
         []
     );
-    assert_eq!(links("visualTooltip", json!({"section": literal("'___AUTO___'")})), []);
-    assert_eq!(links("visualLink", json!({"type": to_page, "navigationSection": literal("'x'")})), []);
-    let computed = json!({"show": on, "type": to_page, "navigationSection": {"expr": mea("M", "Where")}});
-    assert_eq!(links("visualLink", computed), [Link { kind: LinkKind::Page, target: None }]);
+    assert_eq!(
+        links("visualTooltip", json!({"section": literal("'___AUTO___'")})),
+        []
+    );
+    assert_eq!(
+        links(
+            "visualLink",
+            json!({"type": to_page, "navigationSection": literal("'x'")})
+        ),
+        []
+    );
+    let computed =
+        json!({"show": on, "type": to_page, "navigationSection": {"expr": mea("M", "Where")}});
+    assert_eq!(
+        links("visualLink", computed),
+        [Link {
+            kind: LinkKind::Page,
+            target: None
+        }]
+    );
 }
 
 #[test]
@@ -136,11 +198,22 @@ fn a_bookmark_applies_only_to_chosen_visuals_that_exist() {
     let class_of = |options| {
         let containers = json!({"gone": state("A"), "v0": state("B")});
         let bookmark = json!({"options": options, "explorationState": {"sections": {"main": {"visualContainers": containers}}}});
-        let report = Sketch { bookmarks: vec![bookmark], ..Sketch::showing(&[]) }.read();
-        report.bookmarks[0].references.iter().map(|reference| reference.class).collect::<Vec<_>>()
+        let report = Sketch {
+            bookmarks: vec![bookmark],
+            ..Sketch::showing(&[])
+        }
+        .read();
+        report.bookmarks[0]
+            .references
+            .iter()
+            .map(|reference| reference.class)
+            .collect::<Vec<_>>()
     };
     assert_eq!(class_of(json!({"targetVisualNames": []})), [Stale, Dormant]);
-    assert_eq!(class_of(json!({"targetVisualNames": [], "applyOnlyToTargetVisuals": true})), [Stale, Stale]);
+    assert_eq!(
+        class_of(json!({"targetVisualNames": [], "applyOnlyToTargetVisuals": true})),
+        [Stale, Stale]
+    );
 }
 
 #[test]
@@ -153,12 +226,22 @@ fn a_legacy_page_takes_its_order_kind_and_refresh() {
         ],
         "pods": [{"boundSection": "b", "type": 2}],
     }));
-    let pages: Vec<_> = report.pages.iter().map(|page| (&*page.name, page.kind, page.refresh)).collect();
+    let pages: Vec<_> = report
+        .pages
+        .iter()
+        .map(|page| (&*page.name, page.kind, page.refresh))
+        .collect();
     assert_eq!(
         pages,
-        [("a", PageKind::Drillthrough, None), ("b", PageKind::Tooltip, Some(PageRefresh::Every(3630)))]
+        [
+            ("a", PageKind::Drillthrough, None),
+            ("b", PageKind::Tooltip, Some(PageRefresh::Every(3630)))
+        ]
     );
-    assert_eq!((classes(&report.pages[0].references), gaps), (vec![("Id", Format)], vec![]));
+    assert_eq!(
+        (classes(&report.pages[0].references), gaps),
+        (vec![("Id", Format)], vec![])
+    );
 }
 
 #[test]
@@ -178,15 +261,24 @@ fn a_damaged_visual_is_a_gap_and_the_rest_is_read() {
     files[3].1 = "{\n<<<<<<< HEAD".into();
     let (report, gaps, faults) = read_project(&files);
     assert!(report.partial && report.pages[0].visuals.len() == 1);
-    assert_eq!((&*gaps[0].file, faults[0].origin.line), ("pages/p/visuals/0/visual.json", 2));
+    assert_eq!(
+        (&*gaps[0].file, faults[0].origin.line),
+        ("pages/p/visuals/0/visual.json", 2)
+    );
 }
 
 #[test]
 fn what_is_not_a_report_is_never_read_as_an_empty_one() {
     assert!(
-        [json!([]), json!({}), json!({"sections": [1]})].iter().all(|layout| read_layout(layout).0.partial)
+        [json!([]), json!({}), json!({"sections": [1]})]
+            .iter()
+            .all(|layout| read_layout(layout).0.partial)
     );
-    assert!(read_project(&[("report.json".into(), "{}".into())]).0.partial);
+    assert!(
+        read_project(&[("report.json".into(), "{}".into())])
+            .0
+            .partial
+    );
     let mut files = Sketch::showing(&[]).definition();
     files.retain(|(path, _)| !path.ends_with("page.json"));
     let (report, ..) = read_project(&files);
@@ -210,7 +302,13 @@ fn an_alias_cannot_multiply_a_name_past_the_limit() {
 fn the_phone_layout_holds_its_fields() {
     let state = json!({"explorationState": json!({"mobileObjects": {"title": entries(json!({"text": mea("M", "Short")}))}}).to_string()});
     let mut report = Report::default();
-    mobile_state(&state.to_string(), "Test.pbix", "Report/MobileState", &mut report, &mut Vec::new());
+    mobile_state(
+        &state.to_string(),
+        "Test.pbix",
+        "Report/MobileState",
+        &mut report,
+        &mut Vec::new(),
+    );
     assert_eq!(classes(&report.references), [("Short", Dormant)]);
 }
 
@@ -219,5 +317,8 @@ fn a_container_of_an_unknown_kind_holds_its_fields() {
     let config = json!({"name": "v0", "novelty": {"of": mea("M", "New")}});
     let (report, gaps) =
         read_layout(&json!({"sections": [{"visualContainers": [{"config": config.to_string()}]}]}));
-    assert_eq!((classes(&report.pages[0].visuals[0].references), gaps), (vec![("New", Dormant)], vec![]));
+    assert_eq!(
+        (classes(&report.pages[0].visuals[0].references), gaps),
+        (vec![("New", Dormant)], vec![])
+    );
 }

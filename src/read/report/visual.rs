@@ -6,12 +6,19 @@ use super::fields::{Fields, Scope, Site};
 use super::formatting::{self, Columns, Object, Property};
 use super::{digest, filters, links};
 use crate::model::{Field, Place, ReferenceClass, Visual};
-use crate::order::Order;
 use crate::read::json::Json;
 
 /// Types whose title is off until someone switches it on. The others start with one made from their fields.
-const UNTITLED: &[&str] =
-    &["card", "cardVisual", "matrix", "multiRowCard", "pivotTable", "slicer", "table", "tableEx"];
+const UNTITLED: &[&str] = &[
+    "card",
+    "cardVisual",
+    "matrix",
+    "multiRowCard",
+    "pivotTable",
+    "slicer",
+    "table",
+    "tableEx",
+];
 
 /// The members of a body that some rule reads.
 const READ: &[&str] = &[
@@ -42,12 +49,18 @@ impl<'d> Body<'d> {
     }
 
     fn container_objects(self) -> Json<'d> {
-        self.0.get("vcObjects").or(self.0.get("visualContainerObjects"))
+        self.0
+            .get("vcObjects")
+            .or(self.0.get("visualContainerObjects"))
     }
 
     /// A Q&A visual with no question keeps the fields of an earlier one.
     fn is_blank_question(self) -> bool {
-        self.visual_type() == "qnaVisual" && !self.object("hiddenProperties").get("savedUtterance").has_text()
+        self.visual_type() == "qnaVisual"
+            && !self
+                .object("hiddenProperties")
+                .get("savedUtterance")
+                .has_text()
     }
 }
 
@@ -82,17 +95,29 @@ pub(super) fn read(
     add_query(&mut query, &mut fields);
     let mut filters = filters::cards(cards, &mut fields);
     let columns = Columns {
-        query_refs: query.projections.iter().map(|projection| projection.query_ref).collect(),
+        query_refs: query
+            .projections
+            .iter()
+            .map(|projection| projection.query_ref)
+            .collect(),
         switchable: !query.parameters.is_empty(),
     };
     for body in [body].into_iter().chain(mobile) {
         for objects in [body.0.get("objects"), body.container_objects()] {
-            filters.extend(formatting::add(objects, &columns, &query.scope, &mut fields));
+            filters.extend(formatting::add(
+                objects,
+                &columns,
+                &query.scope,
+                &mut fields,
+            ));
         }
         fields.add_rest(body.0, READ);
     }
     if body.is_blank_question() {
-        fields.found.iter_mut().for_each(|found| found.class = found.class.max(ReferenceClass::Dormant));
+        fields
+            .found
+            .iter_mut()
+            .for_each(|found| found.class = found.class.max(ReferenceClass::Dormant));
     }
     let title = body.container("title");
     let titled_at_first = !query.projections.is_empty() && !UNTITLED.contains(&body.visual_type());
@@ -105,14 +130,26 @@ pub(super) fn read(
             .text()
             .or_else(|| body.object("text").get("text").text())
             .unwrap_or_default(),
-        titled: title.get("show").flag().unwrap_or_else(|| titled_at_first || title.get("text").has_text()),
+        titled: title
+            .get("show")
+            .flag()
+            .unwrap_or_else(|| titled_at_first || title.get("text").has_text()),
         has_alt_text: body.container("general").get("altText").has_text()
             || Property(body.0.get("altText")).has_text(),
         shows_items_with_no_data: query.shows_items_with_no_data,
-        runs_script: ["script", "rcv_script"].iter().any(|name| body.object(name).get("provider").has_text()),
-        sync_group: body.0.at(&["syncGroup", "groupName"]).str().map(str::to_owned),
+        runs_script: ["script", "rcv_script"]
+            .iter()
+            .any(|name| body.object(name).get("provider").has_text()),
+        sync_group: body
+            .0
+            .at(&["syncGroup", "groupName"])
+            .str()
+            .map(str::to_owned),
         formatting: digest::text(formatting::hash(body.0.get("objects")).wrapping_add(container)),
-        links: links::of(body, !query.projections.is_empty() && body.visual_type() != "slicer"),
+        links: links::of(
+            body,
+            !query.projections.is_empty() && body.visual_type() != "slicer",
+        ),
         filters,
         calculations: std::mem::take(&mut fields.calculations),
         references: fields.finish(),
@@ -123,15 +160,27 @@ pub(super) fn read(
 fn add_query(query: &mut Query, fields: &mut Fields) {
     let live = |place| Site::new(ReferenceClass::Live, place);
     // The legacy format can repeat one large field in many wells, for a few bytes each.
-    query.projections.retain(|it| fields.reader.admits::<()>(it.well.len() + it.field.descendants().len()));
+    query.projections.retain(|it| {
+        fields
+            .reader
+            .admits::<()>(it.well.len() + it.field.descendants().len())
+    });
     // PBIR sorts the wells by name, so the legacy order is dropped to make the formats agree.
-    query.projections.order_by_key(|projection| projection.well);
-    query.parameters.order_by_key(|(well, _)| *well);
+    query.projections.sort_by_key(|projection| projection.well);
+    query.parameters.sort_by_key(|(well, _)| *well);
     for projection in &query.projections {
-        fields.add_in(projection.field, &query.scope, live(Place::Well).named(projection.well, ""));
+        fields.add_in(
+            projection.field,
+            &query.scope,
+            live(Place::Well).named(projection.well, ""),
+        );
     }
     for (well, parameter) in &query.parameters {
-        fields.add_in(*parameter, &query.scope, live(Place::FieldParameter).named(well, ""));
+        fields.add_in(
+            *parameter,
+            &query.scope,
+            live(Place::FieldParameter).named(well, ""),
+        );
     }
     for clause in &query.clauses {
         fields.add_in(*clause, &query.scope, live(Place::Filter));
@@ -139,7 +188,11 @@ fn add_query(query: &mut Query, fields: &mut Fields) {
     // Power BI drops a sort on a field that the visual does not show.
     let mut sorts = Fields::new(fields.reader);
     for sort in &query.sorts {
-        sorts.add_in(*sort, &query.scope, Site::new(ReferenceClass::Stale, Place::Sort));
+        sorts.add_in(
+            *sort,
+            &query.scope,
+            Site::new(ReferenceClass::Stale, Place::Sort),
+        );
     }
     if !sorts.found.is_empty() {
         let shown: HashSet<&Field> = fields.found.iter().map(|found| &found.field).collect();

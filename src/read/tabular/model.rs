@@ -4,10 +4,16 @@ use foldhash::HashSet;
 
 use super::node::Node;
 use super::table::{MODES, table};
-use crate::model::*;
+use crate::model::{
+    Annotation, Cardinality, Column, ColumnKind, DataSource, Direction, FieldName, Function, Model,
+    Perspective, Relationship, Role, SharedQuery, Table, TablePermission,
+};
 
-const DIRECTIONS: &[(&str, Direction)] =
-    &[("bothDirections", Direction::Both), ("automatic", Direction::Automatic), ("none", Direction::None)];
+const DIRECTIONS: &[(&str, Direction)] = &[
+    ("bothDirections", Direction::Both),
+    ("automatic", Direction::Automatic),
+    ("none", Direction::None),
+];
 
 pub(super) fn model(database: &Node) -> Model {
     let node = database.child("model").unwrap_or(database);
@@ -42,7 +48,10 @@ pub(super) fn model(database: &Node) -> Model {
 }
 
 pub(super) fn annotations(owner: &Node) -> Vec<Annotation> {
-    owner.list("annotations", |node| Annotation { name: node.name(), value: node.string("value") })
+    owner.list("annotations", |node| Annotation {
+        name: node.name(),
+        value: node.string("value"),
+    })
 }
 
 /// A backup says which column a calculated table passes through. The text formats show it as `Table[Name]`.
@@ -52,11 +61,20 @@ fn infer_origin_columns(model: &mut Model) {
         let is_open = column.kind == ColumnKind::CalculatedTable && column.origin_column.is_none();
         (is_open && !table.is_empty()).then(|| FieldName::new(table, name))
     };
-    if !model.tables.iter().flat_map(|table| &table.columns).any(|column| named(column).is_some()) {
+    if !model
+        .tables
+        .iter()
+        .flat_map(|table| &table.columns)
+        .any(|column| named(column).is_some())
+    {
         return;
     }
     let fields = |table: &'_ Table| -> Vec<FieldName> {
-        table.columns.iter().map(|column| FieldName::new(&table.name, &column.name)).collect()
+        table
+            .columns
+            .iter()
+            .map(|column| FieldName::new(&table.name, &column.name))
+            .collect()
     };
     let known: HashSet<FieldName> = model.tables.iter().flat_map(fields).collect();
     for column in model.tables.iter_mut().flat_map(|table| &mut table.columns) {
@@ -76,8 +94,12 @@ fn relationship(node: &Node) -> Relationship {
             !node.says("fromCardinality", "one"),
             node.says("toCardinality", "many"),
         ),
-        cross_filter: node.word("crossFilteringBehavior", DIRECTIONS).unwrap_or_default(),
-        security_filter: node.word("securityFilteringBehavior", DIRECTIONS).unwrap_or_default(),
+        cross_filter: node
+            .word("crossFilteringBehavior", DIRECTIONS)
+            .unwrap_or_default(),
+        security_filter: node
+            .word("securityFilteringBehavior", DIRECTIONS)
+            .unwrap_or_default(),
         date_part_only: node.says("joinOnDateBehavior", "datePartOnly"),
         relies_on_integrity: node.flag("relyOnReferentialIntegrity"),
         origin: node.origin(),
@@ -100,9 +122,14 @@ fn role(node: &Node) -> Role {
     Role {
         name: node.name(),
         description: node.string("description"),
-        model_permission: node.child("modelPermission").map_or("none", |word| &word.text).to_owned(),
+        model_permission: node
+            .child("modelPermission")
+            .map_or("none", |word| &word.text)
+            .to_owned(),
         members: node.list("members", |member| {
-            member.child("memberName").map_or(member.name(), |name| name.text.to_string())
+            member
+                .child("memberName")
+                .map_or(member.name(), |name| name.text.to_string())
         }),
         permissions: node.list("tablePermissions", permission),
         origin: node.origin(),
@@ -135,20 +162,33 @@ fn function(node: &Node) -> Function {
 fn data_source(node: &Node) -> DataSource {
     let details = |details: &Node| {
         let parts = details.all("address").flat_map(|address| &address.children);
-        let address =
-            parts.map(|part| Annotation { name: part.key.to_owned(), value: part.text.to_string() });
+        let address = parts.map(|part| Annotation {
+            name: part.key.to_owned(),
+            value: part.text.to_string(),
+        });
         (details.string("protocol"), address.collect())
     };
-    let (protocol, address) =
-        node.child("connectionDetails").map(|node| node.as_object(details)).unwrap_or_default();
-    DataSource { name: node.name(), connection_string: node.string("connectionString"), protocol, address }
+    let (protocol, address) = node
+        .child("connectionDetails")
+        .map(|node| node.as_object(details))
+        .unwrap_or_default();
+    DataSource {
+        name: node.name(),
+        connection_string: node.string("connectionString"),
+        protocol,
+        address,
+    }
 }
 
 fn perspective(node: &Node) -> Perspective {
     let fields = |table: &Node| -> Vec<FieldName> {
-        let fields = ["columns", "measures", "hierarchies"].into_iter().flat_map(|key| table.all(key));
+        let fields = ["columns", "measures", "hierarchies"]
+            .into_iter()
+            .flat_map(|key| table.all(key));
         let table = table.str("name");
-        fields.map(|field| FieldName::new(table, field.name())).collect()
+        fields
+            .map(|field| FieldName::new(table, field.name()))
+            .collect()
     };
     Perspective {
         name: node.name(),

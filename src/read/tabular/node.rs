@@ -6,7 +6,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::model::{Expression, FieldName, Origin};
-use crate::order::Order;
 use crate::read::json::{Document, Json, JsonKind};
 
 #[derive(Debug, Default)]
@@ -25,10 +24,17 @@ impl<'a> Node<'a> {
         let text = match value.kind() {
             JsonKind::Bool => if value.is_true() { "true" } else { "false" }.into(),
             JsonKind::Number => value.i64().unwrap_or_default().to_string().into(),
-            JsonKind::Array => value.items().map(Json::text).collect::<Vec<_>>().join("\n").into(),
+            JsonKind::Array => value
+                .items()
+                .map(Json::text)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into(),
             _ => value.text().into(),
         };
-        let members = value.members().filter(|(inner, member)| member.exists() && !is_unread(key, inner));
+        let members = value
+            .members()
+            .filter(|(inner, member)| member.exists() && !is_unread(key, inner));
         let mut children = Vec::with_capacity(members.clone().count());
         for (key, member) in members {
             // Text may be split into lines. A true list has a plural key.
@@ -39,7 +45,13 @@ impl<'a> Node<'a> {
                 children.push(Self::from_json(key, member, file));
             }
         }
-        Self { key, text, file, line: line(value.get("name").or(value.first()).or(value)), children }
+        Self {
+            key,
+            text,
+            file,
+            line: line(value.get("name").or(value.first()).or(value)),
+            children,
+        }
     }
 
     pub fn is(&self, key: &str) -> bool {
@@ -58,7 +70,7 @@ impl<'a> Node<'a> {
     /// As [`Self::list`], but by `ordinal` where the children have one.
     pub fn ordered<T>(&self, key: &str, map: impl FnMut(&Self) -> T) -> Vec<T> {
         let mut children: Vec<_> = self.all(key).collect();
-        children.order_by_key(|child| child.number("ordinal").unwrap_or(0));
+        children.sort_by_cached_key(|child| child.number("ordinal").unwrap_or(0));
         children.into_iter().map(map).collect()
     }
 
@@ -93,17 +105,27 @@ impl<'a> Node<'a> {
     /// The meaning of the word under `key`, if it is one of `words`.
     pub fn word<T: Copy>(&self, key: &str, words: &[(&str, T)]) -> Option<T> {
         let found = self.str(key);
-        words.iter().find(|(word, _)| word.eq_ignore_ascii_case(found)).map(|(_, meaning)| *meaning)
+        words
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(found))
+            .map(|(_, meaning)| *meaning)
     }
 
     pub fn origin(&self) -> Option<Origin> {
-        self.file.map(|file| Origin { file: file.clone(), line: self.line })
+        self.file.map(|file| Origin {
+            file: file.clone(),
+            line: self.line,
+        })
     }
 
     /// The code under `key`, which may be empty.
     pub fn code(&self, key: &str) -> Expression {
         let origin = self.child(key).unwrap_or(self).origin();
-        Expression { text: self.string(key), origin, ..Expression::default() }
+        Expression {
+            text: self.string(key),
+            origin,
+            ..Expression::default()
+        }
     }
 
     /// The code under `key`, unless it is blank.
@@ -123,7 +145,10 @@ impl<'a> Node<'a> {
             return Some(FieldName::new(self.str(table_key), &*reference.text));
         };
         let table = reference.child("table").or_else(|| self.child(table_key));
-        Some(FieldName::new(table.map_or("", |table| &table.text), &*name.text))
+        Some(FieldName::new(
+            table.map_or("", |table| &table.text),
+            &*name.text,
+        ))
     }
 
     /// Looks inside a value that TMSL writes as an object, and TMDL as JSON text.

@@ -2,7 +2,11 @@
 
 use super::model::annotations;
 use super::node::Node;
-use crate::model::*;
+use crate::model::{
+    AlternateOf, CalculationGroup, CalculationItem, Calendar, Column, ColumnKind, DataType,
+    FieldName, Hierarchy, Kpi, Level, Measure, ParameterKind, Partition, PartitionSource, Period,
+    RefreshPolicy, StorageMode, Summarize, Table, Variation,
+};
 
 pub(super) const MODES: &[(&str, StorageMode)] = &[
     ("import", StorageMode::Import),
@@ -53,13 +57,23 @@ pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
         origin: node.origin(),
         ..Table::default()
     };
-    let plain = if table.is_calculated() { ColumnKind::CalculatedTable } else { ColumnKind::Data };
-    let columns = node.all("columns").filter(|column| !column.says("type", "rowNumber"));
+    let plain = if table.is_calculated() {
+        ColumnKind::CalculatedTable
+    } else {
+        ColumnKind::Data
+    };
+    let columns = node
+        .all("columns")
+        .filter(|column| !column.says("type", "rowNumber"));
     table.columns = columns.map(|node| column(node, plain)).collect();
     // TMDL leaves out the partition that the engine gives every calculation group.
     if table.calculation_group.is_some() && table.partitions.is_empty() {
         let source = PartitionSource::CalculationGroup;
-        table.partitions.push(Partition { name: "Partition".into(), source, ..Partition::default() });
+        table.partitions.push(Partition {
+            name: "Partition".into(),
+            source,
+            ..Partition::default()
+        });
     }
     table
 }
@@ -67,13 +81,23 @@ pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
 /// `plain` is the kind of this table's columns that have no expression. TMDL never states a kind.
 fn column(node: &Node, plain: ColumnKind) -> Column {
     let is_calculated = node.says("type", "calculated") || node.child("expression").is_some();
-    let related = node.child("relatedColumnDetails").into_iter().flat_map(|details| &details.children);
-    let group_by = related
-        .filter_map(|child| child.child("groupingColumn").or(child.is("groupByColumn").then_some(child)));
+    let related = node
+        .child("relatedColumnDetails")
+        .into_iter()
+        .flat_map(|details| &details.children);
+    let group_by = related.filter_map(|child| {
+        child
+            .child("groupingColumn")
+            .or(child.is("groupByColumn").then_some(child))
+    });
     Column {
         name: node.name(),
         description: node.string("description"),
-        kind: if is_calculated { ColumnKind::Calculated } else { plain },
+        kind: if is_calculated {
+            ColumnKind::Calculated
+        } else {
+            plain
+        },
         data_type: node.word("dataType", DATA_TYPES).unwrap_or_default(),
         expression: is_calculated.then(|| node.code("expression")),
         source_column: node.string("sourceColumn"),
@@ -103,13 +127,16 @@ fn column(node: &Node, plain: ColumnKind) -> Column {
 }
 
 fn parameter(column: &Node) -> Option<ParameterKind> {
-    let property =
-        column.all("extendedProperties").find(|property| property.says("name", "ParameterMetadata"))?;
-    property.child("value")?.as_object(|value| match value.number("kind") {
-        Some(2) => Some(ParameterKind::Field),
-        None | Some(0) => Some(ParameterKind::WhatIf),
-        Some(_) => None,
-    })
+    let property = column
+        .all("extendedProperties")
+        .find(|property| property.says("name", "ParameterMetadata"))?;
+    property
+        .child("value")?
+        .as_object(|value| match value.number("kind") {
+            Some(2) => Some(ParameterKind::Field),
+            None | Some(0) => Some(ParameterKind::WhatIf),
+            Some(_) => None,
+        })
 }
 
 fn variation(node: &Node) -> Variation {
@@ -127,8 +154,15 @@ fn alternate_of(node: &Node) -> AlternateOf {
         Some(FieldName { table, name }) => (table, Some(name)),
         None => (node.string("baseTable"), None),
     };
-    let summarization = node.child("summarization").map_or("groupBy", |word| &word.text).to_owned();
-    AlternateOf { summarization, table, column }
+    let summarization = node
+        .child("summarization")
+        .map_or("groupBy", |word| &word.text)
+        .to_owned();
+    AlternateOf {
+        summarization,
+        table,
+        column,
+    }
 }
 
 fn measure(node: &Node) -> Measure {
@@ -159,7 +193,10 @@ fn hierarchy(node: &Node) -> Hierarchy {
         description: node.string("description"),
         hidden: node.flag("isHidden"),
         display_folder: node.string("displayFolder"),
-        levels: node.ordered("levels", |level| Level { name: level.name(), column: level.string("column") }),
+        levels: node.ordered("levels", |level| Level {
+            name: level.name(),
+            column: level.string("column"),
+        }),
         bytes: None,
         lineage_tag: node.string("lineageTag"),
         origin: node.origin(),
@@ -167,8 +204,13 @@ fn hierarchy(node: &Node) -> Hierarchy {
 }
 
 fn calendar(node: &Node) -> Calendar {
-    const COLUMN_KEYS: [&str; 5] =
-        ["primaryColumn", "associatedColumn", "associatedColumns", "column", "columns"];
+    const COLUMN_KEYS: [&str; 5] = [
+        "primaryColumn",
+        "associatedColumn",
+        "associatedColumns",
+        "column",
+        "columns",
+    ];
     let properties = node.children.iter().flat_map(|group| &group.children);
     let columns = properties.filter(|property| COLUMN_KEYS.iter().any(|key| property.is(key)));
     Calendar {
@@ -182,13 +224,18 @@ fn calendar(node: &Node) -> Calendar {
 fn partition(node: &Node, default_mode: StorageMode) -> Partition {
     let source = node.child("source").unwrap_or(node);
     // TMDL gives the type on the partition. Without one, TMSL means a query.
-    let kind = source.child("type").or_else(|| node.child("type")).map_or("query", |kind| &kind.text);
+    let kind = source
+        .child("type")
+        .or_else(|| node.child("type"))
+        .map_or("query", |kind| &kind.text);
     let source = match kind.to_ascii_lowercase().as_str() {
         "m" => PartitionSource::M(source.code("expression")),
         "calculated" => PartitionSource::Calculated(source.code("expression")),
         "query" if node.child("source").is_some() => PartitionSource::Native {
             data_source: source.string("dataSource"),
-            query: source.optional_code("expression").unwrap_or_else(|| source.code("query")),
+            query: source
+                .optional_code("expression")
+                .unwrap_or_else(|| source.code("query")),
         },
         "entity" => PartitionSource::Entity {
             schema: source.string("schemaName"),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::node::{Node, is_unread};
-use crate::order::Order;
 use crate::syntax::tmdl::{Declaration, Value, split_names};
 use crate::text::fold;
 
@@ -29,7 +28,11 @@ const OBJECTS: &[(&str, &str, &str)] = &[
     ("role", "roles", ""),
     ("member", "members", "memberType"),
     ("tablePermission", "tablePermissions", "filterExpression"),
-    ("columnPermission", "columnPermissions", "metadataPermission"),
+    (
+        "columnPermission",
+        "columnPermissions",
+        "metadataPermission",
+    ),
     ("dataSource", "dataSources", "type"),
     ("perspective", "perspectives", ""),
     ("perspectiveTable", "tables", ""),
@@ -94,20 +97,32 @@ impl<'a> Merger<'a> {
         match (keyword.as_str(), &declaration.value) {
             ("ref", Value::Text(reference)) => {
                 let (keyword, name) = reference.split_once([' ', '\t']).unwrap_or_default();
-                let Some((_, key, _)) = object(keyword) else { return };
+                let Some((_, key, _)) = object(keyword) else {
+                    return;
+                };
                 let name = one_name(name.trim().to_owned().into());
                 let place = self.order.len();
                 self.order.entry((key, fold(&name))).or_insert(place);
                 if *key == "tables" && !declaration.children.is_empty() {
-                    let table =
-                        Declaration { keyword: "table", name: Some(name), value: Value::None, ..declaration };
+                    let table = Declaration {
+                        keyword: "table",
+                        name: Some(name),
+                        value: Value::None,
+                        ..declaration
+                    };
                     self.add(table, file);
                 }
             }
             ("database" | "model" | "createorreplace", _) => {
                 let children = std::mem::take(&mut declaration.children);
-                let owner = if keyword == "model" { &mut self.model } else { &mut self.database };
-                owner.children.append(&mut lower(declaration, file).children);
+                let owner = if keyword == "model" {
+                    &mut self.model
+                } else {
+                    &mut self.database
+                };
+                owner
+                    .children
+                    .append(&mut lower(declaration, file).children);
                 for child in children {
                     match child.value {
                         Value::Text(_) if keyword == "database" => {
@@ -123,8 +138,11 @@ impl<'a> Merger<'a> {
 
     fn merge(&mut self, mut node: Node<'a>) {
         let end = self.model.children.len();
-        let place =
-            if node.is("tables") { *self.tables.entry(fold(node.str("name"))).or_insert(end) } else { end };
+        let place = if node.is("tables") {
+            *self.tables.entry(fold(node.str("name"))).or_insert(end)
+        } else {
+            end
+        };
         match self.model.children.get_mut(place) {
             Some(first) => first.children.append(&mut node.children),
             None => self.model.children.push(node),
@@ -133,23 +151,47 @@ impl<'a> Merger<'a> {
 
     pub fn finish(mut self) -> Node<'a> {
         let place = |node: &Node<'a>| self.order.get(&(node.key, fold(node.str("name")))).copied();
-        self.model.children.order_by_key(|node| place(node).unwrap_or(usize::MAX));
-        self.database.children.push(Node { key: "model", ..self.model });
+        self.model
+            .children
+            .sort_by_cached_key(|node| place(node).unwrap_or(usize::MAX));
+        self.database.children.push(Node {
+            key: "model",
+            ..self.model
+        });
         self.database
     }
 }
 
 fn object(keyword: &str) -> Option<&'static (&'static str, &'static str, &'static str)> {
-    OBJECTS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(keyword))
+    OBJECTS
+        .iter()
+        .find(|(known, ..)| known.eq_ignore_ascii_case(keyword))
 }
 
 fn one_name(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.starts_with('\'') { split_names(&text).concat().into() } else { text }
+    if text.starts_with('\'') {
+        split_names(&text).concat().into()
+    } else {
+        text
+    }
 }
 
 fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
-    let Declaration { keyword, name, value, description, line, children } = declaration;
-    let leaf = |key, text, line| Node { key, text, file: Some(file), line, children: Vec::new() };
+    let Declaration {
+        keyword,
+        name,
+        value,
+        description,
+        line,
+        children,
+    } = declaration;
+    let leaf = |key, text, line| Node {
+        key,
+        text,
+        file: Some(file),
+        line,
+        children: Vec::new(),
+    };
     let among = |keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(keyword));
     let mut node = leaf(keyword, "".into(), line);
     let default_property = match &name {
@@ -166,23 +208,33 @@ fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
         Value::Text(_) if among(FIELDS) => 2,
         _ => 0,
     };
-    let read_count = children.iter().filter(|child| !is_unread(node.key, child.keyword)).count();
+    let read_count = children
+        .iter()
+        .filter(|child| !is_unread(node.key, child.keyword))
+        .count();
     node.children.reserve_exact(
         usize::from(name.is_some()) + usize::from(description.is_some()) + own_count + read_count,
     );
-    node.children.extend(name.map(|name| leaf("name", name, line)));
-    node.children.extend(description.map(|words| leaf("description", words.into(), line)));
+    node.children
+        .extend(name.map(|name| leaf("name", name, line)));
+    node.children
+        .extend(description.map(|words| leaf("description", words.into(), line)));
     match (value, default_property) {
-        (Value::Expression(text, line), Some(property)) => node.children.push(leaf(property, text, line)),
+        (Value::Expression(text, line), Some(property)) => {
+            node.children.push(leaf(property, text, line))
+        }
         (Value::Expression(text, line), None) => (node.text, node.line) = (text, line),
         (Value::Text(text), _) if among(FIELDS) => {
             let names = split_names(&text).into_iter().rev().zip(["field", "table"]);
-            node.children.extend(names.map(|(name, key)| leaf(key, name.into_owned().into(), line)));
+            node.children
+                .extend(names.map(|(name, key)| leaf(key, name.into_owned().into(), line)));
         }
         (Value::Text(text), _) => node.text = if among(NAMES) { one_name(text) } else { text },
         (Value::None, _) => node.text = "true".into(),
     }
-    let read = children.into_iter().filter(|child| !is_unread(node.key, child.keyword));
+    let read = children
+        .into_iter()
+        .filter(|child| !is_unread(node.key, child.keyword));
     node.children.extend(read.map(|child| lower(child, file)));
     node
 }

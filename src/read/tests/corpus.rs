@@ -6,7 +6,10 @@ use std::path::Path;
 use super::*;
 
 fn read_real(path: &Path) -> Result<Contents> {
-    read_one(path.file_name().unwrap().to_str().unwrap(), std::fs::read(path).unwrap())
+    read_one(
+        path.file_name().unwrap().to_str().unwrap(),
+        std::fs::read(path).unwrap(),
+    )
 }
 
 #[test]
@@ -34,21 +37,28 @@ fn leaves(value: &Value, path: &str, all: &mut BTreeSet<String>) {
     ];
     match value {
         Value::Object(members) => {
-            for (key, member) in members.iter().filter(|(key, _)| !SKIPPED.contains(&key.as_str())) {
+            for (key, member) in members
+                .iter()
+                .filter(|(key, _)| !SKIPPED.contains(&key.as_str()))
+            {
                 leaves(member, &format!("{path}.{key}"), all);
             }
         }
-        Value::Array(items) => {
-            items.iter().for_each(|item| leaves(item, &format!("{path}[{}]", item["name"]), all))
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| leaves(item, &format!("{path}[{}]", item["name"]), all)),
+        Value::String(text) => {
+            drop(all.insert(format!("{path} = {}", text.replace('\r', "").trim())))
         }
-        Value::String(text) => drop(all.insert(format!("{path} = {}", text.replace('\r', "").trim()))),
         _ => drop(all.insert(format!("{path} = {value}"))),
     }
 }
 
 #[test]
 fn one_model_reads_the_same_from_every_format() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let Some(corpus) = crate::corpus::folder() else {
+        return;
+    };
     for pair in [
         ["pbix/bc-finance.pbix", "pbip/bc-finance.zip"],
         ["pbix/bc-projects.pbix", "pbip/bc-projects.zip"],
@@ -60,22 +70,36 @@ fn one_model_reads_the_same_from_every_format() {
     ] {
         let [a, b] = pair.map(|path| {
             let mut all = BTreeSet::new();
-            leaves(&definition(&read_real(&corpus.join(path)).unwrap().models[0]), "", &mut all);
+            leaves(
+                &definition(&read_real(&corpus.join(path)).unwrap().models[0]),
+                "",
+                &mut all,
+            );
             all
         });
         // Only the PBIX knows the types that the engine inferred, and the twins' parameters differ.
         let is_expected =
             |leaf: &&String| leaf.contains("].dataType = ") || leaf.contains("IsParameterQuery");
-        assert_eq!(a.symmetric_difference(&b).find(|leaf| !is_expected(leaf)), None, "{pair:?}");
+        assert_eq!(
+            a.symmetric_difference(&b).find(|leaf| !is_expected(leaf)),
+            None,
+            "{pair:?}"
+        );
     }
 }
 
 #[test]
 fn a_project_takes_its_sizes_from_its_cache() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let Some(corpus) = crate::corpus::folder() else {
+        return;
+    };
     let cache = std::fs::read(corpus.join("other/spark-monitoring.abf")).unwrap();
     let cached = read_one("a.abf", &cache).unwrap().models.remove(0);
-    let table = cached.tables.iter().find(|table| table.rows > Some(0)).unwrap();
+    let table = cached
+        .tables
+        .iter()
+        .find(|table| table.rows > Some(0))
+        .unwrap();
     let bim = json!({"model": {"tables": [{"name": table.name, "partitions": [{"source": {"type": "m"}}]}]}});
     let files = vec![
         file("S.SemanticModel/model.bim", bim.to_string()),

@@ -14,7 +14,7 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::lineage::{Lineage, Usage};
-use crate::model::*;
+use crate::model::{Model, ModelId};
 use crate::workspace::{PairingKind, Workspace};
 
 type Files = Vec<(String, Vec<u8>)>;
@@ -27,12 +27,23 @@ fn file(path: &str, bytes: impl AsRef<[u8]>) -> (String, Vec<u8>) {
 }
 
 fn source(files: Files) -> MemoryFiles {
-    files.into_iter().fold(MemoryFiles::new(), |source, (path, bytes)| source.with(&path, bytes))
+    files
+        .into_iter()
+        .fold(MemoryFiles::new(), |source, (path, bytes)| {
+            source.with(&path, bytes)
+        })
 }
 
 fn read_from(source: &dyn FileSource, paths: &[&str]) -> Result<Contents> {
     let paths: Vec<_> = paths.iter().map(|path| path.to_string()).collect();
-    read(source, &paths, ReadOptions { verify: true, progress: &|_| {} })
+    read(
+        source,
+        &paths,
+        ReadOptions {
+            verify: true,
+            progress: &|_| {},
+        },
+    )
 }
 
 fn open(files: Files, paths: &[&str]) -> Workspace {
@@ -46,7 +57,11 @@ fn read_one(path: &str, bytes: impl AsRef<[u8]>) -> Result<Contents> {
 fn zipped_with(files: &Files, method: zip::CompressionMethod) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
+        zip.start_file(
+            name,
+            SimpleFileOptions::default().compression_method(method),
+        )
+        .unwrap();
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -63,13 +78,21 @@ fn utf16(text: &str) -> Vec<u8> {
 
 /// A PBIR definition with one card, which shows a measure of `Sales`.
 fn pbir(folder: &str, measure: &str) -> Files {
-    let field = json!({"Measure": {"Expression": {"SourceRef": {"Entity": "Sales"}}, "Property": measure}});
-    let query = json!({"queryState": {"Values": {"projections": [{"field": field, "queryRef": "m"}]}}});
+    let field =
+        json!({"Measure": {"Expression": {"SourceRef": {"Entity": "Sales"}}, "Property": measure}});
+    let query =
+        json!({"queryState": {"Values": {"projections": [{"field": field, "queryRef": "m"}]}}});
     let visual = json!({"name": "v", "visual": {"visualType": "card", "query": query}});
     vec![
         file(&format!("{folder}/definition/report.json"), "{}"),
-        file(&format!("{folder}/definition/pages/p/page.json"), r#"{"name": "p", "displayName": "Page"}"#),
-        file(&format!("{folder}/definition/pages/p/visuals/v/visual.json"), visual.to_string()),
+        file(
+            &format!("{folder}/definition/pages/p/page.json"),
+            r#"{"name": "p", "displayName": "Page"}"#,
+        ),
+        file(
+            &format!("{folder}/definition/pages/p/visuals/v/visual.json"),
+            visual.to_string(),
+        ),
     ]
 }
 
@@ -81,7 +104,8 @@ fn layout() -> (String, Vec<u8>) {
 }
 
 fn sales_bim() -> String {
-    let measures = json!([{"name": "Total", "expression": "1"}, {"name": "Target", "expression": "2"}]);
+    let measures =
+        json!([{"name": "Total", "expression": "1"}, {"name": "Target", "expression": "2"}]);
     json!({"model": {"tables": [{"name": "Sales", "measures": measures}]}}).to_string()
 }
 
@@ -93,19 +117,29 @@ fn template() -> Files {
 fn thin(database: &str) -> Files {
     let connection = format!("Data Source=pbiazure://api.powerbi.com;Initial Catalog={database}");
     let connections = json!({"Connections": [{"ConnectionString": connection}]});
-    [vec![file("Connections", connections.to_string())], pbir("Report", "Total")].concat()
+    [
+        vec![file("Connections", connections.to_string())],
+        pbir("Report", "Total"),
+    ]
+    .concat()
 }
 
 fn usage_of(workspace: &Workspace, measure: &str) -> Option<Usage> {
-    let (id, _) = workspace.model_measures(ModelId(0)).find(|(_, found)| found.name == measure)?;
+    let (id, _) = workspace
+        .model_measures(ModelId(0))
+        .find(|(_, found)| found.name == measure)?;
     Lineage::new(workspace, &[]).usage(id)
 }
 
 /// For each report: the path of its model, and how the two were paired.
 fn pairs(workspace: &Workspace) -> Vec<Option<(&str, PairingKind)>> {
-    let pairings = workspace.reports().map(|(report, _)| workspace.pairing(report));
+    let pairings = workspace
+        .reports()
+        .map(|(report, _)| workspace.pairing(report));
     pairings
-        .map(|pairing| pairing.map(|pairing| (workspace[pairing.model].path.as_str(), pairing.kind)))
+        .map(|pairing| {
+            pairing.map(|pairing| (workspace[pairing.model].path.as_str(), pairing.kind))
+        })
         .collect()
 }
 
@@ -121,7 +155,11 @@ fn definition(model: &Model) -> Value {
             _ => {}
         }
     }
-    let mut value = serde_json::to_value(Model { name: String::new(), ..model.clone() }).unwrap();
+    let mut value = serde_json::to_value(Model {
+        name: String::new(),
+        ..model.clone()
+    })
+    .unwrap();
     strip(&mut value);
     value
 }

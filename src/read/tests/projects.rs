@@ -5,12 +5,22 @@ use std::io;
 use super::*;
 
 fn model_folder(folder: &str) -> Files {
-    vec![file(&format!("{folder}/definition.pbism"), "{}"), file(&format!("{folder}/model.bim"), sales_bim())]
+    vec![
+        file(&format!("{folder}/definition.pbism"), "{}"),
+        file(&format!("{folder}/model.bim"), sales_bim()),
+    ]
 }
 
 fn report_folder(folder: &str, model: &str, measure: &str) -> Files {
     let definition = json!({"datasetReference": {"byPath": {"path": model}}});
-    [vec![file(&format!("{folder}/definition.pbir"), definition.to_string())], pbir(folder, measure)].concat()
+    [
+        vec![file(
+            &format!("{folder}/definition.pbir"),
+            definition.to_string(),
+        )],
+        pbir(folder, measure),
+    ]
+    .concat()
 }
 
 /// Two reports on one model, beside another project and files of no interest.
@@ -22,7 +32,10 @@ pub(super) fn repository() -> Files {
         model_folder("repo/Zoo.Dataset"),
         report_folder("repo/Zoo.Report", "../Zoo.Dataset", "Total"),
         vec![
-            file("repo/A.pbip", r#"{"artifacts": [{"report": {"path": "A.Report"}}]}"#),
+            file(
+                "repo/A.pbip",
+                r#"{"artifacts": [{"report": {"path": "A.Report"}}]}"#,
+            ),
             file("repo/preflight.toml", ""),
             file("repo/notes.txt", "x"),
             file("repo/__MACOSX/._a.pbix", "x"),
@@ -32,7 +45,11 @@ pub(super) fn repository() -> Files {
 }
 
 fn report_names(workspace: &Workspace) -> Vec<&str> {
-    workspace.reports.iter().map(|report| report.name.as_str()).collect()
+    workspace
+        .reports
+        .iter()
+        .map(|report| report.name.as_str())
+        .collect()
 }
 
 #[test]
@@ -44,21 +61,46 @@ fn p5_every_report_on_the_model_is_loaded_whichever_is_opened() {
         &["repo/A.pbip"],
         &["repo/A.Report/definition"],
         &["repo/A.Report/definition.pbir"],
-        &["repo/A.pbip", "repo/A.Report", "repo/Shop.SemanticModel", "repo/preflight.toml"],
+        &[
+            "repo/A.pbip",
+            "repo/A.Report",
+            "repo/Shop.SemanticModel",
+            "repo/preflight.toml",
+        ],
     ] {
         let workspace = open(repository(), paths);
-        assert_eq!((report_names(&workspace), &workspace.gaps), (vec!["A", "B"], &vec![]), "{paths:?}");
-        assert_eq!(pairs(&workspace), [Some(("repo/Shop.SemanticModel", PairingKind::Declared)); 2]);
+        assert_eq!(
+            (report_names(&workspace), &workspace.gaps),
+            (vec!["A", "B"], &vec![]),
+            "{paths:?}"
+        );
+        assert_eq!(
+            pairs(&workspace),
+            [Some(("repo/Shop.SemanticModel", PairingKind::Declared)); 2]
+        );
         assert_eq!(usage_of(&workspace, "Target"), Some(Usage::Used));
     }
 }
 
 #[test]
 fn a_folder_or_zip_gives_all_its_projects_and_files() {
-    let files = [repository(), vec![file("repo/old/Stock.pbit", zipped(&template()))]].concat();
-    for workspace in [open(files.clone(), &["repo"]), open(vec![file("a.zip", zipped(&files))], &["a.zip"])] {
-        assert_eq!((report_names(&workspace), &workspace.gaps), (vec!["A", "B", "Zoo", "Stock"], &vec![]));
-        let models: Vec<_> = workspace.reports().map(|(id, _)| workspace.model_of(id).unwrap().0).collect();
+    let files = [
+        repository(),
+        vec![file("repo/old/Stock.pbit", zipped(&template()))],
+    ]
+    .concat();
+    for workspace in [
+        open(files.clone(), &["repo"]),
+        open(vec![file("a.zip", zipped(&files))], &["a.zip"]),
+    ] {
+        assert_eq!(
+            (report_names(&workspace), &workspace.gaps),
+            (vec!["A", "B", "Zoo", "Stock"], &vec![])
+        );
+        let models: Vec<_> = workspace
+            .reports()
+            .map(|(id, _)| workspace.model_of(id).unwrap().0)
+            .collect();
         assert_eq!(models, [0, 0, 1, 2]);
     }
 }
@@ -74,7 +116,10 @@ fn a_by_path_never_leads_outside() {
         let workspace = open(files.clone(), &[path]);
         assert!(workspace.models.is_empty() && workspace.inputs[0].project_faults.is_empty());
     }
-    assert_eq!(pairs(&open(files, &["."])), [Some(("Secret.SemanticModel", PairingKind::Declared))]);
+    assert_eq!(
+        pairs(&open(files, &["."])),
+        [Some(("Secret.SemanticModel", PairingKind::Declared))]
+    );
 }
 
 #[test]
@@ -84,19 +129,42 @@ fn a_missing_model_is_a_fault_only_when_the_whole_project_was_given() {
         ("../Gone.SemanticModel", "repo/C.Report", 0),
         ("C:\\Models\\Shop.SemanticModel", "repo/C.Report", 1),
     ] {
-        let workspace =
-            open([repository(), report_folder("repo/C.Report", target, "Total")].concat(), &[path]);
-        assert_eq!(workspace.inputs.iter().flat_map(|input| &input.project_faults).count(), faults, "{path}");
+        let workspace = open(
+            [
+                repository(),
+                report_folder("repo/C.Report", target, "Total"),
+            ]
+            .concat(),
+            &[path],
+        );
+        assert_eq!(
+            workspace
+                .inputs
+                .iter()
+                .flat_map(|input| &input.project_faults)
+                .count(),
+            faults,
+            "{path}"
+        );
         assert_eq!(pairs(&workspace).last(), Some(&None));
     }
 }
 
 #[test]
 fn invalid_json_is_a_gap_and_a_fault_with_its_line() {
-    for name in ["repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition.pbir"] {
-        let workspace = open([repository(), vec![file(name, "{\n\"a\" 1}")]].concat(), &["repo/A.Report"]);
+    for name in [
+        "repo/Shop.SemanticModel/model.bim",
+        "repo/A.Report/definition.pbir",
+    ] {
+        let workspace = open(
+            [repository(), vec![file(name, "{\n\"a\" 1}")]].concat(),
+            &["repo/A.Report"],
+        );
         let origin = &workspace.inputs[0].project_faults[0].origin;
-        assert_eq!((&*origin.file, origin.line, workspace.gaps[0].file.as_str()), (name, 2, name));
+        assert_eq!(
+            (&*origin.file, origin.line, workspace.gaps[0].file.as_str()),
+            (name, 2, name)
+        );
     }
 }
 
@@ -125,12 +193,17 @@ impl FileSource for Linked {
 
 #[test]
 fn a_link_is_never_followed_and_never_passed_over_in_silence() {
-    for link in
-        ["repo/Shop.SemanticModel", "repo/Shop.SemanticModel/model.bim", "repo/A.Report/definition/pages"]
-    {
+    for link in [
+        "repo/Shop.SemanticModel",
+        "repo/Shop.SemanticModel/model.bim",
+        "repo/A.Report/definition/pages",
+    ] {
         for path in ["repo", "repo/A.Report"] {
             let contents = read_from(&Linked(source(repository()), link), &[path]).unwrap();
-            assert!(contents.gaps.iter().any(|gap| gap.file == link), "{link} from {path}");
+            assert!(
+                contents.gaps.iter().any(|gap| gap.file == link),
+                "{link} from {path}"
+            );
         }
     }
 }
@@ -139,19 +212,33 @@ fn a_link_is_never_followed_and_never_passed_over_in_silence() {
 fn discovery_lists_what_can_be_checked_on_its_own() {
     let apart = [
         model_folder("x/models/M.SemanticModel"),
-        report_folder("x/reports/R.Report", "../../models/M.SemanticModel", "Total"),
+        report_folder(
+            "x/reports/R.Report",
+            "../../models/M.SemanticModel",
+            "Total",
+        ),
     ];
     let files = source([repository(), apart.concat(), vec![file("a/b.PBIX", "")]].concat());
     assert_eq!(
         discover(&files, ".").unwrap(),
-        ["a/b.PBIX", "repo/Shop.SemanticModel", "repo/Zoo.Dataset", "x"]
+        [
+            "a/b.PBIX",
+            "repo/Shop.SemanticModel",
+            "repo/Zoo.Dataset",
+            "x"
+        ]
     );
 }
 
 #[test]
 fn a_report_that_does_not_name_its_model_is_not_left_out() {
     let unreadable = vec![file("B.Report/definition.pbir", "{")];
-    let files = [model_folder("Shop.SemanticModel"), pbir("B.Report", "Target"), unreadable].concat();
+    let files = [
+        model_folder("Shop.SemanticModel"),
+        pbir("B.Report", "Target"),
+        unreadable,
+    ]
+    .concat();
     let workspace = open(files, &["Shop.SemanticModel"]);
     assert_eq!(
         (pairs(&workspace), workspace.gaps.len()),
@@ -161,21 +248,34 @@ fn a_report_that_does_not_name_its_model_is_not_left_out() {
 
 #[test]
 fn a_project_is_known_by_the_id_that_it_was_published_under() {
-    let settings =
-        file("repo/Zoo.Dataset/.pbi/localSettings.json", r#"{"remoteArtifacts": [{"datasetId": "7"}]}"#);
+    let settings = file(
+        "repo/Zoo.Dataset/.pbi/localSettings.json",
+        r#"{"remoteArtifacts": [{"datasetId": "7"}]}"#,
+    );
     let workspace = open(
-        [repository(), vec![settings, file("thin.pbix", zipped(&thin("7")))]].concat(),
+        [
+            repository(),
+            vec![settings, file("thin.pbix", zipped(&thin("7")))],
+        ]
+        .concat(),
         &["thin.pbix", "repo"],
     );
-    assert_eq!(pairs(&workspace)[0], Some(("repo/Zoo.Dataset", PairingKind::Declared)));
+    assert_eq!(
+        pairs(&workspace)[0],
+        Some(("repo/Zoo.Dataset", PairingKind::Declared))
+    );
 }
 
 #[test]
 fn a_logical_id_beside_another_name_is_only_a_guess() {
-    let platform = file("repo/Zoo.Dataset/.platform", r#"{"config": {"logicalId": "7"}}"#);
-    for (catalog, kind) in
-        [("7", PairingKind::Declared), ("Aquarium;semanticmodelid=7", PairingKind::Guessed)]
-    {
+    let platform = file(
+        "repo/Zoo.Dataset/.platform",
+        r#"{"config": {"logicalId": "7"}}"#,
+    );
+    for (catalog, kind) in [
+        ("7", PairingKind::Declared),
+        ("Aquarium;semanticmodelid=7", PairingKind::Guessed),
+    ] {
         let added = vec![platform.clone(), file("thin.pbix", zipped(&thin(catalog)))];
         let workspace = open([repository(), added].concat(), &["thin.pbix", "repo"]);
         assert_eq!(pairs(&workspace)[0], Some(("repo/Zoo.Dataset", kind)));

@@ -22,12 +22,19 @@ fn damage(bytes: &mut Vec<u8>, at: Index, junk: &[u8]) {
     let at = at.index(bytes.len().max(1));
     match junk {
         [] => bytes.truncate(at),
-        _ => bytes.iter_mut().skip(at).zip(junk).for_each(|(byte, junk)| *byte = *junk),
+        _ => bytes
+            .iter_mut()
+            .skip(at)
+            .zip(junk)
+            .for_each(|(byte, junk)| *byte = *junk),
     }
 }
 
 fn junk() -> impl Strategy<Value = Vec<u8>> {
-    prop::collection::vec(prop_oneof![any::<u8>(), prop::sample::select(&b"\t\n'=:\"[]{}`"[..])], 0..4)
+    prop::collection::vec(
+        prop_oneof![any::<u8>(), prop::sample::select(&b"\t\n'=:\"[]{}`"[..])],
+        0..4,
+    )
 }
 
 /// A name, the lines of an expression, and a description.

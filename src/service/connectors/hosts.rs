@@ -18,26 +18,48 @@ pub(crate) enum Network {
 /// The host of a server name, URL or UNC path, in lower case: no scheme, user, instance, port or path.
 pub(crate) fn host_of(address: &str) -> String {
     let address = address.trim().to_lowercase();
-    let rest = address.split_once("://").map_or(address.as_str(), |(_, rest)| rest);
-    let rest = ["tcp:", "np:", "lpc:", "admin:"].iter().find_map(|p| rest.strip_prefix(p)).unwrap_or(rest);
-    let authority = rest.trim_start_matches(['\\', '/']).split(['/', '\\', '?', '#', ',', ';']).next();
-    let host = authority.unwrap_or_default().rsplit('@').next().unwrap_or_default().trim();
+    let rest = address
+        .split_once("://")
+        .map_or(address.as_str(), |(_, rest)| rest);
+    let rest = ["tcp:", "np:", "lpc:", "admin:"]
+        .iter()
+        .find_map(|p| rest.strip_prefix(p))
+        .unwrap_or(rest);
+    let authority = rest
+        .trim_start_matches(['\\', '/'])
+        .split(['/', '\\', '?', '#', ',', ';'])
+        .next();
+    let host = authority
+        .unwrap_or_default()
+        .rsplit('@')
+        .next()
+        .unwrap_or_default()
+        .trim();
     let host = match host.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next(),
         None if host.parse::<IpAddr>().is_ok() => Some(host),
         None => host.split(':').next(),
     };
     let host = host.unwrap_or_default();
-    if host == "." { host } else { host.trim_end_matches('.') }.to_owned()
+    if host == "." {
+        host
+    } else {
+        host.trim_end_matches('.')
+    }
+    .to_owned()
 }
 
 pub(crate) fn network_of(address: &str) -> Network {
-    let scheme = address.trim().split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    let scheme = address
+        .trim()
+        .split_once("://")
+        .map(|(scheme, _)| scheme.to_ascii_lowercase());
     let host = host_of(address);
     if let Ok(ip) = host.parse() {
         return network_of_ip(ip);
     }
-    if matches!(&*host, "localhost" | "." | "(local)" | "(localdb)") || host.ends_with(".localhost") {
+    if matches!(&*host, "localhost" | "." | "(local)" | "(localdb)") || host.ends_with(".localhost")
+    {
         return Network::ThisMachine;
     }
     match scheme.as_deref() {
@@ -46,7 +68,11 @@ pub(crate) fn network_of(address: &str) -> Network {
         _ => {}
     }
     // What is left of a descriptor or a placeholder is no name, and says nothing.
-    if host.is_empty() || !host.chars().all(|c| c.is_alphanumeric() || "-_.$".contains(c)) {
+    if host.is_empty()
+        || !host
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.$".contains(c))
+    {
         return Network::Other;
     }
     if !host.contains('.') || host.split('.').any(|label| label == "privatelink") {
@@ -55,12 +81,18 @@ pub(crate) fn network_of(address: &str) -> Network {
     if is_managed_instance(&host) {
         return Network::Either("Azure SQL Managed Instance");
     }
-    super::rows(include_str!("hosts.tsv")).find_map(|row| by_ending(row, &host)).unwrap_or(Network::Other)
+    super::rows(include_str!("hosts.tsv"))
+        .find_map(|row| by_ending(row, &host))
+        .unwrap_or(Network::Other)
 }
 
 fn by_ending(row: &'static str, host: &str) -> Option<Network> {
     let mut cells = row.split('\t');
-    let (kind, ending, service) = (cells.next()?, cells.next()?, cells.next().unwrap_or_default());
+    let (kind, ending, service) = (
+        cells.next()?,
+        cells.next()?,
+        cells.next().unwrap_or_default(),
+    );
     (host.ends_with(ending) || host == &ending[1..]).then_some(match kind {
         "cloud" => Network::Cloud(service),
         "either" => Network::Either(service),
@@ -69,9 +101,13 @@ fn by_ending(row: &'static str, host: &str) -> Option<Network> {
 }
 
 fn is_managed_instance(host: &str) -> bool {
-    host.strip_suffix(".database.windows.net").is_some_and(|name| {
-        name.contains('.') && !name.split('.').any(|label| matches!(label, "public" | "secondary"))
-    })
+    host.strip_suffix(".database.windows.net")
+        .is_some_and(|name| {
+            name.contains('.')
+                && !name
+                    .split('.')
+                    .any(|label| matches!(label, "public" | "secondary"))
+        })
 }
 
 fn network_of_ip(ip: IpAddr) -> Network {
@@ -100,9 +136,18 @@ mod tests {
             ("172.20.1.1:5432", Private),
             ("172.32.1.1", Other),
             ("a.privatelink.snowflakecomputing.com", Private),
-            ("tcp:dw.database.windows.net,1433", Cloud("Azure SQL Database")),
-            ("mi.abc123.database.windows.net", Either("Azure SQL Managed Instance")),
-            ("mi.public.abc123.database.windows.net,3342", Cloud("Azure SQL Database")),
+            (
+                "tcp:dw.database.windows.net,1433",
+                Cloud("Azure SQL Database"),
+            ),
+            (
+                "mi.abc123.database.windows.net",
+                Either("Azure SQL Managed Instance"),
+            ),
+            (
+                "mi.public.abc123.database.windows.net,3342",
+                Cloud("Azure SQL Database"),
+            ),
             ("https://user@intranet.corp/a?b=.sharepoint.com", Private),
             ("https://notsharepoint.com", Other),
         ] {

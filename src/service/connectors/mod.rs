@@ -97,14 +97,32 @@ impl Connector {
     fn parse(line: &'static str) -> Self {
         // The last column, the source, is for people who check the facts.
         let mut cells = line.split('\t');
-        let [function, name, category, arguments, gateway, _basis, traits, credentials, end_of_life] =
-            std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let [
+            function,
+            name,
+            category,
+            arguments,
+            gateway,
+            _basis,
+            traits,
+            credentials,
+            end_of_life,
+        ] = std::array::from_fn(|_| cells.next().unwrap_or_default());
         let gateway = match gateway {
             "always" => GatewayNeed::Always,
             "never" => GatewayNeed::Never,
             _ => GatewayNeed::DependsOnHost,
         };
-        Self { function, name, category, gateway, arguments, traits, credentials, end_of_life }
+        Self {
+            function,
+            name,
+            category,
+            gateway,
+            arguments,
+            traits,
+            credentials,
+            end_of_life,
+        }
     }
 }
 
@@ -113,7 +131,10 @@ fn rows(data: &'static str) -> impl Iterator<Item = &'static str> {
 }
 
 static CONNECTORS: LazyLock<HashMap<&str, Connector>> = LazyLock::new(|| {
-    rows(include_str!("functions.tsv")).map(Connector::parse).map(|found| (found.function, found)).collect()
+    rows(include_str!("functions.tsv"))
+        .map(Connector::parse)
+        .map(|found| (found.function, found))
+        .collect()
 });
 
 static LIBRARY: LazyLock<HashSet<&str>> =
@@ -137,10 +158,17 @@ pub(crate) enum Namespace {
 /// None for a name that no library or connector could have: one without a dot, or with spaces.
 pub(crate) fn namespace_of(name: &str) -> Option<Namespace> {
     let is_word = |part: &str| {
-        part.starts_with(char::is_alphabetic) && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+        part.starts_with(char::is_alphabetic)
+            && part.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
-    let (prefix, _) = name.split_once('.').filter(|_| name.split('.').all(is_word))?;
-    let listed = || CONNECTORS.keys().filter_map(|function| function.split('.').next());
+    let (prefix, _) = name
+        .split_once('.')
+        .filter(|_| name.split('.').all(is_word))?;
+    let listed = || {
+        CONNECTORS
+            .keys()
+            .filter_map(|function| function.split('.').next())
+    };
     Some(if LIBRARY.contains(prefix) {
         Namespace::Library
     } else if find(name).is_some()
@@ -170,10 +198,18 @@ mod tests {
     #[test]
     fn functions_and_namespaces_are_found() {
         let sql = find("Sql.Database").unwrap();
-        assert_eq!((sql.argument("database"), sql.has(Trait::Verified)), (Some(1), true));
+        assert_eq!(
+            (sql.argument("database"), sql.has(Trait::Verified)),
+            (Some(1), true)
+        );
         assert_eq!(
             ["Table.Sort", "Sql.Other", "Acme.Feed", "Orders"].map(namespace_of),
-            [Some(Namespace::Library), Some(Namespace::Connector), Some(Namespace::Unrecognised), None]
+            [
+                Some(Namespace::Library),
+                Some(Namespace::Connector),
+                Some(Namespace::Unrecognised),
+                None
+            ]
         );
     }
 }

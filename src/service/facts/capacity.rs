@@ -15,7 +15,11 @@ pub(crate) struct Size {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "String")
+)]
 pub(crate) enum Capacity {
     Shared,
     Ppu,
@@ -57,17 +61,30 @@ impl Capacity {
 
     /// The largest file that can be published.
     pub fn upload_bytes(self) -> u64 {
-        GB * if self == Self::Shared { FACTS.shared_model_gb.value } else { FACTS.upload_gb.value }
+        GB * if self == Self::Shared {
+            FACTS.shared_model_gb.value
+        } else {
+            FACTS.upload_gb.value
+        }
     }
 
     /// Scheduled refreshes. Only shared capacity also counts those started through the API.
     pub fn refreshes_per_day(self) -> u64 {
-        if self == Self::Shared { &FACTS.shared_refreshes_per_day } else { &FACTS.capacity_refreshes_per_day }
-            .value
+        if self == Self::Shared {
+            &FACTS.shared_refreshes_per_day
+        } else {
+            &FACTS.capacity_refreshes_per_day
+        }
+        .value
     }
 
     pub fn refresh_hours(self) -> u64 {
-        if self == Self::Shared { &FACTS.shared_refresh_hours } else { &FACTS.capacity_refresh_hours }.value
+        if self == Self::Shared {
+            &FACTS.shared_refresh_hours
+        } else {
+            &FACTS.capacity_refresh_hours
+        }
+        .value
     }
 
     /// Whether people with a Free licence may view. It is not established for EM and A capacities.
@@ -101,9 +118,16 @@ mod tests {
 
     #[test]
     fn equal_sizes_share_a_limit_but_not_their_viewers() {
-        let named = |word| Capacity::all().find(|capacity| capacity.word() == word).unwrap();
+        let named = |word| {
+            Capacity::all()
+                .find(|capacity| capacity.word() == word)
+                .unwrap()
+        };
         let capacities = ["F64", "P1", "A4", "F32", "shared"].map(named);
-        assert_eq!(capacities.map(|capacity| capacity.model_bytes() / GB), [25, 25, 25, 10, 1]);
+        assert_eq!(
+            capacities.map(|capacity| capacity.model_bytes() / GB),
+            [25, 25, 25, 10, 1]
+        );
         assert_eq!(
             capacities.map(Capacity::free_viewers),
             [Some(true), Some(true), None, Some(false), Some(false)]

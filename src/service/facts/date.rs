@@ -4,7 +4,11 @@ use std::fmt;
 
 /// It is written `YYYY-MM-DD`, and later days compare greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "String")
+)]
 #[serde(try_from = "String")]
 pub struct Date {
     year: u16,
@@ -32,12 +36,18 @@ impl Date {
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().split('-');
         let mut number = |digits: usize| {
-            let is_number =
-                |part: &&str| part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit());
+            let is_number = |part: &&str| {
+                part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit())
+            };
             parts.next().filter(is_number)?.parse::<u16>().ok()
         };
-        let date = Self { year: number(4)?, month: number(2)? as u8, day: number(2)? as u8 };
-        let exists = (1..=12).contains(&date.month) && (1..=date.days_in_month()).contains(&date.day);
+        let date = Self {
+            year: number(4)?,
+            month: number(2)? as u8,
+            day: number(2)? as u8,
+        };
+        let exists =
+            (1..=12).contains(&date.month) && (1..=date.days_in_month()).contains(&date.day);
         (exists && parts.next().is_none()).then_some(date)
     }
 
@@ -45,13 +55,20 @@ impl Date {
     pub fn from_unix_days(days: i64) -> Self {
         const LAST: i64 = 2_932_896;
         let mut left = days.clamp(0, LAST);
-        let mut date = Self { year: 1970, month: 1, day: 1 };
+        let mut date = Self {
+            year: 1970,
+            month: 1,
+            day: 1,
+        };
         while left >= date.days_in_month().into() {
             left -= i64::from(date.days_in_month());
             date.year += u16::from(date.month == 12);
             date.month = date.month % 12 + 1;
         }
-        Self { day: left as u8 + 1, ..date }
+        Self {
+            day: left as u8 + 1,
+            ..date
+        }
     }
 
     /// "March 2027".
@@ -79,7 +96,8 @@ impl std::str::FromStr for Date {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::parse(text).ok_or_else(|| format!("\"{text}\" is not a date. Write it as YYYY-MM-DD."))
+        Self::parse(text)
+            .ok_or_else(|| format!("\"{text}\" is not a date. Write it as YYYY-MM-DD."))
     }
 }
 
@@ -103,10 +121,19 @@ mod tests {
 
     #[test]
     fn only_days_of_the_calendar_are_read() {
-        assert_eq!(Date::parse("2024-02-29").unwrap().month_and_year(), "February 2024");
-        for wrong in
-            ["2100-02-29", "2026-13-01", "2026-00-10", "2026-1-1", "25/12/2026", "2026-12-25-1", "+026-12-25"]
-        {
+        assert_eq!(
+            Date::parse("2024-02-29").unwrap().month_and_year(),
+            "February 2024"
+        );
+        for wrong in [
+            "2100-02-29",
+            "2026-13-01",
+            "2026-00-10",
+            "2026-1-1",
+            "25/12/2026",
+            "2026-12-25-1",
+            "+026-12-25",
+        ] {
             assert_eq!(Date::parse(wrong), None, "{wrong}");
         }
         assert!(Date::parse("2026-12-25") < Date::parse("2027-01-01"));
@@ -114,7 +141,11 @@ mod tests {
 
     #[test]
     fn unix_days_count_leap_years() {
-        let days = [-5, 11_016, 20_812, i64::MAX].map(|days| Date::from_unix_days(days).to_string());
-        assert_eq!(days, ["1970-01-01", "2000-02-29", "2026-12-25", "9999-12-31"]);
+        let days =
+            [-5, 11_016, 20_812, i64::MAX].map(|days| Date::from_unix_days(days).to_string());
+        assert_eq!(
+            days,
+            ["1970-01-01", "2000-02-29", "2026-12-25", "9999-12-31"]
+        );
     }
 }

@@ -86,6 +86,11 @@ mod tests {
     #[test]
     fn the_data_file_is_read_with_its_sources() {
         assert!(FACTS.shared_refreshes_per_day.value < FACTS.capacity_refreshes_per_day.value);
-        assert!(FACTS.qna_ended.url().starts_with("https://learn.microsoft.com/power-bi/"));
+        assert!(
+            FACTS
+                .qna_ended
+                .url()
+                .starts_with("https://learn.microsoft.com/power-bi/")
+        );
     }
 }

@@ -102,8 +102,9 @@ fn word(lexer: &mut Lexer<Lexeme>) -> logos::Filter<()> {
     if lexer.slice().starts_with(is_blank) {
         return logos::Filter::Skip;
     }
-    let inside =
-        |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.' || !(c.is_ascii() || is_blank(c));
+    let inside = |c: char| {
+        c.is_ascii_alphanumeric() || c == '_' || c == '.' || !(c.is_ascii() || is_blank(c))
+    };
     let rest = lexer.remainder();
     lexer.bump(rest.find(|c| !inside(c)).unwrap_or(rest.len()));
     logos::Filter::Emit(())
@@ -138,7 +139,11 @@ pub(super) fn unquote(token: &str) -> Cow<'_, str> {
         _ => return token.into(),
     };
     let inner = token[1..].strip_suffix(close).unwrap_or(&token[1..]);
-    if inner.contains(close) { inner.replace(doubled, close).into() } else { inner.into() }
+    if inner.contains(close) {
+        inner.replace(doubled, close).into()
+    } else {
+        inner.into()
+    }
 }
 
 /// What a token is, as far as its neighbour shows.

@@ -29,10 +29,25 @@ pub(crate) fn parse(text: &str) -> Tree {
     let tokens = lex(text).filter(|(lexeme, _)| *lexeme != Lexeme::Comment);
     let tokens: Vec<_> = tokens.take(limits::EXPRESSION_TOKENS + 1).collect();
     let nodes = Vec::with_capacity(tokens.len() / 2 + 1);
-    let tree = Tree { text: text.into(), nodes, children: Vec::new(), called: 0, error: None };
-    let mut parser = Parser { tokens, at: 0, depth: 0, orphans: Vec::new(), tree };
+    let tree = Tree {
+        text: text.into(),
+        nodes,
+        children: Vec::new(),
+        called: 0,
+        error: None,
+    };
+    let mut parser = Parser {
+        tokens,
+        at: 0,
+        depth: 0,
+        orphans: Vec::new(),
+        tree,
+    };
     if parser.tokens.len() > limits::EXPRESSION_TOKENS {
-        parser.fail(&format!("it has over {} tokens", thousands(limits::EXPRESSION_TOKENS as u64)));
+        parser.fail(&format!(
+            "it has over {} tokens",
+            thousands(limits::EXPRESSION_TOKENS as u64)
+        ));
     }
     parser.whole();
     parser.tree
@@ -60,7 +75,11 @@ impl Parser {
         self.eat(Lexeme::Operator(Operator::Equal));
         if self.peek() == Lexeme::End {
             self.finish(self.start(), Syntax::Empty, Span::default());
-        } else if self.tokens.iter().any(|(lexeme, _)| *lexeme == Lexeme::Arrow) {
+        } else if self
+            .tokens
+            .iter()
+            .any(|(lexeme, _)| *lexeme == Lexeme::Arrow)
+        {
             self.function();
         } else {
             self.expression(0);
@@ -96,7 +115,11 @@ impl Parser {
     fn expression(&mut self, least: u8) {
         let start = self.start();
         self.operand();
-        while let Some(level) = self.operator().map(precedence).filter(|level| *level >= least) {
+        while let Some(level) = self
+            .operator()
+            .map(precedence)
+            .filter(|level| *level >= least)
+        {
             while let Some(operator) = self.operator().filter(|next| precedence(*next) == level) {
                 self.bump();
                 self.expression(level + 1);
@@ -153,7 +176,10 @@ impl Parser {
 
     fn word(&mut self) {
         let (start, name) = (self.start(), self.bump());
-        if PHRASE_STARTS.iter().any(|word| word.eq_ignore_ascii_case(&self.tree.text[name.range()])) {
+        if PHRASE_STARTS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(&self.tree.text[name.range()]))
+        {
             while self.eat(Lexeme::Word) {}
         }
         self.finish(start, Syntax::Name, name);
@@ -168,7 +194,11 @@ impl Parser {
 
     fn field(&mut self) {
         let start = self.start();
-        let table_end = if self.peek() == Lexeme::Bracketed { start.offset } else { self.bump().end };
+        let table_end = if self.peek() == Lexeme::Bracketed {
+            start.offset
+        } else {
+            self.bump().end
+        };
         let name = self.bump();
         self.finish(start, Syntax::Field, name);
         self.last().table_end = table_end;
@@ -202,7 +232,11 @@ impl Parser {
         while self.peek() == Lexeme::Var {
             let variable = self.start();
             self.bump();
-            let name = if self.peek() == Lexeme::Word { self.span() } else { Span::default() };
+            let name = if self.peek() == Lexeme::Word {
+                self.span()
+            } else {
+                Span::default()
+            };
             self.expect(Lexeme::Word, "a variable's name");
             self.expect(Lexeme::Operator(Operator::Equal), "an equals sign");
             self.expression(0);
@@ -214,20 +248,30 @@ impl Parser {
     }
 
     fn peek(&self) -> Lexeme {
-        self.tokens.get(self.at).map_or(Lexeme::End, |token| token.0)
+        self.tokens
+            .get(self.at)
+            .map_or(Lexeme::End, |token| token.0)
     }
 
     fn second(&self) -> Lexeme {
-        self.tokens.get(self.at + 1).map_or(Lexeme::End, |token| token.0)
+        self.tokens
+            .get(self.at + 1)
+            .map_or(Lexeme::End, |token| token.0)
     }
 
     fn operator(&self) -> Option<Operator> {
-        if let Lexeme::Operator(operator) = self.peek() { Some(operator) } else { None }
+        if let Lexeme::Operator(operator) = self.peek() {
+            Some(operator)
+        } else {
+            None
+        }
     }
 
     fn span(&self) -> Span {
         let end = self.tree.text.len();
-        self.tokens.get(self.at).map_or((end..end).into(), |token| token.1)
+        self.tokens
+            .get(self.at)
+            .map_or((end..end).into(), |token| token.1)
     }
 
     fn bump(&mut self) -> Span {
@@ -256,12 +300,18 @@ impl Parser {
             message
         };
         let span = self.span();
-        self.tree.error.get_or_insert_with(|| SyntaxError { span, message: message.to_owned() });
+        self.tree.error.get_or_insert_with(|| SyntaxError {
+            span,
+            message: message.to_owned(),
+        });
         self.tokens.truncate(self.at);
     }
 
     fn start(&self) -> Start {
-        Start { orphans: self.orphans.len(), offset: self.span().start }
+        Start {
+            orphans: self.orphans.len(),
+            offset: self.span().start,
+        }
     }
 
     fn last(&mut self) -> &mut Node {
@@ -270,21 +320,36 @@ impl Parser {
     }
 
     fn finish(&mut self, start: Start, syntax: Syntax, name: Span) {
-        let Tree { text, nodes, children, called, .. } = &mut self.tree;
+        let Tree {
+            text,
+            nodes,
+            children,
+            called,
+            ..
+        } = &mut self.tree;
         if syntax == Syntax::Call {
             *called |= call_bit(&text[name.range()]);
         }
         let id = NodeId(nodes.len() as u32);
-        let first = self.orphans.get(start.orphans).map_or(id, |child| nodes[child.0 as usize].first);
+        let first = self
+            .orphans
+            .get(start.orphans)
+            .map_or(id, |child| nodes[child.0 as usize].first);
         let from = children.len() as u32;
         for child in self.orphans.drain(start.orphans..) {
             nodes[child.0 as usize].parent = Some(id);
             children.push(child);
         }
-        let end = self.tokens[..self.at].last().map_or(0, |token| token.1.end).max(start.offset);
+        let end = self.tokens[..self.at]
+            .last()
+            .map_or(0, |token| token.1.end)
+            .max(start.offset);
         nodes.push(Node {
             syntax,
-            span: Span { start: start.offset, end },
+            span: Span {
+                start: start.offset,
+                end,
+            },
             name,
             table_end: start.offset,
             operator: None,

@@ -2,7 +2,9 @@ use super::*;
 use crate::limits::DEPTH;
 
 fn outline(expr: Expr) -> String {
-    let operator = expr.operator().map_or(String::new(), |operator| format!("{operator:?} "));
+    let operator = expr
+        .operator()
+        .map_or(String::new(), |operator| format!("{operator:?} "));
     let children = expr.children().map(outline).collect::<Vec<_>>().join(" ");
     let own = match expr.syntax() {
         Syntax::Number | Syntax::Name => expr.name().into_owned(),
@@ -33,7 +35,10 @@ fn operators_bind_by_precedence() {
 
 #[test]
 fn delimiters_hide_comments_and_each_other() {
-    assert_parses(r#"'Bob''s' [a -- "b]]] /* [c] */ // [d]"#, r#"Bob's|a -- "b]"#);
+    assert_parses(
+        r#"'Bob''s' [a -- "b]]] /* [c] */ // [d]"#,
+        r#"Bob's|a -- "b]"#,
+    );
     assert_parses(r#""// ""[x]"" " -- y"#, r#"<// "[x]" >"#);
     assert_parses("''[Value]", "|Value");
     assert_parses("T[Date].[Year]", "VariationYear(T|Date)");
@@ -51,25 +56,37 @@ fn a_keyword_before_a_bracket_is_no_table() {
 fn arguments_may_be_empty_or_phrases() {
     assert_parses("RANKX(T, [m],, DESC)", "RANKX(T |m Empty() DESC)");
     assert_parses("ORDERBY([a], ASC BLANKS LAST)", "ORDERBY(|a ASC)");
-    assert_parses(r#"dt"2024-01-31" < TODAY()"#, r#"(Datedt"2024-01-31"() Less TODAY())"#);
+    assert_parses(
+        r#"dt"2024-01-31" < TODAY()"#,
+        r#"(Datedt"2024-01-31"() Less TODAY())"#,
+    );
     assert!(parse(" // nothing").is_empty());
 }
 
 #[test]
 fn a_function_has_parameters_with_types_and_defaults() {
-    assert_parses("/// Doc\n(a: scalar val = [m], b) => a", "Function(Parametera(|m) Parameterb() a)");
+    assert_parses(
+        "/// Doc\n(a: scalar val = [m], b) => a",
+        "Function(Parametera(|m) Parameterb() a)",
+    );
 }
 
 #[test]
 fn a_fault_has_a_place_and_the_tree_survives() {
     let tree = parse("SUM(T[a]\n+ 1 2)");
-    assert_eq!(tree.error.as_ref().map(|error| error.span.line(tree.text())), Some(2));
+    assert_eq!(
+        tree.error
+            .as_ref()
+            .map(|error| error.span.line(tree.text())),
+        Some(2)
+    );
     assert!(tree.root().is_call(&["sum"]));
 }
 
 #[test]
 fn every_prefix_of_an_expression_gives_a_sound_tree() {
-    let text = r#"(p: t = 1) => VAR é = {('a''b'[c]]].[d], -"x""")} /* c */ RETURN NOT F(é,, dt"1") # "#;
+    let text =
+        r#"(p: t = 1) => VAR é = {('a''b'[c]]].[d], -"x""")} /* c */ RETURN NOT F(é,, dt"1") # "#;
     for (end, _) in text.char_indices() {
         let tree = parse(&text[..end]);
         assert_eq!(tree.root().descendants().count(), tree.nodes.len());
@@ -83,19 +100,47 @@ fn every_prefix_of_an_expression_gives_a_sound_tree() {
 
 #[test]
 fn nesting_is_limited_and_chains_are_not() {
-    let nested = |levels| format!("{}1{}", "1||1&&1=1&1+1*1^(".repeat(levels), ")".repeat(levels));
+    let nested = |levels| {
+        format!(
+            "{}1{}",
+            "1||1&&1=1&1+1*1^(".repeat(levels),
+            ")".repeat(levels)
+        )
+    };
     assert_eq!(parse(&nested(DEPTH)).error, None);
-    assert!(parse(&nested(DEPTH + 1)).error.is_some_and(|error| error.message.contains("256")));
+    assert!(
+        parse(&nested(DEPTH + 1))
+            .error
+            .is_some_and(|error| error.message.contains("256"))
+    );
     assert!(parse(&"- ".repeat(50_000)).error.is_some());
-    assert_eq!(parse(&["1"; 50_000].join("+")).root().children().len(), 50_000);
+    assert_eq!(
+        parse(&["1"; 50_000].join("+")).root().children().len(),
+        50_000
+    );
 }
 
 #[test]
 fn tokens_compare_without_case_quotes_and_comments() {
-    let canonical = |text| tokens(text).filter_map(|token| token.canonical(text)).collect::<Vec<_>>();
+    let canonical = |text| {
+        tokens(text)
+            .filter_map(|token| token.canonical(text))
+            .collect::<Vec<_>>()
+    };
     assert_eq!(canonical("sum ( 'T'[A] ) // x"), canonical("SUM(t[a])"));
     assert_ne!(canonical(r#""a""#), canonical(r#""A""#));
     let classes: Vec<_> = tokens("SUM(T[a]) in x").map(|token| token.class).collect();
     use Class::*;
-    assert_eq!(classes, [Function, Punctuation, Table, Field, Punctuation, Keyword, Name]);
+    assert_eq!(
+        classes,
+        [
+            Function,
+            Punctuation,
+            Table,
+            Field,
+            Punctuation,
+            Keyword,
+            Name
+        ]
+    );
 }

@@ -112,7 +112,9 @@ impl Tree {
 
     /// Every call of one of these functions. Most checks seek rare ones, and so pass most trees by without a walk.
     pub fn calls(&self, functions: &[&str]) -> impl Iterator<Item = Expr<'_>> {
-        let may_call = functions.iter().any(|function| self.called & call_bit(function) != 0);
+        let may_call = functions
+            .iter()
+            .any(|function| self.called & call_bit(function) != 0);
         may_call
             .then(|| self.root().descendants())
             .into_iter()
@@ -129,7 +131,10 @@ impl Tree {
 /// One of 64 bits, chosen by a function's name without regard to case.
 pub(super) fn call_bit(function: &str) -> u64 {
     let letter = |byte: Option<u8>| usize::from(byte.unwrap_or(0).to_ascii_uppercase());
-    1 << ((function.len() + 5 * letter(function.bytes().next()) + 11 * letter(function.bytes().last())) % 64)
+    1 << ((function.len()
+        + 5 * letter(function.bytes().next())
+        + 11 * letter(function.bytes().last()))
+        % 64)
 }
 
 /// One node, with the means to move about its tree.
@@ -165,7 +170,11 @@ impl<'a> Expr<'a> {
     /// The table that a field is written with. `''[Value]` has none.
     pub fn table(self) -> Option<Cow<'a, str>> {
         let node = self.node();
-        let table = unquote(self.tree.text.get(node.span.start as usize..node.table_end as usize)?);
+        let table = unquote(
+            self.tree
+                .text
+                .get(node.span.start as usize..node.table_end as usize)?,
+        );
         (!table.is_empty()).then_some(table)
     }
 
@@ -177,7 +186,8 @@ impl<'a> Expr<'a> {
     /// The value of `TRUE`, `TRUE()`, `FALSE` or `FALSE()`.
     pub fn boolean(self) -> Option<bool> {
         let is = |word| {
-            matches!(self.syntax(), Syntax::Name | Syntax::Call) && self.name().eq_ignore_ascii_case(word)
+            matches!(self.syntax(), Syntax::Name | Syntax::Call)
+                && self.name().eq_ignore_ascii_case(word)
         };
         (is("TRUE") || is("FALSE")).then(|| is("TRUE"))
     }
@@ -191,7 +201,9 @@ impl<'a> Expr<'a> {
     pub fn is_call(self, functions: &[&str]) -> bool {
         self.syntax() == Syntax::Call && {
             let name = &self.tree.text[self.node().name.range()];
-            functions.iter().any(|function| function.eq_ignore_ascii_case(name))
+            functions
+                .iter()
+                .any(|function| function.eq_ignore_ascii_case(name))
         }
     }
 
@@ -230,6 +242,8 @@ impl<'a> Expr<'a> {
             Syntax::Block => expr.children().next_back(),
             _ => None,
         };
-        std::iter::successors(Some(self), inside).last().unwrap_or(self)
+        std::iter::successors(Some(self), inside)
+            .last()
+            .unwrap_or(self)
     }
 }

@@ -30,28 +30,38 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
     let mut found = Vec::new();
     let mut rest = text;
     while found.len() <= EXPRESSION_TOKENS {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
+        rest = rest
+            .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
         if rest.is_empty() {
             break;
         }
         let (kind, length) = first_token(rest);
         let start = text.len() - rest.len();
-        found.push(Token { kind, span: (start..start + length).into() });
+        found.push(Token {
+            kind,
+            span: (start..start + length).into(),
+        });
         rest = &rest[length..];
     }
     found
 }
 
 fn first_token(text: &str) -> (TokenKind, usize) {
-    let closed = |kind, end: Option<usize>| end.map_or((TokenKind::Invalid, text.len()), |end| (kind, end));
+    let closed =
+        |kind, end: Option<usize>| end.map_or((TokenKind::Invalid, text.len()), |end| (kind, end));
     match text.as_bytes() {
-        [b'/', b'/', ..] => (TokenKind::Comment, text.find(['\n', '\r']).unwrap_or(text.len())),
+        [b'/', b'/', ..] => (
+            TokenKind::Comment,
+            text.find(['\n', '\r']).unwrap_or(text.len()),
+        ),
         [b'/', b'*', ..] => closed(TokenKind::Comment, text[2..].find("*/").map(|at| at + 4)),
         [b'"', ..] => closed(TokenKind::Text, quoted_end(text, 1)),
         [b'#', b'"', ..] => closed(TokenKind::Name, quoted_end(text, 2)),
         [b'#', b'!', b'"', ..] => closed(TokenKind::Text, quoted_end(text, 3)),
         [b'#', b'a'..=b'z', ..] => (TokenKind::Name, 1 + word_length(&text[1..])),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_length(text.as_bytes())),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
+            (TokenKind::Number, number_length(text.as_bytes()))
+        }
         [b'.', b'.', b'.', ..] => (TokenKind::Symbol, 3),
         [b'.', b'.', ..]
         | [b'=', b'>', ..]
@@ -83,7 +93,10 @@ fn is_keyword(word: &str) -> bool {
             | "meta"
             | "not"
             | "null"
-    ) || matches!(word, "or" | "otherwise" | "section" | "shared" | "then" | "true" | "try" | "type")
+    ) || matches!(
+        word,
+        "or" | "otherwise" | "section" | "shared" | "then" | "true" | "try" | "type"
+    )
 }
 
 /// Any character outside ASCII may be part of a word: that admits every script and its combining marks.
@@ -95,12 +108,15 @@ fn word_length(text: &str) -> usize {
     let ends = |&(at, c): &(usize, char)| {
         !(is_word_character(c) || (c == '.' && text[at + 1..].starts_with(is_word_character)))
     };
-    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+    text.char_indices()
+        .find(ends)
+        .map_or(text.len(), |(at, _)| at)
 }
 
 fn number_length(bytes: &[u8]) -> usize {
-    let run =
-        |from: usize, digit: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| digit(b)).count();
+    let run = |from: usize, digit: fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|b| digit(b)).count()
+    };
     if let [b'0', b'x' | b'X', digit, ..] = bytes
         && digit.is_ascii_hexdigit()
     {
@@ -130,7 +146,10 @@ fn quoted_end(text: &str, mut at: usize) -> Option<usize> {
 
 /// The value of a text token, or the name in an identifier token, with escapes decoded.
 pub(crate) fn unquote(token: &str) -> String {
-    let Some((_, content)) = token.strip_suffix('"').and_then(|open| open.split_once('"')) else {
+    let Some((_, content)) = token
+        .strip_suffix('"')
+        .and_then(|open| open.split_once('"'))
+    else {
         return token.to_owned();
     };
     let content = content.replace("\"\"", "\"");
@@ -141,9 +160,16 @@ pub(crate) fn unquote(token: &str) -> String {
     let mut value = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let decoded = piece.split_once(')').and_then(|(codes, rest)| {
-            Some((codes.split(',').map(escaped).collect::<Option<String>>()?, rest))
+            Some((
+                codes.split(',').map(escaped).collect::<Option<String>>()?,
+                rest,
+            ))
         });
-        value.extend(decoded.as_ref().map_or(["#(", piece], |(characters, rest)| [characters, rest]));
+        value.extend(
+            decoded
+                .as_ref()
+                .map_or(["#(", piece], |(characters, rest)| [characters, rest]),
+        );
     }
     value
 }

@@ -3,17 +3,32 @@
 use std::sync::Arc;
 
 use super::tree::Node;
-use super::{Binding, Expr, Meaning, NodeId, Operator, Token, TokenKind, Tree, scope, tokens, unquote};
+use super::{
+    Binding, Expr, Meaning, NodeId, Operator, Token, TokenKind, Tree, scope, tokens, unquote,
+};
 use crate::limits::{DEPTH, EXPRESSION_TOKENS};
 use crate::syntax::{Span, SyntaxError};
 
 /// Always gives a tree. After an error the parser sees no more tokens, and closes what is open.
 pub(crate) fn parse(text: &str) -> Tree {
-    let tree = Tree { nodes: Vec::new(), tokens: tokens(text), error: None };
-    let mut parser = Parser { text, tree, at: 0, end: 0, depth: 0, qualified: Vec::new() };
+    let tree = Tree {
+        nodes: Vec::new(),
+        tokens: tokens(text),
+        error: None,
+    };
+    let mut parser = Parser {
+        text,
+        tree,
+        at: 0,
+        end: 0,
+        depth: 0,
+        qualified: Vec::new(),
+    };
     parser.at = parser.significant(0);
     if parser.tree.tokens.len() > EXPRESSION_TOKENS {
-        parser.fail(format!("it has more than {EXPRESSION_TOKENS} tokens, which is the limit"));
+        parser.fail(format!(
+            "it has more than {EXPRESSION_TOKENS} tokens, which is the limit"
+        ));
     }
     parser.expression();
     if parser.token().is_some() {
@@ -68,7 +83,13 @@ fn operator(word: &str) -> Option<(Operator, u8)> {
 /// Taking tokens.
 impl<'a> Parser<'a> {
     fn significant(&self, from: usize) -> usize {
-        from + self.tree.tokens.iter().skip(from).take_while(|token| token.kind == TokenKind::Comment).count()
+        from + self
+            .tree
+            .tokens
+            .iter()
+            .skip(from)
+            .take_while(|token| token.kind == TokenKind::Comment)
+            .count()
     }
 
     fn token(&self) -> Option<Token> {
@@ -81,12 +102,18 @@ impl<'a> Parser<'a> {
 
     /// The text of the next token. A literal keeps its quotes, so it never passes for a keyword or symbol.
     fn peek(&self) -> &'a str {
-        self.token().map_or("", |token| &self.text[token.span.range()])
+        self.token()
+            .map_or("", |token| &self.text[token.span.range()])
     }
 
     /// The tokens after the next one.
     fn ahead(&self) -> impl Iterator<Item = (TokenKind, &'a str)> {
-        let rest = self.tree.tokens.iter().skip(self.at + 1).filter(|token| token.kind != TokenKind::Comment);
+        let rest = self
+            .tree
+            .tokens
+            .iter()
+            .skip(self.at + 1)
+            .filter(|token| token.kind != TokenKind::Comment);
         rest.map(|token| (token.kind, &self.text[token.span.range()]))
     }
 
@@ -110,19 +137,35 @@ impl<'a> Parser<'a> {
     }
 
     fn fail(&mut self, message: String) {
-        let span = self.token().map_or(Span { start: self.end, end: self.end }, |token| token.span);
+        let span = self.token().map_or(
+            Span {
+                start: self.end,
+                end: self.end,
+            },
+            |token| token.span,
+        );
         self.tree.error.get_or_insert(SyntaxError { span, message });
         self.at = self.tree.tokens.len();
     }
 
     fn start(&self) -> Start {
         let byte = self.token().map_or(self.end, |token| token.span.start);
-        Start { byte, node: NodeId(self.tree.nodes.len() as u32) }
+        Start {
+            byte,
+            node: NodeId(self.tree.nodes.len() as u32),
+        }
     }
 
     fn finish(&mut self, start: Start, expr: Expr) -> NodeId {
-        let span = Span { start: start.byte, end: self.end.max(start.byte) };
-        self.tree.nodes.push(Node { expr, span, first: start.node });
+        let span = Span {
+            start: start.byte,
+            end: self.end.max(start.byte),
+        };
+        self.tree.nodes.push(Node {
+            expr,
+            span,
+            first: start.node,
+        });
         self.tree.root()
     }
 
@@ -141,7 +184,9 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, rule: fn(&mut Self) -> NodeId) -> NodeId {
         if self.depth > DEPTH {
-            self.fail(format!("it nests more than {DEPTH} levels deep, which is the limit"));
+            self.fail(format!(
+                "it nests more than {DEPTH} levels deep, which is the limit"
+            ));
             return self.finish(self.start(), Expr::Missing);
         }
         self.depth += 1;
@@ -160,8 +205,10 @@ impl<'a> Parser<'a> {
     /// A field name may be several words, keywords and numbers.
     fn field_name(&mut self) -> Arc<str> {
         let start = self.start().byte as usize;
-        while matches!(self.kind(), Some(TokenKind::Name | TokenKind::Keyword | TokenKind::Number))
-            || self.peek() == "."
+        while matches!(
+            self.kind(),
+            Some(TokenKind::Name | TokenKind::Keyword | TokenKind::Number)
+        ) || self.peek() == "."
         {
             self.tree.tokens[self.at].kind = TokenKind::Field;
             self.take();
@@ -175,7 +222,11 @@ impl<'a> Parser<'a> {
 }
 
 fn name_in(token: &str) -> Arc<str> {
-    if token.ends_with('"') { unquote(token).into() } else { token.into() }
+    if token.ends_with('"') {
+        unquote(token).into()
+    } else {
+        token.into()
+    }
 }
 
 /// The grammar of expressions.
@@ -189,10 +240,18 @@ impl Parser<'_> {
         let mut first = self.unary();
         while let Some((_, level)) = operator(self.peek()).filter(|(_, level)| *level > above) {
             let mut rest = Vec::new();
-            while let Some((operator, _)) = operator(self.peek()).filter(|(_, next)| *next == level) {
+            while let Some((operator, _)) = operator(self.peek()).filter(|(_, next)| *next == level)
+            {
                 self.take();
                 let takes_type = matches!(operator, Operator::Is | Operator::As);
-                rest.push((operator, if takes_type { self.inner_type() } else { self.binary(level) }));
+                rest.push((
+                    operator,
+                    if takes_type {
+                        self.inner_type()
+                    } else {
+                        self.binary(level)
+                    },
+                ));
             }
             first = self.finish(start, Expr::Chain { first, rest });
         }
@@ -211,7 +270,10 @@ impl Parser<'_> {
             "try" => self.attempt(),
             "each" => {
                 self.take();
-                Expr::Function { parameters: vec!["_".into()], body: self.expression() }
+                Expr::Function {
+                    parameters: vec!["_".into()],
+                    body: self.expression(),
+                }
             }
             "(" if self.starts_function() => self.function(),
             "type" => {
@@ -231,15 +293,25 @@ impl Parser<'_> {
     fn steps(&mut self) -> Expr {
         self.take();
         let steps = self.separated("in", |parser| parser.binding(Self::identifier));
-        Expr::Let { steps, body: self.expression() }
+        Expr::Let {
+            steps,
+            body: self.expression(),
+        }
     }
 
     fn binding(&mut self, name: fn(&mut Self) -> Arc<str>) -> Binding {
         let start = self.start().byte;
         let name = name(self);
-        let name_span = Span { start, end: self.end.max(start) };
+        let name_span = Span {
+            start,
+            end: self.end.max(start),
+        };
         self.expect("=");
-        Binding { name, name_span, value: self.expression() }
+        Binding {
+            name,
+            name_span,
+            value: self.expression(),
+        }
     }
 
     fn conditional(&mut self) -> Expr {
@@ -250,27 +322,41 @@ impl Parser<'_> {
             branches.push((condition, self.expression()));
             self.expect("else");
         }
-        Expr::If { branches, otherwise: self.expression() }
+        Expr::If {
+            branches,
+            otherwise: self.expression(),
+        }
     }
 
     fn attempt(&mut self) -> Expr {
         self.take();
         let body = self.expression();
-        Expr::Try { body, handler: (self.eat("otherwise") || self.eat("catch")).then(|| self.expression()) }
+        Expr::Try {
+            body,
+            handler: (self.eat("otherwise") || self.eat("catch")).then(|| self.expression()),
+        }
     }
 
     /// Whether the `(` ahead opens parameters: only words and commas, then `)`, perhaps a type, then `=>`.
     fn starts_function(&self) -> bool {
         let is_word = |kind| matches!(kind, TokenKind::Name | TokenKind::Keyword);
-        let mut rest = self.ahead().skip_while(|&(kind, word)| is_word(kind) || word == ",");
+        let mut rest = self
+            .ahead()
+            .skip_while(|&(kind, word)| is_word(kind) || word == ",");
         rest.next().is_some_and(|(_, word)| word == ")")
-            && rest.take(4).find(|(kind, _)| !is_word(*kind)).is_some_and(|(_, word)| word == "=>")
+            && rest
+                .take(4)
+                .find(|(kind, _)| !is_word(*kind))
+                .is_some_and(|(_, word)| word == "=>")
     }
 
     fn function(&mut self) -> Expr {
         let parameters = self.signature();
         self.expect("=>");
-        Expr::Function { parameters, body: self.expression() }
+        Expr::Function {
+            parameters,
+            body: self.expression(),
+        }
     }
 
     fn signature(&mut self) -> Vec<Arc<str>> {
@@ -287,7 +373,12 @@ impl Parser<'_> {
 
     /// `optional` is a marker only before a name.
     fn skip_optional(&mut self) {
-        if self.peek() == "optional" && self.ahead().next().is_some_and(|(kind, _)| kind == TokenKind::Name) {
+        if self.peek() == "optional"
+            && self
+                .ahead()
+                .next()
+                .is_some_and(|(kind, _)| kind == TokenKind::Name)
+        {
             self.take();
         }
     }
@@ -297,7 +388,10 @@ impl Parser<'_> {
         let mut target = self.primary();
         loop {
             let expr = if self.eat("(") {
-                Expr::Call { function: target, arguments: self.separated(")", Self::expression) }
+                Expr::Call {
+                    function: target,
+                    arguments: self.separated(")", Self::expression),
+                }
             } else if self.eat("{") {
                 let key = self.expression();
                 self.expect("}");
@@ -316,7 +410,11 @@ impl Parser<'_> {
         if self.peek() != "[" {
             let name = self.field_name();
             self.expect("]");
-            return Expr::Field { target, name, optional: self.eat("?") };
+            return Expr::Field {
+                target,
+                name,
+                optional: self.eat("?"),
+            };
         }
         let names = self.separated("]", |parser| {
             parser.expect("[");
@@ -324,7 +422,11 @@ impl Parser<'_> {
             parser.expect("]");
             name
         });
-        Expr::Projection { target, names, optional: self.eat("?") }
+        Expr::Projection {
+            target,
+            names,
+            optional: self.eat("?"),
+        }
     }
 
     fn primary(&mut self) -> NodeId {
@@ -334,9 +436,11 @@ impl Parser<'_> {
             (Some(TokenKind::Number), _) => Expr::Number(number(self.take())),
             (Some(TokenKind::Name), _) | (_, "@") => self.name(),
             (_, "true" | "false") => Expr::Logical(self.take() == "true"),
-            (_, "[") if !self.starts_record() => {
-                Expr::Name { name: "_".into(), inclusive: false, meaning: Meaning::Free }
-            }
+            (_, "[") if !self.starts_record() => Expr::Name {
+                name: "_".into(),
+                inclusive: false,
+                meaning: Meaning::Free,
+            },
             _ if self.eat("[") => {
                 Expr::Record(self.separated("]", |parser| parser.binding(Self::field_name)))
             }
@@ -351,7 +455,12 @@ impl Parser<'_> {
             (kind, word) => {
                 let is_open = kind == Some(TokenKind::Invalid) && (word.len() > 1 || word == "\"");
                 self.fail(
-                    if is_open { "a text or comment is never closed" } else { "a value is expected" }.into(),
+                    if is_open {
+                        "a text or comment is never closed"
+                    } else {
+                        "a value is expected"
+                    }
+                    .into(),
                 );
                 Expr::Missing
             }
@@ -366,13 +475,19 @@ impl Parser<'_> {
             name = self.identifier();
             self.qualified.push(self.start().node);
         }
-        Expr::Name { name, inclusive, meaning: Meaning::Free }
+        Expr::Name {
+            name,
+            inclusive,
+            meaning: Meaning::Free,
+        }
     }
 
     /// Whether the `[` ahead opens a record, and not a field of `_`.
     fn starts_record(&self) -> bool {
-        let mut symbols =
-            self.ahead().enumerate().filter(|(_, token)| token.0 == TokenKind::Symbol && token.1 != ".");
+        let mut symbols = self
+            .ahead()
+            .enumerate()
+            .filter(|(_, token)| token.0 == TokenKind::Symbol && token.1 != ".");
         matches!(symbols.next(), Some((0, (_, "]")) | (_, (_, "="))))
     }
 
@@ -401,7 +516,11 @@ impl Parser<'_> {
         }
         self.eat("nullable");
         let start = self.start();
-        let word = if is_type_word(self.peek()) { self.take() } else { "" };
+        let word = if is_type_word(self.peek()) {
+            self.take()
+        } else {
+            ""
+        };
         let (mut fields, mut parts) = (Vec::new(), Vec::new());
         match (word, self.peek()) {
             ("function", "(") => drop(self.signature()),
@@ -417,12 +536,21 @@ impl Parser<'_> {
                 parts = self.separated("}", Self::inner_type);
             }
             ("", _) => return self.postfix(),
-            ("table", next) if next == "(" || (self.kind() == Some(TokenKind::Name) && next != "catch") => {
+            ("table", next)
+                if next == "(" || (self.kind() == Some(TokenKind::Name) && next != "catch") =>
+            {
                 parts.push(self.postfix());
             }
             _ => {}
         }
-        self.finish(start, Expr::Type { word: word.into(), fields, parts })
+        self.finish(
+            start,
+            Expr::Type {
+                word: word.into(),
+                fields,
+                parts,
+            },
+        )
     }
 
     fn field_type(&mut self) -> Option<(Arc<str>, Option<NodeId>)> {

@@ -24,7 +24,9 @@ pub(super) fn resolve(tree: &mut Tree, qualified: &[NodeId]) {
                 }
                 open.push(id);
             }
-            Expr::Name { name, inclusive, .. } => {
+            Expr::Name {
+                name, inclusive, ..
+            } => {
                 // A step sees its siblings but not itself, unless it says `@`.
                 let sees = |meaning: &&Meaning| match **meaning {
                     Meaning::Binding { owner, index } if !inclusive => {
@@ -32,7 +34,10 @@ pub(super) fn resolve(tree: &mut Tree, qualified: &[NodeId]) {
                     }
                     _ => true,
                 };
-                let found = visible.get(name).and_then(|all| all.iter().rfind(sees)).copied();
+                let found = visible
+                    .get(name)
+                    .and_then(|all| all.iter().rfind(sees))
+                    .copied();
                 let is_qualified = qualified.binary_search(&id).is_ok();
                 if let (Some(found), false, Expr::Name { meaning, .. }) =
                     (found, is_qualified, &mut tree.nodes[id.index()].expr)
@@ -50,7 +55,9 @@ fn declarations(tree: &Tree, owner: NodeId) -> impl Iterator<Item = (&Arc<str>, 
         Expr::Function { parameters, .. } => parameters.as_slice(),
         _ => &[],
     };
-    let parameters = parameters.iter().zip((0..).map(move |index| Meaning::Parameter { owner, index }));
+    let parameters = parameters
+        .iter()
+        .zip((0..).map(move |index| Meaning::Parameter { owner, index }));
     let names = tree.bindings(owner).iter().map(|binding| &binding.name);
     parameters.chain(names.zip((0..).map(move |index| Meaning::Binding { owner, index })))
 }

@@ -21,19 +21,33 @@ pub(crate) fn members(text: &str) -> (Vec<Member>, Vec<SyntaxError>) {
     let is_cut_short = all.len() > EXPRESSION_TOKENS;
     if is_cut_short {
         let message = format!("it has more than {EXPRESSION_TOKENS} tokens, which is the limit");
-        return (found, vec![SyntaxError { span: Span::default(), message }]);
+        return (
+            found,
+            vec![SyntaxError {
+                span: Span::default(),
+                message,
+            }],
+        );
     }
     let word = |token: &Token| &text[token.span.range()];
     for statement in all.split(|token| word(token) == ";") {
-        let code: Vec<Token> =
-            statement.iter().filter(|token| token.kind != TokenKind::Comment).copied().collect();
+        let code: Vec<Token> = statement
+            .iter()
+            .filter(|token| token.kind != TokenKind::Comment)
+            .copied()
+            .collect();
         let (attributes, rest) = code.split_at(record_length(code.iter().map(word)));
-        let rest = if rest.first().is_some_and(|first| word(first) == "shared") { &rest[1..] } else { rest };
+        let rest = if rest.first().is_some_and(|first| word(first) == "shared") {
+            &rest[1..]
+        } else {
+            rest
+        };
         match rest {
             [] if code.is_empty() => {}
             [first] | [first, _] if word(first) == "section" => {}
             [name, equals, ..] if name.kind == TokenKind::Name && word(equals) == "=" => {
-                let body = &statement[statement.partition_point(|token| token.span <= equals.span)..];
+                let body =
+                    &statement[statement.partition_point(|token| token.span <= equals.span)..];
                 let end = equals.span.end;
                 found.push(Member {
                     name: unquote(word(name)),

@@ -3,15 +3,27 @@ use super::*;
 fn free_names(text: &str) -> Vec<String> {
     let tree = parse(text);
     assert_eq!(tree.error, None, "{text}");
-    tree.nodes().filter_map(|(id, _)| tree.free_name(id)).map(str::to_owned).collect()
+    tree.nodes()
+        .filter_map(|(id, _)| tree.free_name(id))
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
 fn names_resolve_by_scope() {
-    assert_eq!(free_names(r#"let a = b, b = #"Orders", Orders2 = Orders2 in a"#), ["Orders", "Orders2"]);
-    assert_eq!(free_names("let f = (n) => @f(n - 1), r = [x = y, y = z] in f"), ["z"]);
+    assert_eq!(
+        free_names(r#"let a = b, b = #"Orders", Orders2 = Orders2 in a"#),
+        ["Orders", "Orders2"]
+    );
+    assert_eq!(
+        free_names("let f = (n) => @f(n - 1), r = [x = y, y = z] in f"),
+        ["z"]
+    );
     assert_eq!(free_names("let A = 1 in Section1!A + a"), ["A", "a"]);
-    assert_eq!(free_names("each [Unit Price] + [if 1st.x]? // Orders"), [""; 0]);
+    assert_eq!(
+        free_names("each [Unit Price] + [if 1st.x]? // Orders"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -30,7 +42,10 @@ fn the_whole_grammar_parses() {
 
 #[test]
 fn escapes_are_decoded() {
-    assert_eq!(unquote(r#""a""b#(cr,lf)#(00E9)#(#)(x#(no)""#), "a\"b\r\né#(x#(no)");
+    assert_eq!(
+        unquote(r#""a""b#(cr,lf)#(00E9)#(#)(x#(no)""#),
+        "a\"b\r\né#(x#(no)"
+    );
     assert_eq!(unquote(&quote("\"#(lf)")), "\"#(lf)");
 }
 
@@ -38,14 +53,21 @@ fn escapes_are_decoded() {
 fn an_error_keeps_what_came_before_it() {
     let text = "let a = Orders,\n b = (1 + in b";
     let tree = parse(text);
-    assert_eq!(tree.error.as_ref().map(|error| error.span.line(text)), Some(2));
+    assert_eq!(
+        tree.error.as_ref().map(|error| error.span.line(text)),
+        Some(2)
+    );
     assert_eq!(tree.bindings(tree.root()).len(), 2);
 }
 
 #[test]
 fn every_cut_of_an_expression_gives_a_tree() {
     let text = r#"let é = (x as text) => [a = x{0}[b], #"c" = type table [d = {text}]] /* c */ in é("""")"#;
-    for (at, _) in text.char_indices().skip(4).take_while(|(at, _)| *at < text.find(" in").unwrap()) {
+    for (at, _) in text
+        .char_indices()
+        .skip(4)
+        .take_while(|(at, _)| *at < text.find(" in").unwrap())
+    {
         assert!(parse(&text[..at]).error.is_some(), "{at}");
     }
 }
@@ -53,17 +75,30 @@ fn every_cut_of_an_expression_gives_a_tree() {
 #[test]
 fn chains_have_no_limit_but_nesting_has() {
     let branches = "if a then 1 else ".repeat(20_000);
-    assert_eq!(parse(&format!("{branches}0{}", " & x[a]".repeat(20_000))).error, None);
+    assert_eq!(
+        parse(&format!("{branches}0{}", " & x[a]".repeat(20_000))).error,
+        None
+    );
     for open in ["(", "{", "-", "each ", "type {", "[a="] {
-        assert!(parse(&open.repeat(20_000)).error.unwrap().message.contains("256 levels"));
+        assert!(
+            parse(&open.repeat(20_000))
+                .error
+                .unwrap()
+                .message
+                .contains("256 levels")
+        );
     }
 }
 
 #[test]
 fn a_section_splits_into_members() {
-    let text = "section Section1;\n[Description = \"a;b\"] shared #\"A b\" = /* why */ \";\";\nB = 2; 3;";
+    let text =
+        "section Section1;\n[Description = \"a;b\"] shared #\"A b\" = /* why */ \";\";\nB = 2; 3;";
     let (found, errors) = members(text);
-    let found: Vec<_> = found.iter().map(|member| (&*member.name, &text[member.body.range()])).collect();
+    let found: Vec<_> = found
+        .iter()
+        .map(|member| (&*member.name, &text[member.body.range()]))
+        .collect();
     assert_eq!(found, [("A b", "/* why */ \";\""), ("B", "2")]);
     assert_eq!(errors.len(), 1);
 }

@@ -185,13 +185,18 @@ impl Tree {
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         let first = self.nodes[id.index()].first;
         let before = move |next: NodeId| (next > first).then(|| NodeId(next.0 - 1));
-        std::iter::successors(before(id), move |child| before(self.nodes[child.index()].first))
+        std::iter::successors(before(id), move |child| {
+            before(self.nodes[child.index()].first)
+        })
     }
 
     /// The steps of a `let` or the fields of a record. Other nodes have none.
     pub fn bindings(&self, id: NodeId) -> &[Binding] {
         match &self[id] {
-            Expr::Let { steps: bindings, .. } | Expr::Record(bindings) => bindings,
+            Expr::Let {
+                steps: bindings, ..
+            }
+            | Expr::Record(bindings) => bindings,
             _ => &[],
         }
     }
@@ -199,9 +204,10 @@ impl Tree {
     /// The step or field that the identifier at `id` names.
     pub fn binding(&self, id: NodeId) -> Option<&Binding> {
         match self[id] {
-            Expr::Name { meaning: Meaning::Binding { owner, index }, .. } => {
-                self.bindings(owner).get(index as usize)
-            }
+            Expr::Name {
+                meaning: Meaning::Binding { owner, index },
+                ..
+            } => self.bindings(owner).get(index as usize),
             _ => None,
         }
     }
@@ -217,7 +223,11 @@ impl Tree {
     /// An identifier that nothing in this expression defines.
     pub fn free_name(&self, id: NodeId) -> Option<&str> {
         match &self[id] {
-            Expr::Name { name, meaning: Meaning::Free, .. } => Some(name),
+            Expr::Name {
+                name,
+                meaning: Meaning::Free,
+                ..
+            } => Some(name),
             _ => None,
         }
     }
@@ -225,14 +235,22 @@ impl Tree {
     /// The name and arguments of a call to the library or to another query.
     pub fn call(&self, id: NodeId) -> Option<(&str, &[NodeId])> {
         match &self[id] {
-            Expr::Call { function, arguments } => Some((self.free_name(*function)?, arguments)),
+            Expr::Call {
+                function,
+                arguments,
+            } => Some((self.free_name(*function)?, arguments)),
             _ => None,
         }
     }
 
     /// The value of one field of a record literal.
     pub fn field(&self, record: NodeId, name: &str) -> Option<NodeId> {
-        let Expr::Record(fields) = &self[record] else { return None };
-        fields.iter().find(|field| &*field.name == name).map(|field| field.value)
+        let Expr::Record(fields) = &self[record] else {
+            return None;
+        };
+        fields
+            .iter()
+            .find(|field| &*field.name == name)
+            .map(|field| field.value)
     }
 }

@@ -6,7 +6,6 @@ mod query;
 #[cfg(test)]
 mod tests;
 
-use crate::order::Order;
 use sqlparser::dialect::{Dialect, GenericDialect, MsSqlDialect};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
@@ -65,7 +64,7 @@ pub(crate) struct ColumnRef {
 impl Statement {
     fn tidied(mut self) -> Self {
         for references in [&mut self.row_inputs, &mut self.mentions] {
-            references.order();
+            references.sort();
             references.dedup();
         }
         self
@@ -74,7 +73,10 @@ impl Statement {
 
 impl Output {
     fn empty() -> Self {
-        Self { is_complete: true, ..Self::default() }
+        Self {
+            is_complete: true,
+            ..Self::default()
+        }
     }
 
     fn absorb(&mut self, other: Self) {
@@ -83,7 +85,7 @@ impl Output {
     }
 
     fn tidied(mut self) -> Self {
-        self.inputs.order();
+        self.inputs.sort();
         self.inputs.dedup();
         self
     }
@@ -95,18 +97,25 @@ pub(crate) fn read(text: &str) -> Statement {
     let dialects: [&dyn Dialect; 2] = [&MsSqlDialect {}, &GenericDialect {}];
     let mut tables = None;
     for dialect in dialects {
-        let Ok(mut tokens) = Tokenizer::new(dialect, text).tokenize_with_location() else { continue };
+        let Ok(mut tokens) = Tokenizer::new(dialect, text).tokenize_with_location() else {
+            continue;
+        };
         tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
         tables.get_or_insert_with(|| named_tables(&tokens));
         if let Some(statement) = parse(dialect, tokens) {
             return statement;
         }
     }
-    Statement { tables: tables.unwrap_or_default(), ..Statement::default() }
+    Statement {
+        tables: tables.unwrap_or_default(),
+        ..Statement::default()
+    }
 }
 
 fn keyword(token: &TokenWithSpan) -> Option<Keyword> {
-    let Token::Word(word) = &token.token else { return None };
+    let Token::Word(word) = &token.token else {
+        return None;
+    };
     Some(word.keyword).filter(|keyword| *keyword != Keyword::NoKeyword)
 }
 
@@ -126,18 +135,31 @@ fn outermost(tokens: &[TokenWithSpan]) -> impl Iterator<Item = (usize, &TokenWit
 /// Settings and variables may come before the query. T-SQL needs no semicolon after the last of them.
 fn drop_preamble(tokens: &mut Vec<TokenWithSpan>) {
     let is_setting = |token: &TokenWithSpan| {
-        matches!(keyword(token), Some(Keyword::SET | Keyword::DECLARE | Keyword::USE))
+        matches!(
+            keyword(token),
+            Some(Keyword::SET | Keyword::DECLARE | Keyword::USE)
+        )
     };
     let is_preamble = |statement: &&[TokenWithSpan]| {
-        statement.last().is_some_and(|last| last.token == Token::SemiColon)
+        statement
+            .last()
+            .is_some_and(|last| last.token == Token::SemiColon)
             && (statement.len() == 1 || is_setting(&statement[0]))
     };
     let statements = tokens.split_inclusive(|token| token.token == Token::SemiColon);
-    tokens.drain(..statements.take_while(is_preamble).map(<[_]>::len).sum::<usize>());
+    tokens.drain(
+        ..statements
+            .take_while(is_preamble)
+            .map(<[_]>::len)
+            .sum::<usize>(),
+    );
     if tokens.first().is_some_and(is_setting) {
         let start = outermost(tokens)
             .find(|(_, token)| {
-                matches!(keyword(token), Some(Keyword::SELECT | Keyword::WITH | Keyword::INSERT))
+                matches!(
+                    keyword(token),
+                    Some(Keyword::SELECT | Keyword::WITH | Keyword::INSERT)
+                )
             })
             .map_or(0, |(at, _)| at);
         tokens.drain(..start);
@@ -146,7 +168,8 @@ fn drop_preamble(tokens: &mut Vec<TokenWithSpan>) {
 
 /// Leaves out the hints of T-SQL that the parser does not know: a final `OPTION (…)`, and `(NOLOCK)` with no `WITH`.
 fn drop_hints(tokens: &mut Vec<TokenWithSpan>) {
-    let is_at = |at: usize, wanted: Token| tokens.get(at).is_some_and(|found| found.token == wanted);
+    let is_at =
+        |at: usize, wanted: Token| tokens.get(at).is_some_and(|found| found.token == wanted);
     let mut kept = vec![true; tokens.len()];
     for at in 2..tokens.len() {
         if matches!(&tokens[at].token, Token::Word(word) if word.value.eq_ignore_ascii_case("nolock"))
@@ -158,9 +181,12 @@ fn drop_hints(tokens: &mut Vec<TokenWithSpan>) {
         }
     }
     // Of the last parentheses, only the closing one is outermost.
-    let option = outermost(tokens).map(|(at, _)| at).filter(|at| at + 1 < tokens.len()).last();
-    if let Some(at) =
-        option.filter(|at| keyword(&tokens[*at]) == Some(Keyword::OPTION) && is_at(at + 1, Token::LParen))
+    let option = outermost(tokens)
+        .map(|(at, _)| at)
+        .filter(|at| at + 1 < tokens.len())
+        .last();
+    if let Some(at) = option
+        .filter(|at| keyword(&tokens[*at]) == Some(Keyword::OPTION) && is_at(at + 1, Token::LParen))
     {
         kept[at..].fill(false);
     }
@@ -169,15 +195,22 @@ fn drop_hints(tokens: &mut Vec<TokenWithSpan>) {
 }
 
 fn parse(dialect: &dyn Dialect, mut tokens: Vec<TokenWithSpan>) -> Option<Statement> {
-    while tokens.pop_if(|last| last.token == Token::SemiColon).is_some() {}
+    while tokens
+        .pop_if(|last| last.token == Token::SemiColon)
+        .is_some()
+    {}
     drop_preamble(&mut tokens);
     drop_hints(&mut tokens);
     if !is_within_limits(&tokens) {
         return None;
     }
-    let mut parser =
-        Parser::new(dialect).with_recursion_limit(MOST_LEVELS).with_tokens_with_locations(tokens);
-    let query = parser.parse_query().ok().filter(|_| parser.peek_token_ref().token == Token::EOF)?;
+    let mut parser = Parser::new(dialect)
+        .with_recursion_limit(MOST_LEVELS)
+        .with_tokens_with_locations(tokens);
+    let query = parser
+        .parse_query()
+        .ok()
+        .filter(|_| parser.peek_token_ref().token == Token::EOF)?;
     Some(query::statement(&query))
 }
 
@@ -198,21 +231,32 @@ fn is_within_limits(tokens: &[TokenWithSpan]) -> bool {
 fn named_tables(tokens: &[TokenWithSpan]) -> Vec<String> {
     let defined: foldhash::HashSet<String> = tokens
         .windows(3)
-        .filter_map(|three| match (&three[0].token, keyword(&three[1]), &three[2].token) {
-            (Token::Word(name), Some(Keyword::AS), Token::LParen) => Some(name.value.to_lowercase()),
-            _ => None,
-        })
+        .filter_map(
+            |three| match (&three[0].token, keyword(&three[1]), &three[2].token) {
+                (Token::Word(name), Some(Keyword::AS), Token::LParen) => {
+                    Some(name.value.to_lowercase())
+                }
+                _ => None,
+            },
+        )
         .collect();
     let mut seen = defined;
     let mut tables = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         // `EXTRACT(year FROM x)` and `IS DISTINCT FROM x` name no table.
-        let before = |back: usize| at.checked_sub(back).and_then(|index| keyword(&tokens[index]));
+        let before = |back: usize| {
+            at.checked_sub(back)
+                .and_then(|index| keyword(&tokens[index]))
+        };
         let is_operand = before(1) == Some(Keyword::DISTINCT)
-            || matches!(before(3), Some(Keyword::EXTRACT | Keyword::SUBSTRING | Keyword::TRIM));
+            || matches!(
+                before(3),
+                Some(Keyword::EXTRACT | Keyword::SUBSTRING | Keyword::TRIM)
+            );
         if matches!(keyword(token), Some(Keyword::FROM | Keyword::JOIN)) && !is_operand {
             let name = dotted_name(&tokens[at + 1..]);
-            if !name.is_empty() && !name.starts_with(['#', '@']) && seen.insert(name.to_lowercase()) {
+            if !name.is_empty() && !name.starts_with(['#', '@']) && seen.insert(name.to_lowercase())
+            {
                 tables.push(name);
             }
         }
@@ -224,7 +268,9 @@ fn dotted_name(tokens: &[TokenWithSpan]) -> String {
     let mut name = String::new();
     for token in tokens {
         match &token.token {
-            Token::Word(word) if name.is_empty() || name.ends_with('.') => name.push_str(&word.value),
+            Token::Word(word) if name.is_empty() || name.ends_with('.') => {
+                name.push_str(&word.value)
+            }
             Token::Period => name.push('.'),
             _ => break,
         }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use sqlparser::ast::{
-    Distinct, Expr, GroupByExpr, JoinConstraint, JoinOperator, ObjectName, Query, Select, SelectItem,
-    SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins,
+    Distinct, Expr, GroupByExpr, JoinConstraint, JoinOperator, ObjectName, Query, Select,
+    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins,
 };
 
 use super::{ColumnRef, Output, Relation, Statement};
@@ -28,20 +28,36 @@ pub(super) fn statement(query: &Query) -> Statement {
     let mut reader = Reader::default();
     let select = reader.query(query);
     let is_followed = reader.spend(0);
-    Statement { select: is_followed.then_some(select), ..reader.statement }.tidied()
+    Statement {
+        select: is_followed.then_some(select),
+        ..reader.statement
+    }
+    .tidied()
 }
 
 fn unfollowed() -> Relation {
-    Relation { is_open: true, ..Relation::default() }
+    Relation {
+        is_open: true,
+        ..Relation::default()
+    }
 }
 
 fn parts(name: &ObjectName) -> Vec<&str> {
-    name.0.iter().filter_map(|part| part.as_ident()).map(|part| part.value.as_str()).collect()
+    name.0
+        .iter()
+        .filter_map(|part| part.as_ident())
+        .map(|part| part.value.as_str())
+        .collect()
 }
 
 impl Relation {
     fn size(&self) -> usize {
-        self.stars.len() + self.columns.iter().map(|column| 1 + column.inputs.len()).sum::<usize>()
+        self.stars.len()
+            + self
+                .columns
+                .iter()
+                .map(|column| 1 + column.inputs.len())
+                .sum::<usize>()
     }
 }
 
@@ -57,7 +73,8 @@ impl Reader {
             // Its own name inside it adds no columns but those of its first part.
             let name = cte.alias.name.value.clone();
             let is_recursive = matches!(*cte.query.body, SetExpr::SetOperation { .. });
-            self.defined.extend(is_recursive.then(|| (name.clone(), Rc::default())));
+            self.defined
+                .extend(is_recursive.then(|| (name.clone(), Rc::default())));
             let relation = renamed(self.query(&cte.query), Some(&cte.alias));
             self.defined.push((name, Rc::new(relation)));
         }
@@ -83,7 +100,10 @@ impl Reader {
             let is_aligned = other.columns.len() == first.columns.len()
                 && other.stars.is_empty() == first.stars.is_empty();
             let mut matched = other.columns.into_iter().filter(|_| is_aligned);
-            first.columns.iter_mut().for_each(|column| column.absorb(matched.next().unwrap_or_default()));
+            first
+                .columns
+                .iter_mut()
+                .for_each(|column| column.absorb(matched.next().unwrap_or_default()));
             first.is_union = first.stars.len() <= 1 || first.is_union;
             first.is_open |= other.is_open || !is_aligned;
             first.stars.extend(other.stars);
@@ -101,8 +121,14 @@ impl Reader {
         for item in &select.projection {
             self.project(item, &mut relation);
         }
-        let grouped = if let GroupByExpr::Expressions(keys, _) = &select.group_by { &keys[..] } else { &[] };
-        let conditions = [&select.selection, &select.having, &select.qualify].into_iter().flatten();
+        let grouped = if let GroupByExpr::Expressions(keys, _) = &select.group_by {
+            &keys[..]
+        } else {
+            &[]
+        };
+        let conditions = [&select.selection, &select.having, &select.qualify]
+            .into_iter()
+            .flatten();
         // Some dialects let these name an output, which is then no column of a table.
         for (expr, sees_outputs) in conditions
             .map(|test| (test, Some(test) != select.selection.as_ref()))
@@ -111,9 +137,12 @@ impl Reader {
             self.decides_rows(expr, if sees_outputs { &relation.columns } else { &[] });
         }
         if matches!(select.distinct, Some(Distinct::Distinct)) {
-            self.statement
-                .row_inputs
-                .extend(relation.columns.iter().flat_map(|column| column.inputs.clone()));
+            self.statement.row_inputs.extend(
+                relation
+                    .columns
+                    .iter()
+                    .flat_map(|column| column.inputs.clone()),
+            );
         }
         self.scopes.pop();
         relation
@@ -129,7 +158,10 @@ impl Reader {
             }
             _ => return relation.is_open = true,
         };
-        relation.columns.push(Output { name: name.to_owned(), ..self.expression(expr, &[]).tidied() });
+        relation.columns.push(Output {
+            name: name.to_owned(),
+            ..self.expression(expr, &[]).tidied()
+        });
     }
 
     fn star(&mut self, alias: Option<&str>, into: &mut Relation) {
@@ -181,13 +213,24 @@ impl Reader {
         let (relation, own_name, alias) = match factor {
             TableFactor::Table { name, alias, .. } => {
                 let parts = parts(name);
-                (self.table(&parts), parts.last().copied().unwrap_or_default(), alias)
+                (
+                    self.table(&parts),
+                    parts.last().copied().unwrap_or_default(),
+                    alias,
+                )
             }
-            TableFactor::Derived { subquery, alias, .. } => (self.query(subquery), "", alias),
-            TableFactor::NestedJoin { table_with_joins, .. } => return self.add_joined(table_with_joins),
+            TableFactor::Derived {
+                subquery, alias, ..
+            } => (self.query(subquery), "", alias),
+            TableFactor::NestedJoin {
+                table_with_joins, ..
+            } => return self.add_joined(table_with_joins),
             TableFactor::Pivot { table, alias, .. } | TableFactor::Unpivot { table, alias, .. } => {
                 self.scopes.push(Vec::new());
-                if !matches!(**table, TableFactor::Pivot { .. } | TableFactor::Unpivot { .. }) {
+                if !matches!(
+                    **table,
+                    TableFactor::Pivot { .. } | TableFactor::Unpivot { .. }
+                ) {
                     self.add_factor(table);
                 }
                 self.scopes.pop();
@@ -202,35 +245,63 @@ impl Reader {
     fn table(&mut self, parts: &[&str]) -> Relation {
         self.spend(self.defined.len());
         if let [name] = parts
-            && let Some((_, relation)) =
-                self.defined.iter().rfind(|(defined, _)| same_name(defined, name)).cloned()
+            && let Some((_, relation)) = self
+                .defined
+                .iter()
+                .rfind(|(defined, _)| same_name(defined, name))
+                .cloned()
         {
-            return if self.spend(relation.size()) { (*relation).clone() } else { unfollowed() };
+            return if self.spend(relation.size()) {
+                (*relation).clone()
+            } else {
+                unfollowed()
+            };
         }
         let name = parts.join(".");
         if name.starts_with(['#', '@']) {
             return unfollowed();
         }
-        let position = *self.positions.entry(name.to_lowercase()).or_insert_with(|| {
-            self.statement.tables.push(name);
-            self.statement.tables.len() - 1
-        });
-        Relation { stars: vec![position], ..Relation::default() }
+        let position = *self
+            .positions
+            .entry(name.to_lowercase())
+            .or_insert_with(|| {
+                self.statement.tables.push(name);
+                self.statement.tables.len() - 1
+            });
+        Relation {
+            stars: vec![position],
+            ..Relation::default()
+        }
     }
 
     /// What a name in an expression stands for. The innermost `FROM` that may have it is taken.
     pub(super) fn column(&mut self, qualifier: Option<&str>, name: &str) -> Output {
-        let offered = self.scopes.iter().flatten().map(|(_, relation)| 1 + relation.columns.len() / 16).sum();
+        let offered = self
+            .scopes
+            .iter()
+            .flatten()
+            .map(|(_, relation)| 1 + relation.columns.len() / 16)
+            .sum();
         if !self.spend(offered) {
             return Output::default();
         }
         let found = self.scopes.iter().rev().find_map(|scope| {
-            let relations =
-                scope.iter().filter(|(alias, _)| qualifier.is_none_or(|wanted| same_name(alias, wanted)));
-            column_among(&relations.map(|(_, relation)| &**relation).collect::<Vec<_>>(), name)
+            let relations = scope
+                .iter()
+                .filter(|(alias, _)| qualifier.is_none_or(|wanted| same_name(alias, wanted)));
+            column_among(
+                &relations
+                    .map(|(_, relation)| &**relation)
+                    .collect::<Vec<_>>(),
+                name,
+            )
         });
-        let is_recursion =
-            || self.scopes.iter().flatten().any(|(_, relation)| **relation == Relation::default());
+        let is_recursion = || {
+            self.scopes
+                .iter()
+                .flatten()
+                .any(|(_, relation)| **relation == Relation::default())
+        };
         let found = found.unwrap_or_else(|| Output {
             is_complete: qualifier.is_none() || is_recursion(),
             ..Output::default()
@@ -242,15 +313,23 @@ impl Reader {
 }
 
 fn column_among(relations: &[&Relation], name: &str) -> Option<Output> {
-    if let Some(column) =
-        relations.iter().flat_map(|relation| &relation.columns).find(|column| same_name(&column.name, name))
+    if let Some(column) = relations
+        .iter()
+        .flat_map(|relation| &relation.columns)
+        .find(|column| same_name(&column.name, name))
     {
         return Some(column.clone());
     }
     let is_open = relations.iter().any(|relation| relation.is_open);
     let owners: usize = relations
         .iter()
-        .map(|relation| if relation.is_union { relation.stars.len().min(1) } else { relation.stars.len() })
+        .map(|relation| {
+            if relation.is_union {
+                relation.stars.len().min(1)
+            } else {
+                relation.stars.len()
+            }
+        })
         .sum();
     let tables = relations.iter().flat_map(|relation| &relation.stars);
     let inputs = tables.map(|table| ColumnRef {

@@ -2,9 +2,18 @@ use super::*;
 
 fn described(statement: &Statement, references: &[ColumnRef]) -> String {
     let describe = |found: &ColumnRef| {
-        format!("{}.{}{}", statement.tables[found.table], found.name, if found.certain { "" } else { "?" })
+        format!(
+            "{}.{}{}",
+            statement.tables[found.table],
+            found.name,
+            if found.certain { "" } else { "?" }
+        )
     };
-    references.iter().map(describe).collect::<Vec<_>>().join(" ")
+    references
+        .iter()
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn outputs(sql: &str) -> Vec<String> {
@@ -12,7 +21,13 @@ fn outputs(sql: &str) -> Vec<String> {
     let columns = &statement.select.as_ref().expect("it parses").columns;
     columns
         .iter()
-        .map(|column| format!("{} = {}", column.name, described(&statement, &column.inputs)))
+        .map(|column| {
+            format!(
+                "{} = {}",
+                column.name,
+                described(&statement, &column.inputs)
+            )
+        })
         .collect()
 }
 
@@ -21,9 +36,19 @@ fn columns_pass_through_aliases_joins_and_common_table_expressions() {
     let sql = "SET NOCOUNT ON; WITH net AS (SELECT id, gross - tax AS amount FROM [s].[fact] WHERE year > 1) \
                SELECT TOP 5 n.amount AS Net, title, Age = DATEDIFF(day, i.born, GETDATE()) \
                FROM net n JOIN item i WITH (NOLOCK) ON i.id = n.id;";
-    assert_eq!(outputs(sql), ["Net = s.fact.gross s.fact.tax", "title = item.title", "Age = item.born"]);
+    assert_eq!(
+        outputs(sql),
+        [
+            "Net = s.fact.gross s.fact.tax",
+            "title = item.title",
+            "Age = item.born"
+        ]
+    );
     let statement = read(sql);
-    assert_eq!(described(&statement, &statement.row_inputs), "s.fact.id s.fact.year item.id");
+    assert_eq!(
+        described(&statement, &statement.row_inputs),
+        "s.fact.id s.fact.year item.id"
+    );
 }
 
 #[test]
@@ -44,21 +69,29 @@ fn a_bare_name_over_two_tables_is_only_possible() {
 
 #[test]
 fn a_union_is_matched_by_position() {
-    assert_eq!(outputs("select x from a union all select y::int from `p.d.b`"), ["x = a.x p.d.b.y"]);
+    assert_eq!(
+        outputs("select x from a union all select y::int from `p.d.b`"),
+        ["x = a.x p.d.b.y"]
+    );
 }
 
 #[test]
 fn what_is_not_one_query_still_gives_its_tables() {
-    let statement =
-        read("with c as (select 1 from s.a) select * into #t from c; /* from old */ select * from #t join b");
-    assert_eq!((statement.tables, statement.select), (vec!["s.a".to_owned(), "b".to_owned()], None));
+    let statement = read(
+        "with c as (select 1 from s.a) select * into #t from c; /* from old */ select * from #t join b",
+    );
+    assert_eq!(
+        (statement.tables, statement.select),
+        (vec!["s.a".to_owned(), "b".to_owned()], None)
+    );
     assert_eq!(read("EXEC dbo.report 1"), Statement::default());
 }
 
 #[test]
 fn deep_long_or_multiplying_queries_are_not_followed() {
-    let doubling: String =
-        (1..60).map(|n| format!(", c{n} as (select * from c{0} a, c{0} b)", n - 1)).collect();
+    let doubling: String = (1..60)
+        .map(|n| format!(", c{n} as (select * from c{0} a, c{0} b)", n - 1))
+        .collect();
     for sql in [
         format!("select {}1{} from t", "(".repeat(5000), ")".repeat(5000)),
         format!("select a{} from t", " + a".repeat(50_000)),
@@ -66,7 +99,10 @@ fn deep_long_or_multiplying_queries_are_not_followed() {
         format!("with c0 as (select a from t){doubling} select * from c59"),
     ] {
         let statement = read(&sql);
-        assert_eq!((statement.tables, statement.select), (vec!["t".to_owned()], None));
+        assert_eq!(
+            (statement.tables, statement.select),
+            (vec!["t".to_owned()], None)
+        );
     }
 }
 
@@ -75,7 +111,13 @@ fn kusto_outputs(text: &str) -> Vec<String> {
     let columns = &statement.select.as_ref().expect("it is read").columns;
     columns
         .iter()
-        .map(|column| format!("{} = {}", column.name, described(&statement, &column.inputs)))
+        .map(|column| {
+            format!(
+                "{} = {}",
+                column.name,
+                described(&statement, &column.inputs)
+            )
+        })
         .collect()
 }
 
@@ -86,17 +128,36 @@ fn columns_pass_through_kusto_operators() {
         | summarize avg(tolong(p.value)), n = count() by bin(at, 1m), ['Long name']"#;
     assert_eq!(
         kusto_outputs(text),
-        ["Long name = Logs.a Logs.b", "at = Logs.at", "avg_p_value = Logs.body", "n = "]
+        [
+            "Long name = Logs.a Logs.b",
+            "at = Logs.at",
+            "avg_p_value = Logs.body",
+            "n = "
+        ]
     );
-    assert_eq!(kusto_outputs("A | parse kind=regex s with * '/' vm:string"), ["vm = A.s"]);
+    assert_eq!(
+        kusto_outputs("A | parse kind=regex s with * '/' vm:string"),
+        ["vm = A.s"]
+    );
     let joined = "A | project k, x | join kind=inner (B | project k, y = z) on k | union (C | project x) | project x, y";
     assert_eq!(kusto_outputs(joined), ["x = A.x C.x", "y = B.z"]);
 }
 
 #[test]
 fn an_unknown_kusto_operator_or_piece_of_text_ends_the_trail() {
-    let select = kusto::read("A | evaluate bag_unpack(p) | project x").select.unwrap();
-    assert_eq!((select.columns[0].inputs.len(), select.columns[0].is_complete), (0, false));
+    let select = kusto::read("A | evaluate bag_unpack(p) | project x")
+        .select
+        .unwrap();
+    assert_eq!(
+        (
+            select.columns[0].inputs.len(),
+            select.columns[0].is_complete
+        ),
+        (0, false)
+    );
     assert_eq!(kusto::read(&format!("A | take 5 {UNKNOWN}")).select, None);
-    assert_eq!(kusto_outputs(&format!("A | where a == {UNKNOWN} | project a")), ["a = A.a"]);
+    assert_eq!(
+        kusto_outputs(&format!("A | where a == {UNKNOWN} | project a")),
+        ["a = A.a"]
+    );
 }

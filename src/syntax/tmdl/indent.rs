@@ -42,5 +42,9 @@ pub(super) fn level_width(text: &str) -> Option<usize> {
         let after_key = line.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         after_key.starts_with(':') || line.starts_with("annotation ") || line == "isHidden"
     };
-    text.lines().filter(indented).filter(is_property).map(indent_of).min()
+    text.lines()
+        .filter(indented)
+        .filter(is_property)
+        .map(indent_of)
+        .min()
 }

@@ -13,7 +13,11 @@ pub(super) fn take_name(text: &str, end: char) -> Option<(Cow<'_, str>, &str)> {
         let quote = from + quoted[from..].find('\'')?;
         let (name, rest) = (&quoted[..quote], &quoted[quote + 1..]);
         if !rest.starts_with('\'') {
-            let name = if from == 0 { name.into() } else { name.replace("''", "'").into() };
+            let name = if from == 0 {
+                name.into()
+            } else {
+                name.replace("''", "'").into()
+            };
             return Some((name, rest.trim_ascii_start()));
         }
         from = quote + 2;
@@ -33,7 +37,10 @@ pub(crate) fn split_names(reference: &str) -> Vec<Cow<'_, str>> {
 
 /// Drops outer double quotes, unless they are part of the value, as in the format `"Yes";;"No"`.
 pub(super) fn unquote_text(text: &str) -> Cow<'_, str> {
-    match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+    match text
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'))
+    {
         Some(inner) if !inner.split("\"\"").any(|piece| piece.contains('"')) => {
             inner.replace("\"\"", "\"").into()
         }

@@ -18,8 +18,12 @@ const MOST_ERRORS: usize = 20;
 /// Reads at most `budget` declarations. A bad line is an error, and is skipped with the lines under it.
 pub(crate) fn parse(text: &str, budget: usize) -> Document<'_> {
     let lines = (1..).zip(text.lines()).peekable();
-    let mut parser =
-        Parser { lines, level: level_width(text), open: Vec::new(), document: Document::default() };
+    let mut parser = Parser {
+        lines,
+        level: level_width(text),
+        open: Vec::new(),
+        document: Document::default(),
+    };
     let mut description: Option<String> = None;
     while let Some((number, line)) = parser.lines.next() {
         let content = line.trim_ascii();
@@ -35,7 +39,10 @@ pub(crate) fn parse(text: &str, budget: usize) -> Document<'_> {
         } else if content.is_empty() || content.starts_with("//") {
             continue;
         } else if parser.document.size >= budget {
-            parser.fail(number, "is past the limit of 5 million objects and properties");
+            parser.fail(
+                number,
+                "is past the limit of 5 million objects and properties",
+            );
             break;
         } else {
             parser.line(number, indent_of(line), content, description.take());
@@ -64,7 +71,13 @@ impl<'a> Parser<'a> {
         match self.declaration(number, indent, content) {
             Ok(declaration) => {
                 self.document.size += 1;
-                self.open.push((indent, Declaration { description, ..declaration }));
+                self.open.push((
+                    indent,
+                    Declaration {
+                        description,
+                        ..declaration
+                    },
+                ));
             }
             Err(problem) => {
                 self.fail(number, problem);
@@ -88,23 +101,37 @@ impl<'a> Parser<'a> {
     }
 
     fn next_deeper_than(&mut self, indent: usize) -> Option<&'a str> {
-        self.lines.next_if(|(_, line)| indent_of(line) > indent || is_blank(line)).map(|(_, line)| line)
+        self.lines
+            .next_if(|(_, line)| indent_of(line) > indent || is_blank(line))
+            .map(|(_, line)| line)
     }
 
-    fn declaration(&mut self, line: u32, indent: usize, content: &'a str) -> Parsed<Declaration<'a>> {
+    fn declaration(
+        &mut self,
+        line: u32,
+        indent: usize,
+        content: &'a str,
+    ) -> Parsed<Declaration<'a>> {
         if self.open.len() >= limits::DEPTH {
             return Err("is nested deeper than the limit of 256 levels");
         }
         if content.starts_with("<<<<<<<") {
             return Err(MERGE_CONFLICT);
         }
-        let length = content.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+        let length = content
+            .bytes()
+            .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            .count();
         let (keyword, rest) = content.split_at(length);
         let ends_well = rest.is_empty() || rest.starts_with([' ', '\t', ':', '=']);
         if !keyword.starts_with(|c: char| c.is_ascii_alphabetic()) || !ends_well {
             return Err("is neither an object nor a property");
         }
-        let mut declaration = Declaration { keyword, line, ..Declaration::default() };
+        let mut declaration = Declaration {
+            keyword,
+            line,
+            ..Declaration::default()
+        };
         let mut rest = rest.trim_ascii_start();
         if let Some(text) = rest.strip_prefix(':') {
             declaration.value = Value::Text(unquote_text(text.trim_ascii_start()));
@@ -116,7 +143,8 @@ impl<'a> Parser<'a> {
             return Ok(declaration);
         }
         if !rest.is_empty() && !rest.starts_with('=') {
-            let (name, after) = take_name(rest, '=').ok_or("has a name whose quote is not closed")?;
+            let (name, after) =
+                take_name(rest, '=').ok_or("has a name whose quote is not closed")?;
             if !rest.starts_with('\'') && name.contains([' ', '\t']) {
                 return Err("has a name with a space but no quotes, or is not TMDL");
             }
@@ -144,7 +172,11 @@ impl<'a> Parser<'a> {
 
     /// The lines that lie deeper than the properties of `owner`.
     fn block(&mut self, indent: usize, owner: &Declaration) -> Parsed<Cow<'a, str>> {
-        let level = self.open.last().map(|(parent, _)| indent - parent).or(self.level);
+        let level = self
+            .open
+            .last()
+            .map(|(parent, _)| indent - parent)
+            .or(self.level);
         let has_properties = owner.name.is_some()
             || ["Definition", "Metadata", "SelectionExpression"]
                 .iter()
@@ -160,7 +192,11 @@ impl<'a> Parser<'a> {
                 margin = margin.min(indent_of(line));
             }
         }
-        if count == 0 && self.lines.peek().is_some_and(|(_, line)| indent_of(line) > indent && is_code(line))
+        if count == 0
+            && self
+                .lines
+                .peek()
+                .is_some_and(|(_, line)| indent_of(line) > indent && is_code(line))
         {
             return Err("has an expression that is not indented two levels deeper than itself");
         }
@@ -172,8 +208,8 @@ impl<'a> Parser<'a> {
 fn is_code(line: &str) -> bool {
     let line = line.trim_ascii_start();
     let (word, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let is_keyword =
-        word.starts_with(|c: char| c.is_ascii_lowercase()) && !matches!(word, "let" | "var" | "if" | "try");
+    let is_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
+        && !matches!(word, "let" | "var" | "if" | "try");
     !(is_keyword || rest.starts_with(':') || line.starts_with("///"))
 }
 

@@ -20,7 +20,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "LineageRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&LineageSlice::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&LineageSlice::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(js_name = lineageRows, unchecked_return_type = "LineageRows")]
@@ -28,7 +31,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "LineageRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&LineageRows::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&LineageRows::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Damage")]
@@ -36,7 +42,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "DamageRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&Damage::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&Damage::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "ModelOutlines")]
@@ -44,7 +53,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "SelectionRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&ModelOutlines::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&ModelOutlines::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "RelationshipDrawing")]
@@ -52,7 +64,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "RelationshipsRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&RelationshipDrawing::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&RelationshipDrawing::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(js_name = modelRows, unchecked_return_type = "ModelRows")]
@@ -60,7 +75,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ObjectsRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&ModelRows::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&ModelRows::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(js_name = modelSizes, unchecked_return_type = "ModelSizes")]
@@ -68,7 +86,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ObjectRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&ModelSizes::new(&self.analysis()?.context(), from_js::<ObjectRequest>(request)?.id))
+        to_js(&ModelSizes::new(
+            &self.analysis()?.context(),
+            from_js::<ObjectRequest>(request)?.id,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "ReportSlice")]
@@ -76,7 +97,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ReportRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&ReportSlice::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&ReportSlice::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "RolesSlice")]
@@ -84,7 +108,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "RolesRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&RolesSlice::new(&self.analysis()?.context(), &from_js(request)?))
+        to_js(&RolesSlice::new(
+            &self.analysis()?.context(),
+            &from_js(request)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "ExposureSlice")]
@@ -92,7 +119,10 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ObjectRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        to_js(&ExposureSlice::new(&self.analysis()?.context(), from_js::<ObjectRequest>(request)?.id))
+        to_js(&ExposureSlice::new(
+            &self.analysis()?.context(),
+            from_js::<ObjectRequest>(request)?.id,
+        ))
     }
 
     /// Reads the first rows of a table from its file.
@@ -102,6 +132,10 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "ObjectRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
         let ObjectRequest { id } = from_js(request)?;
-        to_js(&TablePreview::read(&self.analysis()?.context(), self.files(), id)?)
+        to_js(&TablePreview::read(
+            &self.analysis()?.context(),
+            self.files(),
+            id,
+        )?)
     }
 }

@@ -18,13 +18,20 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "VerdictSlice")]
     pub fn verdict(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
-        to_js(&verdict::verdict(&analysis.context(), &analysis.outcome, analysis.gap_entries()))
+        to_js(&verdict::verdict(
+            &analysis.context(),
+            &analysis.outcome,
+            analysis.gap_entries(),
+        ))
     }
 
     #[wasm_bindgen(js_name = publishPlan, unchecked_return_type = "PlanSlice")]
     pub fn publish_plan(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
-        to_js(&plan::with_objects(&analysis.lineage.graph, analysis.plan().plan))
+        to_js(&plan::with_objects(
+            &analysis.lineage.graph,
+            analysis.plan().plan,
+        ))
     }
 
     #[wasm_bindgen(js_name = sourceList, unchecked_return_type = "SourcesSlice")]
@@ -35,12 +42,17 @@ impl Session {
     #[wasm_bindgen(js_name = unusedList, unchecked_return_type = "UnusedSlice")]
     pub fn unused_list(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
-        to_js(&unused::unused(&analysis.context(), analysis.unused().notes))
+        to_js(&unused::unused(
+            &analysis.context(),
+            analysis.unused().notes,
+        ))
     }
 
     #[wasm_bindgen(js_name = unusedCsv)]
     pub fn unused_csv(&self) -> Result<String, JsValue> {
-        Ok(crate::output::render::unused_csv(&self.analysis()?.unused()))
+        Ok(crate::output::render::unused_csv(
+            &self.analysis()?.unused(),
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "DiffDocument | null")]
@@ -57,7 +69,12 @@ impl Session {
     #[wasm_bindgen(js_name = findObject, unchecked_return_type = "ObjectRef | null")]
     pub fn find_object(&self, name: &str) -> Result<JsValue, JsValue> {
         let graph = &self.analysis()?.lineage.graph;
-        to_js(&graph.find(name).first().map(|object| ObjectRef::new(graph, *object)))
+        to_js(
+            &graph
+                .find(name)
+                .first()
+                .map(|object| ObjectRef::new(graph, *object)),
+        )
     }
 
     #[wasm_bindgen(unchecked_return_type = "Inspection | null")]
@@ -67,6 +84,8 @@ impl Session {
     ) -> Result<JsValue, JsValue> {
         let (analysis, ObjectRequest { id }) = (self.analysis()?, from_js(request)?);
         let node = analysis.lineage.graph.by_id(id);
-        to_js(&node.map(|node| inspection::inspection(&analysis.context(), &analysis.outcome, node.object)))
+        to_js(&node.map(|node| {
+            inspection::inspection(&analysis.context(), &analysis.outcome, node.object)
+        }))
     }
 }

@@ -4,13 +4,13 @@ use wasm_bindgen::prelude::*;
 
 use crate::checks;
 use crate::config::{Config, Question};
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::model::ObjectId;
 use crate::output::views::verdict::suppression;
 use crate::wasm::Session;
 use crate::wasm::convert::{from_js, to_js};
 
-#[apply(json)]
+#[apply(json_output)]
 struct SettingsFile {
     config: Config,
     /// As it was loaded, comments included, until something in it is changed.
@@ -26,10 +26,15 @@ impl Session {
 
     #[wasm_bindgen(js_name = readSettings, unchecked_return_type = "SettingsFile")]
     pub fn read_settings(&self, bytes: Vec<u8>) -> Result<JsValue, JsValue> {
-        let config =
-            Config::from_bytes(&bytes, &checks::ids()).map_err(|error| error.in_file("preflight.toml"))?;
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        to_js(&SettingsFile { text: text.unwrap_or_else(|| config.to_toml()), config })
+        let config = Config::from_bytes(&bytes, &checks::ids())
+            .map_err(|error| error.in_file("preflight.toml"))?;
+        let text = String::from_utf8(bytes)
+            .ok()
+            .filter(|text| !text.contains('\0'));
+        to_js(&SettingsFile {
+            text: text.unwrap_or_else(|| config.to_toml()),
+            config,
+        })
     }
 
     #[wasm_bindgen(js_name = writeSettings)]
@@ -44,8 +49,11 @@ impl Session {
     #[wasm_bindgen(js_name = suppressionOf, unchecked_return_type = "Suppression | null")]
     pub fn suppression_of(&self, fingerprint: &str) -> Result<JsValue, JsValue> {
         let (analysis, fingerprint) = (self.analysis()?, ObjectId::parse(fingerprint));
-        let finding =
-            analysis.outcome.findings.iter().find(|finding| Some(finding.fingerprint) == fingerprint);
+        let finding = analysis
+            .outcome
+            .findings
+            .iter()
+            .find(|finding| Some(finding.fingerprint) == fingerprint);
         to_js(&finding.map(|finding| suppression(&analysis.context(), finding)))
     }
 }

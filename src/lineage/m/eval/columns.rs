@@ -11,7 +11,6 @@ use super::{Evaluator, Read, Segment, Use};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::MissingColumn;
 use crate::model::ColumnId;
-use crate::order::Order;
 
 #[derive(Clone, Default)]
 pub(super) struct Table {
@@ -41,7 +40,11 @@ pub(super) enum Slot {
 
 impl Table {
     pub fn over(parts: &[Value], is_split: bool) -> Self {
-        Self { parts: parts.into(), is_split, ..Self::default() }
+        Self {
+            parts: parts.into(),
+            is_split,
+            ..Self::default()
+        }
     }
 
     pub fn put(&mut self, name: &Arc<str>, value: Value) {
@@ -71,13 +74,26 @@ impl Evaluator<'_> {
     pub(super) fn add_table(&mut self, table: Table) -> Value {
         self.tables.push(table);
         let id = self.tables.len() - 1;
-        Value { shape: Shape::Table(id), inputs: self.leaf(Leaf::Whole(id)), ..Value::default() }
+        Value {
+            shape: Shape::Table(id),
+            inputs: self.leaf(Leaf::Whole(id)),
+            ..Value::default()
+        }
     }
 
     /// A table with just these columns.
-    pub(super) fn table_of(&mut self, columns: Vec<(Arc<str>, Value)>, closed_by: Option<Arc<str>>) -> Value {
-        let mut table = Table { closed_by, ..Table::default() };
-        columns.iter().for_each(|(name, value)| table.put(name, *value));
+    pub(super) fn table_of(
+        &mut self,
+        columns: Vec<(Arc<str>, Value)>,
+        closed_by: Option<Arc<str>>,
+    ) -> Value {
+        let mut table = Table {
+            closed_by,
+            ..Table::default()
+        };
+        columns
+            .iter()
+            .for_each(|(name, value)| table.put(name, *value));
         self.add_table(table)
     }
 
@@ -93,9 +109,11 @@ impl Evaluator<'_> {
     pub(super) fn is_collection(&self, value: Value) -> bool {
         match value.shape {
             Shape::Place(place) => !matches!(self.trace.places[place].segment, Segment::Column(_)),
-            Shape::Either(_) | Shape::Table(_) | Shape::List(_) | Shape::Record(_) | Shape::Entry { .. } => {
-                true
-            }
+            Shape::Either(_)
+            | Shape::Table(_)
+            | Shape::List(_)
+            | Shape::Record(_)
+            | Shape::Entry { .. } => true,
             _ => false,
         }
     }
@@ -114,10 +132,14 @@ impl Evaluator<'_> {
             let parts = match value.shape {
                 Shape::Table(id) => {
                     is_row = true;
-                    let Some(parts) = self.search(id, name, is_split, is_named, &mut hits) else { continue };
+                    let Some(parts) = self.search(id, name, is_split, is_named, &mut hits) else {
+                        continue;
+                    };
                     Some((id * 2, parts, self.tables[id].is_split))
                 }
-                Shape::Either(id) | Shape::List(id) => Some((id * 2 + 1, self.lists[id].clone(), false)),
+                Shape::Either(id) | Shape::List(id) => {
+                    Some((id * 2 + 1, self.lists[id].clone(), false))
+                }
                 Shape::Record(id) => {
                     self.spend(self.records[id].len() / 16);
                     hits.found.extend(self.option(value, name));
@@ -137,7 +159,8 @@ impl Evaluator<'_> {
             match parts {
                 Some((_, parts, _)) if !self.spend(parts.len()) => return Ok(self.too_complex()),
                 Some((key, parts, splits))
-                    if (open.is_empty() && seen.is_empty() && parts.len() == 1) || seen.insert(key) =>
+                    if (open.is_empty() && seen.is_empty() && parts.len() == 1)
+                        || seen.insert(key) =>
                 {
                     open.extend(parts.iter().rev().map(|part| (*part, is_split || splits)));
                 }
@@ -147,7 +170,11 @@ impl Evaluator<'_> {
         let is_ambiguous = hits.candidates.len() > 1;
         for candidate in hits.candidates.into_iter().filter(|_| !hits.is_settled) {
             let column = self.column_of(candidate, name);
-            hits.found.push(if is_ambiguous { self.doubted(column) } else { column });
+            hits.found.push(if is_ambiguous {
+                self.doubted(column)
+            } else {
+                column
+            });
         }
         let found = match hits.found[..] {
             [] => return Err(Absent(hits.cause.filter(|_| !hits.is_doubtful))),
@@ -155,7 +182,11 @@ impl Evaluator<'_> {
             _ => self.either(&hits.found),
         };
         // A record's field owes nothing to its other fields, but a table's column depends on what chose its rows.
-        Ok(if is_row { self.after(found.varying(), container) } else { found })
+        Ok(if is_row {
+            self.after(found.varying(), container)
+        } else {
+            found
+        })
     }
 
     /// Looks among a table's own names. Gives its parts if the search has to go on.
@@ -169,14 +200,22 @@ impl Evaluator<'_> {
     ) -> Option<Rc<[Value]>> {
         let table = &self.tables[id];
         hits.is_doubtful |= table.is_doubtful;
-        let in_any_case =
-            || Some(&table.in_any_case).filter(|map| !map.is_empty())?.get(&name.to_lowercase());
+        let in_any_case = || {
+            Some(&table.in_any_case)
+                .filter(|map| !map.is_empty())?
+                .get(&name.to_lowercase())
+        };
         let slot = table.named.get(name).or_else(in_any_case);
         let value = match slot {
             Some(Slot::Present(value)) => *value,
             Some(&Slot::Loaded(value, column)) => {
                 let (query, step) = (self.query_id(), self.step.clone());
-                self.trace.reads.push(Read { column, query, step, certain: is_named && self.is_sure });
+                self.trace.reads.push(Read {
+                    column,
+                    query,
+                    step,
+                    certain: is_named && self.is_sure,
+                });
                 value
             }
             Some(Slot::Gone(cause)) => {
@@ -211,18 +250,26 @@ impl Evaluator<'_> {
     }
 
     /// A step names a column, and fails without it unless it `is_lenient`.
-    pub(super) fn mention(&mut self, table: Value, name: &Arc<str>, is_lenient: bool) -> Option<Value> {
+    pub(super) fn mention(
+        &mut self,
+        table: Value,
+        name: &Arc<str>,
+        is_lenient: bool,
+    ) -> Option<Value> {
         let value = match self.lookup(table, name, !is_lenient) {
             Ok(value) => value,
             Err(Absent(cause)) => {
-                let missing =
-                    cause.filter(|_| self.is_sure && !is_lenient).map(|cause| self.missing(name, cause));
+                let missing = cause
+                    .filter(|_| self.is_sure && !is_lenient)
+                    .map(|cause| self.missing(name, cause));
                 self.trace.missing.extend(missing);
                 return None;
             }
         };
         let choices = match value.shape {
-            Shape::Either(choices) if self.spend(self.lists[choices].len()) => &self.lists[choices][..],
+            Shape::Either(choices) if self.spend(self.lists[choices].len()) => {
+                &self.lists[choices][..]
+            }
             _ => &[value],
         };
         for choice in choices {
@@ -232,7 +279,13 @@ impl Evaluator<'_> {
                 // An appended table may lack the column, and the step still runs.
                 let certain = choices.len() == 1 && !is_lenient;
                 let (user, step) = (self.query_id().into(), self.step.clone());
-                self.trace.uses.push(Use { place, user, kind: EdgeKind::Mention, certain, step });
+                self.trace.uses.push(Use {
+                    place,
+                    user,
+                    kind: EdgeKind::Mention,
+                    certain,
+                    step,
+                });
             }
         }
         Some(value)
@@ -254,7 +307,13 @@ impl Evaluator<'_> {
             match leaf {
                 Leaf::Place(place) => {
                     let (user, step) = (self.query_id().into(), self.step.clone());
-                    self.trace.uses.push(Use { place, user, kind: EdgeKind::Rows, certain, step });
+                    self.trace.uses.push(Use {
+                        place,
+                        user,
+                        kind: EdgeKind::Rows,
+                        certain,
+                        step,
+                    });
                 }
                 Leaf::Missing(suspect) if certain && self.is_sure => {
                     self.trace.missing.push(self.suspects[suspect].clone())
@@ -278,18 +337,25 @@ impl Evaluator<'_> {
                 Shape::Either(id) | Shape::List(id) if seen.insert(id * 2 + 1) => {
                     open.extend(self.lists[id].iter())
                 }
-                Shape::Record(id) => names.extend(self.records[id].iter().map(|(name, _)| name.clone())),
-                Shape::Table(_) | Shape::Either(_) | Shape::List(_) | Shape::Null | Shape::Never => {}
+                Shape::Record(id) => {
+                    names.extend(self.records[id].iter().map(|(name, _)| name.clone()))
+                }
+                Shape::Table(_)
+                | Shape::Either(_)
+                | Shape::List(_)
+                | Shape::Null
+                | Shape::Never => {}
                 _ => unnamed.push(value),
             }
             if !self.spend(names.len() + open.len() - before) {
                 return (Vec::new(), vec![self.too_complex()]);
             }
         }
-        names.order();
+        names.sort();
         names.dedup();
-        let columns =
-            names.into_iter().filter_map(|name| Some((name.clone(), self.lookup(table, &name, false).ok()?)));
+        let columns = names
+            .into_iter()
+            .filter_map(|name| Some((name.clone(), self.lookup(table, &name, false).ok()?)));
         (columns.collect(), unnamed)
     }
 
@@ -298,7 +364,9 @@ impl Evaluator<'_> {
         let (columns, unnamed) = self.contents(table);
         let others = self.computed(&unnamed);
         let others = self.doubted(others);
-        columns.into_iter().fold(others, |all, (_, column)| self.fed(all, column))
+        columns
+            .into_iter()
+            .fold(others, |all, (_, column)| self.fed(all, column))
     }
 
     /// What a function is given for each row of `table`.

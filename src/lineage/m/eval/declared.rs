@@ -29,26 +29,46 @@ const PROTOCOLS: [(&str, &str); 18] = [
 
 /// The `key=value` pairs of a connection string.
 pub(super) fn settings(text: &str) -> Vec<(&str, &str)> {
-    let pairs = text.split(';').filter_map(|setting| setting.split_once('='));
-    pairs.map(|(key, value)| (key.trim(), value.trim().trim_matches(['"', '\'', '{', '}']))).collect()
+    let pairs = text
+        .split(';')
+        .filter_map(|setting| setting.split_once('='));
+    pairs
+        .map(|(key, value)| (key.trim(), value.trim().trim_matches(['"', '\'', '{', '}'])))
+        .collect()
 }
 
 fn setting<'a>(settings: &[(&str, &'a str)], keys: &[&str]) -> Option<&'a str> {
     keys.iter()
-        .find_map(|key| settings.iter().find(|(found, _)| found.eq_ignore_ascii_case(key)))
+        .find_map(|key| {
+            settings
+                .iter()
+                .find(|(found, _)| found.eq_ignore_ascii_case(key))
+        })
         .map(|(_, value)| *value)
 }
 
 /// The place that settings name. All other settings, passwords among them, are left behind.
 pub(super) fn locate(settings: &[(&str, &str)]) -> Location {
     let addresses = [
-        (AddressKind::Server, &["server", "data source", "host", "hostname", "address", "servernode"][..]),
+        (
+            AddressKind::Server,
+            &[
+                "server",
+                "data source",
+                "host",
+                "hostname",
+                "address",
+                "servernode",
+            ][..],
+        ),
         (AddressKind::Url, &["url"]),
         (AddressKind::Path, &["path"]),
         (AddressKind::Name, &["dsn", "account", "dbq"]),
     ];
-    let (kind, address) =
-        addresses.iter().find_map(|(kind, keys)| Some((*kind, setting(settings, keys)?))).unwrap_or_default();
+    let (kind, address) = addresses
+        .iter()
+        .find_map(|(kind, keys)| Some((*kind, setting(settings, keys)?)))
+        .unwrap_or_default();
     let is_file = address.get(1..3) == Some(":\\");
     Location {
         kind: if is_file { AddressKind::Path } else { kind },
@@ -67,7 +87,9 @@ fn function_of(source: &DataSource, settings: &[(&str, &str)]) -> Option<&'stati
             .find(|(protocol, _)| *protocol == source.protocol)
             .map(|(_, function)| *function);
     }
-    let provider = setting(settings, &["provider"]).unwrap_or_default().to_ascii_lowercase();
+    let provider = setting(settings, &["provider"])
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let is = |names: &[&str]| names.iter().any(|name| provider.contains(name));
     Some(match () {
         // These providers run the file's own queries, and are no source.
@@ -84,10 +106,17 @@ fn function_of(source: &DataSource, settings: &[(&str, &str)]) -> Option<&'stati
 impl Evaluator<'_> {
     pub(super) fn declared_source(&mut self, source: &DataSource) -> Value {
         let mut settings = settings(&source.connection_string);
-        settings.extend(source.address.iter().map(|part| (part.name.as_str(), part.value.as_str())));
+        settings.extend(
+            source
+                .address
+                .iter()
+                .map(|part| (part.name.as_str(), part.value.as_str())),
+        );
         let Some(function) = function_of(source, &settings) else {
-            return self
-                .unread(format!("the file does not show what its data source \"{}\" is", source.name));
+            return self.unread(format!(
+                "the file does not show what its data source \"{}\" is",
+                source.name
+            ));
         };
         let mut call = self.new_call(function, locate(&settings));
         call.facts.site = None;
@@ -96,10 +125,17 @@ impl Evaluator<'_> {
 
     pub(super) fn partition_without_m(&mut self) -> Value {
         let id = self.query_id();
-        let source = if let QueryId::Partition(id) = id { Some(&self.workspace[id].source) } else { None };
+        let source = if let QueryId::Partition(id) = id {
+            Some(&self.workspace[id].source)
+        } else {
+            None
+        };
         let value = match source {
-            Some(PartitionSource::Native { data_source, query }) => {
-                self.declared.get(data_source.as_str()).copied().map(|declared| {
+            Some(PartitionSource::Native { data_source, query }) => self
+                .declared
+                .get(data_source.as_str())
+                .copied()
+                .map(|declared| {
                     let target = self.declared_source(declared);
                     let text = Shape::Text(self.add_text(query.text.as_str())).into();
                     if let Shape::Place(place) = target.shape {
@@ -107,15 +143,22 @@ impl Evaluator<'_> {
                     } else {
                         target
                     }
-                })
-            }
+                }),
             Some(PartitionSource::Entity { schema, entity, .. }) => {
-                let container =
-                    self.queries.container_of(self.workspace, id).and_then(|position| self.results[position]);
-                let name = if schema.is_empty() { entity.clone() } else { format!("{schema}.{entity}") };
+                let container = self
+                    .queries
+                    .container_of(self.workspace, id)
+                    .and_then(|position| self.results[position]);
+                let name = if schema.is_empty() {
+                    entity.clone()
+                } else {
+                    format!("{schema}.{entity}")
+                };
                 container.map(|container| {
                     self.for_each_choice(container, &|this, container| match container.shape {
-                        Shape::Place(place) => this.descend(container, place, Segment::Item(name.clone())),
+                        Shape::Place(place) => {
+                            this.descend(container, place, Segment::Item(name.clone()))
+                        }
                         _ => container,
                     })
                 })

@@ -52,7 +52,11 @@ impl<'a> Evaluator<'a> {
             Expr::Logical(truth) => Shape::Logical(Some(*truth)).into(),
             Expr::Number(number) => Shape::Number(*number).into(),
             Expr::Text(text) => Shape::Text(self.add_text(text.clone())).into(),
-            Expr::Name { name, meaning: Meaning::Free, .. } => self.outside_name(scope, node, name),
+            Expr::Name {
+                name,
+                meaning: Meaning::Free,
+                ..
+            } => self.outside_name(scope, node, name),
             Expr::Name {
                 meaning: Meaning::Binding { owner, index } | Meaning::Parameter { owner, index },
                 ..
@@ -67,20 +71,31 @@ impl<'a> Evaluator<'a> {
                 let inner = self.bind(scope, node);
                 self.eval(inner, *body)
             }
-            Expr::Function { .. } => Shape::Closure { query: scope.query, node, frame: scope.frame }.into(),
-            Expr::Call { .. } | Expr::Field { .. } | Expr::Projection { .. } | Expr::Item { .. } => {
-                self.postfix(scope, node)
+            Expr::Function { .. } => Shape::Closure {
+                query: scope.query,
+                node,
+                frame: scope.frame,
             }
+            .into(),
+            Expr::Call { .. }
+            | Expr::Field { .. }
+            | Expr::Projection { .. }
+            | Expr::Item { .. } => self.postfix(scope, node),
             Expr::Unary(operator, operand) => {
                 let operand = self.eval(scope, *operand);
                 Self::unary(*operator, operand)
             }
             Expr::Chain { first, rest } => self.chain(scope, *first, rest),
-            Expr::If { branches, otherwise } => self.conditional(scope, branches, *otherwise),
+            Expr::If {
+                branches,
+                otherwise,
+            } => self.conditional(scope, branches, *otherwise),
             Expr::Try { body, handler } => self.attempt(scope, *body, *handler),
             Expr::Type { fields, .. } if !fields.is_empty() => {
-                let names =
-                    fields.iter().map(|name| Shape::Text(self.add_text(name.clone())).into()).collect();
+                let names = fields
+                    .iter()
+                    .map(|name| Shape::Text(self.add_text(name.clone())).into())
+                    .collect();
                 Shape::Type(self.add_list(names)).into()
             }
             Expr::Type { .. } => Value::default(),
@@ -93,15 +108,22 @@ impl<'a> Evaluator<'a> {
 
     fn list_literal(&mut self, scope: Scope<'a>, items: &[NodeId]) -> Value {
         let values = self.eval_all(scope, items);
-        let has_range = items.iter().any(|item| matches!(scope.tree[*item], Expr::Range(..)));
-        if has_range { self.computed(&values) } else { self.list(values) }
+        let has_range = items
+            .iter()
+            .any(|item| matches!(scope.tree[*item], Expr::Range(..)));
+        if has_range {
+            self.computed(&values)
+        } else {
+            self.list(values)
+        }
     }
 
     fn record_literal(&mut self, scope: Scope<'a>, node: NodeId) -> Value {
         let inner = self.bind(scope, node);
         let fields = (0..).zip(scope.tree.bindings(node));
-        let fields =
-            fields.map(|(index, field)| (field.name.clone(), self.local_name(inner, node, index))).collect();
+        let fields = fields
+            .map(|(index, field)| (field.name.clone(), self.local_name(inner, node, index)))
+            .collect();
         self.record(fields)
     }
 
@@ -119,8 +141,15 @@ impl<'a> Evaluator<'a> {
             return library.into();
         }
         self.visited.insert((scope.query, node));
-        let unread = self.unread(format!("{} uses {name}, which could not be followed", self.here()));
-        if namespace.is_some() { unread.with(library) } else { unread }
+        let unread = self.unread(format!(
+            "{} uses {name}, which could not be followed",
+            self.here()
+        ));
+        if namespace.is_some() {
+            unread.with(library)
+        } else {
+            unread
+        }
     }
 
     /// Only a cycle reaches a query before it has been evaluated.
@@ -130,15 +159,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn push_frame(&mut self, scope: Scope<'a>, owner: NodeId, slots: Vec<Slot>) -> Scope<'a> {
-        self.frames.push(Frame { owner, parent: scope.frame, slots });
-        Scope { frame: Some(self.frames.len() - 1), ..scope }
+        self.frames.push(Frame {
+            owner,
+            parent: scope.frame,
+            slots,
+        });
+        Scope {
+            frame: Some(self.frames.len() - 1),
+            ..scope
+        }
     }
 
     /// Opens a `let` or a record, and evaluates the bindings that others need.
     fn bind(&mut self, scope: Scope<'a>, owner: NodeId) -> Scope<'a> {
         let count = scope.tree.bindings(owner).len();
-        let order = self.binding_orders[scope.query].get(&owner).cloned().unwrap_or_default();
-        self.spend(if self.callers.is_empty() { 0 } else { count + order.len() });
+        let order = self.binding_orders[scope.query]
+            .get(&owner)
+            .cloned()
+            .unwrap_or_default();
+        self.spend(if self.callers.is_empty() {
+            0
+        } else {
+            count + order.len()
+        });
         let inner = self.push_frame(scope, owner, vec![Slot::Waiting; count]);
         for index in order {
             self.local_name(inner, owner, index);
@@ -162,7 +205,13 @@ impl<'a> Evaluator<'a> {
         if self.callers.is_empty() && owner == scope.tree.root() {
             self.step = Some(binding.name.clone());
         }
-        let value = self.eval(Scope { frame: Some(frame), ..scope }, binding.value);
+        let value = self.eval(
+            Scope {
+                frame: Some(frame),
+                ..scope
+            },
+            binding.value,
+        );
         self.step = outer_step;
         self.frames[frame].slots[index] = Slot::Done(value);
         value
@@ -171,17 +220,26 @@ impl<'a> Evaluator<'a> {
     /// Applies a run of calls and selections from the inside out.
     fn postfix(&mut self, scope: Scope<'a>, last: NodeId) -> Value {
         let inner = |node: &NodeId| match &scope.tree[*node] {
-            Expr::Call { function: target, .. }
+            Expr::Call {
+                function: target, ..
+            }
             | Expr::Field { target, .. }
             | Expr::Projection { target, .. }
             | Expr::Item { target, .. } => Some(*target),
             _ => None,
         };
         let mut run: Vec<NodeId> = std::iter::successors(Some(last), inner).collect();
-        let mut value = run.pop().map(|first| self.eval(scope, first)).unwrap_or_default();
+        let mut value = run
+            .pop()
+            .map(|first| self.eval(scope, first))
+            .unwrap_or_default();
         let was_sure = self.is_sure;
         self.is_sure &= self.queries.list[scope.query].reach(last) == Reach::Always;
-        self.spend(if self.callers.is_empty() { 0 } else { run.len() });
+        self.spend(if self.callers.is_empty() {
+            0
+        } else {
+            run.len()
+        });
         for node in run.into_iter().rev() {
             value = self.select_or_call(scope, node, value);
         }
@@ -202,17 +260,23 @@ impl<'a> Evaluator<'a> {
                 self.item(target, key)
             }
             Expr::Field { name, optional, .. } => self.field(target, name, *optional),
-            Expr::Projection { names, optional, .. } => self.project(target, names, *optional),
+            Expr::Projection {
+                names, optional, ..
+            } => self.project(target, names, *optional),
             _ => target,
         }
     }
 
     pub(super) fn apply(&mut self, function: Value, arguments: &[Value]) -> Value {
         match function.shape {
-            Shape::Closure { query, node, frame } => self.call_closure(query, node, frame, arguments),
+            Shape::Closure { query, node, frame } => {
+                self.call_closure(query, node, frame, arguments)
+            }
             Shape::Library(name) => self.call_library(&self.texts[name].clone(), arguments),
             Shape::Place(place) => self.call_place(function, place, arguments),
-            Shape::Either(_) => self.for_each_choice(function, &|this, choice| this.apply(choice, arguments)),
+            Shape::Either(_) => {
+                self.for_each_choice(function, &|this, choice| this.apply(choice, arguments))
+            }
             _ => {
                 let result = self.computed(arguments);
                 self.fed(result, function)
@@ -221,8 +285,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Does something to each value that `value` may be.
-    pub(super) fn for_each_choice(&mut self, value: Value, act: &dyn Fn(&mut Self, Value) -> Value) -> Value {
-        let Shape::Either(choices) = value.shape else { return act(self, value) };
+    pub(super) fn for_each_choice(
+        &mut self,
+        value: Value,
+        act: &dyn Fn(&mut Self, Value) -> Value,
+    ) -> Value {
+        let Shape::Either(choices) = value.shape else {
+            return act(self, value);
+        };
         let choices = self.lists[choices].clone();
         if self.depth >= DEPTH || !self.spend(choices.len()) {
             return self.too_complex();
@@ -241,17 +311,28 @@ impl<'a> Evaluator<'a> {
         frame: Option<usize>,
         arguments: &[Value],
     ) -> Value {
-        let Some(tree) = &self.queries.list[query].tree else { return Value::default() };
-        let Expr::Function { parameters, body } = &tree[node] else { return Value::default() };
+        let Some(tree) = &self.queries.list[query].tree else {
+            return Value::default();
+        };
+        let Expr::Function { parameters, body } = &tree[node] else {
+            return Value::default();
+        };
         // One round of recursion shows what changes between calls. Further rounds add nothing new.
-        let rounds = self.callers.iter().filter(|caller| **caller == (query, node)).count();
+        let rounds = self
+            .callers
+            .iter()
+            .filter(|caller| **caller == (query, node))
+            .count();
         if rounds > 1 {
             return self.computed(arguments).with(Shape::Never);
         }
         if self.callers.len() >= MOST_CALLERS || !self.spend(parameters.len() + 1) {
             return self.too_complex();
         }
-        let given = arguments.iter().copied().chain(std::iter::repeat(Shape::Null.into()));
+        let given = arguments
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(Shape::Null.into()));
         let slots = given.take(parameters.len()).map(Slot::Done).collect();
         let scope = self.push_frame(Scope { query, tree, frame }, node, slots);
         self.callers.push((query, node));
@@ -263,16 +344,29 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Every branch counts for lineage. Conditions that fold decide constants, and which sources are taken.
-    fn conditional(&mut self, scope: Scope<'a>, branches: &[(NodeId, NodeId)], otherwise: NodeId) -> Value {
+    fn conditional(
+        &mut self,
+        scope: Scope<'a>,
+        branches: &[(NodeId, NodeId)],
+        otherwise: NodeId,
+    ) -> Value {
         let (mut conditions, mut open, mut ruled_out) = (Value::default(), Vec::new(), Vec::new());
         let mut is_decided = false;
-        for (condition, result) in
-            branches.iter().map(|&(test, then)| (Some(test), then)).chain([(None, otherwise)])
+        for (condition, result) in branches
+            .iter()
+            .map(|&(test, then)| (Some(test), then))
+            .chain([(None, otherwise)])
         {
-            let test = condition.map_or(Shape::Logical(Some(true)).into(), |test| self.eval(scope, test));
+            let test = condition.map_or(Shape::Logical(Some(true)).into(), |test| {
+                self.eval(scope, test)
+            });
             let result = self.eval(scope, result);
             if is_decided || test.shape == Shape::Logical(Some(false)) {
-                ruled_out.push(Value { origin: SetId::default(), marks: Marks::default(), ..result });
+                ruled_out.push(Value {
+                    origin: SetId::default(),
+                    marks: Marks::default(),
+                    ..result
+                });
             } else {
                 open.push(result);
             }
@@ -284,9 +378,14 @@ impl<'a> Evaluator<'a> {
         let chosen = self.either(&open);
         open.extend(ruled_out);
         let all = self.either(&open);
-        let is_data =
-            matches!(chosen.shape, Shape::Table(_) | Shape::Place(_) | Shape::Either(_) | Shape::Opaque);
-        self.fed(if is_data { all } else { all.with(chosen.shape) }, conditions)
+        let is_data = matches!(
+            chosen.shape,
+            Shape::Table(_) | Shape::Place(_) | Shape::Either(_) | Shape::Opaque
+        );
+        self.fed(
+            if is_data { all } else { all.with(chosen.shape) },
+            conditions,
+        )
     }
 
     fn attempt(&mut self, scope: Scope<'a>, body: NodeId, handler: Option<NodeId>) -> Value {
@@ -303,6 +402,10 @@ impl<'a> Evaluator<'a> {
         if matches!(scope.tree[handler], Expr::Function { .. }) {
             fallback = self.apply(fallback, &[Value::default()]);
         }
-        if value.is_constant() { value } else { self.either(&[value, fallback]) }
+        if value.is_constant() {
+            value
+        } else {
+            self.either(&[value, fallback])
+        }
     }
 }

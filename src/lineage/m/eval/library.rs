@@ -28,16 +28,19 @@ impl Evaluator<'_> {
         let arguments = Arguments(values);
         let result = match name.split_once('.') {
             Some(("Table" | "Cube", _)) | None if name == "#table" || !name.starts_with('#') => {
-                let result =
-                    self.table_function(name, arguments).unwrap_or_else(|| self.unfollowed(name, values));
-                values.iter().fold(result, |result, argument| self.after(result, *argument))
+                let result = self
+                    .table_function(name, arguments)
+                    .unwrap_or_else(|| self.unfollowed(name, values));
+                values
+                    .iter()
+                    .fold(result, |result, argument| self.after(result, *argument))
             }
-            Some(("List", function)) => {
-                self.list_function(function, arguments).unwrap_or_else(|| self.scalar(name, values))
-            }
-            Some(("Text", _)) if name != "Text.FromBinary" => {
-                self.fold_text(name, values).unwrap_or_else(|| self.scalar(name, values))
-            }
+            Some(("List", function)) => self
+                .list_function(function, arguments)
+                .unwrap_or_else(|| self.scalar(name, values)),
+            Some(("Text", _)) if name != "Text.FromBinary" => self
+                .fold_text(name, values)
+                .unwrap_or_else(|| self.scalar(name, values)),
             _ => self.other_function(name, arguments),
         };
         let touched = std::mem::replace(&mut self.touched, outer);
@@ -68,19 +71,34 @@ impl Evaluator<'_> {
                 Some(first)
             }
             "Function.InvokeAfter" => Some(self.apply(first, &[])),
-            "Function.Invoke" => self.items(arguments.at(1)).map(|given| self.apply(first, &given)),
+            "Function.Invoke" => self
+                .items(arguments.at(1))
+                .map(|given| self.apply(first, &given)),
             "Record.Field" | "Record.FieldOrDefault" => self.text(arguments.at(1)).map(|field| {
                 let value = self.field(first, &field, true);
-                if arguments.has(2) { self.either(&[value, arguments.at(2)]) } else { value }
+                if arguments.has(2) {
+                    self.either(&[value, arguments.at(2)])
+                } else {
+                    value
+                }
             }),
             "Record.ToTable" => Some(self.record_to_table(first)),
             "Record.Combine" => self.items(first).map(|records| self.concatenate(&records)),
-            "Record.HasFields" | "Record.FieldCount" => {
-                Some(Value { inputs: SetId::default(), ..first.with(Shape::Opaque) })
-            }
+            "Record.HasFields" | "Record.FieldCount" => Some(Value {
+                inputs: SetId::default(),
+                ..first.with(Shape::Opaque)
+            }),
             "Expression.Evaluate" | "Excel.CurrentWorkbook" | "Embedded.Value" => {
-                let result = self.unread(format!("{} calls {name}, which is not followed", self.here()));
-                Some(arguments.0.iter().fold(result, |result, argument| self.after(result, *argument)))
+                let result = self.unread(format!(
+                    "{} calls {name}, which is not followed",
+                    self.here()
+                ));
+                Some(
+                    arguments
+                        .0
+                        .iter()
+                        .fold(result, |result, argument| self.after(result, *argument)),
+                )
             }
             _ => match connectors::find(name) {
                 Some(reader) if reader.is_reader() => Some(self.read_content(Some(reader), first)),
@@ -93,10 +111,14 @@ impl Evaluator<'_> {
 
     /// A table takes the names of a new type by position, and the order of columns is not kept here.
     fn renames_columns(&mut self, table: Value, new_type: Value) -> bool {
-        matches!((table.shape, new_type.shape), (Shape::Table(_), Shape::Type(_)))
-            && self
-                .names(new_type)
-                .is_none_or(|names| names.iter().any(|name| self.lookup(table, name, false).is_err()))
+        matches!(
+            (table.shape, new_type.shape),
+            (Shape::Table(_), Shape::Type(_))
+        ) && self.names(new_type).is_none_or(|names| {
+            names
+                .iter()
+                .any(|name| self.lookup(table, name, false).is_err())
+        })
     }
 
     /// Calls a function that was given to the library. The library's result depends on what it depends on.
@@ -106,7 +128,10 @@ impl Evaluator<'_> {
         self.site = site;
         let marks = result.marks.without(Marks::ROW | Marks::START | Marks::END);
         self.touched = self.after(self.touched, Value { marks, ..result });
-        Value { marks: result.marks.without(Marks::ROW), ..result }
+        Value {
+            marks: result.marks.without(Marks::ROW),
+            ..result
+        }
     }
 
     /// Calls every function among `arguments`, or in a list or record there, so that none hides a source.
@@ -137,9 +162,14 @@ impl Evaluator<'_> {
         let given = self.computed(arguments);
         let results = self.call_all_back(arguments, given);
         let (_, verb) = name.split_once('.').unwrap_or_default();
-        let is_logical =
-            ["Is", "Contains", "StartsWith", "EndsWith"].iter().any(|test| verb.starts_with(test));
-        self.fed(given, results).with(if is_logical { Shape::Logical(None) } else { Shape::Opaque })
+        let is_logical = ["Is", "Contains", "StartsWith", "EndsWith"]
+            .iter()
+            .any(|test| verb.starts_with(test));
+        self.fed(given, results).with(if is_logical {
+            Shape::Logical(None)
+        } else {
+            Shape::Opaque
+        })
     }
 
     /// A function whose effect on columns is not known. Any of them may decide the result, but none is said to pass.
@@ -158,25 +188,42 @@ impl Evaluator<'_> {
     pub(super) fn lost(&mut self, reason: String, from: Value) -> Value {
         let has_source = from.marks.any(Marks::SOURCE | Marks::UNREAD);
         let reason = self.add_text(reason);
-        let inputs = if has_source { self.leaf(Leaf::Lost(reason)) } else { SetId::default() };
-        Value { shape: Shape::Opaque, inputs, ..from }
+        let inputs = if has_source {
+            self.leaf(Leaf::Lost(reason))
+        } else {
+            SetId::default()
+        };
+        Value {
+            shape: Shape::Opaque,
+            inputs,
+            ..from
+        }
     }
 
     fn list_function(&mut self, function: &str, arguments: Arguments) -> Option<Value> {
         let list = arguments.at(0);
-        let written = self.items(list).filter(|items| items.len() <= ITEMS_FOLLOWED);
+        let written = self
+            .items(list)
+            .filter(|items| items.len() <= ITEMS_FOLLOWED);
         Some(match (function, written) {
             ("Buffer", _) => list,
             ("Contains", Some(items))
                 if !arguments.has(2)
-                    && items.iter().chain([&arguments.at(1)]).all(|item| item.is_known()) =>
+                    && items
+                        .iter()
+                        .chain([&arguments.at(1)])
+                        .all(|item| item.is_known()) =>
             {
                 let is_there = items.iter().any(|item| self.same(*item, arguments.at(1)));
-                self.computed(arguments.0).with(Shape::Logical(Some(is_there)))
+                self.computed(arguments.0)
+                    .with(Shape::Logical(Some(is_there)))
             }
             ("Count", Some(items)) => list.with(Shape::Number(items.len() as f64)),
             ("Transform", Some(items)) => {
-                let results = items.iter().map(|item| self.call_back(arguments.at(1), &[*item])).collect();
+                let results = items
+                    .iter()
+                    .map(|item| self.call_back(arguments.at(1), &[*item]))
+                    .collect();
                 self.list(results)
             }
             ("Transform", None) => {
@@ -184,9 +231,9 @@ impl Evaluator<'_> {
                 let result = self.call_back(arguments.at(1), &[item]).varying();
                 self.after(result, list)
             }
-            ("Accumulate", Some(items)) => items
-                .iter()
-                .fold(arguments.at(1), |state, item| self.call_back(arguments.at(2), &[state, *item])),
+            ("Accumulate", Some(items)) => items.iter().fold(arguments.at(1), |state, item| {
+                self.call_back(arguments.at(2), &[state, *item])
+            }),
             ("Accumulate", None) => {
                 let (seed, item) = (self.loop_state(arguments.at(1)), self.element(list));
                 let next = self.call_back(arguments.at(2), &[seed, item]);
@@ -197,8 +244,8 @@ impl Evaluator<'_> {
             ("Combine", Some(lists)) if !lists.is_empty() => self.concatenate(&lists),
             (
                 "Combine" | "Union" | "Select" | "Distinct" | "Sort" | "Reverse" | "RemoveNulls"
-                | "RemoveItems" | "First" | "FirstN" | "Last" | "LastN" | "Skip" | "Range" | "Single"
-                | "RemoveFirstN" | "RemoveLastN",
+                | "RemoveItems" | "First" | "FirstN" | "Last" | "LastN" | "Skip" | "Range"
+                | "Single" | "RemoveFirstN" | "RemoveLastN",
                 _,
             ) => {
                 let item = self.element(list);
@@ -206,7 +253,11 @@ impl Evaluator<'_> {
                 let (tests, given) = (self.call_all_back(others, item), self.computed(others));
                 let chosen_by = self.fed(tests, given);
                 let item = self.after(item, list);
-                if self.is_collection(item) { self.after(item, chosen_by) } else { self.fed(item, chosen_by) }
+                if self.is_collection(item) {
+                    self.after(item, chosen_by)
+                } else {
+                    self.fed(item, chosen_by)
+                }
             }
             _ => return None,
         })
@@ -216,7 +267,9 @@ impl Evaluator<'_> {
     fn loop_state(&mut self, first: Value) -> Value {
         match first.shape {
             Shape::Record(record) if self.spend(self.records[record].len()) => {
-                let fields = self.records[record].iter().map(|(name, field)| (name.clone(), field.varying()));
+                let fields = self.records[record]
+                    .iter()
+                    .map(|(name, field)| (name.clone(), field.varying()));
                 self.record(fields.collect())
             }
             Shape::List(_) => self.element(first),
@@ -230,16 +283,25 @@ impl Evaluator<'_> {
         let next = self.call_back(arguments.at(2), &[state]);
         let any = self.either(&[state, next]);
         self.call_back(arguments.at(1), &[any]);
-        if arguments.has(3) { self.call_back(arguments.at(3), &[any]).varying() } else { any }
+        if arguments.has(3) {
+            self.call_back(arguments.at(3), &[any]).varying()
+        } else {
+            any
+        }
     }
 
     fn zip(&mut self, lists: &[Value]) -> Option<Value> {
-        let lists: Vec<_> = lists.iter().map(|list| self.items(*list)).collect::<Option<_>>()?;
+        let lists: Vec<_> = lists
+            .iter()
+            .map(|list| self.items(*list))
+            .collect::<Option<_>>()?;
         let length = lists.first()?.len();
         if lists.iter().any(|list| list.len() != length) || !self.spend(length * lists.len()) {
             return None;
         }
-        let rows = (0..length).map(|row| self.list(lists.iter().map(|list| list[row]).collect())).collect();
+        let rows = (0..length)
+            .map(|row| self.list(lists.iter().map(|list| list[row]).collect()))
+            .collect();
         Some(self.list(rows))
     }
 
@@ -252,8 +314,13 @@ impl Evaluator<'_> {
             Shape::Table(_) => self.all_columns(record),
             _ => record,
         };
-        let table =
-            self.table_of(vec![("Name".into(), values.with(Shape::Opaque)), ("Value".into(), values)], None);
+        let table = self.table_of(
+            vec![
+                ("Name".into(), values.with(Shape::Opaque)),
+                ("Value".into(), values),
+            ],
+            None,
+        );
         self.after(table, record)
     }
 }

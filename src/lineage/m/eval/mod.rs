@@ -28,7 +28,7 @@ use super::queries::ModelQueries;
 use super::{ColumnTrace, MissingColumn, Parameter, RangeUse, Reach};
 use crate::limits::{FOLDED_BYTES, FOLDING_STEPS};
 use crate::lineage::EdgeKind;
-use crate::model::*;
+use crate::model::{ColumnId, DataSource, Object, PartitionId, QueryId};
 use crate::syntax::m::NodeId;
 use crate::workspace::Workspace;
 
@@ -115,11 +115,19 @@ struct Budget {
     folded_bytes: usize,
 }
 
-pub(super) fn evaluate(workspace: &Workspace, queries: &ModelQueries, parameters: &[Parameter]) -> Trace {
+pub(super) fn evaluate(
+    workspace: &Workspace,
+    queries: &ModelQueries,
+    parameters: &[Parameter],
+) -> Trace {
     let mut evaluator = Evaluator::new(workspace, queries);
-    let parameters: HashSet<QueryId> = parameters.iter().map(|found| QueryId::Shared(found.id)).collect();
+    let parameters: HashSet<QueryId> = parameters
+        .iter()
+        .map(|found| QueryId::Shared(found.id))
+        .collect();
     // Used queries go first, so that an unused one cannot spend their budget.
-    let (used, unused): (Vec<_>, Vec<_>) = (0..queries.list.len()).partition(|at| queries.list[*at].used);
+    let (used, unused): (Vec<_>, Vec<_>) =
+        (0..queries.list.len()).partition(|at| queries.list[*at].used);
     for position in queries.in_order(workspace, used.into_iter().chain(unused), Reach::Maybe) {
         evaluator.run(position, parameters.contains(&queries.list[position].id));
     }
@@ -145,7 +153,10 @@ impl<'a> Evaluator<'a> {
             suspects: Vec::new(),
             results: vec![None; queries.list.len()],
             binding_orders: vec![HashMap::default(); queries.list.len()],
-            declared: declared.iter().map(|source| (source.name.as_str(), source)).collect(),
+            declared: declared
+                .iter()
+                .map(|source| (source.name.as_str(), source))
+                .collect(),
             visited: HashSet::default(),
             query: 0,
             step: None,
@@ -164,13 +175,21 @@ impl<'a> Evaluator<'a> {
 
     fn run(&mut self, position: usize, is_parameter: bool) {
         let query = &self.queries.list[position];
-        (self.query, self.step, self.site, self.is_sure) = (position, None, None, query.always_runs);
+        (self.query, self.step, self.site, self.is_sure) =
+            (position, None, None, query.always_runs);
         self.budget.query_steps = FOLDING_STEPS;
         let mut value = match &query.tree {
             Some(tree) if tree.error.is_some() => self.unread("its query could not be read".into()),
             Some(tree) => {
                 self.binding_orders[position] = super::reach::binding_order(tree);
-                self.eval(expression::Scope { query: position, tree, frame: None }, tree.root())
+                self.eval(
+                    expression::Scope {
+                        query: position,
+                        tree,
+                        frame: None,
+                    },
+                    tree.root(),
+                )
             }
             None => self.partition_without_m(),
         };
@@ -196,10 +215,17 @@ impl<'a> Evaluator<'a> {
     }
 
     fn finish(mut self) -> Trace {
-        let mut unvisited = self.queries.list.iter().enumerate().flat_map(|(position, query)| {
-            let connectors = query.outside_names().filter(|(_, name)| sources::is_source(name));
-            connectors.map(move |(node, _)| (position, node))
-        });
+        let mut unvisited = self
+            .queries
+            .list
+            .iter()
+            .enumerate()
+            .flat_map(|(position, query)| {
+                let connectors = query
+                    .outside_names()
+                    .filter(|(_, name)| sources::is_source(name));
+                connectors.map(move |(node, _)| (position, node))
+            });
         if !self.trace.cut_short.is_empty() && unvisited.all(|site| self.visited.contains(&site)) {
             self.trace.cut_short.clear();
         }
@@ -212,7 +238,11 @@ impl<'a> Evaluator<'a> {
 
     /// Takes from the budget. False once it is spent.
     fn spend(&mut self, steps: usize) -> bool {
-        let Budget { query_steps, model_steps, .. } = &mut self.budget;
+        let Budget {
+            query_steps,
+            model_steps,
+            ..
+        } = &mut self.budget;
         let steps = steps.min(*query_steps);
         *query_steps -= steps;
         *model_steps = model_steps.saturating_sub(steps);
@@ -222,15 +252,20 @@ impl<'a> Evaluator<'a> {
     /// How a reason names the current place in the query.
     fn here(&self) -> String {
         let query = self.workspace.query_name(self.query_id());
-        self.step
-            .as_ref()
-            .map_or_else(|| format!("query {query}"), |step| format!("step \"{step}\" of {query}"))
+        self.step.as_ref().map_or_else(
+            || format!("query {query}"),
+            |step| format!("step \"{step}\" of {query}"),
+        )
     }
 
     /// The value of code that was not followed.
     fn unread(&mut self, reason: String) -> Value {
         let reason = self.add_text(reason);
-        Value { inputs: self.leaf(Leaf::Lost(reason)), marks: Marks::UNREAD, ..Value::default() }
+        Value {
+            inputs: self.leaf(Leaf::Lost(reason)),
+            marks: Marks::UNREAD,
+            ..Value::default()
+        }
     }
 
     fn too_complex(&mut self) -> Value {

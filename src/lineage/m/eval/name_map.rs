@@ -51,7 +51,11 @@ impl<T: Clone> NameMap<T> {
             slot = &mut entry.below[(path & 1) as usize].0;
             path >>= 1;
         }
-        *slot = Some(Rc::new(Entry { name, value, below: Default::default() }));
+        *slot = Some(Rc::new(Entry {
+            name,
+            value,
+            below: Default::default(),
+        }));
     }
 
     /// In no fixed order.
@@ -71,6 +75,9 @@ fn a_copy_is_not_changed_by_later_inserts() {
     (0..100).for_each(|n| map.insert(n.to_string().into(), n));
     let copy = map.clone();
     map.insert("7".into(), -1);
-    assert_eq!((map.get("7"), copy.get("7"), copy.get("x")), (Some(&-1), Some(&7), None));
+    assert_eq!(
+        (map.get("7"), copy.get("7"), copy.get("x")),
+        (Some(&-1), Some(&7), None)
+    );
     assert_eq!(map.names().count(), 100);
 }

@@ -42,12 +42,32 @@ pub(super) struct Key {
 /// The fields of a navigation row that lead further down.
 const WAYS_DOWN: [&str; 5] = ["Data", "Content", "Items", "Objects", "Table"];
 /// The keys of a navigation row that name a database, or what stands for one.
-const DATABASE_KEYS: [&str; 5] = ["Catalog", "dataflowId", "lakehouseId", "warehouseId", "datamartId"];
+const DATABASE_KEYS: [&str; 5] = [
+    "Catalog",
+    "dataflowId",
+    "lakehouseId",
+    "warehouseId",
+    "datamartId",
+];
 /// The keys that name an item, best first.
-const NAME_KEYS: [&str; 8] = ["Item", "Name", "name", "entity", "EntitySetName", "Title", "Id", "Key"];
+const NAME_KEYS: [&str; 8] = [
+    "Item",
+    "Name",
+    "name",
+    "entity",
+    "EntitySetName",
+    "Title",
+    "Id",
+    "Key",
+];
 
 impl Evaluator<'_> {
-    pub(super) fn add_place(&mut self, call: usize, parent: Option<usize>, segment: Segment) -> usize {
+    pub(super) fn add_place(
+        &mut self,
+        call: usize,
+        parent: Option<usize>,
+        segment: Segment,
+    ) -> usize {
         self.trace.places.push(Place {
             call,
             parent,
@@ -93,14 +113,21 @@ impl Evaluator<'_> {
             (Shape::Either(_), _) => {
                 return self.for_each_choice(target, &|this, choice| this.item(choice, key));
             }
-            (Shape::List(list), Shape::Number(index)) => {
-                self.lists[list].get(index as usize).copied().unwrap_or_default()
-            }
+            (Shape::List(list), Shape::Number(index)) => self.lists[list]
+                .get(index as usize)
+                .copied()
+                .unwrap_or_default(),
             (Shape::Place(place), _)
                 if self.is_collection(target) || matches!(key.shape, Shape::Record(_)) =>
             {
-                self.keys.push(Key { value: key, site: self.site });
-                target.with(Shape::Entry { place, key: self.keys.len() - 1 })
+                self.keys.push(Key {
+                    value: key,
+                    site: self.site,
+                });
+                target.with(Shape::Entry {
+                    place,
+                    key: self.keys.len() - 1,
+                })
             }
             _ => self.element(target),
         };
@@ -118,15 +145,28 @@ impl Evaluator<'_> {
         let name = match key.value.shape {
             Shape::Record(_) if locating.is_some() && part("Item").is_none() => return from,
             // The list of workspaces is a stop on the way to one.
-            Shape::Record(_) if part("Id").and_then(|id| self.text(id)).as_deref() == Some("Workspaces") => {
+            Shape::Record(_)
+                if part("Id").and_then(|id| self.text(id)).as_deref() == Some("Workspaces") =>
+            {
                 return from.with(Shape::Place(place));
             }
             Shape::Record(record) => {
                 let last = || {
-                    self.records[record].last().filter(|(name, _)| &**name != "Schema").map(|(_, part)| *part)
+                    self.records[record]
+                        .last()
+                        .filter(|(name, _)| &**name != "Schema")
+                        .map(|(_, part)| *part)
                 };
-                let parts = [part("Schema"), NAME_KEYS.iter().find_map(|name| part(name)).or_else(last)];
-                parts.into_iter().flatten().map(|part| self.written(part)).collect::<Vec<_>>().join(".")
+                let parts = [
+                    part("Schema"),
+                    NAME_KEYS.iter().find_map(|name| part(name)).or_else(last),
+                ];
+                parts
+                    .into_iter()
+                    .flatten()
+                    .map(|part| self.written(part))
+                    .collect::<Vec<_>>()
+                    .join(".")
             }
             Shape::Number(index) => format!("item {}", index + 1.0),
             _ => self.written(key.value).to_string(),
@@ -141,13 +181,22 @@ impl Evaluator<'_> {
         if place.segment != Segment::Root || !call.location.database.is_empty() {
             return None;
         }
-        let lists_databases = [".Databases", ".Catalogs", "BigQuery.Database", "BigQueryAad.Database"];
+        let lists_databases = [
+            ".Databases",
+            ".Catalogs",
+            "BigQuery.Database",
+            "BigQueryAad.Database",
+        ];
         let is_database = match self.option(key, "Kind").and_then(|kind| self.text(kind)) {
             Some(kind) => &*kind == "Database",
-            None => lists_databases.iter().any(|ending| call.facts.function.ends_with(ending)),
+            None => lists_databases
+                .iter()
+                .any(|ending| call.facts.function.ends_with(ending)),
         };
-        let mut fields =
-            DATABASE_KEYS.into_iter().chain(["workspaceId"]).chain(is_database.then_some("Name"));
+        let mut fields = DATABASE_KEYS
+            .into_iter()
+            .chain(["workspaceId"])
+            .chain(is_database.then_some("Name"));
         fields.find(|field| self.option(key, field).is_some())
     }
 
@@ -162,10 +211,18 @@ impl Evaluator<'_> {
         });
         self.site = outer_site;
         self.trace.calls[parent].is_refined = true;
-        let Call { connector, location, facts, .. } = &self.trace.calls[parent];
+        let Call {
+            connector,
+            location,
+            facts,
+            ..
+        } = &self.trace.calls[parent];
         let (connector, mut location, mut facts) = (*connector, location.clone(), facts.clone());
-        (facts.query, facts.step, facts.used) =
-            (self.query_id(), self.step.clone(), self.queries.list[self.query].used);
+        (facts.query, facts.step, facts.used) = (
+            self.query_id(),
+            self.step.clone(),
+            self.queries.list[self.query].used,
+        );
         (facts.native_queries, facts.readers) = Default::default();
         let text = shortened(&self.written(value));
         if field == "workspaceId" {
@@ -174,15 +231,27 @@ impl Evaluator<'_> {
             (location.database, facts.database_site) = (text, site);
         }
         self.note_parameters(&mut facts, value);
-        let call = Call { connector, location, facts, parent: Some(parent), is_refined: false };
+        let call = Call {
+            connector,
+            location,
+            facts,
+            parent: Some(parent),
+            is_refined: false,
+        };
         let (refined, place) = self.connect(call);
         (self.after(refined, from), place)
     }
 
     /// Parses a file. Parsing one cell of a table gives values that all come from that cell.
-    pub(super) fn read_content(&mut self, reader: Option<&'static Connector>, content: Value) -> Value {
+    pub(super) fn read_content(
+        &mut self,
+        reader: Option<&'static Connector>,
+        content: Value,
+    ) -> Value {
         let read = self.for_each_choice(content, &|this, content| {
-            let Shape::Place(place) = content.shape else { return content.with(Shape::Opaque) };
+            let Shape::Place(place) = content.shape else {
+                return content.with(Shape::Opaque);
+            };
             let Place { call, segment, .. } = &this.trace.places[place];
             let location = &this.trace.calls[*call].location;
             let file = match segment {
@@ -192,17 +261,25 @@ impl Evaluator<'_> {
                 _ => return content.with(Shape::Opaque),
             };
             let call = *call;
-            this.trace.calls[call].facts.readers.extend(reader.map(|reader| (reader, file)));
+            this.trace.calls[call]
+                .facts
+                .readers
+                .extend(reader.map(|reader| (reader, file)));
             this.descend(content, place, Segment::Content)
         });
-        let folds =
-            reader.is_some_and(|reader| matches!(reader.function, "Access.Database" | "DeltaLake.Table"));
-        if folds { read } else { read.marked(Marks::PARSED) }
+        let folds = reader
+            .is_some_and(|reader| matches!(reader.function, "Access.Database" | "DeltaLake.Table"));
+        if folds {
+            read
+        } else {
+            read.marked(Marks::PARSED)
+        }
     }
 
     /// Whether a place is a parsed file or one of its sheets.
     pub(super) fn is_file_content(&self, place: usize) -> bool {
         let path = std::iter::successors(Some(place), |place| self.trace.places[*place].parent);
-        path.take(3).any(|place| self.trace.places[place].segment == Segment::Content)
+        path.take(3)
+            .any(|place| self.trace.places[place].segment == Segment::Content)
     }
 }

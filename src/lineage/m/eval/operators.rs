@@ -18,22 +18,32 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(super) fn chain(&mut self, scope: Scope<'a>, first: NodeId, rest: &[(Operator, NodeId)]) -> Value {
+    pub(super) fn chain(
+        &mut self,
+        scope: Scope<'a>,
+        first: NodeId,
+        rest: &[(Operator, NodeId)],
+    ) -> Value {
         let mut operands = vec![self.eval(scope, first)];
         let (was_sure, mut previous) = (self.is_sure, first);
         for &(operator, operand) in rest {
             // `and` and `or` stop early, so a test for a column guards what follows it.
-            self.is_sure &=
-                !(matches!(operator, Operator::And | Operator::Or) && tests_for_column(scope.tree, previous));
+            self.is_sure &= !(matches!(operator, Operator::And | Operator::Or)
+                && tests_for_column(scope.tree, previous));
             operands.push(self.eval(scope, operand));
             previous = operand;
         }
         self.is_sure = was_sure;
-        if rest.iter().all(|(operator, _)| *operator == Operator::Concatenate) {
+        if rest
+            .iter()
+            .all(|(operator, _)| *operator == Operator::Concatenate)
+        {
             return self.concatenate(&operands);
         }
         let pairs = rest.iter().zip(&operands[1..]);
-        pairs.fold(operands[0], |left, ((operator, _), right)| self.binary(left, *operator, *right))
+        pairs.fold(operands[0], |left, ((operator, _), right)| {
+            self.binary(left, *operator, *right)
+        })
     }
 
     fn binary(&mut self, left: Value, operator: Operator, right: Value) -> Value {
@@ -52,9 +62,8 @@ impl<'a> Evaluator<'a> {
             (_, Equal | NotEqual, _) if left.is_known() && right.is_known() => {
                 Shape::Logical(Some(self.same(left, right) == (operator == Equal)))
             }
-            (Shape::Number(a), Less, Shape::Number(b)) | (Shape::Number(b), Greater, Shape::Number(a)) => {
-                Shape::Logical(Some(a < b))
-            }
+            (Shape::Number(a), Less, Shape::Number(b))
+            | (Shape::Number(b), Greater, Shape::Number(a)) => Shape::Logical(Some(a < b)),
             (Shape::Number(a), LessOrEqual, Shape::Number(b))
             | (Shape::Number(b), GreaterOrEqual, Shape::Number(a)) => Shape::Logical(Some(a <= b)),
             (_, Less | LessOrEqual | Greater | GreaterOrEqual, _) => {
@@ -82,7 +91,13 @@ impl<'a> Evaluator<'a> {
             }
             _ => return result,
         };
-        self.add_origin(result, Leaf::Bound { is_start: bound.marks.any(Marks::START), operator })
+        self.add_origin(
+            result,
+            Leaf::Bound {
+                is_start: bound.marks.any(Marks::START),
+                operator,
+            },
+        )
     }
 
     /// `&` joins texts, lists, records or tables.
@@ -102,12 +117,19 @@ impl<'a> Evaluator<'a> {
         } else if any(|shape| matches!(shape, Shape::Text(_) | Shape::PartialText(_))) {
             self.join_text(whole, parts, "")
         } else if all(|shape| matches!(shape, Shape::List(_))) {
-            let items =
-                parts.iter().filter_map(|part| self.items(*part)).flat_map(|items| items.to_vec()).collect();
+            let items = parts
+                .iter()
+                .filter_map(|part| self.items(*part))
+                .flat_map(|items| items.to_vec())
+                .collect();
             whole.with(Shape::List(self.add_list(items)))
         } else if all(|shape| matches!(shape, Shape::Record(_))) {
             let fields = |part: &Value| {
-                if let Shape::Record(id) = part.shape { self.records[id].to_vec() } else { Vec::new() }
+                if let Shape::Record(id) = part.shape {
+                    self.records[id].to_vec()
+                } else {
+                    Vec::new()
+                }
             };
             self.record(parts.iter().flat_map(fields).collect())
         } else if parts.iter().any(|part| self.is_collection(*part)) {
@@ -126,7 +148,13 @@ impl<'a> Evaluator<'a> {
                 break;
             }
         }
-        self.folded(whole, text, parts.iter().all(|part| matches!(part.shape, Shape::Text(_))))
+        self.folded(
+            whole,
+            text,
+            parts
+                .iter()
+                .all(|part| matches!(part.shape, Shape::Text(_))),
+        )
     }
 
     /// Gives `whole` a text, if it is within the limits.
@@ -144,26 +172,47 @@ impl<'a> Evaluator<'a> {
     pub(super) fn written(&self, value: Value) -> std::sync::Arc<str> {
         let name = match (value.shape, self.set(value.origin)) {
             (Shape::Text(text) | Shape::PartialText(text), _) => return self.texts[text].clone(),
-            (_, Set::Leaf(Leaf::Parameter(query))) => self.workspace.query_name(self.queries.list[query].id),
+            (_, Set::Leaf(Leaf::Parameter(query))) => {
+                self.workspace.query_name(self.queries.list[query].id)
+            }
             _ => "…",
         };
         format!("{HOLE_START}{name}{HOLE_END}").into()
     }
 
-    fn search_text(&mut self, name: &str, text: &str, sought: &str, arguments: &[Value]) -> Option<Value> {
+    fn search_text(
+        &mut self,
+        name: &str,
+        text: &str,
+        sought: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
         let whole = self.computed(arguments);
         // Splitting at any of some characters compares each with every character of the text.
-        self.spend(text.len().saturating_mul(if name == "Text.SplitAny" { sought.len() } else { 1 }))
-            .then_some(())?;
+        self.spend(text.len().saturating_mul(if name == "Text.SplitAny" {
+            sought.len()
+        } else {
+            1
+        }))
+        .then_some(())?;
         let pieces: Vec<&str> = match name {
-            "Text.StartsWith" => return Some(whole.with(Shape::Logical(Some(text.starts_with(sought))))),
-            "Text.EndsWith" => return Some(whole.with(Shape::Logical(Some(text.ends_with(sought))))),
-            "Text.Contains" => return Some(whole.with(Shape::Logical(Some(text.contains(sought))))),
+            "Text.StartsWith" => {
+                return Some(whole.with(Shape::Logical(Some(text.starts_with(sought)))));
+            }
+            "Text.EndsWith" => {
+                return Some(whole.with(Shape::Logical(Some(text.ends_with(sought)))));
+            }
+            "Text.Contains" => {
+                return Some(whole.with(Shape::Logical(Some(text.contains(sought)))));
+            }
             _ if sought.is_empty() => return None,
             "Text.Split" => text.split(sought).collect(),
             _ => text.split(|c| sought.contains(c)).collect(),
         };
-        let pieces = pieces.into_iter().map(|piece| whole.with(Shape::Text(self.add_text(piece)))).collect();
+        let pieces = pieces
+            .into_iter()
+            .map(|piece| whole.with(Shape::Text(self.add_text(piece))))
+            .collect();
         Some(self.list(pieces))
     }
 
@@ -172,19 +221,29 @@ impl<'a> Evaluator<'a> {
         let first = *arguments.first()?;
         let text = |index: usize| self.text(*arguments.get(index)?);
         let result = match (name, first.shape, arguments.len()) {
-            ("Text.From", Shape::Text(_) | Shape::PartialText(_) | Shape::Null, _) => return Some(first),
+            ("Text.From", Shape::Text(_) | Shape::PartialText(_) | Shape::Null, _) => {
+                return Some(first);
+            }
             ("Text.From" | "Number.ToText", Shape::Number(number), 1) => number.to_string(),
             ("Text.Combine", Shape::List(_), count) => {
                 let separator = if count > 1 { text(1)? } else { "".into() };
-                let is_skipped = |item: &Value| item.shape == Shape::Null && !item.marks.any(Marks::UNSET);
-                let items: Vec<Value> =
-                    self.items(first)?.iter().copied().filter(|item| !is_skipped(item)).collect();
+                let is_skipped =
+                    |item: &Value| item.shape == Shape::Null && !item.marks.any(Marks::UNSET);
+                let items: Vec<Value> = self
+                    .items(first)?
+                    .iter()
+                    .copied()
+                    .filter(|item| !is_skipped(item))
+                    .collect();
                 let whole = self.computed(arguments);
-                return self.spend(items.len()).then(|| self.join_text(whole, &items, &separator));
+                return self
+                    .spend(items.len())
+                    .then(|| self.join_text(whole, &items, &separator));
             }
             _ if self.budget.folded_bytes == 0 => return None,
             (
-                "Text.StartsWith" | "Text.EndsWith" | "Text.Contains" | "Text.Split" | "Text.SplitAny",
+                "Text.StartsWith" | "Text.EndsWith" | "Text.Contains" | "Text.Split"
+                | "Text.SplitAny",
                 _,
                 2,
             ) => {
@@ -195,10 +254,15 @@ impl<'a> Evaluator<'a> {
             ("Text.Trim", _, 1) => text(0)?.trim().to_owned(),
             ("Text.TrimEnd", _, 1) => text(0)?.trim_end().to_owned(),
             ("Text.Trim", ..) => text(0)?.trim_matches(text(1)?.chars().next()?).to_owned(),
-            ("Text.TrimEnd", ..) => text(0)?.trim_end_matches(text(1)?.chars().next()?).to_owned(),
+            ("Text.TrimEnd", ..) => text(0)?
+                .trim_end_matches(text(1)?.chars().next()?)
+                .to_owned(),
             ("Text.Replace", Shape::Text(_) | Shape::PartialText(_), _) => {
-                let (whole, old, new) =
-                    (self.written(first), text(1).filter(|old| !old.is_empty())?, text(2)?);
+                let (whole, old, new) = (
+                    self.written(first),
+                    text(1).filter(|old| !old.is_empty())?,
+                    text(2)?,
+                );
                 if whole.matches(&*old).count().saturating_mul(new.len()) > FOLDED_BYTES {
                     self.budget.folded_bytes = self.budget.folded_bytes.saturating_sub(whole.len());
                     return Some(first.with(Shape::Opaque).marked(Marks::UNREAD));
@@ -215,7 +279,10 @@ impl<'a> Evaluator<'a> {
 
 fn tests_for_column(tree: &Tree, test: NodeId) -> bool {
     tree.within(test).any(|(node, _)| {
-        matches!(tree.free_name(node), Some("Record.HasFields" | "Table.HasColumns" | "Table.ColumnNames"))
+        matches!(
+            tree.free_name(node),
+            Some("Record.HasFields" | "Table.HasColumns" | "Table.ColumnNames")
+        )
     })
 }
 

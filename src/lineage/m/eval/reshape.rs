@@ -1,6 +1,5 @@
 //! The `Table` functions that make a table, put tables together or turn one into another shape.
 
-use crate::order::Order;
 use std::sync::Arc;
 
 use super::columns::Table;
@@ -19,8 +18,13 @@ impl Evaluator<'_> {
             "FromRows" => self.rows_to_table(first, second),
             "FromColumns" => {
                 let lists = self.items(first)?;
-                let names = self.names(second).unwrap_or_else(|| numbered("Column", lists.len()));
-                let columns = names.into_iter().zip(lists.iter().map(|list| self.element(*list))).collect();
+                let names = self
+                    .names(second)
+                    .unwrap_or_else(|| numbered("Column", lists.len()));
+                let columns = names
+                    .into_iter()
+                    .zip(lists.iter().map(|list| self.element(*list)))
+                    .collect();
                 Some(self.table_of(columns, None))
             }
             "FromList" => Some(self.list_to_table(arguments)),
@@ -28,9 +32,10 @@ impl Evaluator<'_> {
                 let value = self.element(first);
                 Some(self.table_of(vec![("Value".into(), value)], None))
             }
-            "FromRecords" | "Combine" => {
-                Some(self.add_table(Table { is_doubtful: arguments.has(1), ..Table::over(&[first], false) }))
-            }
+            "FromRecords" | "Combine" => Some(self.add_table(Table {
+                is_doubtful: arguments.has(1),
+                ..Table::over(&[first], false)
+            })),
             "PromoteHeaders" => Some(self.promote_headers(first)),
             "NestedJoin" | "FuzzyNestedJoin" | "AddJoinColumn" => {
                 let (mut left, right) = self.join_keys(arguments);
@@ -54,7 +59,8 @@ impl Evaluator<'_> {
             "SplitColumn" => self.split_column(arguments),
             "CombineColumns" => {
                 let (names, new) = (self.names(second)?, self.text(arguments.at(3))?);
-                let (mut edited, merged) = self.consume(first, &names, "merged it into another column");
+                let (mut edited, merged) =
+                    self.consume(first, &names, "merged it into another column");
                 edited.put(&new, self.call_back(arguments.at(2), &[merged]));
                 Some(self.add_table(edited))
             }
@@ -87,14 +93,27 @@ impl Evaluator<'_> {
         }
         let mut columns = Vec::new();
         for (index, name) in names.into_iter().enumerate() {
-            let cell = |row: &Value| self.items(*row).map_or(Some(*row), |cells| cells.get(index).copied());
-            let cells: Vec<Value> = written.iter().take_while(|_| !is_data).filter_map(cell).collect();
+            let cell = |row: &Value| {
+                self.items(*row)
+                    .map_or(Some(*row), |cells| cells.get(index).copied())
+            };
+            let cells: Vec<Value> = written
+                .iter()
+                .take_while(|_| !is_data)
+                .filter_map(cell)
+                .collect();
             // Where rows are not written out, which of their items is in this column is not known.
             let column = self.either(&cells);
-            let is_written = written.first().is_some_and(|row| matches!(row.shape, Shape::List(_)));
+            let is_written = written
+                .first()
+                .is_some_and(|row| matches!(row.shape, Shape::List(_)));
             columns.push((
                 name,
-                if is_written && !is_data { column } else { self.doubted(column.with(Shape::Opaque)) },
+                if is_written && !is_data {
+                    column
+                } else {
+                    self.doubted(column.with(Shape::Opaque))
+                },
             ));
         }
         Some(self.table_of(columns, None))
@@ -102,7 +121,9 @@ impl Evaluator<'_> {
 
     fn list_to_table(&mut self, arguments: Arguments) -> Value {
         let item = self.element(arguments.at(0));
-        let names = self.names(arguments.at(2)).unwrap_or_else(|| numbered("Column", 1));
+        let names = self
+            .names(arguments.at(2))
+            .unwrap_or_else(|| numbered("Column", 1));
         if matches!(arguments.at(1).shape, Shape::Closure { .. }) || names.len() > 1 {
             return self.call_back(arguments.at(1), &[item]).with(Shape::Opaque);
         }
@@ -122,18 +143,24 @@ impl Evaluator<'_> {
                     column if matches!(column.segment, Segment::Column(_)) => column.parent,
                     _ => Some(place),
                 }),
-                Leaf::Lost(_) => parts.push(Value { inputs: self.leaf(leaf), ..Value::default() }),
+                Leaf::Lost(_) => parts.push(Value {
+                    inputs: self.leaf(leaf),
+                    ..Value::default()
+                }),
                 _ => {}
             }
         }
-        let is_split =
-            places.iter().any(|place| !parts.iter().any(|part| part.shape == Shape::Place(*place)));
-        places.extend(
-            parts
-                .iter()
-                .filter_map(|part| if let Shape::Place(place) = part.shape { Some(place) } else { None }),
-        );
-        places.order();
+        let is_split = places
+            .iter()
+            .any(|place| !parts.iter().any(|part| part.shape == Shape::Place(*place)));
+        places.extend(parts.iter().filter_map(|part| {
+            if let Shape::Place(place) = part.shape {
+                Some(place)
+            } else {
+                None
+            }
+        }));
+        places.sort();
         places.dedup();
         // A folder's listing gives the file's name, but none of its headers.
         let is_content = |place: &usize| self.is_file_content(*place);
@@ -141,7 +168,12 @@ impl Evaluator<'_> {
             places.retain(is_content);
         }
         parts.retain(|part| !matches!(part.shape, Shape::Place(_)));
-        parts.extend(places.into_iter().map(|place| self.place_value(place)).collect::<Vec<_>>());
+        parts.extend(
+            places
+                .into_iter()
+                .map(|place| self.place_value(place))
+                .collect::<Vec<_>>(),
+        );
         parts.extend(parts.is_empty().then(Value::default));
         self.add_table(Table::over(&parts, is_split))
     }
@@ -169,23 +201,47 @@ impl Evaluator<'_> {
     /// The table without some columns, and a value that they all flow into.
     fn consume(&mut self, table: Value, names: &[Arc<str>], deed: &str) -> (Table, Value) {
         let (mut edited, cause) = (self.edit(table), self.cause(deed));
-        let values: Vec<Value> = names.iter().filter_map(|name| self.mention(table, name, false)).collect();
+        let values: Vec<Value> = names
+            .iter()
+            .filter_map(|name| self.mention(table, name, false))
+            .collect();
         names.iter().for_each(|name| edited.remove(name, &cause));
-        (edited, if let [only] = values[..] { only } else { self.computed(&values) })
+        (
+            edited,
+            if let [only] = values[..] {
+                only
+            } else {
+                self.computed(&values)
+            },
+        )
     }
 
     fn expand(&mut self, arguments: Arguments) -> Option<Value> {
         let name = self.text(arguments.at(1))?;
         let inner_names = self.names(arguments.at(2));
-        let new_names = if arguments.has(3) { self.names(arguments.at(3)) } else { inner_names.clone() };
+        let new_names = if arguments.has(3) {
+            self.names(arguments.at(3))
+        } else {
+            inner_names.clone()
+        };
         let (mut edited, nested) = self.consume(arguments.at(0), &[name], "expanded it");
         let (Some(inner_names), Some(new_names)) = (inner_names, new_names) else {
             // "Combine files" expands whatever columns its sample has, under their own names.
             let keeps_names = !arguments.has(3) || arguments.at(2) == arguments.at(3);
-            let reason = format!("{} computes the names of the columns that it expands", self.here());
-            let inner = if keeps_names { nested } else { self.lost(reason, nested) };
+            let reason = format!(
+                "{} computes the names of the columns that it expands",
+                self.here()
+            );
+            let inner = if keeps_names {
+                nested
+            } else {
+                self.lost(reason, nested)
+            };
             let outer = self.add_table(edited);
-            return Some(self.add_table(Table { is_doubtful: true, ..Table::over(&[outer, inner], true) }));
+            return Some(self.add_table(Table {
+                is_doubtful: true,
+                ..Table::over(&[outer, inner], true)
+            }));
         };
         for (inner, new) in inner_names.iter().zip(&new_names) {
             // A name that the nested table lacks gives nulls.
@@ -195,11 +251,17 @@ impl Evaluator<'_> {
     }
 
     fn aggregate(&mut self, arguments: Arguments) -> Option<Value> {
-        let (name, aggregations) = (self.text(arguments.at(1))?, self.specifications(arguments.at(2))?);
+        let (name, aggregations) = (
+            self.text(arguments.at(1))?,
+            self.specifications(arguments.at(2))?,
+        );
         let (mut edited, nested) = self.consume(arguments.at(0), &[name], "aggregated it");
         for (inner, rest) in aggregations {
             let column = self.mention(nested, &inner, false).unwrap_or_default();
-            edited.put(&self.text(*rest.get(1)?)?, self.call_back(*rest.first()?, &[column]));
+            edited.put(
+                &self.text(*rest.get(1)?)?,
+                self.call_back(*rest.first()?, &[column]),
+            );
         }
         Some(self.add_table(edited))
     }
@@ -213,7 +275,9 @@ impl Evaluator<'_> {
             _ => self.names(arguments.at(3)),
         };
         let (mut edited, whole) = self.consume(arguments.at(0), &[name], "split it");
-        let piece = self.call_back(arguments.at(2), &[whole]).with(Shape::Opaque);
+        let piece = self
+            .call_back(arguments.at(2), &[whole])
+            .with(Shape::Opaque);
         let Some(new_names) = new_names.filter(|names| self.spend(names.len())) else {
             let others = self.add_table(edited);
             return Some(self.add_table(Table::over(&[others, piece], true)));
@@ -224,7 +288,10 @@ impl Evaluator<'_> {
 
     fn group(&mut self, arguments: Arguments) -> Option<Value> {
         let table = arguments.at(0);
-        let (keys, aggregations) = (self.names(arguments.at(1))?, self.specifications(arguments.at(2))?);
+        let (keys, aggregations) = (
+            self.names(arguments.at(1))?,
+            self.specifications(arguments.at(2))?,
+        );
         let mut columns = Vec::new();
         for key in keys {
             let value = self.mention(table, &key, false).unwrap_or_default();
@@ -236,7 +303,11 @@ impl Evaluator<'_> {
             let value = self.call_back(*rest.first()?, &[rows]);
             columns.push((
                 name,
-                if matches!(value.shape, Shape::Logical(_)) { value.with(Shape::Opaque) } else { value },
+                if matches!(value.shape, Shape::Logical(_)) {
+                    value.with(Shape::Opaque)
+                } else {
+                    value
+                },
             ));
         }
         Some(self.table_of(columns, Some(self.cause("grouped the rows without it"))))
@@ -256,8 +327,13 @@ impl Evaluator<'_> {
 
     fn unpivot_others(&mut self, arguments: Arguments) -> Option<Value> {
         let (table, keys) = (arguments.at(0), self.names(arguments.at(1))?);
-        let (mut kept, mut others) =
-            (Table { closed_by: Some(self.cause("unpivoted it")), ..Table::default() }, self.edit(table));
+        let (mut kept, mut others) = (
+            Table {
+                closed_by: Some(self.cause("unpivoted it")),
+                ..Table::default()
+            },
+            self.edit(table),
+        );
         for key in &keys {
             // The step does not fail on a name that is not there.
             kept.put(key, self.mention(table, key, true).unwrap_or_default());
@@ -268,7 +344,12 @@ impl Evaluator<'_> {
         self.unpivoted(kept, values, arguments)
     }
 
-    fn unpivoted(&mut self, mut table: Table, values: Value, arguments: Arguments) -> Option<Value> {
+    fn unpivoted(
+        &mut self,
+        mut table: Table,
+        values: Value,
+        arguments: Arguments,
+    ) -> Option<Value> {
         table.put(&self.text(arguments.at(2))?, values.with(Shape::Opaque));
         table.put(&self.text(arguments.at(3))?, values);
         Some(self.add_table(table))
@@ -277,9 +358,15 @@ impl Evaluator<'_> {
     /// Each transform adds attributes of a dimension, or a measure, under new names.
     fn transform_cube(&mut self, cube: Value, transforms: Value) -> Option<Value> {
         let mut edited = self.edit(cube);
-        for transform in self.items(transforms).filter(|items| self.spend(items.len()))?.iter() {
+        for transform in self
+            .items(transforms)
+            .filter(|items| self.spend(items.len()))?
+            .iter()
+        {
             let parts = self.items(*transform)?;
-            let Shape::Library(function) = parts.first()?.shape else { return None };
+            let Shape::Library(function) = parts.first()?.shape else {
+                return None;
+            };
             let (members, names) = match (&*self.texts[function], &parts[1..]) {
                 ("Cube.AddAndExpandDimensionColumn", &[_, members, names]) => (members, names),
                 ("Cube.AddMeasureColumn", &[name, measure]) => (measure, name),
@@ -295,5 +382,7 @@ impl Evaluator<'_> {
 }
 
 fn numbered(stem: &str, count: usize) -> Vec<Arc<str>> {
-    (1..=count).map(|number| format!("{stem}{number}").into()).collect()
+    (1..=count)
+        .map(|number| format!("{stem}{number}").into())
+        .collect()
 }

@@ -7,7 +7,6 @@ use super::value::{Leaf, Marks, Shape, Value};
 use super::{Evaluator, Segment, declared};
 use crate::lineage::m::{AddressKind, HOLE_START, Location, Resolution, Site, SourceCall};
 use crate::model::QueryId;
-use crate::order::Order;
 use crate::service::connectors::{self, Connector, Namespace};
 use crate::syntax::m::{Expr, NodeId, Tree};
 
@@ -37,7 +36,9 @@ const ADDRESSES: [(&str, AddressKind); 8] = [
 pub(super) fn is_source(name: &str) -> bool {
     match connectors::find(name) {
         Some(connector) => !connector.is_reader(),
-        None => connectors::namespace_of(name).is_some_and(|namespace| namespace != Namespace::Library),
+        None => {
+            connectors::namespace_of(name).is_some_and(|namespace| namespace != Namespace::Library)
+        }
     }
 }
 
@@ -53,27 +54,46 @@ impl Evaluator<'_> {
                     .text(arguments.at(0))
                     .filter(|text| text.starts_with("http") && text.contains("://"));
                 if let Some(url) = url {
-                    call.location =
-                        Location { kind: AddressKind::Url, address: bare_url(&url), ..call.location };
+                    call.location = Location {
+                        kind: AddressKind::Url,
+                        address: bare_url(&url),
+                        ..call.location
+                    };
                 }
             }
         }
-        let option = |name: &str| arguments.0.iter().find_map(|argument| self.option(*argument, name));
+        let option = |name: &str| {
+            arguments
+                .0
+                .iter()
+                .find_map(|argument| self.option(*argument, name))
+        };
         call.facts.implementation = option("Implementation").and_then(|version| self.text(version));
         let is_web = connector.is_some_and(|connector| connector.category == "web");
-        let native =
-            connector.and_then(|connector| connector.argument("query")).map(|index| arguments.at(index));
-        let native =
-            native.or_else(|| option("Query").filter(|_| !is_web)).filter(|text| text.shape != Shape::Null);
+        let native = connector
+            .and_then(|connector| connector.argument("query"))
+            .map(|index| arguments.at(index));
+        let native = native
+            .or_else(|| option("Query").filter(|_| !is_web))
+            .filter(|text| text.shape != Shape::Null);
         if let Some(path) = option("RelativePath").filter(|_| is_web) {
             call.location.relative_path = bare_url(&self.written(path));
         }
         let given = self.computed(arguments.0);
         let is_script = connector.is_some_and(|connector| connector.category == "script");
-        call.facts.fed_by = if is_script { None } else { self.feeding_query(given) };
+        call.facts.fed_by = if is_script {
+            None
+        } else {
+            self.feeding_query(given)
+        };
         let (source, place) = self.connect(call);
-        let source =
-            self.after(source, Value { marks: given.marks.without(Marks::START | Marks::END), ..given });
+        let source = self.after(
+            source,
+            Value {
+                marks: given.marks.without(Marks::START | Marks::END),
+                ..given
+            },
+        );
         let source = self.chosen_by_range(source, given.marks, None);
         match native {
             Some(text) => self.run_native(source, place, text),
@@ -102,7 +122,13 @@ impl Evaluator<'_> {
             address_site: None,
             database_site: None,
         };
-        Call { connector: connectors::find(function), location, facts, parent: None, is_refined: false }
+        Call {
+            connector: connectors::find(function),
+            location,
+            facts,
+            parent: None,
+            is_refined: false,
+        }
     }
 
     /// Records a call, and gives the value and the place at which it starts.
@@ -116,11 +142,17 @@ impl Evaluator<'_> {
     }
 
     /// A part of the call or item access that is being evaluated.
-    pub(super) fn site_within(&self, part: impl Fn(&Tree, NodeId) -> Option<NodeId>) -> Option<Site> {
+    pub(super) fn site_within(
+        &self,
+        part: impl Fn(&Tree, NodeId) -> Option<NodeId>,
+    ) -> Option<Site> {
         let (position, node) = self.site?;
         let query = &self.queries.list[position];
         let tree = query.tree.as_ref()?;
-        Some(Site { query: query.id, span: tree.span(part(tree, node)?) })
+        Some(Site {
+            query: query.id,
+            span: tree.span(part(tree, node)?),
+        })
     }
 
     fn argument_site(&self, index: usize) -> Option<Site> {
@@ -131,26 +163,39 @@ impl Evaluator<'_> {
     }
 
     fn locate(&mut self, call: &mut Call, connector: &Connector, arguments: Arguments) {
-        let address =
-            ADDRESSES.iter().find_map(|(role, kind)| Some((*role, *kind, connector.argument(role)?)));
-        if let Some((role, kind, index)) = address.filter(|(.., index)| *index < arguments.0.len()) {
+        let address = ADDRESSES
+            .iter()
+            .find_map(|(role, kind)| Some((*role, *kind, connector.argument(role)?)));
+        if let Some((role, kind, index)) = address.filter(|(.., index)| *index < arguments.0.len())
+        {
             let value = arguments.at(index);
             let text = self.written(value);
             call.location = match (role, value.shape) {
                 ("connectionString" | "dsn", Shape::Record(record)) => {
-                    let settings: Vec<_> =
-                        self.records[record].iter().map(|(key, value)| (key, self.written(*value))).collect();
+                    let settings: Vec<_> = self.records[record]
+                        .iter()
+                        .map(|(key, value)| (key, self.written(*value)))
+                        .collect();
                     declared::locate(
-                        &settings.iter().map(|(key, value)| (&***key, &**value)).collect::<Vec<_>>(),
+                        &settings
+                            .iter()
+                            .map(|(key, value)| (&***key, &**value))
+                            .collect::<Vec<_>>(),
                     )
                 }
                 ("connectionString" | "dsn", _) if text.contains('=') => {
                     declared::locate(&declared::settings(&text))
                 }
-                _ if text.contains("://") => {
-                    Location { kind, address: bare_url(&text), ..Location::default() }
-                }
-                _ => Location { kind, address: shortened(&text), ..Location::default() },
+                _ if text.contains("://") => Location {
+                    kind,
+                    address: bare_url(&text),
+                    ..Location::default()
+                },
+                _ => Location {
+                    kind,
+                    address: shortened(&text),
+                    ..Location::default()
+                },
             };
             let is_text = matches!(value.shape, Shape::Text(_) | Shape::PartialText(_));
             call.facts.address_site = self.argument_site(index).filter(|_| is_text);
@@ -183,24 +228,36 @@ impl Evaluator<'_> {
                 call.parameters.push(id);
             }
         }
-        call.parameters.order();
+        call.parameters.sort();
         call.parameters.dedup();
     }
 
     fn resolution(&self, value: Value) -> Resolution {
         let is_query_string = |text: &Arc<str>| {
-            text.split(HOLE_START).next().is_some_and(|known| known.contains("://") && known.contains('?'))
+            text.split(HOLE_START)
+                .next()
+                .is_some_and(|known| known.contains("://") && known.contains('?'))
         };
         let varies = value.marks.any(Marks::SOURCE | Marks::ROW);
         match value.shape {
             _ if value.is_known() => Resolution::Constant,
-            Shape::Record(record) if self.records[record].iter().all(|(_, field)| field.is_known()) => {
+            Shape::Record(record)
+                if self.records[record]
+                    .iter()
+                    .all(|(_, field)| field.is_known()) =>
+            {
                 Resolution::Constant
             }
-            _ if !varies && value.marks.any(Marks::UNSET | Marks::UNREAD | Marks::START | Marks::END) => {
+            _ if !varies
+                && value
+                    .marks
+                    .any(Marks::UNSET | Marks::UNREAD | Marks::START | Marks::END) =>
+            {
                 Resolution::Unset
             }
-            Shape::PartialText(text) if is_query_string(&self.texts[text]) => Resolution::QueryStringVaries,
+            Shape::PartialText(text) if is_query_string(&self.texts[text]) => {
+                Resolution::QueryStringVaries
+            }
             _ if value.marks.any(Marks::ROW) => Resolution::FromRow,
             _ if value.marks.any(Marks::SOURCE) => Resolution::FromData,
             _ => Resolution::Computed,
@@ -210,9 +267,15 @@ impl Evaluator<'_> {
     /// Another query that read, from a source, data that `value` depends on.
     pub(super) fn feeding_query(&mut self, value: Value) -> Option<QueryId> {
         let here = self.query_id();
-        let leaves = if value.marks.any(Marks::SOURCE) { self.leaves([value.origin]) } else { Vec::new() };
+        let leaves = if value.marks.any(Marks::SOURCE) {
+            self.leaves([value.origin])
+        } else {
+            Vec::new()
+        };
         leaves.into_iter().find_map(|(leaf, _)| match leaf {
-            Leaf::Call(call) => Some(self.trace.calls[call].facts.query).filter(|query| *query != here),
+            Leaf::Call(call) => {
+                Some(self.trace.calls[call].facts.query).filter(|query| *query != here)
+            }
             _ => None,
         })
     }

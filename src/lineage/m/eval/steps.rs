@@ -20,8 +20,9 @@ impl Evaluator<'_> {
                 let row = self.rows_by_columns(table, second);
                 Some(self.either(&[row, arguments.at(2)]))
             }
-            "First" | "Last" | "SingleRow" | "ToRecords" | "Range" | "RemoveRows" | "AlternateRows"
-            | "ReverseRows" | "Repeat" | "InsertRows" | "ReplaceRows" | "ReplaceKeys" => Some(table),
+            "First" | "Last" | "SingleRow" | "ToRecords" | "Range" | "RemoveRows"
+            | "AlternateRows" | "ReverseRows" | "Repeat" | "InsertRows" | "ReplaceRows"
+            | "ReplaceKeys" => Some(table),
             "SelectRows" | "FirstN" | "LastN" | "Skip" | "RemoveFirstN" | "RemoveLastN" => {
                 Some(self.select_rows(table, second))
             }
@@ -32,7 +33,10 @@ impl Evaluator<'_> {
             | "Min"
             | "MaxN"
             | "MinN" => Some(self.rows_by_columns(table, second)),
-            "Sort" => Some(self.criteria(table, second).map_or(table, |(table, _)| table)),
+            "Sort" => Some(
+                self.criteria(table, second)
+                    .map_or(table, |(table, _)| table),
+            ),
             "ReorderColumns" => Some(self.keep(table, second, arguments.has(2))),
             "FillDown" | "FillUp" | "AddKey" => Some(self.keep(table, second, false)),
             "TransformColumnTypes" => Some(self.set_types(arguments)),
@@ -40,15 +44,18 @@ impl Evaluator<'_> {
                 self.transform_columns(arguments, name == "Table.TransformColumns")
             }
             "AddColumn" => self.add_column(arguments),
-            "AddIndexColumn" => {
-                Some(self.with_column(table, second, Value::default())?.marked(Marks::INDEXED))
-            }
+            "AddIndexColumn" => Some(
+                self.with_column(table, second, Value::default())?
+                    .marked(Marks::INDEXED),
+            ),
             "AddRankColumn" => {
                 let (table, rank) = self.criteria(table, arguments.at(2))?;
                 self.with_column(table, second, rank)
             }
             "DuplicateColumn" => {
-                let copy = self.mention(table, &self.text(second)?, false).unwrap_or_default();
+                let copy = self
+                    .mention(table, &self.text(second)?, false)
+                    .unwrap_or_default();
                 self.with_column(table, arguments.at(2), copy)
             }
             "RenameColumns" => self.rename_columns(arguments),
@@ -58,8 +65,13 @@ impl Evaluator<'_> {
                 None => self.with_doubt(table),
             }),
             "ReplaceValue" => self.replace_value(arguments),
-            "Column" => Some(self.mention(table, &self.text(second)?, false).unwrap_or_default()),
-            "RowCount" | "ColumnCount" | "ColumnNames" | "ColumnsOfType" | "Schema" => Some(Value::default()),
+            "Column" => Some(
+                self.mention(table, &self.text(second)?, false)
+                    .unwrap_or_default(),
+            ),
+            "RowCount" | "ColumnCount" | "ColumnNames" | "ColumnsOfType" | "Schema" => {
+                Some(Value::default())
+            }
             "HasColumns" | "IsEmpty" => Some(Shape::Logical(None).into()),
             function => self.reshape(function, arguments),
         }
@@ -72,7 +84,10 @@ impl Evaluator<'_> {
 
     /// The table after a step that drops or touches columns from a computed list. Those that are left are unchanged.
     fn with_doubt(&mut self, table: Value) -> Value {
-        self.add_table(Table { is_doubtful: true, ..self.edit(table) })
+        self.add_table(Table {
+            is_doubtful: true,
+            ..self.edit(table)
+        })
     }
 
     fn select_rows(&mut self, table: Value, condition: Value) -> Value {
@@ -80,7 +95,10 @@ impl Evaluator<'_> {
             return table;
         }
         // Marks of the range on the table itself say nothing of this filter.
-        let row = self.row_of(Value { marks: table.marks.without(Marks::START | Marks::END), ..table });
+        let row = self.row_of(Value {
+            marks: table.marks.without(Marks::START | Marks::END),
+            ..table
+        });
         let test = self.call_back(condition, &[row]);
         self.decides_rows(test);
         let blockers = [
@@ -89,7 +107,10 @@ impl Evaluator<'_> {
             (Marks::NATIVE, "a native query without EnableFolding"),
             (Marks::PARSED, "a step that parses a file"),
         ];
-        let blocker = blockers.iter().find(|(mark, _)| table.marks.any(*mark)).map(|(_, blocker)| *blocker);
+        let blocker = blockers
+            .iter()
+            .find(|(mark, _)| table.marks.any(*mark))
+            .map(|(_, blocker)| *blocker);
         self.chosen_by_range(table, test.marks, blocker)
     }
 
@@ -100,7 +121,10 @@ impl Evaluator<'_> {
         by: Marks,
         blocker: Option<&'static str>,
     ) -> Value {
-        for (bound, rows) in [(Marks::START, Marks::ROWS_BY_START), (Marks::END, Marks::ROWS_BY_END)] {
+        for (bound, rows) in [
+            (Marks::START, Marks::ROWS_BY_START),
+            (Marks::END, Marks::ROWS_BY_END),
+        ] {
             if by.any(bound) {
                 table = self.add_origin(table.marked(rows), Leaf::RangeFilter(blocker));
             }
@@ -124,7 +148,10 @@ impl Evaluator<'_> {
         let listed = self.items(criteria).unwrap_or_else(|| [criteria].into());
         self.spend(listed.len()).then_some(())?;
         for (index, criterion) in listed.iter().enumerate() {
-            let key = self.items(*criterion).and_then(|pair| pair.first().copied()).unwrap_or(*criterion);
+            let key = self
+                .items(*criterion)
+                .and_then(|pair| pair.first().copied())
+                .unwrap_or(*criterion);
             let value = match key.shape {
                 Shape::Text(name) => self.take(&mut edited, table, &self.texts[name].clone()),
                 Shape::Closure { .. } => {
@@ -137,16 +164,27 @@ impl Evaluator<'_> {
             compared = self.fed(compared, value);
         }
         // A listing stays a place, so that a file can still be picked from it.
-        Some((if matches!(table.shape, Shape::Place(_)) { table } else { self.add_table(edited) }, compared))
+        Some((
+            if matches!(table.shape, Shape::Place(_)) {
+                table
+            } else {
+                self.add_table(edited)
+            },
+            compared,
+        ))
     }
 
     /// Mentions a column that the step keeps, which from then on is known by name.
     pub(super) fn take(&mut self, edited: &mut Table, table: Value, name: &Arc<str>) -> Value {
-        self.mention(table, name, false).inspect(|value| edited.put(name, *value)).unwrap_or_default()
+        self.mention(table, name, false)
+            .inspect(|value| edited.put(name, *value))
+            .unwrap_or_default()
     }
 
     fn keep(&mut self, table: Value, columns: Value, is_lenient: bool) -> Value {
-        let Some(names) = self.names(columns) else { return table };
+        let Some(names) = self.names(columns) else {
+            return table;
+        };
         let mut edited = self.edit(table);
         for name in &names {
             match self.mention(table, name, is_lenient) {
@@ -160,7 +198,9 @@ impl Evaluator<'_> {
 
     fn set_types(&mut self, arguments: Arguments) -> Value {
         let table = arguments.at(0);
-        let Some(types) = self.specifications(arguments.at(1)) else { return self.with_doubt(table) };
+        let Some(types) = self.specifications(arguments.at(1)) else {
+            return self.with_doubt(table);
+        };
         let is_lenient = self.option(arguments.at(2), "MissingField").is_some();
         let mut edited = self.edit(table);
         for (name, _) in &types {
@@ -193,18 +233,32 @@ impl Evaluator<'_> {
             let changed = if has_functions {
                 self.call_back(change, &[cell.marked(Marks::ROW)])
             } else {
-                let cell = if self.reads_missing_column(cell) { self.doubted(cell) } else { cell };
+                let cell = if self.reads_missing_column(cell) {
+                    self.doubted(cell)
+                } else {
+                    cell
+                };
                 self.fed(cell, change)
             };
             let is_logical = matches!(changed.shape, Shape::Logical(_));
-            edited.put(name, if is_logical { changed.with(Shape::Opaque) } else { changed });
+            edited.put(
+                name,
+                if is_logical {
+                    changed.with(Shape::Opaque)
+                } else {
+                    changed
+                },
+            );
         }
         Some(self.add_table(edited))
     }
 
     fn reads_missing_column(&mut self, cell: Value) -> bool {
         !self.suspects.is_empty()
-            && self.leaves([cell.inputs]).into_iter().any(|(leaf, _)| matches!(leaf, Leaf::Missing(_)))
+            && self
+                .leaves([cell.inputs])
+                .into_iter()
+                .any(|(leaf, _)| matches!(leaf, Leaf::Missing(_)))
     }
 
     fn with_column(&mut self, table: Value, name: Value, value: Value) -> Option<Value> {
@@ -221,7 +275,11 @@ impl Evaluator<'_> {
         self.with_column(
             arguments.at(0),
             arguments.at(1),
-            if is_typed { cell.with(Shape::Opaque) } else { cell },
+            if is_typed {
+                cell.with(Shape::Opaque)
+            } else {
+                cell
+            },
         )
     }
 
@@ -233,7 +291,10 @@ impl Evaluator<'_> {
             .map(|(old, rest)| Some((old, self.text(*rest.first()?)?)))
             .collect::<Option<_>>()?;
         let mut edited = self.edit(table);
-        let values: Vec<_> = pairs.iter().map(|(old, _)| self.mention(table, old, is_lenient)).collect();
+        let values: Vec<_> = pairs
+            .iter()
+            .map(|(old, _)| self.mention(table, old, is_lenient))
+            .collect();
         for (old, new) in &pairs {
             edited.remove(old, &self.cause(&format!("renamed it to \"{new}\"")));
         }
@@ -247,7 +308,9 @@ impl Evaluator<'_> {
 
     fn remove_columns(&mut self, arguments: Arguments) -> Value {
         let table = arguments.at(0);
-        let Some(names) = self.names(arguments.at(1)) else { return self.with_doubt(table) };
+        let Some(names) = self.names(arguments.at(1)) else {
+            return self.with_doubt(table);
+        };
         let (mut edited, cause) = (self.edit(table), self.cause("removed it"));
         for name in &names {
             self.mention(table, name, arguments.has(2));
@@ -258,9 +321,12 @@ impl Evaluator<'_> {
 
     /// Keeps only the named columns.
     pub(super) fn project(&mut self, table: Value, names: &[Arc<str>], is_lenient: bool) -> Value {
-        let columns = names
-            .iter()
-            .map(|name| (name.clone(), self.mention(table, name, is_lenient).unwrap_or_default()));
+        let columns = names.iter().map(|name| {
+            (
+                name.clone(),
+                self.mention(table, name, is_lenient).unwrap_or_default(),
+            )
+        });
         let columns = columns.collect();
         let selected = self.table_of(columns, Some(self.cause("did not select it")));
         self.after(selected, table)
@@ -270,7 +336,9 @@ impl Evaluator<'_> {
         let table = arguments.at(0);
         let row = self.row_of(table);
         let [old, new] = [1, 2].map(|index| match arguments.at(index) {
-            function if matches!(function.shape, Shape::Closure { .. }) => self.call_back(function, &[row]),
+            function if matches!(function.shape, Shape::Closure { .. }) => {
+                self.call_back(function, &[row])
+            }
             data => data,
         });
         let Some(names) = self.names(arguments.at(4)) else {
@@ -279,7 +347,9 @@ impl Evaluator<'_> {
         };
         let mut edited = self.edit(table);
         for name in &names {
-            let Some(cell) = self.mention(table, name, false) else { continue };
+            let Some(cell) = self.mention(table, name, false) else {
+                continue;
+            };
             let replaced = self.call_back(arguments.at(3), &[cell, old, new]);
             edited.put(name, self.fed(cell, replaced.with(Shape::Opaque)));
         }

@@ -62,7 +62,10 @@ pub(super) struct Value {
 
 impl From<Shape> for Value {
     fn from(shape: Shape) -> Self {
-        Self { shape, ..Self::default() }
+        Self {
+            shape,
+            ..Self::default()
+        }
     }
 }
 
@@ -72,11 +75,17 @@ impl Value {
     }
 
     pub fn marked(self, marks: Marks) -> Self {
-        Self { marks: self.marks | marks, ..self }
+        Self {
+            marks: self.marks | marks,
+            ..self
+        }
     }
 
     pub fn is_constant(self) -> bool {
-        matches!(self.shape, Shape::Null | Shape::Logical(Some(_)) | Shape::Number(_) | Shape::Text(_))
+        matches!(
+            self.shape,
+            Shape::Null | Shape::Logical(Some(_)) | Shape::Number(_) | Shape::Text(_)
+        )
     }
 
     /// A constant, and not a parameter that has yet to be given one.
@@ -212,7 +221,10 @@ impl Evaluator<'_> {
         if value.inputs.0 == 0 {
             value
         } else {
-            Value { inputs: self.add_set(Set::Possible(value.inputs)), ..value }
+            Value {
+                inputs: self.add_set(Set::Possible(value.inputs)),
+                ..value
+            }
         }
     }
 
@@ -244,7 +256,10 @@ impl Evaluator<'_> {
 
     pub(super) fn add_origin(&mut self, value: Value, leaf: Leaf) -> Value {
         let leaf = self.leaf(leaf);
-        Value { origin: self.union(value.origin, leaf), ..value }
+        Value {
+            origin: self.union(value.origin, leaf),
+            ..value
+        }
     }
 }
 
@@ -261,28 +276,39 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
-        self.computed(&items).with(Shape::List(self.add_list(items)))
+        self.computed(&items)
+            .with(Shape::List(self.add_list(items)))
     }
 
     pub(super) fn record(&mut self, fields: Vec<(Arc<str>, Value)>) -> Value {
-        let whole = fields.iter().fold(Value::default(), |whole, (_, field)| self.fed(whole, *field));
+        let whole = fields.iter().fold(Value::default(), |whole, (_, field)| {
+            self.fed(whole, *field)
+        });
         self.records.push(fields.into());
         whole.with(Shape::Record(self.records.len() - 1))
     }
 
     /// `value`, which also depends on `other` without holding any of it.
     pub(super) fn after(&mut self, value: Value, other: Value) -> Value {
-        Value { origin: self.union(value.origin, other.origin), ..value.marked(other.marks) }
+        Value {
+            origin: self.union(value.origin, other.origin),
+            ..value.marked(other.marks)
+        }
     }
 
     /// `value`, with `other` flowing into it.
     pub(super) fn fed(&mut self, value: Value, other: Value) -> Value {
-        Value { inputs: self.union(value.inputs, other.inputs), ..self.after(value, other) }
+        Value {
+            inputs: self.union(value.inputs, other.inputs),
+            ..self.after(value, other)
+        }
     }
 
     /// Something of unknown shape that is computed from `parts`.
     pub(super) fn computed(&mut self, parts: &[Value]) -> Value {
-        parts.iter().fold(Value::default(), |whole, part| self.fed(whole, *part))
+        parts
+            .iter()
+            .fold(Value::default(), |whole, part| self.fed(whole, *part))
     }
 
     /// Any one of `choices`.
@@ -302,7 +328,10 @@ impl Evaluator<'_> {
             _ if left.iter().any(|choice| choice.has_parts()) => {
                 whole.with(Shape::Either(self.add_list(left)))
             }
-            _ if left.iter().all(|choice| matches!(choice.shape, Shape::Logical(_))) => {
+            _ if left
+                .iter()
+                .all(|choice| matches!(choice.shape, Shape::Logical(_))) =>
+            {
                 whole.with(Shape::Logical(None))
             }
             _ => whole,
@@ -326,12 +355,16 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn items(&self, value: Value) -> Option<Rc<[Value]>> {
-        let Shape::List(list) = value.shape else { return None };
+        let Shape::List(list) = value.shape else {
+            return None;
+        };
         Some(self.lists[list].clone())
     }
 
     pub(super) fn text(&self, value: Value) -> Option<Arc<str>> {
-        let Shape::Text(text) = value.shape else { return None };
+        let Shape::Text(text) = value.shape else {
+            return None;
+        };
         Some(self.texts[text].clone())
     }
 
@@ -340,25 +373,40 @@ impl Evaluator<'_> {
         let (Shape::List(list) | Shape::Type(list)) = value.shape else {
             return self.text(value).map(|name| vec![name]);
         };
-        self.spend(self.lists[list].len())
-            .then(|| self.lists[list].iter().map(|item| self.text(*item)).collect())?
+        self.spend(self.lists[list].len()).then(|| {
+            self.lists[list]
+                .iter()
+                .map(|item| self.text(*item))
+                .collect()
+        })?
     }
 
     /// `{{a, b}, {c, d}}`, or a single `{a, b}`, where each starts with a name.
     pub(super) fn specifications(&mut self, value: Value) -> Option<Vec<(Arc<str>, Vec<Value>)>> {
         let items = self.items(value).filter(|items| self.spend(items.len()))?;
         let split = |parts: &[Value]| {
-            Some((self.text(*parts.first()?)?, parts[1..].iter().take(3).copied().collect()))
+            Some((
+                self.text(*parts.first()?)?,
+                parts[1..].iter().take(3).copied().collect(),
+            ))
         };
         match split(&items) {
             Some(single) => Some(vec![single]),
-            None => items.iter().map(|item| split(&self.items(*item)?)).collect(),
+            None => items
+                .iter()
+                .map(|item| split(&self.items(*item)?))
+                .collect(),
         }
     }
 
     /// A field of a record whose fields are known.
     pub(super) fn option(&self, record: Value, name: &str) -> Option<Value> {
-        let Shape::Record(fields) = record.shape else { return None };
-        self.records[fields].iter().rfind(|(known, _)| &**known == name).map(|(_, value)| *value)
+        let Shape::Record(fields) = record.shape else {
+            return None;
+        };
+        self.records[fields]
+            .iter()
+            .rfind(|(known, _)| &**known == name)
+            .map(|(_, value)| *value)
     }
 }

@@ -1,7 +1,11 @@
 use super::*;
 
 fn over_tables(m: &str) -> Lineage {
-    loading(m).shared_query("A", &sql("a")).shared_query("B", &sql("b")).build().1
+    loading(m)
+        .shared_query("A", &sql("a"))
+        .shared_query("B", &sql("b"))
+        .build()
+        .1
 }
 
 #[test]
@@ -15,22 +19,40 @@ fn each_function_passes_on_the_right_columns() {
             r#"Table.AddColumn(Table.SelectColumns(A, {"p", "q"}), "X", each Record.ToList(_))"#,
             "s.a[p]? s.a[q]?",
         ),
-        (r#"Table.RenameColumns(A, {{"X", "p"}, {"p", "X"}})"#, "s.a[p]"),
-        (r#"Table.RenameColumns(A, List.Zip({{"p"}, {"X"}}))"#, "s.a[p]"),
+        (
+            r#"Table.RenameColumns(A, {{"X", "p"}, {"p", "X"}})"#,
+            "s.a[p]",
+        ),
+        (
+            r#"Table.RenameColumns(A, List.Zip({{"p"}, {"X"}}))"#,
+            "s.a[p]",
+        ),
         (r#"Table.TransformColumns(A, {"X", each _ * 2})"#, "s.a[X]"),
         (r#"Table.DuplicateColumn(A, "p", "X")"#, "s.a[p]"),
-        (r#"Table.SplitColumn(A, "p", Splitter.SplitTextByDelimiter(","), {"W", "X"})"#, "s.a[p]"),
+        (
+            r#"Table.SplitColumn(A, "p", Splitter.SplitTextByDelimiter(","), {"W", "X"})"#,
+            "s.a[p]",
+        ),
         (
             r#"Table.CombineColumns(A, {"p", "q"}, Combiner.CombineTextByDelimiter(","), "X")"#,
             "s.a[p] s.a[q]",
         ),
-        (r#"Table.Group(A, {"k"}, {{"X", each List.Sum([p])}})"#, "s.a[p]"),
-        (r#"Table.ExpandTableColumn(Table.Group(A, "k", {"all", each _}), "all", {"p"}, {"X"})"#, "s.a[p]"),
+        (
+            r#"Table.Group(A, {"k"}, {{"X", each List.Sum([p])}})"#,
+            "s.a[p]",
+        ),
+        (
+            r#"Table.ExpandTableColumn(Table.Group(A, "k", {"all", each _}), "all", {"p"}, {"X"})"#,
+            "s.a[p]",
+        ),
         (
             r#"Table.AggregateTableColumn(Table.NestedJoin(A, "k", B, "k", "n"), "n", {{"p", List.Sum, "X"}})"#,
             "s.b[p]",
         ),
-        (r#"Table.ExpandRecordColumn(A, "s.customer", {"name"}, {"X"})"#, "s.customer[name]"),
+        (
+            r#"Table.ExpandRecordColumn(A, "s.customer", {"name"}, {"X"})"#,
+            "s.customer[name]",
+        ),
         (
             r#"Table.ExpandRecordColumn(Table.TransformColumns(A, {"p", Json.Document}), "p", {"X"})"#,
             "s.a[p]",
@@ -41,10 +63,22 @@ fn each_function_passes_on_the_right_columns() {
             r#"Table.Pivot(Table.SelectColumns(A, {"k", "p", "q"}), List.Distinct(A[p]), "p", "q")"#,
             "s.a[p] s.a[q]",
         ),
-        (r#"Table.Unpivot(A, {"p", "q"}, "Name", "X")"#, "s.a[p] s.a[q]"),
-        (r#"Table.UnpivotOtherColumns(Table.SelectColumns(A, {"k", "p"}), {"k"}, "Name", "X")"#, "s.a[p]"),
-        (r#"Table.Transpose(Table.SelectColumns(A, {"p"}))"#, "s.a[p]?"),
-        (r#"Table.FromList(List.Distinct(A[p]), null, {"X"})"#, "s.a[p]"),
+        (
+            r#"Table.Unpivot(A, {"p", "q"}, "Name", "X")"#,
+            "s.a[p] s.a[q]",
+        ),
+        (
+            r#"Table.UnpivotOtherColumns(Table.SelectColumns(A, {"k", "p"}), {"k"}, "Name", "X")"#,
+            "s.a[p]",
+        ),
+        (
+            r#"Table.Transpose(Table.SelectColumns(A, {"p"}))"#,
+            "s.a[p]?",
+        ),
+        (
+            r#"Table.FromList(List.Distinct(A[p]), null, {"X"})"#,
+            "s.a[p]",
+        ),
         (r#"#table({"W", "X"}, {{1, List.Max(A[p])}})"#, "s.a[p]"),
         (
             r#"let clean = (t, name) => Table.RenameColumns(t, {name, "X"}) in clean(A, "p") & clean(B, "q")"#,
@@ -72,15 +106,19 @@ fn values_rows_and_mentions_are_told_apart_with_their_steps() {
         .iter()
         .flat_map(|user| lineage.graph.uses(*user))
         .filter(|(from, _)| matches!(from, Object::SourceColumn(_)));
-    let mut found: Vec<_> =
-        edges.map(|(from, edge)| (lineage.graph.label(from), edge.kind, edge.step.as_deref())).collect();
+    let mut found: Vec<_> = edges
+        .map(|(from, edge)| (lineage.graph.label(from), edge.kind, edge.step.as_deref()))
+        .collect();
     found.sort();
     let expected = [
         ("s.a[m]", EdgeKind::Mention, "Typed"),
         ("s.a[r]", EdgeKind::Rows, "Recent"),
         ("s.a[v]", EdgeKind::Value, "Added"),
     ];
-    assert_eq!(found, expected.map(|(name, kind, step)| (name.to_owned(), kind, Some(step))));
+    assert_eq!(
+        found,
+        expected.map(|(name, kind, step)| (name.to_owned(), kind, Some(step)))
+    );
 }
 
 #[test]
@@ -90,13 +128,22 @@ fn nothing_is_guessed_past_what_is_not_followed() {
             "let Odd = Table.TransformColumnNames(A, Text.Upper) in Table.Buffer(Odd)",
             "step \"Odd\" of T calls Table.TransformColumnNames",
         ),
-        ("Table.RenameColumns(A, Table.ToRows(B))", "Table.RenameColumns"),
-        (r#"Sql.Database("db", "shop", [Query = "exec report"])"#, "native query"),
+        (
+            "Table.RenameColumns(A, Table.ToRows(B))",
+            "Table.RenameColumns",
+        ),
+        (
+            r#"Sql.Database("db", "shop", [Query = "exec report"])"#,
+            "native query",
+        ),
         ("Table.Sort(A,", "could not be read"),
     ] {
         let lineage = over_tables(m);
         assert_eq!(origins(&lineage, "T[X]"), [""; 0], "{m}");
-        assert!(matches!(traced(&lineage, "T[X]"), Traced::ToQuery(reason) if reason.contains(words)), "{m}");
+        assert!(
+            matches!(traced(&lineage, "T[X]"), Traced::ToQuery(reason) if reason.contains(words)),
+            "{m}"
+        );
     }
 }
 
@@ -124,7 +171,10 @@ fn combined_files_are_followed_into_their_sheets() {
         .shared_query("Sample File", &format!("{files}{{0}}[Content]"))
         .shared_query("Transform File", transform);
     let (_, lineage) = file.table("T", &["Name"]).build();
-    assert_eq!([origins(&lineage, "T[X]"), origins(&lineage, "T[Name]")], [["Plan[X]"], ["b[Name]"]]);
+    assert_eq!(
+        [origins(&lineage, "T[X]"), origins(&lineage, "T[Name]")],
+        [["Plan[X]"], ["b[Name]"]]
+    );
     assert_eq!(source_names(&lineage), ["https://a.sharepoint.com/b"]);
 }
 

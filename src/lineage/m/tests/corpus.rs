@@ -11,14 +11,27 @@ fn every_query_parses_and_nine_columns_in_ten_are_traced() {
     for path in &files {
         let name = path.file_name().unwrap().to_str().unwrap();
         let file = MemoryFiles::new().with(name, std::fs::read(path).unwrap());
-        let Ok(Analysis { workspace, lineage, .. }) = Analysis::open(&file, &[name], &Options::new()) else {
+        let Ok(Analysis {
+            workspace, lineage, ..
+        }) = Analysis::open(&file, &[name], &Options::new())
+        else {
             assert!(name.starts_with("encrypted"), "{name}");
             continue;
         };
-        assert_eq!(lineage.gaps.iter().find(|gap| gap.scope == GapScope::Query), None);
+        assert_eq!(
+            lineage.gaps.iter().find(|gap| gap.scope == GapScope::Query),
+            None
+        );
         assert_eq!(lineage.m.missing_columns, [], "{name}");
-        queries += lineage.m.queries().filter(|query| query.tree.is_some()).count();
-        for (id, _) in workspace.models().flat_map(|(model, _)| workspace.model_columns(model)) {
+        queries += lineage
+            .m
+            .queries()
+            .filter(|query| query.tree.is_some())
+            .count();
+        for (id, _) in workspace
+            .models()
+            .flat_map(|(model, _)| workspace.model_columns(model))
+        {
             match lineage.m.column(id).map(|trace| &trace.traced) {
                 Some(Traced::ToSourceColumns) => to_source += 1,
                 Some(Traced::NoSource) => no_source += 1,

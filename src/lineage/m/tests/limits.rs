@@ -5,7 +5,11 @@ use super::*;
 fn built(file: Fixture) -> Lineage {
     // Unoptimised, the SQL parser's frames are many times their real size.
     std::thread::Builder::new()
-        .stack_size(if cfg!(debug_assertions) { 4 << 20 } else { 1 << 20 })
+        .stack_size(if cfg!(debug_assertions) {
+            4 << 20
+        } else {
+            1 << 20
+        })
         .spawn(move || file.build().1)
         .unwrap()
         .join()
@@ -34,7 +38,10 @@ fn a_long_chain_of_queries_is_followed() {
     let chain = (0..5000).fold(loading("Q0"), |file, n| {
         file.shared_query(&format!("Q{n}"), &format!("Table.Combine({{Q{}}})", n + 1))
     });
-    assert_eq!(origins(&built(chain.shared_query("Q5000", &sql("a"))), "T[X]"), ["s.a[X]"]);
+    assert_eq!(
+        origins(&built(chain.shared_query("Q5000", &sql("a"))), "T[X]"),
+        ["s.a[X]"]
+    );
 }
 
 #[test]
@@ -46,9 +53,17 @@ fn what_doubles_at_each_step_becomes_unknown() {
         ("\"a\"", "Text.Replace($, \"a\", \"aaa\")"),
     ] {
         let value = steps(first, 60, |_| step.into());
-        let argument = if first.contains("=>") { format!("({value})(\"a\")") } else { value };
+        let argument = if first.contains("=>") {
+            format!("({value})(\"a\")")
+        } else {
+            value
+        };
         let lineage = built(loading(&format!("Csv.Document(Web.Contents({argument}))")));
-        assert_eq!(lineage.m.sources().next().unwrap().1.calls[0].resolution, Resolution::Unset, "{step}");
+        assert_eq!(
+            lineage.m.sources().next().unwrap().1.calls[0].resolution,
+            Resolution::Unset,
+            "{step}"
+        );
     }
 }
 
@@ -62,16 +77,29 @@ fn a_source_beyond_the_limits_is_a_gap() {
 
 #[test]
 fn cycles_and_recursion_end() {
-    let file = loading("let a = b, b = a, f = (n) => if n then @f(n) else A in Table.Combine({a, f(b)})");
+    let file =
+        loading("let a = b, b = a, f = (n) => if n then @f(n) else A in Table.Combine({a, f(b)})");
     let lineage = built(file.shared_query("A", "B").shared_query("B", "A"));
-    assert!(matches!(traced(&lineage, "T[X]"), Traced::ToQuery(reason) if reason.contains("itself")));
+    assert!(
+        matches!(traced(&lineage, "T[X]"), Traced::ToQuery(reason) if reason.contains("itself"))
+    );
 }
 
 #[test]
 fn sql_at_its_limits_fits_the_stack() {
-    let nested = format!("{}select X from t{}", "select * from (".repeat(14), ") q".repeat(14));
+    let nested = format!(
+        "{}select X from t{}",
+        "select * from (".repeat(14),
+        ") q".repeat(14)
+    );
     let chain = format!("select X{} as X from t", " + X".repeat(3900));
     for sql in [nested, chain] {
-        assert_eq!(origins(&built(loading(&format!(r#"Odbc.Query("dsn=a", "{sql}")"#))), "T[X]"), ["t[X]"]);
+        assert_eq!(
+            origins(
+                &built(loading(&format!(r#"Odbc.Query("dsn=a", "{sql}")"#))),
+                "T[X]"
+            ),
+            ["t[X]"]
+        );
     }
 }

@@ -16,9 +16,13 @@ fn sql(table: &str) -> String {
 
 /// The labels of what `user` depends on by one kind of edge. A possible edge is marked `?`.
 fn inputs(lineage: &Lineage, user: Object, kind: EdgeKind) -> Vec<String> {
-    let edges = lineage.graph.uses(user).filter(|(_, edge)| edge.kind == kind);
-    let mut labels: Vec<_> =
-        edges.map(|(from, edge)| lineage.graph.label(from) + if edge.certain { "" } else { "?" }).collect();
+    let edges = lineage
+        .graph
+        .uses(user)
+        .filter(|(_, edge)| edge.kind == kind);
+    let mut labels: Vec<_> = edges
+        .map(|(from, edge)| lineage.graph.label(from) + if edge.certain { "" } else { "?" })
+        .collect();
     labels.sort();
     labels
 }
@@ -37,12 +41,18 @@ fn origins(lineage: &Lineage, column: &str) -> Vec<String> {
 }
 
 fn traced(lineage: &Lineage, column: &str) -> Traced {
-    let Object::Column(id) = lineage.graph.find(column)[0] else { panic!("{column} is no column") };
+    let Object::Column(id) = lineage.graph.find(column)[0] else {
+        panic!("{column} is no column")
+    };
     lineage.m.column(id).unwrap().traced.clone()
 }
 
 fn source_names(lineage: &Lineage) -> Vec<String> {
-    lineage.m.sources().map(|(_, source)| source.name()).collect()
+    lineage
+        .m
+        .sources()
+        .map(|(_, source)| source.name())
+        .collect()
 }
 
 /// Table T loads column X from a query.

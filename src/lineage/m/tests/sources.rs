@@ -1,5 +1,7 @@
 use super::*;
-use crate::model::*;
+use crate::model::{
+    DataSource, ModelId, PartitionSource, SourceColumnId, SourceId, StorageMode, TableId,
+};
 
 #[test]
 fn connectors_are_navigated_to_their_tables() {
@@ -14,10 +16,26 @@ fn connectors_are_navigated_to_their_tables() {
             "h / c",
             "s.t[X]",
         ),
-        (r#"Databricks.Catalogs("h", "/p"){[Item="t", Schema="s", Catalog="c"]}[Data]"#, "h / c", "s.t[X]"),
-        (r#"Databricks.Query("h", "/p")("select X from s.t")"#, "h", "s.t[X]"),
-        (r#"Odbc.Query("Driver={D};Server=h;Database=d;Pwd=p", "select * from t")"#, "h / d", "t[X]"),
-        (r#"Odbc.DataSource([dsn = "erp"]){[Name="t", Kind="Table"]}[Data]"#, "erp", "t[X]"),
+        (
+            r#"Databricks.Catalogs("h", "/p"){[Item="t", Schema="s", Catalog="c"]}[Data]"#,
+            "h / c",
+            "s.t[X]",
+        ),
+        (
+            r#"Databricks.Query("h", "/p")("select X from s.t")"#,
+            "h",
+            "s.t[X]",
+        ),
+        (
+            r#"Odbc.Query("Driver={D};Server=h;Database=d;Pwd=p", "select * from t")"#,
+            "h / d",
+            "t[X]",
+        ),
+        (
+            r#"Odbc.DataSource([dsn = "erp"]){[Name="t", Kind="Table"]}[Data]"#,
+            "erp",
+            "t[X]",
+        ),
         (
             r#"PowerPlatform.Dataflows(){[Id="Workspaces"]}[Data]{[workspaceId="w"]}[Data]{[dataflowId="d"]}[Data]{[entity="e", version=""]}[Data]"#,
             "w / d",
@@ -33,7 +51,11 @@ fn connectors_are_navigated_to_their_tables() {
             "https://h/s",
             "Plan[X]",
         ),
-        (r#"AzureDataExplorer.Contents("help", "d", "Storms")"#, "help / d", "Storms[X]"),
+        (
+            r#"AzureDataExplorer.Contents("help", "d", "Storms")"#,
+            "help / d",
+            "Storms[X]",
+        ),
         (
             r#"Table.PromoteHeaders(Csv.Document(File.Contents(Unset & "\a.csv")))"#,
             r"‹Unset›\a.csv",
@@ -53,7 +75,9 @@ fn connectors_are_navigated_to_their_tables() {
 fn one_source_is_one_node_however_it_is_written() {
     let other = r#"Sql.Databases("DB"){[Name="Shop"]}[Data]{[Schema="s", Item="a"]}[Data]"#;
     let second = loading(other).contents.models.remove(0);
-    let (_, lineage) = loading(&sql("a")).edit(|contents| contents.models.push(second)).build();
+    let (_, lineage) = loading(&sql("a"))
+        .edit(|contents| contents.models.push(second))
+        .build();
     assert_eq!(source_names(&lineage), ["db / shop"]);
     assert_eq!(lineage.m[SourceId(0)].tables.len(), 2);
     assert_eq!(lineage.graph.users(SourceColumnId(0)).count(), 2);
@@ -66,8 +90,10 @@ fn partitions_without_m_have_sources_too() {
         connection_string: "Provider=SQLNCLI11;Data Source=h;Initial Catalog=d".into(),
         ..Default::default()
     };
-    let native =
-        PartitionSource::Native { data_source: "dw".into(), query: "SELECT [a] AS X FROM [dbo].[t]".into() };
+    let native = PartitionSource::Native {
+        data_source: "dw".into(),
+        query: "SELECT [a] AS X FROM [dbo].[t]".into(),
+    };
     let entity = PartitionSource::Entity {
         schema: String::new(),
         entity: "Sales".into(),
@@ -76,14 +102,23 @@ fn partitions_without_m_have_sources_too() {
     let (_, lineage) = loading("")
         .edit_model(|model| model.data_sources.push(declared))
         .edit_table("T", |table| table.partitions[0].source = native)
-        .shared_query("Remote", r#"AnalysisServices.Database("powerbi://h/w", "Finance")"#)
+        .shared_query(
+            "Remote",
+            r#"AnalysisServices.Database("powerbi://h/w", "Finance")"#,
+        )
         .table("R", &["Y"])
         .mode("R", StorageMode::DirectQuery)
         .edit_table("R", |table| table.partitions[0].source = entity)
         .build();
-    assert_eq!([origins(&lineage, "T[X]"), origins(&lineage, "R[Y]")], [["dbo.t[a]"], ["Sales[Y]"]]);
     assert_eq!(
-        lineage.m.remote_model(TableId { model: ModelId(0), index: 1 }),
+        [origins(&lineage, "T[X]"), origins(&lineage, "R[Y]")],
+        [["dbo.t[a]"], ["Sales[Y]"]]
+    );
+    assert_eq!(
+        lineage.m.remote_model(TableId {
+            model: ModelId(0),
+            index: 1
+        }),
         Some(("powerbi://h/w", "Finance"))
     );
 }
@@ -96,8 +131,15 @@ fn dead_unreadable_and_reflective_code_gives_possible_edges() {
         ("#shared", "A? B?", 0),
         ("#shared[B]", "B", 0),
     ] {
-        let (_, lineage) = loading(m).shared_query("A", "1").shared_query("B", "1").build();
-        assert_eq!(inputs(&lineage, query(&lineage, "T"), EdgeKind::Query).join(" "), expected, "{m}");
+        let (_, lineage) = loading(m)
+            .shared_query("A", "1")
+            .shared_query("B", "1")
+            .build();
+        assert_eq!(
+            inputs(&lineage, query(&lineage, "T"), EdgeKind::Query).join(" "),
+            expected,
+            "{m}"
+        );
         assert_eq!(lineage.gaps.len(), gaps, "{m}");
     }
 }
@@ -108,7 +150,10 @@ fn typed_in_rows_are_found() {
         b = #table({"N"}, {{1}}) in a & b"#;
     let (_, lineage) = loading(m).build();
     let found = &lineage.m.queries().next().unwrap().typed_in;
-    let found: Vec<_> = found.iter().map(|data| (&m[data.rows.range()], data.columns.join(","))).collect();
+    let found: Vec<_> = found
+        .iter()
+        .map(|data| (&m[data.rows.range()], data.columns.join(",")))
+        .collect();
     assert_eq!(found, [("\"i45W\"", "Name".into()), ("{{1}}", "N".into())]);
     assert_eq!(source_names(&lineage), [""; 0]);
 }
@@ -119,7 +164,14 @@ fn repointing_moves_one_source_and_no_other() {
     let (mut workspace, lineage) = loading(m).build();
     repoint(
         &mut workspace,
-        &[Repoint { source: &lineage.m[SourceId(0)], address: Some("live"), database: None }],
+        &[Repoint {
+            source: &lineage.m[SourceId(0)],
+            address: Some("live"),
+            database: None,
+        }],
     );
-    assert_eq!(source_names(&Lineage::new(&workspace, &[])), ["live / shop", "dev2 / shop"]);
+    assert_eq!(
+        source_names(&Lineage::new(&workspace, &[])),
+        ["live / shop", "dev2 / shop"]
+    );
 }

@@ -17,18 +17,35 @@ const SCRIPT: &str = include_str!("explorer.js");
 
 pub(super) fn page(analysis: &Analysis) -> String {
     let summary = analysis.summary();
-    let hash =
-        |text| format!("'sha256-{}'", base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text)));
+    let hash = |text| {
+        format!(
+            "'sha256-{}'",
+            base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text))
+        )
+    };
     let policy = format!(
         "default-src 'none'; script-src {}; style-src {}; img-src data:; base-uri 'none'; form-action 'none'",
         hash(SCRIPT),
         hash(STYLE)
     );
     let title = plain(&list(summary.inputs.iter().map(|input| &input.name), 3));
-    let (verdict, headline, today) = (word(summary.verdict), plain(&summary.headline), &summary.today);
-    let remarks = items(summary.gaps.iter().map(unread).chain(summary.notes.iter().cloned()));
-    let (findings, plan, data) =
-        (findings(&summary), plan(analysis), objects(analysis).replace('<', "\\u003c"));
+    let (verdict, headline, today) = (
+        word(summary.verdict),
+        plain(&summary.headline),
+        &summary.today,
+    );
+    let remarks = items(
+        summary
+            .gaps
+            .iter()
+            .map(unread)
+            .chain(summary.notes.iter().cloned()),
+    );
+    let (findings, plan, data) = (
+        findings(&summary),
+        plan(analysis),
+        objects(analysis).replace('<', "\\u003c"),
+    );
     format!(
         r##"<!doctype html>
 <html lang="en">
@@ -57,30 +74,50 @@ pub(super) fn page(analysis: &Analysis) -> String {
 }
 
 fn items(lines: impl Iterator<Item = String>) -> String {
-    let items: String = lines.map(|line| format!("<li>{}</li>", plain(&line))).collect();
-    if items.is_empty() { items } else { format!("<ul>{items}</ul>") }
+    let items: String = lines
+        .map(|line| format!("<li>{}</li>", plain(&line)))
+        .collect();
+    if items.is_empty() {
+        items
+    } else {
+        format!("<ul>{items}</ul>")
+    }
 }
 
 fn folded(title: &str, body: &str) -> String {
     if body.is_empty() {
         String::new()
     } else {
-        format!("<details><summary>{}</summary>{body}</details>\n", plain(title))
+        format!(
+            "<details><summary>{}</summary>{body}</details>\n",
+            plain(title)
+        )
     }
 }
 
 /// Text that leads to an object in the explorer.
 fn linked(text: &str, object: Option<ObjectId>) -> String {
-    object.map_or_else(|| plain(text), |id| format!("<a href=\"#{id}\">{}</a>", plain(text)))
+    object.map_or_else(
+        || plain(text),
+        |id| format!("<a href=\"#{id}\">{}</a>", plain(text)),
+    )
 }
 
 fn findings(summary: &SummaryDocument) -> String {
     let mut html = String::new();
     for group in groups(&summary.findings) {
         let (severity, title) = (word(group.severity), plain(group.check.title));
-        let open = if group.severity == Severity::Error { " open" } else { "" };
+        let open = if group.severity == Severity::Error {
+            " open"
+        } else {
+            ""
+        };
         let lines = group.findings.iter().map(|finding| {
-            let show = finding.objects.first().map(|id| linked("Show", Some(*id))).unwrap_or_default();
+            let show = finding
+                .objects
+                .first()
+                .map(|id| linked("Show", Some(*id)))
+                .unwrap_or_default();
             format!("<li>{} {show}</li>", plain(&finding.message))
         });
         let (number, lines, why, fix) = (
@@ -98,11 +135,20 @@ fn findings(summary: &SummaryDocument) -> String {
         .suppressed
         .iter()
         .map(|entry| format!("{} Accepted: {}", entry.finding.message, entry.reason));
-    let skipped =
-        not_checked(summary).into_iter().map(|(reason, checks)| format!("{reason} ({})", checks.join(", ")));
-    html +=
-        &folded(&format!("{} suppressed", count(summary.suppressed.len(), "finding")), &items(suppressed));
-    html + &folded(&format!("{} not run in full", count(summary.not_checked.len(), "check")), &items(skipped))
+    let skipped = not_checked(summary)
+        .into_iter()
+        .map(|(reason, checks)| format!("{reason} ({})", checks.join(", ")));
+    html += &folded(
+        &format!("{} suppressed", count(summary.suppressed.len(), "finding")),
+        &items(suppressed),
+    );
+    html + &folded(
+        &format!(
+            "{} not run in full",
+            count(summary.not_checked.len(), "check")
+        ),
+        &items(skipped),
+    )
 }
 
 fn plan(analysis: &Analysis) -> String {
@@ -116,23 +162,32 @@ fn plan(analysis: &Analysis) -> String {
             items(step.facts.iter().cloned())
         );
         for table in &step.tables {
-            let heading: String =
-                table.columns.iter().map(|column| format!("<th>{}</th>", plain(column))).collect();
+            let heading: String = table
+                .columns
+                .iter()
+                .map(|column| format!("<th>{}</th>", plain(column)))
+                .collect();
             let rows = table.rows.iter().map(|row| {
-                let cells =
-                    row.cells.iter().enumerate().map(|(at, cell)| {
-                        format!("<td>{}</td>", linked(cell, row.object.filter(|_| at == 0)))
-                    });
+                let cells = row.cells.iter().enumerate().map(|(at, cell)| {
+                    format!("<td>{}</td>", linked(cell, row.object.filter(|_| at == 0)))
+                });
                 format!("<tr>{}</tr>", cells.collect::<String>())
             });
             html += &folded(
                 &table.title,
-                &format!("<table><tr>{heading}</tr>{}</table>", rows.collect::<String>()),
+                &format!(
+                    "<table><tr>{heading}</tr>{}</table>",
+                    rows.collect::<String>()
+                ),
             );
         }
     }
     html + "<h3>After you publish</h3>"
-        + &items(plan.todos.iter().map(|todo| format!("{}. {}", todo.title, todo.detail)))
+        + &items(
+            plan.todos
+                .iter()
+                .map(|todo| format!("{}. {}", todo.title, todo.detail)),
+        )
 }
 
 /// What `explorer.js` reads: each object with its code and the ids of what it uses.

@@ -12,27 +12,49 @@ const MOST: usize = 10;
 pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Paint) -> String {
     let mut out = Text::new(paint);
     out.heading(summary.verdict, &summary.headline);
-    out.line(0, Tone::Faint, &list(summary.inputs.iter().map(|input| &input.name), MOST));
+    out.line(
+        0,
+        Tone::Faint,
+        &list(summary.inputs.iter().map(|input| &input.name), MOST),
+    );
     if let Some(note) = gate.new_note(summary) {
         out.line(0, Tone::Plain, &note);
     }
     out.gaps(&summary.gaps);
 
-    let groups = groups(summary.findings.iter().filter(|finding| gate.counts(finding)));
-    let in_full = |group: &&Group| all || group.severity > Severity::Info || gate.fails(group.findings[0]);
+    let groups = groups(
+        summary
+            .findings
+            .iter()
+            .filter(|finding| gate.counts(finding)),
+    );
+    let in_full =
+        |group: &&Group| all || group.severity > Severity::Info || gate.fails(group.findings[0]);
     for found in groups.iter().filter(in_full) {
         group(&mut out, found, if all { usize::MAX } else { MOST });
     }
-    let advice = groups.iter().filter(|group| !in_full(group)).map(|group| match &group.findings[..] {
-        [one] => format!("{} [{}]", one.message, one.check),
-        many => format!("{}: {} [{}]", group.check.title, count(many.len(), "finding"), group.check.id),
-    });
+    let advice =
+        groups
+            .iter()
+            .filter(|group| !in_full(group))
+            .map(|group| match &group.findings[..] {
+                [one] => format!("{} [{}]", one.message, one.check),
+                many => format!(
+                    "{}: {} [{}]",
+                    group.check.title,
+                    count(many.len(), "finding"),
+                    group.check.id
+                ),
+            });
     out.section(Tone::Strong, "Advice", advice);
     out.notes(&summary.notes);
 
     if all {
         let suppressed = summary.suppressed.iter().map(|entry| {
-            format!("{} [{}] Accepted: {}", entry.finding.message, entry.finding.check, entry.reason)
+            format!(
+                "{} [{}] Accepted: {}",
+                entry.finding.message, entry.finding.check, entry.reason
+            )
         });
         out.section(Tone::Strong, "Suppressed", suppressed);
         let skipped = not_checked(summary)
@@ -40,8 +62,10 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Pai
             .map(|(reason, checks)| format!("{reason} [{}]", checks.join(", ")));
         out.section(Tone::Strong, "Not checked", skipped);
     } else {
-        let (skipped, suppressed) =
-            (count(summary.not_checked.len(), "check"), count(summary.suppressed.len(), "finding"));
+        let (skipped, suppressed) = (
+            count(summary.not_checked.len(), "check"),
+            count(summary.suppressed.len(), "finding"),
+        );
         out.heading(
             Tone::Faint,
             &format!("{skipped} not run in full, {suppressed} suppressed. --all lists everything."),
@@ -53,10 +77,19 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Pai
 fn group(out: &mut Text, group: &Group, most: usize) {
     out.heading(
         group.severity,
-        &format!("{}: {} [{}]", word(group.severity), group.check.title, group.check.id),
+        &format!(
+            "{}: {} [{}]",
+            word(group.severity),
+            group.check.title,
+            group.check.id
+        ),
     );
     for finding in group.findings.iter().take(most) {
-        let new = if finding.new == Some(true) { "New: " } else { "" };
+        let new = if finding.new == Some(true) {
+            "New: "
+        } else {
+            ""
+        };
         out.line(1, Tone::Plain, &format!("- {new}{}", finding.message));
         if let Some((file, line)) = finding.file.as_ref().zip(finding.line) {
             out.line(2, Tone::Faint, &format!("{file}:{line}"));
@@ -82,19 +115,32 @@ pub(crate) fn each(each: &EachDocument, paint: Paint) -> String {
     out.heading(each.verdict, &tally(each));
     for file in &each.files {
         let summary = &file.summary;
-        out.heading(summary.verdict, &format!("{}: {}", file.path, summary.headline));
-        for group in groups(&summary.findings).iter().filter(|group| group.severity > Severity::Info) {
+        out.heading(
+            summary.verdict,
+            &format!("{}: {}", file.path, summary.headline),
+        );
+        for group in groups(&summary.findings)
+            .iter()
+            .filter(|group| group.severity > Severity::Info)
+        {
             let (severity, number) = (word(group.severity), group.findings.len());
             out.line(
                 1,
                 Tone::Plain,
-                &format!("{severity}: {} ({number}) [{}]", group.check.title, group.check.id),
+                &format!(
+                    "{severity}: {} ({number}) [{}]",
+                    group.check.title, group.check.id
+                ),
             );
         }
         for gap in &summary.gaps {
             out.line(1, Tone::Plain, &format!("not read: {gap}"));
         }
     }
-    out.section(Tone::Bad, "Could not be opened", each.gaps.iter().map(ToString::to_string));
+    out.section(
+        Tone::Bad,
+        "Could not be opened",
+        each.gaps.iter().map(ToString::to_string),
+    );
     out.text
 }

@@ -1,7 +1,6 @@
 //! The changes, those that break something first.
 
 use super::{Paint, Text, Tone};
-use crate::order::Order;
 use crate::output::DiffDocument;
 use crate::output::render::diff::{hunks, place, setting, title};
 use crate::output::render::word;
@@ -12,11 +11,18 @@ const MOST: usize = 3;
 
 pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
     let mut out = Text::new(paint);
-    out.heading(if diff.breaks.is_empty() { Tone::Strong } else { Tone::Bad }, &diff.headline);
+    out.heading(
+        if diff.breaks.is_empty() {
+            Tone::Strong
+        } else {
+            Tone::Bad
+        },
+        &diff.headline,
+    );
     out.gaps(&diff.gaps);
     out.section(Tone::Bad, "Will break", diff.breaks.iter().map(place));
     let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.order_by_key(|change| change.breaks.is_empty());
+    changes.sort_by_key(|change| change.breaks.is_empty());
     if !changes.is_empty() {
         out.heading(Tone::Strong, "Changes");
     }
@@ -37,9 +43,10 @@ pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
                 out.line(3, tone, &line);
             }
         }
-        for (tone, verb, visuals) in
-            [(Tone::Bad, "Breaks", &change.breaks), (Tone::Faint, "May alter", &change.alters)]
-        {
+        for (tone, verb, visuals) in [
+            (Tone::Bad, "Breaks", &change.breaks),
+            (Tone::Faint, "May alter", &change.alters),
+        ] {
             if !visuals.is_empty() {
                 out.line(
                     2,
@@ -53,8 +60,10 @@ pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
             }
         }
     }
-    let fates =
-        diff.republish.iter().map(|entry| format!("{} ({}). {}", entry.what, word(entry.fate), entry.detail));
+    let fates = diff
+        .republish
+        .iter()
+        .map(|entry| format!("{} ({}). {}", entry.what, word(entry.fate), entry.detail));
     out.section(Tone::Strong, "When you publish over the old version", fates);
     out.notes(&diff.notes);
     out.text

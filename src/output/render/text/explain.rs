@@ -7,8 +7,9 @@ use crate::output::render::word;
 pub(crate) fn catalogue(paint: Paint) -> String {
     let mut out = Text::new(paint);
     for (stage, checks) in STAGES {
-        let lines =
-            checks.iter().map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
+        let lines = checks
+            .iter()
+            .map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
         out.section(Tone::Strong, stage, lines);
     }
     out.text
@@ -17,7 +18,11 @@ pub(crate) fn catalogue(paint: Paint) -> String {
 pub(crate) fn explain(stage: &str, check: &Check, paint: Paint) -> String {
     let mut out = Text::new(paint);
     out.heading(Tone::Strong, &format!("{} [{}]", check.title, check.id));
-    out.line(0, Tone::Faint, &format!("Stage: {stage}. Severity: {}.", word(check.severity)));
+    out.line(
+        0,
+        Tone::Faint,
+        &format!("Stage: {stage}. Severity: {}.", word(check.severity)),
+    );
     out.section(Tone::Strong, "What it finds", [check.finds]);
     out.section(Tone::Strong, "Why it matters", [check.why]);
     out.section(Tone::Strong, "How to fix it", [check.fix]);

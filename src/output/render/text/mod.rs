@@ -56,7 +56,10 @@ struct Text {
 
 impl Text {
     fn new(paint: Paint) -> Self {
-        Self { text: String::new(), paint }
+        Self {
+            text: String::new(),
+            paint,
+        }
     }
 
     fn line(&mut self, indent: usize, tone: impl Into<Tone>, line: &str) {

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 
 use super::{Paint, Text, Tone};
 use crate::lineage::{Effect, Usage};
-use crate::order::Order;
 use crate::output::{AffectedEntry, ImpactDocument, UnusedDocument};
 use crate::text::bytes;
 
@@ -17,9 +16,13 @@ pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
     let mut out = Text::new(paint);
     out.heading(Tone::Strong, &impact.headline);
     out.gaps(&impact.gaps);
-    let by_id: HashMap<_, _> = impact.affected.iter().map(|entry| (entry.id, entry)).collect();
+    let by_id: HashMap<_, _> = impact
+        .affected
+        .iter()
+        .map(|entry| (entry.id, entry))
+        .collect();
     let mut affected: Vec<_> = impact.affected.iter().collect();
-    affected.order_by_key(|entry| (!entry.certain, entry.effect, entry.kind));
+    affected.sort_by_key(|entry| (!entry.certain, entry.effect, entry.kind));
     for alike in affected.chunk_by(|a, b| (a.certain, a.effect) == (b.certain, b.effect)) {
         let (tone, heading) = match (alike[0].certain, alike[0].effect) {
             (true, None) => (Tone::Strong, "Needs".to_owned()),
@@ -28,33 +31,62 @@ pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
                 (Tone::Bad, format!("What {}", effect.phrase()))
             }
             (true, Some(effect)) => (Tone::Caution, format!("What {}", effect.phrase())),
-            (false, Some(effect)) => (Tone::Strong, format!("Not certain: what {}", effect.phrase())),
+            (false, Some(effect)) => (
+                Tone::Strong,
+                format!("Not certain: what {}", effect.phrase()),
+            ),
         };
-        out.section(tone, &heading, alike.iter().map(|entry| affected_line(entry, &by_id)));
+        out.section(
+            tone,
+            &heading,
+            alike.iter().map(|entry| affected_line(entry, &by_id)),
+        );
     }
     out.notes(&impact.notes);
     out.text
 }
 
-fn affected_line(entry: &AffectedEntry, by_id: &HashMap<crate::ObjectId, &AffectedEntry>) -> String {
+fn affected_line(
+    entry: &AffectedEntry,
+    by_id: &HashMap<crate::ObjectId, &AffectedEntry>,
+) -> String {
     let before = successors(by_id.get(&entry.via), |at| by_id.get(&at.via));
     let mut path: Vec<_> = before.take(PATH + 1).map(|at| at.label.as_str()).collect();
     if let Some(beyond) = path.get_mut(PATH) {
         *beyond = "…";
     }
     path.reverse();
-    let step = entry.step.as_ref().map(|step| format!(", at step {step}")).unwrap_or_default();
-    let through = if path.is_empty() { String::new() } else { format!(" (through {})", path.join(" > ")) };
+    let step = entry
+        .step
+        .as_ref()
+        .map(|step| format!(", at step {step}"))
+        .unwrap_or_default();
+    let through = if path.is_empty() {
+        String::new()
+    } else {
+        format!(" (through {})", path.join(" > "))
+    };
     format!("{} {}{step}{through}", entry.kind.noun(), entry.label)
 }
 
 pub(crate) fn unused(unused: &UnusedDocument, paint: Paint) -> String {
     let mut out = Text::new(paint);
-    let with = |usage| unused.objects.iter().filter(move |object| object.usage == usage);
+    let with = |usage| {
+        unused
+            .objects
+            .iter()
+            .filter(move |object| object.usage == usage)
+    };
     let kinds = [
         (Usage::Unused, "Unused in the open reports"),
-        (Usage::UsedByUnused, "Used only by unused objects: delete those first"),
-        (Usage::Held, "Held: not shown anywhere, but not safe to delete"),
+        (
+            Usage::UsedByUnused,
+            "Used only by unused objects: delete those first",
+        ),
+        (
+            Usage::Held,
+            "Held: not shown anywhere, but not safe to delete",
+        ),
         (Usage::Unknown, "Not known"),
     ];
     let [not_used, only, held, unknown] = kinds.map(|(usage, _)| with(usage).count());

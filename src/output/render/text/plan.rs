@@ -9,7 +9,11 @@ pub(crate) fn plan(plan: &PlanDocument, paint: Paint) -> String {
     out.gaps(&plan.gaps);
     for step in &plan.plan.steps {
         out.heading(
-            if step.applies { Tone::Strong } else { Tone::Faint },
+            if step.applies {
+                Tone::Strong
+            } else {
+                Tone::Faint
+            },
             &format!("{} {}", step.id, step.title),
         );
         out.line(1, Tone::Plain, &step.answer);
@@ -17,7 +21,11 @@ pub(crate) fn plan(plan: &PlanDocument, paint: Paint) -> String {
             out.line(1, Tone::Plain, &format!("- {fact}"));
         }
         for table in &step.tables {
-            out.line(1, Tone::Faint, &format!("{} ({})", table.title, table.columns.join(" | ")));
+            out.line(
+                1,
+                Tone::Faint,
+                &format!("{} ({})", table.title, table.columns.join(" | ")),
+            );
             for row in &table.rows {
                 out.line(2, Tone::Plain, &row.cells.join(" | "));
             }

@@ -7,10 +7,9 @@ use foldhash::HashMap;
 use super::page::{Marks, PageDrawing};
 use super::{MOST_ROWS, brief, counted, page_of};
 use crate::checks::Context;
-use crate::derive::{apply, json, request};
+use crate::derive::{apply, json_input, json_output};
 use crate::lineage::{Action, Affected, Effect, Impact};
 use crate::model::{Kind, Object, ObjectId};
-use crate::order::Order;
 use crate::output::views::ObjectRef;
 
 /// How many pages are drawn, and how many visuals on each.
@@ -18,18 +17,18 @@ const MOST_PAGES: usize = 60;
 const MOST_VISUALS: usize = 60;
 const SUGGESTIONS: usize = 6;
 
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct ImaginedChange {
     pub id: ObjectId,
     pub action: Action,
 }
 
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct DamageRequest {
     pub changes: Vec<ImaginedChange>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct Damage {
     /// The changed objects that exist.
     pub subjects: Vec<ObjectRef>,
@@ -49,7 +48,7 @@ pub(crate) struct Damage {
     pub suggestions: Vec<ObjectRef>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct DamageRow {
     pub object: ObjectRef,
     pub effect: Effect,
@@ -60,7 +59,7 @@ pub(crate) struct DamageRow {
     pub via: Option<usize>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct EffectCount {
     /// None for all that rests on a possible edge, whatever its effect.
     pub effect: Option<Effect>,
@@ -70,36 +69,61 @@ pub(crate) struct EffectCount {
 impl Damage {
     pub fn new(cx: &Context, request: &DamageRequest) -> Self {
         let graph = &cx.lineage.graph;
-        let marks = Marks { impact: what_if(cx, &request.changes), selected: None };
+        let marks = Marks {
+            impact: what_if(cx, &request.changes),
+            selected: None,
+        };
         let impact = &marks.impact;
         let subjects = impact.changes.iter().map(|(object, _)| *object);
-        let listed: Vec<&Affected> = impact.affected.iter().filter(|found| !only_holds(found)).collect();
+        let listed: Vec<&Affected> = impact
+            .affected
+            .iter()
+            .filter(|found| !only_holds(found))
+            .collect();
         let sent = listed.iter().take(MOST_ROWS);
-        let places: HashMap<Object, usize> =
-            subjects.clone().chain(sent.clone().map(|found| found.reached.object)).zip(0..).collect();
-        let row = |Affected { reached, effect, step }: &Affected| DamageRow {
+        let places: HashMap<Object, usize> = subjects
+            .clone()
+            .chain(sent.clone().map(|found| found.reached.object))
+            .zip(0..)
+            .collect();
+        let row = |Affected {
+                       reached,
+                       effect,
+                       step,
+                   }: &Affected| DamageRow {
             object: ObjectRef::new(graph, reached.object),
             effect: *effect,
             certain: reached.certain,
             step: step.clone(),
             via: places.get(&reached.via).copied(),
         };
-        let effects = counted(listed.iter().map(|found| found.reached.certain.then_some(found.effect)));
+        let effects = counted(
+            listed
+                .iter()
+                .map(|found| found.reached.certain.then_some(found.effect)),
+        );
         let visuals = listed
             .iter()
             .map(|found| found.reached.object)
             .filter(|object| matches!(object, Object::Visual(_)));
         let mut pages = Vec::from_iter(counted(visuals.filter_map(page_of)));
-        pages.order_by_key(|(_, visuals)| Reverse(*visuals));
+        pages.sort_by_key(|(_, visuals)| Reverse(*visuals));
         Self {
             summary: subjects
                 .clone()
                 .map(|object| graph.label(object))
-                .fold(impact.summary(graph), |summary, label| summary.replacen(&label, &brief(&label), 1)),
-            subjects: subjects.map(|object| ObjectRef::new(graph, object)).collect(),
+                .fold(impact.summary(graph), |summary, label| {
+                    summary.replacen(&label, &brief(&label), 1)
+                }),
+            subjects: subjects
+                .map(|object| ObjectRef::new(graph, object))
+                .collect(),
 
             rows: sent.map(|found| row(found)).collect(),
-            effects: effects.into_iter().map(|(effect, count)| EffectCount { effect, count }).collect(),
+            effects: effects
+                .into_iter()
+                .map(|(effect, count)| EffectCount { effect, count })
+                .collect(),
             page_count: pages.len(),
             pages: pages
                 .iter()
@@ -108,19 +132,34 @@ impl Damage {
                 .collect(),
             notes: impact.notes.clone(),
             gaps: cx.gaps().map(super::describe_gap).collect(),
-            suggestions: if impact.changes.is_empty() { most_named(cx) } else { Vec::new() },
+            suggestions: if impact.changes.is_empty() {
+                most_named(cx)
+            } else {
+                Vec::new()
+            },
         }
     }
 }
 
 pub(super) fn what_if(cx: &Context, changes: &[ImaginedChange]) -> Impact {
-    let known = |change: &ImaginedChange| Some((cx.lineage.graph.by_id(change.id)?.object, change.action));
-    cx.lineage.what_if(cx.workspace, &changes.iter().filter_map(known).collect::<Vec<_>>())
+    let known =
+        |change: &ImaginedChange| Some((cx.lineage.graph.by_id(change.id)?.object, change.action));
+    cx.lineage.what_if(
+        cx.workspace,
+        &changes.iter().filter_map(known).collect::<Vec<_>>(),
+    )
 }
 
 /// Whether it is a page or report that is affected only because something on it is.
-fn only_holds(Affected { reached, effect, .. }: &Affected) -> bool {
-    let from_inside = !matches!((reached.object, reached.via), (Object::Page(_), Object::Report(_)));
+fn only_holds(
+    Affected {
+        reached, effect, ..
+    }: &Affected,
+) -> bool {
+    let from_inside = !matches!(
+        (reached.object, reached.via),
+        (Object::Page(_), Object::Report(_))
+    );
     matches!(reached.object, Object::Page(_) | Object::Report(_))
         && reached.edge.is_none()
         && from_inside
@@ -129,14 +168,24 @@ fn only_holds(Affected { reached, effect, .. }: &Affected) -> bool {
 
 fn most_named(cx: &Context) -> Vec<ObjectRef> {
     let graph = &cx.lineage.graph;
-    let fields = graph.nodes().filter(|node| matches!(node.kind, Kind::Column | Kind::Measure));
-    let fields =
-        fields.filter(|node| node.object.table().is_none_or(|table| !cx.workspace[table].is_auto_date()));
-    let mut named: Vec<_> =
-        fields.map(|node| (Reverse(graph.users(node.object).count()), node.object)).collect();
+    let fields = graph
+        .nodes()
+        .filter(|node| matches!(node.kind, Kind::Column | Kind::Measure));
+    let fields = fields.filter(|node| {
+        node.object
+            .table()
+            .is_none_or(|table| !cx.workspace[table].is_auto_date())
+    });
+    let mut named: Vec<_> = fields
+        .map(|node| (Reverse(graph.users(node.object).count()), node.object))
+        .collect();
     named.retain(|(users, _)| users.0 > 0);
-    named.order();
-    named.into_iter().take(SUGGESTIONS).map(|(_, object)| ObjectRef::new(graph, object)).collect()
+    named.sort();
+    named
+        .into_iter()
+        .take(SUGGESTIONS)
+        .map(|(_, object)| ObjectRef::new(graph, object))
+        .collect()
 }
 
 #[cfg(test)]
@@ -154,36 +203,68 @@ mod tests {
             .card("Sales[Region]");
         file.with_context(|cx| {
             let graph = &cx.lineage.graph;
-            let change =
-                |name: &&str| ImaginedChange { id: graph.id(graph.find(name)[0]), action: Action::Delete };
-            Damage::new(cx, &DamageRequest { changes: deleted.iter().map(change).collect() })
+            let change = |name: &&str| ImaginedChange {
+                id: graph.id(graph.find(name)[0]),
+                action: Action::Delete,
+            };
+            Damage::new(
+                cx,
+                &DamageRequest {
+                    changes: deleted.iter().map(change).collect(),
+                },
+            )
         })
     }
 
     #[test]
     fn each_row_leads_back_to_what_was_changed() {
         let Damage { rows, .. } = damage(&["Sales[Amount]"]);
-        let rows: Vec<_> = rows.iter().map(|row| (row.object.name.as_str(), row.via)).collect();
+        let rows: Vec<_> = rows
+            .iter()
+            .map(|row| (row.object.name.as_str(), row.via))
+            .collect();
         assert_eq!(rows, [("Total", Some(0)), ("V1", Some(1))]);
     }
 
     #[test]
     fn several_changes_mark_their_visuals_on_every_page() {
         let Damage { pages, .. } = damage(&["Sales[Amount]", "Sales[Region]"]);
-        let marked = |page: &PageDrawing| page.visuals.iter().map(|visual| visual.effect).collect::<Vec<_>>();
+        let marked = |page: &PageDrawing| {
+            page.visuals
+                .iter()
+                .map(|visual| visual.effect)
+                .collect::<Vec<_>>()
+        };
         let broken = Some(Effect::Breaks);
-        assert_eq!(pages.iter().map(marked).collect::<Vec<_>>(), [vec![broken, None], vec![broken]]);
+        assert_eq!(
+            pages.iter().map(marked).collect::<Vec<_>>(),
+            [vec![broken, None], vec![broken]]
+        );
     }
 
     #[test]
     fn a_long_name_does_not_push_the_answer_out_of_the_sentence() {
         let name = format!("T[{}]", "W".repeat(500));
-        let summary = Fixture::new().measure(&name, "1").card(&name).with_context(|cx| {
-            let id = cx.lineage.graph.id(cx.lineage.graph.find(&name)[0]);
-            Damage::new(cx, &DamageRequest { changes: vec![ImaginedChange { id, action: Action::Delete }] })
+        let summary = Fixture::new()
+            .measure(&name, "1")
+            .card(&name)
+            .with_context(|cx| {
+                let id = cx.lineage.graph.id(cx.lineage.graph.find(&name)[0]);
+                Damage::new(
+                    cx,
+                    &DamageRequest {
+                        changes: vec![ImaginedChange {
+                            id,
+                            action: Action::Delete,
+                        }],
+                    },
+                )
                 .summary
-        });
-        assert!(summary.len() < 150 && summary.contains("W… breaks 1 visual"), "{summary}");
+            });
+        assert!(
+            summary.len() < 150 && summary.contains("W… breaks 1 visual"),
+            "{summary}"
+        );
     }
 
     #[test]

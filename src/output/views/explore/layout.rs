@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::derive::{apply, json};
-use crate::order::Order;
+use crate::derive::{apply, json_output};
 
 /// The space in a lane between two waypoints, a waypoint and a block, and two blocks.
 const GAPS: [f32; 3] = [6.0, 10.0, 16.0];
@@ -50,7 +49,7 @@ pub(super) fn text_width(text: &str) -> f32 {
 }
 
 /// A rectangle in a diagram's own pixels.
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Copy, Default)]
 pub(crate) struct Frame {
     pub x: f32,
@@ -87,7 +86,13 @@ impl Placed {
     fn new(block: Block) -> Self {
         let height = block.rows.iter().sum();
         let offsets = vec![0.0; block.rows.len()];
-        let mut placed = Self { block, top: 0.0, height, offsets, neighbours: Vec::new() };
+        let mut placed = Self {
+            block,
+            top: 0.0,
+            height,
+            offsets,
+            neighbours: Vec::new(),
+        };
         placed.stack_rows(0..placed.offsets.len());
         placed
     }
@@ -118,18 +123,32 @@ impl Layout {
     pub fn new(blocks: Vec<Block>, wires: &[(Port, Port)], gutter: f32) -> Self {
         let given = blocks.len();
         let blocks = blocks.into_iter().map(Placed::new).collect();
-        let mut layout = Self { extents: Vec::new(), blocks, given, lanes: Vec::new(), wires: Vec::new() };
+        let mut layout = Self {
+            extents: Vec::new(),
+            blocks,
+            given,
+            lanes: Vec::new(),
+            wires: Vec::new(),
+        };
         layout.thread(wires);
         layout.fill_lanes(gutter);
         for sweep in 0..SORTING_SWEEPS {
-            let side = if sweep % 2 == 0 { Side::Left } else { Side::Right };
+            let side = if sweep % 2 == 0 {
+                Side::Left
+            } else {
+                Side::Right
+            };
             for lane in layout.lanes_from(side) {
                 layout.sort(lane, side);
                 layout.settle(lane, side);
             }
         }
         for sweep in 0..SETTLING_SWEEPS {
-            for lane in layout.lanes_from(if sweep % 2 == 0 { Side::Left } else { Side::Right }) {
+            for lane in layout.lanes_from(if sweep % 2 == 0 {
+                Side::Left
+            } else {
+                Side::Right
+            }) {
                 layout.settle(lane, Side::Both);
             }
         }
@@ -140,8 +159,12 @@ impl Layout {
     /// Stacks each lane tightly about one middle, for lists whose wires could not be level anyway.
     pub fn centre_lanes(&mut self) {
         for lane in 0..self.lanes.len() {
-            let wish =
-                |block: &usize| (-self.blocks[*block].height / 2.0, self.blocks[*block].height.max(1.0));
+            let wish = |block: &usize| {
+                (
+                    -self.blocks[*block].height / 2.0,
+                    self.blocks[*block].height.max(1.0),
+                )
+            };
             let wishes: Vec<_> = self.lanes[lane].iter().map(wish).collect();
             self.pack(lane, &wishes);
         }
@@ -149,20 +172,40 @@ impl Layout {
     }
 
     fn raise(&mut self) {
-        let highest = self.blocks.iter().map(|placed| placed.top).fold(f32::INFINITY, f32::min);
-        self.blocks.iter_mut().for_each(|placed| placed.top = (placed.top - highest).round());
+        let highest = self
+            .blocks
+            .iter()
+            .map(|placed| placed.top)
+            .fold(f32::INFINITY, f32::min);
+        self.blocks
+            .iter_mut()
+            .for_each(|placed| placed.top = (placed.top - highest).round());
     }
 
     pub fn block(&self, block: usize) -> Frame {
-        let Placed { block, top, height, .. } = &self.blocks[block];
+        let Placed {
+            block, top, height, ..
+        } = &self.blocks[block];
         let (x, width) = self.extents[block.lane];
-        Frame { x, y: *top, width, height: *height }
+        Frame {
+            x,
+            y: *top,
+            width,
+            height: *height,
+        }
     }
 
     pub fn row(&self, port: Port) -> Frame {
         let placed = &self.blocks[port.block];
-        let (y, height) = (placed.top + placed.offsets[port.row], placed.block.rows[port.row]);
-        Frame { y, height, ..self.block(port.block) }
+        let (y, height) = (
+            placed.top + placed.offsets[port.row],
+            placed.block.rows[port.row],
+        );
+        Frame {
+            y,
+            height,
+            ..self.block(port.block)
+        }
     }
 
     pub fn route(&self, wire: usize) -> Route {
@@ -174,17 +217,25 @@ impl Layout {
     }
 
     pub fn width(&self) -> f32 {
-        self.extents.last().map_or(0.0, |(left, width)| left + width)
+        self.extents
+            .last()
+            .map_or(0.0, |(left, width)| left + width)
     }
 
     pub fn height(&self) -> f32 {
-        self.blocks.iter().map(|placed| placed.top + placed.height).fold(0.0, f32::max)
+        self.blocks
+            .iter()
+            .map(|placed| placed.top + placed.height)
+            .fold(0.0, f32::max)
     }
 
     /// Adds the waypoints. Long wires that share an end share their waypoints, and so read as one trunk.
     fn thread(&mut self, wires: &[(Port, Port)]) {
         let mut long_wires: BTreeMap<(Port, bool), usize> = BTreeMap::new();
-        for (from, to) in wires.iter().filter(|(from, to)| self.lane(*to) > self.lane(*from) + 1) {
+        for (from, to) in wires
+            .iter()
+            .filter(|(from, to)| self.lane(*to) > self.lane(*from) + 1)
+        {
             *long_wires.entry((*from, true)).or_default() += 1;
             *long_wires.entry((*to, false)).or_default() += 1;
         }
@@ -195,34 +246,49 @@ impl Layout {
             let mut ports = vec![from];
             for lane in self.lane(from) + 1..self.lane(to) {
                 let block = *waypoints.entry((trunk, lane)).or_insert_with(|| {
-                    self.blocks.push(Placed::new(Block { lane, rows: vec![0.0], ..Block::default() }));
+                    self.blocks.push(Placed::new(Block {
+                        lane,
+                        rows: vec![0.0],
+                        ..Block::default()
+                    }));
                     self.blocks.len() - 1
                 });
                 ports.push(Port { block, row: 0 });
             }
             ports.push(to);
             for pair in ports.windows(2) {
-                self.blocks[pair[0].block].neighbours.push((pair[0].row, pair[1]));
-                self.blocks[pair[1].block].neighbours.push((pair[1].row, pair[0]));
+                self.blocks[pair[0].block]
+                    .neighbours
+                    .push((pair[0].row, pair[1]));
+                self.blocks[pair[1].block]
+                    .neighbours
+                    .push((pair[1].row, pair[0]));
             }
             self.wires.push(ports);
         }
         for placed in &mut self.blocks {
-            placed.neighbours.order();
+            placed.neighbours.sort();
             placed.neighbours.dedup();
         }
     }
 
     fn fill_lanes(&mut self, gutter: f32) {
-        let count = self.blocks.iter().map(|placed| placed.block.lane + 1).max().unwrap_or(0);
+        let count = self
+            .blocks
+            .iter()
+            .map(|placed| placed.block.lane + 1)
+            .max()
+            .unwrap_or(0);
         self.lanes = vec![Vec::new(); count];
         for (index, placed) in self.blocks.iter().enumerate() {
             self.lanes[placed.block.lane].push(index);
         }
         let mut left = 0.0;
         for lane in 0..count {
-            let width =
-                self.lanes[lane].iter().map(|block| self.blocks[*block].block.width).fold(0.0, f32::max);
+            let width = self.lanes[lane]
+                .iter()
+                .map(|block| self.blocks[*block].block.width)
+                .fold(0.0, f32::max);
             self.extents.push((left, width));
             left += width + gutter;
             self.pack(lane, &vec![(0.0, 1.0); self.lanes[lane].len()]);
@@ -231,7 +297,11 @@ impl Layout {
 
     fn lanes_from(&self, side: Side) -> Vec<usize> {
         let lanes = 0..self.lanes.len();
-        if matches!(side, Side::Right) { lanes.rev().collect() } else { lanes.collect() }
+        if matches!(side, Side::Right) {
+            lanes.rev().collect()
+        } else {
+            lanes.collect()
+        }
     }
 
     fn lane(&self, port: Port) -> usize {
@@ -250,7 +320,10 @@ impl Layout {
             Side::Right => self.lane(port) > lane,
             Side::Both => true,
         };
-        let facing = self.blocks[block].neighbours.iter().filter(move |(_, port)| faces(*port));
+        let facing = self.blocks[block]
+            .neighbours
+            .iter()
+            .filter(move |(_, port)| faces(*port));
         facing.map(|(row, port)| (*row, self.level(*port)))
     }
 
@@ -260,18 +333,25 @@ impl Layout {
         for block in self.lanes[lane].clone() {
             let placed = &self.blocks[block];
             let mut pulls = vec![Vec::new(); placed.offsets.len()];
-            self.pulls(block, side).for_each(|(row, level)| pulls[row].push(level));
+            self.pulls(block, side)
+                .for_each(|(row, level)| pulls[row].push(level));
             let own = |row| placed.top + placed.middle_of(row);
             let level = |row: usize| mean(pulls[row].iter().copied()).unwrap_or(own(row));
-            let mut rows: Vec<_> = (0..pulls.len()).map(|row| (level(row), own(row), row)).collect();
-            rows[placed.block.pinned..].order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-            let unpulled =
-                if placed.neighbours.is_empty() { f32::MAX } else { placed.top + placed.height / 2.0 };
+            let mut rows: Vec<_> = (0..pulls.len())
+                .map(|row| (level(row), own(row), row))
+                .collect();
+            rows[placed.block.pinned..]
+                .sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            let unpulled = if placed.neighbours.is_empty() {
+                f32::MAX
+            } else {
+                placed.top + placed.height / 2.0
+            };
             keyed.push((mean(pulls.into_iter().flatten()).unwrap_or(unpulled), block));
             self.blocks[block].stack_rows(rows.into_iter().map(|(.., row)| row));
         }
         let last = |block: usize| self.blocks[block].block.last;
-        keyed.order_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
+        keyed.sort_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
         self.lanes[lane] = keyed.into_iter().map(|(_, block)| block).collect();
     }
 
@@ -279,7 +359,9 @@ impl Layout {
     fn settle(&mut self, lane: usize, side: Side) {
         let wish = |&block: &usize| {
             let placed = &self.blocks[block];
-            let pulls = self.pulls(block, side).map(|(row, level)| level - placed.middle_of(row));
+            let pulls = self
+                .pulls(block, side)
+                .map(|(row, level)| level - placed.middle_of(row));
             let gravity = (GRAVITY * -placed.height / 2.0, GRAVITY);
             let (sum, weight) = pulls.fold(gravity, |(sum, weight), top| (sum + top, weight + 1.0));
             (sum / weight, weight)
@@ -302,11 +384,17 @@ impl Layout {
             let mut run = (top - tight, *weight, 1);
             while let Some(above) = runs.pop_if(|above| above.0 > run.0) {
                 let weight = above.1 + run.1;
-                run = ((above.0 * above.1 + run.0 * run.1) / weight, weight, above.2 + run.2);
+                run = (
+                    (above.0 * above.1 + run.0 * run.1) / weight,
+                    weight,
+                    above.2 + run.2,
+                );
             }
             runs.push(run);
         }
-        let shifts = runs.into_iter().flat_map(|(shift, _, count)| std::iter::repeat_n(shift, count));
+        let shifts = runs
+            .into_iter()
+            .flat_map(|(shift, _, count)| std::iter::repeat_n(shift, count));
         for ((block, tight), shift) in order.iter().zip(stacked).zip(shifts) {
             self.blocks[*block].top = tight + shift;
         }
@@ -325,10 +413,18 @@ mod tests {
     fn laid_out(lanes: &[usize], wires: &[(usize, usize)]) -> Layout {
         let blocks = lanes
             .iter()
-            .map(|&lane| Block { lane, width: 100.0, rows: vec![40.0], ..Block::default() })
+            .map(|&lane| Block {
+                lane,
+                width: 100.0,
+                rows: vec![40.0],
+                ..Block::default()
+            })
             .collect();
         let port = |block| Port { block, row: 0 };
-        let wires: Vec<_> = wires.iter().map(|&(from, to)| (port(from), port(to))).collect();
+        let wires: Vec<_> = wires
+            .iter()
+            .map(|&(from, to)| (port(from), port(to)))
+            .collect();
         Layout::new(blocks, &wires, 50.0)
     }
 

@@ -11,7 +11,7 @@ pub(crate) mod security;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::checks::Context;
-use crate::derive::{apply, json, request};
+use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Graph;
 use crate::model::{Gap, GapScope, Kind, ModelId, Object, ObjectId, PageId};
 use crate::text::{count, list};
@@ -20,7 +20,7 @@ use crate::text::{count, list};
 const MOST_ROWS: usize = 4000;
 
 /// Asks for a slice that follows the selection.
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct SelectionRequest {
     pub selected: Option<ObjectId>,
 }
@@ -31,7 +31,7 @@ impl SelectionRequest {
     }
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct KindCount {
     pub kind: Kind,
     pub count: usize,
@@ -39,7 +39,10 @@ pub(crate) struct KindCount {
 
 impl KindCount {
     fn list(kinds: BTreeMap<Kind, usize>) -> Vec<Self> {
-        kinds.into_iter().map(|(kind, count)| Self { kind, count }).collect()
+        kinds
+            .into_iter()
+            .map(|(kind, count)| Self { kind, count })
+            .collect()
     }
 }
 
@@ -55,7 +58,12 @@ fn counted<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
 
 /// "3 measures and 11 visuals".
 fn amounts(kinds: &BTreeMap<Kind, usize>) -> String {
-    list(kinds.iter().map(|(kind, amount)| count(*amount, kind.noun())), usize::MAX)
+    list(
+        kinds
+            .iter()
+            .map(|(kind, amount)| count(*amount, kind.noun())),
+        usize::MAX,
+    )
 }
 
 fn plural(kind: Kind) -> String {
@@ -83,34 +91,48 @@ fn model_of(graph: &Graph, id: ObjectId) -> Option<ModelId> {
 fn is_broken(cx: &Context, object: Object) -> bool {
     match object {
         Object::Visual(visual) => cx.lineage.fields.is_broken(visual),
-        _ => {
-            cx.lineage.dax.of(object).iter().flat_map(|formula| &formula.unresolved).any(|name| name.certain)
-        }
+        _ => cx
+            .lineage
+            .dax
+            .of(object)
+            .iter()
+            .flat_map(|formula| &formula.unresolved)
+            .any(|name| name.certain),
     }
 }
 
 /// The gaps that could hide an object or a link.
 fn gaps_in_lineage<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Gap> {
-    cx.gaps().filter(|gap| !matches!(gap.scope, GapScope::Data | GapScope::Other))
+    cx.gaps()
+        .filter(|gap| !matches!(gap.scope, GapScope::Data | GapScope::Other))
 }
 
 fn describe_gap(gap: &Gap) -> String {
-    let place = [gap.file.as_str(), &gap.part].into_iter().filter(|name| !name.is_empty());
+    let place = [gap.file.as_str(), &gap.part]
+        .into_iter()
+        .filter(|name| !name.is_empty());
     format!("{}: {}", place.collect::<Vec<_>>().join(", "), gap.reason)
 }
 
 /// A name short enough for a heading, without the marks that would turn the rest of its sentence around.
 fn brief(name: &str) -> String {
     const LONGEST: usize = 80;
-    let mut letters =
-        name.chars().filter(|letter| !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
+    let mut letters = name
+        .chars()
+        .filter(|letter| !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
     let start: String = letters.by_ref().take(LONGEST).collect();
-    if letters.next().is_some() { start + "…" } else { start }
+    if letters.next().is_some() {
+        start + "…"
+    } else {
+        start
+    }
 }
 
 /// The start of some code, on one line.
 fn excerpt(code: &str) -> String {
     const LONGEST: usize = 160;
-    let spaced = code.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    let spaced = code
+        .split_whitespace()
+        .flat_map(|word| std::iter::once(' ').chain(word.chars()));
     spaced.skip(1).take(LONGEST).collect()
 }

@@ -2,17 +2,16 @@
 
 use super::layout::Frame;
 use crate::checks::Context;
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 use crate::lineage::{Effect, Impact};
 use crate::model::{Page, PageId, PageKind, Position, Visual, VisualId};
-use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::text::list;
 
 /// Power BI's own default, for a page that states no size.
 const DEFAULT_SIZE: (f64, f64) = (1280.0, 720.0);
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PageDrawing {
     pub object: ObjectRef,
     pub report: String,
@@ -28,7 +27,7 @@ pub(crate) struct PageDrawing {
     pub affected: usize,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct VisualBox {
     pub object: ObjectRef,
     pub type_name: String,
@@ -49,7 +48,7 @@ pub(crate) struct VisualBox {
 }
 
 /// Which sketch stands for a visual.
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum VisualLook {
     Columns,
     Bars,
@@ -77,7 +76,9 @@ impl VisualLook {
             (VisualLook::Number, &["card", "kpi"]),
         ];
         let name = visual.type_name().to_lowercase();
-        let fitting = WORDS.iter().find(|(_, words)| name.split(' ').any(|word| words.contains(&word)));
+        let fitting = WORDS
+            .iter()
+            .find(|(_, words)| name.split(' ').any(|word| words.contains(&word)));
         fitting.map_or(Self::Other, |(look, _)| *look)
     }
 }
@@ -89,13 +90,24 @@ impl PageDrawing {
         let affected = |visual: VisualId| marks.impact.of(visual.into()).is_some();
         let broken = |visual: VisualId| cx.lineage.fields.is_broken(visual);
         let mut visuals: Vec<_> = cx.workspace.visuals(id).collect();
-        let counts = |test: &dyn Fn(VisualId) -> bool| visuals.iter().filter(|(id, _)| test(*id)).count();
+        let counts =
+            |test: &dyn Fn(VisualId) -> bool| visuals.iter().filter(|(id, _)| test(*id)).count();
         let (broken_count, affected_count) = (counts(&broken), counts(&affected));
-        visuals.order_by_key(|(id, visual)| {
-            (Some(*id) != marks.selected, !affected(*id), !broken(*id), !visual.runs_query())
+        visuals.sort_by_key(|(id, visual)| {
+            (
+                Some(*id) != marks.selected,
+                !affected(*id),
+                !broken(*id),
+                !visual.runs_query(),
+            )
         });
         visuals.truncate(most);
-        visuals.order_by(|a, b| a.1.position.z.total_cmp(&b.1.position.z).then(a.0.cmp(&b.0)));
+        visuals.sort_by(|a, b| {
+            a.1.position
+                .z
+                .total_cmp(&b.1.position.z)
+                .then(a.0.cmp(&b.0))
+        });
         let (width, height) = size(page);
         let draw = |(id, visual): (VisualId, &Visual)| {
             let found = marks.impact.of(id.into());
@@ -135,19 +147,37 @@ pub(super) struct Marks {
 
 fn size(page: &Page) -> (f64, f64) {
     let is_sane = |length: f64| (1.0..1e6).contains(&length);
-    if is_sane(page.width) && is_sane(page.height) { (page.width, page.height) } else { DEFAULT_SIZE }
+    if is_sane(page.width) && is_sane(page.height) {
+        (page.width, page.height)
+    } else {
+        DEFAULT_SIZE
+    }
 }
 
 /// A visual that lies off the page is pulled to its edge, so that it can still be seen to exist.
 fn share(position: Position, page_width: f64, page_height: f64) -> Frame {
     let span = |start: f64, length: f64, whole: f64| {
-        let percent = |value: f64| if value.is_nan() { 0.0 } else { (value / whole * 100.0) as f32 };
+        let percent = |value: f64| {
+            if value.is_nan() {
+                0.0
+            } else {
+                (value / whole * 100.0) as f32
+            }
+        };
         let from = percent(start).clamp(0.0, 99.0);
-        (from, percent(start + length).clamp(from + 0.2, 100.0) - from)
+        (
+            from,
+            percent(start + length).clamp(from + 0.2, 100.0) - from,
+        )
     };
     let (x, width) = span(position.x, position.width, page_width);
     let (y, height) = span(position.y, position.height, page_height);
-    Frame { x, y, width, height }
+    Frame {
+        x,
+        y,
+        width,
+        height,
+    }
 }
 
 #[cfg(test)]
@@ -156,10 +186,38 @@ mod tests {
 
     #[test]
     fn a_box_is_a_share_of_the_page_and_never_leaves_it() {
-        let at = |x, width| share(Position { x, y: 0.0, z: 0.0, width, height: 100.0 }, 1000.0, 500.0);
-        assert_eq!(at(250.0, 500.0), Frame { x: 25.0, y: 0.0, width: 50.0, height: 20.0 });
-        for frame in [at(900.0, 500.0), at(5000.0, 10.0), at(-50.0, -10.0), at(f64::NAN, f64::INFINITY)] {
-            assert!(frame.x >= 0.0 && frame.width > 0.0 && frame.x + frame.width <= 100.0, "{frame:?}");
+        let at = |x, width| {
+            share(
+                Position {
+                    x,
+                    y: 0.0,
+                    z: 0.0,
+                    width,
+                    height: 100.0,
+                },
+                1000.0,
+                500.0,
+            )
+        };
+        assert_eq!(
+            at(250.0, 500.0),
+            Frame {
+                x: 25.0,
+                y: 0.0,
+                width: 50.0,
+                height: 20.0
+            }
+        );
+        for frame in [
+            at(900.0, 500.0),
+            at(5000.0, 10.0),
+            at(-50.0, -10.0),
+            at(f64::NAN, f64::INFINITY),
+        ] {
+            assert!(
+                frame.x >= 0.0 && frame.width > 0.0 && frame.x + frame.width <= 100.0,
+                "{frame:?}"
+            );
         }
     }
 }

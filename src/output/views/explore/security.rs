@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::{brief, describe_gap, excerpt};
 use crate::checks::Context;
-use crate::derive::{apply, json, request};
-use crate::model::*;
+use crate::derive::{apply, json_input, json_output};
+use crate::model::{ColumnId, DaxPart, ModelId, ObjectId, TableId};
 use crate::output::views::ObjectRef;
 use crate::privacy::values::ValueKind;
 use crate::publish::exposure::{self, ExposedTable};
@@ -15,14 +15,14 @@ use crate::text::{count, list};
 /// How many roles stand side by side.
 const ROLES_AT_ONCE: usize = 6;
 
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct RolesRequest {
     pub model: ObjectId,
     /// Without one of that model, the first that restricts anything.
     pub role: Option<ObjectId>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Default)]
 pub(crate) struct RolesSlice {
     pub roles: Vec<ObjectRef>,
@@ -38,7 +38,7 @@ pub(crate) struct RolesSlice {
     pub bypass: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct SecuredTable {
     pub object: ObjectRef,
     pub access: Vec<TableAccess>,
@@ -52,16 +52,26 @@ pub(crate) struct SecuredTable {
 impl RolesSlice {
     pub fn new(cx: &Context, request: &RolesRequest) -> Self {
         let graph = &cx.lineage.graph;
-        let Some(model) = super::model_of(graph, request.model) else { return Self::default() };
+        let Some(model) = super::model_of(graph, request.model) else {
+            return Self::default();
+        };
         let reaches = roles::of_model(cx.workspace, cx.lineage, model);
-        let asked = reaches.iter().position(|reach| Some(graph.id(reach.role)) == request.role);
-        let strict = || reaches.iter().position(|reach| reach.filters_rows() || reach.hides_objects());
+        let asked = reaches
+            .iter()
+            .position(|reach| Some(graph.id(reach.role)) == request.role);
+        let strict = || {
+            reaches
+                .iter()
+                .position(|reach| reach.filters_rows() || reach.hides_objects())
+        };
         let chosen = asked.or_else(strict).unwrap_or(0);
         let Some(compared) = reaches.chunks(ROLES_AT_ONCE).nth(chosen / ROLES_AT_ONCE) else {
             return Self::default();
         };
         let role = &reaches[chosen];
-        let tables = role.tables().filter(|(table, _)| !cx.workspace[*table].is_auto_date());
+        let tables = role
+            .tables()
+            .filter(|(table, _)| !cx.workspace[*table].is_auto_date());
         let secured = |(table, reach): (TableId, &TableReach)| SecuredTable {
             object: ObjectRef::new(graph, table),
             access: compared.iter().map(|other| other[table].access()).collect(),
@@ -71,14 +81,20 @@ impl RolesSlice {
         };
         let tables: Vec<_> = tables.map(secured).collect();
         Self {
-            roles: reaches.iter().map(|reach| ObjectRef::new(graph, reach.role)).collect(),
+            roles: reaches
+                .iter()
+                .map(|reach| ObjectRef::new(graph, reach.role))
+                .collect(),
             chosen,
             summary: summary(&brief(&cx.workspace[role.role].name), &tables),
             carriers: role
                 .tables()
                 .filter_map(|(_, reach)| Some(graph.id(reach.via?.relationship)))
                 .collect(),
-            compared: compared.iter().map(|reach| ObjectRef::new(graph, reach.role)).collect(),
+            compared: compared
+                .iter()
+                .map(|reach| ObjectRef::new(graph, reach.role))
+                .collect(),
             tables,
             bypass: roles::BYPASS.to_owned(),
         }
@@ -88,35 +104,60 @@ impl RolesSlice {
 fn reason(cx: &Context, role: &RoleReach, table: TableId) -> String {
     let reach = &role[table];
     let rows = match reach.filter.map(|site| site.part) {
-        Some(DaxPart::RowFilter(index)) => {
-            cx.workspace[role.role].permissions[index as usize].filter.as_ref().map(|dax| excerpt(&dax.text))
-        }
-        _ => reach.via.map(|hop| format!("Through {}", cx.workspace[hop.from].name)),
+        Some(DaxPart::RowFilter(index)) => cx.workspace[role.role].permissions[index as usize]
+            .filter
+            .as_ref()
+            .map(|dax| excerpt(&dax.text)),
+        _ => reach
+            .via
+            .map(|hop| format!("Through {}", cx.workspace[hop.from].name)),
     };
-    let hidden = reach.hidden_columns.iter().map(|column| &cx.workspace[*column].name);
+    let hidden = reach
+        .hidden_columns
+        .iter()
+        .map(|column| &cx.workspace[*column].name);
     let columns = (!reach.hidden_columns.is_empty()).then(|| format!("Hides {}", list(hidden, 3)));
-    rows.into_iter().chain(columns).collect::<Vec<_>>().join(" · ")
+    rows.into_iter()
+        .chain(columns)
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 /// "The role Europe limits the rows of 3 tables and hides 1 column. Its members see every row of 5 tables."
 fn summary(role: &str, tables: &[SecuredTable]) -> String {
     let with = |access| tables.iter().filter(|table| table.chosen == access).count();
     let deeds = [
-        ("limits the rows of", with(TableAccess::Filtered) + with(TableAccess::Reached), "table"),
+        (
+            "limits the rows of",
+            with(TableAccess::Filtered) + with(TableAccess::Reached),
+            "table",
+        ),
         ("hides", with(TableAccess::Hidden), "table"),
-        ("hides", tables.iter().map(|table| table.hidden_columns).sum(), "column"),
+        (
+            "hides",
+            tables.iter().map(|table| table.hidden_columns).sum(),
+            "column",
+        ),
     ];
     let done = deeds.into_iter().filter(|(_, amount, _)| *amount > 0);
-    let done = list(done.map(|(verb, amount, noun)| format!("{verb} {}", count(amount, noun))), usize::MAX);
+    let done = list(
+        done.map(|(verb, amount, noun)| format!("{verb} {}", count(amount, noun))),
+        usize::MAX,
+    );
     match with(TableAccess::Open) {
-        _ if done.is_empty() => format!("The role {role} restricts nothing: its members see all the data."),
+        _ if done.is_empty() => {
+            format!("The role {role} restricts nothing: its members see all the data.")
+        }
         0 => format!("The role {role} {done}."),
-        open => format!("The role {role} {done}. Its members see every row of {}.", count(open, "table")),
+        open => format!(
+            "The role {role} {done}. Its members see every row of {}.",
+            count(open, "table")
+        ),
     }
 }
 
 /// What anyone who can read the report can query.
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Default)]
 pub(crate) struct ExposureSlice {
     pub tables: Vec<ReachableTable>,
@@ -127,7 +168,7 @@ pub(crate) struct ExposureSlice {
     pub gaps: Vec<String>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct ReachableTable {
     pub object: ObjectRef,
     pub rows: Option<u64>,
@@ -137,7 +178,7 @@ pub(crate) struct ReachableTable {
     pub examples: String,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct PersonalColumn {
     pub object: ObjectRef,
     /// What it seems to hold, as a plural noun.
@@ -149,9 +190,16 @@ pub(crate) struct PersonalColumn {
 
 impl ExposureSlice {
     pub fn new(cx: &Context, model: ObjectId) -> Self {
-        let Some(model) = super::model_of(&cx.lineage.graph, model) else { return Self::default() };
+        let Some(model) = super::model_of(&cx.lineage.graph, model) else {
+            return Self::default();
+        };
         let exposed = exposure::of_model(cx.workspace, cx.lineage, model);
-        let table = |ExposedTable { table, shown, unshown, .. }: &ExposedTable| ReachableTable {
+        let table = |ExposedTable {
+                         table,
+                         shown,
+                         unshown,
+                         ..
+                     }: &ExposedTable| ReachableTable {
             object: ObjectRef::new(&cx.lineage.graph, *table),
             rows: cx.workspace[*table].rows,
             shown: shown.len(),
@@ -162,7 +210,12 @@ impl ExposureSlice {
             tables: exposed.iter().map(table).collect(),
             personal: personal(cx, model, &exposed),
             scanned: cx.scan(model).is_some(),
-            gaps: cx.scan(model).iter().flat_map(|scan| &scan.gaps).map(describe_gap).collect(),
+            gaps: cx
+                .scan(model)
+                .iter()
+                .flat_map(|scan| &scan.gaps)
+                .map(describe_gap)
+                .collect(),
         }
     }
 }
@@ -173,11 +226,21 @@ fn personal(cx: &Context, model: ModelId, exposed: &[ExposedTable]) -> Vec<Perso
     let by_value = scanned
         .filter(|found| !matches!(found.kind, ValueKind::MonthName | ValueKind::WeekdayName))
         .filter_map(|found| {
-            Some((cx.lineage.names.field(model, &found.column)?, found.kind.plural(), Some(found.percent)))
+            Some((
+                cx.lineage.names.field(model, &found.column)?,
+                found.kind.plural(),
+                Some(found.percent),
+            ))
         });
-    let by_name =
-        exposed.iter().flat_map(|table| &table.sensitive).map(|(id, kind)| (*id, kind.plural(), None));
-    let shown: HashSet<ColumnId> = exposed.iter().flat_map(|table| &table.shown).copied().collect();
+    let by_name = exposed
+        .iter()
+        .flat_map(|table| &table.sensitive)
+        .map(|(id, kind)| (*id, kind.plural(), None));
+    let shown: HashSet<ColumnId> = exposed
+        .iter()
+        .flat_map(|table| &table.shown)
+        .copied()
+        .collect();
     let mut seen = HashSet::default();
     let column = |(id, holds, percent): (ColumnId, &str, _)| PersonalColumn {
         object: ObjectRef::new(&cx.lineage.graph, id),
@@ -185,7 +248,11 @@ fn personal(cx: &Context, model: ModelId, exposed: &[ExposedTable]) -> Vec<Perso
         percent,
         shown: shown.contains(&id),
     };
-    by_value.chain(by_name).filter(|(id, ..)| seen.insert(*id)).map(column).collect()
+    by_value
+        .chain(by_name)
+        .filter(|(id, ..)| seen.insert(*id))
+        .map(column)
+        .collect()
 }
 
 #[cfg(test)]
@@ -196,30 +263,57 @@ mod tests {
 
     #[test]
     fn a_role_says_which_tables_it_protects_and_how() {
-        let file = Fixture::new().relationship("Sales[Region]", "Region[Id]").table("Budget", &["Amount"]);
-        let slice = file.role("North", "Region", "[Id]  =\n 1").with_context(|cx| {
-            RolesSlice::new(cx, &RolesRequest { model: cx.lineage.graph.id(ModelId(0)), role: None })
-        });
+        let file = Fixture::new()
+            .relationship("Sales[Region]", "Region[Id]")
+            .table("Budget", &["Amount"]);
+        let slice = file
+            .role("North", "Region", "[Id]  =\n 1")
+            .with_context(|cx| {
+                RolesSlice::new(
+                    cx,
+                    &RolesRequest {
+                        model: cx.lineage.graph.id(ModelId(0)),
+                        role: None,
+                    },
+                )
+            });
         assert_eq!(
             slice.summary,
             "The role North limits the rows of 2 tables. Its members see every row of 1 table."
         );
-        let reasons: Vec<_> = slice.tables.iter().map(|table| table.reason.as_str()).collect();
+        let reasons: Vec<_> = slice
+            .tables
+            .iter()
+            .map(|table| table.reason.as_str())
+            .collect();
         assert_eq!(reasons, ["Through Region", "[Id] = 1", ""]);
         assert_eq!(slice.carriers.len(), 1);
     }
 
     #[test]
     fn personal_data_is_listed_once_and_month_names_are_none() {
-        let found = |name, kind| ColumnValues { column: field(name), kind, percent: 90, sampled: 10 };
-        let columns =
-            vec![found("Staff[Email]", ValueKind::EmailAddress), found("Staff[M]", ValueKind::MonthName)];
+        let found = |name, kind| ColumnValues {
+            column: field(name),
+            kind,
+            percent: 90,
+            sampled: 10,
+        };
+        let columns = vec![
+            found("Staff[Email]", ValueKind::EmailAddress),
+            found("Staff[M]", ValueKind::MonthName),
+        ];
         let file = Fixture::new()
             .table("Staff", &["Email", "Salary", "M"])
-            .scan(ValueScan { columns, gaps: Vec::new() });
+            .scan(ValueScan {
+                columns,
+                gaps: Vec::new(),
+            });
         let slice = file.with_context(|cx| ExposureSlice::new(cx, cx.lineage.graph.id(ModelId(0))));
-        let listed: Vec<_> =
-            slice.personal.iter().map(|column| (column.object.name.as_str(), column.percent)).collect();
+        let listed: Vec<_> = slice
+            .personal
+            .iter()
+            .map(|column| (column.object.name.as_str(), column.percent))
+            .collect();
         assert_eq!(listed, [("Email", Some(90)), ("Salary", None)]);
     }
 }

@@ -9,7 +9,10 @@ const EVALUATION_ERROR: i64 = 6;
 
 /// Code that the engine does not check, such as M.
 pub(super) fn unchecked(row: &Row, column: &str) -> Expression {
-    Expression { text: row.string(column), ..Expression::default() }
+    Expression {
+        text: row.string(column),
+        ..Expression::default()
+    }
 }
 
 /// DAX, with the state of the row that holds it.
@@ -23,11 +26,16 @@ pub(super) fn checked(row: &Row, column: &str) -> Expression {
         _ => EngineState::Unknown,
     };
     // The message of an error in evaluation may quote a stored value.
-    let quotable =
-        matches!(state, EngineState::Broken | EngineState::BrokenDependency) && stored != EVALUATION_ERROR;
-    let error =
-        quotable.then(|| plain_message(&row.text("ErrorMessage"))).filter(|message| !message.is_empty());
-    Expression { state, error, ..unchecked(row, column) }
+    let quotable = matches!(state, EngineState::Broken | EngineState::BrokenDependency)
+        && stored != EVALUATION_ERROR;
+    let error = quotable
+        .then(|| plain_message(&row.text("ErrorMessage")))
+        .filter(|message| !message.is_empty());
+    Expression {
+        state,
+        error,
+        ..unchecked(row, column)
+    }
 }
 
 pub(super) fn unless_blank(expression: Expression) -> Option<Expression> {
@@ -39,8 +47,13 @@ fn plain_message(stored: &str) -> String {
     let Some(code) = Element::named("Hresult").number(stored.as_bytes()) else {
         return without_tags(stored).trim().to_owned();
     };
-    let notes = Element::named("Notes").text(stored.as_bytes()).unwrap_or_default();
-    let names = notes.split("<![CDATA[").skip(1).filter_map(|rest| Some(rest.split_once("]]>")?.0));
+    let notes = Element::named("Notes")
+        .text(stored.as_bytes())
+        .unwrap_or_default();
+    let names = notes
+        .split("<![CDATA[")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once("]]>")?.0));
     match text::list(names.map(|name| format!("'{name}'")), 4) {
         names if names.is_empty() => format!("Error {code:#X}."),
         names => format!("Error {code:#X}, about {names}."),
@@ -51,7 +64,8 @@ fn plain_message(stored: &str) -> String {
 fn without_tags(stored: &str) -> String {
     let mut pieces = stored.split('<');
     let mut text = pieces.next().unwrap_or_default().to_owned();
-    let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
+    let is_name =
+        |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
     for piece in pieces {
         match piece.split_once('>') {
             Some((tag, after)) if is_name(tag.trim_start_matches('/')) => text.push_str(after),
@@ -72,7 +86,8 @@ mod tests {
             "No column 'Größe' where a <> b."
         );
         let notes = "&lt;oii_table&gt;&lt;![CDATA[Old sales]]&gt;&lt;/oii_table&gt;";
-        let stored = format!("<Errors><Error><Hresult>255</Hresult><Notes>{notes}</Notes></Error></Errors>");
+        let stored =
+            format!("<Errors><Error><Hresult>255</Hresult><Notes>{notes}</Notes></Error></Errors>");
         assert_eq!(plain_message(&stored), "Error 0xFF, about 'Old sales'.");
     }
 }

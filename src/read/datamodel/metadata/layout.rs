@@ -5,7 +5,6 @@ use super::storage::{FileIndex, HASH_ENCODED};
 use super::{own_tables, words};
 use crate::error::{Error, Result};
 use crate::model::DataType;
-use crate::order::Order;
 use crate::read::datamodel::container::{Catalogue, File};
 use crate::read::datamodel::sqlite::{Database, Row, Value};
 
@@ -55,7 +54,9 @@ struct Layout<'a> {
 pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
     let database = Database::open(&catalogue.metadata)?;
     if !database.has("ColumnStorage") {
-        return Err(Error::damaged("The data model does not say where its values are stored"));
+        return Err(Error::damaged(
+            "The data model does not say where its values are stored",
+        ));
     }
     let tables = Tables::new(&database);
     let layout = Layout {
@@ -72,8 +73,14 @@ pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
         return Err(error);
     }
     let table = |row: &Row| {
-        let columns = columns.take(row.id).into_iter().filter(|row| row.number("Type") != words::ROW_NUMBER);
-        StoredTable { name: row.string("Name"), columns: columns.map(|row| layout.column(&row)).collect() }
+        let columns = columns
+            .take(row.id)
+            .into_iter()
+            .filter(|row| row.number("Type") != words::ROW_NUMBER);
+        StoredTable {
+            name: row.string("Name"),
+            columns: columns.map(|row| layout.column(&row)).collect(),
+        }
     };
     Ok(own_tables(&database)?.0.iter().map(table).collect())
 }
@@ -81,11 +88,15 @@ pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
 impl Layout<'_> {
     fn column(&self, row: &Row) -> StoredColumn {
         let storage = self.columns.linked(row, "ColumnStorageID");
-        let dictionary = storage.and_then(|storage| self.dictionaries.linked(storage, "DictionaryStorageID"));
+        let dictionary =
+            storage.and_then(|storage| self.dictionaries.linked(storage, "DictionaryStorageID"));
         let mut parts = self.parts.take(row.number("ColumnStorageID"));
-        let position =
-            |part: &Row| self.partitions.linked(part, "PartitionStorageID")?.integer("StoragePosition");
-        parts.order_by_key(position);
+        let position = |part: &Row| {
+            self.partitions
+                .linked(part, "PartitionStorageID")?
+                .integer("StoragePosition")
+        };
+        parts.sort_by_cached_key(position);
         StoredColumn {
             name: row.column_name(),
             data_type: words::data_type(row),
@@ -96,9 +107,11 @@ impl Layout<'_> {
 
     fn encoding(&self, dictionary: &Row) -> Encoding {
         match dictionary.number("Type") {
-            HASH_ENCODED if dictionary.number("StorageFileID") != 0 => {
-                self.files.of(dictionary).cloned().map_or(Encoding::Lost, Encoding::Dictionary)
-            }
+            HASH_ENCODED if dictionary.number("StorageFileID") != 0 => self
+                .files
+                .of(dictionary)
+                .cloned()
+                .map_or(Encoding::Lost, Encoding::Dictionary),
             VALUE_ENCODED => Encoding::Computed {
                 base: dictionary.number("BaseId"),
                 magnitude: match dictionary.get("Magnitude") {
@@ -112,9 +125,17 @@ impl Layout<'_> {
 
     fn part(&self, row: &Row) -> Option<Part> {
         let partition = self.partitions.linked(row, "PartitionStorageID")?;
-        let rows = self.segment_maps.linked(partition, "SegmentMapStorageID")?.amount("RecordCount")?;
-        let description =
-            self.segments.linked(row, "SegmentStorageID").and_then(|segments| self.files.of(segments));
-        (rows > 0).then(|| Part { rows, files: self.files.of(row).cloned().zip(description.cloned()) })
+        let rows = self
+            .segment_maps
+            .linked(partition, "SegmentMapStorageID")?
+            .amount("RecordCount")?;
+        let description = self
+            .segments
+            .linked(row, "SegmentStorageID")
+            .and_then(|segments| self.files.of(segments));
+        (rows > 0).then(|| Part {
+            rows,
+            files: self.files.of(row).cloned().zip(description.cloned()),
+        })
     }
 }

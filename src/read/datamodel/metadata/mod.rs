@@ -16,7 +16,10 @@ use self::table::TableReader;
 use super::container::Catalogue;
 use super::sqlite::{Database, Row};
 use crate::error::{Error, Result};
-use crate::model::*;
+use crate::model::{
+    Annotation, DataLocation, DataSource, Direction, FieldName, Function, Gap, GapScope, Model,
+    Perspective, Relationship, Role, SharedQuery, TablePermission,
+};
 use crate::{limits, text};
 
 /// The author's own objects, without those of the engine's tables.
@@ -36,7 +39,8 @@ pub(super) fn read(catalogue: &Catalogue, location: &DataLocation) -> Result<(Mo
     let mut model = model(own_tables(&database)?, &lists, &statistics, catalogue)?;
     let part = location.member.as_deref().unwrap_or("DataModel");
     let gaps = |tables: Tables, scope| {
-        let gap = move |(list, error)| Gap::new(scope, &location.file, format!("{part}: {list}"), error);
+        let gap =
+            move |(list, error)| Gap::new(scope, &location.file, format!("{part}: {list}"), error);
         tables.into_failures().into_iter().map(gap)
     };
     let mut found: Vec<Gap> = gaps(lists, GapScope::Model).collect();
@@ -48,7 +52,9 @@ pub(super) fn read(catalogue: &Catalogue, location: &DataLocation) -> Result<(Mo
 /// The tables that the author made, or that Power BI made for them.
 fn own_tables<'a>(database: &'a Database) -> Result<Index<'a>> {
     if !database.has("Table") {
-        return Err(Error::damaged("The data model is damaged: it has no list of tables"));
+        return Err(Error::damaged(
+            "The data model is damaged: it has no list of tables",
+        ));
     }
     let mut tables = database.rows("Table")?;
     tables.retain(|table| !words::is_engine_table(table));
@@ -62,14 +68,22 @@ fn model<'a>(
     catalogue: &'a Catalogue,
 ) -> Result<Model> {
     let is_own = |row: &Row| tables.linked(row, "TableID").is_some();
-    let (columns, engine_columns): (Vec<_>, Vec<_>) = lists.all("Column").into_iter().partition(is_own);
+    let (columns, engine_columns): (Vec<_>, Vec<_>) =
+        lists.all("Column").into_iter().partition(is_own);
     let partitions = lists.all("Partition").into_iter().filter(is_own).collect();
     let mut annotations = lists.all("Annotation");
-    let of_model: Vec<_> =
-        annotations.extract_if(.., |row| row.number("ObjectType") == words::MODEL).collect();
+    let of_model: Vec<_> = annotations
+        .extract_if(.., |row| row.number("ObjectType") == words::MODEL)
+        .collect();
     annotations.retain(|row| row.number("ObjectType") == words::TABLE);
-    let [measures, hierarchies, relationships, queries, sources] =
-        ["Measure", "Hierarchy", "Relationship", "Expression", "DataSource"].map(|list| lists.all(list));
+    let [measures, hierarchies, relationships, queries, sources] = [
+        "Measure",
+        "Hierarchy",
+        "Relationship",
+        "Expression",
+        "DataSource",
+    ]
+    .map(|list| lists.all(list));
 
     let mut names = Names::default();
     names.add(Target::Table, &tables.0);
@@ -82,13 +96,23 @@ fn model<'a>(
     names.add(Target::DataSource, &sources);
 
     let root = lists.all("Model").into_iter().next();
-    let default_mode =
-        root.as_ref().and_then(|row| words::mode(row.number("DefaultMode"))).unwrap_or_default();
+    let default_mode = root
+        .as_ref()
+        .and_then(|row| words::mode(row.number("DefaultMode")))
+        .unwrap_or_default();
     let storage = Storage::new(statistics, &catalogue.files, &engine_columns);
     let columns = Index(columns);
-    let relationships =
-        relationships.iter().map(|row| relationship(row, &names, &storage, &columns)).collect();
-    let objects = Objects { columns: columns.0, measures, hierarchies, partitions, annotations };
+    let relationships = relationships
+        .iter()
+        .map(|row| relationship(row, &names, &storage, &columns))
+        .collect();
+    let objects = Objects {
+        columns: columns.0,
+        measures,
+        hierarchies,
+        partitions,
+        annotations,
+    };
     let reader = TableReader::new(lists, objects, &names, &storage, default_mode);
 
     let model = Model {
@@ -97,15 +121,25 @@ fn model<'a>(
         relationships,
         annotations: of_model.iter().map(annotation).collect(),
         roles: roles(lists, &names),
-        shared_queries: queries.iter().map(|row| shared_query(row, &names)).collect(),
+        shared_queries: queries
+            .iter()
+            .map(|row| shared_query(row, &names))
+            .collect(),
         functions: lists.all("Function").iter().map(function).collect(),
         data_sources: sources.iter().map(data_source).collect(),
         perspectives: perspectives(lists, &names),
-        cultures: lists.all("Culture").iter().map(|row| row.string("Name")).collect(),
+        cultures: lists
+            .all("Culture")
+            .iter()
+            .map(|row| row.string("Name"))
+            .collect(),
         ..root.map(|row| settings(&row, &names)).unwrap_or_default()
     };
     if names.exhausted() {
-        return Err(Error::too_large("The text of the data model's names", text::bytes(limits::PART_BYTES)));
+        return Err(Error::too_large(
+            "The text of the data model's names",
+            text::bytes(limits::PART_BYTES),
+        ));
     }
     Ok(model)
 }
@@ -116,7 +150,8 @@ fn settings(row: &Row, names: &Names) -> Model {
     struct AccessOptions {
         fast_combine: bool,
     }
-    let access: AccessOptions = serde_json::from_str(&row.text("DataAccessOptions")).unwrap_or_default();
+    let access: AccessOptions =
+        serde_json::from_str(&row.text("DataAccessOptions")).unwrap_or_default();
     Model {
         description: row.string("Description"),
         culture: row.string("Culture"),
@@ -128,13 +163,19 @@ fn settings(row: &Row, names: &Names) -> Model {
 }
 
 fn annotation(row: &Row) -> Annotation {
-    Annotation { name: row.string("Name"), value: row.string("Value") }
+    Annotation {
+        name: row.string("Name"),
+        value: row.string("Value"),
+    }
 }
 
 fn relationship(row: &Row, names: &Names, storage: &Storage, columns: &Index) -> Relationship {
     let end = |table, column| {
-        let table_alone = || FieldName::new(names.of(Target::Table, row, table).unwrap_or_default(), "");
-        names.field(Target::Column, row, column).unwrap_or_else(table_alone)
+        let table_alone =
+            || FieldName::new(names.of(Target::Table, row, table).unwrap_or_default(), "");
+        names
+            .field(Target::Column, row, column)
+            .unwrap_or_else(table_alone)
     };
     Relationship {
         name: row.string("Name"),
@@ -181,7 +222,9 @@ fn shared_query(row: &Row, names: &Names) -> SharedQuery {
         name: row.string("Name"),
         expression: unchecked(row, "Expression"),
         description: row.string("Description"),
-        group: names.of(Target::QueryGroup, row, "QueryGroupID").unwrap_or_default(),
+        group: names
+            .of(Target::QueryGroup, row, "QueryGroupID")
+            .unwrap_or_default(),
         bound_column: names.field(Target::Column, row, "ParameterValuesColumnID"),
         lineage_tag: row.string("LineageTag"),
         ..SharedQuery::default()
@@ -208,8 +251,12 @@ fn data_source(row: &Row) -> DataSource {
         address: serde_json::Map<String, serde_json::Value>,
     }
     let details: Details = serde_json::from_str(&row.text("ConnectionDetails")).unwrap_or_default();
-    let part =
-        |(name, value): (String, serde_json::Value)| Some(Annotation { name, value: value.as_str()?.into() });
+    let part = |(name, value): (String, serde_json::Value)| {
+        Some(Annotation {
+            name,
+            value: value.as_str()?.into(),
+        })
+    };
     DataSource {
         name: row.string("Name"),
         protocol: details.protocol,
@@ -227,13 +274,21 @@ fn perspectives(lists: &Tables, names: &Names) -> Vec<Perspective> {
     ]
     .map(|(target, list, link)| (target, lists.by_parent(list, "PerspectiveTableID"), link));
     let perspective = |row: &Row| {
-        let mut perspective = Perspective { name: row.string("Name"), ..Perspective::default() };
+        let mut perspective = Perspective {
+            name: row.string("Name"),
+            ..Perspective::default()
+        };
         for table in tables.take(row.id) {
-            perspective.tables.extend(names.of(Target::Table, &table, "TableID"));
+            perspective
+                .tables
+                .extend(names.of(Target::Table, &table, "TableID"));
             for (target, fields, link) in &members {
-                perspective
-                    .fields
-                    .extend(fields.take(table.id).iter().filter_map(|row| names.field(*target, row, link)));
+                perspective.fields.extend(
+                    fields
+                        .take(table.id)
+                        .iter()
+                        .filter_map(|row| names.field(*target, row, link)),
+                );
             }
         }
         perspective

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use crate::error::Error;
 use crate::limits;
 use crate::model::FieldName;
-use crate::order::Order;
 use crate::read::datamodel::sqlite::{Database, Row, Value};
 
 /// The columns that were renamed after schema 17, with their earlier names.
@@ -30,8 +29,12 @@ const EARLIER_NAMES: [(&str, &str); 12] = [
 impl Row<'_> {
     /// An enumeration, an amount or a link, under its present or its earlier name. NULL is 0, which links nothing.
     pub fn number(&self, column: &str) -> i64 {
-        let mut earlier = EARLIER_NAMES.iter().filter(|(present, _)| *present == column);
-        self.integer(column).or_else(|| earlier.find_map(|(_, name)| self.integer(name))).unwrap_or(0)
+        let mut earlier = EARLIER_NAMES
+            .iter()
+            .filter(|(present, _)| *present == column);
+        self.integer(column)
+            .or_else(|| earlier.find_map(|(_, name)| self.integer(name)))
+            .unwrap_or(0)
     }
 
     /// A size or a count, unless it is missing or negative.
@@ -58,7 +61,11 @@ impl Row<'_> {
     /// The name of a column, which the engine infers unless the author gives one.
     pub fn column_name(&self) -> String {
         let explicit = self.string("ExplicitName");
-        if explicit.is_empty() { self.string("InferredName") } else { explicit }
+        if explicit.is_empty() {
+            self.string("InferredName")
+        } else {
+            explicit
+        }
     }
 }
 
@@ -70,7 +77,10 @@ pub(super) struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     pub fn new(database: &'a Database<'a>) -> Self {
-        Self { database, failures: RefCell::default() }
+        Self {
+            database,
+            failures: RefCell::default(),
+        }
     }
 
     pub fn all(&self, table: &'static str) -> Vec<Row<'a>> {
@@ -100,7 +110,10 @@ pub(super) struct Index<'a>(pub Vec<Row<'a>>);
 impl<'a> Index<'a> {
     /// The row that a column of another row links to.
     pub fn linked(&self, from: &Row, link: &str) -> Option<&Row<'a>> {
-        let position = self.0.binary_search_by_key(&from.integer(link)?, |row| row.id).ok()?;
+        let position = self
+            .0
+            .binary_search_by_key(&from.integer(link)?, |row| row.id)
+            .ok()?;
         Some(&self.0[position])
     }
 }
@@ -131,7 +144,7 @@ impl<'a> Groups<'a> {
 
     pub fn map_in_order<T>(&self, parent: i64, convert: impl FnMut(&Row<'a>) -> T) -> Vec<T> {
         let mut rows = self.take(parent);
-        rows.order_by_key(|row| row.number("Ordinal"));
+        rows.sort_by_cached_key(|row| row.number("Ordinal"));
         rows.iter().map(convert).collect()
     }
 }
@@ -165,7 +178,10 @@ impl Names {
                 Target::QueryGroup => row.string("Folder"),
                 _ => row.string("Name"),
             };
-            self.names.insert((target, row.id), (name, row.integer("TableID").unwrap_or(0)));
+            self.names.insert(
+                (target, row.id),
+                (name, row.integer("TableID").unwrap_or(0)),
+            );
         }
     }
 
@@ -182,11 +198,17 @@ impl Names {
     pub fn field(&self, target: Target, row: &Row, link: &str) -> Option<FieldName> {
         let id = row.number(link);
         let (_, table) = self.names.get(&(target, id))?;
-        Some(FieldName::new(self.name(Target::Table, *table)?, self.name(target, id)?))
+        Some(FieldName::new(
+            self.name(Target::Table, *table)?,
+            self.name(target, id)?,
+        ))
     }
 
     fn name(&self, target: Target, id: i64) -> Option<String> {
-        let (name, _) = self.names.get(&(target, id)).filter(|_| !self.exhausted())?;
+        let (name, _) = self
+            .names
+            .get(&(target, id))
+            .filter(|_| !self.exhausted())?;
         self.spent.set(self.spent.get() + name.len() as u64);
         Some(name.clone())
     }

@@ -23,14 +23,19 @@ pub(super) struct FileIndex<'a> {
 
 impl<'a> FileIndex<'a> {
     pub fn new(tables: &Tables<'a>, files: &'a Files) -> Self {
-        Self { files, names: tables.by_id("StorageFile"), folders: tables.by_id("StorageFolder") }
+        Self {
+            files,
+            names: tables.by_id("StorageFile"),
+            folders: tables.by_id("StorageFolder"),
+        }
     }
 
     /// The file that a row's `StorageFileID` links to.
     pub fn of(&self, owner: &Row) -> Option<&'a File> {
         let name = self.names.linked(owner, "StorageFileID")?;
         let folder = self.folders.linked(name, "StorageFolderID")?;
-        self.files.get(folder.short_text("Path")?, name.short_text("FileName")?)
+        self.files
+            .get(folder.short_text("Path")?, name.short_text("FileName")?)
     }
 }
 
@@ -43,7 +48,8 @@ struct Extent {
 
 impl Extent {
     fn without_lengths(self, lengths: u64) -> u64 {
-        self.bytes.saturating_sub(self.segments.saturating_mul(lengths * LENGTH_BYTES))
+        self.bytes
+            .saturating_sub(self.segments.saturating_mul(lengths * LENGTH_BYTES))
     }
 }
 
@@ -70,15 +76,21 @@ impl<'a> Storage<'a> {
         let segments = tables.by_id("SegmentStorage");
         let mut extents: HashMap<i64, Extent> = HashMap::default();
         for part in tables.all("ColumnPartitionStorage") {
-            let Some(file) = files.of(&part) else { continue };
-            let count = segments.linked(&part, "SegmentStorageID").and_then(|row| row.amount("SegmentCount"));
+            let Some(file) = files.of(&part) else {
+                continue;
+            };
+            let count = segments
+                .linked(&part, "SegmentStorageID")
+                .and_then(|row| row.amount("SegmentCount"));
             let extent = extents.entry(part.number("ColumnStorageID")).or_default();
             extent.bytes = extent.bytes.saturating_add(file.len);
             extent.segments = extent.segments.saturating_add(count.unwrap_or(0));
         }
         let mut engine_bytes: HashMap<i64, u64> = HashMap::default();
         for column in engine_columns {
-            let Some(extent) = extents.get(&column.number("ColumnStorageID")) else { continue };
+            let Some(extent) = extents.get(&column.number("ColumnStorageID")) else {
+                continue;
+            };
             let bytes = engine_bytes.entry(column.number("TableID")).or_default();
             *bytes = bytes.saturating_add(extent.without_lengths(1));
         }
@@ -102,9 +114,15 @@ impl<'a> Storage<'a> {
     pub fn rows(&self, partitions: &[Row], row_number: Option<&Row>) -> Option<u64> {
         let counts = partitions.iter().filter_map(|partition| {
             let storage = self.partitions.linked(partition, "PartitionStorageID")?;
-            self.segment_maps.linked(storage, "SegmentMapStorageID")?.amount("RecordCount")
+            self.segment_maps
+                .linked(storage, "SegmentMapStorageID")?
+                .amount("RecordCount")
         });
-        let numbered = || self.columns.linked(row_number?, "ColumnStorageID")?.amount("Statistics_RowCount");
+        let numbered = || {
+            self.columns
+                .linked(row_number?, "ColumnStorageID")?
+                .amount("Statistics_RowCount")
+        };
         counts.reduce(u64::saturating_add).or_else(numbered)
     }
 
@@ -112,28 +130,41 @@ impl<'a> Storage<'a> {
         let storage = self.columns.linked(column, "ColumnStorageID")?;
         let dictionary = self.dictionaries.linked(storage, "DictionaryStorageID");
         let attribute = self.attributes.linked(column, "AttributeHierarchyID");
-        let index =
-            attribute.and_then(|row| self.attribute_indexes.linked(row, "AttributeHierarchyStorageID"));
+        let index = attribute.and_then(|row| {
+            self.attribute_indexes
+                .linked(row, "AttributeHierarchyStorageID")
+        });
         Some(ColumnSize {
             cardinality: cardinality(storage, dictionary, index),
             data: self.extents.get(&storage.id)?.without_lengths(2),
-            dictionary: dictionary.and_then(|row| self.dictionary_bytes(row)).unwrap_or(0),
-            hierarchy: index.and_then(|row| self.engine_table(row, "SystemTableID")).unwrap_or(0),
+            dictionary: dictionary
+                .and_then(|row| self.dictionary_bytes(row))
+                .unwrap_or(0),
+            hierarchy: index
+                .and_then(|row| self.engine_table(row, "SystemTableID"))
+                .unwrap_or(0),
         })
     }
 
     /// Older models do not store its size in memory. That of its file is a lower bound.
     fn dictionary_bytes(&self, dictionary: &Row) -> Option<u64> {
-        dictionary.amount("Size").filter(|&size| size > 0).or_else(|| Some(self.files.of(dictionary)?.len))
+        dictionary
+            .amount("Size")
+            .filter(|&size| size > 0)
+            .or_else(|| Some(self.files.of(dictionary)?.len))
     }
 
     pub fn hierarchy_bytes(&self, hierarchy: &Row) -> Option<u64> {
-        self.engine_table(self.hierarchies.linked(hierarchy, "HierarchyStorageID")?, "SystemTableID")
+        self.engine_table(
+            self.hierarchies.linked(hierarchy, "HierarchyStorageID")?,
+            "SystemTableID",
+        )
     }
 
     pub fn relationship_bytes(&self, relationship: &Row) -> Option<u64> {
         let index = self.relationship_index(relationship)?;
-        let both = ["SystemTableID", "SecondarySystemTableID"].map(|link| self.engine_table(index, link));
+        let both =
+            ["SystemTableID", "SecondarySystemTableID"].map(|link| self.engine_table(index, link));
         both.into_iter().flatten().reduce(u64::saturating_add)
     }
 
@@ -148,16 +179,27 @@ impl<'a> Storage<'a> {
         // Whether one end has blanks, and how many other values it has.
         let keys = |link| {
             let column = columns.linked(relationship, link)?;
-            let blank = self.columns.linked(column, "ColumnStorageID")?.flag("Statistics_HasNulls");
-            Some((blank, self.column_size(column)?.cardinality?.saturating_sub(blank.into())))
+            let blank = self
+                .columns
+                .linked(column, "ColumnStorageID")?
+                .flag("Statistics_HasNulls");
+            Some((
+                blank,
+                self.column_size(column)?
+                    .cardinality?
+                    .saturating_sub(blank.into()),
+            ))
         };
         let (has_blanks, from) = keys("FromColumnID")?;
         (from > 0 && (!has_blanks || from > keys("ToColumnID")?.1)).then_some(true)
     }
 
     fn relationship_index(&self, relationship: &Row) -> Option<&Row<'a>> {
-        let storage = self.relationships.linked(relationship, "RelationshipStorageID")?;
-        self.relationship_indexes.linked(storage, "RelationshipIndexStorageID")
+        let storage = self
+            .relationships
+            .linked(relationship, "RelationshipStorageID")?;
+        self.relationship_indexes
+            .linked(storage, "RelationshipIndexStorageID")
     }
 
     fn engine_table(&self, owner: &Row, link: &str) -> Option<u64> {
@@ -167,13 +209,16 @@ impl<'a> Storage<'a> {
 
 /// Distinct values, blank included. The column's own statistic is often wrong where a dictionary lists them.
 fn cardinality(storage: &Row, dictionary: Option<&Row>, index: Option<&Row>) -> Option<u64> {
-    if let Some(index) = index.filter(|index| matches!(index.integer("MaterializationType"), Some(0..=2))) {
+    if let Some(index) =
+        index.filter(|index| matches!(index.integer("MaterializationType"), Some(0..=2)))
+    {
         return index.amount("DistinctDataCount");
     }
     match dictionary.filter(|dictionary| dictionary.number("Type") == HASH_ENCODED) {
-        Some(listed) => {
-            Some(listed.amount("LastId")?.saturating_sub(2) + u64::from(storage.flag("Statistics_HasNulls")))
-        }
+        Some(listed) => Some(
+            listed.amount("LastId")?.saturating_sub(2)
+                + u64::from(storage.flag("Statistics_HasNulls")),
+        ),
         None => storage.amount("Statistics_DistinctStates"),
     }
 }

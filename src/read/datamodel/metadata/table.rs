@@ -4,7 +4,11 @@ use super::expression::{checked, unchecked, unless_blank};
 use super::rows::{Groups, Names, Tables, Target};
 use super::storage::Storage;
 use super::{Objects, annotation, words};
-use crate::model::*;
+use crate::model::{
+    AlternateOf, CalculationGroup, CalculationItem, Calendar, Column, ColumnKind, Expression,
+    Hierarchy, Kpi, Level, Measure, ParameterKind, Partition, PartitionSource, Period,
+    RefreshPolicy, StorageMode, Table, Variation,
+};
 use crate::read::datamodel::sqlite::Row;
 
 /// The rows that belong to tables, each kind by the id of its parent.
@@ -46,7 +50,10 @@ impl<'a, 'r> TableReader<'a, 'r> {
         // The middle level of a calendar was renamed, and its children's link with it.
         let groups = tables.all("CalendarColumnGroup");
         let (calendar_groups, group_link) = if groups.is_empty() {
-            (tables.all("TimeUnitColumnAssociation"), "TimeUnitColumnAssociationID")
+            (
+                tables.all("TimeUnitColumnAssociation"),
+                "TimeUnitColumnAssociationID",
+            )
         } else {
             (groups, "CalendarColumnGroupID")
         };
@@ -88,9 +95,17 @@ impl<'a, 'r> TableReader<'a, 'r> {
             data_category: row.string("DataCategory"),
             excluded_from_refresh: row.flag("ExcludeFromModelRefresh"),
             measures: self.measures.map(row.id, |measure| self.measure(measure)),
-            calendars: self.calendars.map(row.id, |calendar| self.calendar(calendar)),
-            partitions: partitions.iter().map(|partition| self.partition(partition)).collect(),
-            calculation_group: self.calculation_groups.take_one(row.id).map(|group| self.group(&group)),
+            calendars: self
+                .calendars
+                .map(row.id, |calendar| self.calendar(calendar)),
+            partitions: partitions
+                .iter()
+                .map(|partition| self.partition(partition))
+                .collect(),
+            calculation_group: self
+                .calculation_groups
+                .take_one(row.id)
+                .map(|group| self.group(&group)),
             refresh_policy: self.policies.take_one(row.id).as_ref().map(refresh_policy),
             detail_rows: self.detail_rows(row, "DefaultDetailRowsExpression"),
             annotations: self.annotations.map(row.id, annotation),
@@ -105,8 +120,13 @@ impl<'a, 'r> TableReader<'a, 'r> {
             .into_iter()
             .partition(|column| column.number("Type") == words::ROW_NUMBER);
         table.rows = storage.and_then(|storage| storage.rows(&partitions, numbering.first()));
-        table.columns = columns.iter().map(|column| self.column(column, storage)).collect();
-        table.hierarchies = self.hierarchies.map(row.id, |hierarchy| self.hierarchy(hierarchy, storage));
+        table.columns = columns
+            .iter()
+            .map(|column| self.column(column, storage))
+            .collect();
+        table.hierarchies = self
+            .hierarchies
+            .map(row.id, |hierarchy| self.hierarchy(hierarchy, storage));
         table
     }
 
@@ -138,8 +158,13 @@ impl<'a, 'r> TableReader<'a, 'r> {
             data_category: row.string("DataCategory"),
             display_folder: row.string("DisplayFolder"),
             parameter: self.properties.take(row.id).iter().find_map(parameter_kind),
-            variations: self.variations.map(row.id, |variation| self.variation(variation)),
-            alternate_of: self.alternates.take_one(row.id).map(|alternate| self.alternate(&alternate)),
+            variations: self
+                .variations
+                .map(row.id, |variation| self.variation(variation)),
+            alternate_of: self
+                .alternates
+                .take_one(row.id)
+                .map(|alternate| self.alternate(&alternate)),
             size: storage.and_then(|storage| storage.column_size(row)),
             lineage_tag: row.string("LineageTag"),
             ..Column::default()
@@ -149,8 +174,13 @@ impl<'a, 'r> TableReader<'a, 'r> {
     fn variation(&self, row: &Row) -> Variation {
         Variation {
             name: row.string("Name"),
-            relationship: self.names.of(Target::Relationship, row, "RelationshipID").unwrap_or_default(),
-            hierarchy: self.names.field(Target::Hierarchy, row, "DefaultHierarchyID"),
+            relationship: self
+                .names
+                .of(Target::Relationship, row, "RelationshipID")
+                .unwrap_or_default(),
+            hierarchy: self
+                .names
+                .field(Target::Hierarchy, row, "DefaultHierarchyID"),
             column: self.names.field(Target::Column, row, "DefaultColumnID"),
             default: row.flag("IsDefault"),
         }
@@ -159,9 +189,18 @@ impl<'a, 'r> TableReader<'a, 'r> {
     fn alternate(&self, row: &Row) -> AlternateOf {
         let (table, column) = match self.names.field(Target::Column, row, "BaseColumnID") {
             Some(base) => (base.table, Some(base.name)),
-            None => (self.names.of(Target::Table, row, "BaseTableID").unwrap_or_default(), None),
+            None => (
+                self.names
+                    .of(Target::Table, row, "BaseTableID")
+                    .unwrap_or_default(),
+                None,
+            ),
         };
-        AlternateOf { summarization: words::summarization(row.number("Summarization")), table, column }
+        AlternateOf {
+            summarization: words::summarization(row.number("Summarization")),
+            table,
+            column,
+        }
     }
 
     fn measure(&self, row: &Row) -> Measure {
@@ -194,7 +233,10 @@ impl<'a, 'r> TableReader<'a, 'r> {
             display_folder: row.string("DisplayFolder"),
             levels: self.levels.map_in_order(row.id, |level| Level {
                 name: level.string("Name"),
-                column: self.names.of(Target::Column, level, "ColumnID").unwrap_or_default(),
+                column: self
+                    .names
+                    .of(Target::Column, level, "ColumnID")
+                    .unwrap_or_default(),
             }),
             bytes: storage.and_then(|storage| storage.hierarchy_bytes(row)),
             lineage_tag: row.string("LineageTag"),
@@ -204,7 +246,9 @@ impl<'a, 'r> TableReader<'a, 'r> {
 
     fn calendar(&self, row: &Row) -> Calendar {
         let groups = self.calendar_groups.take(row.id);
-        let references = groups.iter().flat_map(|group| self.calendar_columns.take(group.id));
+        let references = groups
+            .iter()
+            .flat_map(|group| self.calendar_columns.take(group.id));
         Calendar {
             name: row.string("Name"),
             columns: references
@@ -253,8 +297,9 @@ impl<'a, 'r> TableReader<'a, 'r> {
             ..CalculationItem::default()
         };
         let selections = self.selections.take(row.id);
-        let (none, multiple): (Vec<_>, Vec<_>) =
-            selections.iter().partition(|s| s.number("SelectionMode") == 2);
+        let (none, multiple): (Vec<_>, Vec<_>) = selections
+            .iter()
+            .partition(|s| s.number("SelectionMode") == 2);
         CalculationGroup {
             precedence: row.number("Precedence"),
             items: self.calculation_items.map_in_order(row.id, item),
@@ -272,12 +317,18 @@ fn definition(definitions: &Groups, owner: &Row) -> Option<Expression> {
 fn kpi(row: &Row) -> Kpi {
     let [target, status, trend] = ["TargetExpression", "StatusExpression", "TrendExpression"]
         .map(|column| unless_blank(unchecked(row, column)));
-    Kpi { target, status, trend }
+    Kpi {
+        target,
+        status,
+        trend,
+    }
 }
 
 fn refresh_policy(row: &Row) -> RefreshPolicy {
-    let period =
-        |count, unit| Period { count: row.number(count), unit: words::granularity(row.number(unit)) };
+    let period = |count, unit| Period {
+        count: row.number(count),
+        unit: words::granularity(row.number(unit)),
+    };
     RefreshPolicy {
         hybrid: row.number("Mode") == 1,
         rolling_window: period("RollingWindowPeriods", "RollingWindowGranularity"),
@@ -295,7 +346,10 @@ fn parameter_kind(property: &Row) -> Option<ParameterKind> {
     if property.text("Name") != "ParameterMetadata" {
         return None;
     }
-    match serde_json::from_str::<Metadata>(&property.text("Value")).ok()?.kind {
+    match serde_json::from_str::<Metadata>(&property.text("Value"))
+        .ok()?
+        .kind
+    {
         Some(2) => Some(ParameterKind::Field),
         None | Some(0) => Some(ParameterKind::WhatIf),
         Some(_) => None,

@@ -19,7 +19,11 @@ pub(super) fn is_engine_table(table: &Row) -> bool {
 pub(super) fn data_type(column: &Row) -> DataType {
     const AUTOMATIC: i64 = 1;
     let explicit = column.number("ExplicitDataType");
-    match if explicit <= AUTOMATIC { column.number("InferredDataType") } else { explicit } {
+    match if explicit <= AUTOMATIC {
+        column.number("InferredDataType")
+    } else {
+        explicit
+    } {
         2 => DataType::String,
         6 => DataType::Int64,
         8 => DataType::Double,
@@ -83,7 +87,17 @@ pub(super) fn direction(value: i64, third: Direction) -> Direction {
 }
 
 pub(super) fn model_permission(value: i64) -> String {
-    word(&["", "none", "read", "readRefresh", "refresh", "administrator"], value)
+    word(
+        &[
+            "",
+            "none",
+            "read",
+            "readRefresh",
+            "refresh",
+            "administrator",
+        ],
+        value,
+    )
 }
 
 pub(super) fn summarization(value: i64) -> String {
@@ -95,5 +109,10 @@ pub(super) fn granularity(value: i64) -> String {
 }
 
 fn word(words: &[&str], value: i64) -> String {
-    usize::try_from(value).ok().and_then(|index| words.get(index)).copied().unwrap_or_default().to_owned()
+    usize::try_from(value)
+        .ok()
+        .and_then(|index| words.get(index))
+        .copied()
+        .unwrap_or_default()
+        .to_owned()
 }

@@ -36,16 +36,31 @@ pub(super) struct Database<'a> {
 
 impl<'a> Database<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let unreadable = || Error::damaged("The data model is damaged: its metadata cannot be read");
+        let unreadable =
+            || Error::damaged("The data model is damaged: its metadata cannot be read");
         let pages = Pages::new(bytes).ok_or_else(unreadable)?;
-        let columns = ["type", "name", "table", "root", "sql"].into_iter().map(Box::from).zip(0..).collect();
+        let columns = ["type", "name", "table", "root", "sql"]
+            .into_iter()
+            .map(Box::from)
+            .zip(0..)
+            .collect();
         let rows = pages.rows(1, &columns).ok_or_else(unreadable)?;
-        let tables = rows.iter().filter(|row| row.text("type") == "table").filter_map(|row| {
-            let root = u32::try_from(row.integer("root")?).ok()?;
-            let table = Table { root, sql: row.text("sql").into_owned(), columns: OnceCell::new() };
-            Some((row.text("name").to_ascii_lowercase(), table))
-        });
-        Ok(Self { tables: tables.collect(), pages })
+        let tables = rows
+            .iter()
+            .filter(|row| row.text("type") == "table")
+            .filter_map(|row| {
+                let root = u32::try_from(row.integer("root")?).ok()?;
+                let table = Table {
+                    root,
+                    sql: row.text("sql").into_owned(),
+                    columns: OnceCell::new(),
+                };
+                Some((row.text("name").to_ascii_lowercase(), table))
+            });
+        Ok(Self {
+            tables: tables.collect(),
+            pages,
+        })
     }
 
     pub fn has(&self, table: &str) -> bool {
@@ -54,8 +69,12 @@ impl<'a> Database<'a> {
 
     /// The rows of a table, in the order of their ids. A table that the file's version lacks has none.
     pub fn rows(&self, name: &str) -> Result<Vec<Row<'_>>> {
-        let Some(table) = self.tables.get(&name.to_ascii_lowercase()) else { return Ok(Vec::new()) };
-        let columns = table.columns.get_or_init(|| schema::column_names(&table.sql).zip(0..).collect());
+        let Some(table) = self.tables.get(&name.to_ascii_lowercase()) else {
+            return Ok(Vec::new());
+        };
+        let columns = table
+            .columns
+            .get_or_init(|| schema::column_names(&table.sql).zip(0..).collect());
         let part = || format!("The data model's {name} list");
         match self.pages.rows(table.root, columns) {
             Some(rows) if rows.len() > METADATA_ROWS => {
@@ -77,20 +96,29 @@ struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     fn new(bytes: &'a [u8]) -> Option<Self> {
-        let header = bytes.get(..FILE_HEADER_BYTES).filter(|header| header.starts_with(SIGNATURE))?;
+        let header = bytes
+            .get(..FILE_HEADER_BYTES)
+            .filter(|header| header.starts_with(SIGNATURE))?;
         let size = match u16_at(header, 16)? {
             1 => 1 << 16,
             size => size,
         };
         let usable = size.checked_sub(usize::from(header[20]))?;
         let is_utf8 = u32_at(header, 56)? <= 1;
-        (size.is_power_of_two() && usable >= 480 && is_utf8).then_some(Self { bytes, size, usable })
+        (size.is_power_of_two() && usable >= 480 && is_utf8).then_some(Self {
+            bytes,
+            size,
+            usable,
+        })
     }
 
     /// A page that this walk has not met yet. No page has two parents, so a repeat would be a cycle.
     fn page(&self, number: u32, seen: &mut HashSet<u32>) -> Option<&'a [u8]> {
         let start = (number.checked_sub(1)? as usize).checked_mul(self.size)?;
-        self.bytes.get(start..)?.get(..self.usable).filter(|_| seen.insert(number))
+        self.bytes
+            .get(start..)?
+            .get(..self.usable)
+            .filter(|_| seen.insert(number))
     }
 
     /// Walks from the root, because free pages may hold stale rows. It stops early past [`METADATA_ROWS`].
@@ -102,9 +130,15 @@ impl<'a> Pages<'a> {
         while let Some(number) = pending.pop().filter(|_| rows.len() <= METADATA_ROWS) {
             let page = self.page(number, &mut seen)?;
             let header = &page[if number == 1 { FILE_HEADER_BYTES } else { 0 }..];
-            let pointers = if header[0] == INTERIOR_PAGE { &header[12..] } else { &header[8..] };
+            let pointers = if header[0] == INTERIOR_PAGE {
+                &header[12..]
+            } else {
+                &header[8..]
+            };
             let pointers = pointers.as_chunks().0.get(..u16_at(header, 3)?)?;
-            let cells = pointers.iter().map(|pointer| page.get(usize::from(u16::from_be_bytes(*pointer))..));
+            let cells = pointers
+                .iter()
+                .map(|pointer| page.get(usize::from(u16::from_be_bytes(*pointer))..));
             match header[0] {
                 INTERIOR_PAGE => {
                     pending.push(u32_at(header, 8)?);
@@ -155,7 +189,9 @@ impl<'a> Pages<'a> {
         if len <= most {
             return len;
         }
-        Some(least + (len - least) % (self.usable - 4)).filter(|&local| local <= most).unwrap_or(least)
+        Some(least + (len - least) % (self.usable - 4))
+            .filter(|&local| local <= most)
+            .unwrap_or(least)
     }
 }
 

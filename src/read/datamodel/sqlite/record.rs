@@ -29,12 +29,19 @@ impl<'a> Row<'a> {
         while !types.is_empty() {
             len = len.checked_add(width(varint(&mut types)?))?;
         }
-        (len <= values.len() as u64).then_some(Self { id, record, columns })
+        (len <= values.len() as u64).then_some(Self {
+            id,
+            record,
+            columns,
+        })
     }
 
     /// A column that the table or this row lacks is NULL: upgrades add columns without rewriting rows.
     pub fn get(&self, column: &str) -> Value<'_> {
-        self.columns.get(column).and_then(|&position| self.at(position)).unwrap_or(Value::Null)
+        self.columns
+            .get(column)
+            .and_then(|&position| self.at(position))
+            .unwrap_or(Value::Null)
     }
 
     pub fn integer(&self, column: &str) -> Option<i64> {
@@ -64,8 +71,13 @@ impl<'a> Row<'a> {
         }
         let kind = varint(&mut types)?;
         let bytes = values.get(start..start + width(kind) as usize)?;
-        let signed =
-            || bytes[1..].iter().fold(i64::from(bytes[0] as i8), |n, &byte| n << 8 | i64::from(byte));
+        let signed = || {
+            bytes[1..]
+                .iter()
+                .fold(i64::from(bytes[0] as i8), |n, &byte| {
+                    n << 8 | i64::from(byte)
+                })
+        };
         Some(match kind {
             0 | 10 | 11 => Value::Null,
             1..=6 => Value::Integer(signed()),
@@ -89,7 +101,11 @@ fn split(record: &[u8]) -> Option<(&[u8], &[u8])> {
 #[inline]
 fn width(kind: u64) -> u64 {
     const FIXED: [u8; 12] = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0];
-    if kind < 12 { u64::from(FIXED[kind as usize]) } else { (kind - 12) / 2 }
+    if kind < 12 {
+        u64::from(FIXED[kind as usize])
+    } else {
+        (kind - 12) / 2
+    }
 }
 
 /// Nearly every one takes a single byte, and each look at a value passes those of all the columns before it.

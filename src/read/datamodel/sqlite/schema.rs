@@ -5,7 +5,11 @@ const MOST_COLUMNS: usize = 2000;
 const CONSTRAINTS: [&str; 5] = ["PRIMARY", "UNIQUE", "CHECK", "FOREIGN", "CONSTRAINT"];
 
 pub(super) fn column_names(sql: &str) -> impl Iterator<Item = Box<str>> {
-    definitions(sql).into_iter().map_while(name).take(MOST_COLUMNS).map(Box::from)
+    definitions(sql)
+        .into_iter()
+        .map_while(name)
+        .take(MOST_COLUMNS)
+        .map(Box::from)
 }
 
 fn closing_quote(opening: char) -> Option<char> {
@@ -44,8 +48,13 @@ fn name(definition: &str) -> Option<&str> {
     if let Some(closing) = closing_quote(definition.chars().next()?) {
         return definition[1..].split(closing).next();
     }
-    let word = definition.split(|c: char| c.is_whitespace() || c == '(').next()?;
-    (!CONSTRAINTS.iter().any(|constraint| constraint.eq_ignore_ascii_case(word))).then_some(word)
+    let word = definition
+        .split(|c: char| c.is_whitespace() || c == '(')
+        .next()?;
+    (!CONSTRAINTS
+        .iter()
+        .any(|constraint| constraint.eq_ignore_ascii_case(word)))
+    .then_some(word)
 }
 
 #[cfg(test)]
@@ -60,7 +69,9 @@ mod tests {
             "ID|A, b"
         );
         assert_eq!(
-            names("CREATE TABLE t (ID INTEGER PRIMARY KEY,\n\"Check\" DECIMAL(9, 2) DEFAULT ',',z)"),
+            names(
+                "CREATE TABLE t (ID INTEGER PRIMARY KEY,\n\"Check\" DECIMAL(9, 2) DEFAULT ',',z)"
+            ),
             "ID|Check|z"
         );
         assert_eq!(names("CREATE TABLE t"), "");

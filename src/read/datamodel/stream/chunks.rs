@@ -48,25 +48,50 @@ impl Chunks {
     /// the one that fits chunks as long as the first. A caller must confirm the choice by what it then reads.
     pub fn new(member: &mut Member, first: u64, lengths: [u64; 2]) -> Option<Self> {
         let end = member.stored_len()?;
-        let usual =
-            ChunkLengths::parse(member.read_behind(first..first + ChunkLengths::BYTES as u64).ok()?).ok()?;
+        let usual = ChunkLengths::parse(
+            member
+                .read_behind(first..first + ChunkLengths::BYTES as u64)
+                .ok()?,
+        )
+        .ok()?;
         let (packed_start, block) = chunk_ending(first..end, member).ok()?;
-        let mut starts = lengths.into_iter().filter_map(|len| len.checked_sub(block.len as u64));
+        let mut starts = lengths
+            .into_iter()
+            .filter_map(|len| len.checked_sub(block.len as u64));
         let start = starts.find(|start| start.is_multiple_of(usual.raw as u64))?;
-        Some(Self { first, found: vec![Chunk { packed_start, start, block }] })
+        Some(Self {
+            first,
+            found: vec![Chunk {
+                packed_start,
+                start,
+                block,
+            }],
+        })
     }
 
     /// The chunk that holds a position of the output.
     pub fn at(&mut self, position: u64, member: &mut Member) -> Result<Chunk> {
-        while let Some(&next) = self.found.last().filter(|earliest| earliest.start > position) {
+        while let Some(&next) = self
+            .found
+            .last()
+            .filter(|earliest| earliest.start > position)
+        {
             let (packed_start, block) = chunk_ending(self.first..next.packed_start, member)?;
             let fits = next.block.follows(Some(&block)) && self.found.len() < MOST;
             let start = next.start.checked_sub(block.len as u64).filter(|_| fits);
             let start = start.ok_or_else(|| corrupt("its blocks are out of order"))?;
-            self.found.push(Chunk { packed_start, start, block });
+            self.found.push(Chunk {
+                packed_start,
+                start,
+                block,
+            });
         }
         let chunk = self.found[self.found.partition_point(|chunk| chunk.start > position)];
-        if position < chunk.end() { Ok(chunk) } else { Err(corrupt("a file lies past its end")) }
+        if position < chunk.end() {
+            Ok(chunk)
+        } else {
+            Err(corrupt("a file lies past its end"))
+        }
     }
 
     /// The chunks that hold a range of the output, in order.
@@ -84,11 +109,17 @@ impl Chunks {
 /// The chunk that ends where `within` does. What has been read already is searched first.
 fn chunk_ending(within: Range<u64>, member: &mut Member) -> Result<(u64, Block)> {
     for reach in [member.held_before(within.end), SEARCHES[0], SEARCHES[1]] {
-        let from = within.end.saturating_sub(reach).max(within.start).min(within.end);
+        let from = within
+            .end
+            .saturating_sub(reach)
+            .max(within.start)
+            .min(within.end);
         let bytes = member.read_behind(from..within.end)?;
-        let mut starts =
-            memchr::memrchr_iter(MAGIC[1], bytes).filter_map(|at| at.checked_sub(ChunkLengths::BYTES + 1));
-        if let Some(found) = starts.find_map(|at| Some((from + at as u64, only_block(&bytes[at..])?))) {
+        let mut starts = memchr::memrchr_iter(MAGIC[1], bytes)
+            .filter_map(|at| at.checked_sub(ChunkLengths::BYTES + 1));
+        if let Some(found) =
+            starts.find_map(|at| Some((from + at as u64, only_block(&bytes[at..])?)))
+        {
             return Ok(found);
         }
     }
@@ -97,8 +128,14 @@ fn chunk_ending(within: Range<u64>, member: &mut Member) -> Result<(u64, Block)>
 
 /// The block of a chunk that is exactly `bytes`, and holds no other.
 fn only_block(bytes: &[u8]) -> Option<Block> {
-    let payload = bytes.get(ChunkLengths::BYTES..).filter(|payload| payload.starts_with(&MAGIC))?;
-    let lengths = ChunkLengths::parse(bytes).ok().filter(|lengths| lengths.packed == payload.len())?;
+    let payload = bytes
+        .get(ChunkLengths::BYTES..)
+        .filter(|payload| payload.starts_with(&MAGIC))?;
+    let lengths = ChunkLengths::parse(bytes)
+        .ok()
+        .filter(|lengths| lengths.packed == payload.len())?;
     let fits = |block: &Block| (block.packed_len(), block.len) == (lengths.packed, lengths.raw);
-    Block::parse(payload).ok().filter(|block| fits(block) && (1..=LONGEST).contains(&block.len))
+    Block::parse(payload)
+        .ok()
+        .filter(|block| fits(block) && (1..=LONGEST).contains(&block.len))
 }

@@ -46,7 +46,11 @@ impl Forward {
         }
         while self.window.end() < range.end {
             let history = self.previous.map_or(0, |block| block.window() as u64);
-            self.window.release(keep_from.min(range.start).min(self.window.end().saturating_sub(history)));
+            self.window.release(
+                keep_from
+                    .min(range.start)
+                    .min(self.window.end().saturating_sub(history)),
+            );
             match self.decode_chunk(member) {
                 Ok(true) => progress(self.window.end()),
                 Ok(false) => break,
@@ -76,7 +80,9 @@ impl Forward {
         let mut left = lengths.raw;
         while !payload.is_empty() {
             let block = Block::parse(payload).map_err(corrupt)?;
-            left = left.checked_sub(block.len).ok_or_else(|| corrupt("a block is longer than its chunk"))?;
+            left = left
+                .checked_sub(block.len)
+                .ok_or_else(|| corrupt("a block is longer than its chunk"))?;
             self.decode_block(block, payload)?;
             payload = &payload[block.packed_len()..];
         }
@@ -98,6 +104,8 @@ impl Forward {
         let bytes = &mut self.window.bytes;
         let held = bytes.len();
         bytes.resize(held + block.len);
-        block.decode(packed, &mut bytes[session..], held - session).map_err(corrupt)
+        block
+            .decode(packed, &mut bytes[session..], held - session)
+            .map_err(corrupt)
     }
 }

@@ -39,9 +39,18 @@ impl<'a> Member<'a> {
         } else {
             Reader::Stored(file)
         };
-        let window =
-            if location.deflated || location.len < LARGE { Window::default() } else { Window::large() };
-        Ok(Self { reader, location, window, hasher: crc32fast::Hasher::new(), hashed: 0 })
+        let window = if location.deflated || location.len < LARGE {
+            Window::default()
+        } else {
+            Window::large()
+        };
+        Ok(Self {
+            reader,
+            location,
+            window,
+            hasher: crc32fast::Hasher::new(),
+            hashed: 0,
+        })
     }
 
     /// Its length, if it can be read in any order.
@@ -52,7 +61,9 @@ impl<'a> Member<'a> {
     /// As much of `range` as exists. It reads ahead, and holds on to what it has read from `keep_from` on.
     pub fn read(&mut self, range: Range<u64>, keep_from: u64) -> Result<&[u8]> {
         let keep_from = keep_from.min(range.start);
-        if range.start < self.window.start || (!self.location.deflated && range.start > self.window.end()) {
+        if range.start < self.window.start
+            || (!self.location.deflated && range.start > self.window.end())
+        {
             self.jump(range.start)?;
         }
         while self.window.end() < range.end {
@@ -75,19 +86,30 @@ impl<'a> Member<'a> {
 
     /// How many of the bytes just before `position` are in memory.
     pub fn held_before(&self, position: u64) -> u64 {
-        if position <= self.window.end() { position.saturating_sub(self.window.start) } else { 0 }
+        if position <= self.window.end() {
+            position.saturating_sub(self.window.start)
+        } else {
+            0
+        }
     }
 
     /// Reads whatever has not been read in order yet, and compares the ZIP's checksum.
     pub fn verify(&mut self, progress: &dyn Fn(f64)) -> Result<()> {
-        let Some(expected) = self.location.crc32 else { return Ok(()) };
-        while !self.read(self.hashed..self.hashed + 1, u64::MAX)?.is_empty() {
+        let Some(expected) = self.location.crc32 else {
+            return Ok(());
+        };
+        while !self
+            .read(self.hashed..self.hashed + 1, u64::MAX)?
+            .is_empty()
+        {
             if let Some(len) = self.stored_len() {
                 progress(self.hashed as f64 / len as f64);
             }
         }
         if !cfg!(fuzzing) && self.hasher.clone().finalize() != expected {
-            return Err(Error::damaged(format!("{PART} is damaged: it does not match its checksum")));
+            return Err(Error::damaged(format!(
+                "{PART} is damaged: it does not match its checksum"
+            )));
         }
         Ok(())
     }
@@ -97,7 +119,9 @@ impl<'a> Member<'a> {
         match &mut self.reader {
             Reader::Stored(_) => self.window.restart(position),
             Reader::Deflated(decoder) => {
-                decoder.get_mut().seek(SeekFrom::Start(self.location.start))?;
+                decoder
+                    .get_mut()
+                    .seek(SeekFrom::Start(self.location.start))?;
                 decoder.reset_data();
                 self.window.restart(0);
             }
@@ -111,7 +135,10 @@ impl<'a> Member<'a> {
         let bytes = &mut self.window.bytes;
         match &mut self.reader {
             Reader::Stored(file) => {
-                let (held, len) = (bytes.len(), most.min(self.location.len.saturating_sub(from)) as usize);
+                let (held, len) = (
+                    bytes.len(),
+                    most.min(self.location.len.saturating_sub(from)) as usize,
+                );
                 if len > 0 {
                     file.seek(SeekFrom::Start(self.location.start.saturating_add(from)))?;
                     bytes.resize(held + len);
@@ -120,7 +147,10 @@ impl<'a> Member<'a> {
             }
             Reader::Deflated(decoder) => {
                 decoded_limit(from, self.location.len)?;
-                decoder.take(most).read_to_end(bytes.on_heap()).map_err(read_error)?;
+                decoder
+                    .take(most)
+                    .read_to_end(bytes.on_heap())
+                    .map_err(read_error)?;
             }
         }
         let end = self.window.end();

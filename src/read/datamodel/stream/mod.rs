@@ -42,13 +42,25 @@ impl Kind {
     pub fn of(head: &[u8]) -> Option<Self> {
         let starts = |text: &str| {
             let mut head = head.iter().copied();
-            text.encode_utf16().flat_map(u16::to_le_bytes).all(|byte| head.next() == Some(byte))
+            text.encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .all(|byte| head.next() == Some(byte))
         };
         let after_signature = SIGNATURE_BYTES as u64;
         [
             (UNCOMPRESSED, Self::Uncompressed),
-            (SINGLE_THREADED, Self::Xpress9 { first_chunk: after_signature }),
-            (MULTI_THREADED, Self::Xpress9 { first_chunk: after_signature + GROUP_HEADER_BYTES }),
+            (
+                SINGLE_THREADED,
+                Self::Xpress9 {
+                    first_chunk: after_signature,
+                },
+            ),
+            (
+                MULTI_THREADED,
+                Self::Xpress9 {
+                    first_chunk: after_signature + GROUP_HEADER_BYTES,
+                },
+            ),
         ]
         .into_iter()
         .find_map(|(signature, kind)| starts(signature).then_some(kind))
@@ -80,9 +92,15 @@ impl<'a> Stream<'a> {
             Some(kind) => kind,
             None if head.len() < SIGNATURE_BYTES => return Err(Error::truncated(PART)),
             None => {
-                let cause = format!("{PART} is damaged, or stored in a way that this version does not know");
-                let remedy = "Save the file again in Power BI Desktop, or save it as a project (.pbip)";
-                return Err(Error::new(ErrorCode::Unsupported, format!("{cause}. {remedy}.")));
+                let cause = format!(
+                    "{PART} is damaged, or stored in a way that this version does not know"
+                );
+                let remedy =
+                    "Save the file again in Power BI Desktop, or save it as a project (.pbip)";
+                return Err(Error::new(
+                    ErrorCode::Unsupported,
+                    format!("{cause}. {remedy}."),
+                ));
             }
         };
         let forward = match kind {
@@ -90,7 +108,16 @@ impl<'a> Stream<'a> {
             Kind::Uncompressed => None,
         };
         let (stored_len, len, keep_from) = (location.len, u64::MAX, u64::MAX);
-        Ok(Self { member, stored_len, kind, forward, walk: None, len, keep_from, progress })
+        Ok(Self {
+            member,
+            stored_len,
+            kind,
+            forward,
+            walk: None,
+            len,
+            keep_from,
+            progress,
+        })
     }
 
     /// Says how long the backup claims to be, and which part of it will be read more than once.
@@ -113,7 +140,9 @@ impl<'a> Stream<'a> {
 
     /// Reads backwards from now on, if the stream allows it. `lengths` are as for [`Chunks::new`].
     pub fn start_walking(&mut self, lengths: [u64; 2]) -> bool {
-        let Kind::Xpress9 { first_chunk } = self.kind else { return false };
+        let Kind::Xpress9 { first_chunk } = self.kind else {
+            return false;
+        };
         self.walk = Chunks::new(&mut self.member, first_chunk, lengths).map(Walk::new);
         self.walk.is_some()
     }
@@ -125,22 +154,29 @@ impl<'a> Stream<'a> {
 
     /// Whether ranges can be read without reading all that lies before them.
     pub fn skips(&self) -> bool {
-        self.walk.is_some() || (self.kind == Kind::Uncompressed && self.member.stored_len().is_some())
+        self.walk.is_some()
+            || (self.kind == Kind::Uncompressed && self.member.stored_len().is_some())
     }
 
     pub fn read(&mut self, range: Range<u64>) -> Result<Cow<'_, [u8]>> {
         let (len, wanted) = (self.len as f64, range.end - range.start);
         let report = self.progress;
         let bytes: Cow<_> = match (&mut self.walk, &mut self.forward) {
-            (Some(walk), _) if wanted <= limits::WALK_RANGE_BYTES => {
-                walk.read(&mut self.member, range, &|at| report(1.0 - at as f64 / len))?.into()
-            }
-            (_, Some(forward)) => {
-                forward.read(&mut self.member, range, self.keep_from, &|at| report(at as f64 / len))?.into()
-            }
+            (Some(walk), _) if wanted <= limits::WALK_RANGE_BYTES => walk
+                .read(&mut self.member, range, &|at| report(1.0 - at as f64 / len))?
+                .into(),
+            (_, Some(forward)) => forward
+                .read(&mut self.member, range, self.keep_from, &|at| {
+                    report(at as f64 / len)
+                })?
+                .into(),
             (_, None) => self.member.read(range, self.keep_from)?.into(),
         };
-        if (bytes.len() as u64) < wanted { Err(Error::truncated(PART)) } else { Ok(bytes) }
+        if (bytes.len() as u64) < wanted {
+            Err(Error::truncated(PART))
+        } else {
+            Ok(bytes)
+        }
     }
 
     /// Reads the rest of the member, and compares its checksum.
@@ -161,22 +197,34 @@ impl ChunkLengths {
 
     fn parse(bytes: &[u8]) -> Result<Self> {
         let mut cursor = Cursor::new(bytes);
-        let (raw, packed) = cursor.u32().zip(cursor.u32()).ok_or_else(|| Error::truncated(PART))?;
+        let (raw, packed) = cursor
+            .u32()
+            .zip(cursor.u32())
+            .ok_or_else(|| Error::truncated(PART))?;
         // Bytes that do not compress grow by an eighth at most.
         if u64::from(raw) > limits::CHUNK_BYTES || u64::from(packed) > limits::CHUNK_BYTES / 4 * 5 {
             let limit = text::bytes(limits::CHUNK_BYTES);
-            let what = format!("{PART} is damaged, or one of its chunks is over the limit of {limit}");
+            let what =
+                format!("{PART} is damaged, or one of its chunks is over the limit of {limit}");
             return Err(Error::damaged(what));
         }
-        Ok(Self { raw: raw as usize, packed: packed as usize })
+        Ok(Self {
+            raw: raw as usize,
+            packed: packed as usize,
+        })
     }
 }
 
 /// A few bytes can claim to decode to terabytes. This bounds the time that is spent on believing them.
 fn decoded_limit(decoded: u64, stored: u64) -> Result<()> {
-    let limit = stored.saturating_mul(limits::MODEL_RATIO).max(limits::MODEL_BYTES);
+    let limit = stored
+        .saturating_mul(limits::MODEL_RATIO)
+        .max(limits::MODEL_BYTES);
     if decoded > limit {
-        Err(Error::too_large(format!("{PART}, unpacked,"), text::bytes(limit)))
+        Err(Error::too_large(
+            format!("{PART}, unpacked,"),
+            text::bytes(limit),
+        ))
     } else {
         Ok(())
     }

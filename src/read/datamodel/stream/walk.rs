@@ -30,7 +30,10 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn new(chunks: Chunks) -> Self {
-        Self { chunks, cells: Vec::new() }
+        Self {
+            chunks,
+            cells: Vec::new(),
+        }
     }
 
     /// `progress` hears of each position that the walk has gone back to.
@@ -50,12 +53,18 @@ impl Walk {
         let mut questions = Vec::new();
         for chunk in own.iter().filter(|chunk| reach(chunk) < range.start) {
             for &cell in &self.decode(chunk, member)?[chunk.overlap(&range)] {
-                let Some(position) = chunk.source_of(cell)?.filter(|&source| source < range.start) else {
+                let Some(position) = chunk
+                    .source_of(cell)?
+                    .filter(|&source| source < range.start)
+                else {
                     continue;
                 };
                 // Until its answer comes, a byte only says that it has been asked for.
                 if std::mem::replace(&mut buffer[index(position)], 1) == 0 {
-                    questions.push(Question { position, target: index(position) as u32 });
+                    questions.push(Question {
+                        position,
+                        target: index(position) as u32,
+                    });
                 }
                 if questions.len() > MOST_QUESTIONS {
                     return Err(not_worth_walking());
@@ -67,7 +76,9 @@ impl Walk {
         for chunk in &own {
             let first = index(chunk.start.max(range.start));
             for (at, &cell) in (first..).zip(&self.decode(chunk, member)?[chunk.overlap(&range)]) {
-                buffer[at] = chunk.source_of(cell)?.map_or(cell as u8, |source| buffer[index(source)]);
+                buffer[at] = chunk
+                    .source_of(cell)?
+                    .map_or(cell as u8, |source| buffer[index(source)]);
             }
         }
         buffer.drain(..index(range.start));
@@ -89,8 +100,9 @@ impl Walk {
         while let Some(latest) = questions.last() {
             let chunk = self.chunks.at(latest.position, member)?;
             budget += chunk.block.len as u64;
-            budget =
-                budget.checked_sub(QUESTION_COST * questions.len() as u64).ok_or_else(not_worth_walking)?;
+            budget = budget
+                .checked_sub(QUESTION_COST * questions.len() as u64)
+                .ok_or_else(not_worth_walking)?;
             let cells = self.decode(&chunk, member)?;
             let earlier = questions.partition_point(|question| question.position < chunk.start);
             for Question { position, target } in questions.split_off(earlier) {
@@ -111,7 +123,10 @@ impl Walk {
 
     fn decode(&mut self, chunk: &Chunk, member: &mut Member) -> Result<&[u32]> {
         self.cells.resize(self.cells.len().max(chunk.block.len), 0);
-        chunk.block.decode(member.read_behind(chunk.payload())?, &mut self.cells, 0).map_err(corrupt)?;
+        chunk
+            .block
+            .decode(member.read_behind(chunk.payload())?, &mut self.cells, 0)
+            .map_err(corrupt)?;
         Ok(&self.cells)
     }
 }
@@ -119,7 +134,11 @@ impl Walk {
 impl Chunk {
     /// The cells that lie in a range of the output.
     fn overlap(&self, range: &Range<u64>) -> Range<usize> {
-        let cell = |position: u64| position.saturating_sub(self.start).min(self.block.len as u64) as usize;
+        let cell = |position: u64| {
+            position
+                .saturating_sub(self.start)
+                .min(self.block.len as u64) as usize
+        };
         cell(range.start)..cell(range.end)
     }
 

@@ -17,7 +17,10 @@ pub(super) struct Window {
 impl Window {
     /// An empty one that will hold megabytes.
     pub fn large() -> Self {
-        Self { start: 0, bytes: Buffer::large() }
+        Self {
+            start: 0,
+            bytes: Buffer::large(),
+        }
     }
 
     pub fn end(&self) -> u64 {

@@ -41,7 +41,10 @@ impl Xpress9 {
             Some(_) => [utf16(MULTI_THREADED), vec![0; 40]].concat(),
             None => utf16(SINGLE_THREADED),
         };
-        for session in data.chunks(self.group.map_or(usize::MAX, |chunks| chunks * self.chunk_bytes)) {
+        for session in data.chunks(
+            self.group
+                .map_or(usize::MAX, |chunks| chunks * self.chunk_bytes),
+        ) {
             let (mut matcher, mut index) = (Matcher::new(session, 1 << self.window_log), 0);
             for chunk in session.chunks(self.chunk_bytes) {
                 let mut payload = Vec::new();
@@ -49,7 +52,11 @@ impl Xpress9 {
                     payload.extend(self.block(&mut matcher, block.len(), index));
                     index += 1;
                 }
-                out.extend([chunk.len(), payload.len()].map(|len| (len as u32).to_le_bytes()).concat());
+                out.extend(
+                    [chunk.len(), payload.len()]
+                        .map(|len| (len as u32).to_le_bytes())
+                        .concat(),
+                );
                 out.extend(payload);
             }
         }
@@ -72,11 +79,18 @@ impl Xpress9 {
                 }
                 Token::Match { offset, length } => (offset, length),
             };
-            if let Some(slot) = recent.iter().skip(after_match).position(|&known| known == offset) {
+            if let Some(slot) = recent
+                .iter()
+                .skip(after_match)
+                .position(|&known| known == offset)
+            {
                 bits.length(slot, length - self.shortest_recent);
                 recent.remove(slot + after_match);
             } else {
-                bits.length(self.recent_count + offset.ilog2() as usize, length - self.shortest_new);
+                bits.length(
+                    self.recent_count + offset.ilog2() as usize,
+                    length - self.shortest_new,
+                );
                 bits.write(offset, offset.ilog2());
             }
             recent.insert(0, offset);
@@ -87,8 +101,19 @@ impl Xpress9 {
             | (self.recent_count / 2) << 3
             | (self.shortest_new - 3) << 5
             | (self.shortest_recent - 2) << 6;
-        let fields = [len, 8 * HEADER_BYTES + bits.len, prelude_bits | settings << 13, 0, 7, index as usize];
-        let header = [&MAGIC[..], &fields.map(|field| (field as u32).to_le_bytes()).concat()].concat();
+        let fields = [
+            len,
+            8 * HEADER_BYTES + bits.len,
+            prelude_bits | settings << 13,
+            0,
+            7,
+            index as usize,
+        ];
+        let header = [
+            &MAGIC[..],
+            &fields.map(|field| (field as u32).to_le_bytes()).concat(),
+        ]
+        .concat();
         [&header[..], &crc32c(&header).to_le_bytes(), &bits.bytes].concat()
     }
 }
@@ -114,7 +139,11 @@ impl BitWriter {
     }
 
     fn main_symbol(&mut self, symbol: usize) {
-        if symbol < 320 { self.word(symbol, 9) } else { self.word(symbol + 320, 10) }
+        if symbol < 320 {
+            self.word(symbol, 9)
+        } else {
+            self.word(symbol + 320, 10)
+        }
     }
 
     /// The symbol of a match, and what it takes to say that the match is `extra` longer than the shortest.
@@ -147,13 +176,20 @@ struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     fn new(data: &'a [u8], window: usize) -> Self {
-        Self { data, window, at: 0, seen: HashMap::default() }
+        Self {
+            data,
+            window,
+            at: 0,
+            seen: HashMap::default(),
+        }
     }
 
     /// The next token, which stops at `end` or before.
     fn next(&mut self, end: usize) -> Token {
         let (data, at) = (&self.data[..end], self.at);
-        let earlier = data.get(at..at + 4).and_then(|key| self.seen.insert(key, at));
+        let earlier = data
+            .get(at..at + 4)
+            .and_then(|key| self.seen.insert(key, at));
         let Some(from) = earlier.filter(|from| at - from <= self.window) else {
             self.at += 1;
             return Token::Literal(data[at]);
@@ -168,15 +204,25 @@ impl<'a> Matcher<'a> {
             }
         }
         self.at += length;
-        Token::Match { offset: at - from, length }
+        Token::Match {
+            offset: at - from,
+            length,
+        }
     }
 }
 
 pub(crate) fn xpress8(data: &[u8]) -> Vec<u8> {
     let frame = |raw: &[u8]| {
-        let packed =
-            Some(xpress8_frame(raw)).filter(|packed| packed.len() < raw.len()).unwrap_or(raw.to_vec());
-        [[raw.len(), packed.len()].map(|len| (len as u16).to_le_bytes()).concat(), packed].concat()
+        let packed = Some(xpress8_frame(raw))
+            .filter(|packed| packed.len() < raw.len())
+            .unwrap_or(raw.to_vec());
+        [
+            [raw.len(), packed.len()]
+                .map(|len| (len as u16).to_le_bytes())
+                .concat(),
+            packed,
+        ]
+        .concat()
     };
     data.chunks(4096).flat_map(frame).collect()
 }
@@ -204,7 +250,12 @@ fn xpress8_frame(raw: &[u8]) -> Vec<u8> {
                     }
                 }
                 out.extend(extra.checked_sub(22).map(|rest| rest.min(255) as u8));
-                out.extend((extra >= 277).then_some((extra as u16).to_le_bytes()).into_iter().flatten());
+                out.extend(
+                    (extra >= 277)
+                        .then_some((extra as u16).to_le_bytes())
+                        .into_iter()
+                        .flatten(),
+                );
             }
         }
         tokens += 1;

@@ -19,10 +19,17 @@ pub(crate) fn database(tables: &Value) -> Vec<u8> {
     let mut connection = rusqlite::Connection::open_in_memory().unwrap();
     let run = |sql: String| connection.execute_batch(&sql).unwrap();
     for (table, rows) in tables.as_object().unwrap() {
-        run(format!("CREATE TABLE [{table}]([ID] INTEGER, PRIMARY KEY(\"ID\" ASC))"));
+        run(format!(
+            "CREATE TABLE [{table}]([ID] INTEGER, PRIMARY KEY(\"ID\" ASC))"
+        ));
         // A column is added when a row first has it, so earlier records are short, as after an upgrade.
         let mut known = vec!["ID"];
-        for row in rows.as_array().unwrap().iter().map(|row| row.as_object().unwrap()) {
+        for row in rows
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row.as_object().unwrap())
+        {
             for name in row.keys() {
                 if !known.contains(&name.as_str()) {
                     run(format!("ALTER TABLE [{table}] ADD [{name}]"));
@@ -30,11 +37,17 @@ pub(crate) fn database(tables: &Value) -> Vec<u8> {
                 }
             }
             let literal = |value: &Value| {
-                value.as_str().map_or(value.to_string(), |text| format!("'{}'", text.replace('\'', "''")))
+                value.as_str().map_or(value.to_string(), |text| {
+                    format!("'{}'", text.replace('\'', "''"))
+                })
             };
             let names: Vec<_> = row.keys().map(|name| format!("[{name}]")).collect();
             let values: Vec<_> = row.values().map(literal).collect();
-            run(format!("INSERT INTO [{table}]({}) VALUES ({})", names.join(","), values.join(",")));
+            run(format!(
+                "INSERT INTO [{table}]({}) VALUES ({})",
+                names.join(","),
+                values.join(",")
+            ));
         }
     }
     connection.serialize("main").unwrap().to_vec()
@@ -53,7 +66,10 @@ pub(crate) struct BackupBuilder {
 
 impl BackupBuilder {
     pub fn with_metadata(metadata: Vec<u8>) -> Self {
-        Self { files: vec![("metadata.sqlitedb".to_owned(), metadata)], ..Self::default() }
+        Self {
+            files: vec![("metadata.sqlitedb".to_owned(), metadata)],
+            ..Self::default()
+        }
     }
 
     pub fn build(&self) -> Vec<u8> {
@@ -66,21 +82,46 @@ impl BackupBuilder {
             out.resize(offset + size, 0xcc);
         };
         let level = br#"<Load><ddl200:CompatibilityLevel xmlns:ddl200="urn:x">1567</ddl200:CompatibilityLevel></Load>"#;
-        let inside = self.files.iter().map(|(path, content)| (format!("db\\{path}"), content.as_slice()));
-        for (key, (path, content)) in
-            [("db.db.xml".to_owned(), &level[..])].into_iter().chain(inside).enumerate()
+        let inside = self
+            .files
+            .iter()
+            .map(|(path, content)| (format!("db\\{path}"), content.as_slice()));
+        for (key, (path, content)) in [("db.db.xml".to_owned(), &level[..])]
+            .into_iter()
+            .chain(inside)
+            .enumerate()
         {
             let (path, size) = (quick_xml::escape::escape(path), content.len());
-            let entry = format!("<Path>C:\\{path}</Path><StoragePath>{key}</StoragePath><Size>{size}</Size>");
+            let entry = format!(
+                "<Path>C:\\{path}</Path><StoragePath>{key}</StoragePath><Size>{size}</Size>"
+            );
             log += &format!("<BackupFile>{entry}</BackupFile>");
-            append(&key.to_string(), &if self.old { xpress8(content) } else { content.to_vec() });
+            append(
+                &key.to_string(),
+                &if self.old {
+                    xpress8(content)
+                } else {
+                    content.to_vec()
+                },
+            );
         }
-        append("LOG", &utf16(&format!("\u{feff}<BackupLog>{log}</BackupLog>")));
+        append(
+            "LOG",
+            &utf16(&format!("\u{feff}<BackupLog>{log}</BackupLog>")),
+        );
 
         let directory = format!("<VirtualDirectory>{directory}</VirtualDirectory>");
-        let directory = if self.old { utf16(&directory) } else { directory.into_bytes() };
+        let directory = if self.old {
+            utf16(&directory)
+        } else {
+            directory.into_bytes()
+        };
         let pad = |out: &mut Vec<u8>| {
-            out.resize(out.len().next_multiple_of(if self.unpadded { 1 } else { 4096 }), 0)
+            out.resize(
+                out.len()
+                    .next_multiple_of(if self.unpadded { 1 } else { 4096 }),
+                0,
+            )
         };
         pad(&mut out);
         let (old, offset, size) = (self.old, out.len(), directory.len());

@@ -10,21 +10,34 @@ use crate::read::datamodel::{fuzz, xpress8};
 #[test]
 fn a_stream_from_microsofts_encoder_decodes_by_either_path() {
     let backup = shop_backup();
-    assert_eq!(sha256(&backup), "356c0cff194ce8015f462531ee9819f683910056b05ceda9b0de60213076de9f");
-    assert_eq!(walk(shop_stream(), backup.len(), 20_000..45_000).unwrap(), backup[20_000..45_000]);
+    assert_eq!(
+        sha256(&backup),
+        "356c0cff194ce8015f462531ee9819f683910056b05ceda9b0de60213076de9f"
+    );
+    assert_eq!(
+        walk(shop_stream(), backup.len(), 20_000..45_000).unwrap(),
+        backup[20_000..45_000]
+    );
 }
 
 fn walk(stream: &[u8], len: usize, range: std::ops::Range<usize>) -> Option<Vec<u8>> {
     with_stream(stream, &location(stream), |mut stream| {
         let walks = stream.start_walking([len as u64; 2]);
-        walks.then(|| stream.read(range.start as u64..range.end as u64).unwrap().into_owned())
+        walks.then(|| {
+            stream
+                .read(range.start as u64..range.end as u64)
+                .unwrap()
+                .into_owned()
+        })
     })
 }
 
 /// Literals, and copies of earlier bytes: near and far, short and long, overlapping and not.
 fn repetitive() -> impl Strategy<Value = Vec<u8>> {
-    let (offset, length) =
-        (prop_oneof![1..20usize, 1..5000usize], prop_oneof![3 => 0..40usize, 1 => 0..1500usize]);
+    let (offset, length) = (
+        prop_oneof![1..20usize, 1..5000usize],
+        prop_oneof![3 => 0..40usize, 1 => 0..1500usize],
+    );
     let piece = (prop::collection::vec(any::<u8>(), 1..6), offset, length);
     prop::collection::vec(piece, 1..120).prop_map(|pieces| {
         let mut data = Vec::new();
@@ -76,8 +89,14 @@ proptest! {
 
 #[test]
 fn the_quick_loop_agrees_with_the_plain_one_on_damaged_blocks() {
-    let text: Vec<u8> = (0..3000u32).flat_map(|n| (n * n % 211).to_string().into_bytes()).collect();
-    let narrow = Xpress9 { window_log: 16, ..Xpress9::default() }.encode(&text);
+    let text: Vec<u8> = (0..3000u32)
+        .flat_map(|n| (n * n % 211).to_string().into_bytes())
+        .collect();
+    let narrow = Xpress9 {
+        window_log: 16,
+        ..Xpress9::default()
+    }
+    .encode(&text);
     for stream in [shop_stream(), &narrow] {
         let mut packed = stream[memchr::memmem::find(stream, &MAGIC).unwrap()..].to_vec();
         let len = Block::parse(&packed).unwrap().packed_len();
@@ -91,9 +110,14 @@ fn the_quick_loop_agrees_with_the_plain_one_on_damaged_blocks() {
 
 #[test]
 fn a_chunk_that_is_missing_is_noticed() {
-    let settings = Xpress9 { chunk_bytes: 100, ..Xpress9::default() };
+    let settings = Xpress9 {
+        chunk_bytes: 100,
+        ..Xpress9::default()
+    };
     let [one, two, three] = [100, 200, 300].map(|len| settings.encode(&vec![7; len]));
     let packed = [&one[..], &three[two.len()..]].concat();
-    let error = with_stream(&packed, &location(&packed), |mut stream| stream.read(0..200).unwrap_err());
+    let error = with_stream(&packed, &location(&packed), |mut stream| {
+        stream.read(0..200).unwrap_err()
+    });
     assert!(error.to_string().contains("out of order"), "{error}");
 }

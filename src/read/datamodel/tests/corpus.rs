@@ -19,10 +19,26 @@ struct RealBackup {
 
 impl RealBackup {
     fn open(path: &Path) -> Option<Self> {
-        let (name, file) = (path.file_stem()?.to_str()?.to_owned(), std::fs::read(path).unwrap());
-        let location = if path.extension()? == "abf" { location(&file) } else { location_in_package(&file)? };
-        let expected = std::fs::read(path.parent()?.with_file_name("expected").join(format!("{name}.json")));
-        Some(Self { name, file, location, expected: serde_json::from_slice(&expected.unwrap()).unwrap() })
+        let (name, file) = (
+            path.file_stem()?.to_str()?.to_owned(),
+            std::fs::read(path).unwrap(),
+        );
+        let location = if path.extension()? == "abf" {
+            location(&file)
+        } else {
+            location_in_package(&file)?
+        };
+        let expected = std::fs::read(
+            path.parent()?
+                .with_file_name("expected")
+                .join(format!("{name}.json")),
+        );
+        Some(Self {
+            name,
+            file,
+            location,
+            expected: serde_json::from_slice(&expected.unwrap()).unwrap(),
+        })
     }
 
     fn read(&self) -> Backup {
@@ -31,7 +47,9 @@ impl RealBackup {
 }
 
 fn backups() -> impl Iterator<Item = RealBackup> {
-    crate::corpus::files(&["pbix", "other"]).into_iter().filter_map(|path| RealBackup::open(&path))
+    crate::corpus::files(&["pbix", "other"])
+        .into_iter()
+        .filter_map(|path| RealBackup::open(&path))
 }
 
 #[test]
@@ -47,21 +65,33 @@ fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
         let can_walk = expected["compression"] == "xpress9" && !backup.location.deflated;
         assert_eq!(stream.start_walking([len, len]), can_walk, "{name}");
         let tail = whole.len() - whole.len().min(1_000_000);
-        assert!(stream.read(tail as u64..len).unwrap()[..] == whole[tail..], "{name}");
+        assert!(
+            stream.read(tail as u64..len).unwrap()[..] == whole[tail..],
+            "{name}"
+        );
 
         stream.stop_walking();
         let mut container = Container::open(stream).unwrap();
         let (catalogue, read_to_end) = container.catalogue(false).unwrap();
-        assert_eq!(sha256(&catalogue.metadata), expected["metadata_sha256"], "{name}");
-        assert!(read_to_end && catalogue.compatibility_level >= Some(1200), "{name}");
+        assert_eq!(
+            sha256(&catalogue.metadata),
+            expected["metadata_sha256"],
+            "{name}"
+        );
+        assert!(
+            read_to_end && catalogue.compatibility_level >= Some(1200),
+            "{name}"
+        );
     }
 }
 
 /// The model in the shape of the expected values.
 fn outline(model: &Model) -> Value {
     let tables = model.tables.iter().map(|table| {
-        let measures =
-            table.measures.iter().map(|m| (m.name.clone(), json!(sha256(m.expression.text.as_bytes()))));
+        let measures = table
+            .measures
+            .iter()
+            .map(|m| (m.name.clone(), json!(sha256(m.expression.text.as_bytes()))));
         json!({
             "name": table.name, "hidden": table.hidden, "mode": table.mode(), "rows": table.rows,
             "columns": table.columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
@@ -86,7 +116,10 @@ fn models_have_the_expected_objects() {
         let (Backup { model, gaps, .. }, name) = (backup.read(), &backup.name);
         assert_eq!(gaps, [], "{name}");
         for (list, found) in outline(&model).as_object().unwrap() {
-            let (found, expected) = (found.as_array().unwrap(), backup.expected[list].as_array().unwrap());
+            let (found, expected) = (
+                found.as_array().unwrap(),
+                backup.expected[list].as_array().unwrap(),
+            );
             assert_eq!(found.len(), expected.len(), "{name}: {list}");
             for (found, expected) in found.iter().zip(expected) {
                 let Some(members) = found.as_object() else {
@@ -94,9 +127,14 @@ fn models_have_the_expected_objects() {
                     continue;
                 };
                 // The file says 0 for rows that stay at their source, which we call unknown.
-                let is_comparable = |member: &String| member != "rows" || expected["mode"] != "directQuery";
+                let is_comparable =
+                    |member: &String| member != "rows" || expected["mode"] != "directQuery";
                 for (member, value) in members.iter().filter(|(member, _)| is_comparable(member)) {
-                    assert_eq!(value, &expected[member], "{name}: {member} of {}", expected["name"]);
+                    assert_eq!(
+                        value, &expected[member],
+                        "{name}: {member} of {}",
+                        expected["name"]
+                    );
                 }
             }
         }
@@ -108,9 +146,14 @@ fn the_largest_table_of_each_model_can_be_previewed() {
     for backup in backups() {
         let model = backup.read().model;
         let table = model.tables.iter().max_by_key(|table| table.rows).unwrap();
-        let Some(rows @ 1..) = table.rows else { continue };
+        let Some(rows @ 1..) = table.rows else {
+            continue;
+        };
         let files = MemoryFiles::new().with(&backup.location.file, backup.file);
-        for column in preview(&files, &model, &table.name, 50, &|_| {}).unwrap().columns {
+        for column in preview(&files, &model, &table.name, 50, &|_| {})
+            .unwrap()
+            .columns
+        {
             let expected = (None, rows.min(50) as usize);
             assert_eq!(
                 (column.unreadable, column.values.len()),

@@ -19,17 +19,33 @@ static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
         let mut container = Container::open(stream).unwrap();
         let (catalogue, _) = container.catalogue(true).unwrap();
         let (files, metadata) = (catalogue.files, catalogue.metadata.into_owned());
-        let mut file = |name| container.read(files.get("data", name).unwrap()).unwrap().into_owned();
+        let mut file = |name| {
+            container
+                .read(files.get("data", name).unwrap())
+                .unwrap()
+                .into_owned()
+        };
         let description = file("Sales.Customer Key.idfmeta");
         vec![
             (fuzz::xpress9 as fn(&[u8]), shop_stream().to_vec()),
-            (fuzz::xpress8, [&9000u16.to_le_bytes()[..], &testing::xpress8(&backup[..9000])].concat()),
+            (
+                fuzz::xpress8,
+                [
+                    &9000u16.to_le_bytes()[..],
+                    &testing::xpress8(&backup[..9000]),
+                ]
+                .concat(),
+            ),
             (fuzz::backup, backup.clone()),
             (fuzz::sqlite, metadata),
             (fuzz::values, file("Customers.Name.dictionary")),
             (
                 fuzz::values,
-                [&description[..Packing::BYTES as usize], &file("Sales.Customer Key.idf")].concat(),
+                [
+                    &description[..Packing::BYTES as usize],
+                    &file("Sales.Customer Key.idf"),
+                ]
+                .concat(),
             ),
         ]
     })

@@ -3,11 +3,16 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::*;
+use crate::model::{
+    AlternateOf, Cardinality, ColumnKind, ColumnSize, DataType, EngineState, Expression, FieldName,
+    GapScope, Kpi, Model, ParameterKind, PartitionSource, Period, StorageMode,
+};
 use crate::read::datamodel::testing::{BackupBuilder, database};
 
 fn model(tables: &Value) -> Model {
-    read_stream(&BackupBuilder::with_metadata(database(tables)).build()).unwrap().model
+    read_stream(&BackupBuilder::with_metadata(database(tables)).build())
+        .unwrap()
+        .model
 }
 
 fn text(expression: &Option<Expression>) -> &str {
@@ -44,30 +49,66 @@ fn a_table_gets_all_that_hangs_from_it() {
         "CalendarColumnReference": [{ "CalendarColumnGroupID": 12, "ColumnID": 6 }],
         "Annotation": [{ "ObjectID": 2, "ObjectType": 3, "Name": "LinkedQueryName", "Value": "Orders" }],
     }));
-    let [table] = &model.tables[..] else { panic!("an engine table was kept") };
-    let [day, year] = &table.columns[..] else { panic!("the row number was kept") };
+    let [table] = &model.tables[..] else {
+        panic!("an engine table was kept")
+    };
+    let [day, year] = &table.columns[..] else {
+        panic!("the row number was kept")
+    };
     assert_eq!(
         (day.name.as_str(), day.data_type, day.unavailable_in_mdx),
         ("Day", DataType::DateTime, false)
     );
-    assert_eq!(day.variations[0].hierarchy, Some(FieldName::new("Sales", "Dates")));
-    assert_eq!(year.expression.as_ref().unwrap().state, EngineState::BrokenDependency);
-    assert_eq!((year.sort_by.as_deref(), &year.group_by[0][..]), (Some("Day"), "Day"));
-    assert_eq!((year.parameter, year.unavailable_in_mdx), (Some(ParameterKind::Field), true));
+    assert_eq!(
+        day.variations[0].hierarchy,
+        Some(FieldName::new("Sales", "Dates"))
+    );
+    assert_eq!(
+        year.expression.as_ref().unwrap().state,
+        EngineState::BrokenDependency
+    );
+    assert_eq!(
+        (year.sort_by.as_deref(), &year.group_by[0][..]),
+        (Some("Day"), "Day")
+    );
+    assert_eq!(
+        (year.parameter, year.unavailable_in_mdx),
+        (Some(ParameterKind::Field), true)
+    );
     assert_eq!(
         year.alternate_of,
-        Some(AlternateOf { summarization: "count".into(), table: "Sales".into(), column: None })
+        Some(AlternateOf {
+            summarization: "count".into(),
+            table: "Sales".into(),
+            column: None
+        })
     );
 
     let measure = &table.measures[0];
     assert_eq!(
-        (measure.expression.state, measure.expression.error.as_deref()),
+        (
+            measure.expression.state,
+            measure.expression.error.as_deref()
+        ),
         (EngineState::Broken, Some("No x."))
     );
-    assert_eq!(measure.kpi.as_deref(), Some(&Kpi { status: Some("1".into()), ..Kpi::default() }));
-    assert_eq!((text(&measure.dynamic_format), text(&table.detail_rows)), ("\"0\"", "Sales"));
     assert_eq!(
-        table.hierarchies[0].levels.iter().map(|level| &level.column).collect::<Vec<_>>(),
+        measure.kpi.as_deref(),
+        Some(&Kpi {
+            status: Some("1".into()),
+            ..Kpi::default()
+        })
+    );
+    assert_eq!(
+        (text(&measure.dynamic_format), text(&table.detail_rows)),
+        ("\"0\"", "Sales")
+    );
+    assert_eq!(
+        table.hierarchies[0]
+            .levels
+            .iter()
+            .map(|level| &level.column)
+            .collect::<Vec<_>>(),
         ["Year", "Day"]
     );
     assert_eq!(table.calendars[0].columns, ["Year"]);
@@ -83,8 +124,20 @@ fn a_table_gets_all_that_hangs_from_it() {
         (StorageMode::DirectQuery, &entity, "TRUE()")
     );
     let policy = table.refresh_policy.as_ref().unwrap();
-    assert_eq!((policy.hybrid, &policy.rolling_window), (true, &Period { count: 5, unit: "year".into() }));
-    assert_eq!((table.rows, table.annotations[0].value.as_str()), (None, "Orders"));
+    assert_eq!(
+        (policy.hybrid, &policy.rolling_window),
+        (
+            true,
+            &Period {
+                count: 5,
+                unit: "year".into()
+            }
+        )
+    );
+    assert_eq!(
+        (table.rows, table.annotations[0].value.as_str()),
+        (None, "Orders")
+    );
 }
 
 #[test]
@@ -111,25 +164,45 @@ fn the_model_gets_its_settings_roles_and_shared_objects() {
         "Culture": [{ "Name": "cy-GB" }],
     }));
     let cost = FieldName::new("Staff", "Cost");
-    assert_eq!((model.ignores_privacy_levels, model.default_measure.as_ref()), (true, Some(&cost)));
-    assert_eq!(model.tables[0].measures[0].expression.error, None, "it may quote a value");
+    assert_eq!(
+        (model.ignores_privacy_levels, model.default_measure.as_ref()),
+        (true, Some(&cost))
+    );
+    assert_eq!(
+        model.tables[0].measures[0].expression.error, None,
+        "it may quote a value"
+    );
     let group = model.tables[0].calculation_group.as_ref().unwrap();
     assert_eq!((group.precedence, &group.items[0].name[..]), (4, "A"));
     assert!(group.no_selection.is_some() && group.multiple_selection.is_none());
     let (role, permission) = (&model.roles[0], &model.roles[0].permissions[0]);
     assert_eq!(
-        (&role.model_permission[..], text(&permission.filter), permission.hidden),
+        (
+            &role.model_permission[..],
+            text(&permission.filter),
+            permission.hidden
+        ),
         ("read", "FALSE()", false)
     );
     assert_eq!(permission.hidden_columns, ["Pay"]);
     let query = &model.shared_queries[0];
-    assert_eq!((&query.group[..], &query.bound_column), ("Settings", &Some(FieldName::new("Staff", "Pay"))));
+    assert_eq!(
+        (&query.group[..], &query.bound_column),
+        ("Settings", &Some(FieldName::new("Staff", "Pay")))
+    );
     let source = &model.data_sources[0];
     assert_eq!(
-        (&source.connection_string[..], &source.protocol[..], &source.address[0].value[..]),
+        (
+            &source.connection_string[..],
+            &source.protocol[..],
+            &source.address[0].value[..]
+        ),
         ("", "tds", "db")
     );
-    assert_eq!((&model.functions[0].name[..], &model.cultures[0][..]), ("Twice", "cy-GB"));
+    assert_eq!(
+        (&model.functions[0].name[..], &model.cultures[0][..]),
+        ("Twice", "cy-GB")
+    );
     assert_eq!(model.perspectives[0].fields, [cost]);
 }
 
@@ -142,13 +215,28 @@ fn the_earliest_schemas_are_read_under_their_own_names() {
         "Partition": [{ "TableID": 1, "BindingType": 1, "CacheMode": 1, "DataSourceID": 3, "QueryDefinition": "SELECT 1" }],
         "Relationship": [{ "FromEndColumnID": 2, "FromEndCardinality": 1, "ToEndColumnID": 2, "ToEndCardinality": 1 }],
     }));
-    let (column, partition, key) =
-        (&model.tables[0].columns[0], &model.tables[0].partitions[0], FieldName::new("A", "Key"));
-    assert_eq!((column.kind, column.origin_column.as_ref()), (ColumnKind::CalculatedTable, Some(&key)));
-    let native = PartitionSource::Native { data_source: "Queries".into(), query: "SELECT 1".into() };
-    assert_eq!((partition.mode, &partition.source), (StorageMode::DirectQuery, &native));
+    let (column, partition, key) = (
+        &model.tables[0].columns[0],
+        &model.tables[0].partitions[0],
+        FieldName::new("A", "Key"),
+    );
     assert_eq!(
-        (&model.relationships[0].to, model.relationships[0].cardinality),
+        (column.kind, column.origin_column.as_ref()),
+        (ColumnKind::CalculatedTable, Some(&key))
+    );
+    let native = PartitionSource::Native {
+        data_source: "Queries".into(),
+        query: "SELECT 1".into(),
+    };
+    assert_eq!(
+        (partition.mode, &partition.source),
+        (StorageMode::DirectQuery, &native)
+    );
+    assert_eq!(
+        (
+            &model.relationships[0].to,
+            model.relationships[0].cardinality
+        ),
         (&key, Cardinality::OneToOne)
     );
 }
@@ -176,32 +264,53 @@ fn with_statistics(flags: u8, has_blanks: bool) -> Model {
         "RelationshipStorage": [{ "RelationshipIndexStorageID": 1 }],
         "RelationshipIndexStorage": [{ "Flags": flags, "SystemTableID": 2 }],
     })));
-    backup.files.insert(0, ("Größe\\R&D.idf".into(), vec![0; 100]));
+    backup
+        .files
+        .insert(0, ("Größe\\R&D.idf".into(), vec![0; 100]));
     read_stream(&backup.build()).unwrap().model
 }
 
 #[test]
 fn sizes_come_from_the_lengths_of_files() {
     let model = with_statistics(0, true);
-    let size = ColumnSize { cardinality: Some(6), data: 68, dictionary: 100, hierarchy: 84 };
-    assert_eq!((&model.tables[0].columns[0].size, model.relationships[0].bytes), (&Some(size), Some(84)));
+    let size = ColumnSize {
+        cardinality: Some(6),
+        data: 68,
+        dictionary: 100,
+        hierarchy: 84,
+    };
+    assert_eq!(
+        (
+            &model.tables[0].columns[0].size,
+            model.relationships[0].bytes
+        ),
+        (&Some(size), Some(84))
+    );
 }
 
 #[test]
 fn rows_without_a_match_are_orphans_unless_they_may_all_be_blank() {
-    let orphans = |flags, has_blanks| with_statistics(flags, has_blanks).relationships[0].has_orphans;
-    assert_eq!([orphans(8, false), orphans(1, false), orphans(1, true)], [Some(false), Some(true), None]);
+    let orphans =
+        |flags, has_blanks| with_statistics(flags, has_blanks).relationships[0].has_orphans;
+    assert_eq!(
+        [orphans(8, false), orphans(1, false), orphans(1, true)],
+        [Some(false), Some(true), None]
+    );
 }
 
 #[test]
 fn a_damaged_list_is_a_gap_and_the_rest_still_loads() {
-    let mut metadata =
-        database(&json!({ "Measure": [{ "TableID": 1 }], "Table": [{ "ID": 1, "Name": "Sales" }] }));
+    let mut metadata = database(
+        &json!({ "Measure": [{ "TableID": 1 }], "Table": [{ "ID": 1, "Name": "Sales" }] }),
+    );
     metadata[4096] = 0;
-    let Backup { model, gaps, .. } = read_stream(&BackupBuilder::with_metadata(metadata).build()).unwrap();
+    let Backup { model, gaps, .. } =
+        read_stream(&BackupBuilder::with_metadata(metadata).build()).unwrap();
     assert_eq!((model.partial, &model.tables[0].name[..]), (true, "Sales"));
     assert_eq!(
-        gaps.iter().map(|gap| (&gap.part[..], gap.scope)).collect::<Vec<_>>(),
+        gaps.iter()
+            .map(|gap| (&gap.part[..], gap.scope))
+            .collect::<Vec<_>>(),
         [("DataModel: Measure", GapScope::Model)]
     );
 }

@@ -20,7 +20,12 @@ use crate::read::ReadOptions;
 /// The place of a stream that is a whole file, with the checksum that a ZIP would give it.
 fn location(stream: &[u8]) -> DataLocation {
     let (len, crc32) = (stream.len() as u64, Some(crc32fast::hash(stream)));
-    DataLocation { file: "test.abf".into(), len, crc32, ..DataLocation::default() }
+    DataLocation {
+        file: "test.abf".into(),
+        len,
+        crc32,
+        ..DataLocation::default()
+    }
 }
 
 /// The place of a PBIX's model, if it has one.
@@ -38,7 +43,14 @@ fn location_in_package(package: &[u8]) -> Option<DataLocation> {
 }
 
 fn read_at(file: &[u8], location: DataLocation, verify: bool) -> Result<Backup> {
-    read(&mut Cursor::new(file), location, ReadOptions { verify, progress: &|_| {} })
+    read(
+        &mut Cursor::new(file),
+        location,
+        ReadOptions {
+            verify,
+            progress: &|_| {},
+        },
+    )
 }
 
 fn read_stream(stream: &[u8]) -> Result<Backup> {
@@ -62,11 +74,19 @@ fn shop_backup() -> Vec<u8> {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Few cases, and the same ones on every run.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

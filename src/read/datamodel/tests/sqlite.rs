@@ -11,7 +11,8 @@ fn stored() -> impl Strategy<Value = Stored> {
         Just(Stored::Null),
         (any::<i64>(), 0..64).prop_map(|(number, shift)| Stored::Integer(number >> shift)),
         (-1e9..1e9).prop_map(Stored::Real),
-        (prop_oneof![4 => 0..20usize, 1 => 0..3000usize]).prop_map(|len| Stored::Text("é1".repeat(len))),
+        (prop_oneof![4 => 0..20usize, 1 => 0..3000usize])
+            .prop_map(|len| Stored::Text("é1".repeat(len))),
         prop::collection::vec(any::<u8>(), 0..40).prop_map(Stored::Blob),
     ]
 }
@@ -56,7 +57,8 @@ proptest! {
 
 #[test]
 fn a_page_that_is_its_own_child_is_damage() {
-    let mut bytes = crate::read::datamodel::testing::database(&serde_json::json!({ "T": [{ "ID": 1 }] }));
+    let mut bytes =
+        crate::read::datamodel::testing::database(&serde_json::json!({ "T": [{ "ID": 1 }] }));
     bytes[4096..4096 + 12].copy_from_slice(&[5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2]);
     assert!(Database::open(&bytes).unwrap().rows("T").is_err());
 }

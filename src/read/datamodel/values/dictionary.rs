@@ -1,7 +1,6 @@
 //! A `.dictionary` file: the distinct values of a column. Any one can be decoded without the others.
 
 use super::value::Value;
-use crate::order::Order;
 use crate::read::datamodel::cursor::Cursor;
 
 const PAGE_START: u32 = 0xaabb_ccdd;
@@ -26,14 +25,21 @@ impl<'a> Dictionary<'a> {
         let mut cursor = Cursor::new(bytes);
         let kind = cursor.u32()?;
         cursor.bytes(24)?;
-        let pages = if kind == 2 { pages(&mut cursor)? } else { Vec::new() };
+        let pages = if kind == 2 {
+            pages(&mut cursor)?
+        } else {
+            Vec::new()
+        };
         let (count, size) = (cursor.len64()?, cursor.u32()? as usize);
         let elements = cursor.bytes(count.checked_mul(size)?)?;
         match (kind, size) {
             (0, 4) => Some(Self::Integers32(elements.as_chunks().0)),
             (0, 8) => Some(Self::Integers64(elements.as_chunks().0)),
             (1, 8) => Some(Self::Reals(elements.as_chunks().0)),
-            (2, 8) => Some(Self::Strings { pages, handles: elements.as_chunks().0 }),
+            (2, 8) => Some(Self::Strings {
+                pages,
+                handles: elements.as_chunks().0,
+            }),
             _ => None,
         }
     }
@@ -41,17 +47,23 @@ impl<'a> Dictionary<'a> {
     pub fn len(&self) -> usize {
         match self {
             Self::Integers32(values) => values.len(),
-            Self::Integers64(values) | Self::Reals(values) | Self::Strings { handles: values, .. } => {
-                values.len()
-            }
+            Self::Integers64(values)
+            | Self::Reals(values)
+            | Self::Strings {
+                handles: values, ..
+            } => values.len(),
         }
     }
 
     /// Text of more than `longest` UTF-16 units is cut short with an ellipsis.
     pub fn get(&self, index: usize, longest: usize) -> Option<Value> {
         Some(match self {
-            Self::Integers32(values) => Value::Integer(i32::from_le_bytes(*values.get(index)?).into()),
-            Self::Integers64(values) => Value::Integer(i64::from_le_bytes(*values.get(index)?).into()),
+            Self::Integers32(values) => {
+                Value::Integer(i32::from_le_bytes(*values.get(index)?).into())
+            }
+            Self::Integers64(values) => {
+                Value::Integer(i64::from_le_bytes(*values.get(index)?).into())
+            }
             Self::Reals(values) => Value::Real(f64::from_le_bytes(*values.get(index)?)),
             Self::Strings { pages, handles } => {
                 let handle = |index: usize| {
@@ -59,8 +71,12 @@ impl<'a> Dictionary<'a> {
                     Some((handle as u32 as usize, (handle >> 32) as usize))
                 };
                 let (start, page) = handle(index)?;
-                let end = handle(index + 1).filter(|(_, next_page)| *next_page == page).map(|(end, _)| end);
-                let mut units = pages.get(page)?.units(start, end, longest.saturating_add(1))?;
+                let end = handle(index + 1)
+                    .filter(|(_, next_page)| *next_page == page)
+                    .map(|(end, _)| end);
+                let mut units = pages
+                    .get(page)?
+                    .units(start, end, longest.saturating_add(1))?;
                 if units.len() > longest {
                     units[longest] = '…' as u16;
                 }
@@ -120,9 +136,20 @@ impl<'a> Page<'a> {
             Self::Plain(units) => {
                 let string = units.get(start..end.unwrap_or(units.len()))?;
                 let string = string.strip_suffix(&[[0, 0]]).unwrap_or(string);
-                Some(string.iter().take(most).map(|unit| u16::from_le_bytes(*unit)).collect())
+                Some(
+                    string
+                        .iter()
+                        .take(most)
+                        .map(|unit| u16::from_le_bytes(*unit))
+                        .collect(),
+                )
             }
-            Self::Compressed { words, bits, high_byte, code } => {
+            Self::Compressed {
+                words,
+                bits,
+                high_byte,
+                code,
+            } => {
                 let end = Some(end.unwrap_or(*bits))
                     .filter(|&end| start <= end && end.div_ceil(16) <= words.len())?;
                 let mut bits =
@@ -130,7 +157,10 @@ impl<'a> Page<'a> {
                 let mut units = Vec::new();
                 while bits.len() > 0 && units.len() < most {
                     let low = code.decode(&mut bits)?;
-                    units.push(u16::from_le_bytes([low, high_byte.or_else(|| code.decode(&mut bits))?]));
+                    units.push(u16::from_le_bytes([
+                        low,
+                        high_byte.or_else(|| code.decode(&mut bits))?,
+                    ]));
                 }
                 Some(units)
             }
@@ -148,11 +178,14 @@ pub(crate) struct Code {
 
 impl Code {
     fn new(nibbles: &[u8; 128]) -> Self {
-        let length = |symbol: &u8| usize::from(nibbles[usize::from(symbol / 2)] >> (symbol % 2 * 4) & 15);
+        let length =
+            |symbol: &u8| usize::from(nibbles[usize::from(symbol / 2)] >> (symbol % 2 * 4) & 15);
         let mut symbols: Vec<u8> = (0..=u8::MAX).filter(|symbol| length(symbol) > 0).collect();
-        symbols.order_by_key(length);
+        symbols.sort_by_key(length);
         let mut counts = [0; 16];
-        symbols.iter().for_each(|symbol| counts[length(symbol)] += 1);
+        symbols
+            .iter()
+            .for_each(|symbol| counts[length(symbol)] += 1);
         Self { counts, symbols }
     }
 

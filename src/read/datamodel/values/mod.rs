@@ -16,7 +16,6 @@ use super::reporter;
 use super::stream::Stream;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DataType, FieldName, Model};
-use crate::order::Order;
 use crate::read::{FileSource, Phase, Progress};
 use crate::{limits, text};
 
@@ -57,10 +56,18 @@ pub(crate) fn preview(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Preview> {
     with_tables(files, model, progress, |container, tables| {
-        let found = tables.iter().find(|stored| text::same_name(&stored.name, table));
-        let columns = &found.ok_or_else(|| no_data(&format!("The table '{table}'")))?.columns;
-        let rows = rows.min(limits::PREVIEW_ROWS).min(limits::PREVIEW_CELLS / columns.len().max(1));
-        Ok(Preview { columns: first_rows(container, columns, rows, PREVIEW_TEXT) })
+        let found = tables
+            .iter()
+            .find(|stored| text::same_name(&stored.name, table));
+        let columns = &found
+            .ok_or_else(|| no_data(&format!("The table '{table}'")))?
+            .columns;
+        let rows = rows
+            .min(limits::PREVIEW_ROWS)
+            .min(limits::PREVIEW_CELLS / columns.len().max(1));
+        Ok(Preview {
+            columns: first_rows(container, columns, rows, PREVIEW_TEXT),
+        })
     })
 }
 
@@ -74,15 +81,20 @@ pub(crate) fn sample(
 ) -> Result<()> {
     with_tables(files, model, progress, |container, tables| {
         let mut columns: Vec<_> = (tables.iter())
-            .flat_map(|table| table.columns.iter().map(move |column| (&table.name, column)))
+            .flat_map(|table| {
+                table
+                    .columns
+                    .iter()
+                    .map(move |column| (&table.name, column))
+            })
             .filter(|(_, column)| matches!(column.data_type, DataType::String | DataType::Int64))
             .collect();
-        columns.order_by_key(|(_, column)| dictionary_place(column));
+        columns.sort_by_key(|(_, column)| dictionary_place(column));
         for (table, column) in columns {
             let values = match &column.encoding {
-                Encoding::Dictionary(file) => container
-                    .read(file)
-                    .and_then(|bytes| spread(&bytes, size, column.data_type).ok_or_else(undecodable)),
+                Encoding::Dictionary(file) => container.read(file).and_then(|bytes| {
+                    spread(&bytes, size, column.data_type).ok_or_else(undecodable)
+                }),
                 Encoding::Lost if !column.parts.is_empty() => Err(undecodable()),
                 _ => continue,
             };
@@ -103,7 +115,10 @@ fn with_tables<T>(
     read: impl FnOnce(&mut Container, Vec<StoredTable>) -> Result<T>,
 ) -> Result<T> {
     let location = model.data.as_ref().ok_or_else(|| no_data("This model"))?;
-    let (mut file, progress) = (files.open(&location.file)?, reporter(Phase::Values, location, progress));
+    let (mut file, progress) = (
+        files.open(&location.file)?,
+        reporter(Phase::Values, location, progress),
+    );
     let mut container = Container::open(Stream::open(&mut *file, location, &progress)?)?;
     let tables = layout::stored_tables(&container.catalogue(false)?.0)?;
     read(&mut container, tables)
@@ -113,7 +128,13 @@ fn spread(dictionary: &[u8], size: usize, data_type: DataType) -> Option<Vec<Str
     let dictionary = Dictionary::parse(dictionary)?;
     let (len, size) = (dictionary.len() as u64, size.min(dictionary.len()) as u64);
     (0..size)
-        .map(|n| Some(dictionary.get((n * len / size) as usize, SAMPLE_TEXT)?.display(data_type)))
+        .map(|n| {
+            Some(
+                dictionary
+                    .get((n * len / size) as usize, SAMPLE_TEXT)?
+                    .display(data_type),
+            )
+        })
         .collect()
 }
 
@@ -124,18 +145,29 @@ fn first_rows(
     rows: usize,
     longest: usize,
 ) -> Vec<PreviewColumn> {
-    let mut ids: Vec<_> = first_ids(container, columns, rows).into_iter().enumerate().collect();
-    ids.order_by_key(|(position, _)| dictionary_place(&columns[*position]));
+    let mut ids: Vec<_> = first_ids(container, columns, rows)
+        .into_iter()
+        .enumerate()
+        .collect();
+    ids.sort_by_key(|(position, _)| dictionary_place(&columns[*position]));
     let decode = |(position, ids): (usize, Result<Vec<i64>>)| {
         let column = &columns[position];
-        let (values, unreadable) = match ids.and_then(|ids| values(container, column, &ids, longest)) {
-            Ok(values) => (values, None),
-            Err(error) => (Vec::new(), Some(error.to_string())),
-        };
-        (position, PreviewColumn { name: column.name.clone(), values, unreadable })
+        let (values, unreadable) =
+            match ids.and_then(|ids| values(container, column, &ids, longest)) {
+                Ok(values) => (values, None),
+                Err(error) => (Vec::new(), Some(error.to_string())),
+            };
+        (
+            position,
+            PreviewColumn {
+                name: column.name.clone(),
+                values,
+                unreadable,
+            },
+        )
     };
     let mut decoded: Vec<_> = ids.into_iter().map(decode).collect();
-    decoded.order_by_key(|(position, _)| *position);
+    decoded.sort_by_key(|(position, _)| *position);
     decoded.into_iter().map(|(_, column)| column).collect()
 }
 
@@ -147,7 +179,11 @@ struct Slice<'a> {
     ids: Result<Vec<i64>>,
 }
 
-fn first_ids(container: &mut Container, columns: &[StoredColumn], rows: usize) -> Vec<Result<Vec<i64>>> {
+fn first_ids(
+    container: &mut Container,
+    columns: &[StoredColumn],
+    rows: usize,
+) -> Vec<Result<Vec<i64>>> {
     let mut slices = Vec::new();
     for (column, stored) in columns.iter().enumerate() {
         let mut left = rows;
@@ -163,10 +199,12 @@ fn first_ids(container: &mut Container, columns: &[StoredColumn], rows: usize) -
         }
     }
     let mut by_place: Vec<&mut Slice> = slices.iter_mut().collect();
-    by_place.order_by_key(|slice| slice.files.map(|(data, _)| data.stored.start));
+    by_place.sort_by_key(|slice| slice.files.map(|(data, _)| data.stored.start));
     for slice in by_place {
-        slice.ids =
-            slice.files.ok_or_else(undecodable).and_then(|files| segment_ids(container, files, slice.rows));
+        slice.ids = slice
+            .files
+            .ok_or_else(undecodable)
+            .and_then(|files| segment_ids(container, files, slice.rows));
     }
     let mut ids: Vec<Result<Vec<i64>>> = vec![Ok(Vec::new()); columns.len()];
     for slice in slices {
@@ -185,9 +223,15 @@ fn segment_ids(
     rows: usize,
 ) -> Result<Vec<i64>> {
     let needed = Segment::needed_bytes(&container.read_start(data, Segment::HEAD_BYTES)?, rows);
-    let segment = Segment::parse(&container.read_start(data, needed.ok_or_else(undecodable)?)?, rows);
+    let segment = Segment::parse(
+        &container.read_start(data, needed.ok_or_else(undecodable)?)?,
+        rows,
+    );
     let packing = Packing::parse(&container.read_start(description, Packing::BYTES)?);
-    segment.zip(packing).and_then(|(segment, packing)| segment.ids(packing, rows)).ok_or_else(undecodable)
+    segment
+        .zip(packing)
+        .and_then(|(segment, packing)| segment.ids(packing, rows))
+        .ok_or_else(undecodable)
 }
 
 fn values(
@@ -198,9 +242,16 @@ fn values(
 ) -> Result<Vec<Option<String>>> {
     let show = |value: &dyn Fn(i64) -> Option<Value>| {
         let cell = |&id: &i64| {
-            if id == BLANK_ID { Some(None) } else { Some(Some(value(id)?.display(column.data_type))) }
+            if id == BLANK_ID {
+                Some(None)
+            } else {
+                Some(Some(value(id)?.display(column.data_type)))
+            }
         };
-        ids.iter().map(cell).collect::<Option<_>>().ok_or_else(undecodable)
+        ids.iter()
+            .map(cell)
+            .collect::<Option<_>>()
+            .ok_or_else(undecodable)
     };
     match &column.encoding {
         Encoding::Dictionary(file) if ids.iter().any(|&id| id != BLANK_ID) => {

@@ -27,7 +27,10 @@ impl Packing {
         cursor.expect(b"<1:CS\0")?;
         let (rows, _) = (cursor.u64()?, cursor.u64()?);
         cursor.u32().filter(|&class| class == RUNS_AND_PACKING)?;
-        let width = cursor.u32()?.checked_sub(SUBCLASS_BASE).filter(|width| (1..=32).contains(width))?;
+        let width = cursor
+            .u32()?
+            .checked_sub(SUBCLASS_BASE)
+            .filter(|width| (1..=32).contains(width))?;
         cursor.bytes(25)?;
         let base = cursor.u32()? as i32;
         cursor.expect(b"<1:SS\0")?;
@@ -49,15 +52,23 @@ impl Segment {
 
     /// How much of the file the first `rows` rows can need.
     pub fn needed_bytes(head: &[u8], rows: usize) -> Option<u64> {
-        Cursor::new(head).u64()?.checked_add(2 + rows as u64)?.checked_mul(WORD_BYTES)
+        Cursor::new(head)
+            .u64()?
+            .checked_add(2 + rows as u64)?
+            .checked_mul(WORD_BYTES)
     }
 
     pub fn parse(bytes: &[u8], rows: usize) -> Option<Self> {
         let mut cursor = Cursor::new(bytes);
         let run_count = cursor.len64()?;
-        let runs = cursor.bytes(run_count.checked_mul(WORD_BYTES as usize)?)?.as_chunks().0;
-        let runs =
-            runs.iter().map(|run| u64::from_le_bytes(*run)).map(|run| (run as i32, (run >> 32) as u32));
+        let runs = cursor
+            .bytes(run_count.checked_mul(WORD_BYTES as usize)?)?
+            .as_chunks()
+            .0;
+        let runs = runs
+            .iter()
+            .map(|run| u64::from_le_bytes(*run))
+            .map(|run| (run as i32, (run >> 32) as u32));
         let words = (0..cursor.u64()?.min(rows as u64)).map(|_| cursor.u64());
         Some(Self {
             runs: runs.filter(|(_, count)| *count > 0).take(rows).collect(),
@@ -71,12 +82,21 @@ impl Segment {
         let per_word = u64::from(64 / packing.width);
         let packed = |index: u64| {
             let word = self.words.get(usize::try_from(index / per_word).ok()?)?;
-            let bits = word >> (index % per_word * u64::from(packing.width)) & ((1 << packing.width) - 1);
+            let bits =
+                word >> (index % per_word * u64::from(packing.width)) & ((1 << packing.width) - 1);
             Some(i64::from(packing.base) + bits as i64)
         };
         let ids = self.runs.iter().flat_map(|&(id, count)| {
-            (0..u64::from(count)).map(move |n| if id < 0 { packed(!id as u64 + n) } else { Some(id.into()) })
+            (0..u64::from(count)).map(move |n| {
+                if id < 0 {
+                    packed(!id as u64 + n)
+                } else {
+                    Some(id.into())
+                }
+            })
         });
-        ids.take(rows).collect::<Option<Vec<_>>>().filter(|ids| ids.len() == rows)
+        ids.take(rows)
+            .collect::<Option<Vec<_>>>()
+            .filter(|ids| ids.len() == rows)
     }
 }

@@ -16,7 +16,11 @@ impl<'a> Bits<'a> {
     #[inline(always)]
     pub fn peek(&self) -> u64 {
         let first = self.position / 8;
-        let word = match self.bytes.get(first..first + 8).and_then(<[u8]>::first_chunk) {
+        let word = match self
+            .bytes
+            .get(first..first + 8)
+            .and_then(<[u8]>::first_chunk)
+        {
             Some(word) => u64::from_le_bytes(*word),
             None => last_word(self.bytes, first),
         };
@@ -40,5 +44,10 @@ impl<'a> Bits<'a> {
 #[cold]
 #[inline(never)]
 fn last_word(bytes: &[u8], from: usize) -> u64 {
-    bytes.get(from..).unwrap_or_default().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    bytes
+        .get(from..)
+        .unwrap_or_default()
+        .iter()
+        .rev()
+        .fold(0, |word, &byte| word << 8 | u64::from(byte))
 }

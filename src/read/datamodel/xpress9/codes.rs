@@ -48,7 +48,11 @@ impl<const SIZE: usize> Code<SIZE> {
 
     fn new(lengths: &[u8], meaning: Meaning) -> Option<Self> {
         let words = Words::new(lengths, meaning)?;
-        let mut code = Self { steps: [Step::UNKNOWN; SIZE], details: [Details::default(); SIZE], words };
+        let mut code = Self {
+            steps: [Step::UNKNOWN; SIZE],
+            details: [Details::default(); SIZE],
+            words,
+        };
         code.words.fill(&mut code.steps, &mut code.details);
         Some(code)
     }
@@ -71,7 +75,10 @@ impl<const SIZE: usize> Code<SIZE> {
         let next = bits.peek();
         let word = match self.step(next) {
             Step::UNKNOWN => self.words.search(next),
-            step => Word { step, details: self.details(next) },
+            step => Word {
+                step,
+                details: self.details(next),
+            },
         };
         bits.position += word.details.bits();
         word
@@ -82,11 +89,22 @@ impl Words {
     /// None unless the code is complete, or has a single symbol.
     fn new(lengths: &[u8], meaning: Meaning) -> Option<Self> {
         let mut counts = [0; LONGEST + 1];
-        lengths.iter().for_each(|&bits| counts[usize::from(bits)] += 1);
+        lengths
+            .iter()
+            .for_each(|&bits| counts[usize::from(bits)] += 1);
         let (mut groups, mut next_places) = (Vec::new(), [0; LONGEST + 1]);
         let (mut next_word, mut len) = (0u64, 0);
-        for (bits, &count) in counts.iter().enumerate().skip(1).filter(|(_, count)| **count > 0) {
-            groups.push(Group { bits, first: u32::try_from(next_word).ok()?, places: len..len + count });
+        for (bits, &count) in counts
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|(_, count)| **count > 0)
+        {
+            groups.push(Group {
+                bits,
+                first: u32::try_from(next_word).ok()?,
+                places: len..len + count,
+            });
             next_places[bits] = len;
             next_word += (count as u64) << (32 - bits);
             len += count;
@@ -107,7 +125,9 @@ impl Words {
             let half = 1 << (bits - 1);
             steps.copy_within(..half, half);
             details.copy_within(..half, half);
-            let Some(group) = self.groups.iter().find(|group| group.bits == bits) else { continue };
+            let Some(group) = self.groups.iter().find(|group| group.bits == bits) else {
+                continue;
+            };
             for (n, word) in (0..).zip(&self.in_order[group.places.clone()]) {
                 let index = (group.first + (n << (32 - bits))).reverse_bits() as usize;
                 (steps[index], details[index]) = (word.step, word.details);
@@ -118,7 +138,11 @@ impl Words {
     #[inline(never)]
     fn search(&self, bits: u64) -> Word {
         let bits = (bits as u32).reverse_bits();
-        let group = self.groups.iter().rfind(|group| group.first <= bits).unwrap_or(&self.groups[0]);
+        let group = self
+            .groups
+            .iter()
+            .rfind(|group| group.first <= bits)
+            .unwrap_or(&self.groups[0]);
         let place = group.places.start + ((bits - group.first) >> (32 - group.bits)) as usize;
         // A single symbol stands for whatever comes.
         self.in_order[place.min(group.places.end - 1)]
@@ -128,7 +152,9 @@ impl Words {
 /// Lengths that differ by at most one, the shorter ones first.
 fn flat_lengths(size: usize) -> Vec<u8> {
     let long = size.next_power_of_two();
-    (0..size).map(|symbol| long.ilog2() as u8 - u8::from(symbol < long - size)).collect()
+    (0..size)
+        .map(|symbol| long.ilog2() as u8 - u8::from(symbol < long - size))
+        .collect()
 }
 
 /// The code in which the lengths of the other codes are written.
@@ -199,7 +225,10 @@ mod tests {
         // Symbol n is n ones and then a zero. The last is all ones.
         let lengths: Vec<u8> = (1..=27).chain([27]).collect();
         for symbol in 0..=27 {
-            assert_eq!(decode(&lengths, (1 << symbol) - 1), Some((symbol, lengths[symbol].into())));
+            assert_eq!(
+                decode(&lengths, (1 << symbol) - 1),
+                Some((symbol, lengths[symbol].into()))
+            );
         }
     }
 

@@ -29,17 +29,36 @@ pub(super) struct Block {
 impl Block {
     /// Reads the header at the start of `bytes`.
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
-        let header: &[u8; HEADER_BYTES] = bytes.first_chunk().ok_or("a block's header is cut short")?;
-        let [_, len, total_bits, flags, reserved, session, index, checksum] =
-            std::array::from_fn(|n| u32::from_le_bytes(header.as_chunks().0[n]));
-        let block = Self { len: len as usize, index, session, total_bits, flags };
+        let header: &[u8; HEADER_BYTES] =
+            bytes.first_chunk().ok_or("a block's header is cut short")?;
+        let [
+            _,
+            len,
+            total_bits,
+            flags,
+            reserved,
+            session,
+            index,
+            checksum,
+        ] = std::array::from_fn(|n| u32::from_le_bytes(header.as_chunks().0[n]));
+        let block = Self {
+            len: len as usize,
+            index,
+            session,
+            total_bits,
+            flags,
+        };
         let valid = header.starts_with(&MAGIC)
             && (cfg!(fuzzing) || checksum == crc32c(&header[..HEADER_BYTES - 4]))
             && reserved == 0
             && flags >> 20 == 0
             && block.recent_count() <= 4
             && total_bits > HEADER_BITS + block.prelude_bits();
-        if valid { Ok(block) } else { Err("a block's header is invalid") }
+        if valid {
+            Ok(block)
+        } else {
+            Err("a block's header is invalid")
+        }
     }
 
     /// Bytes that it takes, header included.
@@ -72,12 +91,17 @@ impl Block {
 
     /// The shortest match with an offset of its own, and the shortest with a recent one.
     fn shortest_matches(&self) -> (usize, usize) {
-        (3 + (self.flags >> 18 & 1) as usize, 2 + (self.flags >> 19 & 1) as usize)
+        (
+            3 + (self.flags >> 18 & 1) as usize,
+            2 + (self.flags >> 19 & 1) as usize,
+        )
     }
 }
 
 /// CRC-32C, bit by bit: it covers only 28 bytes of each block.
 pub(super) fn crc32c(bytes: &[u8]) -> u32 {
     let step = |crc: u32, _| crc >> 1 ^ if crc & 1 == 1 { 0x82f6_3b78 } else { 0 };
-    !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step))
+    !bytes
+        .iter()
+        .fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step))
 }

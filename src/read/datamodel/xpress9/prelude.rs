@@ -34,13 +34,22 @@ impl Prelude {
         let main = Code::read(bits, 704, &|symbol, bits| main_word(block, symbol, bits))?;
         let lengths = Code::read(bits, 256, &Word::plain)?;
         let is_whole = bits.position == block.prelude_bits() as usize;
-        is_whole.then_some(Self { main, lengths, window, recent_count, recent, after_match })
+        is_whole.then_some(Self {
+            main,
+            lengths,
+            window,
+            recent_count,
+            recent,
+            after_match,
+        })
     }
 }
 
 /// After the 256 literals come 16 lengths for each recent offset, and then for each width of a new one.
 fn main_word(block: &Block, symbol: usize, bits: usize) -> Word {
-    let Some(code) = symbol.checked_sub(256) else { return Word::plain(symbol, bits) };
+    let Some(code) = symbol.checked_sub(256) else {
+        return Word::plain(symbol, bits);
+    };
     let (slot, extra) = (code / 16, code % 16);
     let (shortest_new, shortest_recent) = block.shortest_matches();
     match slot.checked_sub(block.recent_count()) {

@@ -25,11 +25,15 @@ pub(super) fn decode<T: Cell>(
         return None;
     }
     let (main, lengths) = (&prelude.main, &prelude.lengths);
-    let (mut position, mut at, mut after_match) = (state.position, state.at, usize::from(state.after_match));
+    let (mut position, mut at, mut after_match) =
+        (state.position, state.at, usize::from(state.after_match));
     let reach = prelude.window - PIECE;
     macro_rules! load_or {
         ($leave:expr) => {
-            match body.get(position / 8..position / 8 + 8).and_then(<[u8]>::first_chunk) {
+            match body
+                .get(position / 8..position / 8 + 8)
+                .and_then(<[u8]>::first_chunk)
+            {
                 Some(bytes) => u64::from_le_bytes(*bytes) >> (position % 8),
                 None => $leave,
             }
@@ -40,7 +44,9 @@ pub(super) fn decode<T: Cell>(
     let left = 'tokens: loop {
         let mut bits = load_or!(break None);
         if step.plain_span().is_some() {
-            let Some([first, second, third, _]) = out.get_mut(at..at + 4) else { break None };
+            let Some([first, second, third, _]) = out.get_mut(at..at + 4) else {
+                break None;
+            };
             after_match = 0;
             'literals: {
                 macro_rules! write_to {
@@ -68,10 +74,16 @@ pub(super) fn decode<T: Cell>(
             if more >= FIRST_WIDE || span + more_span + TABLE_BITS > LOADED {
                 break None;
             }
-            (length, position, bits) = (length + usize::from(more), position + more_span, bits >> more_span);
+            (length, position, bits) = (
+                length + usize::from(more),
+                position + more_span,
+                bits >> more_span,
+            );
         }
         let top = 1 << span;
-        let offset = state.recent.promote(rank, ((bits & (top - 1) | top) >> details.bits()) as u32);
+        let offset = state
+            .recent
+            .promote(rank, ((bits & (top - 1) | top) >> details.bits()) as u32);
         (position, after_match, step) = (position + span, 1, main.step(bits >> span));
 
         let (mut to, end) = (at, at + length);

@@ -53,7 +53,12 @@ impl Block {
 
     /// The same, one token at a time.
     #[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]
-    pub fn decode_plainly<T: Cell>(&self, packed: &[u8], out: &mut [T], start: usize) -> Result<(), Fault> {
+    pub fn decode_plainly<T: Cell>(
+        &self,
+        packed: &[u8],
+        out: &mut [T],
+        start: usize,
+    ) -> Result<(), Fault> {
         self.decode_with(|_, _, _, _| None, packed, out, start)
     }
 
@@ -64,14 +69,21 @@ impl Block {
         out: &mut [T],
         start: usize,
     ) -> Result<(), Fault> {
-        let body = packed.get(HEADER_BYTES..self.packed_len()).ok_or("a block runs past its chunk")?;
+        let body = packed
+            .get(HEADER_BYTES..self.packed_len())
+            .ok_or("a block runs past its chunk")?;
         let mut bits = Bits::new(body, 0);
         let Some(prelude) = &Prelude::read(self, &mut bits) else {
             return Err("a block's prelude is invalid");
         };
         let out = &mut out[..start + self.len];
         let (after_match, recent) = (prelude.after_match, prelude.recent);
-        let mut state = State { position: bits.position, at: start, after_match, recent };
+        let mut state = State {
+            position: bits.position,
+            at: start,
+            after_match,
+            recent,
+        };
         loop {
             let found = match shortcut(prelude, body, out, &mut state) {
                 None if state.at == out.len() => break,
@@ -121,7 +133,10 @@ fn token<T: Cell>(
         return Err(OUT_OF_BOUNDS);
     }
     (state.position, state.after_match) = (bits.position, true);
-    Ok(Some(Match { offset: state.recent.promote(rank, new as u32), length }))
+    Ok(Some(Match {
+        offset: state.recent.promote(rank, new as u32),
+        length,
+    }))
 }
 
 #[inline(always)]

@@ -22,7 +22,11 @@ impl Step {
     /// The span of a word that is no match.
     #[inline(always)]
     pub fn plain_span(self) -> Option<usize> {
-        if self.0 < Self::MATCH { Some(self.0 as usize) } else { None }
+        if self.0 < Self::MATCH {
+            Some(self.0 as usize)
+        } else {
+            None
+        }
     }
 
     /// Whether a word of the code of lengths comes between this word and its offset.
@@ -65,12 +69,25 @@ pub(super) struct Word {
 impl Word {
     /// A word of `bits` bits that stands for a byte.
     pub fn plain(value: usize, bits: usize) -> Self {
-        Self { step: Step(bits as u8), details: Details((bits << 8 | value) as u16) }
+        Self {
+            step: Step(bits as u8),
+            details: Details((bits << 8 | value) as u16),
+        }
     }
 
     /// A word of `bits` bits that starts a match, whose offset takes `width` more.
-    pub fn of_match(length: usize, bits: usize, rank: usize, width: usize, is_longer: bool) -> Self {
-        let kind = if is_longer { Step::MATCH | Step::LONGER } else { Step::MATCH };
+    pub fn of_match(
+        length: usize,
+        bits: usize,
+        rank: usize,
+        width: usize,
+        is_longer: bool,
+    ) -> Self {
+        let kind = if is_longer {
+            Step::MATCH | Step::LONGER
+        } else {
+            Step::MATCH
+        };
         Self {
             step: Step(kind | (bits + width) as u8),
             details: Details((rank << 13 | bits << 8 | length) as u16),

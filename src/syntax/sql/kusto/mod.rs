@@ -28,7 +28,9 @@ struct Reader<'a> {
 }
 
 pub(crate) fn read(text: &str) -> Statement {
-    let Some(tokens) = tokens::tokens(text) else { return Statement::default() };
+    let Some(tokens) = tokens::tokens(text) else {
+        return Statement::default();
+    };
     let mut reader = Reader::default();
     let mut result = None;
     for statement in split(&tokens, Symbol(";")) {
@@ -42,15 +44,37 @@ pub(crate) fn read(text: &str) -> Statement {
             _ => result = result.or_else(|| Some(reader.pipeline(statement))),
         }
     }
-    let select = result.filter(|_| reader.spend(0)).map(|Rows { columns, stars, is_union, is_open }| {
-        let columns = columns.into_iter().map(|(name, column)| Output { name, ..column }).collect();
-        Relation { columns, stars, is_union, is_open }
-    });
-    Statement { select, ..reader.statement }.tidied()
+    let select = result.filter(|_| reader.spend(0)).map(
+        |Rows {
+             columns,
+             stars,
+             is_union,
+             is_open,
+         }| {
+            let columns = columns
+                .into_iter()
+                .map(|(name, column)| Output { name, ..column })
+                .collect();
+            Relation {
+                columns,
+                stars,
+                is_union,
+                is_open,
+            }
+        },
+    );
+    Statement {
+        select,
+        ..reader.statement
+    }
+    .tidied()
 }
 
 fn unfollowed() -> Rows {
-    Rows { is_open: true, ..Rows::default() }
+    Rows {
+        is_open: true,
+        ..Rows::default()
+    }
 }
 
 /// Words of the language that can stand in an expression without a bracket after them.
@@ -83,9 +107,17 @@ impl<'a> Reader<'a> {
     }
 
     fn copy(&mut self, rows: &Rows) -> Rows {
-        let size =
-            rows.stars.len() + rows.columns.values().map(|column| 1 + column.inputs.len()).sum::<usize>();
-        if self.spend(size) { rows.clone() } else { unfollowed() }
+        let size = rows.stars.len()
+            + rows
+                .columns
+                .values()
+                .map(|column| 1 + column.inputs.len())
+                .sum::<usize>();
+        if self.spend(size) {
+            rows.clone()
+        } else {
+            unfollowed()
+        }
     }
 
     fn pipeline(&mut self, tokens: &[Token<'a>]) -> Rows {
@@ -104,21 +136,29 @@ impl<'a> Reader<'a> {
             [Symbol("("), ..] | [Word("materialize"), Symbol("("), ..] => {
                 self.pipeline(bracketed(&tokens[usize::from(tokens[0] != Symbol("("))..]).0)
             }
-            [Word("range"), Word(name), ..] => {
-                Rows { columns: [(name.to_string(), Output::empty())].into(), ..Rows::default() }
+            [Word("range"), Word(name), ..] => Rows {
+                columns: [(name.to_string(), Output::empty())].into(),
+                ..Rows::default()
+            },
+            [Word("union"), rest @ ..] => {
+                self.operator(Rows::default(), "union", without_options(rest))
             }
-            [Word("union"), rest @ ..] => self.operator(Rows::default(), "union", without_options(rest)),
             [Word(name)]
             | [Word(name), Symbol("("), Symbol(")")]
             | [Symbol("["), Text(name), Symbol("]")] => match self.defined.remove_entry(name) {
                 Some((name, known)) => {
-                    let rows = known.as_ref().map_or_else(unfollowed, |rows| self.copy(rows));
+                    let rows = known
+                        .as_ref()
+                        .map_or_else(unfollowed, |rows| self.copy(rows));
                     self.defined.insert(name, known);
                     rows
                 }
                 None => {
                     self.statement.tables.push(name.to_string());
-                    Rows { stars: vec![self.statement.tables.len() - 1], ..Rows::default() }
+                    Rows {
+                        stars: vec![self.statement.tables.len() - 1],
+                        ..Rows::default()
+                    }
                 }
             },
             _ => unfollowed(),
@@ -128,7 +168,8 @@ impl<'a> Reader<'a> {
     fn operator(&mut self, mut rows: Rows, operator: &str, rest: &[Token<'a>]) -> Rows {
         match (operator, rest) {
             (
-                "take" | "limit" | "sample" | "render" | "project-away" | "project-keep" | "project-reorder",
+                "take" | "limit" | "sample" | "render" | "project-away" | "project-keep"
+                | "project-reorder",
                 _,
             ) => {}
             ("as", [Word(name)]) => {
@@ -138,7 +179,10 @@ impl<'a> Reader<'a> {
             ("where" | "filter" | "top", _) => self.decides_rows(&rows, rest),
             ("sort" | "order", _) => _ = self.expression(&rows, rest),
             ("extend" | "serialize" | "project-rename" | "mv-expand", _) => {
-                for item in split(rest, Symbol(",")).into_iter().filter(|item| !item.is_empty()) {
+                for item in split(rest, Symbol(","))
+                    .into_iter()
+                    .filter(|item| !item.is_empty())
+                {
                     let (name, column) = self.item(&rows, item, false);
                     rows.columns.insert(name, column);
                 }
@@ -165,14 +209,19 @@ impl<'a> Reader<'a> {
             }
             ("summarize", _) => return self.summarize(rows, rest),
             ("count", []) => {
-                return Rows { columns: [("Count".into(), Output::empty())].into(), ..Rows::default() };
+                return Rows {
+                    columns: [("Count".into(), Output::empty())].into(),
+                    ..Rows::default()
+                };
             }
             ("join" | "lookup", _) => return self.join(rows, rest),
             ("union", _) => {
-                return split(rest, Symbol(",")).into_iter().fold(rows, |rows, other| {
-                    let other = self.start(other);
-                    self.append(rows, other)
-                });
+                return split(rest, Symbol(","))
+                    .into_iter()
+                    .fold(rows, |rows, other| {
+                        let other = self.start(other);
+                        self.append(rows, other)
+                    });
             }
             _ => return unfollowed(),
         }
@@ -180,8 +229,15 @@ impl<'a> Reader<'a> {
     }
 
     fn projected(&mut self, rows: &Rows, items: &[Token<'a>], are_aggregates: bool) -> Rows {
-        let items = split(items, Symbol(",")).into_iter().filter(|item| !item.is_empty());
-        Rows { columns: items.map(|item| self.item(rows, item, are_aggregates)).collect(), ..Rows::default() }
+        let items = split(items, Symbol(","))
+            .into_iter()
+            .filter(|item| !item.is_empty());
+        Rows {
+            columns: items
+                .map(|item| self.item(rows, item, are_aggregates))
+                .collect(),
+            ..Rows::default()
+        }
     }
 
     fn summarize(&mut self, rows: Rows, tokens: &[Token<'a>]) -> Rows {
@@ -191,8 +247,9 @@ impl<'a> Reader<'a> {
         let mut made = self.projected(&rows, keys, false).columns;
         made.extend(self.projected(&rows, halves[0], true).columns);
         // These give other columns of the chosen row under their own names.
-        let keeps_row =
-            halves[0].iter().any(|token| matches!(token, Word("arg_max" | "arg_min" | "take_any")));
+        let keeps_row = halves[0]
+            .iter()
+            .any(|token| matches!(token, Word("arg_max" | "arg_min" | "take_any")));
         let mut result = if keeps_row { rows } else { Rows::default() };
         result.columns.extend(made);
         result
@@ -218,11 +275,19 @@ impl<'a> Reader<'a> {
         }
         // A name on both sides stays with the left. The right's gets a number after it.
         for (name, column) in right.columns {
-            let name = if left.columns.contains_key(&name) { format!("{name}1") } else { name };
+            let name = if left.columns.contains_key(&name) {
+                format!("{name}1")
+            } else {
+                name
+            };
             left.columns.insert(name, column);
         }
         left.stars.extend(right.stars);
-        Rows { is_union: false, is_open: left.is_open || right.is_open, ..left }
+        Rows {
+            is_union: false,
+            is_open: left.is_open || right.is_open,
+            ..left
+        }
     }
 
     fn append(&mut self, first: Rows, second: Rows) -> Rows {
@@ -251,7 +316,13 @@ impl<'a> Reader<'a> {
     /// `name = expression`, or an expression, which is named after the column or property in it.
     fn item(&mut self, rows: &Rows, tokens: &[Token<'a>], is_aggregate: bool) -> (String, Output) {
         if let [Word(name), Symbol("="), value @ ..]
-        | [Symbol("["), Text(name), Symbol("]"), Symbol("="), value @ ..] = tokens
+        | [
+            Symbol("["),
+            Text(name),
+            Symbol("]"),
+            Symbol("="),
+            value @ ..,
+        ] = tokens
         {
             return (name.to_string(), self.expression(rows, value));
         }
@@ -269,9 +340,13 @@ impl<'a> Reader<'a> {
             matches!(token, Word(_) | Text(_) | Symbol("." | "[" | "]")) && **token != Word("to")
         });
         let before = words.len();
-        words.extend(
-            path.filter_map(|token| if let Word(word) | Text(word) = token { Some(*word) } else { None }),
-        );
+        words.extend(path.filter_map(|token| {
+            if let Word(word) | Text(word) = token {
+                Some(*word)
+            } else {
+                None
+            }
+        }));
         words.extend((words.len() == before).then_some(""));
         (words.join("_"), self.expression(rows, tokens))
     }
@@ -292,7 +367,10 @@ impl<'a> Reader<'a> {
                 ) => next = bracketed(rest).1,
                 (Symbol("("), _) if split(bracketed(tokens).0, Symbol("|")).len() > 1 => {
                     let (inner, after) = bracketed(tokens);
-                    self.pipeline(inner).columns.into_values().for_each(|column| found.absorb(column));
+                    self.pipeline(inner)
+                        .columns
+                        .into_values()
+                        .for_each(|column| found.absorb(column));
                     next = after;
                 }
                 (Word(_), [Symbol("(" | "="), ..]) => {}
@@ -312,7 +390,11 @@ impl<'a> Reader<'a> {
     }
 
     fn column(&mut self, rows: &Rows, name: &str) -> Output {
-        if !self.spend(rows.columns.get(name).map_or(rows.stars.len(), |column| column.inputs.len())) {
+        if !self.spend(
+            rows.columns
+                .get(name)
+                .map_or(rows.stars.len(), |column| column.inputs.len()),
+        ) {
             return Output::default();
         }
         rows.columns.get(name).cloned().unwrap_or_else(|| {
@@ -320,11 +402,19 @@ impl<'a> Reader<'a> {
             let inputs: Vec<_> = rows
                 .stars
                 .iter()
-                .map(|table| ColumnRef { table: *table, name: name.into(), certain })
+                .map(|table| ColumnRef {
+                    table: *table,
+                    name: name.into(),
+                    certain,
+                })
                 .collect();
             self.statement.mentions.extend(inputs.iter().cloned());
             let is_known = !inputs.is_empty() || rows.is_union || rows.columns.is_empty();
-            Output { name: name.into(), inputs, is_complete: is_known && !rows.is_open }
+            Output {
+                name: name.into(),
+                inputs,
+                is_complete: is_known && !rows.is_open,
+            }
         })
     }
 }

@@ -20,11 +20,14 @@ pub(super) fn tokens(mut text: &str) -> Option<Vec<Token<'_>>> {
         let run = |accept: &dyn Fn(char) -> bool| text.find(|c| !accept(c)).unwrap_or(text.len());
         let (token, length) = match first {
             _ if first.is_whitespace() => (None, first.len_utf8()),
-            '/' if text.starts_with("//") => {
-                (None, Some(run(&|c| c != '\n')).filter(|end| !text[..*end].contains(UNKNOWN))?)
-            }
+            '/' if text.starts_with("//") => (
+                None,
+                Some(run(&|c| c != '\n')).filter(|end| !text[..*end].contains(UNKNOWN))?,
+            ),
             '"' | '\'' => {
-                let is_verbatim = found.pop_if(|before| *before == Token::Symbol("@")).is_some();
+                let is_verbatim = found
+                    .pop_if(|before| *before == Token::Symbol("@"))
+                    .is_some();
                 let end = string_end(text, first, is_verbatim)?;
                 (Some(Token::Text(&text[1..end])), end + 1)
             }
@@ -37,16 +40,21 @@ pub(super) fn tokens(mut text: &str) -> Option<Vec<Token<'_>>> {
             },
             // The name of an operator may have hyphens.
             _ if is_word(first) => {
-                let length = run(&|c| is_word(c) || (c == '-' && found.last() == Some(&Token::Symbol("|"))));
+                let length =
+                    run(&|c| is_word(c) || (c == '-' && found.last() == Some(&Token::Symbol("|"))));
                 (Some(Token::Word(&text[..length])), length)
             }
             _ => {
-                let is_pair = ["==", "!=", "<=", ">=", "=~", ".."].iter().any(|pair| text.starts_with(pair));
+                let is_pair = ["==", "!=", "<=", ">=", "=~", ".."]
+                    .iter()
+                    .any(|pair| text.starts_with(pair));
                 let length = if is_pair { 2 } else { first.len_utf8() };
                 (Some(Token::Symbol(&text[..length])), length)
             }
         };
-        depth = depth.checked_add_signed(token.map_or(0, nesting)).filter(|depth| *depth <= DEPTH / 8)?;
+        depth = depth
+            .checked_add_signed(token.map_or(0, nesting))
+            .filter(|depth| *depth <= DEPTH / 8)?;
         found.extend(token);
         text = &text[length..];
     }

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::slice::{Lane, Link, Seat, Slice};
 use crate::checks::Context;
-use crate::derive::{apply, json, word};
+use crate::derive::{apply, json_output, string_enum};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
-use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, text_width};
 use crate::output::views::explore::{is_broken, pages_of, plural, tally};
@@ -23,7 +22,7 @@ const CARD_PADDING: f32 = 44.0;
 const ONE_LINE: f32 = 30.0;
 const TWO_LINES: f32 = 46.0;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageDrawing {
     pub width: f32,
     pub height: f32,
@@ -34,14 +33,14 @@ pub(crate) struct LineageDrawing {
     pub links: Vec<LineageLink>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageLane {
     pub key: String,
     pub title: String,
     pub count: usize,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageCard {
     pub role: CardRole,
     pub lane: usize,
@@ -56,7 +55,7 @@ pub(crate) struct LineageCard {
     pub broken: bool,
 }
 
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum CardRole {
     Focus,
     /// The table, page or source of the rows below it.
@@ -67,7 +66,7 @@ pub(crate) enum CardRole {
 }
 
 /// Its ends are positions in [`LineageDrawing::cards`].
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageLink {
     pub from: usize,
     pub to: usize,
@@ -80,16 +79,36 @@ pub(crate) struct LineageLink {
 
 impl LineageDrawing {
     pub(super) fn new(cx: &Context, slice: &Slice) -> Self {
-        let mut board =
-            Board { cx, focus: slice.focus, blocks: Vec::new(), cards: Vec::new(), seats: BTreeMap::new() };
+        let mut board = Board {
+            cx,
+            focus: slice.focus,
+            blocks: Vec::new(),
+            cards: Vec::new(),
+            seats: BTreeMap::new(),
+        };
         for (index, lane) in slice.lanes.iter().enumerate() {
             board.add_lane(index, lane);
         }
-        let Board { mut blocks, cards, seats, .. } = board;
-        let (gutter, widest) = if slice.focus.is_some() { SLICE } else { OVERVIEW };
-        blocks.iter_mut().for_each(|block| block.width = block.width.clamp(NARROWEST, widest));
+        let Board {
+            mut blocks,
+            cards,
+            seats,
+            ..
+        } = board;
+        let (gutter, widest) = if slice.focus.is_some() {
+            SLICE
+        } else {
+            OVERVIEW
+        };
+        blocks
+            .iter_mut()
+            .for_each(|block| block.width = block.width.clamp(NARROWEST, widest));
         let port = |seat: Seat| cards[seats[&seat]].0;
-        let wires = slice.links.iter().flat_map(legs).map(|(from, to)| (port(from), port(to)));
+        let wires = slice
+            .links
+            .iter()
+            .flat_map(legs)
+            .map(|(from, to)| (port(from), port(to)));
         let block_count = blocks.len();
         let mut layout = Layout::new(blocks, &wires.collect::<Vec<_>>(), gutter);
         if slice.focus.is_none() {
@@ -108,12 +127,19 @@ impl LineageDrawing {
         Self {
             width: layout.width(),
             height: layout.height(),
-            lanes: slice.lanes.iter().map(|lane| describe_lane(&cx.lineage.graph, lane)).collect(),
+            lanes: slice
+                .lanes
+                .iter()
+                .map(|lane| describe_lane(&cx.lineage.graph, lane))
+                .collect(),
             blocks: (0..block_count).map(|block| layout.block(block)).collect(),
             links: slice.links.iter().map(link).collect(),
             cards: cards
                 .into_iter()
-                .map(|(port, card)| LineageCard { frame: layout.row(port), ..card })
+                .map(|(port, card)| LineageCard {
+                    frame: layout.row(port),
+                    ..card
+                })
                 .collect(),
         }
     }
@@ -121,26 +147,43 @@ impl LineageDrawing {
 
 impl LineageCard {
     fn width(&self) -> f32 {
-        let small = |text: &Option<String>| text.as_deref().map_or(0.0, |text| text_width(text) * 0.92);
+        let small =
+            |text: &Option<String>| text.as_deref().map_or(0.0, |text| text_width(text) * 0.92);
         let flag = if self.broken { 20.0 } else { 0.0 };
-        let bold = if matches!(self.role, CardRole::Heading | CardRole::Focus) { 1.06 } else { 1.0 };
+        let bold = if matches!(self.role, CardRole::Heading | CardRole::Focus) {
+            1.06
+        } else {
+            1.0
+        };
         let first_line = text_width(&self.title) * bold + small(&self.note) * 1.15 + flag;
         (first_line.max(small(&self.detail)) + CARD_PADDING).round()
     }
 }
 
 fn legs(link: &Link) -> Vec<(Seat, Seat)> {
-    link.through.map_or(vec![(link.from, link.to)], |query| vec![(link.from, query), (query, link.to)])
+    link.through.map_or(vec![(link.from, link.to)], |query| {
+        vec![(link.from, query), (query, link.to)]
+    })
 }
 
 /// A lane goes by the kind of object that it holds most of.
 fn describe_lane(graph: &Graph, lane: &Lane) -> LineageLane {
-    let (kind, count) = commonest(graph, lane.shown.iter().chain(&lane.more)).unwrap_or((Kind::Table, 0));
-    LineageLane { key: lane.key.clone(), title: plural(kind), count }
+    let (kind, count) =
+        commonest(graph, lane.shown.iter().chain(&lane.more)).unwrap_or((Kind::Table, 0));
+    LineageLane {
+        key: lane.key.clone(),
+        title: plural(kind),
+        count,
+    }
 }
 
-fn commonest<'a>(graph: &Graph, objects: impl Iterator<Item = &'a Object>) -> Option<(Kind, usize)> {
-    tally(graph, objects.copied()).into_iter().max_by_key(|(_, amount)| *amount)
+fn commonest<'a>(
+    graph: &Graph,
+    objects: impl Iterator<Item = &'a Object>,
+) -> Option<(Kind, usize)> {
+    tally(graph, objects.copied())
+        .into_iter()
+        .max_by_key(|(_, amount)| *amount)
 }
 
 /// The cards, gathered into blocks, before they have places.
@@ -154,8 +197,11 @@ struct Board<'a> {
 
 impl Board<'_> {
     fn add_lane(&mut self, index: usize, lane: &Lane) {
-        let headings: BTreeSet<Object> =
-            lane.shown.iter().filter_map(|object| self.heading(*object)).collect();
+        let headings: BTreeSet<Object> = lane
+            .shown
+            .iter()
+            .filter_map(|object| self.heading(*object))
+            .collect();
         let mut groups: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
         for &object in &lane.shown {
             match self.heading(object).filter(|_| !headings.contains(&object)) {
@@ -165,21 +211,52 @@ impl Board<'_> {
         }
         for (first, mut rows) in groups {
             // A report's pages keep their order.
-            let pinned = if matches!(rows.first(), Some(Object::Page(_))) { 1 + rows.len() } else { 1 };
-            self.blocks.push(Block { lane: index, pinned, ..Block::default() });
-            let single = if self.focus == Some(first) { CardRole::Focus } else { CardRole::Single };
-            self.add_object(first, if rows.is_empty() { single } else { CardRole::Heading });
-            rows.order();
-            rows.into_iter().for_each(|row| self.add_object(row, CardRole::Row));
+            let pinned = if matches!(rows.first(), Some(Object::Page(_))) {
+                1 + rows.len()
+            } else {
+                1
+            };
+            self.blocks.push(Block {
+                lane: index,
+                pinned,
+                ..Block::default()
+            });
+            let single = if self.focus == Some(first) {
+                CardRole::Focus
+            } else {
+                CardRole::Single
+            };
+            self.add_object(
+                first,
+                if rows.is_empty() {
+                    single
+                } else {
+                    CardRole::Heading
+                },
+            );
+            rows.sort();
+            rows.into_iter()
+                .for_each(|row| self.add_object(row, CardRole::Row));
         }
         if !lane.more.is_empty() {
-            self.blocks.push(Block { lane: index, last: true, ..Block::default() });
-            let pages =
-                pages_of(lane.more.iter().copied().filter(|object| matches!(object, Object::Visual(_))))
-                    .len();
+            self.blocks.push(Block {
+                lane: index,
+                last: true,
+                ..Block::default()
+            });
+            let pages = pages_of(
+                lane.more
+                    .iter()
+                    .copied()
+                    .filter(|object| matches!(object, Object::Visual(_))),
+            )
+            .len();
             let card = LineageCard {
                 note: (pages > 0).then(|| format!("on {}", count(pages, "page"))),
-                ..self.blank(CardRole::More, format!("+{} more", thousands(lane.more.len() as u64)))
+                ..self.blank(
+                    CardRole::More,
+                    format!("+{} more", thousands(lane.more.len() as u64)),
+                )
             };
             self.add(None, card);
         }
@@ -187,7 +264,13 @@ impl Board<'_> {
 
     /// What an object is a row of, unless it stands alone.
     fn heading(&self, object: Object) -> Option<Object> {
-        let parent = self.cx.lineage.graph.node(object).parent.filter(|_| self.focus != Some(object))?;
+        let parent = self
+            .cx
+            .lineage
+            .graph
+            .node(object)
+            .parent
+            .filter(|_| self.focus != Some(object))?;
         let at_top = matches!(parent, Object::Model(_) | Object::Report(_));
         (!at_top || self.focus.is_none()).then_some(parent)
     }
@@ -198,11 +281,16 @@ impl Board<'_> {
             CardRole::Row => None,
             CardRole::Heading => self.home(object),
             _ if self.focus.is_none() => self.contents(object),
-            _ => reference.context.clone().or_else(|| Some(sentence_case(reference.kind))),
+            _ => reference
+                .context
+                .clone()
+                .or_else(|| Some(sentence_case(reference.kind))),
         };
         let card = LineageCard {
             detail,
-            note: self.contents(object).filter(|_| self.focus.is_none() && role == CardRole::Row),
+            note: self
+                .contents(object)
+                .filter(|_| self.focus.is_none() && role == CardRole::Row),
             broken: role != CardRole::Heading && is_broken(self.cx, object),
             object: Some(reference.clone()),
             ..self.blank(role, reference.name)
@@ -212,7 +300,9 @@ impl Board<'_> {
 
     /// The source, model or report that holds an object, where there is more than one that might.
     fn home(&self, object: Object) -> Option<String> {
-        let Context { workspace, lineage, .. } = *self.cx;
+        let Context {
+            workspace, lineage, ..
+        } = *self.cx;
         let parent = lineage.graph.node(object).parent?;
         let in_doubt = match parent {
             Object::Model(_) => workspace.models.len() > 1,
@@ -225,18 +315,32 @@ impl Board<'_> {
     /// How many it holds of the kind of object that it holds most of, after a source's connector.
     fn contents(&self, object: Object) -> Option<String> {
         let graph = &self.cx.lineage.graph;
-        let amount =
-            commonest(graph, graph.children(object).iter()).map(|(kind, amount)| count(amount, kind.noun()));
-        let Object::Source(source) = object else { return amount };
+        let amount = commonest(graph, graph.children(object).iter())
+            .map(|(kind, amount)| count(amount, kind.noun()));
+        let Object::Source(source) = object else {
+            return amount;
+        };
         let connector = self.cx.lineage.m[source].connector_name();
         let connector = (connector != graph.node(object).name).then(|| connector.to_owned());
-        connector.into_iter().chain(amount).reduce(|first, second| format!("{first} · {second}"))
+        connector
+            .into_iter()
+            .chain(amount)
+            .reduce(|first, second| format!("{first} · {second}"))
     }
 
     fn blank(&self, role: CardRole, title: String) -> LineageCard {
         let lane = self.blocks.last().map_or(0, |block| block.lane);
         let frame = Frame::default();
-        LineageCard { role, lane, frame, object: None, title, detail: None, note: None, broken: false }
+        LineageCard {
+            role,
+            lane,
+            frame,
+            object: None,
+            title,
+            detail: None,
+            note: None,
+            broken: false,
+        }
     }
 
     /// Adds a card to the last block.
@@ -244,8 +348,24 @@ impl Board<'_> {
         let block = self.blocks.len() - 1;
         let Block { rows, width, .. } = &mut self.blocks[block];
         *width = width.max(card.width());
-        rows.push(if card.detail.is_some() { TWO_LINES } else { ONE_LINE });
-        self.seats.insert(Seat { lane: card.lane, object }, self.cards.len());
-        self.cards.push((Port { block, row: rows.len() - 1 }, card));
+        rows.push(if card.detail.is_some() {
+            TWO_LINES
+        } else {
+            ONE_LINE
+        });
+        self.seats.insert(
+            Seat {
+                lane: card.lane,
+                object,
+            },
+            self.cards.len(),
+        );
+        self.cards.push((
+            Port {
+                block,
+                row: rows.len() - 1,
+            },
+            card,
+        ));
     }
 }

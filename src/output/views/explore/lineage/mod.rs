@@ -18,13 +18,13 @@ use walk::Flow;
 
 use super::{KindCount, amounts, gaps_in_lineage, pages_of, tally};
 use crate::checks::Context;
-use crate::derive::{apply, json, request};
+use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Graph;
 use crate::model::{Object, ObjectId};
 use crate::output::views::ObjectRef;
 use crate::text::count;
 
-#[apply(request)]
+#[apply(json_input)]
 pub(crate) struct LineageRequest {
     /// Without one, or with a whole model or report, the answer is the overview.
     pub focus: Option<ObjectId>,
@@ -38,7 +38,7 @@ impl LineageRequest {
     }
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageSlice {
     pub focus: Option<ObjectRef>,
     pub summary: String,
@@ -57,7 +57,11 @@ impl LineageSlice {
             Some(focus) => Sketch::around(graph, focus, &request.scope.walks(graph, focus)),
             None => Sketch::overview(cx.workspace, graph),
         };
-        let others = sketch.spots.iter().map(|(object, _)| *object).filter(|object| Some(*object) != focus);
+        let others = sketch
+            .spots
+            .iter()
+            .map(|(object, _)| *object)
+            .filter(|object| Some(*object) != focus);
         let kinds = tally(graph, others);
         Self {
             focus: focus.map(|focus| ObjectRef::new(graph, focus)),
@@ -76,12 +80,22 @@ impl LineageSlice {
 /// "Depends on 1 query and 2 columns, from 1 source. Feeds 3 measures and 11 visuals. Shown on 4 pages."
 fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
     let sentence = |flow| {
-        let side = sketch.spots.iter().filter(|(_, rank)| rank.flow == Some(flow)).map(|(object, _)| *object);
-        if flow == Flow::Upstream { origins(graph, side) } else { uses(graph, side) }
+        let side = sketch
+            .spots
+            .iter()
+            .filter(|(_, rank)| rank.flow == Some(flow))
+            .map(|(object, _)| *object);
+        if flow == Flow::Upstream {
+            origins(graph, side)
+        } else {
+            uses(graph, side)
+        }
     };
     // Nothing is ever upstream of a source or downstream of a page, so saying so would only puzzle.
     let goes_without_saying = |flow| match sketch.focus {
-        Some(Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_)) => flow == Flow::Upstream,
+        Some(Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_)) => {
+            flow == Flow::Upstream
+        }
         Some(Object::Visual(_) | Object::Page(_) | Object::Bookmark(_) | Object::Role(_)) => {
             flow == Flow::Downstream
         }
@@ -98,8 +112,15 @@ fn origins(graph: &Graph, upstream: impl Iterator<Item = Object> + Clone) -> Str
         let mut ancestors = std::iter::successors(Some(object), |at| graph.node(*at).parent);
         ancestors.find(|at| matches!(at, Object::Source(_)))
     };
-    let sources = upstream.clone().filter_map(source).collect::<BTreeSet<_>>().len();
-    let inside = amounts(&tally(graph, upstream.filter(|object| source(*object).is_none())));
+    let sources = upstream
+        .clone()
+        .filter_map(source)
+        .collect::<BTreeSet<_>>()
+        .len();
+    let inside = amounts(&tally(
+        graph,
+        upstream.filter(|object| source(*object).is_none()),
+    ));
     match (inside.is_empty(), sources) {
         (true, 0) => "Depends on nothing else.".to_owned(),
         (true, _) => format!("Reads {}.", count(sources, "source")),
@@ -109,7 +130,12 @@ fn origins(graph: &Graph, upstream: impl Iterator<Item = Object> + Clone) -> Str
 }
 
 fn uses(graph: &Graph, downstream: impl Iterator<Item = Object> + Clone) -> String {
-    let fed = amounts(&tally(graph, downstream.clone().filter(|object| !matches!(object, Object::Page(_)))));
+    let fed = amounts(&tally(
+        graph,
+        downstream
+            .clone()
+            .filter(|object| !matches!(object, Object::Page(_))),
+    ));
     match (fed.is_empty(), pages_of(downstream).len()) {
         (true, 0) => "Nothing in the open files depends on it.".to_owned(),
         (true, pages) => format!("Filters {}.", count(pages, "page")),

@@ -10,7 +10,6 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use super::walk::{Flow, Tie, Walk, loader};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::{Kind, Object, TableId};
-use crate::order::Order;
 use crate::output::views::explore::counted;
 use crate::workspace::Workspace;
 
@@ -48,8 +47,11 @@ pub(super) struct Sketch {
 
 impl Sketch {
     pub fn around(graph: &Graph, focus: Object, walks: &[Walk]) -> Self {
-        let mut sketch =
-            Self { spots: vec![(focus, Rank::default())], strands: Vec::new(), focus: Some(focus) };
+        let mut sketch = Self {
+            spots: vec![(focus, Rank::default())],
+            strands: Vec::new(),
+            focus: Some(focus),
+        };
         for walk in walks {
             sketch.add(graph, walk);
         }
@@ -59,16 +61,23 @@ impl Sketch {
     fn add(&mut self, graph: &Graph, walk: &Walk) {
         let shift = self.spots.len() - 1;
         let spot = |place: usize| if place == 0 { 0 } else { place + shift };
-        self.spots.extend(walk.objects.iter().copied().zip(ranks(graph, walk)).skip(1));
+        self.spots
+            .extend(walk.objects.iter().copied().zip(ranks(graph, walk)).skip(1));
         let places = walk.objects.iter().copied().zip(0..);
-        let queries: HashMap<_, _> =
-            places.filter(|(object, _)| matches!(object, Object::Query(_))).collect();
+        let queries: HashMap<_, _> = places
+            .filter(|(object, _)| matches!(object, Object::Query(_)))
+            .collect();
         for hop in &walk.hops {
-            let (from, to) =
-                if walk.flow == Flow::Upstream { (hop.far, hop.near) } else { (hop.near, hop.far) };
+            let (from, to) = if walk.flow == Flow::Upstream {
+                (hop.far, hop.near)
+            } else {
+                (hop.near, hop.far)
+            };
             let carried = matches!(walk.objects[from], Object::SourceColumn(_));
             let query = carried.then(|| loader(graph, walk.objects[to])).flatten();
-            let through = query.and_then(|query| queries.get(&query)).map(|place| spot(*place));
+            let through = query
+                .and_then(|query| queries.get(&query))
+                .map(|place| spot(*place));
             self.strands.push(Strand {
                 from: spot(from),
                 to: spot(to),
@@ -82,15 +91,23 @@ impl Sketch {
     /// Sources, the tables that they feed, and the pages that show those tables, even through measures.
     pub fn overview(workspace: &Workspace, graph: &Graph) -> Self {
         let mut ties = Vec::new();
-        let tables = workspace.all_tables().filter(|(_, table)| !table.is_auto_date());
+        let tables = workspace
+            .all_tables()
+            .filter(|(_, table)| !table.is_auto_date());
         let tables: Vec<Object> = tables.map(|(id, _)| id.into()).collect();
         for &table in &tables {
-            ties.extend(sources_of(graph, table).into_iter().map(|source| (source, table, usize::MAX)));
+            ties.extend(
+                sources_of(graph, table)
+                    .into_iter()
+                    .map(|source| (source, table, usize::MAX)),
+            );
         }
         let pages: Vec<Object> = workspace.all_pages().map(|(id, _)| id.into()).collect();
         for &page in &pages {
             ties.extend(
-                tables_on(graph, page).into_iter().map(|(table, fields)| (table.into(), page, fields)),
+                tables_on(graph, page)
+                    .into_iter()
+                    .map(|(table, fields)| (table.into(), page, fields)),
             );
         }
         let mut degrees: HashMap<Object, usize> = HashMap::default();
@@ -98,30 +115,66 @@ impl Sketch {
             .flat_map(|(from, to, _)| [from, to])
             .for_each(|end| *degrees.entry(*end).or_default() += 1);
 
-        let sources =
-            graph.nodes().filter(|node| node.kind == Kind::Source).map(|node| node.object).collect();
+        let sources = graph
+            .nodes()
+            .filter(|node| node.kind == Kind::Source)
+            .map(|node| node.object)
+            .collect();
         let mut sketch = Self::default();
-        for (mut lane, flow) in
-            [(tables, None), (sources, Some(Flow::Upstream)), (pages, Some(Flow::Downstream))]
-        {
+        for (mut lane, flow) in [
+            (tables, None),
+            (sources, Some(Flow::Upstream)),
+            (pages, Some(Flow::Downstream)),
+        ] {
             if flow != Some(Flow::Downstream) {
-                lane.order_by_key(|object| Reverse(degrees.get(object)));
+                lane.sort_by_key(|object| Reverse(degrees.get(object)));
             }
-            sketch.spots.extend(lane.into_iter().map(|object| (object, Rank { flow, ..Rank::default() })));
+            sketch.spots.extend(lane.into_iter().map(|object| {
+                (
+                    object,
+                    Rank {
+                        flow,
+                        ..Rank::default()
+                    },
+                )
+            }));
         }
-        let places: HashMap<Object, usize> =
-            sketch.spots.iter().map(|(object, _)| *object).zip(0..).collect();
+        let places: HashMap<Object, usize> = sketch
+            .spots
+            .iter()
+            .map(|(object, _)| *object)
+            .zip(0..)
+            .collect();
         let crowded = ties.len() > CROWDED;
         let mut stronger: HashMap<Object, usize> = HashMap::default();
         ties.retain(|(from, to, _)| places.contains_key(from) && places.contains_key(to));
-        ties.order_by_key(|(.., fields)| Reverse(*fields));
+        ties.sort_by_key(|(.., fields)| Reverse(*fields));
         let strand = |(from, to, _)| {
             let is_source = matches!(from, Object::Source(_));
-            let mut place = |end| *stronger.entry(end).and_modify(|count| *count += 1).or_default();
+            let mut place = |end| {
+                *stronger
+                    .entry(end)
+                    .and_modify(|count| *count += 1)
+                    .or_default()
+            };
             let minor = crowded && !is_source && (place(from) > 0) & (place(to) > 1);
-            let kind = if is_source { EdgeKind::Source } else { EdgeKind::Field };
-            let tie = Tie { kind: Some(kind), certain: true, step: None };
-            Strand { from: places[&from], to: places[&to], through: None, minor, tie }
+            let kind = if is_source {
+                EdgeKind::Source
+            } else {
+                EdgeKind::Field
+            };
+            let tie = Tie {
+                kind: Some(kind),
+                certain: true,
+                step: None,
+            };
+            Strand {
+                from: places[&from],
+                to: places[&to],
+                through: None,
+                minor,
+                tie,
+            }
         };
         sketch.strands = ties.into_iter().map(strand).collect();
         sketch
@@ -135,7 +188,11 @@ fn sources_of(graph: &Graph, table: Object) -> BTreeSet<Object> {
         Object::SourceTable(_) => graph.node(object).parent,
         _ => None,
     };
-    graph.upstream([table], |edge| edge.certain && feeds(edge.kind)).into_iter().filter_map(source).collect()
+    graph
+        .upstream([table], |edge| edge.certain && feeds(edge.kind))
+        .into_iter()
+        .filter_map(source)
+        .collect()
 }
 
 /// The tables that a page rests on, each with how many of its fields.
@@ -143,7 +200,11 @@ fn tables_on(graph: &Graph, page: Object) -> BTreeMap<TableId, usize> {
     let shows = |kind| {
         matches!(
             kind,
-            EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax | EdgeKind::Variation | EdgeKind::Value
+            EdgeKind::Field
+                | EdgeKind::Format
+                | EdgeKind::Dax
+                | EdgeKind::Variation
+                | EdgeKind::Value
         )
     };
     let starts = graph.children(page).iter().copied().chain([page]);
@@ -155,21 +216,41 @@ fn tables_on(graph: &Graph, page: Object) -> BTreeMap<TableId, usize> {
 fn ranks(graph: &Graph, walk: &Walk) -> Vec<Rank> {
     let own = |object: &Object| {
         let stage = stage(graph.node(*object).kind);
-        let stage = if walk.flow == Flow::Upstream { LAST_STAGE - stage } else { stage };
-        Rank { flow: Some(walk.flow), stage, depth: 0 }
+        let stage = if walk.flow == Flow::Upstream {
+            LAST_STAGE - stage
+        } else {
+            stage
+        };
+        Rank {
+            flow: Some(walk.flow),
+            stage,
+            depth: 0,
+        }
     };
     let mut ranks: Vec<Rank> = walk.objects.iter().map(own).collect();
-    let mut hops =
-        DiGraph::<(), ()>::from_edges(walk.hops.iter().map(|hop| (hop.near as u32, hop.far as u32)));
+    let mut hops = DiGraph::<(), ()>::from_edges(
+        walk.hops
+            .iter()
+            .map(|hop| (hop.near as u32, hop.far as u32)),
+    );
     if hops.node_count() == 0 {
         hops.add_node(());
     }
-    let order: Vec<NodeIndex> = DfsPostOrder::new(&hops, NodeIndex::new(0)).iter(&hops).collect();
+    let order: Vec<NodeIndex> = DfsPostOrder::new(&hops, NodeIndex::new(0))
+        .iter(&hops)
+        .collect();
     let mut settled = vec![false; ranks.len()];
     for near in order.into_iter().rev() {
         settled[near.index()] = true;
-        let beyond = Rank { depth: ranks[near.index()].depth + 1, ..ranks[near.index()] };
-        for far in hops.neighbors(near).map(NodeIndex::index).filter(|far| !settled[*far]) {
+        let beyond = Rank {
+            depth: ranks[near.index()].depth + 1,
+            ..ranks[near.index()]
+        };
+        for far in hops
+            .neighbors(near)
+            .map(NodeIndex::index)
+            .filter(|far| !settled[*far])
+        {
             ranks[far] = ranks[far].max(beyond);
         }
     }

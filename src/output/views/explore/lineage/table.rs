@@ -4,14 +4,13 @@ use super::LineageRequest;
 use super::sketch::Sketch;
 use super::walk::{Flow, Tie, Walk};
 use crate::checks::Context;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::Object;
-use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::MOST_ROWS;
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageRows {
     /// The nearest, if there are too many to send.
     pub rows: Vec<LineageRow>,
@@ -19,7 +18,7 @@ pub(crate) struct LineageRows {
 }
 
 /// An object around the focus. In the overview, one tie: `object` depends on `via`.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct LineageRow {
     pub object: ObjectRef,
     pub flow: Flow,
@@ -46,13 +45,30 @@ impl LineageRows {
     pub fn new(cx: &Context, request: &LineageRequest) -> Self {
         let graph = &cx.lineage.graph;
         let mut found = match request.focus(graph) {
-            Some(focus) => request.scope.walks(graph, focus).iter().flat_map(reached).collect(),
+            Some(focus) => request
+                .scope
+                .walks(graph, focus)
+                .iter()
+                .flat_map(reached)
+                .collect(),
             None => ties(Sketch::overview(cx.workspace, graph)),
         };
-        found.retain(|found| !request.scope.hidden_kinds.contains(&graph.node(found.object).kind));
-        found.order_by_key(|found| found.distance);
+        found.retain(|found| {
+            !request
+                .scope
+                .hidden_kinds
+                .contains(&graph.node(found.object).kind)
+        });
+        found.sort_by_key(|found| found.distance);
         let total = found.len();
-        Self { rows: found.into_iter().take(MOST_ROWS).map(|found| row(graph, found)).collect(), total }
+        Self {
+            rows: found
+                .into_iter()
+                .take(MOST_ROWS)
+                .map(|found| row(graph, found))
+                .collect(),
+            total,
+        }
     }
 }
 
@@ -66,8 +82,17 @@ fn reached(walk: &Walk) -> Vec<Found> {
             let distance = distances[hop.near] + 1;
             distances.push(distance);
             let (object, via) = (walk.objects[hop.far], walk.objects[hop.near]);
-            let tie = Tie { certain: certainty[hop.far], ..hop.tie.clone() };
-            found.push(Found { object, flow: walk.flow, distance, via, tie });
+            let tie = Tie {
+                certain: certainty[hop.far],
+                ..hop.tie.clone()
+            };
+            found.push(Found {
+                object,
+                flow: walk.flow,
+                distance,
+                via,
+                tie,
+            });
         }
     }
     found
@@ -76,12 +101,27 @@ fn reached(walk: &Walk) -> Vec<Found> {
 fn ties(Sketch { spots, strands, .. }: Sketch) -> Vec<Found> {
     let found = strands.into_iter().map(|strand| {
         let (object, via) = (spots[strand.to].0, spots[strand.from].0);
-        Found { object, flow: Flow::Downstream, distance: 1, via, tie: strand.tie }
+        Found {
+            object,
+            flow: Flow::Downstream,
+            distance: 1,
+            via,
+            tie: strand.tie,
+        }
     });
     found.collect()
 }
 
-fn row(graph: &Graph, Found { object, flow, distance, via, tie }: Found) -> LineageRow {
+fn row(
+    graph: &Graph,
+    Found {
+        object,
+        flow,
+        distance,
+        via,
+        tie,
+    }: Found,
+) -> LineageRow {
     LineageRow {
         object: ObjectRef::new(graph, object),
         flow,

@@ -21,11 +21,17 @@ fn shop() -> Fixture {
 
 fn request(cx: &Context, focus: &str, scope: &SliceScope) -> LineageRequest {
     let graph = &cx.lineage.graph;
-    let node = graph.nodes().find(|node| node.name == focus && node.kind != Kind::SourceColumn);
-    let object = node
-        .map(|node| node.object)
-        .or(graph.nodes().find(|node| node.name == focus).map(|node| node.object));
-    LineageRequest { focus: object.map(|object| graph.id(object)), scope: scope.clone() }
+    let node = graph
+        .nodes()
+        .find(|node| node.name == focus && node.kind != Kind::SourceColumn);
+    let object = node.map(|node| node.object).or(graph
+        .nodes()
+        .find(|node| node.name == focus)
+        .map(|node| node.object));
+    LineageRequest {
+        focus: object.map(|object| graph.id(object)),
+        scope: scope.clone(),
+    }
 }
 
 fn slice(file: &Fixture, focus: &str, scope: &SliceScope) -> LineageSlice {
@@ -35,7 +41,12 @@ fn slice(file: &Fixture, focus: &str, scope: &SliceScope) -> LineageSlice {
 /// The titles of the cards that are not headings, lane by lane.
 fn lanes(slice: &LineageSlice) -> Vec<Vec<&str>> {
     let mut lanes = vec![Vec::new(); slice.drawing.lanes.len()];
-    for card in slice.drawing.cards.iter().filter(|card| card.role != CardRole::Heading) {
+    for card in slice
+        .drawing
+        .cards
+        .iter()
+        .filter(|card| card.role != CardRole::Heading)
+    {
         lanes[card.lane].push(card.title.as_str());
     }
     lanes
@@ -43,41 +54,70 @@ fn lanes(slice: &LineageSlice) -> Vec<Vec<&str>> {
 
 fn links(LineageSlice { drawing, .. }: &LineageSlice) -> Vec<(&str, &str)> {
     let title = |card: usize| drawing.cards[card].title.as_str();
-    drawing.links.iter().map(|link| (title(link.from), title(link.to))).collect()
+    drawing
+        .links
+        .iter()
+        .map(|link| (title(link.from), title(link.to)))
+        .collect()
 }
 
 #[test]
 fn a_measure_is_followed_from_its_source_column_to_its_visual() {
     let slice = slice(&shop(), "Total", &SliceScope::default());
-    assert_eq!(lanes(&slice), [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]);
-    let carried =
-        slice.drawing.links.iter().find(|link| slice.drawing.cards[link.from].title == "amt").unwrap();
+    assert_eq!(
+        lanes(&slice),
+        [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]
+    );
+    let carried = slice
+        .drawing
+        .links
+        .iter()
+        .find(|link| slice.drawing.cards[link.from].title == "amt")
+        .unwrap();
     assert_eq!(slice.drawing.cards[carried.through.unwrap()].title, "Sales");
 }
 
 #[test]
 fn a_source_column_leads_only_to_what_takes_its_values() {
     let slice = slice(&shop(), "amt", &SliceScope::default());
-    assert_eq!(lanes(&slice), [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]);
-    assert_eq!(slice.summary, "Feeds 1 query, 1 column, 1 measure and 1 visual. Shown on 1 page.");
+    assert_eq!(
+        lanes(&slice),
+        [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]
+    );
+    assert_eq!(
+        slice.summary,
+        "Feeds 1 query, 1 column, 1 measure and 1 visual. Shown on 1 page."
+    );
 }
 
 #[test]
 fn a_relationship_is_shown_but_not_walked_through() {
-    let slice = slice(&shop(), "Day", &SliceScope { flow: Some(Flow::Downstream), ..SliceScope::default() });
+    let slice = slice(
+        &shop(),
+        "Day",
+        &SliceScope {
+            flow: Some(Flow::Downstream),
+            ..SliceScope::default()
+        },
+    );
     assert_eq!(lanes(&slice), [["Day"], ["Sales[Day] → Date[Day]"]]);
 }
 
 #[test]
 fn lines_pass_through_a_hidden_kind() {
-    let scope =
-        SliceScope { flow: Some(Flow::Downstream), hidden_kinds: vec![Kind::Measure], expanded: Vec::new() };
+    let scope = SliceScope {
+        flow: Some(Flow::Downstream),
+        hidden_kinds: vec![Kind::Measure],
+        expanded: Vec::new(),
+    };
     assert_eq!(links(&slice(&shop(), "Amount", &scope)), [("Amount", "V1")]);
 }
 
 #[test]
 fn the_overview_joins_a_page_to_the_tables_behind_its_measures() {
-    let file = Fixture::new().table("Sales", &["Amount"]).measure("Sums[Total]", "SUM(Sales[Amount])");
+    let file = Fixture::new()
+        .table("Sales", &["Amount"])
+        .measure("Sums[Total]", "SUM(Sales[Amount])");
     let slice = slice(&file.card("Sums[Total]"), "", &SliceScope::default());
     assert_eq!(links(&slice), [("Sales", "Main"), ("Sums", "Main")]);
 }
@@ -88,9 +128,12 @@ fn a_crowded_overview_stresses_the_tables_that_a_page_uses_most() {
     for page in 0..8 {
         file = (0..8).fold(file.page(&format!("P{page}")), |file, table| {
             let name = format!("T{table}");
-            let file = file.edit_column(&format!("{name}[A]"), |_| {}).card(&format!("{name}[A]"));
+            let file = file
+                .edit_column(&format!("{name}[A]"), |_| {})
+                .card(&format!("{name}[A]"));
             if table == page {
-                file.edit_column(&format!("{name}[B]"), |_| {}).card(&format!("{name}[B]"))
+                file.edit_column(&format!("{name}[B]"), |_| {})
+                    .card(&format!("{name}[B]"))
             } else {
                 file
             }
@@ -107,14 +150,28 @@ fn a_crowded_overview_stresses_the_tables_that_a_page_uses_most() {
 fn a_crowded_lane_shows_every_page_and_expands_on_request() {
     let mut file = Fixture::new().table("Sales", &["Amount"]);
     for visual in 0..40 {
-        file = if visual == 39 { file.page("Last") } else { file }.card("Sales[Amount]");
+        file = if visual == 39 {
+            file.page("Last")
+        } else {
+            file
+        }
+        .card("Sales[Amount]");
     }
-    let downstream = SliceScope { flow: Some(Flow::Downstream), ..SliceScope::default() };
+    let downstream = SliceScope {
+        flow: Some(Flow::Downstream),
+        ..SliceScope::default()
+    };
     let closed = slice(&file, "Amount", &downstream);
     assert_eq!(lanes(&closed)[1].last(), Some(&"+28 more"));
     assert!(closed.drawing.cards.iter().any(|card| card.title == "Last"));
-    let scope = SliceScope { expanded: vec![closed.drawing.lanes[1].key.clone()], ..downstream };
-    assert_eq!(lanes(&slice(&file, "Amount", &scope))[1].last(), Some(&"+3 more"));
+    let scope = SliceScope {
+        expanded: vec![closed.drawing.lanes[1].key.clone()],
+        ..downstream
+    };
+    assert_eq!(
+        lanes(&slice(&file, "Amount", &scope))[1].last(),
+        Some(&"+3 more")
+    );
 }
 
 #[test]
@@ -126,14 +183,29 @@ fn a_long_chain_is_folded_and_still_reaches_its_visual() {
     let drawn = slice(&file, "M0", &SliceScope::default());
     assert_eq!(lanes(&drawn)[5..], [["M5"], ["+295 more"], ["V1"]]);
     assert!(links(&drawn).contains(&("+295 more", "V1")));
-    let table = file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &SliceScope::default())));
-    assert_eq!(table.rows.last().map(|row| (row.distance, row.via.name.as_str())), Some((301, "M300")));
+    let table =
+        file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &SliceScope::default())));
+    assert_eq!(
+        table
+            .rows
+            .last()
+            .map(|row| (row.distance, row.via.name.as_str())),
+        Some((301, "M300"))
+    );
 }
 
 #[test]
 fn a_cycle_is_drawn_left_to_right() {
-    let file = Fixture::new().measure("T[A]", "[C]").measure("T[B]", "[A] + [C]").measure("T[C]", "[B]");
+    let file = Fixture::new()
+        .measure("T[A]", "[C]")
+        .measure("T[B]", "[A] + [C]")
+        .measure("T[C]", "[B]");
     let LineageSlice { drawing, .. } = slice(&file, "A", &SliceScope::default());
     assert!(!drawing.links.is_empty());
-    assert!(drawing.links.iter().all(|link| drawing.cards[link.from].lane < drawing.cards[link.to].lane));
+    assert!(
+        drawing
+            .links
+            .iter()
+            .all(|link| drawing.cards[link.from].lane < drawing.cards[link.to].lane)
+    );
 }

@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::derive::{apply, word};
+use crate::derive::{apply, string_enum};
 use crate::lineage::{Edge, EdgeKind, Graph};
 use crate::model::{Kind, Object};
-use crate::order::Order;
 
 /// Which way to walk from an object.
-#[apply(word)]
+#[apply(string_enum)]
 pub(crate) enum Flow {
     /// Towards the sources.
     Upstream,
@@ -32,10 +31,18 @@ pub(crate) struct Tie {
 }
 
 impl Tie {
-    pub const CONTAINS: Self = Self { kind: None, certain: true, step: None };
+    pub const CONTAINS: Self = Self {
+        kind: None,
+        certain: true,
+        step: None,
+    };
 
     fn of(edge: &Edge) -> Self {
-        Self { kind: Some(edge.kind), certain: edge.certain, step: edge.step.clone() }
+        Self {
+            kind: Some(edge.kind),
+            certain: edge.certain,
+            step: edge.step.clone(),
+        }
     }
 }
 
@@ -55,7 +62,11 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn new(graph: &Graph, start: Object, flow: Flow) -> Self {
-        let mut walk = Self { flow, objects: vec![start], hops: Vec::new() };
+        let mut walk = Self {
+            flow,
+            objects: vec![start],
+            hops: Vec::new(),
+        };
         let mut places = HashMap::from_iter([(start, 0)]);
         let mut opened = vec![true];
         let mut open = VecDeque::from([0]);
@@ -65,9 +76,12 @@ impl Walk {
                 Flow::Upstream => inputs(graph, object, start),
                 Flow::Downstream => outputs(graph, object, start),
             };
-            next.order_by_key(|(far, tie)| (*far, !tie.certain, tie.kind.is_none(), tie.kind));
+            next.sort_by_key(|(far, tie)| (*far, !tie.certain, tie.kind.is_none(), tie.kind));
             next.dedup_by_key(|(far, _)| *far);
-            for (found, tie) in next.into_iter().filter(|(found, _)| ![object, start].contains(found)) {
+            for (found, tie) in next
+                .into_iter()
+                .filter(|(found, _)| ![object, start].contains(found))
+            {
                 let far = *places.entry(found).or_insert_with(|| {
                     walk.objects.push(found);
                     opened.push(false);
@@ -91,10 +105,16 @@ impl Walk {
 
     /// For each object, whether certain ties alone lead to it.
     pub fn certainty(&self) -> Vec<bool> {
-        let (onward, mut certain, mut open) = (self.onward(), vec![false; self.objects.len()], vec![0]);
+        let (onward, mut certain, mut open) =
+            (self.onward(), vec![false; self.objects.len()], vec![0]);
         while let Some(near) = open.pop() {
             if !std::mem::replace(&mut certain[near], true) {
-                open.extend(onward[near].iter().filter(|hop| hop.tie.certain).map(|hop| hop.far));
+                open.extend(
+                    onward[near]
+                        .iter()
+                        .filter(|hop| hop.tie.certain)
+                        .map(|hop| hop.far),
+                );
             }
         }
         certain
@@ -102,7 +122,10 @@ impl Walk {
 }
 
 fn is_dead_end(from: Object, to: Object, flow: Flow) -> bool {
-    let only_read = matches!((from, to), (Object::SourceColumn(_), Object::Query(_) | Object::Table(_)));
+    let only_read = matches!(
+        (from, to),
+        (Object::SourceColumn(_), Object::Query(_) | Object::Table(_))
+    );
     matches!(to, Object::Relationship(_)) || (flow == Flow::Downstream && only_read)
 }
 
@@ -118,12 +141,16 @@ fn inputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
         // A column that DAX or another model column defines is not loaded by its table's query.
         Object::Column(column) if !found.iter().any(defines_column) => {
             let fills = |edge: &Edge| matches!(edge.kind, EdgeKind::Load | EdgeKind::Dax);
-            found.extend(tied(graph.uses(column.table).filter(|(_, edge)| fills(edge))));
+            found.extend(tied(
+                graph.uses(column.table).filter(|(_, edge)| fills(edge)),
+            ));
         }
         // A source table names its source, so that need not have a card of its own.
         Object::Query(_) => {
-            let named: Vec<_> =
-                found.iter().filter_map(|(input, _)| source_of_table(graph, *input)).collect();
+            let named: Vec<_> = found
+                .iter()
+                .filter_map(|(input, _)| source_of_table(graph, *input))
+                .collect();
             found.retain(|(input, _)| !named.contains(input));
         }
         Object::Page(_) => found.extend(contained(graph, object, Kind::Visual)),
@@ -133,26 +160,46 @@ fn inputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
 }
 
 fn defines_column((input, tie): &(Object, Tie)) -> bool {
-    tie.kind == Some(EdgeKind::Dax) || matches!((input, tie.kind), (Object::Column(_), Some(EdgeKind::Value)))
+    tie.kind == Some(EdgeKind::Dax)
+        || matches!(
+            (input, tie.kind),
+            (Object::Column(_), Some(EdgeKind::Value))
+        )
 }
 
 fn outputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
-    let users = |object| tied(graph.users(object).filter(|(_, edge)| edge.kind != EdgeKind::Navigation));
+    let users = |object| {
+        tied(
+            graph
+                .users(object)
+                .filter(|(_, edge)| edge.kind != EdgeKind::Navigation),
+        )
+    };
     let mut found = users(object);
     match object {
         Object::Source(_) => {
-            let through_table =
-                |user| graph.uses(user).any(|(input, _)| source_of_table(graph, input) == Some(object));
+            let through_table = |user| {
+                graph
+                    .uses(user)
+                    .any(|(input, _)| source_of_table(graph, input) == Some(object))
+            };
             found.retain(|(user, _)| !through_table(*user));
             found.extend(contained(graph, object, Kind::SourceTable));
         }
         Object::SourceColumn(_) => {
-            let loaders = found.iter().filter_map(|(user, tie)| Some((loader(graph, *user)?, tie.clone())));
+            let loaders = found
+                .iter()
+                .filter_map(|(user, tie)| Some((loader(graph, *user)?, tie.clone())));
             found.extend(loaders.collect::<Vec<_>>());
         }
         Object::Table(table) => {
-            let is_part = |part: Object| part.table() == Some(table) && !matches!(part, Object::Measure(_));
-            let parts = graph.children(object).iter().copied().filter(|part| is_part(*part));
+            let is_part =
+                |part: Object| part.table() == Some(table) && !matches!(part, Object::Measure(_));
+            let parts = graph
+                .children(object)
+                .iter()
+                .copied()
+                .filter(|part| is_part(*part));
             found.extend(parts.flat_map(users));
             found.retain(|(user, _)| !is_part(*user) && !matches!(user, Object::Relationship(_)));
             if object == start {
@@ -165,21 +212,36 @@ fn outputs(graph: &Graph, object: Object, start: Object) -> Vec<(Object, Tie)> {
 }
 
 fn source_of_table(graph: &Graph, object: Object) -> Option<Object> {
-    graph.node(object).parent.filter(|_| matches!(object, Object::SourceTable(_)))
+    graph
+        .node(object)
+        .parent
+        .filter(|_| matches!(object, Object::SourceTable(_)))
 }
 
 /// The query that loads a column, where its table has just one.
 pub(super) fn loader(graph: &Graph, column: Object) -> Option<Object> {
-    let Object::Column(column) = column else { return None };
-    let mut queries = graph.uses(column.table).filter(|(_, edge)| edge.kind == EdgeKind::Load);
-    queries.next().filter(|_| queries.next().is_none()).map(|(query, _)| query)
+    let Object::Column(column) = column else {
+        return None;
+    };
+    let mut queries = graph
+        .uses(column.table)
+        .filter(|(_, edge)| edge.kind == EdgeKind::Load);
+    queries
+        .next()
+        .filter(|_| queries.next().is_none())
+        .map(|(query, _)| query)
 }
 
 fn tied<'a>(edges: impl Iterator<Item = (Object, &'a Edge)>) -> Vec<(Object, Tie)> {
-    edges.map(|(object, edge)| (object, Tie::of(edge))).collect()
+    edges
+        .map(|(object, edge)| (object, Tie::of(edge)))
+        .collect()
 }
 
 fn contained(graph: &Graph, parent: Object, kind: Kind) -> impl Iterator<Item = (Object, Tie)> {
-    let children = graph.children(parent).iter().filter(move |child| graph.node(**child).kind == kind);
+    let children = graph
+        .children(parent)
+        .iter()
+        .filter(move |child| graph.node(**child).kind == kind);
     children.map(|child| (*child, Tie::CONTAINS))
 }

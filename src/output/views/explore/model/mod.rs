@@ -14,12 +14,12 @@ pub(crate) use sizes::ModelSizes;
 
 use super::{KindCount, SelectionRequest, tally};
 use crate::checks::Context;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::model::{Object, ObjectId};
 use crate::output::views::ObjectRef;
 
 /// The open models, and where the selection lies among them.
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct ModelOutlines {
     pub models: Vec<ModelOutline>,
     pub selected_model: Option<ObjectId>,
@@ -27,7 +27,7 @@ pub(crate) struct ModelOutlines {
     pub selected_table: Option<ObjectId>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct ModelOutline {
     pub object: ObjectRef,
     pub kinds: Vec<KindCount>,
@@ -41,13 +41,19 @@ pub(crate) struct ModelOutline {
 
 impl ModelOutlines {
     pub fn new(cx: &Context, request: &SelectionRequest) -> Self {
-        let Context { workspace, lineage, .. } = *cx;
+        let Context {
+            workspace, lineage, ..
+        } = *cx;
         let graph = &lineage.graph;
         let selected = request.object(graph);
         let models = workspace.models().map(|(id, model)| {
-            let own = graph.nodes().map(|node| node.object).filter(|object| object.model() == Some(id));
-            let stored =
-                workspace.tables(id).filter(|(_, table)| table.rows > Some(0) && !table.is_auto_date());
+            let own = graph
+                .nodes()
+                .map(|node| node.object)
+                .filter(|object| object.model() == Some(id));
+            let stored = workspace
+                .tables(id)
+                .filter(|(_, table)| table.rows > Some(0) && !table.is_auto_date());
             ModelOutline {
                 object: ObjectRef::new(graph, id),
                 kinds: KindCount::list(tally(
@@ -56,13 +62,19 @@ impl ModelOutlines {
                 )),
                 partial: model.partial,
                 has_data: model.data.is_some(),
-                stored_tables: stored.map(|(table, _)| ObjectRef::new(graph, table)).collect(),
+                stored_tables: stored
+                    .map(|(table, _)| ObjectRef::new(graph, table))
+                    .collect(),
             }
         });
         Self {
             models: models.collect(),
-            selected_model: selected.and_then(Object::model).map(|model| graph.id(model)),
-            selected_table: selected.and_then(Object::table).map(|table| graph.id(table)),
+            selected_model: selected
+                .and_then(Object::model)
+                .map(|model| graph.id(model)),
+            selected_table: selected
+                .and_then(Object::table)
+                .map(|table| graph.id(table)),
         }
     }
 }

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::checks::Context;
-use crate::derive::{apply, json};
+use crate::derive::{apply, json_output};
 use crate::lineage::Usage;
 use crate::model::{ColumnId, ObjectId, TableId};
-use crate::order::Order;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::model_of;
 
@@ -15,7 +14,7 @@ const MOST_TABLES: usize = 40;
 const MOST_COLUMNS: usize = 200;
 
 /// Sizes are bytes in memory. A file without stored data has no tables here.
-#[apply(json)]
+#[apply(json_output)]
 #[derive(Default)]
 pub(crate) struct ModelSizes {
     /// All the model's tables together.
@@ -26,7 +25,7 @@ pub(crate) struct ModelSizes {
     pub tables: Vec<TableSize>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct TableSize {
     pub object: ObjectRef,
     pub bytes: f64,
@@ -34,7 +33,7 @@ pub(crate) struct TableSize {
     pub columns: Vec<ColumnBytes>,
 }
 
-#[apply(json)]
+#[apply(json_output)]
 pub(crate) struct ColumnBytes {
     pub object: ObjectRef,
     pub bytes: f64,
@@ -43,13 +42,24 @@ pub(crate) struct ColumnBytes {
 
 impl ModelSizes {
     pub fn new(cx: &Context, model: ObjectId) -> Self {
-        let Context { workspace, lineage, .. } = *cx;
+        let Context {
+            workspace, lineage, ..
+        } = *cx;
         let Some(model) = model_of(&lineage.graph, model) else {
             return Self::default();
         };
-        let tables = largest_first(workspace.tables(model).map(|(id, table)| (id, table.bytes())));
-        let columns = largest_first(workspace.model_columns(model).map(|(id, column)| (id, column.bytes())));
-        let unused = |id: ColumnId| matches!(lineage.usage(id), Some(Usage::Unused | Usage::UsedByUnused));
+        let tables = largest_first(
+            workspace
+                .tables(model)
+                .map(|(id, table)| (id, table.bytes())),
+        );
+        let columns = largest_first(
+            workspace
+                .model_columns(model)
+                .map(|(id, column)| (id, column.bytes())),
+        );
+        let unused =
+            |id: ColumnId| matches!(lineage.usage(id), Some(Usage::Unused | Usage::UsedByUnused));
         let column = |&(id, bytes): &(ColumnId, f64)| ColumnBytes {
             object: ObjectRef::new(&lineage.graph, id),
             bytes,
@@ -67,15 +77,23 @@ impl ModelSizes {
         };
         Self {
             bytes: tables.iter().map(|(_, bytes)| bytes).sum(),
-            unused_bytes: columns.iter().filter(|(id, _)| unused(*id)).map(|(_, bytes)| bytes).sum(),
+            unused_bytes: columns
+                .iter()
+                .filter(|(id, _)| unused(*id))
+                .map(|(_, bytes)| bytes)
+                .sum(),
             tables: tables.iter().take(MOST_TABLES).map(table).collect(),
         }
     }
 }
 
 fn largest_first<T>(sizes: impl Iterator<Item = (T, Option<u64>)>) -> Vec<(T, f64)> {
-    let mut known: Vec<(T, u64)> =
-        sizes.filter_map(|(id, bytes)| Some((id, bytes.filter(|bytes| *bytes > 0)?))).collect();
-    known.order_by_key(|(_, bytes)| Reverse(*bytes));
-    known.into_iter().map(|(id, bytes)| (id, bytes as f64)).collect()
+    let mut known: Vec<(T, u64)> = sizes
+        .filter_map(|(id, bytes)| Some((id, bytes.filter(|bytes| *bytes > 0)?)))
+        .collect();
+    known.sort_by_key(|(_, bytes)| Reverse(*bytes));
+    known
+        .into_iter()
+        .map(|(id, bytes)| (id, bytes as f64))
+        .collect()
 }

@@ -8,12 +8,20 @@ fn diagram(file: &Fixture, around: Option<&str>) -> RelationshipDrawing {
     file.with_context(|cx| {
         let graph = &cx.lineage.graph;
         let around = around.map(|name| graph.id(graph.find(name)[0]));
-        RelationshipDrawing::new(cx, &RelationshipsRequest { model: graph.id(ModelId(0)), around })
+        RelationshipDrawing::new(
+            cx,
+            &RelationshipsRequest {
+                model: graph.id(ModelId(0)),
+                around,
+            },
+        )
     })
 }
 
 fn star(points: usize) -> Fixture {
-    (0..points).fold(Fixture::new(), |file, point| file.relationship("Sales[Key]", &format!("D{point}[Key]")))
+    (0..points).fold(Fixture::new(), |file, point| {
+        file.relationship("Sales[Key]", &format!("D{point}[Key]"))
+    })
 }
 
 fn assert_no_overlap(drawing: &RelationshipDrawing) {
@@ -33,7 +41,10 @@ fn assert_no_overlap(drawing: &RelationshipDrawing) {
 fn a_star_has_its_facts_in_the_middle_and_loose_tables_below() {
     let drawing = diagram(&star(6).table("Notes", &["Text"]), None);
     let middle = drawing.tables[0].frame.x;
-    let left = drawing.tables[1..7].iter().filter(|table| table.frame.x < middle).count();
+    let left = drawing.tables[1..7]
+        .iter()
+        .filter(|table| table.frame.x < middle)
+        .count();
     assert_eq!(left, 3);
     assert_eq!(Some(drawing.tables[7].frame.y), drawing.loose_top);
     assert_no_overlap(&drawing);
@@ -41,8 +52,10 @@ fn a_star_has_its_facts_in_the_middle_and_loose_tables_below() {
 
 #[test]
 fn a_ring_of_relationships_is_drawn_whole() {
-    let ring =
-        Fixture::new().relationship("A[K]", "B[K]").relationship("B[K]", "C[K]").relationship("C[K]", "A[K]");
+    let ring = Fixture::new()
+        .relationship("A[K]", "B[K]")
+        .relationship("B[K]", "C[K]")
+        .relationship("C[K]", "A[K]");
     let drawing = diagram(&ring.relationship("A[L]", "B[L]"), None);
     assert_eq!(drawing.lines.len(), 4);
     assert_no_overlap(&drawing);
@@ -52,14 +65,22 @@ fn a_ring_of_relationships_is_drawn_whole() {
 fn a_large_model_shows_the_tables_near_the_selection() {
     let drawing = diagram(&star(100), Some("D99"));
     assert_eq!(drawing.tables_left_out, 41);
-    assert!(drawing.tables.iter().any(|table| table.object.name == "D99"));
+    assert!(
+        drawing
+            .tables
+            .iter()
+            .any(|table| table.object.name == "D99")
+    );
 }
 
 #[test]
 fn sizes_run_from_the_largest_and_tell_what_is_unused() {
     let sized = |data| {
         move |column: &mut crate::model::Column| {
-            column.size = Some(ColumnSize { data, ..ColumnSize::default() })
+            column.size = Some(ColumnSize {
+                data,
+                ..ColumnSize::default()
+            })
         }
     };
     let file = Fixture::new()
@@ -73,10 +94,22 @@ fn sizes_run_from_the_largest_and_tell_what_is_unused() {
 
 #[test]
 fn rows_are_filtered_by_table_and_name_in_any_case() {
-    let file = Fixture::new().measure("Sales[Total]", "SUM(\n  1\n)").measure("Cost[Total]", "2");
+    let file = Fixture::new()
+        .measure("Sales[Total]", "SUM(\n  1\n)")
+        .measure("Cost[Total]", "2");
     let ModelRows { rows, .. } = file.with_context(|cx| {
         let model = cx.lineage.graph.id(ModelId(0));
-        ModelRows::new(cx, &ObjectsRequest { model, kind: Kind::Measure, filter: "sales[t".into() })
+        ModelRows::new(
+            cx,
+            &ObjectsRequest {
+                model,
+                kind: Kind::Measure,
+                filter: "sales[t".into(),
+            },
+        )
     });
-    assert_eq!(rows.iter().map(|row| row.code.as_str()).collect::<Vec<_>>(), ["SUM( 1 )"]);
+    assert_eq!(
+        rows.iter().map(|row| row.code.as_str()).collect::<Vec<_>>(),
+        ["SUM( 1 )"]
+    );
 }
