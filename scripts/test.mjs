@@ -23,7 +23,9 @@ const STEPS = {
     tool("@biomejs/biome", "biome", ["ci", "--error-on-warnings"], shown);
   },
   rust() {
-    run("cargo", ["test", "--all-features"], shown);
+    // The only ignored tests are those that read the corpus.
+    const corpus = process.env.PBIX_CORPUS ? ["--", "--include-ignored"] : [];
+    run("cargo", ["test", "--all-features", ...corpus], shown);
   },
   wasm() {
     // The driver must start the browser that we found, wherever that is.

@@ -2,20 +2,14 @@
 //! difference, accept it with `INSTA_UPDATE=always cargo test --test findings`.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::Path;
 
 use pbix_preflight::{Analysis, LocalFiles, Options, Severity};
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn counts_by_file_and_check() {
-    let Ok(corpus) = std::env::var("PBIX_CORPUS") else {
-        return writeln!(
-            std::io::stderr(),
-            "skipped counts_by_file_and_check: PBIX_CORPUS is not set"
-        )
-        .unwrap();
-    };
+    let corpus = std::env::var("PBIX_CORPUS").expect("PBIX_CORPUS names the corpus folder");
     let mut files = Vec::new();
     for folder in ["pbix", "pbit", "pbip", "other"] {
         let entries = Path::new(&corpus).join(folder).read_dir().unwrap();

@@ -20,6 +20,7 @@ fn outline(contents: Contents) -> (usize, Vec<(String, Gateway)>) {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn real_files_keep_their_sources_and_still_parse() {
     let mut wrong = Vec::new();
     for path in crate::corpus::files(&["pbix", "pbit", "pbip"]) {

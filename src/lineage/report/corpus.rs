@@ -68,6 +68,7 @@ fn count_faults(workspace: &Workspace) -> [usize; 3] {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn unresolved_references_match_a_separate_reader() {
     let mut wrong = Vec::new();
     for path in crate::corpus::files(&["pbix", "pbit", "pbip"]) {
@@ -107,10 +108,9 @@ fn visuals(path: &Path) -> BTreeMap<String, Visual> {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn a_report_that_desktop_converted_to_pbir_reads_alike() {
-    let Some(corpus) = crate::corpus::folder() else {
-        return;
-    };
+    let corpus = crate::corpus::folder();
     let [legacy, pbir, project] = [
         "pbix/bc-finance-2025.pbix",
         "pbix/bc-finance.pbix",

@@ -36,6 +36,7 @@ fn forget_verdicts(workspace: &mut Workspace) {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn all_dax_that_power_bi_accepted_parses_and_resolves_without_its_verdict() {
     for path in crate::corpus::files(&["pbix", "pbit", "pbip", "other"]) {
         let name = path.file_name().unwrap().to_str().unwrap();

@@ -13,6 +13,7 @@ fn read_real(path: &Path) -> Result<Contents> {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn every_template_project_and_export_opens_without_a_gap() {
     for path in crate::corpus::files(&["pbit", "pbip", "other"]) {
         match read_real(&path) {
@@ -55,10 +56,9 @@ fn leaves(value: &Value, path: &str, all: &mut BTreeSet<String>) {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn one_model_reads_the_same_from_every_format() {
-    let Some(corpus) = crate::corpus::folder() else {
-        return;
-    };
+    let corpus = crate::corpus::folder();
     for pair in [
         ["pbix/bc-finance.pbix", "pbip/bc-finance.zip"],
         ["pbix/bc-projects.pbix", "pbip/bc-projects.zip"],
@@ -89,10 +89,9 @@ fn one_model_reads_the_same_from_every_format() {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn a_project_takes_its_sizes_from_its_cache() {
-    let Some(corpus) = crate::corpus::folder() else {
-        return;
-    };
+    let corpus = crate::corpus::folder();
     let cache = std::fs::read(corpus.join("other/spark-monitoring.abf")).unwrap();
     let cached = read_one("a.abf", &cache).unwrap().models.remove(0);
     let table = cached

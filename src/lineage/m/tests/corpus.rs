@@ -5,6 +5,7 @@ use crate::model::GapScope;
 use crate::{Analysis, MemoryFiles, Options};
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn every_query_parses_and_nine_columns_in_ten_are_traced() {
     let (mut queries, mut to_source, mut no_source, mut to_query) = (0, 0, 0, 0);
     let files = crate::corpus::files(&["pbix", "pbit", "pbip", "other"]);
@@ -46,5 +47,5 @@ fn every_query_parses_and_nine_columns_in_ten_are_traced() {
     println!(
         "{queries} queries. Columns: {to_source} to source columns, {no_source} with none, {to_query} to the query"
     );
-    assert!(files.is_empty() || to_query * 10 < to_source + no_source + to_query);
+    assert!(to_query * 10 < to_source + no_source + to_query);
 }

@@ -53,6 +53,7 @@ fn backups() -> impl Iterator<Item = RealBackup> {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
     for backup in backups() {
         let (name, expected) = (&backup.name, &backup.expected["data_model"]);
@@ -111,6 +112,7 @@ fn outline(model: &Model) -> Value {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn models_have_the_expected_objects() {
     for backup in backups() {
         let (Backup { model, gaps, .. }, name) = (backup.read(), &backup.name);
@@ -142,6 +144,7 @@ fn models_have_the_expected_objects() {
 }
 
 #[test]
+#[ignore = "needs PBIX_CORPUS"]
 fn the_largest_table_of_each_model_can_be_previewed() {
     for backup in backups() {
         let model = backup.read().model;
