@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::{FACTS, GB};
 
+/// The limits of one size of reserved capacity, which several SKUs share.
 #[derive(Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) struct Size {
+pub(crate) struct CapacitySize {
     skus: Vec<String>,
     model_gb: u64,
     pub query_gb: u64,
@@ -24,21 +25,20 @@ pub(crate) enum Capacity {
     Shared,
     Ppu,
     /// A reserved capacity, by its name in capitals, such as `F64`.
-    Sku(&'static str, &'static Size),
+    Sku(&'static str, &'static CapacitySize),
 }
 
 impl Capacity {
     /// Shared capacity, PPU, then the F, P, EM and A names by size.
     pub fn all() -> impl Iterator<Item = Self> {
-        let skus = ['F', 'P', 'E', 'A'].into_iter().flat_map(|family| {
-            FACTS.sizes.value.iter().flat_map(move |size| {
-                size.skus
-                    .iter()
-                    .filter(move |sku| sku.starts_with(family))
-                    .map(move |sku| Self::Sku(sku, size))
-            })
-        });
-        [Self::Shared, Self::Ppu].into_iter().chain(skus)
+        let mut all = vec![Self::Shared, Self::Ppu];
+        for family in ["F", "P", "EM", "A"] {
+            for size in &FACTS.sizes.value {
+                let skus = size.skus.iter().filter(|sku| sku.starts_with(family));
+                all.extend(skus.map(|sku| Self::Sku(sku, size)));
+            }
+        }
+        all.into_iter()
     }
 
     /// As `preflight.toml` spells it.
@@ -61,33 +61,29 @@ impl Capacity {
 
     /// The largest file that can be published.
     pub fn upload_bytes(self) -> u64 {
-        GB * if self == Self::Shared {
-            FACTS.shared_model_gb.value
-        } else {
-            FACTS.upload_gb.value
+        match self {
+            Self::Shared => GB * FACTS.shared_model_gb.value,
+            _ => GB * FACTS.upload_gb.value,
         }
     }
 
     /// Scheduled refreshes. Only shared capacity also counts those started through the API.
     pub fn refreshes_per_day(self) -> u64 {
-        if self == Self::Shared {
-            &FACTS.shared_refreshes_per_day
-        } else {
-            &FACTS.capacity_refreshes_per_day
+        match self {
+            Self::Shared => FACTS.shared_refreshes_per_day.value,
+            _ => FACTS.capacity_refreshes_per_day.value,
         }
-        .value
     }
 
+    /// How long one refresh may take.
     pub fn refresh_hours(self) -> u64 {
-        if self == Self::Shared {
-            &FACTS.shared_refresh_hours
-        } else {
-            &FACTS.capacity_refresh_hours
+        match self {
+            Self::Shared => FACTS.shared_refresh_hours.value,
+            _ => FACTS.capacity_refresh_hours.value,
         }
-        .value
     }
 
-    /// Whether people with a Free licence may view. It is not established for EM and A capacities.
+    /// Whether people with a Free licence may view. That is unknown for EM and A capacities.
     pub fn free_viewers(self) -> Option<bool> {
         match self {
             Self::Shared | Self::Ppu => Some(false),

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-/// It is written `YYYY-MM-DD`, and later days compare greater.
+use jiff::{Span, civil};
+
+const UNIX_EPOCH: civil::Date = civil::date(1970, 1, 1);
+
+/// A day, written `YYYY-MM-DD`. Later days compare greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -10,85 +14,35 @@ use std::fmt;
     schemars(with = "String")
 )]
 #[serde(try_from = "String")]
-pub struct Date {
-    year: u16,
-    month: u8,
-    day: u8,
-}
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+pub struct Date(civil::Date);
 
 impl Date {
     /// Reads `YYYY-MM-DD`. A day that the calendar lacks gives nothing.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.trim().split('-');
-        let mut number = |digits: usize| {
-            let is_number = |part: &&str| {
-                part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit())
-            };
-            parts.next().filter(is_number)?.parse::<u16>().ok()
-        };
-        let date = Self {
-            year: number(4)?,
-            month: number(2)? as u8,
-            day: number(2)? as u8,
-        };
-        let exists =
-            (1..=12).contains(&date.month) && (1..=date.days_in_month()).contains(&date.day);
-        (exists && parts.next().is_none()).then_some(date)
+        let text = text.trim();
+        let date: civil::Date = text.parse().ok()?;
+
+        // jiff also accepts other forms of ISO 8601, such as `20261225` and `2026-12-25T10:00`.
+        (date.year() >= 0 && date.to_string() == text).then_some(Self(date))
     }
 
     /// The day that lies so many days after 1 January 1970, within the years 1970 to 9999.
     pub fn from_unix_days(days: i64) -> Self {
-        const LAST: i64 = 2_932_896;
-        let mut left = days.clamp(0, LAST);
-        let mut date = Self {
-            year: 1970,
-            month: 1,
-            day: 1,
-        };
-        while left >= date.days_in_month().into() {
-            left -= i64::from(date.days_in_month());
-            date.year += u16::from(date.month == 12);
-            date.month = date.month % 12 + 1;
-        }
-        Self {
-            day: left as u8 + 1,
-            ..date
+        match Span::new().try_days(days.max(0)) {
+            Ok(span) => Self(UNIX_EPOCH.saturating_add(span)),
+            Err(_) => Self(civil::Date::MAX),
         }
     }
 
-    /// "March 2027".
+    /// As in "March 2027".
     pub(crate) fn month_and_year(self) -> String {
-        format!("{} {}", MONTHS[usize::from(self.month) - 1], self.year)
-    }
-
-    fn days_in_month(self) -> u8 {
-        let every = |years| self.year.is_multiple_of(years);
-        match self.month {
-            2 => 28 + u8::from(every(4) && (!every(100) || every(400))),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        }
+        self.0.strftime("%B %Y").to_string()
     }
 }
 
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)
+        write!(f, "{}", self.0)
     }
 }
 
@@ -133,6 +87,9 @@ mod tests {
             "25/12/2026",
             "2026-12-25-1",
             "+026-12-25",
+            "20261225",
+            "2026-12-25T10:00",
+            "-002026-12-25",
         ] {
             assert_eq!(Date::parse(wrong), None, "{wrong}");
         }

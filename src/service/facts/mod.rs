@@ -1,4 +1,4 @@
-//! Limits, capacities and dates of the service. The values and their sources are in `facts.toml`.
+//! Limits, capacities and dates of the service. `facts.toml` has the values and their sources.
 
 mod capacity;
 mod date;
@@ -12,10 +12,11 @@ use serde::Deserialize;
 pub(crate) const MB: u64 = 1 << 20;
 pub(crate) const GB: u64 = 1 << 30;
 
-/// Read it as `FACTS.upload_gb.value`.
+/// The facts, as in `FACTS.upload_gb.value`.
 pub(crate) static FACTS: LazyLock<Facts> =
     LazyLock::new(|| toml::from_str(include_str!("facts.toml")).expect("a test reads facts.toml"));
 
+/// One member for each entry of `facts.toml`.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub(crate) struct Facts {
@@ -56,19 +57,21 @@ pub(crate) struct Facts {
     pub embedded_script_visuals_ended: Fact<Date>,
     pub script_visuals_ended: Fact<Date>,
     pub odbc_drivers_end: Fact<String>,
-    sizes: Fact<Vec<capacity::Size>>,
+    sizes: Fact<Vec<capacity::CapacitySize>>,
 }
 
 /// A value with the page that states it.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Fact<T = u64> {
     pub value: T,
+    /// The page's path, for [`learn`].
     source: String,
     /// The date of the page, as in "2026-11".
     pub edition: String,
 }
 
 impl<T> Fact<T> {
+    /// The address of the page that states the value.
     pub fn url(&self) -> String {
         learn(&self.source)
     }
