@@ -1,8 +1,9 @@
-//! Errors that end a call. Each says the cause, then the remedy. What only damages a part is a gap instead.
+//! Errors that end a call. Each says the cause, then the remedy. Damage to only a part of a file
+//! is a gap instead.
 
 use crate::derive::{apply, string_enum};
 
-/// The kind of an [`Error`], for programs. It is the `code` of the element's `preflight-error` event.
+/// The kind of an [`Error`], for programs. The element's `preflight-error` event has it as `code`.
 #[apply(string_enum)]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -47,7 +48,7 @@ impl Error {
         }
     }
 
-    /// `what` names the part and its fault, as in "The model's directory lies outside the backup".
+    /// `what` names the part and its fault, as in "The package holds no report".
     pub(crate) fn damaged(what: impl std::fmt::Display) -> Self {
         Self::new(
             ErrorCode::Damaged,

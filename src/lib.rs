@@ -22,7 +22,6 @@
 mod derive;
 mod error;
 mod limits;
-mod parallel;
 mod text;
 
 // The layers. `docs/architecture.md` gives their order.

@@ -1,34 +1,85 @@
-//! Every ceiling on input. Each is checked before allocating, and `docs/formats.md` states them all.
+//! The ceilings on what is read, and those on expressions that the parsers share. Each is checked
+//! before allocating, and `docs/formats.md` states those that a user can meet.
+//!
+//! A budget that only bounds how far one analysis goes, such as the depth to which SQL is followed,
+//! stands beside that analysis.
 
+const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
 
-/// Bytes in one input file: above the service's own 10 GB.
-pub(crate) const INPUT_BYTES: u64 = 16 << 30;
+// Files and folders.
+
+/// Bytes in one input file. The service's own limit is 10 GB.
+pub(crate) const INPUT_BYTES: u64 = 16 * GIB;
 /// Unpacked bytes of one text part, the metadata database or one dictionary.
 pub(crate) const PART_BYTES: u64 = 256 * MIB;
 /// Unpacked bytes of all text parts of a workspace.
-pub(crate) const WORKSPACE_TEXT_BYTES: u64 = 1 << 30;
+pub(crate) const WORKSPACE_TEXT_BYTES: u64 = GIB;
+/// Members in a ZIP, or files in a folder.
+pub(crate) const FILES: usize = 200_000;
+
+// Text.
+
+/// Levels of nesting in JSON, DAX, M, TMDL and folders. Chains of steps, operators and measures are
+/// not nesting.
+pub(crate) const DEPTH: usize = 256;
 /// Values in one JSON tree held in memory.
 pub(crate) const JSON_VALUES: usize = 5_000_000;
+/// Objects and properties in all the files of one TMDL model.
+pub(crate) const TMDL_DECLARATIONS: usize = 5_000_000;
+/// Bad lines in one TMDL file. A file with so many is not TMDL, so the rest of it is not read.
+pub(crate) const TMDL_ERRORS: usize = 20;
 /// Tokens in one expression.
 pub(crate) const EXPRESSION_TOKENS: usize = 5_000_000;
 /// Bytes of a folded M constant. A longer one is unknown.
-pub(crate) const FOLDED_BYTES: usize = 1 << 20;
+pub(crate) const FOLDED_BYTES: usize = MIB as usize;
 /// Steps spent on folding one query. Past them its value is unknown.
 pub(crate) const FOLDING_STEPS: usize = 1_000_000;
-/// Bytes of a range read by the backward walk. A longer range is streamed.
-pub(crate) const WALK_RANGE_BYTES: u64 = 32 * MIB;
-/// Members in a ZIP, or files in a folder.
-pub(crate) const FILES: usize = 200_000;
+
+// Models and reports.
+
+/// Bytes of memory for the objects that are built from one report.
+pub(crate) const REPORT_OBJECT_BYTES: u64 = 256 * MIB;
+/// Gaps that are listed for one report. The rest are only counted.
+pub(crate) const LISTED_REPORT_GAPS: usize = 50;
+/// Gaps that are listed for the objects of one TMSL or TMDL model.
+pub(crate) const LISTED_MODEL_GAPS: usize = 20;
+
+// The data model of a PBIX.
+
+/// Decoded bytes of a data model, or [`MODEL_RATIO`] times its stored size if that is more.
+pub(crate) const MODEL_BYTES: u64 = 4 * GIB;
+/// See [`MODEL_BYTES`].
+pub(crate) const MODEL_RATIO: u64 = 1000;
 /// Decoded bytes of one XPress9 chunk.
 pub(crate) const CHUNK_BYTES: u64 = 64 * MIB;
-/// Decoded bytes of a data model, or [`MODEL_RATIO`] times its stored size if that is more.
-pub(crate) const MODEL_BYTES: u64 = 4 << 30;
-pub(crate) const MODEL_RATIO: u64 = 1000;
-/// Rows in one table of a data model's metadata database.
+/// Rows in one table of the metadata database.
 pub(crate) const METADATA_ROWS: usize = 1_000_000;
-/// Rows in a preview of a table, and cells in it however wide the table is.
+/// Columns in one table of the metadata database. This is SQLite's own ceiling, and it bounds the
+/// work of finding one value in a row.
+pub(crate) const METADATA_COLUMNS: usize = 2000;
+/// Bytes in the name of a file or folder inside the data model.
+pub(crate) const STORAGE_PATH_BYTES: usize = 4 * KIB as usize;
+
+// The backward walk. Past any of these, the data model is read from its start instead.
+
+/// Bytes of one range.
+pub(crate) const WALK_RANGE_BYTES: u64 = 32 * MIB;
+/// Decoded bytes of one chunk. The walk needs four bytes of memory for each.
+pub(crate) const WALK_CHUNK_BYTES: usize = 4 * MIB as usize;
+/// Chunks passed on the way back. The longest stream that Power BI can write has fewer.
+pub(crate) const WALK_CHUNKS: usize = 1 << 18;
+/// Bytes before a range that the range copies from. Real streams have some thousands.
+pub(crate) const WALK_BACK_REFERENCES: usize = 1 << 20;
+
+// Stored values.
+
+/// Rows in a preview of a table.
 pub(crate) const PREVIEW_ROWS: usize = 1000;
+/// Cells in a preview, however wide the table is.
 pub(crate) const PREVIEW_CELLS: usize = 100_000;
-/// Levels of nesting in JSON, XML, DAX, M, SQL and TMDL. Chains of steps, operators and measures are not nesting.
-pub(crate) const DEPTH: usize = 256;
+/// UTF-16 units of one text in a preview. A longer text is cut short.
+pub(crate) const PREVIEW_TEXT_UNITS: usize = 500;
+/// UTF-16 units of one text in the scan of stored values.
+pub(crate) const SAMPLE_TEXT_UNITS: usize = 4000;

@@ -10,7 +10,8 @@ use crate::read::{EntryKind, FileSource, ReadSeek};
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LocalFiles;
 
-/// Windows takes `/` in most paths, but not in the long form that starts `\\?\`.
+/// The path with the system's own separator. Windows accepts `/` in most paths, but not in the long
+/// form that starts `\\?\`.
 pub(super) fn native(path: &str) -> PathBuf {
     if path.is_empty() {
         ".".into()
@@ -28,25 +29,18 @@ impl FileSource for LocalFiles {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
-        let describe = |entry: fs::DirEntry| {
-            Ok((
-                entry.file_name().to_string_lossy().into_owned(),
-                kind_of(entry.file_type()?),
-            ))
-        };
-        fs::read_dir(native(folder))?
-            .map(|entry| describe(entry?))
-            .collect()
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(native(folder))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            entries.push((name, kind_of(entry.file_type()?)));
+        }
+        Ok(entries)
     }
 
     fn folder_name(&self, folder: &str) -> Option<String> {
-        Some(
-            fs::canonicalize(native(folder))
-                .ok()?
-                .file_name()?
-                .to_string_lossy()
-                .into_owned(),
-        )
+        let real_path = fs::canonicalize(native(folder)).ok()?;
+        Some(real_path.file_name()?.to_string_lossy().into_owned())
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
@@ -56,9 +50,11 @@ impl FileSource for LocalFiles {
 
 /// Pipes and devices are passed over like links: reading one might never end.
 fn kind_of(file_type: fs::FileType) -> EntryKind {
-    match file_type {
-        _ if file_type.is_file() => EntryKind::File,
-        _ if file_type.is_dir() => EntryKind::Folder,
-        _ => EntryKind::Link,
+    if file_type.is_file() {
+        EntryKind::File
+    } else if file_type.is_dir() {
+        EntryKind::Folder
+    } else {
+        EntryKind::Link
     }
 }

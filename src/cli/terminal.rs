@@ -6,33 +6,29 @@ use std::path::MAIN_SEPARATOR;
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 use super::files::{LocalFiles, native};
 use crate::command::{self, Exit, Host};
 use crate::output::Checked;
-use crate::parallel::{self, STACK_BYTES};
+
+/// The stack of each thread that analyses files. The SQL parser's frames are large, and Windows
+/// gives the main thread only an eighth of this.
+const STACK_BYTES: usize = 8 << 20;
 
 /// The `pbix-preflight` program.
 pub fn main() -> ExitCode {
-    parallel::turn_on();
-    keep_freed_memory();
     if !cfg!(windows) {
         return run();
     }
-    let thread = std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(run);
-    thread.map_or_else(
-        |_| run(),
-        |thread| thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)),
-    )
-}
 
-/// glibc gives a freed block back to the system, unless it has seen a larger one freed. Pages that it keeps serve the
-/// next part of the file without a fault each, which saves a twentieth of the time. This block is never touched.
-fn keep_freed_memory() {
-    if cfg!(all(target_os = "linux", target_env = "gnu")) {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    match std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(run)
+    {
+        Ok(thread) => thread.join().unwrap_or(ExitCode::from(Exit::Failed as u8)),
+        Err(_) => run(),
     }
 }
 
@@ -41,6 +37,7 @@ fn run() -> ExitCode {
         .skip(1)
         .map(|arg| arg.to_string_lossy().into_owned());
     let printed = command::run(&LocalFiles, args.collect());
+
     let (exit, stderr) = match print(&printed.stdout) {
         // A reader that stops early, such as `head`, has what it wanted.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => (
@@ -49,6 +46,7 @@ fn run() -> ExitCode {
         ),
         _ => (printed.exit, printed.stderr),
     };
+
     // If stderr is closed too, the exit code is all that can be said.
     let _ = io::stderr().write_all(stderr.as_bytes());
     ExitCode::from(exit as u8)
@@ -62,6 +60,7 @@ fn print(text: &str) -> io::Result<()> {
     } else {
         Box::new(stdout)
     };
+
     stdout.write_all(text.as_bytes())?;
     stdout.flush()
 }
@@ -82,12 +81,18 @@ impl Host for LocalFiles {
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return fs::write(path, text);
         }
+
         // A link stays a link: it is the file behind it that is replaced.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+
+        // Writing beside the file and renaming means that a failure leaves the old content whole.
         let mut partial = path.clone().into_os_string();
         partial.push(format!(".{}.partial", std::process::id()));
         let saved = fs::write(&partial, text).and_then(|()| fs::rename(&partial, &path));
-        saved.inspect_err(|_| drop(fs::remove_file(&partial)))
+        if saved.is_err() {
+            let _ = fs::remove_file(&partial);
+        }
+        saved
     }
 
     fn colour(&self) -> bool {
@@ -95,13 +100,27 @@ impl Host for LocalFiles {
     }
 
     fn each(&self, paths: &[String], check: &(dyn Fn(&str) -> Checked + Sync)) -> Vec<Checked> {
-        // It draws only on a terminal.
+        // The bar draws only on a terminal.
         let bar = ProgressBar::new(paths.len() as u64);
-        let checked = parallel::map(paths.len() > 1, paths, |path| {
+        let check_and_count = |path: &String| {
             let checked = check(path);
             bar.inc(1);
             checked
-        });
+        };
+
+        let checked = match ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+            // Files differ widely in cost, so a thread takes one at a time.
+            Ok(pool) => pool.install(|| {
+                paths
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(check_and_count)
+                    .collect()
+            }),
+            // The system refuses threads.
+            Err(_) => paths.iter().map(check_and_count).collect(),
+        };
+
         bar.finish_and_clear();
         checked
     }

@@ -7,9 +7,6 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Gap, GapScope};
 use crate::{limits, text};
 
-/// Enough to share among threads, and few enough to stop soon after a limit.
-const FOLDERS_AT_ONCE: usize = 2048;
-
 type Entries = Vec<(String, EntryKind)>;
 
 pub(super) struct Folder<'a, 's> {
@@ -36,23 +33,18 @@ impl<'a, 's> Folder<'a, 's> {
         };
         let mut pending = vec![String::new()];
         let mut walk = Walk::default();
-        while !pending.is_empty() {
-            let some = pending.split_off(pending.len().saturating_sub(FOLDERS_AT_ONCE));
-            for (inner, entries) in some
-                .iter()
-                .zip(store.each(&some, |store, inner| list(store, path, inner)))
-            {
-                for (name, kind) in walk.count(entries?)? {
-                    let list = match kind {
-                        EntryKind::File => &mut folder.files,
-                        EntryKind::Link => &mut folder.links,
-                        EntryKind::Folder if name == ".git" => continue,
-                        EntryKind::Folder => &mut pending,
-                    };
-                    list.push(path::join(inner, &name));
+        while let Some(inner) = pending.pop() {
+            for (name, kind) in walk.list(store, path, &inner)? {
+                let entry = path::join(&inner, &name);
+                match kind {
+                    EntryKind::File => folder.files.push(entry),
+                    EntryKind::Link => folder.links.push(entry),
+                    EntryKind::Folder if name == ".git" => {}
+                    EntryKind::Folder => pending.push(entry),
                 }
             }
         }
+
         folder.files.sort();
         folder.links.sort();
         Ok(folder)

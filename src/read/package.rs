@@ -4,7 +4,7 @@ use super::datamodel::Backup;
 use super::folder::Folder;
 use super::json::Json;
 use super::mashup::{self, Mashup};
-use super::{Contents, connection, label, parts, path};
+use super::{Contents, Phase, connection, label, parts, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Connection, Gap, GapScope, Input, InputFormat, LiveConnection, Model};
 
@@ -33,17 +33,11 @@ pub(super) fn read(folder: &Folder, mut input: Input) -> Result<Contents> {
         })
         .and_then(|properties| label::in_properties(&properties));
 
-    let mut report = || parts::report(folder, "Report/", "Report/Layout", &mut input, &mut gaps);
-    let (mut report, backup) = match folder.find("DataModel") {
-        Some(name) => {
-            let (report, backup) =
-                folder
-                    .store
-                    .backup_beside(folder.path, &folder.path_of(name), report);
-            (report, Some(backup))
-        }
-        None => (report(), None),
-    };
+    let mut report = parts::report(folder, "Report/", "Report/Layout", &mut input, &mut gaps);
+    let backup = folder.find("DataModel").map(|name| {
+        folder.store.announce(Phase::Model, folder.path);
+        folder.store.backup(&folder.path_of(name))
+    });
     parts::drafts(folder, "UnappliedChanges", &mut input, &mut gaps);
     let has_model = folder
         .find("DataModel")

@@ -116,16 +116,14 @@ pub(super) fn texts<'a>(
     scope: GapScope,
     gaps: &mut Vec<Gap>,
 ) -> Vec<(&'a str, String)> {
-    let paths: Vec<_> = names.iter().map(|name| folder.path_of(name)).collect();
-    let texts = folder.store.each(&paths, |store, path| store.text(path));
-    let read = |(&name, text): (&&'a str, Result<String>)| match text {
-        Ok(text) => Some((name, text)),
-        Err(error) => {
-            gaps.push(folder.gap(scope, name, error));
-            None
+    let mut texts = Vec::new();
+    for &name in names {
+        match folder.text(name) {
+            Ok(text) => texts.push((name, text)),
+            Err(error) => gaps.push(folder.gap(scope, name, error)),
         }
-    };
-    names.iter().zip(texts).filter_map(read).collect()
+    }
+    texts
 }
 
 /// The fault of a project's file that is not valid JSON.

@@ -10,11 +10,7 @@ use super::source::take;
 use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path, refusal};
 use crate::error::{Error, Result};
 use crate::model::DataLocation;
-use crate::{limits, parallel, text};
-
-/// From this many files or folders on, and from a stored model of this size on, threads shorten the wait.
-const MANY_FILES: usize = 256;
-const LARGE_MODEL_BYTES: u64 = 4 << 20;
+use crate::{limits, text};
 
 pub(super) struct Store<'a> {
     pub files: &'a dyn FileSource,
@@ -44,26 +40,6 @@ impl<'a> Store<'a> {
 
     pub fn is_archive(&self) -> bool {
         self.archive.is_some()
-    }
-
-    /// Does the same for many paths. A ZIP has one reader, so its members are read in turn.
-    pub fn each<T: Send>(
-        &self,
-        paths: &[String],
-        read: impl Fn(&Store, &str) -> T + Sync,
-    ) -> Vec<T> {
-        if self.is_archive() || !parallel::is_on() {
-            return paths.iter().map(|path| read(self, path)).collect();
-        }
-        let Self {
-            files,
-            options,
-            budget,
-            ..
-        } = *self;
-        parallel::map(paths.len() >= MANY_FILES, paths, |path| {
-            read(&Store::new(files, options, budget), path)
-        })
     }
 
     pub fn announce(&self, phase: Phase, file: &str) {
@@ -150,23 +126,9 @@ impl<'a> Store<'a> {
 
     /// Reads a `DataModel`, an `.abf` or a project's cache.
     pub fn backup(&self, path: &str) -> Result<Backup> {
-        read_backup(self.files, self.locate(path)?, self.options)
-    }
-
-    /// Does other `work`, and reads the backup of `file` afterwards or, if it is large, meanwhile.
-    pub fn backup_beside<T>(
-        &self,
-        file: &str,
-        path: &str,
-        work: impl FnOnce() -> T,
-    ) -> (T, Result<Backup>) {
-        if parallel::is_on() && self.size(path).is_ok_and(|size| size >= LARGE_MODEL_BYTES) {
-            let (files, options, location) = (self.files, self.options, self.locate(path));
-            return parallel::join(true, work, || read_backup(files, location?, options));
-        }
-        let done = work();
-        self.announce(Phase::Model, file);
-        (done, self.backup(path))
+        let location = self.locate(path)?;
+        let mut file = self.files.open(&location.file)?;
+        datamodel::read(&mut *file, location, self.options)
     }
 
     fn locate(&self, path: &str) -> Result<DataLocation> {
@@ -179,12 +141,4 @@ impl<'a> Store<'a> {
             }),
         }
     }
-}
-
-fn read_backup(
-    files: &dyn FileSource,
-    location: DataLocation,
-    options: ReadOptions,
-) -> Result<Backup> {
-    datamodel::read(&mut *files.open(&location.file)?, location, options)
 }

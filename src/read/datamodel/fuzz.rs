@@ -1,17 +1,21 @@
-//! Fuzz targets for each layer of a backup. Fed from outside, a layer would hardly ever see its input whole.
+//! A fuzz target for each layer of a backup. Mutations of a whole file would hardly ever get past
+//! the outer layers.
 
 use std::hint::black_box;
 use std::io::Cursor;
 
-use super::container::{Catalogue, Files};
-use super::stream::Stream;
+use super::container::{BackupFiles, Catalogue};
+use super::stream::{SIGNATURE_BYTES, Stream};
 use super::values::dictionary::Dictionary;
 use super::values::segment::{Packing, Segment};
 use super::xpress9::{Block, MAGIC};
 use crate::model::{DataLocation, DataType};
 use crate::read::{MemoryFiles, ReadOptions};
 
+/// How many rows or values are decoded.
 const ROWS: usize = 100;
+/// How much of a stream or a block is decoded.
+const DECODED_BYTES: u64 = 1 << 20;
 
 fn location(data: &[u8]) -> DataLocation {
     DataLocation {
@@ -24,44 +28,51 @@ fn location(data: &[u8]) -> DataLocation {
 /// An XPress9 stream, read forward and then by the backward walk.
 pub fn xpress9(data: &[u8]) {
     const STEP: u64 = 16 << 10;
-    memchr::memmem::find_iter(data, &MAGIC)
-        .take(2)
-        .for_each(|at| block(&data[at..]));
-    let (mut file, location) = (Cursor::new(data), location(data));
+
+    for start in memchr::memmem::find_iter(data, &MAGIC).take(2) {
+        block(&data[start..]);
+    }
+
+    let mut file = Cursor::new(data);
+    let location = location(data);
     let Ok(mut stream) = Stream::open(&mut file, &location, &|_| {}) else {
         return;
     };
-    let end = (0..64)
-        .take_while(|step| stream.read(step * STEP..(step + 1) * STEP).is_ok())
-        .count() as u64
-        * STEP;
-    let claimed = data
-        .get(super::stream::SIGNATURE_BYTES..)
+    let mut end = 0;
+    while end < DECODED_BYTES && stream.read(end..end + STEP).is_ok() {
+        end += STEP;
+    }
+
+    let first_chunk_len = data
+        .get(SIGNATURE_BYTES..)
         .and_then(<[u8]>::first_chunk)
         .map_or(0, |len| u32::from_le_bytes(*len));
-    if stream.start_walking([u64::from(claimed), end]) {
+    if stream.start_walking([u64::from(first_chunk_len), end]) {
         black_box(stream.read(end.saturating_sub(STEP)..end).ok());
     }
 }
 
-/// A block gives the same, or the same fault, with and without the quick loop, and as bytes or as cells.
+/// Asserts that a block gives the same output or the same fault with and without the quick loop,
+/// and as bytes or as cells.
 pub(super) fn block(data: &[u8]) {
-    let Some(block) = Block::parse(data).ok().filter(|block| block.len <= 1 << 20) else {
+    let Ok(block) = Block::parse(data) else {
         return;
     };
-    let (mut bytes, mut cells) = (vec![0u8; block.len], vec![0u32; block.len]);
-    let as_cells = block.decode(data, &mut cells, 0);
-    let mut plain = vec![0u32; block.len];
-    assert_eq!(block.decode_plainly(data, &mut plain, 0), as_cells);
-    assert!(as_cells.is_err() || plain == cells);
+    if block.len as u64 > DECODED_BYTES {
+        return;
+    }
+
+    let mut cells = vec![0u32; block.len];
+    let outcome = block.decode(data, &mut cells, 0);
+
+    let mut plain_cells = vec![0u32; block.len];
+    assert_eq!(block.decode_plainly(data, &mut plain_cells, 0), outcome);
+    assert!(outcome.is_err() || plain_cells == cells);
+
+    let mut bytes = vec![0u8; block.len];
     if block.decode(data, &mut bytes, 0).is_ok() {
-        assert_eq!(as_cells, Ok(()));
-        assert!(
-            bytes
-                .iter()
-                .zip(&cells)
-                .all(|(byte, cell)| u32::from(*byte) == *cell)
-        );
+        assert_eq!(outcome, Ok(()));
+        assert!(bytes.into_iter().map(u32::from).eq(cells));
     }
 }
 
@@ -74,7 +85,7 @@ pub fn xpress8(data: &[u8]) {
     assert!(super::xpress8::decode(frames, len).is_none_or(|decoded| decoded.len() == len));
 }
 
-/// A whole backup, with a preview of each table.
+/// A whole backup, with a preview of its first tables.
 pub fn backup(data: &[u8]) {
     let options = ReadOptions {
         verify: false,
@@ -83,6 +94,7 @@ pub fn backup(data: &[u8]) {
     let Ok(backup) = super::read(&mut Cursor::new(data), location(data), options) else {
         return;
     };
+
     let files = MemoryFiles::new().with("a.abf", data);
     for table in backup.model.tables.iter().take(2) {
         black_box(super::preview(&files, &backup.model, &table.name, ROWS, options.progress).ok());
@@ -92,7 +104,7 @@ pub fn backup(data: &[u8]) {
 /// The metadata database.
 pub fn sqlite(data: &[u8]) {
     let catalogue = Catalogue {
-        files: Files::default(),
+        files: BackupFiles::default(),
         compatibility_level: None,
         metadata: data.into(),
     };
@@ -102,17 +114,17 @@ pub fn sqlite(data: &[u8]) {
 /// A dictionary, or the start of a segment's description followed by the segment.
 pub fn values(data: &[u8]) {
     if let Some(dictionary) = Dictionary::parse(data) {
-        for value in (0..dictionary.len().min(ROWS)).filter_map(|index| dictionary.get(index, ROWS))
-        {
+        let indexes = 0..dictionary.len().min(ROWS);
+        for value in indexes.filter_map(|index| dictionary.get(index, ROWS)) {
             for data_type in [DataType::Double, DataType::DateTime, DataType::Decimal] {
                 black_box(value.clone().display(data_type));
             }
         }
     }
-    let Some((description, segment)) = data.split_at_checked(Packing::BYTES as usize) else {
-        return;
-    };
-    if let Some((packing, segment)) = Packing::parse(description).zip(Segment::parse(segment, ROWS))
+
+    if let Some((description, segment)) = data.split_at_checked(Packing::BYTES as usize)
+        && let Some(packing) = Packing::parse(description)
+        && let Some(segment) = Segment::parse(segment, ROWS)
     {
         assert!(
             segment

@@ -1,7 +1,8 @@
 //! The `DataModel`: an Analysis Services backup, its metadata and its stored values.
 //!
-//! `stream` undoes the compression, `container` finds the files in the result, `sqlite` reads the one that
-//! describes the model, and `metadata` maps it. `docs/datamodel.md` has the longer account.
+//! `stream` undoes the compression, `container` finds the files in the result, `sqlite` reads the
+//! file that describes the model, and `metadata` maps it. `docs/datamodel.md` has the longer
+//! account.
 
 mod container;
 mod cursor;
@@ -18,7 +19,7 @@ mod xpress8;
 mod xpress9;
 
 use self::container::Container;
-use self::stream::{Kind, Stream};
+use self::stream::{Compression, Stream};
 pub(crate) use self::values::{Preview, Sample, preview, sample};
 use super::{Phase, Progress, ReadOptions, ReadSeek};
 use crate::error::Result;
@@ -34,9 +35,9 @@ pub(crate) struct Backup {
     pub read_to_end: bool,
 }
 
-/// Whether a stream that starts with `head` is a backup, of any kind. It needs [`stream::SIGNATURE_BYTES`].
+/// Whether a stream is a backup. `head` is its start, of at least [`stream::SIGNATURE_BYTES`].
 pub(crate) fn is_backup(head: &[u8]) -> bool {
-    Kind::of(head).is_some()
+    Compression::detect(head).is_some()
 }
 
 /// Reads the model of the backup that lies at `location` in `file`.
@@ -45,22 +46,21 @@ pub(crate) fn read(
     location: DataLocation,
     options: ReadOptions,
 ) -> Result<Backup> {
-    let progress = reporter(Phase::Model, &location, options.progress);
+    let progress = progress_reporter(Phase::Model, &location, options.progress);
     let mut container = Container::open(Stream::open(file, &location, &progress)?)?;
     let (catalogue, read_to_end) = container.catalogue(options.verify)?;
-    let (model, gaps) = metadata::read(&catalogue, &location)?;
+
+    let (mut model, gaps) = metadata::read(&catalogue, &location)?;
+    model.data = Some(location.clone());
     Ok(Backup {
-        model: Model {
-            data: Some(location.clone()),
-            ..model
-        },
+        model,
         gaps,
         read_to_end,
     })
 }
 
 /// Turns the fraction of a stream that has been read into a report of progress.
-fn reporter(
+fn progress_reporter(
     phase: Phase,
     location: &DataLocation,
     progress: &(dyn Fn(Progress) + Sync),

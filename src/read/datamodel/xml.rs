@@ -1,81 +1,104 @@
-//! The XML of a backup's header, directory and log.
+//! The XML inside a backup: its header, directory and log, and the engine's error messages.
 //!
-//! They run to megabytes of flat elements, of which three are wanted. Searching for those tags spares parsing
-//! all the others.
+//! Elements are known by their local names, whatever their prefixes. Reading stops at the first
+//! malformed tag, and keeps what came before it.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
-use memchr::memmem::Finder;
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
 
-use crate::read::encoding;
-
-/// The text of a part in UTF-16 or UTF-8, as UTF-8.
-pub(super) fn to_utf8(bytes: &[u8]) -> Vec<u8> {
-    match bytes {
-        // The log runs to megabytes, which are not worth copying first.
-        [0xff, 0xfe, units @ ..] => encoding::utf16(units, u16::from_le_bytes).into_bytes(),
-        _ => encoding::decode(bytes.to_vec()).into_bytes(),
-    }
-}
-
-/// Finds the elements of one name.
-pub(super) struct Element {
-    open: Finder<'static>,
-    close: Finder<'static>,
-}
-
-impl Element {
-    pub fn named(name: &str) -> Self {
-        let finder = |tag: String| Finder::new(&tag).into_owned();
-        Self {
-            open: finder(format!("<{name}>")),
-            close: finder(format!("</{name}>")),
+/// For each element called `record`, the text of its first child of each of the `fields`.
+pub(super) fn records<'a, const N: usize>(
+    xml: &'a str,
+    record: &str,
+    fields: [&str; N],
+) -> Vec<[Option<Cow<'a, str>>; N]> {
+    let mut reader = lenient_reader(xml);
+    let mut records = Vec::new();
+    let mut current = None;
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) if tag.local_name().as_ref() == record => {
+                current = Some([const { None }; N]);
+            }
+            Ok(Event::Start(tag)) => {
+                if let Some(values) = &mut current
+                    && let Some(index) = fields
+                        .iter()
+                        .position(|field| tag.local_name().as_ref() == *field)
+                    && values[index].is_none()
+                {
+                    values[index] = read_text(&mut reader, &tag);
+                }
+            }
+            Ok(Event::End(tag)) if tag.local_name().as_ref() == record => {
+                records.extend(current.take());
+            }
+            Ok(Event::Eof) | Err(_) => return records,
+            Ok(_) => {}
         }
     }
+}
 
-    /// The content of each such element.
-    pub fn all<'a>(&self, mut xml: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-        std::iter::from_fn(move || {
-            let rest = self.after_opening(xml)?;
-            let content;
-            (content, xml) = rest.split_at(self.close.find(rest)?);
-            Some(content)
-        })
-    }
-
-    /// The text of the first such element.
-    pub fn text<'a>(&self, xml: &'a [u8]) -> Option<Cow<'a, str>> {
-        text_before_tag(self.after_opening(xml)?)
-    }
-
-    pub fn number(&self, xml: &[u8]) -> Option<u64> {
-        self.text(xml)?.trim().parse().ok()
-    }
-
-    pub fn is_true(&self, xml: &[u8]) -> bool {
-        self.text(xml)
-            .is_some_and(|text| text.trim().eq_ignore_ascii_case("true"))
-    }
-
-    fn after_opening<'a>(&self, xml: &'a [u8]) -> Option<&'a [u8]> {
-        Some(&xml[self.open.find(xml)? + self.open.needle().len()..])
+/// The text of the first element called `name`.
+pub(super) fn first_text<'a>(xml: &'a str, name: &str) -> Option<Cow<'a, str>> {
+    let mut reader = lenient_reader(xml);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) if tag.local_name().as_ref() == name => {
+                return read_text(&mut reader, &tag);
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
     }
 }
 
-/// The number in the first element of that local name, whatever its prefix and attributes.
-pub(super) fn prefixed_number(xml: &[u8], local_name: &str) -> Option<u32> {
-    memchr::memmem::find_iter(xml, local_name)
-        .take(16)
-        .find_map(|at| {
-            let rest = &xml[at..];
-            text_before_tag(&rest[memchr::memchr(b'>', rest)? + 1..])?
-                .trim()
-                .parse()
-                .ok()
-        })
+/// The number in the first element called `name`.
+pub(super) fn first_number<T: FromStr>(xml: &str, name: &str) -> Option<T> {
+    number(&first_text(xml, name)?)
 }
 
-fn text_before_tag(xml: &[u8]) -> Option<Cow<'_, str>> {
-    let text = str::from_utf8(&xml[..memchr::memchr(b'<', xml)?]).ok()?;
-    Some(quick_xml::escape::unescape(text).unwrap_or(text.into()))
+/// The number that is an element's whole text.
+pub(super) fn number<T: FromStr>(text: &str) -> Option<T> {
+    text.trim().parse().ok()
+}
+
+/// A reader that accepts a bare `&` and tags that do not match.
+fn lenient_reader(xml: &str) -> Reader<&[u8]> {
+    let mut reader = Reader::from_str(xml);
+    let config = reader.config_mut();
+    config.allow_dangling_amp = true;
+    config.allow_unmatched_ends = true;
+    config.check_end_names = false;
+    reader
+}
+
+/// Reads up to the end of the element that `tag` has just opened.
+fn read_text<'a>(reader: &mut Reader<&'a [u8]>, tag: &BytesStart) -> Option<Cow<'a, str>> {
+    let raw = reader.read_text(tag.name()).ok()?.into_inner();
+    match quick_xml::escape::unescape(&raw) {
+        Ok(Cow::Owned(unescaped)) => Some(unescaped.into()),
+        _ => Some(raw),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_gives_the_fields_that_it_has() {
+        let xml = "<Log><Size>9</Size><File><Size>1</Size><Path>R&amp;D</Path></File>\
+                   <File><Path>Q&A</Path></File><File><Path>cut";
+        assert_eq!(
+            records(xml, "File", ["Path", "Size"]),
+            [
+                [Some("R&D".into()), Some("1".into())],
+                [Some("Q&A".into()), None]
+            ]
+        );
+    }
 }

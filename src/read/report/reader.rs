@@ -9,9 +9,6 @@ use crate::model::{Gap, GapScope, Origin, ProjectFault, Report};
 use crate::read::json::{Document, Json, JsonError};
 use crate::text::{bytes, count};
 
-/// Past this many, a report's gaps are only counted.
-const LISTED_GAPS: usize = 50;
-
 /// A file or a package member, as gaps and origins name it.
 pub(super) struct Part<'a> {
     file: &'a str,
@@ -69,7 +66,7 @@ impl Reader {
         Self {
             gaps: RefCell::default(),
             unlisted: Cell::new(0),
-            room: Cell::new(Some(limits::PART_BYTES)),
+            room: Cell::new(Some(limits::REPORT_OBJECT_BYTES)),
         }
     }
 
@@ -100,7 +97,7 @@ impl Reader {
 
     fn record(&self, part: &Part, reason: impl FnOnce() -> String) {
         let mut gaps = self.gaps.borrow_mut();
-        if gaps.len() < LISTED_GAPS {
+        if gaps.len() < limits::LISTED_REPORT_GAPS {
             gaps.push(Gap::new(GapScope::Report, part.file, part.member, reason()));
         } else {
             self.unlisted.update(|unlisted| unlisted + 1);
@@ -138,7 +135,7 @@ impl Reader {
             ));
         }
         if self.room.get().is_none() {
-            let limit = bytes(limits::PART_BYTES);
+            let limit = bytes(limits::REPORT_OBJECT_BYTES);
             add(format!(
                 "The report's objects take more memory than the limit of {limit}. Split the report."
             ));

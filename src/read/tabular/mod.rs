@@ -57,7 +57,7 @@ pub(super) fn from_tmdl(
     faults: &mut Vec<ProjectFault>,
 ) -> Model {
     let mut merger = tmdl::Merger::default();
-    let mut budget = limits::JSON_VALUES;
+    let mut budget = limits::TMDL_DECLARATIONS;
     let mut lost_lines = false;
     for (file, text) in files {
         let mut document = parse(text, budget);
@@ -124,7 +124,6 @@ fn line_part(line: u32) -> String {
 type MakeGap<'a> = &'a dyn Fn(&Node, GapScope, String) -> Gap;
 
 fn map(database: &Node, gap: MakeGap, gaps: &mut Vec<Gap>) -> Model {
-    const MOST_GAPS: usize = 20;
     let mut model = model::model(database);
     let mut pending = vec![database];
     let first = gaps.len();
@@ -134,7 +133,7 @@ fn map(database: &Node, gap: MakeGap, gaps: &mut Vec<Gap>) -> Model {
                 continue;
             };
             model.partial |= scope == GapScope::Model;
-            if gaps.len() - first < MOST_GAPS {
+            if gaps.len() - first < limits::LISTED_MODEL_GAPS {
                 gaps.push(gap(node, scope, reason));
             }
         }

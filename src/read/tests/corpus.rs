@@ -45,13 +45,17 @@ fn leaves(value: &Value, path: &str, all: &mut BTreeSet<String>) {
                 leaves(member, &format!("{path}.{key}"), all);
             }
         }
-        Value::Array(items) => items
-            .iter()
-            .for_each(|item| leaves(item, &format!("{path}[{}]", item["name"]), all)),
-        Value::String(text) => {
-            drop(all.insert(format!("{path} = {}", text.replace('\r', "").trim())))
+        Value::Array(items) => {
+            for item in items {
+                leaves(item, &format!("{path}[{}]", item["name"]), all);
+            }
         }
-        _ => drop(all.insert(format!("{path} = {value}"))),
+        Value::String(text) => {
+            all.insert(format!("{path} = {}", text.replace('\r', "").trim()));
+        }
+        _ => {
+            all.insert(format!("{path} = {value}"));
+        }
     }
 }
 

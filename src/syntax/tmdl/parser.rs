@@ -12,8 +12,6 @@ use crate::limits;
 
 pub(crate) const MERGE_CONFLICT: &str = "starts a merge conflict that was never resolved";
 const FENCE: &str = "```";
-/// A file with this many bad lines is not TMDL, and more errors would tell nothing.
-const MOST_ERRORS: usize = 20;
 
 /// Reads at most `budget` declarations. A bad line is an error, and is skipped with the lines under it.
 pub(crate) fn parse(text: &str, budget: usize) -> Document<'_> {
@@ -47,7 +45,7 @@ pub(crate) fn parse(text: &str, budget: usize) -> Document<'_> {
         } else {
             parser.line(number, indent_of(line), content, description.take());
         }
-        if parser.document.errors.len() >= MOST_ERRORS {
+        if parser.document.errors.len() >= limits::TMDL_ERRORS {
             break;
         }
     }

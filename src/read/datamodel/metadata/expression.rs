@@ -2,10 +2,21 @@
 
 use crate::model::{EngineState, Expression};
 use crate::read::datamodel::sqlite::Row;
-use crate::read::datamodel::xml::Element;
+use crate::read::datamodel::xml;
 use crate::text;
 
+// Values of the `State` column.
+const READY: i64 = 1;
+const NO_DATA: i64 = 3;
+const CALCULATION_NEEDED: i64 = 4;
+const SEMANTIC_ERROR: i64 = 5;
 const EVALUATION_ERROR: i64 = 6;
+const DEPENDENCY_ERROR: i64 = 7;
+const SYNTAX_ERROR: i64 = 9;
+const FORCE_CALCULATION_NEEDED: i64 = 10;
+
+/// How many of the objects that an error is about are named in its message.
+const NAMES_IN_MESSAGE: usize = 4;
 
 /// Code that the engine does not check, such as M.
 pub(super) fn unchecked(row: &Row, column: &str) -> Expression {
@@ -17,23 +28,24 @@ pub(super) fn unchecked(row: &Row, column: &str) -> Expression {
 
 /// DAX, with the state of the row that holds it.
 pub(super) fn checked(row: &Row, column: &str) -> Expression {
-    let stored = row.number("State");
-    let state = match stored {
-        // Ready, or only waiting for data.
-        1 | 3 | 4 | 10 => EngineState::Valid,
-        5 | EVALUATION_ERROR | 9 => EngineState::Broken,
-        7 => EngineState::BrokenDependency,
+    let stored_state = row.number("State");
+    let state = match stored_state {
+        READY | NO_DATA | CALCULATION_NEEDED | FORCE_CALCULATION_NEEDED => EngineState::Valid,
+        SEMANTIC_ERROR | EVALUATION_ERROR | SYNTAX_ERROR => EngineState::Broken,
+        DEPENDENCY_ERROR => EngineState::BrokenDependency,
         _ => EngineState::Unknown,
     };
-    // The message of an error in evaluation may quote a stored value.
-    let quotable = matches!(state, EngineState::Broken | EngineState::BrokenDependency)
-        && stored != EVALUATION_ERROR;
-    let error = quotable
-        .then(|| plain_message(&row.text("ErrorMessage")))
-        .filter(|message| !message.is_empty());
+
+    // The message of an evaluation error is left out, because it may quote a stored value.
+    let message = match stored_state {
+        SEMANTIC_ERROR | SYNTAX_ERROR | DEPENDENCY_ERROR => {
+            plain_message(&row.text("ErrorMessage"))
+        }
+        _ => String::new(),
+    };
     Expression {
         state,
-        error,
+        error: (!message.is_empty()).then_some(message),
         ..unchecked(row, column)
     }
 }
@@ -42,30 +54,35 @@ pub(super) fn unless_blank(expression: Expression) -> Option<Expression> {
     (!expression.text.trim().is_empty()).then_some(expression)
 }
 
-/// Older engines store a sentence with tags around the names in it. Newer ones store only a code and the names.
+/// The engine's message as plain text. Older engines store a sentence with tags around the names in
+/// it. Newer ones store XML with only a code and the names.
 fn plain_message(stored: &str) -> String {
-    let Some(code) = Element::named("Hresult").number(stored.as_bytes()) else {
+    let Some(code) = xml::first_number::<u64>(stored, "Hresult") else {
         return without_tags(stored).trim().to_owned();
     };
-    let notes = Element::named("Notes")
-        .text(stored.as_bytes())
-        .unwrap_or_default();
-    let names = notes
+
+    let notes = xml::first_text(stored, "Notes").unwrap_or_default();
+    let quoted_names = notes
         .split("<![CDATA[")
         .skip(1)
-        .filter_map(|rest| Some(rest.split_once("]]>")?.0));
-    match text::list(names.map(|name| format!("'{name}'")), 4) {
-        names if names.is_empty() => format!("Error {code:#X}."),
-        names => format!("Error {code:#X}, about {names}."),
+        .filter_map(|rest| rest.split_once("]]>"))
+        .map(|(name, _)| format!("'{name}'"));
+    let names = text::list(quoted_names, NAMES_IN_MESSAGE);
+
+    if names.is_empty() {
+        format!("Error {code:#X}.")
+    } else {
+        format!("Error {code:#X}, about {names}.")
     }
 }
 
 /// Drops tags such as `<oii>`. A `<` that opens no tag, as in a comparison, is text.
 fn without_tags(stored: &str) -> String {
-    let mut pieces = stored.split('<');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
     let is_name =
         |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
+
+    let mut pieces = stored.split('<');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         match piece.split_once('>') {
             Some((tag, after)) if is_name(tag.trim_start_matches('/')) => text.push_str(after),

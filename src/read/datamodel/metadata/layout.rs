@@ -5,7 +5,7 @@ use super::storage::{FileIndex, HASH_ENCODED};
 use super::{own_tables, words};
 use crate::error::{Error, Result};
 use crate::model::DataType;
-use crate::read::datamodel::container::{Catalogue, File};
+use crate::read::datamodel::container::{BackupFile, Catalogue};
 use crate::read::datamodel::sqlite::{Database, Row, Value};
 
 const VALUE_ENCODED: i64 = 2;
@@ -26,7 +26,7 @@ pub(crate) struct StoredColumn {
 /// How a column's data ids stand for values.
 pub(crate) enum Encoding {
     /// A file lists the values.
-    Dictionary(File),
+    Dictionary(BackupFile),
     /// The value is `(id + base) / magnitude`.
     Computed { base: i64, magnitude: f64 },
     /// It has no values but blanks.
@@ -38,7 +38,7 @@ pub(crate) enum Encoding {
 pub(crate) struct Part {
     pub rows: u64,
     /// The data ids, and the file that describes their packing. None if either is not in the backup.
-    pub files: Option<(File, File)>,
+    pub files: Option<(BackupFile, BackupFile)>,
 }
 
 struct Layout<'a> {

@@ -53,7 +53,9 @@ impl Row<'_> {
     /// Text that is no longer than a path can be, so that looking it up many times stays cheap.
     pub fn short_text(&self, column: &str) -> Option<&str> {
         match self.get(column) {
-            Value::Text(bytes) if bytes.len() <= 4096 => str::from_utf8(bytes).ok(),
+            Value::Text(bytes) if bytes.len() <= limits::STORAGE_PATH_BYTES => {
+                str::from_utf8(bytes).ok()
+            }
             _ => None,
         }
     }

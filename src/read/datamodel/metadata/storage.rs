@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::rows::{Index, Tables};
 use crate::model::ColumnSize;
-use crate::read::datamodel::container::{File, Files};
+use crate::read::datamodel::container::{BackupFile, BackupFiles};
 use crate::read::datamodel::sqlite::Row;
 
 /// The `Type` of a dictionary that lists its values. The other kind computes them from their ids.
@@ -16,13 +16,13 @@ const LENGTH_BYTES: u64 = 8;
 
 /// Where each file lies.
 pub(super) struct FileIndex<'a> {
-    files: &'a Files,
+    files: &'a BackupFiles,
     names: Index<'a>,
     folders: Index<'a>,
 }
 
 impl<'a> FileIndex<'a> {
-    pub fn new(tables: &Tables<'a>, files: &'a Files) -> Self {
+    pub fn new(tables: &Tables<'a>, files: &'a BackupFiles) -> Self {
         Self {
             files,
             names: tables.by_id("StorageFile"),
@@ -31,7 +31,7 @@ impl<'a> FileIndex<'a> {
     }
 
     /// The file that a row's `StorageFileID` links to.
-    pub fn of(&self, owner: &Row) -> Option<&'a File> {
+    pub fn of(&self, owner: &Row) -> Option<&'a BackupFile> {
         let name = self.names.linked(owner, "StorageFileID")?;
         let folder = self.folders.linked(name, "StorageFolderID")?;
         self.files
@@ -71,7 +71,7 @@ pub(super) struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(tables: &Tables<'a>, files: &'a Files, engine_columns: &[Row]) -> Self {
+    pub fn new(tables: &Tables<'a>, files: &'a BackupFiles, engine_columns: &[Row]) -> Self {
         let files = FileIndex::new(tables, files);
         let segments = tables.by_id("SegmentStorage");
         let mut extents: HashMap<i64, Extent> = HashMap::default();

@@ -1,14 +1,15 @@
 //! The names of a table's columns, from its `CREATE TABLE` statement.
 
-/// SQLite's own ceiling, which also bounds the work of finding one value in a row.
-const MOST_COLUMNS: usize = 2000;
+use crate::limits::METADATA_COLUMNS;
+
+/// The words that start a constraint of the table, in place of a column.
 const CONSTRAINTS: [&str; 5] = ["PRIMARY", "UNIQUE", "CHECK", "FOREIGN", "CONSTRAINT"];
 
 pub(super) fn column_names(sql: &str) -> impl Iterator<Item = Box<str>> {
     definitions(sql)
         .into_iter()
         .map_while(name)
-        .take(MOST_COLUMNS)
+        .take(METADATA_COLUMNS)
         .map(Box::from)
 }
 

@@ -18,7 +18,7 @@ static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
     with_stream(&backup, &location(&backup), |stream| {
         let mut container = Container::open(stream).unwrap();
         let (catalogue, _) = container.catalogue(true).unwrap();
-        let (files, metadata) = (catalogue.files, catalogue.metadata.into_owned());
+        let (files, metadata) = (catalogue.files, catalogue.metadata);
         let mut file = |name| {
             container
                 .read(files.get("data", name).unwrap())

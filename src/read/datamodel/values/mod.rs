@@ -10,9 +10,9 @@ mod value;
 use self::dictionary::Dictionary;
 use self::segment::{Packing, Segment};
 use self::value::Value;
-use super::container::{Container, File};
+use super::container::{BackupFile, Container};
 use super::metadata::layout::{self, Encoding, StoredColumn, StoredTable};
-use super::reporter;
+use super::progress_reporter;
 use super::stream::Stream;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DataType, FieldName, Model};
@@ -21,9 +21,6 @@ use crate::{limits, text};
 
 const BLANK_ID: i64 = 2;
 const FIRST_VALUE_ID: i64 = 3;
-/// UTF-16 units of one text, past which it is cut short.
-const PREVIEW_TEXT: usize = 500;
-const SAMPLE_TEXT: usize = 4000;
 
 /// The first rows of a table, in the engine's order, which is not that of the source.
 #[derive(Debug, Clone, PartialEq)]
@@ -66,7 +63,7 @@ pub(crate) fn preview(
             .min(limits::PREVIEW_ROWS)
             .min(limits::PREVIEW_CELLS / columns.len().max(1));
         Ok(Preview {
-            columns: first_rows(container, columns, rows, PREVIEW_TEXT),
+            columns: first_rows(container, columns, rows, limits::PREVIEW_TEXT_UNITS),
         })
     })
 }
@@ -117,7 +114,7 @@ fn with_tables<T>(
     let location = model.data.as_ref().ok_or_else(|| no_data("This model"))?;
     let (mut file, progress) = (
         files.open(&location.file)?,
-        reporter(Phase::Values, location, progress),
+        progress_reporter(Phase::Values, location, progress),
     );
     let mut container = Container::open(Stream::open(&mut *file, location, &progress)?)?;
     let tables = layout::stored_tables(&container.catalogue(false)?.0)?;
@@ -131,7 +128,7 @@ fn spread(dictionary: &[u8], size: usize, data_type: DataType) -> Option<Vec<Str
         .map(|n| {
             Some(
                 dictionary
-                    .get((n * len / size) as usize, SAMPLE_TEXT)?
+                    .get((n * len / size) as usize, limits::SAMPLE_TEXT_UNITS)?
                     .display(data_type),
             )
         })
@@ -175,7 +172,7 @@ fn first_rows(
 struct Slice<'a> {
     column: usize,
     rows: usize,
-    files: Option<&'a (File, File)>,
+    files: Option<&'a (BackupFile, BackupFile)>,
     ids: Result<Vec<i64>>,
 }
 
@@ -219,7 +216,7 @@ fn first_ids(
 
 fn segment_ids(
     container: &mut Container,
-    (data, description): &(File, File),
+    (data, description): &(BackupFile, BackupFile),
     rows: usize,
 ) -> Result<Vec<i64>> {
     let needed = Segment::needed_bytes(&container.read_start(data, Segment::HEAD_BYTES)?, rows);
