@@ -12,6 +12,9 @@ pub(crate) struct Gap {
     /// The cause, then the remedy.
     pub reason: String,
     pub scope: GapScope,
+    /// The position of the input that it lies in. A file that could not be opened is no input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<u32>,
 }
 
 /// What a gap may hide, which decides what is "not checked" and what may still be called broken or unused.
@@ -47,6 +50,7 @@ impl Gap {
             part: part.into(),
             reason: reason.to_string(),
             scope,
+            input: None,
         }
     }
 }

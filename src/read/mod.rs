@@ -11,7 +11,7 @@ mod label;
 mod mashup;
 mod package;
 mod parts;
-mod path;
+pub(crate) mod path;
 mod progress;
 mod project;
 mod refusal;
@@ -60,6 +60,12 @@ impl Contents {
     /// Adds what other paths hold.
     pub fn append(&mut self, other: Self) {
         let shift = self.inputs.len() as u32;
+        let gaps = other.gaps.into_iter().map(|gap| Gap {
+            input: input_of(&gap, &other.inputs).map(|input| input + shift),
+            ..gap
+        });
+        self.gaps.extend(gaps);
+
         self.inputs.extend(other.inputs);
         self.models
             .extend(other.models.into_iter().map(|model| Model {
@@ -71,7 +77,6 @@ impl Contents {
                 input: report.input + shift,
                 ..report
             }));
-        self.gaps.extend(other.gaps);
     }
 
     /// Adds what one path holds, or the gap that says why it could not be read.
@@ -112,6 +117,19 @@ impl Contents {
                 .flat_map(|input| &input.unread_models)
                 .any(|unread| unread == path)
     }
+}
+
+/// The position among `inputs` of the one that a gap lies in. Readers work on one input at a time
+/// and leave that open.
+fn input_of(gap: &Gap, inputs: &[Input]) -> Option<u32> {
+    if gap.input.is_some() {
+        return gap.input;
+    }
+    let [only] = inputs else { return None };
+
+    // A folder can give one input, and beside it a gap for another file that could not be opened.
+    let is_another_file = gap.scope == GapScope::Input && gap.file != only.path;
+    if is_another_file { None } else { Some(0) }
 }
 
 impl Input {

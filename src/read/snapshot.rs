@@ -75,18 +75,30 @@ pub(super) fn read(text: &str) -> Result<Contents> {
         mut inputs,
         models,
         reports,
-        gaps,
+        mut gaps,
         ..
     } = serde_json::from_str(text).map_err(|error| damaged(&error))?;
     let mut owners = models
         .iter()
         .map(|model| model.input)
-        .chain(reports.iter().map(|report| report.input));
+        .chain(reports.iter().map(|report| report.input))
+        .chain(gaps.iter().filter_map(|gap| gap.input));
     if (models.is_empty() && reports.is_empty())
         || owners.any(|input| input as usize >= inputs.len())
     {
         return Err(damaged(&"its models and reports do not match its inputs"));
     }
+
+    // A snapshot need not store the input of a gap. Its path then says which model or report it is in.
+    for gap in gaps.iter_mut().filter(|gap| gap.input.is_none()) {
+        let of_models = models.iter().map(|model| (&model.path, model.input));
+        let of_reports = reports.iter().map(|report| (&report.path, report.input));
+        let holder = of_models
+            .chain(of_reports)
+            .find(|(path, _)| super::path::below(path, &gap.file).is_some());
+        gap.input = holder.map(|(_, input)| input);
+    }
+
     inputs[0].saved = Some(saved);
     Ok(Contents {
         inputs,
