@@ -1,5 +1,6 @@
 //! The open files with all that is worked out from them.
 
+mod objects;
 mod options;
 mod share;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -7,17 +8,17 @@ mod tests;
 
 pub use options::Options;
 
-use crate::checks::{self, Context, Outcome, Verdict};
-use crate::config::Config;
+use crate::checks::{self, Outcome, Verdict, WorkspaceContext};
+use crate::config::{Config, Keep};
 use crate::diff::{Baseline, Version};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Lineage;
-use crate::model::Object;
+
 use crate::privacy::{self, values::ValueScan};
 use crate::publish::stage::Pipeline;
 use crate::read::{Contents, FileSource, Phase};
 use crate::service::facts::Date;
-use crate::text::{list, nearest};
+
 use crate::workspace::{PairingChoice, Workspace};
 
 /// Some Power BI files, read and checked as one workspace. It holds no file open.
@@ -89,6 +90,7 @@ impl Analysis {
         };
         let mut analysis =
             Self::unchecked(contents, published, config, stage, today, options.clone());
+        analysis.check_chosen_model()?;
         if options.scan_data {
             analysis.scan_data(files);
         } else {
@@ -239,8 +241,8 @@ impl Analysis {
         self.outcome = checks::run(&self.context(), checks::all().map(|(_, check)| check));
     }
 
-    pub(crate) fn context(&self) -> Context<'_> {
-        Context {
+    pub(crate) fn context(&self) -> WorkspaceContext<'_> {
+        WorkspaceContext {
             workspace: &self.workspace,
             lineage: &self.lineage,
             config: self
@@ -257,37 +259,6 @@ impl Analysis {
     /// Whether the files can be published.
     pub fn verdict(&self) -> Verdict {
         self.outcome.verdict(&self.context())
-    }
-
-    /// The one object that a `NAME` or an id stands for.
-    pub(crate) fn object(&self, name: &str) -> Result<Object> {
-        let graph = &self.lineage.graph;
-        let problem = match graph.find(name)[..] {
-            [object] => return Ok(object),
-            [] => {
-                let labels: Vec<_> = graph.nodes().map(|node| graph.label(node.object)).collect();
-                let remedy = match nearest(name, labels.iter().map(String::as_str)) {
-                    Some(near) => format!("Did you mean {near}?"),
-                    None => "Name it as Table or Table[Field], or by its id.".to_owned(),
-                };
-                format!("Nothing in the open files is called {name}. {remedy}")
-            }
-            ref several => {
-                let describe = |object: &Object| {
-                    let node = graph.node(*object);
-                    let place = node
-                        .parent
-                        .map(|parent| format!(" in {}", graph.label(parent)))
-                        .unwrap_or_default();
-                    format!("{} (the {}{place})", node.id, node.kind.noun())
-                };
-                format!(
-                    "Several objects are called {name}. Name one by its id: {}.",
-                    list(several.iter().map(describe), 10)
-                )
-            }
-        };
-        Err(Error::new(ErrorCode::Usage, problem))
     }
 }
 
@@ -326,14 +297,9 @@ fn pairings(config: &Config) -> Vec<PairingChoice> {
         .collect()
 }
 
-fn kept(config: &Config, options: &Options) -> Vec<String> {
-    config
-        .keep
-        .iter()
-        .map(|keep| &keep.object)
-        .chain(&options.keep)
-        .cloned()
-        .collect()
+fn kept(config: &Config, options: &Options) -> Vec<Keep> {
+    let from_options = options.keep.iter().map(|name| Keep::named(name));
+    config.keep.iter().cloned().chain(from_options).collect()
 }
 
 fn contents_of(workspace: &mut Workspace) -> Contents {

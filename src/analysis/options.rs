@@ -14,6 +14,7 @@ pub struct Options {
     pub(crate) config: Option<String>,
     pub(crate) baseline: Vec<String>,
     pub(crate) keep: Vec<String>,
+    pub(crate) model: Option<String>,
     pub(crate) today: Option<String>,
     pub(crate) stage: Option<String>,
     pub(super) scan_data: bool,
@@ -47,6 +48,15 @@ impl Options {
     pub fn keep(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             keep: names.into_iter().map(Into::into).collect(),
+            ..self
+        }
+    }
+
+    /// With several models: the one in which to look up the names given to [`crate::Analysis::impact`]
+    /// and the like. It is the model's name, or the end of its path.
+    pub fn model(self, name: impl Into<String>) -> Self {
+        Self {
+            model: Some(name.into()),
             ..self
         }
     }

@@ -2,20 +2,16 @@
 
 use super::{Analysis, Options};
 use crate::config::{Config, Suppression};
+use crate::lineage::NameIndex;
 use crate::model::{Object, Saved};
 use crate::privacy::{anonymise_together, stripped};
-use crate::read::Snapshot;
+use crate::read::{Snapshot, path};
 
 impl Analysis {
     /// The same analysis without stored values, and if `anonymous` without servers, paths and user names.
     pub(crate) fn shareable(&self, anonymous: bool) -> Self {
         let mut config = self.context().config.clone();
-        config
-            .keep
-            .extend(self.options.keep.iter().map(|object| crate::config::Keep {
-                object: object.clone(),
-                reason: String::new(),
-            }));
+        config.keep = super::kept(&config, &self.options);
         // The rules of a stage are in the workspace already.
         if anonymous || self.options.stage.is_some() {
             config.profile.pipeline = config.has_pipeline();
@@ -30,14 +26,9 @@ impl Analysis {
             self.anonymise(&mut config);
             anonymise_together(std::iter::once(&mut contents).chain(&mut published));
         }
-        let mut copy = Self::unchecked(
-            contents,
-            published,
-            config,
-            None,
-            self.today,
-            Options::new(),
-        );
+        let mut options = Options::new();
+        options.model.clone_from(&self.options.model);
+        let mut copy = Self::unchecked(contents, published, config, None, self.today, options);
         copy.scans.clone_from(&self.scans);
         if anonymous {
             copy.scans
@@ -53,29 +44,33 @@ impl Analysis {
     /// Drops what names a server or a path, and free text, which may name anything.
     fn anonymise(&self, config: &mut Config) {
         let ws = &self.workspace;
-        let is_own = |name: &String| matches!(self.lineage.graph.find(name)[..], [first, ..] if ws.input_of(first).is_some());
+        let names = NameIndex::new(&self.lineage.graph);
+        let last_name = |path: &str| path::last_parts(path).next().unwrap_or_default().to_owned();
+        let is_own = |name: &String| matches!(names.find(name, |_| true)[..], [first, ..] if ws.input_of(first).is_some());
         config.host.clear();
+        // A fingerprint may be a hash of a source's address, unless the rule shows that it is not.
         config
             .suppress
-            .retain(|rule| rule.object.as_ref().is_none_or(is_own));
+            .retain(|rule| rule.object.as_ref().map_or(rule.finding.is_none(), is_own));
         for rule in &mut config.suppress {
             *rule = Suppression {
                 check: rule.check.clone(),
                 object: rule.object.take(),
+                finding: rule.finding.take(),
+                model: rule.model.as_deref().map(last_name),
                 ..Suppression::default()
             };
         }
-        config.keep.iter_mut().for_each(|keep| keep.reason.clear());
+        for keep in &mut config.keep {
+            keep.reason.clear();
+            keep.model = keep.model.as_deref().map(last_name);
+        }
         for side in config
             .pair
             .iter_mut()
             .flat_map(|pair| [&mut pair.report, &mut pair.model])
         {
-            *side = side
-                .rsplit(['/', '\\'])
-                .next()
-                .unwrap_or_default()
-                .to_owned();
+            *side = last_name(side);
         }
     }
 

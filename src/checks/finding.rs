@@ -4,6 +4,7 @@ use super::{Check, Severity};
 use crate::config::Question;
 use crate::model::{DaxSite, InputId, Object, ObjectId, Origin, QueryId};
 use crate::syntax::Span;
+use crate::workspace::Workspace;
 
 /// A piece of code that a finding points into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,8 +44,12 @@ pub(crate) struct Finding {
     pub question: Option<Question>,
     /// Tells it from the check's other findings on the same subject.
     pub key: String,
-    /// The same for the same finding in another run.
+    /// The model or report that it is about. A finding on the target profile alone has none.
+    pub owner: Option<Object>,
+    /// The same for the same finding in another run on the same files, in the same order.
     pub fingerprint: ObjectId,
+    /// Tells it from the other findings of its owner, whatever else is open.
+    pub portable_fingerprint: ObjectId,
     /// Whether the baseline lacks it. None without a baseline.
     pub new: Option<bool>,
 }
@@ -96,6 +101,49 @@ impl Finding {
 
     pub fn subject(&self) -> Option<Object> {
         self.objects.first().copied()
+    }
+
+    /// Whether it is about the target profile or the configuration, and so about no one file.
+    pub fn is_general(&self) -> bool {
+        self.objects.is_empty() && self.input.is_none()
+    }
+
+    /// Its own line, else that of its code, else that of its first object that has one.
+    pub fn place(&self, workspace: &Workspace) -> Option<Origin> {
+        let of_object = || {
+            self.objects
+                .iter()
+                .find_map(|object| workspace.origin(*object))
+                .cloned()
+        };
+        self.origin
+            .clone()
+            .or_else(|| self.line_of_code(workspace))
+            .or_else(of_object)
+    }
+
+    fn line_of_code(&self, workspace: &Workspace) -> Option<Origin> {
+        let (site, span) = self.code?;
+        let expression = match site {
+            CodeSite::Dax(site) => workspace.dax(site)?,
+            CodeSite::M(query) => workspace.m(query)?,
+        };
+        let mut origin = expression.origin.clone()?;
+
+        // In JSON, the lines of an expression need not be lines of the file.
+        if origin.file.ends_with(".tmdl") {
+            origin.line += span.line(&expression.text) - 1;
+        }
+        Some(origin)
+    }
+
+    /// The file that outputs print for it.
+    pub fn file(&self, workspace: &Workspace) -> Option<String> {
+        if let Some(place) = self.place(workspace) {
+            return Some(place.file.to_string());
+        }
+        let input = self.input.or_else(|| workspace.input_of(self.owner?))?;
+        Some(workspace[input].path.clone())
     }
 
     pub fn remedy(&self) -> &str {
@@ -152,7 +200,9 @@ impl Findings {
             origin: None,
             question: None,
             key: String::new(),
+            owner: None,
             fingerprint: ObjectId::ROOT,
+            portable_fingerprint: ObjectId::ROOT,
             new: None,
         })
     }

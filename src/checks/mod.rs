@@ -1,11 +1,16 @@
 //! The checks. Each is one file with its text, its logic and its tests, and reads only the model, the parsed
 //! trees and the graph.
 
+mod baseline;
 mod context;
 mod finding;
+mod fingerprint;
 mod need;
 mod outcome;
 mod suppress;
+#[cfg(test)]
+mod tests;
+mod workspace_context;
 
 mod binding;
 mod exposure;
@@ -23,7 +28,9 @@ pub(crate) use context::Context;
 pub(crate) use finding::{CodeSite, Finding, Findings};
 pub(crate) use need::Need;
 pub use outcome::Verdict;
-pub(crate) use outcome::{Outcome, run};
+pub(crate) use outcome::{NotChecked, Outcome, run};
+pub(crate) use suppress::suppression_of;
+pub(crate) use workspace_context::WorkspaceContext;
 
 pub(crate) use crate::config::Severity;
 

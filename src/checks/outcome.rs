@@ -1,16 +1,18 @@
 //! Runs the checks, and gives the verdict.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::finding::Skipped;
 use super::suppress::{self, Suppressed};
-use super::{Check, Context, Finding, Findings, Need, Severity};
+use super::{
+    Check, Context, Finding, Findings, Need, Severity, WorkspaceContext, baseline, fingerprint,
+};
+use crate::config::CheckLevel;
 use crate::derive::{apply, string_enum};
-use crate::diff::Diff;
-use crate::model::{Object, ObjectId};
-use crate::text::fold;
+use crate::model::{GapScope, Object};
 use crate::workspace::PairingKind;
 
 /// Whether the files can be published. It is the first of these that applies.
@@ -33,147 +35,144 @@ pub(crate) struct Outcome {
     pub suppressed: Vec<Suppressed>,
     /// The positions in the configuration of the suppressions that match nothing.
     pub idle_suppressions: Vec<usize>,
-    pub not_checked: Vec<(&'static Check, Skipped)>,
+    /// In the order of the checks, and then of the units.
+    pub not_checked: Vec<NotChecked>,
+}
+
+/// A check that could not do all of its work on one unit.
+pub(crate) struct NotChecked {
+    pub check: &'static Check,
+    /// The position of the unit in the workspace.
+    pub unit: usize,
+    pub skipped: Skipped,
 }
 
 impl Outcome {
-    pub fn verdict(&self, cx: &Context) -> Verdict {
-        match self.findings.first().map(|finding| finding.severity) {
-            Some(Severity::Error) => Verdict::Blocked,
-            _ if cx.gaps().next().is_some() || cx.reports_without_model().next().is_some() => {
-                Verdict::Incomplete
-            }
-            Some(Severity::Warning) => Verdict::Review,
-            _ => Verdict::Ready,
+    pub fn verdict(&self, cx: &WorkspaceContext) -> Verdict {
+        let gravest = self.findings.first().map(|finding| finding.severity);
+        let is_incomplete =
+            cx.all_gaps().next().is_some() || cx.reports_without_model().next().is_some();
+
+        if gravest == Some(Severity::Error) {
+            Verdict::Blocked
+        } else if is_incomplete {
+            Verdict::Incomplete
+        } else if gravest == Some(Severity::Warning) {
+            Verdict::Review
+        } else {
+            Verdict::Ready
         }
     }
 }
 
-pub(crate) fn run(cx: &Context, checks: impl Iterator<Item = &'static Check>) -> Outcome {
-    let mut gaps: Vec<_> = cx.own_gaps().map(|gap| gap.scope).collect();
-    gaps.sort();
-    gaps.dedup();
-    let chosen = |check: &Check| cx.config.checks.get(check.id).map(|level| level.severity());
-    let checks: Vec<_> = checks.filter(|check| chosen(check) != Some(None)).collect();
-    let results = checks.iter().map(|&check| {
-        let mut out = Findings::new(check);
-        match check.needs.iter().find_map(|need| need.lacking(cx)) {
-            Some(reason) => out.not_checked(reason),
-            None => (check.run)(cx, &mut out),
-        }
-        if let Some(reason) = check.needs.iter().find_map(|need| need.partial(cx, &gaps)) {
-            out.not_checked(reason);
-        }
-        out
-    });
-    let mut outcome = Outcome::default();
-    for (check, out) in checks.iter().copied().zip(results) {
-        for mut finding in out.found {
-            let mut seen = HashSet::default();
-            finding.objects.retain(|object| seen.insert(*object));
-            finding.severity = chosen(check).flatten().unwrap_or(finding.severity);
-            if rests_on_a_guess(cx, &finding) {
-                finding.at_most(Severity::Warning);
-            }
-            outcome.findings.push(finding);
-        }
-        outcome
-            .not_checked
-            .extend(out.skipped.map(|skipped| (check, skipped)));
-    }
-    outcome
-        .findings
-        .sort_by_key(|finding| Reverse(finding.severity));
-    let prints = fingerprints(&outcome.findings, str::to_owned, |object| {
-        cx.lineage.graph.id(object)
-    });
-    outcome
-        .findings
-        .iter_mut()
-        .zip(prints)
-        .for_each(|(finding, print)| finding.fingerprint = print);
-    mark_new(cx, &mut outcome.findings);
+/// Runs the checks on each unit, compares with the baseline, and applies the suppressions.
+pub(crate) fn run(cx: &WorkspaceContext, checks: impl Iterator<Item = &'static Check>) -> Outcome {
+    let mut outcome = find(cx, checks);
+    baseline::mark_new(cx, &mut outcome.findings);
     suppress::apply(cx, &mut outcome);
     outcome
 }
 
-/// Marks the findings that the baseline does not have, or has only with a lower severity.
-fn mark_new(cx: &Context, findings: &mut [Finding]) {
-    let Some(baseline) = cx.baseline else { return };
-    let old = Context {
-        workspace: &baseline.workspace,
-        lineage: &baseline.lineage,
-        baseline: None,
-        scans: &baseline.scans,
-        pipeline: cx.pipeline.published.as_deref().unwrap_or(cx.pipeline),
-        ..*cx
-    };
-    let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();
-    checks.sort_by_key(|check| check.id);
-    checks.dedup_by_key(|check| check.id);
-    let Outcome {
-        findings: mut before,
-        suppressed,
-        ..
-    } = run(&old, checks.into_iter());
-    before.extend(suppressed.into_iter().map(|suppressed| suppressed.finding));
-    let saved = baseline.workspace.saved();
-    // A key may name a server or a path, which an anonymous snapshot has under another name.
-    let by_key = saved.is_none_or(|saved| !saved.anonymous);
-    let key = |key: &str| {
-        if by_key {
-            key.to_owned()
-        } else {
-            String::new()
-        }
-    };
-    let prints = fingerprints(&before, key, |object| baseline.lineage.graph.id(object));
-    // A snapshot remembers the findings that rest on values which it does not hold.
-    let mut known: HashMap<_, _> = saved
-        .into_iter()
-        .flat_map(|saved| saved.findings.clone())
+/// All that the checks find, with nothing suppressed.
+pub(super) fn find(cx: &WorkspaceContext, checks: impl Iterator<Item = &'static Check>) -> Outcome {
+    let units: Vec<_> = cx
+        .workspace
+        .units()
+        .iter()
+        .map(|unit| Context { whole: *cx, unit })
         .collect();
-    known.extend(
-        prints
-            .into_iter()
-            .zip(before.iter().map(|finding| finding.severity)),
-    );
-    // An object that is itself new has no old id, and none of its findings can match.
-    let old_id = |object| {
-        baseline
-            .diff
-            .old_of(object)
-            .map_or(ObjectId::ROOT.with("new"), |old| {
-                baseline.lineage.graph.id(old)
-            })
-    };
-    // A key may start with the name of a table or a role, or only look as if it did, so both forms are tried.
-    let former = former_names(&baseline.diff);
-    let old_key = |now: &str| {
-        let (name, rest) = now.split_at(now.find('[').unwrap_or(now.len()));
-        key(&format!(
-            "{}{rest}",
-            former.get(name).map_or(name, String::as_str)
-        ))
-    };
-    let prints = fingerprints(findings, key, old_id)
-        .into_iter()
-        .zip(fingerprints(findings, old_key, old_id));
-    for ((print, old_print), finding) in prints.zip(findings) {
-        let before = known.get(&print).max(known.get(&old_print));
-        finding.new = Some(before.is_none_or(|severity| *severity < finding.severity));
+    let gap_scopes: Vec<BTreeSet<_>> = units
+        .iter()
+        .map(|unit| unit.gaps().map(|gap| gap.scope).collect())
+        .collect();
+
+    let mut outcome = Outcome::default();
+    for check in checks {
+        if cx.config.checks.get(check.id) == Some(&CheckLevel::Off) {
+            continue;
+        }
+
+        // Every unit gives the same findings on the profile. They are listed once.
+        let mut general = HashSet::default();
+        for (position, unit) in units.iter().enumerate() {
+            let Findings { found, skipped, .. } = run_on_unit(check, unit, &gap_scopes[position]);
+            for finding in found {
+                if !finding.is_general() || general.insert(finding.message.clone()) {
+                    outcome.findings.push(complete(unit, finding));
+                }
+            }
+            if let Some(skipped) = skipped {
+                outcome.not_checked.push(NotChecked {
+                    check,
+                    unit: position,
+                    skipped,
+                });
+            }
+        }
     }
+
+    outcome
+        .findings
+        .sort_by_key(|finding| Reverse(finding.severity));
+    fingerprint::assign(cx, &mut outcome.findings);
+    outcome
 }
 
-/// The old name of each renamed object by its new one, as written and in lower case.
-fn former_names(diff: &Diff) -> HashMap<String, String> {
-    let renamed = diff
-        .changes
-        .iter()
-        .filter_map(|change| Some((&change.name, change.old_name.as_ref()?)));
-    renamed
-        .flat_map(|(new, old)| [(fold(new), fold(old)), (new.clone(), old.clone())])
-        .collect()
+fn run_on_unit(check: &'static Check, cx: &Context, gaps: &BTreeSet<GapScope>) -> Findings {
+    let mut out = Findings::new(check);
+    match check.needs.iter().find_map(|need| need.lacking(cx)) {
+        Some(reason) => out.not_checked(reason),
+        None => (check.run)(cx, &mut out),
+    }
+    if let Some(reason) = check.needs.iter().find_map(|need| need.partial(cx, gaps)) {
+        out.not_checked(reason);
+    }
+    out
+}
+
+/// Gives a finding its owner and its final severity.
+fn complete(cx: &Context, mut finding: Finding) -> Finding {
+    let mut seen = HashSet::default();
+    for object in std::mem::take(&mut finding.objects) {
+        if seen.insert(object) {
+            finding.objects.push(object);
+        }
+    }
+    finding.owner = owner(cx, &finding);
+
+    if let Some(severity) = cx
+        .config
+        .checks
+        .get(finding.check.id)
+        .and_then(|level| level.severity())
+    {
+        finding.severity = severity;
+    }
+    if rests_on_a_guess(cx, &finding) {
+        finding.at_most(Severity::Warning);
+    }
+    finding
+}
+
+fn owner(cx: &Context, finding: &Finding) -> Option<Object> {
+    if let Some(input) = finding.input {
+        return cx
+            .unit
+            .roots()
+            .find(|root| cx.workspace.input_of(*root) == Some(input));
+    }
+
+    // A source is in no model, so a finding on one belongs to the model that is being checked.
+    let owner = finding
+        .subject()?
+        .root()
+        .or(cx.unit.model.map(Object::Model));
+    debug_assert!(
+        cx.unit.roots().any(|root| Some(root) == owner),
+        "{} reports on another unit",
+        finding.check.id
+    );
+    owner
 }
 
 fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
@@ -183,24 +182,4 @@ fn rests_on_a_guess(cx: &Context, finding: &Finding) -> bool {
         .and_then(|report| cx.workspace.pairing(report));
     finding.check.needs.contains(&Need::Model)
         && pairing.is_some_and(|pairing| pairing.kind == PairingKind::Guessed)
-}
-
-/// A hash of each finding's check, subject and key. Findings that share all three are numbered.
-fn fingerprints(
-    findings: &[Finding],
-    key_of: impl Fn(&str) -> String,
-    id_of: impl Fn(Object) -> ObjectId,
-) -> Vec<ObjectId> {
-    let mut repeats = HashMap::<ObjectId, u32>::default();
-    let print = |finding: &Finding| {
-        let print = finding
-            .subject()
-            .map_or(ObjectId::ROOT, &id_of)
-            .with(finding.check.id)
-            .with(&key_of(&finding.key));
-        let repeat = repeats.entry(print).or_default();
-        *repeat += 1;
-        print.with(&repeat.to_string())
-    };
-    findings.iter().map(print).collect()
 }

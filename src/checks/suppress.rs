@@ -2,10 +2,13 @@
 
 use std::iter::successors;
 
-use super::{Context, Finding, Outcome};
+use foldhash::{HashMap, HashSet};
+
+use super::{Finding, Outcome, WorkspaceContext};
 use crate::config::Suppression;
-use crate::model::{Object, ObjectId};
-use crate::text::same_name;
+use crate::model::Object;
+use crate::read::path;
+use crate::text::fold;
 
 #[derive(Clone)]
 pub(crate) struct Suppressed {
@@ -14,126 +17,285 @@ pub(crate) struct Suppressed {
     pub by: usize,
 }
 
-pub(super) fn apply(cx: &Context, outcome: &mut Outcome) {
+pub(super) fn apply(cx: &WorkspaceContext, outcome: &mut Outcome) {
     let rules = &cx.config.suppress;
-    let mut idle = vec![true; rules.len()];
+    if rules.is_empty() {
+        return;
+    }
+
+    let index = RuleIndex::new(rules);
+    let mut has_matched = vec![false; rules.len()];
     for finding in std::mem::take(&mut outcome.findings) {
-        let by = accepting(cx, &finding);
-        by.iter().for_each(|rule| idle[*rule] = false);
-        match by.first() {
+        let accepting = index.accepting(cx, &finding);
+        for &rule in &accepting {
+            has_matched[rule] = true;
+        }
+        match accepting.first() {
             Some(&by) => outcome.suppressed.push(Suppressed { finding, by }),
             None => outcome.findings.push(finding),
         }
     }
-    // One configuration may serve many files. A rule is idle only if it had its chance here.
-    let had_its_chance = |rule: &Suppression| {
-        let paths = cx.workspace.inputs.iter().map(|input| &input.path);
-        let mut paths = paths
-            .chain(cx.workspace.models.iter().map(|model| &model.path))
-            .chain(cx.workspace.reports.iter().map(|report| &report.path));
-        rule.file
-            .as_ref()
-            .is_none_or(|file| paths.any(|path| names_file(file, path)))
-            && !outcome
-                .not_checked
+
+    let unmatched = (0..rules.len()).filter(|rule| !has_matched[*rule]);
+    outcome.idle_suppressions = idle(cx, outcome, unmatched);
+}
+
+/// The rule that accepts one finding and no other. It has no reason yet. It holds no object id,
+/// since those depend on the order of the files.
+pub(crate) fn suppression_of(cx: &WorkspaceContext, finding: &Finding) -> Suppression {
+    let workspace = cx.workspace;
+    let mut rule = Suppression {
+        check: finding.check.id.to_owned(),
+        object: finding.subject().map(|subject| cx.label(subject)),
+        finding: Some(finding.portable_fingerprint.to_string()),
+        ..Suppression::default()
+    };
+
+    // Models that have nothing else in common may well read one source.
+    let is_on_source = finding
+        .subject()
+        .is_some_and(|subject| subject.root().is_none());
+    let file_name = |path: &str| Some(path::file_name(path).to_owned());
+    match finding.owner {
+        Some(Object::Model(model)) if workspace.models.len() > 1 || is_on_source => {
+            rule.model = Some(workspace.distinct_model_name(model));
+        }
+        Some(Object::Report(report)) if workspace.reports.len() > 1 => {
+            let paths: Vec<_> = workspace
+                .reports
                 .iter()
-                .any(|(check, _)| check.id == rule.check)
-    };
-    outcome.idle_suppressions = (0..rules.len())
-        .filter(|&rule| idle[rule] && had_its_chance(&rules[rule]))
-        .collect();
+                .map(|report| report.path.as_str())
+                .collect();
+            rule.file = Some(path::distinct_ends(&paths)[report.index()].to_owned());
+        }
+        // One configuration may serve many files, and this finding says nothing else of which it is in.
+        _ => {
+            rule.file = finding
+                .input
+                .and_then(|input| file_name(&workspace[input].path))
+        }
+    }
+    rule
 }
 
-/// The rules that accept a finding: those that name its subject, or else those that between them name all of
-/// its other places. Accepting one place of several must not hide the rest.
-fn accepting(cx: &Context, finding: &Finding) -> Vec<usize> {
-    let applies = |rule: &Suppression| {
-        rule.check == finding.check.id
-            && rule
-                .file
-                .as_ref()
-                .is_none_or(|file| is_in(cx, finding, file))
-    };
-    let rules: Vec<_> = cx
-        .config
-        .suppress
-        .iter()
-        .enumerate()
-        .filter(|(_, rule)| applies(rule))
-        .collect();
-    let naming = |object: Option<Object>| -> Vec<usize> {
-        let names = |name: &String| object.is_some_and(|object| names_object(cx, name, object));
-        rules
+/// What a rule is looked up by: the most selective of the things that it names, in lower case.
+#[derive(PartialEq, Eq, Hash)]
+enum Selector {
+    Finding(String),
+    Object(String),
+    /// The last name in the rule's `file` or `model`.
+    PathEnd(String),
+    WholeCheck,
+}
+
+/// The positions of the rules, so that a finding is tested against few of them.
+struct RuleIndex<'a> {
+    rules: &'a [Suppression],
+    positions: HashMap<(&'a str, Selector), Vec<usize>>,
+}
+
+impl<'a> RuleIndex<'a> {
+    fn new(rules: &'a [Suppression]) -> Self {
+        let mut positions: HashMap<_, Vec<_>> = HashMap::default();
+        for (position, rule) in rules.iter().enumerate() {
+            let place = rule.file.as_ref().or(rule.model.as_ref());
+            let selector = if let Some(finding) = &rule.finding {
+                Selector::Finding(fold(finding))
+            } else if let Some(object) = &rule.object {
+                Selector::Object(fold(object))
+            } else if let Some(name) = place.and_then(|place| path::last_parts(place).next()) {
+                Selector::PathEnd(fold(name))
+            } else {
+                Selector::WholeCheck
+            };
+            positions
+                .entry((rule.check.as_str(), selector))
+                .or_default()
+                .push(position);
+        }
+        Self { rules, positions }
+    }
+
+    /// The rules that accept a finding: those that name its subject, or else those that between
+    /// them name all of its other places. Accepting one place of several must not hide the rest.
+    fn accepting(&self, cx: &WorkspaceContext, finding: &Finding) -> Vec<usize> {
+        let paths = paths_of(cx, finding);
+        let for_subject = self.naming(cx, finding, &paths, finding.subject());
+        if !for_subject.is_empty() {
+            return for_subject;
+        }
+
+        let mut for_places = Vec::new();
+        for place in finding.objects.iter().skip(1) {
+            let naming = self.naming(cx, finding, &paths, Some(*place));
+            if naming.is_empty() {
+                return Vec::new();
+            }
+            for_places.extend(naming);
+        }
+        for_places
+    }
+
+    /// The rules that apply to the finding, and name either `object` or no object.
+    fn naming(
+        &self,
+        cx: &WorkspaceContext,
+        finding: &Finding,
+        paths: &[String],
+        object: Option<Object>,
+    ) -> Vec<usize> {
+        let names = object
+            .map(|object| names_of(cx, object))
+            .unwrap_or_default();
+        let model = finding
+            .owner
+            .and_then(|owner| cx.workspace.model_behind(owner));
+
+        let mut selectors = vec![
+            Selector::WholeCheck,
+            Selector::Finding(finding.fingerprint.to_string()),
+            Selector::Finding(finding.portable_fingerprint.to_string()),
+        ];
+        selectors.extend(names.iter().cloned().map(Selector::Object));
+        let path_ends = paths
             .iter()
-            .filter(|(_, rule)| rule.object.as_ref().is_none_or(names))
-            .map(|(index, _)| *index)
-            .collect()
-    };
-    let whole = naming(finding.subject());
-    if !whole.is_empty() || rules.is_empty() {
-        return whole;
-    }
-    let places: Vec<_> = finding
-        .objects
-        .iter()
-        .skip(1)
-        .map(|place| naming(Some(*place)))
-        .collect();
-    if places.iter().any(Vec::is_empty) {
-        Vec::new()
-    } else {
-        places.concat()
+            .filter_map(|path| path::last_parts(path).next());
+        let model_names = model
+            .into_iter()
+            .flat_map(|model| cx.workspace.short_names_of(model));
+        selectors.extend(
+            path_ends
+                .chain(model_names)
+                .map(|name| Selector::PathEnd(fold(name))),
+        );
+
+        let applies = |rule: &Suppression| {
+            let is_model =
+                |name: &String| model.is_some_and(|model| cx.workspace.is_model_meant(name, model));
+            rule.object
+                .as_ref()
+                .is_none_or(|object| names.contains(&fold(object)))
+                && rule
+                    .file
+                    .as_ref()
+                    .is_none_or(|file| paths.iter().any(|path| path::ends_with(path, file)))
+                && rule.model.as_ref().is_none_or(is_model)
+        };
+        let candidates = selectors
+            .into_iter()
+            .filter_map(|selector| self.positions.get(&(finding.check.id, selector)));
+        let mut matching: Vec<_> = candidates
+            .flatten()
+            .copied()
+            .filter(|rule| applies(&self.rules[*rule]))
+            .collect();
+        matching.sort();
+        matching.dedup();
+        matching
     }
 }
 
-/// Whether `name` is the object, or the table or page that holds it.
-fn names_object(cx: &Context, name: &str, object: Object) -> bool {
-    let (graph, id) = (&cx.lineage.graph, ObjectId::parse(name));
-    // A model and its report share their name, which a table may have too.
+/// All that a rule may call an object, in lower case: its label and its id, and those of the table
+/// or page that holds it. A model or report does not count, since a table may have the same name.
+fn names_of(cx: &WorkspaceContext, object: Object) -> Vec<String> {
+    let graph = &cx.lineage.graph;
     let holder = |object: &Object| {
-        graph
-            .node(*object)
-            .parent
-            .filter(|parent| !matches!(parent, Object::Model(_) | Object::Report(_)))
+        let parent = graph.node(*object).parent;
+        parent.filter(|parent| !matches!(parent, Object::Model(_) | Object::Report(_)))
     };
     successors(Some(object), holder)
-        .any(|object| id == Some(graph.id(object)) || same_name(&graph.label(object), name))
+        .flat_map(|object| [fold(&graph.label(object)), graph.id(object).to_string()])
+        .collect()
 }
 
-fn is_in(cx: &Context, finding: &Finding, file: &str) -> bool {
-    let ws = cx.workspace;
-    let inputs = finding.input.into_iter().chain(
-        finding
-            .objects
+/// The paths that `file` in a rule may name: the file that the finding prints, and the inputs,
+/// models and reports that it touches.
+fn paths_of(cx: &WorkspaceContext, finding: &Finding) -> Vec<String> {
+    let workspace = cx.workspace;
+    if finding.is_general() {
+        return workspace
+            .inputs
             .iter()
-            .filter_map(|object| ws.input_of(*object)),
-    );
-    let models = finding
-        .objects
-        .iter()
-        .filter_map(|object| object.model())
-        .map(|model| &ws[model].path);
-    let reports = finding
-        .objects
-        .iter()
-        .filter_map(|object| object.report())
-        .map(|report| &ws[report].path);
-    // A finding on a source or on the profile is in no file of its own.
-    let mut paths: Vec<_> = inputs
-        .map(|input| &ws[input].path)
-        .chain(models)
-        .chain(reports)
-        .collect();
-    if paths.is_empty() {
-        paths.extend(ws.inputs.iter().map(|input| &input.path));
+            .map(|input| input.path.clone())
+            .collect();
     }
-    paths.into_iter().any(|path| names_file(file, path))
+
+    let mut paths = Vec::from_iter(finding.file(workspace));
+    paths.extend(finding.input.map(|input| workspace[input].path.clone()));
+
+    let roots: HashSet<_> = finding
+        .objects
+        .iter()
+        .filter_map(|object| object.root())
+        .chain(finding.owner)
+        .collect();
+    paths.extend(
+        roots
+            .into_iter()
+            .flat_map(|root| workspace.paths_of(root))
+            .map(str::to_owned),
+    );
+    paths
 }
 
-/// Whether `file` is the whole of `path`, or its last parts.
-fn names_file(file: &str, path: &str) -> bool {
-    let mut parts = path.rsplit(['/', '\\']);
-    file.rsplit(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-        .all(|part| parts.next().is_some_and(|last| same_name(last, part)))
+/// Those of the `unmatched` rules that had their chance: one configuration may serve many files,
+/// so a rule is only idle if its check ran in full on a unit that it names.
+fn idle(
+    cx: &WorkspaceContext,
+    outcome: &Outcome,
+    unmatched: impl Iterator<Item = usize>,
+) -> Vec<usize> {
+    let workspace = cx.workspace;
+    let skipped: HashSet<_> = outcome
+        .not_checked
+        .iter()
+        .map(|entry| (entry.check.id, entry.unit))
+        .collect();
+
+    // Each unit's paths, by their last name.
+    let mut files: HashMap<String, HashSet<(usize, &str)>> = HashMap::default();
+    for (position, unit) in workspace.units().iter().enumerate() {
+        let objects = super::Context { whole: *cx, unit }.nodes();
+        let own_files = objects.filter_map(|node| workspace.file_of(node.object));
+        for file in unit
+            .roots()
+            .flat_map(|root| workspace.paths_of(root))
+            .chain(own_files)
+            .chain([unit.file.as_str()])
+        {
+            files
+                .entry(fold(path::file_name(file)))
+                .or_default()
+                .insert((position, file));
+        }
+    }
+
+    let had_its_chance = |rule: &Suppression| {
+        let mut units: Vec<usize> = match &rule.file {
+            Some(file) => {
+                let name = fold(path::last_parts(file).next().unwrap_or_default());
+                let named = files
+                    .get(&name)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, path)| path::ends_with(path, file));
+                named.map(|(unit, _)| *unit).collect()
+            }
+            None => (0..workspace.units().len()).collect(),
+        };
+        if let Some(name) = &rule.model {
+            units.retain(|unit| {
+                workspace.units()[*unit]
+                    .model
+                    .is_some_and(|model| workspace.is_model_meant(name, model))
+            });
+        }
+        !units.is_empty()
+            && !units
+                .iter()
+                .any(|unit| skipped.contains(&(rule.check.as_str(), *unit)))
+    };
+    unmatched
+        .filter(|rule| had_its_chance(&cx.config.suppress[*rule]))
+        .collect()
 }

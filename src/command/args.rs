@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::analysis::Options;
 use crate::config::Severity;
 use crate::output::ExportFormat;
 
@@ -86,6 +87,22 @@ impl Subject {
 }
 
 #[derive(Args)]
+pub(super) struct ChosenModel {
+    /// With several models: the one that a NAME is in, by its name or the end of its path
+    #[arg(long, value_name = "MODEL")]
+    model: Option<String>,
+}
+
+impl ChosenModel {
+    pub fn narrow(&self, options: Options) -> Options {
+        match &self.model {
+            Some(model) => options.model(model),
+            None => options,
+        }
+    }
+}
+
+#[derive(Args)]
 pub(super) struct CheckArgs {
     #[command(flatten)]
     pub subject: Subject,
@@ -130,6 +147,8 @@ pub(super) struct ImpactArgs {
     /// List all that depends on one object: Table, Table[Field] or an id. In a field, ] is written ]]
     #[arg(long, value_name = "NAME", required_unless_present_any = ["delete", "rename"], conflicts_with_all = ["delete", "rename"])]
     pub object: Option<String>,
+    #[command(flatten)]
+    pub model: ChosenModel,
     /// List what the object depends on instead
     #[arg(long, requires = "object")]
     pub upstream: bool,
@@ -174,6 +193,8 @@ pub(super) struct ExportArgs {
     pub subject: Subject,
     #[arg(long, value_enum)]
     pub format: ExportFormat,
+    #[command(flatten)]
+    pub model: ChosenModel,
     /// For mermaid and dot: draw the lineage of this object, not the overview
     #[arg(long, value_name = "NAME")]
     pub object: Option<String>,

@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::checks::{self, Check};
 use crate::error::Result;
 use crate::lineage::Action;
-use crate::output::render::{self, Paint, text};
+use crate::output::render::{self, Files, Paint, text};
 use crate::output::{ExportOptions, to_json};
 use crate::text::nearest;
 
@@ -24,7 +24,9 @@ pub(super) fn plan(inputs: &Inputs, args: &PlanArgs, colour: bool) -> Result<Str
 }
 
 pub(super) fn impact(inputs: &Inputs, args: &ImpactArgs, colour: bool) -> Result<String> {
-    let analysis = inputs.analyse(&Subject::of(&args.paths))?;
+    let analysis = inputs.analyse_with(&Subject::of(&args.paths), |options| {
+        args.model.narrow(options)
+    })?;
     let deleted = args
         .object
         .iter()
@@ -42,19 +44,18 @@ pub(super) fn impact(inputs: &Inputs, args: &ImpactArgs, colour: bool) -> Result
         _ => analysis.what_if(&changes)?,
     };
     Ok(match args.format {
-        TextOrJson::Text => text::impact(&impact, Paint(colour)),
+        TextOrJson::Text => text::impact(&impact, Files::of(&analysis), Paint(colour)),
         TextOrJson::Json => to_json(&impact),
     })
 }
 
 pub(super) fn unused(inputs: &Inputs, args: &UnusedArgs, colour: bool) -> Result<String> {
-    let unused = inputs
-        .analyse_with(&Subject::of(&args.paths), |options| {
-            options.keep(&args.keep)
-        })?
-        .unused();
+    let analysis = inputs.analyse_with(&Subject::of(&args.paths), |options| {
+        options.keep(&args.keep)
+    })?;
+    let unused = analysis.unused();
     Ok(match args.format {
-        UnusedFormat::Text => text::unused(&unused, Paint(colour)),
+        UnusedFormat::Text => text::unused(&unused, Files::of(&analysis), Paint(colour)),
         UnusedFormat::Json => to_json(&unused),
         UnusedFormat::Csv => render::unused_csv(&unused),
     })
@@ -120,7 +121,9 @@ pub(super) fn export(inputs: &Inputs, args: &ExportArgs) -> Result<String> {
         object: args.object.clone(),
         anonymous: args.anonymous,
     };
-    inputs.analyse(&args.subject)?.export(args.format, &options)
+    inputs
+        .analyse_with(&args.subject, |options| args.model.narrow(options))?
+        .export(args.format, &options)
 }
 
 pub(super) fn explain(args: &ExplainArgs, colour: bool) -> Result<String> {

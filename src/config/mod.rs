@@ -102,7 +102,13 @@ pub(crate) struct Suppression {
     /// A name or an id. Without it, the whole check is suppressed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object: Option<String>,
-    /// Narrows it to one input: its name, or the end of its path.
+    /// Narrows it to one model and its reports: the model's name, or the end of its path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Narrows it to one finding: its `portableFingerprint`, or its `fingerprint`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
+    /// Narrows it to one file, report or input: its name, or the end of its path.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -114,8 +120,21 @@ pub(crate) struct Suppression {
 pub(crate) struct Keep {
     /// A name or an id.
     pub object: String,
+    /// Narrows it to one model: its name, or the end of its path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: String,
+}
+
+impl Keep {
+    /// Keeps the objects of that name in every model.
+    pub fn named(object: &str) -> Self {
+        Self {
+            object: object.to_owned(),
+            ..Self::default()
+        }
+    }
 }
 
 /// Settles which model a report reads. Each side is a name or the end of a path.

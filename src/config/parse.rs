@@ -6,6 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Config, Question};
 use crate::error::{Error, ErrorCode, Result};
+use crate::model::ObjectId;
 use crate::service::facts::FACTS;
 use crate::text::{nearest, same_name};
 
@@ -84,6 +85,14 @@ impl Config {
                 checks,
                 &[Key("suppress"), Item(index), Key("check")],
             )?;
+            if suppression
+                .finding
+                .as_ref()
+                .is_some_and(|finding| ObjectId::parse(finding).is_none())
+            {
+                let message = "This must be the 16 digits of a finding's `portableFingerprint`, as `check --format json` prints it.";
+                return mistake(&[Key("suppress"), Item(index), Key("finding")], message);
+            }
         }
         self.validate_stages()
     }

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::Version;
 use super::properties::definition;
 use crate::model::{Connection, Kind, ModelId, Object, QueryId, ReportId, TableId};
+use crate::read::path;
 use crate::text::{fold, same_name};
 
 #[derive(Default)]
@@ -158,7 +159,13 @@ impl<'a> Matcher<'a> {
             let plausible = named || leading || (shared > 0 && before.live == after.live);
             if before.kind == after.kind && plausible {
                 candidates.push((
-                    (named, before.live == after.live, shared, leading),
+                    (
+                        named,
+                        before.live == after.live,
+                        shared,
+                        leading,
+                        shared_path_end(before.path, after.path),
+                    ),
                     before.object,
                     after.object,
                 ));
@@ -342,11 +349,18 @@ fn identity(version: Version<'_>, object: Object) -> &str {
     }
 }
 
+/// How many names two paths share at their end. It tells `north/Sales.pbix` from `south/Sales.pbix`.
+fn shared_path_end(a: &str, b: &str) -> usize {
+    let pairs = path::last_parts(a).zip(path::last_parts(b));
+    pairs.take_while(|(a, b)| same_name(a, b)).count()
+}
+
 /// Enough of a model or a report to know it again.
 struct Sketch<'a> {
     object: Object,
     kind: Kind,
     name: &'a str,
+    path: &'a str,
     /// The names of its tables, or of its pages and visuals.
     parts: HashSet<&'a str>,
     live: bool,
@@ -368,6 +382,7 @@ impl<'a> Sketch<'a> {
                     object,
                     kind: Kind::Model,
                     name: &ws[id].name,
+                    path: &ws[id].path,
                     parts,
                     live: false,
                     leads: ws.models.len() == 1,
@@ -382,6 +397,7 @@ impl<'a> Sketch<'a> {
                     object,
                     kind: Kind::Report,
                     name: &report.name,
+                    path: &report.path,
                     parts: report
                         .pages
                         .iter()

@@ -11,8 +11,10 @@ pub use changes::ChangeKind;
 pub(crate) use changes::{Change, Detail};
 pub(crate) use consequences::{Break, Shown};
 
+use foldhash::HashMap;
+
 use crate::lineage::Lineage;
-use crate::model::{Gap, Object};
+use crate::model::{Gap, ModelId, Object};
 use crate::privacy::values::ValueScan;
 use crate::workspace::Workspace;
 use matching::Matches;
@@ -105,6 +107,8 @@ pub(crate) struct Diff {
     pub changes: Vec<Change>,
     /// The visuals that work with the old version and not with the new, once for each cause.
     pub breaks: Vec<Break>,
+    /// For each model of the new version, the positions of the changes inside it.
+    changes_by_model: HashMap<ModelId, Vec<usize>>,
 }
 
 impl Diff {
@@ -112,11 +116,26 @@ impl Diff {
         let matches = Matches::new(old, new);
         let changes = changes::list(old, new, &matches);
         let breaks = consequences::breaks(old, new, &matches, &changes);
+
+        let mut changes_by_model: HashMap<_, Vec<_>> = HashMap::default();
+        for (position, change) in changes.iter().enumerate() {
+            let successor = || matches.new_of(change.old?.model()?.into());
+            if let Some(model) = change.new.or_else(successor).and_then(Object::model) {
+                changes_by_model.entry(model).or_default().push(position);
+            }
+        }
         Self {
             matches,
             changes,
             breaks,
+            changes_by_model,
         }
+    }
+
+    /// The changes inside one model of the new version, each with its position.
+    pub fn changes_in(&self, model: ModelId) -> impl Iterator<Item = (usize, &Change)> {
+        let positions = self.changes_by_model.get(&model).into_iter().flatten();
+        positions.map(|position| (*position, &self.changes[*position]))
     }
 
     /// What an object of the baseline has become, under whatever name.

@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 
 use crate::derive::{apply, string_enum};
 use crate::model::{Kind, Object, ObjectId, ObjectMap};
-use crate::text::{fold, qualified};
+use crate::text::qualified;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -127,6 +127,7 @@ pub(crate) struct Graph {
     by_object: ObjectMap<NodeIndex>,
     by_id: HashMap<ObjectId, NodeIndex>,
     children: ObjectMap<Vec<Object>>,
+    file_labels: ObjectMap<String>,
     /// The edges into each node, but for the latest [`FEW_EDGES`].
     linked: HashMap<(NodeIndex, NodeIndex, EdgeKind), EdgeIndex>,
 }
@@ -301,37 +302,14 @@ impl Graph {
         format!("{} {}", node.kind.noun(), self.label(node.object))
     }
 
-    /// The objects that a `NAME` or an id stands for. Where kinds share a name, a table or its field wins.
-    pub fn find(&self, name: &str) -> Vec<Object> {
-        self.find_each(&[name]).pop().unwrap_or_default()
+    /// The short name of the file that an object is from, if the name is needed: there are several
+    /// models, or a report beside a model that is not its own.
+    pub fn file_label(&self, object: Object) -> Option<&str> {
+        self.file_labels.get(object.root()?).map(String::as_str)
     }
 
-    /// What `find` gives for each name, in one pass over the graph.
-    pub fn find_each(&self, names: &[impl AsRef<str>]) -> Vec<Vec<Object>> {
-        let mut named: HashMap<_, Vec<Object>> = names
-            .iter()
-            .map(|name| (fold(name.as_ref()), Vec::new()))
-            .collect();
-        for node in self.nodes().take_while(|_| !names.is_empty()) {
-            if let Some(objects) = named.get_mut(&fold(&self.label(node.object))) {
-                objects.push(node.object);
-            }
-        }
-        let find = |name: &str| {
-            if let Some(node) = ObjectId::parse(name).and_then(|id| self.by_id(id)) {
-                return vec![node.object];
-            }
-            let (preferred, others): (Vec<Object>, Vec<Object>) =
-                named[&fold(name)].iter().partition(|object| {
-                    object.table().is_some() && !matches!(object, Object::Query(_))
-                });
-            if preferred.is_empty() {
-                others
-            } else {
-                preferred
-            }
-        };
-        names.iter().map(|name| find(name.as_ref())).collect()
+    pub(super) fn set_file_label(&mut self, root: Object, label: &str) {
+        self.file_labels.insert(root, label.to_owned());
     }
 }
 

@@ -1,6 +1,7 @@
 //! What depends on what: names resolved, one graph, usage and impact. It knows no file format and no check.
 
 pub(crate) mod dax;
+mod find;
 mod graph;
 mod impact;
 mod joins;
@@ -14,18 +15,21 @@ mod structure;
 mod tests;
 mod usage;
 
+pub(crate) use find::NameIndex;
 pub use graph::EdgeKind;
 pub(crate) use graph::{Edge, Graph, Node};
 pub use impact::{Action, Effect};
 pub(crate) use impact::{Affected, Impact, Reached};
 pub(crate) use joins::{Join, Joins};
 pub(crate) use names::Names;
+pub(crate) use nodes::portable_id;
 pub use usage::Usage;
 
 use std::collections::BTreeSet;
 
+use crate::config::Keep;
 use crate::model::{Gap, ModelId, Object};
-use crate::workspace::Workspace;
+use crate::workspace::{GapsByInput, Workspace};
 
 pub(crate) struct Lineage {
     pub graph: Graph,
@@ -36,14 +40,16 @@ pub(crate) struct Lineage {
     pub fields: report::FieldFacts,
     /// Code that could not be parsed.
     pub gaps: Vec<Gap>,
+    /// Those gaps, and the workspace's own.
+    pub gaps_by_input: GapsByInput,
     /// Each open model that another reads, with that composite model.
     composites: BTreeSet<(ModelId, ModelId)>,
     usages: usage::Usages,
 }
 
 impl Lineage {
-    /// `keep` holds the names or ids of objects that are used from outside the open reports.
-    pub fn new(workspace: &Workspace, keep: &[String]) -> Self {
+    /// `keep` names the objects that are used from outside the open reports.
+    pub fn new(workspace: &Workspace, keep: &[Keep]) -> Self {
         let names = Names::new(workspace);
         let joins = Joins::new(workspace, &names);
         let mut graph = nodes::graph_of(workspace);
@@ -59,6 +65,7 @@ impl Lineage {
             dax,
             m,
             fields,
+            gaps_by_input: GapsByInput::new(workspace, workspace.gaps.iter().chain(&gaps)),
             gaps,
             composites: BTreeSet::new(),
             usages: usage::Usages::default(),
@@ -69,7 +76,7 @@ impl Lineage {
     }
 
     /// Judges usage again, with another list of objects to keep.
-    pub fn keep(&mut self, workspace: &Workspace, keep: &[String]) {
+    pub fn keep(&mut self, workspace: &Workspace, keep: &[Keep]) {
         self.usages = usage::classify(workspace, self, keep);
     }
 

@@ -1,7 +1,8 @@
 //! The node of each model and report object: its kind, parent, id and name.
 
 use super::Graph;
-use crate::model::{Kind, Object, QueryId};
+use crate::model::{Kind, Object, ObjectId, QueryId};
+use crate::read::path;
 use crate::workspace::Workspace;
 
 /// A graph with every object of the workspace, and no edges yet.
@@ -22,7 +23,43 @@ pub(super) fn graph_of(workspace: &Workspace) -> Graph {
             name.clone(),
         );
     }
+    label_files(workspace, &mut graph);
     graph
+}
+
+fn label_files(workspace: &Workspace, graph: &mut Graph) {
+    let units = workspace
+        .units()
+        .iter()
+        .filter(|unit| unit.roots().next().is_some());
+    if units.clone().count() < 2 {
+        return;
+    }
+
+    let paths: Vec<_> = workspace
+        .inputs
+        .iter()
+        .map(|input| input.path.as_str())
+        .collect();
+    let labels = path::distinct_ends(&paths);
+    for root in units.flat_map(|unit| unit.roots()) {
+        if let Some(input) = workspace.input_of(root) {
+            graph.set_file_label(root, labels[input.index()]);
+        }
+    }
+}
+
+/// Like an object's id, but without the position of its model or report. So it does not depend on
+/// what else is open, and is the same in a copy of the file.
+pub(crate) fn portable_id(workspace: &Workspace, graph: &Graph, object: Object) -> ObjectId {
+    if object.root().is_none() {
+        return graph.id(object);
+    }
+    match describe(workspace, object) {
+        (kind, Some(parent), name) => portable_id(workspace, graph, parent)
+            .child(kind, &key(workspace, object).unwrap_or(name)),
+        (kind, None, _) => ObjectId::ROOT.child(kind, ""),
+    }
 }
 
 fn describe(ws: &Workspace, object: Object) -> (Kind, Option<Object>, String) {

@@ -12,13 +12,19 @@ impl Lineage {
             let Some((server, database)) = self.m.remote_model(table) else {
                 continue;
             };
-            let Some(upstream) = workspace.upstream_model(table.model, server, database) else {
-                continue;
+
+            // Of several models of that name, any could be the one.
+            let candidates = workspace.upstream_models(table.model, server, database);
+            let edge = Edge {
+                kind: EdgeKind::Remote,
+                certain: candidates.len() == 1,
+                step: None,
             };
-            self.composites.insert((upstream, table.model));
-            for (origin, copy) in self.remote_objects(workspace, table, upstream) {
-                self.graph
-                    .link(origin, copy, Edge::certain(EdgeKind::Remote));
+            for upstream in candidates {
+                self.composites.insert((upstream, table.model));
+                for (origin, copy) in self.remote_objects(workspace, table, upstream) {
+                    self.graph.link(origin, copy, edge.clone());
+                }
             }
         }
     }
@@ -70,16 +76,15 @@ impl Lineage {
 
     /// A model, and the open composite models that read it, however indirectly.
     pub(super) fn readers_of(&self, model: ModelId) -> BTreeSet<ModelId> {
-        let (mut readers, mut open) = (BTreeSet::from([model]), vec![model]);
-        while let Some(read) = open.pop() {
-            let composites = self
-                .composites
-                .range((read, ModelId(0))..=(read, ModelId(u32::MAX)));
-            open.extend(
-                composites
-                    .map(|(_, composite)| *composite)
-                    .filter(|composite| readers.insert(*composite)),
-            );
+        let mut readers = BTreeSet::from([model]);
+        let mut pending = vec![model];
+        while let Some(upstream) = pending.pop() {
+            let pairs = (upstream, ModelId(0))..=(upstream, ModelId(u32::MAX));
+            for &(_, composite) in self.composites.range(pairs) {
+                if readers.insert(composite) {
+                    pending.push(composite);
+                }
+            }
         }
         readers
     }

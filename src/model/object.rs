@@ -45,6 +45,15 @@ position!(SourceId);
 position!(SourceTableId);
 position!(SourceColumnId);
 
+impl ModelId {
+    /// This model's stretch of a list that is in the order of the models.
+    pub fn slice_of<T>(self, items: &[T], model_of: impl Fn(&T) -> Self) -> &[T] {
+        let start = items.partition_point(|item| model_of(item) < self);
+        let end = items.partition_point(|item| model_of(item) <= self);
+        &items[start..end]
+    }
+}
+
 /// Any piece of M in a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum QueryId {
@@ -141,6 +150,13 @@ impl Object {
             Self::Query(query) => Some(query.model()),
             _ => self.table().map(|table| table.model),
         }
+    }
+
+    /// The model or the report that this object is, or belongs to.
+    pub fn root(self) -> Option<Self> {
+        self.model()
+            .map(Self::Model)
+            .or(self.report().map(Self::Report))
     }
 
     /// The report that this object is, or belongs to.

@@ -4,7 +4,7 @@ use crate::derive::{apply, json_output, string_enum};
 use crate::diff::{Baseline, ChangeKind, Version};
 use crate::model::{Connection, Kind, ModelId, Object, SourceId, StorageMode};
 use crate::text::{count, list};
-use crate::workspace::Workspace;
+use crate::workspace::{Unit, Workspace};
 
 /// What happens in the service to one thing.
 #[apply(json_output)]
@@ -63,9 +63,9 @@ pub(crate) struct ModeChange {
     pub documented: bool,
 }
 
-pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange> {
+pub(crate) fn mode_changes(baseline: &Baseline, new: Version, unit: &Unit) -> Vec<ModeChange> {
     let (old, ws) = (&baseline.workspace, new.workspace);
-    let of_models = ws.models().filter_map(|(model, _)| {
+    let of_models = unit.model.into_iter().filter_map(|model| {
         let was = baseline.diff.old_of(model)?.model()?;
         let (how, documented) = match (reach(old, was), reach(ws, model)) {
             (Reach::Import, Reach::DirectQuery) => ("was all Import and is now DirectQuery", true),
@@ -84,7 +84,8 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
     let is_anonymous = [old, ws]
         .iter()
         .any(|side| side.saved().is_some_and(|saved| saved.anonymous));
-    let of_reports = ws.reports().filter_map(|(report, now)| {
+    let of_reports = unit.reports.iter().filter_map(|&report| {
+        let now = &ws[report];
         let was = baseline.diff.old_of(report)?.report()?;
         let how = match (&old[was].connection, &now.connection) {
             (Connection::Local(_), Connection::Live(_))
@@ -124,23 +125,27 @@ pub(crate) fn mode_changes(baseline: &Baseline, new: Version) -> Vec<ModeChange>
     of_models.chain(of_reports).collect()
 }
 
-/// The sources that a loaded table reads now, and that none read before.
-pub(crate) fn new_sources(baseline: &Baseline, new: Version) -> Vec<SourceId> {
-    let was_used = |source| matches!(baseline.diff.old_of(source), Some(Object::Source(old)) if baseline.lineage.m[old].is_used());
-    let is_republished = |model: ModelId| {
-        baseline
-            .diff
-            .old_of(model)
-            .and_then(Object::model)
-            .is_some_and(|old| !baseline.workspace[old].partial)
+/// The sources that a model's loaded tables read, and that its published version did not.
+pub(crate) fn new_sources(baseline: &Baseline, new: Version, model: ModelId) -> Vec<SourceId> {
+    let Some(Object::Model(published)) = baseline.diff.old_of(model) else {
+        return Vec::new();
     };
-    let used = new.lineage.m.sources().filter(|(_, source)| {
-        source
-            .tables
-            .iter()
-            .any(|table| is_republished(table.model))
-    });
-    used.map(|(id, _)| id)
+    if baseline.workspace[published].partial {
+        return Vec::new();
+    }
+
+    let was_used = |source: SourceId| match baseline.diff.old_of(source) {
+        Some(Object::Source(old)) => baseline
+            .lineage
+            .m
+            .source_in(published, old)
+            .is_some_and(|old| old.is_used()),
+        _ => false,
+    };
+    new.lineage
+        .m
+        .used_sources(model)
+        .map(|(id, _)| id)
         .filter(|source| !was_used(*source))
         .collect()
 }
@@ -159,8 +164,10 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
             .map(|change| change.old_name.as_ref().unwrap_or(&change.name))
             .collect()
     };
-    for ModeChange { object, how, .. } in mode_changes(baseline, new)
-        .into_iter()
+    for ModeChange { object, how, .. } in ws
+        .units()
+        .iter()
+        .flat_map(|unit| mode_changes(baseline, new, unit))
         .filter(|change| change.documented)
     {
         add(
@@ -225,7 +232,10 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
                 "If there is one, a refresh starts at once.".to_owned(),
             );
         }
-        let new_sources = new_sources(baseline, new);
+        let new_sources: std::collections::BTreeSet<_> = models
+            .iter()
+            .flat_map(|(model, _)| new_sources(baseline, new, *model))
+            .collect();
         if new
             .lineage
             .m

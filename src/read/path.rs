@@ -51,6 +51,42 @@ pub(super) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     (!is_absolute(rest) && rest.split('/').all(|part| part != "..")).then_some(rest)
 }
 
+/// Whether what a user wrote is the whole of `path` or its last parts, in any case and with either
+/// kind of slash: `Sales.pbix` and `bi\sales.pbix` both name `C:/bi/Sales.pbix`.
+pub(crate) fn ends_with(path: &str, written: &str) -> bool {
+    let mut parts = last_parts(path);
+    last_parts(written).all(|wanted| {
+        parts
+            .next()
+            .is_some_and(|part| crate::text::same_name(part, wanted))
+    })
+}
+
+/// The names in a path, from the last to the first.
+pub(crate) fn last_parts(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+}
+
+/// For each path, its shortest end that no other has: `a/x`, `b/x` and `b/y` give `a/x`, `b/x` and `y`.
+pub(crate) fn distinct_ends<'a>(paths: &[&'a str]) -> Vec<&'a str> {
+    let ends_of = |path: &'a str| {
+        path.rmatch_indices('/')
+            .map(move |(at, _)| &path[at + 1..])
+            .chain([path])
+    };
+    let mut owners = foldhash::HashMap::<String, usize>::default();
+    for end in paths.iter().flat_map(|path| ends_of(path)) {
+        *owners.entry(crate::text::fold(end)).or_default() += 1;
+    }
+
+    let is_distinct = |end: &&str| owners[&crate::text::fold(end)] == 1;
+    paths
+        .iter()
+        .map(|path| ends_of(path).find(is_distinct).unwrap_or(path))
+        .collect()
+}
+
 pub(super) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..])
 }

@@ -119,6 +119,30 @@ impl Workspace {
             .map(InputId)
     }
 
+    /// The model that an object is in, or that its report reads.
+    pub fn model_behind(&self, object: Object) -> Option<ModelId> {
+        object.model().or_else(|| self.model_of(object.report()?))
+    }
+
+    /// The path of the model or report that an object is in, and that of its input.
+    pub fn paths_of(&self, object: Object) -> impl Iterator<Item = &str> {
+        let model = object.model().map(|model| &self[model].path);
+        let report = object.report().map(|report| &self[report].path);
+        let input = self.input_of(object).map(|input| &self[input].path);
+        [model, report, input]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+
+    /// The file that declares an object: in a project its own text file, and otherwise its input.
+    pub fn file_of(&self, object: Object) -> Option<&str> {
+        match self.origin(object) {
+            Some(origin) => Some(&origin.file),
+            None => Some(&self[self.input_of(object)?].path),
+        }
+    }
+
     /// The line on which a project declares an object.
     pub fn origin(&self, object: Object) -> Option<&Origin> {
         match object {

@@ -3,9 +3,11 @@
 mod access;
 mod code;
 mod pairing;
+mod unit;
 
 pub use pairing::PairingKind;
 pub(crate) use pairing::{Pairing, PairingChoice};
+pub(crate) use unit::{GapsByInput, Unit};
 
 use crate::model::{Gap, Input, Model, ModelId, Report, ReportId};
 use crate::read::Contents;
@@ -20,30 +22,18 @@ pub(crate) struct Workspace {
     pub gaps: Vec<Gap>,
     /// One for each report.
     pairings: Vec<Option<Pairing>>,
+    units: Vec<Unit>,
+    model_index: pairing::ModelIndex,
 }
 
 impl Workspace {
     pub fn new(contents: Contents, choices: &[PairingChoice]) -> Self {
-        let Contents {
-            inputs,
-            models,
-            reports,
-            gaps,
-        } = contents;
-        let mut workspace = Self {
-            inputs,
-            models,
-            reports,
-            gaps,
-            pairings: Vec::new(),
-        };
+        let mut workspace = Self::unpaired(contents);
         workspace.pair(choices);
         workspace
     }
 
-    /// The same pairings over an edited copy of the contents.
-    pub fn with_contents(
-        &self,
+    fn unpaired(
         Contents {
             inputs,
             models,
@@ -51,13 +41,23 @@ impl Workspace {
             gaps,
         }: Contents,
     ) -> Self {
+        let model_index = pairing::ModelIndex::new(&inputs, &models, &gaps);
         Self {
             inputs,
             models,
             reports,
             gaps,
-            pairings: self.pairings.clone(),
+            model_index,
+            ..Self::default()
         }
+    }
+
+    /// The same pairings over an edited copy of the contents.
+    pub fn with_contents(&self, contents: Contents) -> Self {
+        let mut workspace = Self::unpaired(contents);
+        workspace.pairings.clone_from(&self.pairings);
+        workspace.units = workspace.divide_into_units();
+        workspace
     }
 
     pub fn into_contents(self) -> Contents {
@@ -90,6 +90,7 @@ impl Workspace {
             .iter()
             .map(|report| self.find_pairing(report, choices))
             .collect();
+        self.units = self.divide_into_units();
     }
 
     pub fn pairing(&self, report: ReportId) -> Option<Pairing> {
@@ -101,7 +102,9 @@ impl Workspace {
     }
 
     pub fn reports_of(&self, model: ModelId) -> impl Iterator<Item = (ReportId, &Report)> {
-        self.reports()
-            .filter(move |(id, _)| self.model_of(*id) == Some(model))
+        self.unit_of(model)
+            .reports
+            .iter()
+            .map(|id| (*id, &self[*id]))
     }
 }

@@ -1,15 +1,57 @@
 //! Which model each report reads.
 
+use foldhash::{HashMap, HashSet};
+
 use super::Workspace;
 use crate::derive::{apply, string_enum};
-use crate::model::{Connection, GapScope, InputFormat, Model, ModelId, Report};
-use crate::read::{file_name, is_service};
+use crate::model::{
+    Connection, Gap, GapScope, Input, InputFormat, InputId, Model, ModelId, Report, ReportId,
+};
+use crate::read::{file_name, is_service, path};
 use crate::text::{fold, same_name};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Pairing {
     pub model: ModelId,
     pub kind: PairingKind,
+    /// Why it is only a guess, if it is one.
+    pub guess: Option<Guess>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Guess {
+    OnlyModel,
+    /// The connection gives a project's logical id but another model's name. Unlike the id of a
+    /// published model, a logical id is copied with its folder.
+    NameDisagrees,
+}
+
+impl Guess {
+    /// The reason, as a clause.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::OnlyModel => "it is the only model given",
+            Self::NameDisagrees => "its connection has that model's id, but another name",
+        }
+    }
+}
+
+impl Pairing {
+    fn certain(model: ModelId, kind: PairingKind) -> Self {
+        Self {
+            model,
+            kind,
+            guess: None,
+        }
+    }
+
+    fn guessed(model: ModelId, guess: Guess) -> Self {
+        Self {
+            model,
+            kind: PairingKind::Guessed,
+            guess: Some(guess),
+        }
+    }
 }
 
 /// How a report came to be paired with its model.
@@ -32,19 +74,79 @@ pub(crate) struct PairingChoice {
     pub model: String,
 }
 
-/// The one item, if there is exactly one.
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+/// The open models by all that a connection may call them. Names are in lower case.
+#[derive(Debug, Clone, Default)]
+pub(super) struct ModelIndex {
+    by_path: HashMap<String, Vec<ModelId>>,
+    by_file_name: HashMap<String, Vec<ModelId>>,
+    /// By name, and by each id in the service.
+    by_name: HashMap<String, Vec<ModelId>>,
+    /// The paths of the models that belong to an input, but are missing or could not be read.
+    unread: HashSet<String>,
+    /// What could not be read may have held another model.
+    may_lack_a_model: bool,
 }
 
-/// Whether the user's `text` is this name, or the end of this path.
-fn is_meant(text: &str, name: &str, path: &str) -> bool {
-    let (text, path) = (fold(text).replace('\\', "/"), fold(path));
-    let text = text.trim_start_matches("./").trim_end_matches('/');
-    text == fold(name)
-        || path
-            .strip_suffix(text)
-            .is_some_and(|start| start.is_empty() || start.ends_with('/'))
+impl ModelIndex {
+    pub fn new(inputs: &[Input], models: &[Model], gaps: &[Gap]) -> Self {
+        let mut index = Self::default();
+        for (id, model) in (0..).map(ModelId).zip(models) {
+            index
+                .by_path
+                .entry(model.path.clone())
+                .or_default()
+                .push(id);
+            index
+                .by_file_name
+                .entry(fold(file_name(&model.path)))
+                .or_default()
+                .push(id);
+
+            let names = std::iter::once(&model.name).chain(&model.remote_ids);
+            let names: HashSet<_> = names
+                .filter(|name| !name.is_empty())
+                .map(|name| fold(name))
+                .collect();
+            for name in names {
+                index.by_name.entry(name).or_default().push(id);
+            }
+        }
+
+        index.unread = inputs
+            .iter()
+            .flat_map(|input| input.unread_models.clone())
+            .collect();
+        index.may_lack_a_model =
+            !index.unread.is_empty() || gaps.iter().any(|gap| gap.scope == GapScope::Input);
+        index
+    }
+
+    fn at(&self, path: &str) -> &[ModelId] {
+        self.by_path.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    fn with_file_name_of(&self, path: &str) -> &[ModelId] {
+        self.by_file_name
+            .get(&fold(file_name(path)))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    fn called(&self, name: &str) -> &[ModelId] {
+        self.by_name.get(&fold(name)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The one item, if there is exactly one.
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    match (items.next(), items.next()) {
+        (Some(item), None) => Some(item),
+        _ => None,
+    }
+}
+
+/// Whether what the user wrote is this name, or the end of this path.
+fn is_meant(written: &str, name: &str, path: &str) -> bool {
+    same_name(written, name) || path::ends_with(path, written)
 }
 
 impl Workspace {
@@ -53,111 +155,148 @@ impl Workspace {
         report: &Report,
         choices: &[PairingChoice],
     ) -> Option<Pairing> {
-        let paired = |kind| move |model| Pairing { model, kind };
-        let chosen = self
-            .chosen_model(report, choices)
-            .map(paired(PairingKind::Chosen));
-        if chosen.is_some() || self.has_lost_its_model(report) {
-            return chosen;
+        if let Some(model) = self.chosen_model(report, choices) {
+            return Some(Pairing::certain(model, PairingKind::Chosen));
         }
-        let declared = self.declared_model(report).map(|model| {
-            let kind = if self.is_in_doubt(report, model) {
-                PairingKind::Guessed
-            } else {
-                PairingKind::Declared
-            };
-            Pairing { model, kind }
-        });
-        declared.or_else(|| self.only_model().map(paired(PairingKind::Guessed)))
+        if self.has_lost_its_model(report) {
+            return None;
+        }
+
+        match self.declared_model(report) {
+            Some(model) if self.name_disagrees(report, model) => {
+                Some(Pairing::guessed(model, Guess::NameDisagrees))
+            }
+            Some(model) => Some(Pairing::certain(model, PairingKind::Declared)),
+            None if self.model_index.may_lack_a_model => None,
+            None => only(self.models()).map(|(model, _)| Pairing::guessed(model, Guess::OnlyModel)),
+        }
     }
 
     /// Whether the report came with a model that could not be read. Such a report is not a thin one.
     pub fn has_lost_its_model(&self, report: &Report) -> bool {
-        let Connection::Local(path) = &report.connection else {
-            return false;
-        };
-        self.inputs
-            .iter()
-            .any(|input| input.unread_models.contains(path))
+        matches!(&report.connection, Connection::Local(path) if self.model_index.unread.contains(path))
     }
 
-    /// The open model that a composite model reaches as `database` on `server`.
-    pub fn upstream_model(
+    /// The open models that a report could belong to, if it is paired with none. A model can have
+    /// any name in the service, so a name that differs rules none out.
+    pub fn possible_models(&self, report: ReportId) -> Vec<ModelId> {
+        if self.model_of(report).is_some() || self.has_lost_its_model(&self[report]) {
+            return Vec::new();
+        }
+        let models = self.models().map(|(id, _)| id);
+        match &self[report].connection {
+            Connection::Live(live) if !live.service => {
+                models.filter(|id| !self.is_package(*id)).collect()
+            }
+            _ => models.collect(),
+        }
+    }
+
+    /// The open models that a composite model may reach as `database` on `server`.
+    pub fn upstream_models(
         &self,
         composite: ModelId,
         server: &str,
         database: &str,
-    ) -> Option<ModelId> {
-        // A package is published to the service, never to an Analysis Services server.
-        let may_be_there = |model: &Model| {
-            let format = self
-                .inputs
-                .get(model.input as usize)
-                .map(|input| input.format);
-            is_service(server) || !matches!(format, Some(InputFormat::Pbix | InputFormat::Pbit))
+    ) -> Vec<ModelId> {
+        let named = self.model_index.called(database).iter().copied();
+        named
+            .filter(|id| *id != composite && (is_service(server) || !self.is_package(*id)))
+            .collect()
+    }
+
+    /// Whether `model = "…"` in the configuration, or `--model`, means this model: it gives its
+    /// name, or the end of its path or of its input's.
+    pub fn is_model_meant(&self, written: &str, id: ModelId) -> bool {
+        let model = &self[id];
+        is_meant(written, &model.name, &model.path)
+            || path::ends_with(&self.unit_of(id).file, written)
+    }
+
+    /// The single names that [`Self::is_model_meant`] accepts for a model.
+    pub fn short_names_of(&self, id: ModelId) -> [&str; 3] {
+        [
+            &self[id].name,
+            file_name(&self[id].path),
+            file_name(&self.unit_of(id).file),
+        ]
+    }
+
+    /// The shortest text for which [`Self::is_model_meant`] holds of this model and no other.
+    pub fn distinct_model_name(&self, id: ModelId) -> String {
+        let model = &self[id];
+        let path_ends = model
+            .path
+            .rmatch_indices('/')
+            .map(|(at, _)| &model.path[at + 1..]);
+        let is_distinct = |name: &&str| {
+            self.models()
+                .all(|(other, _)| other == id || !self.is_model_meant(name, other))
         };
-        let named = self.models().filter(|(id, model)| {
-            *id != composite && model.is_called(database) && may_be_there(model)
-        });
-        only(named).map(|(id, _)| id)
+        let mut candidates = std::iter::once(model.name.as_str()).chain(path_ends);
+        candidates
+            .find(is_distinct)
+            .unwrap_or(&model.path)
+            .to_owned()
+    }
+
+    /// A package is published to the service, never to an Analysis Services server.
+    fn is_package(&self, model: ModelId) -> bool {
+        matches!(
+            self[InputId(self[model].input)].format,
+            InputFormat::Pbix | InputFormat::Pbit
+        )
     }
 
     /// A later choice overrules an earlier one.
     fn chosen_model(&self, report: &Report, choices: &[PairingChoice]) -> Option<ModelId> {
-        let choices = choices
+        let model_of = |choice: &PairingChoice| {
+            let exact = self.model_index.at(&choice.model).first().copied();
+            let mut models = self.models().map(|(id, _)| id);
+            exact.or_else(|| models.find(|id| self.is_model_meant(&choice.model, *id)))
+        };
+        choices
             .iter()
             .rev()
-            .filter(|choice| is_meant(&choice.report, &report.name, &report.path));
-        let model = |choice: &PairingChoice| {
-            let exact = self.models().find(|(_, model)| model.path == choice.model);
-            exact.or_else(|| {
-                self.models()
-                    .find(|(_, model)| is_meant(&choice.model, &model.name, &model.path))
-            })
-        };
-        choices.filter_map(model).map(|(id, _)| id).next()
+            .filter(|choice| is_meant(&choice.report, &report.name, &report.path))
+            .find_map(model_of)
     }
 
     fn declared_model(&self, report: &Report) -> Option<ModelId> {
-        let find = |is_named: &dyn Fn(&Model) -> bool| {
-            let named = self.models().filter(|(_, model)| is_named(model));
-            let own = only(
-                named
-                    .clone()
-                    .filter(|(_, model)| model.input == report.input),
-            );
-            own.or_else(|| only(named)).map(|(id, _)| id)
+        let index = &self.model_index;
+        let choose = |candidates: &[ModelId]| {
+            let in_same_input = candidates
+                .iter()
+                .filter(|id| self[**id].input == report.input);
+            only(in_same_input)
+                .or_else(|| only(candidates.iter()))
+                .copied()
         };
+
         match &report.connection {
             // Folders that were added one by one have lost the path between them, but not their names.
-            Connection::Local(path) => find(&|model| model.path == *path)
-                .or_else(|| find(&|model| same_name(file_name(&model.path), file_name(path)))),
-            Connection::Live(live) => find(&|model| model.is_called(&live.model_id))
-                .or_else(|| find(&|model| live.names(model))),
+            Connection::Local(path) => {
+                choose(index.at(path)).or_else(|| choose(index.with_file_name_of(path)))
+            }
+            Connection::Live(live) => choose(index.called(&live.model_id)).or_else(|| {
+                let mut by_either =
+                    [index.called(&live.model_id), index.called(&live.database)].concat();
+                by_either.sort();
+                by_either.dedup();
+                choose(&by_either)
+            }),
             Connection::None => None,
         }
     }
 
-    /// Whether the connection gives a project's logical id but another model's name. Unlike the id of a published
-    /// model, a logical id is copied with its folder.
-    fn is_in_doubt(&self, report: &Report, model: ModelId) -> bool {
-        let (Connection::Live(live), model) = (&report.connection, &self[model]) else {
+    /// See [`Guess::NameDisagrees`].
+    fn name_disagrees(&self, report: &Report, model: ModelId) -> bool {
+        let Connection::Live(live) = &report.connection else {
             return false;
         };
-        let input = self.inputs.get(model.input as usize);
-        !model.is_called(&live.database)
-            && input.is_some_and(|input| {
-                input.format == InputFormat::Project && !input.published_before
-            })
-    }
-
-    /// The only model given. A file that could not be read may have held another.
-    fn only_model(&self) -> Option<ModelId> {
-        let lost_one = self.gaps.iter().any(|gap| gap.scope == GapScope::Input)
-            || self
-                .inputs
-                .iter()
-                .any(|input| !input.unread_models.is_empty());
-        only(self.models()).filter(|_| !lost_one).map(|(id, _)| id)
+        let input = &self[InputId(self[model].input)];
+        !self[model].is_called(&live.database)
+            && input.format == InputFormat::Project
+            && !input.published_before
     }
 }

@@ -156,7 +156,7 @@ function Use({ usage: { usage, reason, cautions, keepAs } }: { usage: UsageView 
   const { settings } = useStore();
   const [asking, setAsking] = useState(false);
   const confirm = (why: string) =>
-    settings.edit(({ keep = [] }) => ({ keep: [...keep, { object: keepAs, reason: why }] }));
+    settings.edit(({ keep = [] }) => ({ keep: [...keep, { ...keepAs, reason: why }] }));
   return (
     <Section title="Use">
       <p class="small">

@@ -145,10 +145,10 @@ function Kept() {
     <Section title="Kept, though unused here">
       <Paged items={[...keep.entries()]} size={5} noun="kept objects">
         {(page) =>
-          page.map(([index, { object, reason }]) => (
+          page.map(([index, { object, model, reason }]) => (
             <div key={index} class="row small">
               <p class="grow">
-                <bdi>{object}</bdi> <span class="muted">{reason}</span>
+                <bdi>{model ? `${object} in ${model}` : object}</bdi> <span class="muted">{reason}</span>
               </p>
               <Button
                 icon="close"

@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let mut by_source: BTreeMap<(&str, &str), Vec<TableId>> = BTreeMap::new();
         for (table, _) in cx.workspace.tables(id) {
             if let Some(source) = cx

@@ -23,7 +23,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let profile = &cx.config.profile;
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let tables = cx.workspace.tables(id);
         let tables = tables.filter(|(_, table)| {
             table

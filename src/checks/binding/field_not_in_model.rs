@@ -30,7 +30,7 @@ pub(super) const CHECK: Check = Check {
 const SUGGESTIONS: usize = 100;
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
         let pairing = cx
             .workspace

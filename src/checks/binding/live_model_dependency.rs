@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         let Connection::Live(connection) = &report.connection else {
             continue;
         };

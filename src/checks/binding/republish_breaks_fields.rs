@@ -25,7 +25,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let Some(baseline) = cx.overwritten() else {
         return;
     };
-    for (position, change) in baseline.diff.changes.iter().enumerate() {
+    for (position, change) in cx.changes(baseline) {
         let is_field = matches!(
             change.kind,
             Kind::Table | Kind::Column | Kind::Measure | Kind::Hierarchy

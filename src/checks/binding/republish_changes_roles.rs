@@ -24,10 +24,9 @@ fn run(cx: &Context, out: &mut Findings) {
         return;
     };
     let mut opened = Vec::new();
-    for change in baseline
-        .diff
-        .changes
-        .iter()
+    for change in cx
+        .changes(baseline)
+        .map(|(_, change)| change)
         .filter(|change| change.kind == Kind::Role)
     {
         let name = &change.name;

@@ -21,7 +21,7 @@ fn run(cx: &Context, out: &mut Findings) {
         object,
         how,
         documented,
-    } in mode_changes(baseline, cx.version())
+    } in mode_changes(baseline, cx.version(), cx.unit)
     {
         let (verb, severity) = if documented {
             ("will", Severity::Error)

@@ -19,13 +19,13 @@ fn run(cx: &Context, out: &mut Findings) {
     let Some(baseline) = cx.overwritten() else {
         return;
     };
-    for id in new_sources(baseline, cx.version()) {
-        let source = &cx.lineage.m[id];
+    for id in cx
+        .models()
+        .flat_map(|(model, _)| new_sources(baseline, cx.version(), model))
+    {
+        let source = cx.source(id);
         let setters = cx
-            .lineage
-            .m
-            .parameters
-            .iter()
+            .parameters()
             .filter(|parameter| parameter.sets.contains(&id));
         let changed: Vec<_> = setters
             .filter(|parameter| {

@@ -18,8 +18,7 @@ fn run(cx: &Context, out: &mut Findings) {
     // A pipeline deploys metadata, and keeps the partitions.
     let wipes = overwrites == Some(true) && cx.config.has_pipeline() != Some(true);
     for (id, table) in cx
-        .workspace
-        .all_tables()
+        .tables()
         .filter(|(_, table)| table.refresh_policy.is_some())
     {
         let name = &table.name;

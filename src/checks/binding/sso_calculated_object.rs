@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let graph = &cx.lineage.graph;
-    for (model, _) in cx.workspace.models() {
+    for (model, _) in cx.models() {
         let tables = single_sign_on_tables(cx, model);
         if tables.is_empty() {
             continue;
@@ -31,7 +31,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
         let mut calculated: Vec<Object> = readers
             .into_iter()
-            .filter(|object| is_calculated(cx, *object))
+            .filter(|object| object.model() == Some(model) && is_calculated(cx, *object))
             .collect();
         calculated.sort();
         if !calculated.is_empty() {
@@ -58,7 +58,7 @@ fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
             .and_then(|host| cx.config.single_sign_on(&host))
             == Some(true)
     });
-    let tables = remote.chain(marked.flat_map(|(_, source)| source.tables_of(model)));
+    let tables = remote.chain(marked.flat_map(|(_, source)| source.tables.iter().copied()));
     tables
         .filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery))
         .collect()

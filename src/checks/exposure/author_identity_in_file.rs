@@ -18,10 +18,8 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, input) in cx.workspace.inputs() {
+    for (id, input) in cx.inputs() {
         let queries: Vec<QueryId> = cx
-            .lineage
-            .m
             .queries()
             .filter(|query| cx.workspace.input_of(query.id.into()) == Some(id))
             .filter(|query| {

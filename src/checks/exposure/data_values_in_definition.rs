@@ -29,7 +29,7 @@ fn run(cx: &Context, out: &mut Findings) {
 fn saved_values(cx: &Context, out: &mut Findings) {
     let secured = secured_columns(cx);
     let mut places: BTreeMap<ColumnId, Vec<Object>> = BTreeMap::new();
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
         for owner in owners(cx.workspace, report) {
             // A year or a month of a date of birth identifies nobody.
@@ -68,7 +68,7 @@ fn saved_values(cx: &Context, out: &mut Findings) {
 /// The columns that a row filter tests in its own table.
 fn secured_columns(cx: &Context) -> BTreeSet<ColumnId> {
     let mut secured = BTreeSet::new();
-    for formula in cx.lineage.dax.formulas() {
+    for formula in cx.formulas() {
         let DaxSite {
             owner: Object::Role(role),
             part: DaxPart::RowFilter(index),
@@ -96,7 +96,7 @@ fn secured_columns(cx: &Context) -> BTreeSet<ColumnId> {
 }
 
 fn typed_rows(cx: &Context, out: &mut Findings) {
-    for query in cx.lineage.m.queries() {
+    for query in cx.queries() {
         let input = &cx.workspace[InputId(cx.workspace[query.id.model()].input)];
         if !matches!(input.format, InputFormat::Pbit | InputFormat::Project) {
             continue;

@@ -18,7 +18,6 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, report) in cx
-        .workspace
         .reports()
         .filter(|(_, report)| report.export == DataExport::Underlying)
     {

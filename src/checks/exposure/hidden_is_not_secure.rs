@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for (id, model) in ws
+    for (id, model) in cx
         .models()
         .filter(|(_, model)| model.roles.is_empty() && !model.partial)
     {
@@ -88,7 +88,7 @@ mod tests {
     #[test]
     fn pages_and_tables_give_one_finding() {
         let hidden = hidden_page(PageKind::Normal).edit_table("T", |table| table.hidden = true);
-        hidden.assert_silent(&CHECK);
+        hidden.assert_not_checked(&CHECK, "`audience`");
         hidden.profile("audience = 'colleagues'").assert_fires(
             &CHECK,
             Severity::Info,

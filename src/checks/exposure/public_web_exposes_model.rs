@@ -24,7 +24,7 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Audience, cx.config.profile.audience) != Some(Audience::PublicWeb) {
         return;
     }
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let mut tables = exposure::of_model(cx.workspace, cx.lineage, id);
         tables.retain(|found| cx.workspace[found.table].is_cached());
         if tables.is_empty() {

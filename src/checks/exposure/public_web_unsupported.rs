@@ -20,7 +20,7 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Audience, cx.config.profile.audience) != Some(Audience::PublicWeb) {
         return;
     }
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         for (feature, severity, objects) in of_report(cx, id).into_iter().chain(
             cx.workspace
                 .model_of(id)

@@ -43,7 +43,7 @@ fn run(cx: &Context, out: &mut Findings) {
         }
     }
     // Drafts and annotations mostly hold copies, which go when the code is mended.
-    for (input, _) in cx.workspace.inputs() {
+    for (input, _) in cx.inputs() {
         for (place, texts) in other_texts(cx, input) {
             let mut kinds = kinds_in(texts);
             kinds.retain(|kind| !reported.contains(&(Some(input), *kind)));
@@ -81,21 +81,17 @@ fn rate(finding: &mut Finding, surest: Secret) -> &mut Finding {
 /// All M and DAX, used or not.
 fn code<'a>(cx: &'a Context) -> impl Iterator<Item = (Object, CodeSite, &'a str)> {
     let queries = cx
-        .workspace
         .models()
         .flat_map(|(model, _)| cx.workspace.queries(model));
     let m = queries.filter_map(|(query, m)| Some((query.into(), query.into(), m?.text.as_str())));
     m.chain(
-        cx.lineage
-            .dax
-            .formulas()
-            .iter()
+        cx.formulas()
             .map(|formula| (formula.site.owner, formula.site.into(), formula.tree.text())),
     )
 }
 
 fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str>); 4] {
-    let (input, ws) = (&cx.workspace[id], cx.workspace);
+    let input = &cx.workspace[id];
     let drafts = input
         .unapplied_queries
         .iter()
@@ -103,13 +99,13 @@ fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str
         .map(|draft| &*draft.expression.text)
         .collect();
     let (mut connections, mut native, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-    for report in ws.reports.iter().filter(|report| report.input == id.0) {
+    for (_, report) in cx.reports().filter(|(_, report)| report.input == id.0) {
         if let Connection::Live(live) = &report.connection {
             connections.push(&*live.server);
         }
     }
     let values = |settings: &'a [Annotation]| settings.iter().map(|setting| &*setting.value);
-    for model in ws.models.iter().filter(|model| model.input == id.0) {
+    for (_, model) in cx.models().filter(|(_, model)| model.input == id.0) {
         connections.extend(
             model
                 .data_sources

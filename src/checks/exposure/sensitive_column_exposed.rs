@@ -27,7 +27,6 @@ fn run(cx: &Context, out: &mut Findings) {
         Severity::Warning
     };
     for (id, column) in cx
-        .workspace
         .models()
         .flat_map(|(model, _)| columns::readable(cx, model))
     {

@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, _) in cx.workspace.models() {
+    for (model, _) in cx.models() {
         let scanned: HashMap<_, _> = cx
             .scan(model)
             .into_iter()

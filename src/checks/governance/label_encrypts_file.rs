@@ -23,7 +23,6 @@ fn run(cx: &Context, out: &mut Findings) {
         Some(Publisher::Employee) | None => None,
     };
     for (id, input) in cx
-        .workspace
         .inputs()
         .filter(|(_, input)| input.format == InputFormat::Encrypted)
     {

@@ -22,7 +22,6 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let unlabelled = cx
-        .workspace
         .inputs()
         .filter(|(_, input)| input.format == InputFormat::Pbix && input.label.is_none());
     for (id, input) in unlabelled {
@@ -55,10 +54,7 @@ fn run(cx: &Context, out: &mut Findings) {
 }
 
 fn sensitive_columns(cx: &Context, input: InputId) -> Vec<ColumnId> {
-    let models = cx
-        .workspace
-        .models()
-        .filter(|(_, model)| model.input == input.0);
+    let models = cx.models().filter(|(_, model)| model.input == input.0);
     let columns = models.flat_map(|(model, _)| cx.workspace.model_columns(model));
     columns
         .filter(|(_, column)| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
@@ -83,7 +79,7 @@ mod tests {
         );
         Fixture::new()
             .table("Staff", &["Name"])
-            .assert_silent(&CHECK);
+            .assert_not_checked(&CHECK, "`labels-required`");
     }
 
     #[test]

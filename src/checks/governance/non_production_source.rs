@@ -22,12 +22,7 @@ fn run(cx: &Context, out: &mut Findings) {
         return;
     }
     // The rules of a pipeline may replace a source, so `stage-reads-test-source` judges after applying them.
-    for (id, source) in cx
-        .lineage
-        .m
-        .sources()
-        .filter(|_| cx.config.stage.is_empty())
-    {
+    for (id, source) in cx.sources().filter(|_| cx.config.stage.is_empty()) {
         let is_read = source.calls.iter().any(|call| call.used && call.taken);
         if let Some(marker) = marker(&source.location).filter(|_| is_read) {
             let message = format!(
@@ -37,7 +32,7 @@ fn run(cx: &Context, out: &mut Findings) {
             out.add(id, message).also(source.tables.iter().copied());
         }
     }
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         let Connection::Live(live) = &report.connection else {
             continue;
         };

@@ -20,26 +20,24 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let m = &cx.lineage.m;
     let severity = if cx.config.has_pipeline() == Some(true) {
         Severity::Warning
     } else {
         Severity::Info
     };
-    for parameter in m
-        .parameters
-        .iter()
+    for parameter in cx
+        .parameters()
         .filter(|parameter| ["Any", "Binary"].contains(&&*parameter.data_type))
     {
         let sources: Vec<_> = parameter
             .sets
             .iter()
             .copied()
-            .filter(|source| m[*source].is_used())
+            .filter(|source| cx.source(*source).is_used())
             .collect();
         if !sources.is_empty() {
             let (query, data_type) = (QueryId::Shared(parameter.id), &parameter.data_type);
-            let names = list(sources.iter().map(|source| m[*source].name()), 2);
+            let names = list(sources.iter().map(|source| cx.source(*source).name()), 2);
             let message = format!(
                 "The parameter {} sets the location of {names}, but its type is {data_type}.",
                 cx.label(query)

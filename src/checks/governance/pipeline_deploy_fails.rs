@@ -24,16 +24,16 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, cx.config.has_pipeline()) != Some(true) {
         return;
     }
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         auto_dates(id, model, out);
     }
     let Some(baseline) = cx.baseline else { return };
-    for (old, _) in baseline
-        .workspace
-        .all_tables()
-        .filter(|(_, table)| table.refresh_policy.is_some())
-    {
-        incremental_changes(cx, baseline, old, out);
+    for (new, _) in cx.tables() {
+        if let Some(Object::Table(old)) = baseline.diff.old_of(new)
+            && baseline.workspace[old].refresh_policy.is_some()
+        {
+            incremental_changes(cx, baseline, old, new, out);
+        }
     }
 }
 
@@ -64,10 +64,13 @@ fn auto_dates(id: ModelId, model: &Model, out: &mut Findings) {
     }
 }
 
-fn incremental_changes(cx: &Context, baseline: &Baseline, old: TableId, out: &mut Findings) {
-    let Some(Object::Table(new)) = baseline.diff.new_of(old) else {
-        return;
-    };
+fn incremental_changes(
+    cx: &Context,
+    baseline: &Baseline,
+    old: TableId,
+    new: TableId,
+    out: &mut Findings,
+) {
     let (was, is) = (&baseline.workspace[old].name, &cx.workspace[new].name);
     if cx.workspace[new].refresh_policy.is_none() {
         out.add(

@@ -24,12 +24,7 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, cx.config.has_pipeline()) != Some(true) {
         return;
     }
-    for (id, source) in cx
-        .lineage
-        .m
-        .sources()
-        .filter(|(_, source)| !is_switched(cx, source))
-    {
+    for (id, source) in cx.sources().filter(|(_, source)| !is_switched(cx, source)) {
         let mut calls = source.calls.iter().filter(|call| call.used && call.taken);
         let Some(call) = calls
             .find(|call| call.resolution == Resolution::Constant && call.parameters.is_empty())

@@ -22,10 +22,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let mut models: BTreeMap<ModelId, Vec<(DaxSite, &DaxReference)>> = BTreeMap::new();
     // Power BI itself writes the DAX of KPIs and of field parameters with tables.
     for formula in cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter(|formula| formula.site.part == DaxPart::Main)
     {
         if let Some(model) = formula.site.owner.model()

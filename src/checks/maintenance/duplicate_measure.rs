@@ -23,10 +23,7 @@ fn run(cx: &Context, out: &mut Findings) {
     // Only measures that read the same objects in the same order have their text compared.
     let mut alike: BTreeMap<_, Vec<&Formula>> = BTreeMap::new();
     for formula in cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter(|it| it.site.part == DaxPart::Main && !it.references.is_empty())
     {
         let Object::Measure(id) = formula.site.owner else {

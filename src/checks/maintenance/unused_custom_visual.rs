@@ -20,7 +20,6 @@ fn run(cx: &Context, out: &mut Findings) {
     // A visual from the organisation's store is registered under its type and a suffix.
     let key = |name: &str| fold(name.trim_end_matches("_OrgStore"));
     for (id, report) in cx
-        .workspace
         .reports()
         .filter(|(_, report)| !report.partial && !report.custom_visuals.is_empty())
     {

@@ -18,8 +18,6 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for id in cx
-        .lineage
-        .graph
         .nodes()
         .filter(|node| node.kind == Kind::Measure)
         .map(|node| node.object)
@@ -74,6 +72,6 @@ mod tests {
     fn a_report_read_in_part_may_use_any() {
         sales()
             .edit_report(|report| report.partial = true)
-            .assert_silent(&CHECK);
+            .assert_not_checked(&CHECK, "out of sight");
     }
 }

@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for (model, _) in ws.models() {
+    for (model, _) in cx.models() {
         let groups: Vec<_> = ws
             .tables(model)
             .filter_map(|(id, table)| Some((id, table.calculation_group.as_ref()?)))

@@ -22,10 +22,7 @@ pub(super) fn closing_references<'a>(cx: &Context<'a>) -> HashMap<Object, &'a Da
     // Whether each object that was reached is still on the path.
     let mut on_path: ObjectMap<bool> = ObjectMap::default();
     for start in cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter_map(|formula| definition(cx, formula.site.owner))
     {
         if on_path.contains(start.site.owner) {

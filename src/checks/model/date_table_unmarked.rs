@@ -37,10 +37,7 @@ const TOTALS: &[&str] = &[
 fn run(cx: &Context, out: &mut Findings) {
     let mut users: BTreeMap<ColumnId, Vec<Object>> = BTreeMap::new();
     for formula in cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter(|it| !matches!(it.site.owner, Object::Column(_) | Object::Table(_)))
     {
         let dates = formula.calls(DATE_SETS).filter_map(|call| call.child(0));

@@ -37,7 +37,7 @@ struct Fault<'a> {
 
 fn run(cx: &Context, out: &mut Findings) {
     let circles = circular::closing_references(cx);
-    let faults = cx.lineage.dax.formulas().iter().filter_map(|formula| {
+    let faults = cx.formulas().filter_map(|formula| {
         let circle = circles
             .get(&formula.site.owner)
             .filter(|_| formula.site.part == DaxPart::Main);
@@ -304,7 +304,7 @@ mod tests {
         sales(r#"VAR t = ROW("n", 1) RETURN SUMX(t, [n])"#)
             .role("All", "Sales", "")
             .assert_silent(&CHECK);
-        sales("[Gone] ~ 1").assert_silent(&CHECK);
+        sales("[Gone] ~ 1").assert_not_checked(&CHECK, "some DAX could not be read");
     }
 
     #[test]

@@ -22,9 +22,7 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
     let joined: BTreeSet<_> = cx
-        .lineage
-        .joins
-        .all()
+        .joins()
         .iter()
         .flat_map(|join| [join.from, join.to])
         .collect();
@@ -33,14 +31,14 @@ fn run(cx: &Context, out: &mut Findings) {
             && (joined.contains(&id) || is_named_as_key(&ws[id].name))
     };
     let mut summed: BTreeMap<ColumnId, BTreeSet<VisualId>> = BTreeMap::new();
-    for (visual, _) in ws.all_visuals() {
+    for (visual, _) in cx.visuals() {
         for (reference, column) in super::well_columns(cx, visual) {
             if reference.aggregation == Some(Summarize::Sum) && is_key(column) {
                 summed.entry(column).or_default().insert(visual);
             }
         }
     }
-    for (model, _) in ws.models() {
+    for (model, _) in cx.models() {
         let columns = ws.model_columns(model).filter(|(id, column)| {
             let sums = matches!(column.summarize_by, Summarize::Default | Summarize::Sum);
             sums && !column.hidden

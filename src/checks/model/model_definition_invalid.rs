@@ -21,12 +21,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for node in cx
-        .lineage
-        .graph
-        .nodes()
-        .filter(|node| node.object.model().is_some())
-    {
+    for node in cx.nodes().filter(|node| node.object.model().is_some()) {
         if let missing @ [_, ..] = &missing_names(cx, node.object)[..] {
             let (named, missing) = (cx.lineage.graph.describe(node.object), list(missing, 3));
             out.add(

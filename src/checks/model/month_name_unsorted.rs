@@ -27,7 +27,7 @@ const MOST_NAMES: u64 = 13;
 
 fn run(cx: &Context, out: &mut Findings) {
     let mut shown: BTreeMap<ColumnId, Vec<VisualId>> = BTreeMap::new();
-    for (id, visual) in cx.workspace.all_visuals() {
+    for (id, visual) in cx.visuals() {
         for (reference, column) in super::well_columns(cx, id) {
             let on_axis = visual.is_slicer()
                 || AXES

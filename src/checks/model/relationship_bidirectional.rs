@@ -22,12 +22,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for joins in cx
-        .lineage
-        .joins
-        .all()
-        .chunk_by(|a, b| a.id.model == b.id.model)
-    {
+    for joins in cx.joins().chunk_by(|a, b| a.id.model == b.id.model) {
         let both_ways = joins
             .iter()
             .filter(|join| ws[join.id].cross_filter == Direction::Both && !is_needed(cx, join));

@@ -18,19 +18,11 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     // DAX that could not be read may activate any of them.
-    if cx
-        .lineage
-        .dax
-        .formulas()
-        .iter()
-        .any(|formula| formula.tree.error.is_some())
-    {
+    if cx.formulas().any(|formula| formula.tree.error.is_some()) {
         return out.not_checked("Some DAX could not be read.");
     }
     for join in cx
-        .lineage
-        .joins
-        .all()
+        .joins()
         .iter()
         .filter(|join| cx.workspace[join.id].inactive && !join.automatic)
     {

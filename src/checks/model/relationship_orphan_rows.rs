@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for join in cx.lineage.joins.all().iter().filter(|join| !join.automatic) {
+    for join in cx.joins().iter().filter(|join| !join.automatic) {
         let relationship = &ws[join.id];
         // Under a refresh policy the file holds only a sample. Many-to-many has no blank row.
         let sampled = [join.from, join.to]

@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for join in cx.lineage.joins.all().iter().filter(|join| !join.automatic) {
+    for join in cx.joins().iter().filter(|join| !join.automatic) {
         let (from, to) = (ws[join.from].data_type, ws[join.to].data_type);
         let Some((from_name, to_name)) = name(from).zip(name(to)).filter(|_| from != to) else {
             continue;

@@ -19,12 +19,12 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    let joins = cx.lineage.joins.all().iter().filter(|join| !join.automatic);
+    let joins = cx.joins().iter().filter(|join| !join.automatic);
     let mut exempt: BTreeSet<TableId> = joins
         .flat_map(|join| [join.from.table, join.to.table])
         .collect();
     // DAX can stand in for a relationship, or read a table that is meant to stand alone.
-    for formula in cx.lineage.dax.formulas() {
+    for formula in cx.formulas() {
         let calls = formula.calls(&["TREATAS", "SELECTEDVALUE"]);
         exempt.extend(
             calls
@@ -32,13 +32,13 @@ fn run(cx: &Context, out: &mut Findings) {
                 .filter_map(|expr| formula.target(expr)?.table()),
         );
     }
-    let is_data: BTreeSet<TableId> = ws
-        .all_tables()
+    let is_data: BTreeSet<TableId> = cx
+        .tables()
         .filter(|(_, table)| holds_data(table))
         .map(|(id, _)| id)
         .collect();
     let mut mixed: BTreeMap<TableId, Vec<VisualId>> = BTreeMap::new();
-    for (visual, _) in ws.all_visuals() {
+    for (visual, _) in cx.visuals() {
         let columns = super::well_columns(cx, visual).map(|(_, column)| column.table);
         let tables: BTreeSet<_> = columns.filter(|table| is_data.contains(table)).collect();
         for table in tables

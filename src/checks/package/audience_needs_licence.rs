@@ -75,11 +75,11 @@ mod tests {
         for file in [
             readers("free", "F64"),
             readers("free", "P1"),
-            readers("free", "A1"),
             readers("pro", "shared"),
         ] {
             file.assert_silent(&CHECK);
         }
+        readers("free", "A1").assert_not_checked(&CHECK, "not established");
         readers("free", "F2")
             .config("audience = 'customers'")
             .assert_silent(&CHECK);

@@ -17,7 +17,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let is_definition = matches!(
             cx.workspace[InputId(model.input)].format,
             InputFormat::Pbit | InputFormat::Project

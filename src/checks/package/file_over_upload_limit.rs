@@ -23,7 +23,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, input) in cx.workspace.inputs() {
+    for (id, input) in cx.inputs() {
         let Some(size) = input.bytes.filter(|_| input.format == InputFormat::Pbix) else {
             continue;
         };

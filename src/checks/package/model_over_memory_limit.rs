@@ -25,7 +25,7 @@ fn run(cx: &Context, out: &mut Findings) {
     };
     let limit = capacity.model_bytes();
     let margin = percent_of(limit, cx.config.thresholds.memory_margin_percent);
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let size = memory::bytes_of(model, |_| true);
         if size <= limit.saturating_sub(margin) {
             continue;

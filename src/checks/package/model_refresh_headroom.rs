@@ -27,7 +27,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let (limit, thresholds) = (capacity.model_bytes(), &cx.config.thresholds);
     // Closer to the limit, `model-over-memory-limit` speaks.
     let ceiling = limit.saturating_sub(percent_of(limit, thresholds.memory_margin_percent));
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         let size = memory::bytes_of(model, |_| true);
         let reloaded = memory::bytes_of(model, |table| table.refresh_policy.is_none());
         let is_tight =

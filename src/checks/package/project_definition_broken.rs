@@ -22,7 +22,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, input) in cx.workspace.inputs() {
+    for (id, input) in cx.inputs() {
         for fault in &input.project_faults {
             let message = format!("{}: {}", fault.origin.file, fault.message);
             // The published version lies in another folder, so only the end of the path identifies the file.
@@ -32,7 +32,7 @@ fn run(cx: &Context, out: &mut Findings) {
                 .key(end.join("/"));
         }
     }
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         if report.format == ReportFormat::Pbir
             && cx.workspace[InputId(report.input)].format == InputFormat::Project
         {

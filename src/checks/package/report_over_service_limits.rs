@@ -18,7 +18,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         let severity = if report.format == ReportFormat::Pbir {
             Severity::Error
         } else {

@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let workspace = cx.workspace;
-    for (id, model) in workspace.models() {
+    for (id, model) in cx.models() {
         let drafts = &workspace[InputId(model.input)].unapplied_queries;
         if drafts.is_empty() {
             continue;

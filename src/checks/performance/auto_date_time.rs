@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let (ws, limits) = (cx.workspace, &cx.config.thresholds);
-    for (model, found) in ws.models() {
+    for (model, found) in cx.models() {
         let tables: Vec<_> = found
             .tables
             .iter()

@@ -21,7 +21,7 @@ const MOST_DAYS: u64 = 73_050;
 
 fn run(cx: &Context, out: &mut Findings) {
     let (ws, limits) = (cx.workspace, &cx.config.thresholds);
-    for (model, found) in ws.models() {
+    for (model, found) in cx.models() {
         let total = super::model_bytes(found);
         for (id, column) in ws
             .model_columns(model)

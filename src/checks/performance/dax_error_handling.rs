@@ -23,7 +23,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for formula in cx.lineage.dax.formulas() {
+    for formula in cx.formulas() {
         let DaxSite {
             owner: owner @ (Object::Measure(_) | Object::ReportMeasure(_)),
             part: DaxPart::Main,

@@ -22,10 +22,7 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     // Calculated columns and tables are evaluated at refresh, not while a reader waits.
     for formula in cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter(|it| !matches!(it.site.owner, Object::Column(_) | Object::Table(_)))
     {
         let filters = formula

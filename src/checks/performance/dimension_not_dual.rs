@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
     let mut sources: BTreeMap<TableId, Vec<SourceId>> = BTreeMap::new();
-    for (id, source) in cx.lineage.m.sources() {
+    for (id, source) in cx.sources() {
         source
             .tables
             .iter()
@@ -28,9 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
     }
     let mut facts: BTreeMap<TableId, Vec<TableId>> = BTreeMap::new();
     for join in cx
-        .lineage
-        .joins
-        .all()
+        .joins()
         .iter()
         .filter(|join| ws[join.id].cardinality == Cardinality::ManyToOne)
     {

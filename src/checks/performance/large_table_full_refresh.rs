@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    for (id, table) in ws.all_tables() {
+    for (id, table) in cx.tables() {
         let Some(rows) = table
             .rows
             .filter(|rows| *rows > cx.config.thresholds.large_table_rows)

@@ -18,7 +18,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let most = cx.config.thresholds.visuals_per_page;
-    for (id, page) in cx.workspace.all_pages() {
+    for (id, page) in cx.pages() {
         let querying = page
             .visuals
             .iter()

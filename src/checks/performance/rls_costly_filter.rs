@@ -34,7 +34,7 @@ const COSTLY: &[&str] = &[
 
 fn run(cx: &Context, out: &mut Findings) {
     let (ws, most) = (cx.workspace, cx.config.thresholds.rls_table_rows);
-    for (id, role) in ws.models().flat_map(|(model, _)| ws.roles(model)) {
+    for (id, role) in cx.models().flat_map(|(model, _)| ws.roles(model)) {
         for formula in cx.lineage.dax.of(id) {
             let DaxPart::RowFilter(at) = formula.site.part else {
                 continue;

@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let (ws, limits) = (cx.workspace, &cx.config.thresholds);
-    for (model, found) in ws.models() {
+    for (model, found) in cx.models() {
         let mut unused = Vec::new();
         for (table, _) in ws
             .tables(model)
@@ -112,7 +112,6 @@ mod tests {
             .mode("Sales", StorageMode::DirectQuery)
             .assert_silent(&CHECK);
         let partial = sales().edit_report(|report| report.partial = true);
-        partial.assert_silent(&CHECK);
-        assert!(partial.not_checked(&CHECK).is_some());
+        partial.assert_not_checked(&CHECK, "out of sight");
     }
 }

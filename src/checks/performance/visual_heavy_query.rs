@@ -18,7 +18,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let limits = &cx.config.thresholds;
-    for (id, visual) in cx.workspace.all_visuals() {
+    for (id, visual) in cx.visuals() {
         let fields = visual.wells().count();
         let grouping = visual
             .wells()
@@ -40,7 +40,7 @@ fn run(cx: &Context, out: &mut Findings) {
             );
         }
     }
-    for (id, page) in cx.workspace.all_pages() {
+    for (id, page) in cx.pages() {
         let filters = page
             .visuals
             .iter()

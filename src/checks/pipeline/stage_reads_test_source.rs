@@ -17,6 +17,16 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (_, stage) in cx.pipeline.in_view().filter(|(_, stage)| stage.production) {
         for source in &stage.sources {
+            let tables = source
+                .tables
+                .iter()
+                .copied()
+                .filter(|table| Some(table.model) == cx.unit.model);
+            let tables: Vec<_> = tables.collect();
+            if tables.is_empty() {
+                continue;
+            }
+
             let earlier = &cx.pipeline.stages[source.since];
             let reason = match source.marker {
                 Some(word) => format!("whose name says \"{word}\""),
@@ -30,7 +40,7 @@ fn run(cx: &Context, out: &mut Findings) {
                 stage.name, source.name
             );
             out.add_general(message)
-                .also(source.tables.iter().copied())
+                .also(tables)
                 .key(format!("{}\n{}", stage.name, source.name));
         }
     }

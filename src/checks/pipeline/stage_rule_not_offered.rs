@@ -20,13 +20,22 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (_, stage) in cx.pipeline.in_view() {
         for rule in &stage.rules {
-            if let Some(RuleFault::NotOffered(reason)) = &rule.fault {
+            let objects: Vec<_> = rule
+                .objects
+                .iter()
+                .copied()
+                .filter(|object| object.model() == cx.unit.model)
+                .collect();
+            let is_for_other_models = objects.is_empty() && !rule.objects.is_empty();
+            if let Some(RuleFault::NotOffered(reason)) = &rule.fault
+                && !is_for_other_models
+            {
                 let message = format!(
                     "{} cannot have a rule for {}: {reason}.",
                     stage.name, rule.subject
                 );
                 out.add_general(message)
-                    .also(rule.objects.iter().copied())
+                    .also(objects)
                     .key(format!("{}\n{}", stage.name, rule.subject));
             }
         }

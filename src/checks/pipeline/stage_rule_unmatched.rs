@@ -17,7 +17,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     // What could not be read may hold the parameter or the source.
-    let severity = if cx.gaps().next().is_some() {
+    let severity = if cx.all_gaps().next().is_some() {
         Severity::Warning
     } else {
         Severity::Error

@@ -23,7 +23,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let sources: BTreeMap<SourceId, _> = used::sources(cx).map(|found| (found.id, found)).collect();
     // For each cloud server: its first source, a source that brings in the gateway, and the tables.
     let mut mixed: BTreeMap<String, (SourceId, SourceId, BTreeSet<TableId>)> = BTreeMap::new();
-    for query in cx.lineage.m.queries() {
+    for query in cx.queries() {
         let read = query.sources.iter().filter_map(|id| sources.get(id));
         let private = read.clone().find(|found| {
             found.route.gateway == Gateway::Required && found.route.cause != Cause::Script

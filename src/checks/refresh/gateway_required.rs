@@ -121,7 +121,7 @@ mod tests {
         );
         live("asazure://uk.asazure.windows.net/a")
             .profile("gateway = 'none'")
-            .assert_silent(&CHECK);
+            .assert_not_checked(&CHECK, "model of the report is not open");
     }
 
     #[test]

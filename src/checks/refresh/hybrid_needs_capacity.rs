@@ -19,8 +19,7 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
     for (id, table) in cx
-        .workspace
-        .all_tables()
+        .tables()
         .filter(|_| capacity.is_none_or(|known| known == Capacity::Shared))
     {
         if table

@@ -17,12 +17,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let mut last = None;
-    for query in cx
-        .lineage
-        .m
-        .queries()
-        .filter(|query| query.range.filters_on_both)
-    {
+    for query in cx.queries().filter(|query| query.range.filters_on_both) {
         let Some(table) = query
             .id
             .table()

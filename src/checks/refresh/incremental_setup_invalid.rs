@@ -20,8 +20,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (table, _) in cx
-        .workspace
-        .all_tables()
+        .tables()
         .filter(|(_, table)| table.refresh_policy.is_some())
     {
         let faults: Vec<String> = ["RangeStart", "RangeEnd"]
@@ -51,10 +50,7 @@ fn fault(cx: &Context, table: TableId, name: &str) -> Option<String> {
         return Some(format!("there is no parameter called {name}"));
     };
     if let Some(parameter) = cx
-        .lineage
-        .m
-        .parameters
-        .iter()
+        .parameters()
         .find(|parameter| QueryId::Shared(parameter.id) == id)
     {
         let is_date_time = match parameter.data_type.to_ascii_lowercase().as_str() {

@@ -23,8 +23,7 @@ fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
     let is_shared = capacity.is_none_or(|known| known == Capacity::Shared);
     for (id, refresh) in cx
-        .workspace
-        .all_pages()
+        .pages()
         .filter_map(|(id, page)| Some((id, page.refresh?)))
     {
         let minutes = if is_shared {

@@ -19,8 +19,7 @@ pub(super) fn incremental_queries<'a>(
     cx: &Context<'a>,
 ) -> impl Iterator<Item = (TableId, &'a Query)> {
     let tables = cx
-        .workspace
-        .all_tables()
+        .tables()
         .filter(|(_, table)| table.refresh_policy.is_some());
     tables.filter_map(|(table, _)| Some((table, query_of(cx, table)?)))
 }

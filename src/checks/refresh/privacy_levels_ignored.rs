@@ -18,13 +18,10 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (model, _) in cx
-        .workspace
         .models()
         .filter(|(_, model)| model.ignores_privacy_levels)
     {
         let combining = cx
-            .lineage
-            .m
             .queries()
             .filter(|query| query.id.model() == model && combines(cx, query));
         let mut tables: Vec<_> = combining.filter_map(|query| query.id.table()).collect();
@@ -46,7 +43,7 @@ fn combines(cx: &Context, query: &Query) -> bool {
     let mut places = query
         .sources
         .iter()
-        .map(|id| &cx.lineage.m[*id].location)
+        .map(|id| &cx.source(*id).location)
         .map(|at| {
             (
                 at.host().unwrap_or_else(|| at.address.clone()),

@@ -26,7 +26,9 @@ fn run(cx: &Context, out: &mut Findings) {
         step,
         column,
         cause,
-    } in &cx.lineage.m.missing_columns
+    } in cx
+        .models()
+        .flat_map(|(model, _)| cx.lineage.m.missing_columns_of(model))
     {
         if !reported.insert((query.model(), name, cause)) {
             continue;

@@ -25,7 +25,7 @@ const SUGGESTIONS: usize = 50;
 
 fn run(cx: &Context, out: &mut Findings) {
     let ws = cx.workspace;
-    let declared: HashSet<_> = ws
+    let declared: HashSet<_> = cx
         .models()
         .flat_map(|(id, model)| {
             model
@@ -35,7 +35,7 @@ fn run(cx: &Context, out: &mut Findings) {
         })
         .collect();
     // A query that a reader could not get at may be the one that is named.
-    let may_lack_queries = ws.gaps.iter().any(|gap| gap.scope == GapScope::Query);
+    let may_lack_queries = cx.gaps().any(|gap| gap.scope == GapScope::Query);
     let mut reported = HashSet::default();
     for (query, tree) in
         used::queries(cx).filter(|(query, _)| !may_lack_queries && !ws[query.id.model()].partial)
@@ -86,6 +86,6 @@ mod tests {
         file("let dead = Gone, f = (x) => each [Gone] + x in Section1!Rates").assert_silent(&CHECK);
         file("Acme.Feed(Gone")
             .shared_query("Spare", "Gone")
-            .assert_silent(&CHECK);
+            .assert_not_checked(&CHECK, "some queries could not be read");
     }
 }

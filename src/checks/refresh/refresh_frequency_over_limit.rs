@@ -22,7 +22,7 @@ fn run(cx: &Context, out: &mut Findings) {
     };
     let capacity = profile.capacity.unwrap_or(Capacity::Shared);
     let limit = capacity.refreshes_per_day();
-    for (id, model) in cx.workspace.models() {
+    for (id, model) in cx.models() {
         if u64::from(wanted) <= limit
             || !model
                 .tables

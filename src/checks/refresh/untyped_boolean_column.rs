@@ -20,7 +20,6 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, column) in cx
-        .workspace
         .models()
         .flat_map(|(model, _)| cx.workspace.model_columns(model))
     {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::checks::{Context, Finding, Findings, Severity};
+use crate::checks::{Context, Finding, Findings, Need, Severity};
 use crate::config::Question;
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{Query, Source, SourceCall};
@@ -44,11 +44,7 @@ impl<'a> Used<'a> {
 }
 
 pub(super) fn sources<'a>(cx: &Context<'a>) -> impl Iterator<Item = Used<'a>> {
-    let used = cx
-        .lineage
-        .m
-        .sources()
-        .filter(|(_, source)| source.is_used());
+    let used = cx.sources().filter(|(_, source)| source.is_used());
     used.map(|(id, source)| Used {
         id,
         source,
@@ -62,8 +58,6 @@ pub(super) fn calls<'a>(
     wanted: impl Fn(&SourceCall) -> bool,
 ) -> Vec<(&'a SourceCall, &'a [TableId])> {
     let all = cx
-        .lineage
-        .m
         .sources()
         .flat_map(|(_, source)| source.calls.iter().map(|call| (call, &source.tables[..])));
     let mut found: Vec<_> = all.filter(|(call, _)| call.used && wanted(call)).collect();
@@ -86,8 +80,6 @@ pub(super) fn calls<'a>(
 pub(super) fn queries<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a Query, &'a Tree)> {
     let mut seen = HashSet::default();
     let parsed = cx
-        .lineage
-        .m
         .queries()
         .filter(|query| query.used)
         .filter_map(|query| Some((query, query.tree.as_ref()?)));
@@ -106,8 +98,7 @@ pub(super) fn queries<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a Query, 
 pub(super) fn live_connections<'a>(
     cx: &Context<'a>,
 ) -> impl Iterator<Item = (ReportId, &'a str, Route)> {
-    cx.workspace
-        .reports()
+    cx.reports()
         .filter_map(|(id, report)| match &report.connection {
             Connection::Live(live) => Some((
                 id,
@@ -317,19 +308,10 @@ pub(super) fn ceiling(route: &Route) -> Severity {
 
 /// For a check that also judges live connections, and so cannot declare that it needs a model.
 pub(super) fn note_unread(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    let hides_sources = |gap: &Gap| {
-        matches!(
-            gap.scope,
-            GapScope::Input | GapScope::Model | GapScope::Query
-        )
-    };
-    if ws.gaps.iter().chain(&cx.lineage.gaps).any(hides_sources) {
+    let hides_sources = |gap: &Gap| matches!(gap.scope, GapScope::Model | GapScope::Query);
+    if let Some(reason) = Need::Model.lacking(cx) {
+        out.not_checked(reason);
+    } else if cx.gaps().any(hides_sources) {
         out.not_checked("Checked in part: some queries could not be read.");
-    } else if ws
-        .reports()
-        .any(|(report, _)| ws.model_of(report).is_none())
-    {
-        out.not_checked("Checked in part: the model of a report is not open.");
     }
 }

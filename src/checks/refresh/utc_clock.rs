@@ -40,7 +40,7 @@ fn run(cx: &Context, out: &mut Findings) {
     if is_utc == Some(true) {
         return;
     }
-    let formulas = cx.lineage.dax.formulas().iter().filter(|formula| {
+    let formulas = cx.formulas().filter(|formula| {
         !matches!(
             cx.lineage.usage(formula.site.owner),
             Some(Usage::Unused | Usage::UsedByUnused)

@@ -16,7 +16,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let unnamed = places::find(cx, report, |id, visual| {
             let page = &cx.workspace[id.page];
             let is_seen = !visual.hidden && (!page.hidden || page.kind == PageKind::Drillthrough);

@@ -16,7 +16,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let maps = places::find(cx, report, |_, visual| {
             matches!(&*visual.visual_type, "map" | "filledMap")
         });

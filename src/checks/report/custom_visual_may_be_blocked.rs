@@ -28,7 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
         ),
         None => (Severity::Info, "The tenant may block it."),
     };
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         for (custom, uses) in places::custom_visuals(cx, report) {
             let name = visual_type_name(&custom.name);
             let message = |places| format!("The custom visual \"{name}\" draws {places}. {policy}");

@@ -19,7 +19,10 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let mut by_target: BTreeMap<_, Vec<VisualId>> = BTreeMap::new();
-    for &(id, position) in &cx.lineage.fields.dead_links {
+    for &(id, position) in cx
+        .reports()
+        .flat_map(|(report, _)| cx.lineage.fields.dead_links(report))
+    {
         let link = &cx.workspace[id].links[position];
         if link.kind != LinkKind::Drillthrough
             || !cx.workspace[id.page.report].drills_to_other_reports

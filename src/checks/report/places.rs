@@ -7,7 +7,7 @@ use crate::model::{CustomVisual, PageId, ReportId, Visual, VisualId};
 use crate::text::count;
 
 /// `page "Sales"`, `hidden pages "Sales" and "Costs"` or `3 pages`. They are all of one report, which is named
-/// if others are open.
+/// if its model has others.
 pub(in crate::checks) fn pages(cx: &Context, ids: &[PageId]) -> String {
     let hidden = |id: &PageId| cx.workspace[*id].hidden;
     let noun = if ids.iter().all(hidden) {
@@ -23,7 +23,7 @@ pub(in crate::checks) fn pages(cx: &Context, ids: &[PageId]) -> String {
         [a, b] => format!("page {} and hidden page {}", named(a), named(b)),
         _ => count(ids.len(), noun),
     };
-    match ids.first().filter(|_| cx.workspace.reports.len() > 1) {
+    match ids.first().filter(|_| cx.unit.reports.len() > 1) {
         Some(page) => format!("{pages} of {}", cx.workspace[page.report].name),
         None => pages,
     }

@@ -17,7 +17,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let found = places::find(cx, report, |_, visual| {
             visual.visual_type == "qnaVisual"
                 || visual.links.iter().any(|link| link.kind == LinkKind::Qna)

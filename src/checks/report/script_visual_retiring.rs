@@ -21,7 +21,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (report, _) in cx.workspace.reports() {
+    for (report, _) in cx.reports() {
         let found = places::find(cx, report, |_, visual| visual.is_scripted());
         let embeds = cx.config.profile.audience == Some(Audience::Customers);
         let (ended, what) = if embeds {

@@ -18,11 +18,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx
-        .workspace
-        .reports()
-        .filter(|(_, report)| report.pages.len() > 1)
-    {
+    for (id, report) in cx.reports().filter(|(_, report)| report.pages.len() > 1) {
         let links = cx
             .workspace
             .report_visuals(id)

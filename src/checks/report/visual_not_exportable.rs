@@ -34,7 +34,7 @@ fn run(cx: &Context, out: &mut Findings) {
         return;
     }
     let is_shown = |id: VisualId| !cx.workspace[id].hidden && !cx.workspace[id.page].hidden;
-    for (id, report) in cx.workspace.reports() {
+    for (id, report) in cx.reports() {
         let never = places::find(cx, id, |id, visual| {
             is_shown(id) && is_never_exported(visual)
         });
@@ -97,7 +97,7 @@ mod tests {
             .assert_silent(&CHECK);
         Fixture::new()
             .visual("esriVisual", &[])
-            .assert_silent(&CHECK);
+            .assert_not_checked(&CHECK, "`exports`");
     }
 
     #[test]

@@ -22,15 +22,12 @@ fn run(cx: &Context, out: &mut Findings) {
     let signs_in =
         |host: Option<String>| host.and_then(|host| cx.config.single_sign_on(&host)) == Some(true);
     let sources = cx
-        .lineage
-        .m
         .sources()
         .filter(|(_, source)| signs_in(source.location.host()));
     let personal: BTreeSet<TableId> = sources
         .flat_map(|(_, source)| source.tables.iter().copied())
         .collect();
     for (id, model) in cx
-        .workspace
         .models()
         .filter(|(_, model)| model.roles.is_empty() && !model.partial)
     {

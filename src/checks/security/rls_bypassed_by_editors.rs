@@ -51,7 +51,7 @@ mod tests {
         secured()
             .profile("audience-role = 'viewer'")
             .assert_silent(&CHECK);
-        secured().assert_silent(&CHECK);
+        secured().assert_not_checked(&CHECK, "`audience-role`");
     }
 
     #[test]

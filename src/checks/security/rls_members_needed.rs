@@ -19,11 +19,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx
-        .workspace
-        .models()
-        .filter(|(_, model)| !model.roles.is_empty())
-    {
+    for (id, model) in cx.models().filter(|(_, model)| !model.roles.is_empty()) {
         let roles: Vec<_> = cx.workspace.roles(id).map(|(role, _)| role).collect();
         let message = format!(
             "Viewers of {} see no data until they are members of a role. It has {}.",

@@ -41,7 +41,6 @@ fn run(cx: &Context, out: &mut Findings) {
         out.add(table, message).also(roles.iter().copied());
     }
     for (model, _) in cx
-        .workspace
         .models()
         .filter(|(model, _)| filtered.keys().any(|table| table.model == *model))
     {

@@ -28,10 +28,7 @@ pub(super) const AGGREGATIONS: &[&str] = &[
 
 /// Each model that has roles, with their reach.
 pub(super) fn models<'a>(cx: &'a Context) -> impl Iterator<Item = (ModelId, Vec<RoleReach>)> + 'a {
-    let with_roles = cx
-        .workspace
-        .models()
-        .filter(|(_, model)| !model.roles.is_empty());
+    let with_roles = cx.models().filter(|(_, model)| !model.roles.is_empty());
     with_roles.map(|(model, _)| (model, roles::of_model(cx.workspace, cx.lineage, model)))
 }
 
@@ -96,9 +93,7 @@ pub(super) fn links<'a>(
     model: ModelId,
 ) -> impl Iterator<Item = (TableId, TableId)> + 'a {
     let joins = cx
-        .lineage
-        .joins
-        .all()
+        .joins()
         .iter()
         .filter(move |join| join.id.model == model && !join.automatic);
     joins.map(|join| match cx.workspace[join.id].cardinality {

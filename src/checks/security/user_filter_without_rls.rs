@@ -23,10 +23,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     let callers = cx
-        .lineage
-        .dax
         .formulas()
-        .iter()
         .filter(|formula| formula.calls(identity::FUNCTIONS).next().is_some());
     let personal = cx
         .lineage
@@ -35,7 +32,7 @@ fn run(cx: &Context, out: &mut Findings) {
             edge.certain && edge.kind == EdgeKind::Dax
         });
     let mut places: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
-    for (report, _) in cx.workspace.reports().filter(|_| !personal.is_empty()) {
+    for (report, _) in cx.reports().filter(|_| !personal.is_empty()) {
         if !cx.workspace.model_of(report).is_some_and(|model| {
             cx.workspace[model].roles.is_empty() && !cx.workspace[model].partial
         }) {

@@ -34,6 +34,18 @@ impl DaxFacts {
         &self.formulas
     }
 
+    /// The formulas of all that is in one model or one report.
+    pub fn within(&self, root: Object) -> &[Formula] {
+        let root_of = |formula: &Formula| formula.site.owner.root();
+        let start = self
+            .formulas
+            .partition_point(|formula| root_of(formula) < Some(root));
+        let end = self
+            .formulas
+            .partition_point(|formula| root_of(formula) <= Some(root));
+        &self.formulas[start..end]
+    }
+
     /// The formulas that one object owns.
     pub fn of(&self, owner: impl Into<Object>) -> &[Formula] {
         self.by_owner

@@ -50,10 +50,7 @@ pub(super) fn resolve(
         {
             gaps.push(gap(workspace, graph, site, expression, error));
         }
-        let model = site
-            .owner
-            .model()
-            .or_else(|| workspace.model_of(site.owner.report()?));
+        let model = workspace.model_behind(site.owner);
         let catalogue = model.map(|model| &catalogues[model.index()]);
         let mut found = match catalogue {
             Some(catalogue) if reads_only_its_visual(workspace, site) => {
@@ -75,6 +72,19 @@ pub(super) fn resolve(
                 .for_each(|unresolved| unresolved.certain = false);
         }
         link(workspace, graph, site, &found);
+        // The DAX of a report without a model may use what it names in any model that could be its own.
+        if let Some(report) = site.owner.report()
+            && !reads_only_its_visual(workspace, site)
+        {
+            for model in workspace.possible_models(report) {
+                link(
+                    workspace,
+                    graph,
+                    site,
+                    &guess(&catalogues[model.index()], site, &tree),
+                );
+            }
+        }
         let Found {
             mut references,
             unresolved,
@@ -274,17 +284,19 @@ fn gap(
     expression: &Expression,
     error: &SyntaxError,
 ) -> Gap {
-    let input = workspace
-        .input_of(site.owner)
-        .map_or("", |input| &workspace[input].path);
+    let input = workspace.input_of(site.owner);
+    let path = input.map_or("", |input| &workspace[input].path);
     let file = expression
         .origin
         .as_ref()
-        .map_or(input, |origin| &origin.file);
+        .map_or(path, |origin| &origin.file);
     let reason = format!(
         "The DAX could not be read: on its line {}, {}. Check it in Power BI Desktop.",
         error.span.line(&expression.text),
         error.message
     );
-    Gap::new(GapScope::Dax, file, site.describe(graph), reason)
+    Gap {
+        input: input.map(|input| input.0),
+        ..Gap::new(GapScope::Dax, file, site.describe(graph), reason)
+    }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::eval::{Segment, Trace};
-use super::{QueryFacts, Source, SourceColumn, SourceTable};
+use super::{ModelSources, QueryFacts, Source, SourceColumn, SourceTable};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object, ObjectMap, SourceColumnId, SourceId, SourceTableId};
 use crate::text::fold;
@@ -23,6 +23,7 @@ pub(super) struct Namer<'a> {
     pub trace: &'a Trace,
     pub sources: Vec<Option<SourceId>>,
     pub tables: Vec<Option<SourceTableId>>,
+    pub model_sources: ModelSources,
 }
 
 /// How many steps of navigation a table's name may have.
@@ -48,10 +49,25 @@ impl Namer<'_> {
             .or_insert_with_key(|key| {
                 let id = SourceId(self.facts.sources.len() as u32);
                 self.graph.add(id, Kind::Source, None, key, source.name());
-                self.facts.sources.push(source);
+                self.facts.sources.push(source.clone());
                 id
             });
+        let own = &mut self.model_sources;
+        own.positions.entry(id).or_insert_with(|| {
+            own.list.push((id, source));
+            own.list.len() - 1
+        });
         *self.sources[call].insert(id)
+    }
+
+    /// Adds the model's calls and tables to the sources that all models share.
+    pub fn finish(self) {
+        for (id, own) in &self.model_sources.list {
+            let shared = &mut self.facts.sources[id.index()];
+            shared.calls.extend_from_slice(&own.calls);
+            shared.tables.extend_from_slice(&own.tables);
+        }
+        self.facts.model_sources.push(self.model_sources);
     }
 
     /// The source table that a place is, seen as something with columns.

@@ -17,6 +17,8 @@ use crate::syntax::m::{NodeId, Operator, Tree};
 #[derive(Default)]
 pub(crate) struct QueryFacts {
     pub(super) sources: Vec<Source>,
+    /// For each model, its sources with only its own calls, tables and spelling.
+    pub(super) model_sources: Vec<ModelSources>,
     pub(super) source_tables: Vec<SourceTable>,
     pub(super) source_columns: Vec<SourceColumn>,
     pub(super) queries: Vec<Query>,
@@ -27,6 +29,19 @@ pub(crate) struct QueryFacts {
     pub parameters: Vec<Parameter>,
     /// Columns that a used query or the model asks for after a step has certainly dropped them.
     pub missing_columns: Vec<MissingColumn>,
+}
+
+/// The sources of one model, in the order in which its queries reach them.
+#[derive(Default)]
+pub(super) struct ModelSources {
+    pub list: Vec<(SourceId, Source)>,
+    pub positions: HashMap<SourceId, usize>,
+}
+
+impl ModelSources {
+    pub fn get_mut(&mut self, id: SourceId) -> &mut Source {
+        &mut self.list[self.positions[&id]].1
+    }
 }
 
 /// One query of a model.
@@ -173,15 +188,42 @@ impl QueryFacts {
         (0..).map(SourceId).zip(&self.sources)
     }
 
+    /// The sources that one model names, each as it would be if that model were open alone.
+    pub fn sources_of(&self, model: ModelId) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
+        self.model_sources[model.index()]
+            .list
+            .iter()
+            .map(|(id, source)| (*id, source))
+    }
+
+    /// One of [`Self::sources_of`].
+    pub fn source_in(&self, model: ModelId, id: SourceId) -> Option<&Source> {
+        let sources = &self.model_sources[model.index()];
+        Some(&sources.list[*sources.positions.get(&id)?].1)
+    }
+
     /// The sources that the loaded tables of one model depend on.
     pub fn used_sources(
         &self,
         model: ModelId,
     ) -> impl Iterator<Item = (SourceId, &Source)> + Clone {
-        self.sources()
-            .filter(move |(_, source)| source.tables_of(model).next().is_some())
+        self.sources_of(model)
+            .filter(|(_, source)| source.is_used())
     }
 
+    pub fn queries_of(&self, model: ModelId) -> &[Query] {
+        model.slice_of(&self.queries, |query| query.id.model())
+    }
+
+    pub fn parameters_of(&self, model: ModelId) -> &[Parameter] {
+        model.slice_of(&self.parameters, |parameter| parameter.id.model)
+    }
+
+    pub fn missing_columns_of(&self, model: ModelId) -> &[MissingColumn] {
+        model.slice_of(&self.missing_columns, |missing| missing.query.model())
+    }
+
+    #[cfg(test)]
     pub fn queries(&self) -> impl Iterator<Item = &Query> + Clone {
         self.queries.iter()
     }
@@ -199,7 +241,9 @@ impl QueryFacts {
 
     /// The server and database of the model that a DirectQuery table reads, if it reads one.
     pub fn remote_model(&self, table: TableId) -> Option<(&str, &str)> {
-        let location = &self[*self.remote_models.get(&table)?].location;
+        let location = &self
+            .source_in(table.model, *self.remote_models.get(&table)?)?
+            .location;
         Some((&location.address, &location.database))
     }
 

@@ -121,13 +121,13 @@ impl Namer<'_> {
                 taken: is_taken(call),
                 ..found.clone()
             };
-            let calls = &mut self.facts.sources[source.index()].calls;
+            let calls = &mut self.model_sources.get_mut(source).calls;
             if calls.last() != Some(&found) {
                 calls.push(found);
             }
         }
         for parameter in parameters {
-            parameter.sets = sorted(sets.remove(&parameter.id).unwrap_or_default());
+            parameter.sets = self.in_model_order(sets.remove(&parameter.id).unwrap_or_default());
         }
         self.list_tables(workspace, queries, sorted(callers));
         for loaded in &trace.results {
@@ -136,7 +136,8 @@ impl Namer<'_> {
                 .iter()
                 .filter(|call| is_source(call) && is_taken(**call));
             let query = &mut queries.list[loaded.query];
-            query.sources = sorted(calls.map(|call| self.source(*call)).collect());
+            let sources = calls.map(|call| self.source(*call)).collect();
+            query.sources = self.in_model_order(sources);
             query.range = loaded.range.clone();
             let is_remote = |source: &&SourceId| {
                 self.facts[**source]
@@ -150,6 +151,13 @@ impl Namer<'_> {
                 self.facts.remote_models.insert(table, *source);
             }
         }
+    }
+
+    /// Each once, in an order that does not depend on which other models are open.
+    fn in_model_order(&self, mut sources: Vec<SourceId>) -> Vec<SourceId> {
+        sources.sort_by_key(|source| self.model_sources.positions[source]);
+        sources.dedup();
+        sources
     }
 
     fn list_tables(
@@ -171,7 +179,8 @@ impl Namer<'_> {
             let tables = dependants
                 .into_iter()
                 .filter_map(|position| queries.list[position].id.table());
-            self.facts.sources[calls[0].0.index()]
+            self.model_sources
+                .get_mut(calls[0].0)
                 .tables
                 .extend(sorted(tables.collect()));
         }

@@ -24,6 +24,7 @@ use crate::workspace::Workspace;
 pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap>) -> QueryFacts {
     let (mut facts, mut catalogue) = (QueryFacts::default(), Catalogue::default());
     for (model, found) in workspace.models() {
+        let first_gap = gaps.len();
         let mut queries = ModelQueries::read(workspace, model, gaps);
         let mut parameters: Vec<_> = queries
             .list
@@ -47,15 +48,21 @@ pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap
             trace: &trace,
             sources,
             tables,
+            model_sources: ModelSources::default(),
         };
         namer.link_sources(workspace, &mut queries, &mut parameters);
         namer.link_tables();
         namer.link_columns(&queries);
+        namer.finish();
 
         gaps.extend(trace.cut_short.iter().map(|query| {
             let reason = "Its functions call each other too often or too deeply to follow, so a source may be missing. Simplify them.";
             Gap::new(GapScope::Query, &found.path, format!("query {}", workspace.query_name(*query)), reason)
         }));
+        for gap in &mut gaps[first_gap..] {
+            gap.input = Some(found.input);
+        }
+
         facts.missing_columns.extend(trace.missing);
         facts.parameters.extend(parameters);
         facts.positions.extend(

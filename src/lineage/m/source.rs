@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::model::{ModelId, QueryId, SharedQueryId, SourceId, SourceTableId, TableId};
+use crate::model::{QueryId, SharedQueryId, SourceId, SourceTableId, TableId};
 use crate::service::connectors::{Connector, host_of};
 use crate::syntax::Span;
 use crate::text::fold;
@@ -22,7 +22,7 @@ pub(crate) struct Source {
     pub location: Location,
     /// Never empty.
     pub calls: Vec<SourceCall>,
-    /// The loaded tables that depend on it, in any model, in order.
+    /// The loaded tables that depend on it, in order.
     pub tables: Vec<TableId>,
 }
 
@@ -59,13 +59,6 @@ impl Source {
     /// Whether a loaded table depends on it.
     pub fn is_used(&self) -> bool {
         !self.tables.is_empty()
-    }
-
-    pub fn tables_of(&self, model: ModelId) -> impl Iterator<Item = TableId> + Clone {
-        self.tables
-            .iter()
-            .copied()
-            .filter(move |table| table.model == model)
     }
 }
 

@@ -398,7 +398,7 @@ fn r20_only_the_chosen_type_of_action_counts() {
         json!([{"properties": properties}]),
     ));
     assert_eq!(case.uses(VISUAL, EdgeKind::Navigation), ["Main"]);
-    assert_eq!(case.1.fields.dead_links, []);
+    assert_eq!(case.1.fields.dead_links(crate::model::ReportId(0)), []);
 }
 
 #[test]

@@ -12,7 +12,9 @@ use foldhash::{HashMap, HashSet};
 pub(crate) use resolver::{Lack, Resolution, Resolver, Status};
 
 use super::{Edge, EdgeKind, Graph, Names};
-use crate::model::{Field, Object, ObjectMap, Reference, ReferenceClass, ReportId, VisualId};
+use crate::model::{
+    Field, ModelId, Object, ObjectMap, Reference, ReferenceClass, ReportId, VisualId,
+};
 use crate::text::same_name;
 use crate::workspace::Workspace;
 
@@ -24,8 +26,10 @@ pub(crate) struct FieldFacts {
     /// For each reference of an owner, the position of its resolution.
     by_owner: ObjectMap<Vec<usize>>,
     broken: HashSet<VisualId>,
-    /// The links whose target does not exist, each as a position in its visual's list.
-    pub dead_links: Vec<(VisualId, usize)>,
+    /// One list for each report.
+    dead_links: Vec<Vec<(VisualId, usize)>>,
+    /// For each model, the reports that are paired with none and may well be its own.
+    possible_readers: HashMap<ModelId, Vec<ReportId>>,
 }
 
 impl FieldFacts {
@@ -56,6 +60,16 @@ impl FieldFacts {
         })
     }
 
+    /// A report's links whose target does not exist, each as a position in its visual's list.
+    pub fn dead_links(&self, report: ReportId) -> &[(VisualId, usize)] {
+        &self.dead_links[report.index()]
+    }
+
+    /// The reports without a model that name something in this one, or that name nothing at all.
+    pub fn possible_readers(&self, model: ModelId) -> &[ReportId] {
+        self.possible_readers.get(&model).map_or(&[], Vec::as_slice)
+    }
+
     /// Whether the visual's own query needs a field that the model lacks.
     pub fn is_broken(&self, visual: VisualId) -> bool {
         self.broken.contains(&visual)
@@ -79,23 +93,68 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
     let mut facts = FieldFacts::default();
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
-        hold_perspectives(workspace, names, report, graph);
+        facts.link_to_possible_models(workspace, names, report, graph);
+        if let Some(model) = workspace.model_of(report) {
+            hold_perspectives(workspace, names, report, model, graph);
+        }
         facts
             .dead_links
-            .extend(links::connect(workspace, report, graph));
+            .push(links::connect(workspace, report, graph));
     }
     facts
 }
 
 impl FieldFacts {
+    /// A report without a model holds what it names in every model that it could belong to.
+    fn link_to_possible_models(
+        &mut self,
+        workspace: &Workspace,
+        names: &Names,
+        report: ReportId,
+        graph: &mut Graph,
+    ) {
+        let models = workspace.possible_models(report);
+        if models.is_empty() {
+            return;
+        }
+        let uses: Vec<_> = owners(workspace, report)
+            .flat_map(|owner| {
+                workspace
+                    .references(owner)
+                    .iter()
+                    .map(move |reference| (owner, reference))
+            })
+            .filter_map(|(owner, reference)| {
+                Some((owner, &reference.field, edge_kind(reference.class)?))
+            })
+            .collect();
+
+        for model in models {
+            let resolver = Resolver {
+                workspace,
+                names,
+                model: Some(model),
+                report: Some(report),
+            };
+            let mut may_read_it = uses.is_empty();
+            for &(owner, field, kind) in &uses {
+                let objects = resolver.resolve(field).objects;
+                for object in objects
+                    .into_iter()
+                    .filter(|object| object.model().is_some())
+                {
+                    graph.link(object, owner, Edge::possible(kind));
+                    may_read_it = true;
+                }
+            }
+            if may_read_it {
+                self.possible_readers.entry(model).or_default().push(report);
+            }
+        }
+    }
+
     fn add_report(&mut self, resolver: Resolver, report: ReportId, graph: &mut Graph) {
         let mut known: HashMap<&Field, usize> = HashMap::default();
-        // To grow later, it would read every name again.
-        known.reserve(
-            owners(resolver.workspace, report)
-                .map(|it| resolver.workspace.references(it).len())
-                .sum(),
-        );
         for owner in owners(resolver.workspace, report) {
             let references = resolver.workspace.references(owner);
             let mut positions = Vec::with_capacity(references.len());
@@ -126,10 +185,13 @@ impl FieldFacts {
 }
 
 /// Readers who personalise a page's visuals choose among the fields of its perspective.
-fn hold_perspectives(workspace: &Workspace, names: &Names, report: ReportId, graph: &mut Graph) {
-    let Some(model) = workspace.model_of(report) else {
-        return;
-    };
+fn hold_perspectives(
+    workspace: &Workspace,
+    names: &Names,
+    report: ReportId,
+    model: ModelId,
+    graph: &mut Graph,
+) {
     for (id, name) in workspace
         .pages(report)
         .filter_map(|(id, page)| Some((id, page.perspective.as_ref()?)))

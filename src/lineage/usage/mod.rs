@@ -13,7 +13,8 @@ use foldhash::HashSet;
 
 use self::freed::Freed;
 use self::scope::Sight;
-use super::{Edge, EdgeKind, Lineage};
+use super::{Edge, EdgeKind, Lineage, NameIndex};
+use crate::config::Keep;
 use crate::derive::{apply, string_enum};
 use crate::model::{ColumnKind, Object, ObjectMap, QueryId, TableId};
 use crate::workspace::Workspace;
@@ -78,7 +79,7 @@ fn is_judged(object: Object) -> bool {
         || (object.model().is_some() && !matches!(object, Object::Model(_)))
 }
 
-pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]) -> Usages {
+pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[Keep]) -> Usages {
     let sights: Vec<_> = workspace
         .models()
         .map(|(model, _)| Sight::of(workspace, lineage, model))
@@ -91,7 +92,7 @@ pub(super) fn classify(workspace: &Workspace, lineage: &Lineage, keep: &[String]
         marked: Vec::new(),
     };
 
-    let (kept, unmatched_keep) = find_kept(lineage, keep);
+    let (kept, unmatched_keep) = find_kept(workspace, lineage, keep);
     let roots = objects()
         .filter(|object| is_root(workspace, *object))
         .map(|object| (object, Ground::Itself));
@@ -176,19 +177,41 @@ fn keyed_tables(workspace: &Workspace, lineage: &Lineage) -> HashSet<TableId> {
 }
 
 /// The objects that `keep` names, with the parts of each table, and the entries that name none.
-fn find_kept(lineage: &Lineage, keep: &[String]) -> (Vec<Object>, Vec<String>) {
-    let (mut kept, mut unmatched) = (Vec::new(), Vec::new());
-    for (name, found) in keep.iter().zip(lineage.graph.find_each(keep)) {
-        unmatched.extend(found.is_empty().then(|| name.clone()));
+fn find_kept(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    keep: &[Keep],
+) -> (Vec<Object>, Vec<String>) {
+    let mut kept = Vec::new();
+    let mut unmatched = Vec::new();
+    if keep.is_empty() {
+        return (kept, unmatched);
+    }
+
+    let names = NameIndex::new(&lineage.graph);
+    for Keep {
+        object: name,
+        model,
+        ..
+    } in keep
+    {
+        let found = names.find_in(workspace, name, model.as_deref());
+
+        // One configuration may serve many files, so an entry for a model that is not open is no mistake.
+        let is_open = |written: &String| {
+            workspace
+                .models()
+                .any(|(id, _)| workspace.is_model_meant(written, id))
+        };
+        if found.is_empty() && model.as_ref().is_none_or(is_open) {
+            unmatched.push(name.clone());
+        }
+
         for object in found {
             kept.push(object);
-            kept.extend(
-                lineage
-                    .graph
-                    .children(object)
-                    .iter()
-                    .filter(|_| matches!(object, Object::Table(_))),
-            );
+            if matches!(object, Object::Table(_)) {
+                kept.extend(lineage.graph.children(object));
+            }
         }
     }
     (kept, unmatched)

@@ -17,38 +17,43 @@ pub(super) struct Sight {
 impl Sight {
     pub fn of(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Self {
         let readers = lineage.readers_of(model);
-        let reports: Vec<_> = readers
-            .iter()
-            .flat_map(|model| workspace.reports_of(*model))
+        let units = || readers.iter().map(|reader| workspace.unit_of(*reader));
+        let mut sight = Self {
+            has_report: units().any(|unit| !unit.reports.is_empty()),
+            unread: lineage.gaps_by_input.has_unopened_file,
+            unread_queries: false,
+        };
+
+        let mut reports: Vec<_> = units()
+            .flat_map(|unit| unit.reports.iter().copied())
             .collect();
-        let inputs = reports
-            .iter()
-            .map(|(_, report)| report.input)
-            .chain([workspace[model].input]);
-        let inputs: Vec<_> = inputs
-            .map(|input| &workspace[InputId(input)].path)
+        let mut gaps: Vec<_> = units()
+            .flat_map(|unit| lineage.gaps_by_input.of_unit(workspace, unit))
             .collect();
-        // A gap concerns this model unless it lies in a file that is known to be about another.
-        let gaps = workspace.gaps.iter().chain(&lineage.gaps).filter(|gap| {
-            let mut others = workspace
-                .models
-                .iter()
-                .map(|other| &workspace[InputId(other.input)].path);
-            inputs.contains(&&gap.file) || !others.any(|path| *path == gap.file)
-        });
-        let has = |scopes: &[GapScope]| gaps.clone().any(|gap| scopes.contains(&gap.scope));
-        let partial = workspace[model].partial || reports.iter().any(|(_, report)| report.partial);
-        Self {
-            has_report: !reports.is_empty(),
-            unread: partial
-                || has(&[
-                    GapScope::Input,
-                    GapScope::Model,
-                    GapScope::Report,
-                    GapScope::Dax,
-                ]),
-            unread_queries: has(&[GapScope::Query]),
+        for &report in readers
+            .iter()
+            .flat_map(|reader| lineage.fields.possible_readers(*reader))
+        {
+            reports.push(report);
+            gaps.extend(
+                lineage
+                    .gaps_by_input
+                    .of_input(InputId(workspace[report].input)),
+            );
         }
+
+        sight.unread |= readers.iter().any(|reader| workspace[*reader].partial);
+        sight.unread |= reports.iter().any(|report| workspace[*report].partial);
+        for gap in gaps {
+            match gap.scope {
+                GapScope::Input | GapScope::Model | GapScope::Report | GapScope::Dax => {
+                    sight.unread = true
+                }
+                GapScope::Query => sight.unread_queries = true,
+                GapScope::Data | GapScope::Other => {}
+            }
+        }
+        sight
     }
 
     /// Whether a use of the object could be out of sight.

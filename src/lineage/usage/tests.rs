@@ -285,7 +285,7 @@ fn what_is_kept_is_used_with_all_that_it_needs() {
     let (workspace, mut lineage) = shop().measure("Metrics[M]", "SUM(Orders[Qty])").build();
     lineage.keep(
         &workspace,
-        &["metrics[m]".into(), "Item".into(), "Gone".into()],
+        &["metrics[m]", "Item", "Gone"].map(crate::config::Keep::named),
     );
     assert_eq!(
         ["Orders[Qty]", "Item[Rank]"].map(|name| lineage.usage(lineage.named(name))),

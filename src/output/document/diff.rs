@@ -6,7 +6,7 @@ use similar::{DiffOp, DiffTag};
 use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
 use crate::derive::{apply, string_enum};
-use crate::diff::{Baseline, ChangeKind, Detail, Shown};
+use crate::diff::{Baseline, Change, ChangeKind, Detail, Shown};
 use crate::model::{Kind, ObjectId};
 use crate::publish::republish::{self, RepublishEntry};
 use crate::text::count;
@@ -38,6 +38,8 @@ pub struct ChangeEntry {
     pub id: Option<ObjectId>,
     /// With its table or page.
     pub name: String,
+    /// The file that declares it: in the new version, or in the old if it is removed. Null for a removed source.
+    pub file: Option<String>,
     /// Only a renamed object has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub old_name: Option<String>,
@@ -78,6 +80,8 @@ pub enum LineSide {
 /// A visual, named as people know it.
 #[apply(document)]
 pub struct ShownEntry {
+    /// The file that declares it.
+    pub file: String,
     pub report: String,
     pub page: String,
     pub visual: String,
@@ -103,6 +107,7 @@ impl Analysis {
             kind: change.kind,
             id: change.new.map(|object| self.lineage.graph.id(object)),
             name: change.name.clone(),
+            file: self.file_of_change(baseline, change),
             old_name: change.old_name.clone(),
             inferred: change.inferred,
             details: change.details.iter().map(detail_entry).collect(),
@@ -131,10 +136,19 @@ impl Analysis {
         })
     }
 
+    fn file_of_change(&self, baseline: &Baseline, change: &Change) -> Option<String> {
+        let file = match change.new {
+            Some(object) => self.file_of(object),
+            None => baseline.workspace.file_of(change.old?)?,
+        };
+        Some(file.to_owned())
+    }
+
     fn shown_entry(&self, baseline: &Baseline, visual: Shown) -> ShownEntry {
         let (version, id) = visual.within(baseline.version(), self.context().version());
         let (ws, node) = (version.workspace, version.lineage.graph.node(id));
         ShownEntry {
+            file: ws.file_of(id.into()).unwrap_or_default().to_owned(),
             report: ws[id.page.report].name.clone(),
             page: ws[id.page].display_name.clone(),
             visual: node.name.clone(),

@@ -30,6 +30,8 @@ pub struct ImpactDocument {
 pub struct WhatIfEntry {
     pub id: ObjectId,
     pub label: String,
+    /// The file that declares it. Null for a source, which many may read.
+    pub file: Option<String>,
     pub action: Action,
 }
 
@@ -40,6 +42,8 @@ pub struct AffectedEntry {
     pub name: String,
     /// Its name with its table or page.
     pub label: String,
+    /// The file that declares it. For a source, the first input in name order that reads it.
+    pub file: String,
     /// Every edge of the path is certain.
     pub certain: bool,
     /// The one before it on the shortest path.
@@ -77,6 +81,7 @@ impl Analysis {
         let entry = |(object, action): &(Object, Action)| WhatIfEntry {
             id: graph.id(*object),
             label: graph.label(*object),
+            file: self.workspace.file_of(*object).map(str::to_owned),
             action: *action,
         };
         Ok(ImpactDocument {
@@ -121,10 +126,12 @@ impl Analysis {
     pub(super) fn pairing_notes(&self) -> impl Iterator<Item = String> {
         let alone = self.context().reports_without_model();
         self.guesses().chain(alone.map(|report| {
-            format!(
-                "The report {} is left out: its model is not open.",
-                self.workspace[report].name
-            )
+            let name = &self.workspace[report].name;
+            if self.workspace.possible_models(report).is_empty() {
+                format!("The report {name} is left out: its model is not open.")
+            } else {
+                format!("The report {name} is paired with no model, so what it names counts as possibly used in each that it could read. A [[pair]] in preflight.toml settles it.")
+            }
         }))
     }
 
@@ -136,6 +143,7 @@ impl Analysis {
             kind: node.kind,
             name: node.name.clone(),
             label: graph.label(reached.object),
+            file: self.file_of(reached.object).to_owned(),
             certain: reached.certain,
             via: graph.id(reached.via),
             edge: reached.edge,

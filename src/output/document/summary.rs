@@ -1,10 +1,12 @@
 //! The result of `check`.
 
+use std::collections::BTreeSet;
+
 use super::{SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
-use crate::checks::{CodeSite, Finding, Severity, Verdict};
+use crate::checks::{Finding, Severity, Verdict};
 use crate::derive::apply;
-use crate::model::{ObjectId, Origin};
+use crate::model::{Gap, Object, ObjectId, SourceId};
 use crate::publish::routes::{self, Gateway};
 use crate::text::{count, list};
 
@@ -52,14 +54,17 @@ pub struct FindingEntry {
     pub objects: Vec<ObjectId>,
     /// The subject's name.
     pub subject: Option<String>,
-    /// The file that it is in.
+    /// The file that it is in. Null for a finding on the target profile alone.
     pub file: Option<String>,
     /// In a project's text file, the line.
     pub line: Option<u32>,
     /// The key of the profile whose answer would settle it.
     pub question: Option<&'static str>,
-    /// The same for the same finding in every run.
+    /// The same for the same finding in every run on the same files, given in the same order.
     pub fingerprint: ObjectId,
+    /// Tells it from the other findings of its model or report, whatever else is open. `finding` in a
+    /// `[[suppress]]` table takes it.
+    pub portable_fingerprint: ObjectId,
     /// Whether the baseline lacks it. Null without a baseline.
     pub new: Option<bool>,
 }
@@ -75,6 +80,8 @@ pub struct SuppressedEntry {
 #[apply(document)]
 pub struct NotCheckedEntry {
     pub check: &'static str,
+    /// The input that it was not run on in full.
+    pub file: String,
     pub reason: String,
 }
 
@@ -98,6 +105,20 @@ pub struct SourceEntry {
     pub credentials: Vec<&'static str>,
     /// The loaded tables that it feeds.
     pub tables: Vec<ObjectId>,
+    /// The first of `files`.
+    pub file: String,
+    /// The inputs whose models name it, in name order.
+    pub files: Vec<String>,
+}
+
+impl GapEntry {
+    pub(crate) fn new(gap: &Gap) -> Self {
+        Self {
+            file: gap.file.clone(),
+            part: gap.part.clone(),
+            reason: gap.reason.clone(),
+        }
+    }
 }
 
 impl std::fmt::Display for GapEntry {
@@ -112,6 +133,11 @@ impl std::fmt::Display for GapEntry {
 }
 
 impl SummaryDocument {
+    /// The number of checks that were not run in full, on one file or more.
+    pub(crate) fn checks_not_run(&self) -> usize {
+        self.not_checked.chunk_by(|a, b| a.check == b.check).count()
+    }
+
     /// The number of findings of one severity.
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.findings
@@ -134,13 +160,11 @@ impl Analysis {
             finding: self.finding_entry(&suppressed.finding),
             reason: self.config.suppress[suppressed.by].reason.clone(),
         });
-        let not_checked = outcome
-            .not_checked
-            .iter()
-            .map(|(check, skipped)| NotCheckedEntry {
-                check: check.id,
-                reason: skipped.reason.clone(),
-            });
+        let not_checked = outcome.not_checked.iter().map(|entry| NotCheckedEntry {
+            check: entry.check.id,
+            file: ws.units()[entry.unit].file.clone(),
+            reason: entry.skipped.reason.clone(),
+        });
         SummaryDocument {
             schema_version: SCHEMA_VERSION,
             verdict: self.verdict(),
@@ -185,7 +209,7 @@ impl Analysis {
             .flatten(),
             2,
         );
-        let unread = match (cx.gaps().count(), cx.reports_without_model().count()) {
+        let unread = match (cx.all_gaps().count(), cx.reports_without_model().count()) {
             (0, 0) => None,
             (0, 1) => Some("the report's model is not open".to_owned()),
             (0, reports) => Some(format!("the models of {reports} reports are not open")),
@@ -214,6 +238,7 @@ impl Analysis {
         let (cx, graph) = (self.context(), &self.lineage.graph);
         let sources = self.lineage.m.sources().map(|(id, source)| {
             let route = routes::route(source, cx.config);
+            let files: Vec<_> = self.files_reading(id).map(str::to_owned).collect();
             SourceEntry {
                 id: graph.id(id),
                 connector: source.connector_name().to_owned(),
@@ -222,19 +247,39 @@ impl Analysis {
                 reason: route.reason,
                 credentials: route.credentials,
                 tables: source.tables.iter().map(|table| graph.id(*table)).collect(),
+                file: files.first().cloned().unwrap_or_default(),
+                files,
             }
         });
         sources.collect()
     }
 
+    /// The inputs whose models name a source, in name order.
+    fn files_reading(&self, source: SourceId) -> impl Iterator<Item = &str> {
+        let models = self.lineage.m[source]
+            .calls
+            .iter()
+            .map(|call| call.query.model());
+        let files: BTreeSet<_> = models
+            .map(|model| self.workspace.unit_of(model).file.as_str())
+            .collect();
+        files.into_iter()
+    }
+
+    /// The file that declares an object. For a source or a part of one, the first that reads it.
+    pub(crate) fn file_of(&self, object: Object) -> &str {
+        let facts = &self.lineage.m;
+        let source = match object {
+            Object::Source(id) => id,
+            Object::SourceTable(id) => facts[id].source,
+            Object::SourceColumn(id) => facts[facts[id].table].source,
+            _ => return self.workspace.file_of(object).unwrap_or_default(),
+        };
+        self.files_reading(source).next().unwrap_or_default()
+    }
+
     pub(crate) fn gap_entries(&self) -> Vec<GapEntry> {
-        let gaps = self.context().gaps();
-        gaps.map(|gap| GapEntry {
-            file: gap.file.clone(),
-            part: gap.part.clone(),
-            reason: gap.reason.clone(),
-        })
-        .collect()
+        self.context().all_gaps().map(GapEntry::new).collect()
     }
 
     /// What a reader should know of the result, besides its findings and gaps.
@@ -266,25 +311,18 @@ impl Analysis {
     pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
         let ws = &self.workspace;
         ws.reports().filter_map(|(id, report)| {
-            let pairing = ws
-                .pairing(id)
-                .filter(|pairing| pairing.kind == crate::workspace::PairingKind::Guessed)?;
+            let pairing = ws.pairing(id)?;
             Some(format!(
-                "That the report {} reads the model {} is a guess: it is the only model given.",
-                report.name, ws[pairing.model].name
+                "That the report {} reads the model {} is a guess: {}.",
+                report.name,
+                ws[pairing.model].name,
+                pairing.guess?.reason()
             ))
         })
     }
 
     fn finding_entry(&self, finding: &Finding) -> FindingEntry {
         let (ws, graph) = (&self.workspace, &self.lineage.graph);
-        let origin = self.origin_of(finding);
-        let input = finding.input.or_else(|| {
-            finding
-                .objects
-                .iter()
-                .find_map(|object| ws.input_of(*object))
-        });
         FindingEntry {
             check: finding.check.id,
             severity: finding.severity,
@@ -296,45 +334,12 @@ impl Analysis {
                 .map(|object| graph.id(*object))
                 .collect(),
             subject: finding.subject().map(|subject| graph.label(subject)),
-            file: origin
-                .as_ref()
-                .map(|origin| origin.file.to_string())
-                .or_else(|| Some(ws[input?].path.clone())),
-            line: origin.map(|origin| origin.line),
+            file: finding.file(ws),
+            line: finding.place(ws).map(|place| place.line),
             question: finding.question.map(|question| question.key()),
             fingerprint: finding.fingerprint,
+            portable_fingerprint: finding.portable_fingerprint,
             new: finding.new,
         }
-    }
-
-    /// The finding's own line, else that of its code, else that of its first object that has one.
-    fn origin_of(&self, finding: &Finding) -> Option<Origin> {
-        let ws = &self.workspace;
-        let in_code = || {
-            let (site, span) = finding.code?;
-            let expression = match site {
-                CodeSite::Dax(site) => ws.dax(site)?,
-                CodeSite::M(query) => ws.m(query)?,
-            };
-            let start = expression.origin.clone()?;
-            // In JSON, the lines of an expression need not be lines of the file.
-            let further = if start.file.ends_with(".tmdl") {
-                span.line(&expression.text) - 1
-            } else {
-                0
-            };
-            Some(Origin {
-                line: start.line + further,
-                ..start
-            })
-        };
-        let of_object = || {
-            finding
-                .objects
-                .iter()
-                .find_map(|object| ws.origin(*object))
-                .cloned()
-        };
-        finding.origin.clone().or_else(in_code).or_else(of_object)
     }
 }

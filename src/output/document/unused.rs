@@ -26,6 +26,8 @@ pub struct UnusedEntry {
     /// Its name with its table.
     pub label: String,
     pub usage: Usage,
+    /// The file that declares it.
+    pub file: String,
     pub reason: String,
     /// Its own size in memory.
     pub bytes: Option<u64>,
@@ -49,6 +51,7 @@ impl Analysis {
                 name: node.name.clone(),
                 label: graph.label(judged.object),
                 usage: judged.usage,
+                file: self.file_of(judged.object).to_owned(),
                 reason: judged.reason,
                 bytes: judged.bytes,
                 saved_bytes: judged.saved_bytes,

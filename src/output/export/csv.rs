@@ -7,7 +7,7 @@ use crate::model::Object;
 use crate::output::escape;
 use crate::output::render::word;
 
-const HEADING: [&str; 14] = [
+const HEADING: [&str; 15] = [
     "Kind",
     "Name",
     "Parent",
@@ -22,6 +22,7 @@ const HEADING: [&str; 14] = [
     "Uses",
     "Used by",
     "Id",
+    "File",
 ];
 
 /// Excel holds 32,767 characters in a cell, and spills the rest into rows of their own.
@@ -44,6 +45,7 @@ pub(super) fn objects(analysis: &Analysis) -> String {
             "",
             "",
             "",
+            &gap.file,
         ]
         .map(String::from)
     });
@@ -67,7 +69,7 @@ fn fit(mut cell: String) -> String {
     cell
 }
 
-fn row(analysis: &Analysis, node: &Node) -> [String; 14] {
+fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
     let (ws, graph, object) = (&analysis.workspace, &analysis.lineage.graph, node.object);
     let (hidden, description, rows, bytes) = match object {
         Object::Table(id) => (
@@ -122,5 +124,6 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 14] {
         labels(graph, graph.uses(object)).join("; "),
         labels(graph, graph.users(object)).join("; "),
         node.id.to_string(),
+        analysis.file_of(object).to_owned(),
     ]
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
 use crate::lineage::{Edge, EdgeKind};
-use crate::model::{Object, ReportId, TableId};
+use crate::model::{InputId, Object, ReportId, TableId};
 use crate::output::render::word;
-use crate::output::to_json;
+use crate::output::{GapEntry, to_json};
+use crate::workspace::Workspace;
 
 const PRODUCER: &str = concat!("pkg:cargo/pbix-preflight@", env!("CARGO_PKG_VERSION"));
 const SPEC: &str = "https://openlineage.io/spec";
@@ -34,14 +36,26 @@ struct Dataset {
 
 pub(super) fn events(analysis: &Analysis) -> String {
     let ws = &analysis.workspace;
-    let tables = ws
-        .all_tables()
-        .filter(|(_, table)| !table.is_auto_date())
-        .map(|(table, _)| table_event(analysis, table));
-    let reports = ws
-        .reports()
-        .map(|(report, _)| report_event(analysis, report));
-    to_json(&tables.chain(reports).collect::<Vec<_>>())
+    let mut gaps = EventGaps::new(analysis);
+    let mut events = Vec::new();
+    for object in subjects(ws) {
+        let mut event = match object {
+            Object::Table(table) => table_event(analysis, table),
+            Object::Report(report) => report_event(analysis, report),
+            _ => continue,
+        };
+        event["run"]["facets"] = json!({ "pbixPreflight_gaps": gaps.facet(ws, object) });
+        events.push(event);
+    }
+    to_json(&events)
+}
+
+/// The tables and reports that have an event.
+fn subjects(ws: &Workspace) -> impl Iterator<Item = Object> {
+    let tables = ws.all_tables().filter(|(_, table)| !table.is_auto_date());
+    tables
+        .map(|(table, _)| table.into())
+        .chain(ws.reports().map(|(report, _)| report.into()))
 }
 
 fn table_event(analysis: &Analysis, table: TableId) -> Value {
@@ -159,13 +173,70 @@ fn event(
         "eventTime": format!("{day}T00:00:00Z"),
         "producer": PRODUCER,
         "schemaURL": format!("{SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent"),
-        "run": { "runId": run, "facets": {
-            "pbixPreflight_gaps": { "_producer": PRODUCER, "_schemaURL": format!("{SPEC}/2-0-2/OpenLineage.json#/$defs/RunFacet"), "gaps": analysis.gap_entries() },
-        } },
+        "run": { "runId": run },
         "job": output,
         "inputs": inputs,
         "outputs": [{ "namespace": output.namespace, "name": output.name, "facets": facets }],
     })
+}
+
+/// Gives each event the gaps that bear on it.
+struct EventGaps {
+    /// By the input that they lie in. Those of no open input bear on every event.
+    by_input: HashMap<Option<InputId>, Vec<GapEntry>>,
+    listed: HashSet<Option<InputId>>,
+}
+
+impl EventGaps {
+    /// Only the first event of an input lists more of its gaps than this, or the export would grow
+    /// with the product of events and gaps.
+    const MOST_REPEATED: usize = 10;
+
+    fn new(analysis: &Analysis) -> Self {
+        let ws = &analysis.workspace;
+        let with_events: HashSet<_> = subjects(ws)
+            .filter_map(|object| ws.input_of(object))
+            .collect();
+        let own_gaps = ws.gaps.len() + analysis.lineage.gaps.len();
+
+        let mut by_input: HashMap<_, Vec<_>> = HashMap::default();
+        for (position, gap) in analysis.context().all_gaps().enumerate() {
+            let input = gap
+                .input
+                .map(InputId)
+                .filter(|input| position < own_gaps && with_events.contains(input));
+            by_input.entry(input).or_default().push(GapEntry::new(gap));
+        }
+        Self {
+            by_input,
+            listed: HashSet::default(),
+        }
+    }
+
+    /// The facet for an event: the gaps of the object's file, and of the model behind it.
+    fn facet(&mut self, ws: &Workspace, object: Object) -> Value {
+        let model = ws
+            .model_behind(object)
+            .and_then(|model| ws.input_of(model.into()));
+        let mut gaps = Vec::new();
+        let mut total = 0;
+        for input in BTreeSet::from([None, model, ws.input_of(object)]) {
+            let all = self.by_input.get(&input).map_or(&[][..], Vec::as_slice);
+            let most = if self.listed.insert(input) {
+                usize::MAX
+            } else {
+                Self::MOST_REPEATED
+            };
+            gaps.extend(all.iter().take(most));
+            total += all.len();
+        }
+        json!({
+            "_producer": PRODUCER,
+            "_schemaURL": format!("{SPEC}/2-0-2/OpenLineage.json#/$defs/RunFacet"),
+            "gaps": gaps,
+            "total": total,
+        })
+    }
 }
 
 fn facet(schema: &str, mut members: Value) -> Value {

@@ -1,6 +1,6 @@
 //! JUnit XML: a suite for each file, and a test for each check.
 
-use super::{Gate, word};
+use super::{Gate, message_with_file, not_checked, word};
 use crate::checks;
 use crate::output::escape::xml;
 use crate::output::{Checked, SummaryDocument};
@@ -59,26 +59,30 @@ fn suite(file: &Checked, gate: Gate) -> String {
 }
 
 fn check_cases(summary: &SummaryDocument, gate: Gate) -> impl Iterator<Item = Case> {
+    let not_run = not_checked(summary);
     checks::all().map(move |(stage, check)| {
         let findings: Vec<_> = summary
             .findings
             .iter()
             .filter(|finding| finding.check == check.id && gate.counts(finding))
             .collect();
-        let skipped = summary
-            .not_checked
+        let skipped: Vec<_> = not_run
             .iter()
-            .find(|entry| entry.check == check.id);
+            .filter(|group| group.checks.contains(&check.id))
+            .map(|group| group.reason.clone())
+            .collect();
         let ending = if findings.iter().any(|finding| gate.fails(finding)) {
             Some("failure")
+        } else if skipped.is_empty() {
+            None
         } else {
-            skipped.map(|_| "skipped")
+            Some("skipped")
         };
         let lines = findings.iter().map(|finding| {
             format!(
                 "{}: {} Fix: {}",
                 word(finding.severity),
-                finding.message,
+                message_with_file(summary, finding),
                 finding.fix
             )
         });
@@ -86,9 +90,7 @@ fn check_cases(summary: &SummaryDocument, gate: Gate) -> impl Iterator<Item = Ca
             stage,
             name: check.id.to_owned(),
             ending,
-            lines: lines
-                .chain(skipped.map(|entry| entry.reason.clone()))
-                .collect(),
+            lines: lines.chain(skipped).collect(),
         }
     })
 }

@@ -1,7 +1,7 @@
 //! Markdown for a pull-request comment: the answer first, and short enough for any host.
 
 use super::diff::{hunks, place, setting, title};
-use super::{Gate, Group, groups, not_checked, tally, word};
+use super::{Gate, Group, groups, message_with_file, not_checked, place_of, tally, word};
 use crate::checks::Severity;
 use crate::output::escape::{markdown as plain, markdown_code};
 use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
@@ -32,7 +32,7 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate) -> String {
     let (advice, grave): (Vec<_>, Vec<_>) = groups
         .iter()
         .partition(|group| group.severity == Severity::Info);
-    out += &within_room(grave.iter().map(|found| group(found)), "group");
+    out += &within_room(grave.iter().map(|found| group(summary, found)), "group");
     let advice_lines = advice.iter().map(|group| {
         format!(
             "{} (`{}`): {}",
@@ -48,7 +48,7 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate) -> String {
     let suppressed = summary.suppressed.iter().take(MOST).map(|entry| {
         format!(
             "{} Accepted: {}",
-            plain(&entry.finding.message),
+            plain(&message_with_file(summary, &entry.finding)),
             plain(&entry.reason)
         )
     });
@@ -58,17 +58,17 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate) -> String {
     );
     let skipped = not_checked(summary)
         .into_iter()
-        .map(|(reason, checks)| format!("{} `{}`", plain(reason), checks.join("`, `")));
+        .map(|group| format!("{} `{}`", plain(&group.reason), group.checks.join("`, `")));
     out + &folded(
         &format!(
             "{} not run in full",
-            count(summary.not_checked.len(), "check")
+            count(summary.checks_not_run(), "check")
         ),
         skipped,
     )
 }
 
-fn group(group: &Group) -> String {
+fn group(summary: &SummaryDocument, group: &Group) -> String {
     let check = group.check;
     let lines = group.findings.iter().map(|finding| {
         let new = if finding.new == Some(true) {
@@ -76,11 +76,7 @@ fn group(group: &Group) -> String {
         } else {
             ""
         };
-        let place = finding
-            .file
-            .as_ref()
-            .zip(finding.line)
-            .map(|(file, line)| format!(" ({}:{line})", plain(file)));
+        let place = place_of(summary, finding).map(|place| format!(" ({})", plain(&place)));
         format!(
             "{new}{}{}",
             plain(&finding.message),

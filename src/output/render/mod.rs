@@ -10,9 +10,39 @@ pub(crate) use junit::junit;
 pub(crate) use sarif::sarif;
 pub(crate) use text::Paint;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
 use super::{EachDocument, FindingEntry, SummaryDocument, UnusedDocument, escape};
+use crate::analysis::Analysis;
 use crate::checks::{self, Check, Severity, Verdict};
 use crate::text::{count, list};
+
+/// Whether the rows of a list need to say which file they are from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Files {
+    One,
+    Several,
+}
+
+impl Files {
+    pub fn of(analysis: &Analysis) -> Self {
+        if analysis.workspace.inputs.len() > 1 {
+            Self::Several
+        } else {
+            Self::One
+        }
+    }
+
+    /// " in Sales.pbix", or nothing.
+    fn suffix(self, file: &str) -> String {
+        match self {
+            Self::One => String::new(),
+            Self::Several => format!(" in {file}"),
+        }
+    }
+}
 
 /// What makes `check` fail.
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +94,7 @@ pub(crate) struct Group<'a> {
 impl Group<'_> {
     /// Each different fix, in order.
     pub fn fixes(&self) -> Vec<&str> {
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         self.findings
             .iter()
             .map(|finding| finding.fix.as_str())
@@ -87,19 +117,70 @@ pub(crate) fn groups<'a>(findings: impl IntoIterator<Item = &'a FindingEntry>) -
     chunks.filter_map(group).collect()
 }
 
-/// The checks that were not run, by reason.
-pub(crate) fn not_checked(summary: &SummaryDocument) -> Vec<(&str, Vec<&'static str>)> {
-    let mut reasons: Vec<(&str, Vec<_>)> = Vec::new();
-    for entry in &summary.not_checked {
-        match reasons
-            .iter_mut()
-            .find(|(reason, _)| *reason == entry.reason)
-        {
-            Some((_, checks)) => checks.push(entry.check),
-            None => reasons.push((&entry.reason, vec![entry.check])),
+/// Checks that were not run in full for one reason, on the same files.
+pub(crate) struct NotRun {
+    /// The reason, after the names of the files unless it holds for all of them.
+    pub reason: String,
+    pub checks: Vec<&'static str>,
+}
+
+pub(crate) fn not_checked(summary: &SummaryDocument) -> Vec<NotRun> {
+    let all_files: HashSet<_> = summary
+        .not_checked
+        .iter()
+        .map(|entry| &entry.file)
+        .collect();
+
+    let mut groups: Vec<NotRun> = Vec::new();
+    for of_check in summary.not_checked.chunk_by(|a, b| a.check == b.check) {
+        let mut files_by_reason: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for entry in of_check {
+            files_by_reason
+                .entry(&entry.reason)
+                .or_default()
+                .insert(&entry.file);
+        }
+
+        for (reason, files) in files_by_reason {
+            let reason = reason_in_files(reason, files, all_files.len());
+            let check = of_check[0].check;
+            match groups.iter_mut().find(|group| group.reason == reason) {
+                Some(group) => group.checks.push(check),
+                None => groups.push(NotRun {
+                    reason,
+                    checks: vec![check],
+                }),
+            }
         }
     }
-    reasons
+    groups
+}
+
+/// A reason after the names of the files that it holds for, unless it holds for all `open_files`.
+pub(crate) fn reason_in_files(reason: &str, files: BTreeSet<&str>, open_files: usize) -> String {
+    const MOST_FILES: usize = 5;
+    if files.len() == open_files {
+        reason.to_owned()
+    } else {
+        format!("{}: {reason}", list(files, MOST_FILES))
+    }
+}
+
+/// "file:line" in a project's text file. Otherwise the file alone, if several are open.
+pub(crate) fn place_of(summary: &SummaryDocument, finding: &FindingEntry) -> Option<String> {
+    let file = finding.file.as_ref()?;
+    match finding.line {
+        Some(line) => Some(format!("{file}:{line}")),
+        None => (summary.inputs.len() > 1).then(|| file.clone()),
+    }
+}
+
+/// A finding's message, with its place in brackets if several files are open.
+pub(crate) fn message_with_file(summary: &SummaryDocument, finding: &FindingEntry) -> String {
+    match place_of(summary, finding) {
+        Some(place) if summary.inputs.len() > 1 => format!("{} ({place})", finding.message),
+        _ => finding.message.clone(),
+    }
 }
 
 /// The word by which JSON writes a value of a plain enum.
@@ -145,6 +226,7 @@ pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
         "Bytes saved",
         "Cautions",
         "Id",
+        "File",
     ]
     .map(String::from);
     let objects = unused.objects.iter().map(|object| {
@@ -159,14 +241,17 @@ pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
             saved,
             object.cautions.join(" "),
             object.id.to_string(),
+            object.file.clone(),
         ]
     });
-    let remark = |kind: &str, text: &str| [kind, "", "", text, "", "", "", ""].map(String::from);
+    let remark = |kind: &str, text: &str, file: &str| {
+        [kind, "", "", text, "", "", "", "", file].map(String::from)
+    };
     let gaps = unused
         .gaps
         .iter()
-        .map(|gap| remark("gap", &gap.to_string()));
-    let notes = unused.notes.iter().map(|note| remark("note", note));
+        .map(|gap| remark("gap", &gap.to_string(), &gap.file));
+    let notes = unused.notes.iter().map(|note| remark("note", note, ""));
     escape::csv(
         std::iter::once(heading)
             .chain(gaps)

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::NotRun;
 use crate::checks::{self, Check, Severity};
+use crate::model::ObjectId;
 use crate::output::{Checked, FindingEntry, to_json};
 
 pub(crate) fn sarif(checked: &[Checked]) -> String {
@@ -10,6 +12,7 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
     let (mut results, mut notifications) = (Vec::new(), Vec::new());
     let notice = |level: &str, text: String| json!({ "level": level, "message": message(&text) });
     let mut complete = true;
+    let mut line_hashes = LineHashes::default();
     for file in checked {
         let gaps = file.gaps();
         complete &= gaps.is_empty();
@@ -29,7 +32,7 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
                 .iter()
                 .map(|note| notice("note", note.clone())),
         );
-        for (reason, checks) in super::not_checked(summary) {
+        for NotRun { reason, checks } in super::not_checked(summary) {
             notifications.push(notice(
                 "note",
                 format!(
@@ -44,14 +47,16 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
                 .iter()
                 .position(|(_, check)| check.id == finding.check)
         };
-        results.extend(
-            summary
-                .findings
-                .iter()
-                .map(|finding| result(finding, index(finding), file)),
-        );
+        for finding in &summary.findings {
+            results.push(result(finding, index(finding), file, &mut line_hashes));
+        }
         for suppressed in &summary.suppressed {
-            let mut result = result(&suppressed.finding, index(&suppressed.finding), file);
+            let mut result = result(
+                &suppressed.finding,
+                index(&suppressed.finding),
+                file,
+                &mut line_hashes,
+            );
             result["suppressions"] =
                 json!([{ "kind": "external", "justification": suppressed.reason }]);
             results.push(result);
@@ -91,7 +96,28 @@ fn rule(stage: &str, check: &Check) -> Value {
     rule
 }
 
-fn result(finding: &FindingEntry, rule_index: Option<usize>, checked: &Checked) -> Value {
+/// The values of `primaryLocationLineHash`, the only fingerprint by which GitHub tells results apart.
+#[derive(Default)]
+struct LineHashes {
+    repeats: foldhash::HashMap<ObjectId, u32>,
+}
+
+impl LineHashes {
+    /// Unique within a run, and the same in whatever order the files are given.
+    fn next(&mut self, finding: &FindingEntry, file: &str) -> String {
+        let hash = finding.portable_fingerprint.with(file);
+        let repeat = self.repeats.entry(hash).or_default();
+        *repeat += 1;
+        format!("{hash}:{repeat}")
+    }
+}
+
+fn result(
+    finding: &FindingEntry,
+    rule_index: Option<usize>,
+    checked: &Checked,
+    line_hashes: &mut LineHashes,
+) -> Value {
     let file = finding.file.as_ref().unwrap_or(&checked.path);
     // Code scanning shows a result only on a line, so one in a package gets the first.
     let mut location = json!({ "physicalLocation": {
@@ -107,7 +133,10 @@ fn result(finding: &FindingEntry, rule_index: Option<usize>, checked: &Checked) 
         "level": level(finding.severity),
         "message": message(&finding.message),
         "locations": [location],
-        "partialFingerprints": { "pbixPreflight/v1": finding.fingerprint },
+        "partialFingerprints": {
+            "pbixPreflight/v1": finding.fingerprint,
+            "primaryLocationLineHash": line_hashes.next(finding, finding.file.as_deref().unwrap_or_default()),
+        },
     });
     if let Some(new) = finding.new {
         result["baselineState"] = json!(if new { "new" } else { "unchanged" });

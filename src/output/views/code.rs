@@ -1,6 +1,6 @@
 //! Code as lines of styled tokens, so that the page needs neither a lexer nor offsets.
 
-use crate::checks::{CodeSite, Context};
+use crate::checks::{CodeSite, WorkspaceContext};
 use crate::derive::{apply, json_output, string_enum};
 use crate::model::{DaxPart, DaxSite, Language, Object, ObjectId, PartitionSource, QueryId};
 use crate::syntax::{Span, dax, m};
@@ -45,7 +45,7 @@ pub(crate) struct CodePlace {
 }
 
 impl CodePlace {
-    pub(super) fn new(cx: &Context, site: CodeSite, span: Span) -> Option<Self> {
+    pub(super) fn new(cx: &WorkspaceContext, site: CodeSite, span: Span) -> Option<Self> {
         let owner = owner(site);
         let blocks = blocks(cx, owner);
         let block = blocks.iter().position(|(found, _)| *found == site)?;
@@ -70,7 +70,7 @@ pub(super) fn owner(site: CodeSite) -> Object {
 }
 
 /// All the code that defines an object. A table shows the queries that load it.
-pub(super) fn code_of(cx: &Context, object: Object) -> Vec<CodeView> {
+pub(super) fn code_of(cx: &WorkspaceContext, object: Object) -> Vec<CodeView> {
     let view = |(site, text)| {
         let (title, language, marks) = match site {
             CodeSite::Dax(site) => (
@@ -92,7 +92,7 @@ pub(super) fn code_of(cx: &Context, object: Object) -> Vec<CodeView> {
     blocks(cx, object).into_iter().map(view).collect()
 }
 
-fn blocks<'a>(cx: &Context<'a>, object: Object) -> Vec<(CodeSite, &'a str)> {
+fn blocks<'a>(cx: &WorkspaceContext<'a>, object: Object) -> Vec<(CodeSite, &'a str)> {
     let ws = cx.workspace;
     let queries = match object {
         Object::Query(query) => vec![query],
@@ -121,7 +121,7 @@ fn blocks<'a>(cx: &Context<'a>, object: Object) -> Vec<(CodeSite, &'a str)> {
     all.filter(|(_, text)| !text.trim().is_empty()).collect()
 }
 
-fn m_title(cx: &Context, query: QueryId) -> String {
+fn m_title(cx: &WorkspaceContext, query: QueryId) -> String {
     match query {
         QueryId::Partition(id) if cx.workspace[id.table].partitions.len() > 1 => {
             format!("Partition {}", cx.workspace[id].name)
@@ -132,7 +132,7 @@ fn m_title(cx: &Context, query: QueryId) -> String {
     }
 }
 
-fn dax_title(cx: &Context, site: DaxSite) -> String {
+fn dax_title(cx: &WorkspaceContext, site: DaxSite) -> String {
     let title = match (site.part, site.owner) {
         (DaxPart::RowFilter(index), Object::Role(role)) => {
             return format!(
@@ -166,7 +166,7 @@ struct Mark {
 }
 
 impl Mark {
-    fn link(cx: &Context, span: Span, target: impl Into<Object>) -> Self {
+    fn link(cx: &WorkspaceContext, span: Span, target: impl Into<Object>) -> Self {
         Self {
             span,
             style: TokenStyle::Reference,
@@ -175,7 +175,7 @@ impl Mark {
     }
 }
 
-fn dax_marks(cx: &Context, site: DaxSite, text: &str) -> Vec<Mark> {
+fn dax_marks(cx: &WorkspaceContext, site: DaxSite, text: &str) -> Vec<Mark> {
     let references = cx
         .lineage
         .dax
@@ -203,7 +203,7 @@ fn dax_marks(cx: &Context, site: DaxSite, text: &str) -> Vec<Mark> {
     links.chain(styled).collect()
 }
 
-fn m_marks(cx: &Context, id: QueryId, text: &str) -> Vec<Mark> {
+fn m_marks(cx: &WorkspaceContext, id: QueryId, text: &str) -> Vec<Mark> {
     let Some((query, tree)) = cx
         .lineage
         .m

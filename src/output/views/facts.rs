@@ -1,6 +1,6 @@
 //! An object's properties, in words.
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::m::Traced;
 use crate::model::{
@@ -57,7 +57,7 @@ pub(super) fn description(ws: &Workspace, object: Object) -> &str {
     }
 }
 
-pub(super) fn of(cx: &Context, object: Object) -> Vec<DetailLine> {
+pub(super) fn of(cx: &WorkspaceContext, object: Object) -> Vec<DetailLine> {
     let ws = cx.workspace;
     let mut lines = Lines::default();
     match object {
@@ -176,7 +176,7 @@ fn mode_name(mode: StorageMode) -> &'static str {
     }
 }
 
-fn column(cx: &Context, id: ColumnId, lines: &mut Lines) {
+fn column(cx: &WorkspaceContext, id: ColumnId, lines: &mut Lines) {
     let column = &cx.workspace[id];
     let data_type = match column.data_type {
         DataType::Unknown => "",
@@ -227,7 +227,7 @@ fn relationship(relationship: &Relationship, lines: &mut Lines) {
     lines.maybe("Size", relationship.bytes.map(bytes));
 }
 
-fn visual(cx: &Context, id: VisualId, lines: &mut Lines) {
+fn visual(cx: &WorkspaceContext, id: VisualId, lines: &mut Lines) {
     let visual = &cx.workspace[id];
     let fields = cx.lineage.fields.of(cx.workspace, id);
     let missing =

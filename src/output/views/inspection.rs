@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::ObjectRef;
 use super::code::{self, CodeView};
 use super::facts::{self, DetailLine};
-use super::reference::setting_name;
 use super::verdict::FindingView;
-use crate::checks::{Context, Finding, Outcome};
+use crate::checks::{Finding, Outcome, WorkspaceContext};
+use crate::config::Keep;
 use crate::derive::{apply, json_output};
+use crate::lineage::NameIndex;
 use crate::lineage::{Edge, Usage};
 use crate::model::Object;
 
@@ -31,8 +32,8 @@ pub(crate) struct UsageView {
     pub usage: Usage,
     pub reason: String,
     pub cautions: Vec<String>,
-    /// Its name in a `[[keep]]` table.
-    pub keep_as: String,
+    /// The `[[keep]]` table for it, without a reason.
+    pub keep_as: Keep,
 }
 
 #[apply(json_output)]
@@ -42,7 +43,7 @@ pub(crate) struct Neighbour {
     pub possible: bool,
 }
 
-pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Inspection {
+pub(crate) fn inspection(cx: &WorkspaceContext, outcome: &Outcome, object: Object) -> Inspection {
     let graph = &cx.lineage.graph;
     // A table shows the code of its queries, and so their findings too.
     let is_shown = |place: Object| {
@@ -83,7 +84,7 @@ pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Ins
                 usage: judgement.usage,
                 reason: judgement.reason,
                 cautions: judgement.cautions,
-                keep_as: setting_name(graph, object),
+                keep_as: keep_table(cx, object),
             }),
         uses: neighbours(cx, graph.uses(object)),
         used_by: neighbours(cx, graph.users(object)),
@@ -92,7 +93,10 @@ pub(crate) fn inspection(cx: &Context, outcome: &Outcome, object: Object) -> Ins
 }
 
 /// Each object once, by kind and then in the order of the file.
-fn neighbours<'a>(cx: &Context, edges: impl Iterator<Item = (Object, &'a Edge)>) -> Vec<Neighbour> {
+fn neighbours<'a>(
+    cx: &WorkspaceContext,
+    edges: impl Iterator<Item = (Object, &'a Edge)>,
+) -> Vec<Neighbour> {
     let mut certain = BTreeMap::<Object, bool>::new();
     for (object, edge) in edges {
         *certain.entry(object).or_default() |= edge.certain;
@@ -102,4 +106,16 @@ fn neighbours<'a>(cx: &Context, edges: impl Iterator<Item = (Object, &'a Edge)>)
         possible: !certain,
     };
     certain.into_iter().map(neighbour).collect()
+}
+
+/// It holds no id, since those depend on the order of the files.
+fn keep_table(cx: &WorkspaceContext, object: Object) -> Keep {
+    let workspace = cx.workspace;
+    let mut keep = Keep::named(&NameIndex::new(&cx.lineage.graph).name_of(workspace, object));
+    if workspace.models.len() > 1 {
+        keep.model = workspace
+            .model_behind(object)
+            .map(|model| workspace.distinct_model_name(model));
+    }
+    keep
 }

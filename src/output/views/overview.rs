@@ -2,7 +2,7 @@
 
 use super::ObjectRef;
 use crate::analysis::Analysis;
-use crate::checks::{Context, Severity, Verdict};
+use crate::checks::{Severity, Verdict, WorkspaceContext};
 use crate::config::{Profile, Question};
 use crate::derive::{apply, json_output};
 use crate::model::{Connection, ObjectId};
@@ -107,7 +107,7 @@ pub(crate) fn overview(analysis: &Analysis) -> Overview {
 }
 
 /// What was looked at.
-fn detail(cx: &Context) -> String {
+fn detail(cx: &WorkspaceContext) -> String {
     let ws = cx.workspace;
     let tables = || {
         ws.all_tables()

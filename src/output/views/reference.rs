@@ -12,6 +12,8 @@ pub(crate) struct ObjectRef {
     pub name: String,
     /// Where it is, if its name alone does not say: a field's table, or a visual's page.
     pub context: Option<String>,
+    /// The file that it is from, if several models are open.
+    pub file: Option<String>,
 }
 
 impl ObjectRef {
@@ -24,6 +26,7 @@ impl ObjectRef {
             kind: node.kind,
             name: node.name.clone(),
             context: context.map(|parent| parent.name.clone()),
+            file: graph.file_label(node.object).map(str::to_owned),
         }
     }
 
@@ -32,16 +35,6 @@ impl ObjectRef {
             .into_iter()
             .map(|object| Self::new(graph, object))
             .collect()
-    }
-}
-
-/// How `preflight.toml` names an object: as people would, unless that name means another object too.
-pub(crate) fn setting_name(graph: &Graph, object: Object) -> String {
-    let label = graph.label(object);
-    if graph.find(&label) == [object] {
-        label
-    } else {
-        graph.id(object).to_string()
     }
 }
 

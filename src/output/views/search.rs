@@ -1,7 +1,7 @@
 //! Finds objects by the words of their names.
 
 use super::ObjectRef;
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::Node;
 use crate::model::Kind;
@@ -17,7 +17,7 @@ pub(crate) struct SearchHits {
 }
 
 /// Each word must be in the object's name or in its table's or page's, or else be a word of its kind.
-pub(crate) fn search(cx: &Context, text: &str) -> SearchHits {
+pub(crate) fn search(cx: &WorkspaceContext, text: &str) -> SearchHits {
     let graph = &cx.lineage.graph;
     let sought = fold(text.trim());
     let is_separator = |c: char| c.is_whitespace() || matches!(c, '[' | ']' | '\'');

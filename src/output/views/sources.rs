@@ -1,7 +1,7 @@
 //! Each source with its route, and the list for the gateway's administrator.
 
 use super::ObjectRef;
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::m::Source;
 use crate::model::{Connection, QueryId, Report, ReportId, SourceId};
@@ -34,7 +34,7 @@ pub(crate) struct SourceCard {
     pub used: bool,
 }
 
-pub(crate) fn sources(cx: &Context) -> SourcesSlice {
+pub(crate) fn sources(cx: &WorkspaceContext) -> SourcesSlice {
     let queried = cx
         .lineage
         .m
@@ -52,7 +52,7 @@ pub(crate) fn sources(cx: &Context) -> SourcesSlice {
             card.gateway,
         )
     });
-    let is_partial = cx.gaps().next().is_some();
+    let is_partial = cx.all_gaps().next().is_some();
     let detail = if is_partial {
         "Part of the files could not be read, so there may be more sources than these."
     } else {
@@ -66,7 +66,7 @@ pub(crate) fn sources(cx: &Context) -> SourcesSlice {
     }
 }
 
-fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
+fn card(cx: &WorkspaceContext, id: SourceId, source: &Source) -> SourceCard {
     let (graph, route) = (&cx.lineage.graph, route(source, cx.config));
     let mut parameters: Vec<_> = source
         .calls
@@ -92,7 +92,7 @@ fn card(cx: &Context, id: SourceId, source: &Source) -> SourceCard {
     }
 }
 
-fn live_card(cx: &Context, id: ReportId, report: &Report) -> Option<SourceCard> {
+fn live_card(cx: &WorkspaceContext, id: ReportId, report: &Report) -> Option<SourceCard> {
     let Connection::Live(connection) = &report.connection else {
         return None;
     };

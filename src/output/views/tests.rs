@@ -1,9 +1,9 @@
 use super::code::TokenStyle;
 use super::*;
-use crate::checks::{self, Context, Outcome};
+use crate::checks::{self, Outcome, WorkspaceContext};
 use crate::fixture::Fixture;
 
-fn checked<T>(fixture: &Fixture, read: impl FnOnce(&Context, &Outcome) -> T) -> T {
+fn checked<T>(fixture: &Fixture, read: impl FnOnce(&WorkspaceContext, &Outcome) -> T) -> T {
     fixture.with_context(|cx| read(cx, &checks::run(cx, checks::all().map(|(_, check)| check))))
 }
 
@@ -109,7 +109,7 @@ fn the_suppression_of_a_finding_accepts_it_and_no_other() {
             .iter()
             .find(|finding| finding.check.id == "unused-measure")
             .unwrap();
-        verdict::suppression(cx, finding)
+        checks::suppression_of(cx, finding)
     });
     let config = crate::config::Config {
         suppress: vec![rule],

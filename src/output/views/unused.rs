@@ -1,7 +1,7 @@
 //! What can go, and what deleting it saves.
 
 use super::ObjectRef;
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::Usage;
 use crate::model::Object;
@@ -27,7 +27,7 @@ pub(crate) struct UnusedRow {
     pub cautions: Vec<String>,
 }
 
-pub(crate) fn unused(cx: &Context, scope: Vec<String>) -> UnusedSlice {
+pub(crate) fn unused(cx: &WorkspaceContext, scope: Vec<String>) -> UnusedSlice {
     let graph = &cx.lineage.graph;
     let judgements = cx.lineage.not_used(cx.workspace);
     let can_go = |object: Object| {

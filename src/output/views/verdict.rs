@@ -1,10 +1,14 @@
 //! The findings, grouped for reading, and all that the verdict does not cover.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::ObjectRef;
 use super::code::CodePlace;
 use super::facts::line_of;
-use super::reference::setting_name;
-use crate::checks::{self, Context, Finding, Need, Outcome, Severity};
+use crate::output::render::reason_in_files;
+use crate::read::file_name;
+
+use crate::checks::{self, Finding, Need, NotChecked, Outcome, Severity, WorkspaceContext};
 use crate::config::{CheckLevel, Question, Suppression};
 use crate::derive::{apply, json_output, string_enum};
 use crate::model::ObjectId;
@@ -50,7 +54,7 @@ pub(crate) struct FindingView {
     /// The published version is open, and does not have it.
     pub is_new: bool,
     pub place: Option<CodePlace>,
-    /// The name of a project's file, with the line.
+    /// The name of a project's file, with the line. It starts with the input, if several models are open.
     pub origin: Option<String>,
     pub question: Option<Question>,
 }
@@ -81,7 +85,7 @@ pub(crate) enum UncheckedRemedy {
 }
 
 impl FindingView {
-    pub(super) fn new(cx: &Context, finding: &Finding) -> Self {
+    pub(super) fn new(cx: &WorkspaceContext, finding: &Finding) -> Self {
         Self {
             fingerprint: finding.fingerprint,
             title: finding.check.title,
@@ -93,13 +97,36 @@ impl FindingView {
             place: finding
                 .code
                 .and_then(|(site, span)| CodePlace::new(cx, site, span)),
-            origin: finding.origin.as_ref().map(line_of),
+            origin: origin(cx, finding),
             question: finding.question,
         }
     }
 }
 
-pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> VerdictSlice {
+fn file_label<'a>(cx: &WorkspaceContext<'a>, finding: &Finding) -> Option<&'a str> {
+    cx.lineage.graph.file_label(finding.owner?)
+}
+
+fn origin(cx: &WorkspaceContext, finding: &Finding) -> Option<String> {
+    let line = finding.origin.as_ref().map(line_of);
+    match (file_label(cx, finding), line) {
+        (Some(file), Some(line)) => Some(format!("{file}, {line}")),
+        (file, line) => line.or(file.map(str::to_owned)),
+    }
+}
+
+fn message_with_file(cx: &WorkspaceContext, finding: &Finding) -> String {
+    match file_label(cx, finding) {
+        Some(file) => format!("{} ({file})", finding.message),
+        None => finding.message.clone(),
+    }
+}
+
+pub(crate) fn verdict(
+    cx: &WorkspaceContext,
+    outcome: &Outcome,
+    gaps: Vec<GapEntry>,
+) -> VerdictSlice {
     let groups = groups(cx, outcome);
     let line = |message, rule: usize| SuppressedLine {
         message,
@@ -131,13 +158,13 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> V
             && outcome
                 .not_checked
                 .iter()
-                .all(|(skipped, _)| skipped.id != check.id)
+                .all(|entry| entry.check.id != check.id)
     });
     VerdictSlice {
         suppressed: outcome
             .suppressed
             .iter()
-            .map(|one| line(one.finding.message.clone(), one.by))
+            .map(|one| line(message_with_file(cx, &one.finding), one.by))
             .collect(),
         idle: outcome.idle_suppressions.iter().map(idle).collect(),
         unchecked: unchecked(cx, outcome),
@@ -148,7 +175,7 @@ pub(crate) fn verdict(cx: &Context, outcome: &Outcome, gaps: Vec<GapEntry>) -> V
     }
 }
 
-fn groups(cx: &Context, outcome: &Outcome) -> Vec<FindingGroup> {
+fn groups(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<FindingGroup> {
     let runs = outcome
         .findings
         .chunk_by(|a, b| a.check.id == b.check.id && a.severity == b.severity);
@@ -175,7 +202,7 @@ fn groups(cx: &Context, outcome: &Outcome) -> Vec<FindingGroup> {
     runs.map(group).collect()
 }
 
-fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
+fn unchecked(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<UncheckedGroup> {
     let can_scan =
         cx.scans.is_empty() && cx.workspace.models.iter().any(|model| model.data.is_some());
     let remedy = |need: &Need| match need {
@@ -186,48 +213,62 @@ fn unchecked(cx: &Context, outcome: &Outcome) -> Vec<UncheckedGroup> {
         _ => None,
     };
     let mut groups: Vec<UncheckedGroup> = Vec::new();
-    for (check, skipped) in &outcome.not_checked {
-        let reason = skipped
-            .question
-            .map_or(skipped.reason.as_str(), |question| question.wording());
-        match groups.iter_mut().find(|group| group.reason == reason) {
-            Some(group) => group.checks.push(check.title),
-            None => groups.push(UncheckedGroup {
-                reason: reason.to_owned(),
-                question: skipped.question,
-                remedy: check.needs.iter().find_map(remedy),
-                checks: vec![check.title],
-            }),
+    for of_check in outcome
+        .not_checked
+        .chunk_by(|a, b| a.check.id == b.check.id)
+    {
+        let check = of_check[0].check;
+        for (reason, question) in reasons(cx, of_check) {
+            match groups.iter_mut().find(|group| group.reason == reason) {
+                Some(group) => group.checks.push(check.title),
+                None => groups.push(UncheckedGroup {
+                    reason,
+                    question,
+                    remedy: check.needs.iter().find_map(remedy),
+                    checks: vec![check.title],
+                }),
+            }
         }
     }
     groups.sort_by_key(|group| group.question.is_some());
     groups
 }
 
-/// The rule that accepts one finding and, as far as a rule can say it, no other. It has no reason yet.
-pub(crate) fn suppression(cx: &Context, finding: &Finding) -> Suppression {
-    let ws = cx.workspace;
-    let object = finding
-        .subject()
-        .map(|subject| setting_name(&cx.lineage.graph, subject));
-    // An id holds no name of a model or report, so alone it would match in unrelated files.
-    let by_id = finding
-        .subject()
-        .filter(|_| object.as_deref().and_then(ObjectId::parse).is_some());
-    let path = by_id
-        .and_then(|subject| {
-            subject
-                .model()
-                .map(|id| &ws[id].path)
-                .or(subject.report().map(|id| &ws[id].path))
-        })
-        .or(finding.input.map(|input| &ws[input].path));
-    Suppression {
-        check: finding.check.id.to_owned(),
-        object,
-        file: path
-            .and_then(|path| path.rsplit('/').next())
-            .map(str::to_owned),
-        reason: String::new(),
+/// Why one check was not run in full: each question that it waits for, and each other reason with
+/// the files that it holds for.
+fn reasons(cx: &WorkspaceContext, of_check: &[NotChecked]) -> Vec<(String, Option<Question>)> {
+    let units = cx.workspace.units();
+    let mut files_by_reason: BTreeMap<&str, (Option<Question>, BTreeSet<&str>)> = BTreeMap::new();
+    for NotChecked { unit, skipped, .. } in of_check {
+        let reason = skipped
+            .question
+            .map_or(skipped.reason.as_str(), |question| question.wording());
+        let unit = &units[*unit];
+        let label = unit
+            .roots()
+            .find_map(|root| cx.lineage.graph.file_label(root));
+        let (_, files) = files_by_reason
+            .entry(reason)
+            .or_insert((skipped.question, BTreeSet::new()));
+        files.insert(label.unwrap_or(file_name(&unit.file)));
     }
+
+    let describe = |(reason, (question, files)): (&str, (Option<Question>, _))| match question {
+        Some(_) => (reason.to_owned(), question),
+        None => (reason_in_files(reason, files, units.len()), None),
+    };
+    files_by_reason.into_iter().map(describe).collect()
+}
+
+/// The rule that would accept the finding with that fingerprint.
+pub(crate) fn suppression(
+    cx: &WorkspaceContext,
+    outcome: &Outcome,
+    fingerprint: ObjectId,
+) -> Option<Suppression> {
+    let finding = outcome
+        .findings
+        .iter()
+        .find(|finding| finding.fingerprint == fingerprint)?;
+    Some(checks::suppression_of(cx, finding))
 }

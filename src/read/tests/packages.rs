@@ -291,15 +291,15 @@ fn a_composite_model_finds_its_upstream_model() {
         "cubes.example.com",
     );
     assert_eq!(
-        workspace.upstream_model(ModelId(0), service, "stock"),
-        Some(ModelId(1))
+        workspace.upstream_models(ModelId(0), service, "stock"),
+        [ModelId(1)]
     );
     assert_eq!(
-        workspace.upstream_model(ModelId(1), server, "Sales"),
-        Some(ModelId(0))
+        workspace.upstream_models(ModelId(1), server, "Sales"),
+        [ModelId(0)]
     );
-    assert_eq!(workspace.upstream_model(ModelId(0), server, "Stock"), None);
-    assert_eq!(workspace.upstream_model(ModelId(0), service, "Sales"), None);
+    assert_eq!(workspace.upstream_models(ModelId(0), server, "Stock"), []);
+    assert_eq!(workspace.upstream_models(ModelId(0), service, "Sales"), []);
 }
 
 #[test]

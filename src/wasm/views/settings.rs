@@ -6,6 +6,7 @@ use crate::checks;
 use crate::config::{Config, Question};
 use crate::derive::{apply, json_output};
 use crate::model::ObjectId;
+
 use crate::output::views::verdict::suppression;
 use crate::wasm::Session;
 use crate::wasm::convert::{from_js, to_js};
@@ -48,12 +49,8 @@ impl Session {
     /// The rule that would accept the finding with that fingerprint.
     #[wasm_bindgen(js_name = suppressionOf, unchecked_return_type = "Suppression | null")]
     pub fn suppression_of(&self, fingerprint: &str) -> Result<JsValue, JsValue> {
-        let (analysis, fingerprint) = (self.analysis()?, ObjectId::parse(fingerprint));
-        let finding = analysis
-            .outcome
-            .findings
-            .iter()
-            .find(|finding| Some(finding.fingerprint) == fingerprint);
-        to_js(&finding.map(|finding| suppression(&analysis.context(), finding)))
+        let analysis = self.analysis()?;
+        let rule = |fingerprint| suppression(&analysis.context(), &analysis.outcome, fingerprint);
+        to_js(&ObjectId::parse(fingerprint).and_then(rule))
     }
 }

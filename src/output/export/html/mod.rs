@@ -8,7 +8,7 @@ use crate::analysis::Analysis;
 use crate::checks::Severity;
 use crate::model::ObjectId;
 use crate::output::escape::xml as plain;
-use crate::output::render::{groups, not_checked, word};
+use crate::output::render::{NotRun, groups, not_checked, word};
 use crate::output::{SummaryDocument, to_compact_json};
 use crate::text::{count, list, sentence_case};
 
@@ -137,7 +137,7 @@ fn findings(summary: &SummaryDocument) -> String {
         .map(|entry| format!("{} Accepted: {}", entry.finding.message, entry.reason));
     let skipped = not_checked(summary)
         .into_iter()
-        .map(|(reason, checks)| format!("{reason} ({})", checks.join(", ")));
+        .map(|NotRun { reason, checks }| format!("{reason} ({})", checks.join(", ")));
     html += &folded(
         &format!("{} suppressed", count(summary.suppressed.len(), "finding")),
         &items(suppressed),
@@ -145,7 +145,7 @@ fn findings(summary: &SummaryDocument) -> String {
     html + &folded(
         &format!(
             "{} not run in full",
-            count(summary.not_checked.len(), "check")
+            count(summary.checks_not_run(), "check")
         ),
         &items(skipped),
     )

@@ -2,7 +2,9 @@
 
 use super::{Paint, Text, Tone};
 use crate::checks::Severity;
-use crate::output::render::{Gate, Group, groups, not_checked, tally, word};
+use crate::output::render::{
+    Gate, Group, groups, message_with_file, not_checked, place_of, tally, word,
+};
 use crate::output::{EachDocument, SummaryDocument};
 use crate::text::{count, list};
 
@@ -31,14 +33,19 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Pai
     let in_full =
         |group: &&Group| all || group.severity > Severity::Info || gate.fails(group.findings[0]);
     for found in groups.iter().filter(in_full) {
-        group(&mut out, found, if all { usize::MAX } else { MOST });
+        group(
+            &mut out,
+            summary,
+            found,
+            if all { usize::MAX } else { MOST },
+        );
     }
     let advice =
         groups
             .iter()
             .filter(|group| !in_full(group))
             .map(|group| match &group.findings[..] {
-                [one] => format!("{} [{}]", one.message, one.check),
+                [one] => format!("{} [{}]", message_with_file(summary, one), one.check),
                 many => format!(
                     "{}: {} [{}]",
                     group.check.title,
@@ -53,17 +60,19 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Pai
         let suppressed = summary.suppressed.iter().map(|entry| {
             format!(
                 "{} [{}] Accepted: {}",
-                entry.finding.message, entry.finding.check, entry.reason
+                message_with_file(summary, &entry.finding),
+                entry.finding.check,
+                entry.reason
             )
         });
         out.section(Tone::Strong, "Suppressed", suppressed);
         let skipped = not_checked(summary)
             .into_iter()
-            .map(|(reason, checks)| format!("{reason} [{}]", checks.join(", ")));
+            .map(|group| format!("{} [{}]", group.reason, group.checks.join(", ")));
         out.section(Tone::Strong, "Not checked", skipped);
     } else {
         let (skipped, suppressed) = (
-            count(summary.not_checked.len(), "check"),
+            count(summary.checks_not_run(), "check"),
             count(summary.suppressed.len(), "finding"),
         );
         out.heading(
@@ -74,7 +83,7 @@ pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Pai
     out.text
 }
 
-fn group(out: &mut Text, group: &Group, most: usize) {
+fn group(out: &mut Text, summary: &SummaryDocument, group: &Group, most: usize) {
     out.heading(
         group.severity,
         &format!(
@@ -91,8 +100,8 @@ fn group(out: &mut Text, group: &Group, most: usize) {
             ""
         };
         out.line(1, Tone::Plain, &format!("- {new}{}", finding.message));
-        if let Some((file, line)) = finding.file.as_ref().zip(finding.line) {
-            out.line(2, Tone::Faint, &format!("{file}:{line}"));
+        if let Some(place) = place_of(summary, finding) {
+            out.line(2, Tone::Faint, &place);
         }
     }
     if let Some(more @ 1..) = group.findings.len().checked_sub(most) {

@@ -6,13 +6,14 @@ use foldhash::HashMap;
 
 use super::{Paint, Text, Tone};
 use crate::lineage::{Effect, Usage};
+use crate::output::render::Files;
 use crate::output::{AffectedEntry, ImpactDocument, UnusedDocument};
 use crate::text::bytes;
 
 /// Objects shown of the path to one.
 const PATH: usize = 4;
 
-pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
+pub(crate) fn impact(impact: &ImpactDocument, files: Files, paint: Paint) -> String {
     let mut out = Text::new(paint);
     out.heading(Tone::Strong, &impact.headline);
     out.gaps(&impact.gaps);
@@ -39,7 +40,9 @@ pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
         out.section(
             tone,
             &heading,
-            alike.iter().map(|entry| affected_line(entry, &by_id)),
+            alike
+                .iter()
+                .map(|entry| affected_line(entry, files, &by_id)),
         );
     }
     out.notes(&impact.notes);
@@ -48,6 +51,7 @@ pub(crate) fn impact(impact: &ImpactDocument, paint: Paint) -> String {
 
 fn affected_line(
     entry: &AffectedEntry,
+    files: Files,
     by_id: &HashMap<crate::ObjectId, &AffectedEntry>,
 ) -> String {
     let before = successors(by_id.get(&entry.via), |at| by_id.get(&at.via));
@@ -66,10 +70,15 @@ fn affected_line(
     } else {
         format!(" (through {})", path.join(" > "))
     };
-    format!("{} {}{step}{through}", entry.kind.noun(), entry.label)
+    format!(
+        "{} {}{}{step}{through}",
+        entry.kind.noun(),
+        entry.label,
+        files.suffix(&entry.file)
+    )
 }
 
-pub(crate) fn unused(unused: &UnusedDocument, paint: Paint) -> String {
+pub(crate) fn unused(unused: &UnusedDocument, files: Files, paint: Paint) -> String {
     let mut out = Text::new(paint);
     let with = |usage| {
         unused
@@ -106,9 +115,10 @@ pub(crate) fn unused(unused: &UnusedDocument, paint: Paint) -> String {
                 .map(String::as_str)
                 .collect::<Vec<_>>();
             format!(
-                "{} {}{}: {}",
+                "{} {}{}{}: {}",
                 object.kind.noun(),
                 object.label,
+                files.suffix(&object.file),
                 saved.unwrap_or_default(),
                 remarks.join(" ")
             )

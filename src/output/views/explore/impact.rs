@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::page::{Marks, PageDrawing};
 use super::{MOST_ROWS, brief, counted, page_of};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::{Action, Affected, Effect, Impact};
 use crate::model::{Kind, Object, ObjectId};
@@ -67,7 +67,7 @@ pub(crate) struct EffectCount {
 }
 
 impl Damage {
-    pub fn new(cx: &Context, request: &DamageRequest) -> Self {
+    pub fn new(cx: &WorkspaceContext, request: &DamageRequest) -> Self {
         let graph = &cx.lineage.graph;
         let marks = Marks {
             impact: what_if(cx, &request.changes),
@@ -131,7 +131,7 @@ impl Damage {
                 .map(|(page, _)| PageDrawing::new(cx, *page, &marks, MOST_VISUALS))
                 .collect(),
             notes: impact.notes.clone(),
-            gaps: cx.gaps().map(super::describe_gap).collect(),
+            gaps: cx.all_gaps().map(super::describe_gap).collect(),
             suggestions: if impact.changes.is_empty() {
                 most_named(cx)
             } else {
@@ -141,7 +141,7 @@ impl Damage {
     }
 }
 
-pub(super) fn what_if(cx: &Context, changes: &[ImaginedChange]) -> Impact {
+pub(super) fn what_if(cx: &WorkspaceContext, changes: &[ImaginedChange]) -> Impact {
     let known =
         |change: &ImaginedChange| Some((cx.lineage.graph.by_id(change.id)?.object, change.action));
     cx.lineage.what_if(
@@ -166,7 +166,7 @@ fn only_holds(
         && *effect != Effect::Removed
 }
 
-fn most_named(cx: &Context) -> Vec<ObjectRef> {
+fn most_named(cx: &WorkspaceContext) -> Vec<ObjectRef> {
     let graph = &cx.lineage.graph;
     let fields = graph
         .nodes()

@@ -10,7 +10,7 @@ pub(crate) mod security;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Graph;
 use crate::model::{Gap, GapScope, Kind, ModelId, Object, ObjectId, PageId};
@@ -88,7 +88,7 @@ fn model_of(graph: &Graph, id: ObjectId) -> Option<ModelId> {
 }
 
 /// Whether an object names a field that is not there.
-fn is_broken(cx: &Context, object: Object) -> bool {
+fn is_broken(cx: &WorkspaceContext, object: Object) -> bool {
     match object {
         Object::Visual(visual) => cx.lineage.fields.is_broken(visual),
         _ => cx
@@ -102,8 +102,8 @@ fn is_broken(cx: &Context, object: Object) -> bool {
 }
 
 /// The gaps that could hide an object or a link.
-fn gaps_in_lineage<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Gap> {
-    cx.gaps()
+fn gaps_in_lineage<'a>(cx: &WorkspaceContext<'a>) -> impl Iterator<Item = &'a Gap> {
+    cx.all_gaps()
         .filter(|gap| !matches!(gap.scope, GapScope::Data | GapScope::Other))
 }
 

@@ -1,7 +1,7 @@
 //! A report page drawn to scale: a box for each visual. Nothing of a visual's content is in it.
 
 use super::layout::Frame;
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output, string_enum};
 use crate::lineage::{Effect, Impact};
 use crate::model::{Page, PageId, PageKind, Position, Visual, VisualId};
@@ -85,7 +85,7 @@ impl VisualLook {
 
 impl PageDrawing {
     /// Draws at most `most` visuals: first those that are marked, then those that show data.
-    pub(super) fn new(cx: &Context, id: PageId, marks: &Marks, most: usize) -> Self {
+    pub(super) fn new(cx: &WorkspaceContext, id: PageId, marks: &Marks, most: usize) -> Self {
         let page = &cx.workspace[id];
         let affected = |visual: VisualId| marks.impact.of(visual.into()).is_some();
         let broken = |visual: VisualId| cx.lineage.fields.is_broken(visual);

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::impact::{ImaginedChange, what_if};
 use super::page::{Marks, PageDrawing};
 use super::{counted, page_of};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::{EdgeKind, Impact};
 use crate::model::{
@@ -87,7 +87,7 @@ pub(crate) struct NavigationRow {
 }
 
 impl ReportSlice {
-    pub fn new(cx: &Context, request: &ReportRequest) -> Self {
+    pub fn new(cx: &WorkspaceContext, request: &ReportRequest) -> Self {
         let reports = cx
             .workspace
             .reports()
@@ -100,8 +100,8 @@ impl ReportSlice {
 }
 
 impl ReportDetail {
-    fn new(cx: &Context, request: &ReportRequest) -> Option<Self> {
-        let Context {
+    fn new(cx: &WorkspaceContext, request: &ReportRequest) -> Option<Self> {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *cx;
         let object = |id: Option<ObjectId>| Some(lineage.graph.by_id(id?)?.object);
@@ -170,7 +170,7 @@ impl ReportDetail {
 }
 
 /// The page that shows `wish`, else the one that readers see first.
-fn page_for(cx: &Context, report: ReportId, wish: Option<Object>) -> Option<PageId> {
+fn page_for(cx: &WorkspaceContext, report: ReportId, wish: Option<Object>) -> Option<PageId> {
     let name = match wish {
         Some(Object::Bookmark(id)) => &cx.workspace[id].page,
         _ => &cx.workspace[report].opening_page,
@@ -181,7 +181,7 @@ fn page_for(cx: &Context, report: ReportId, wish: Option<Object>) -> Option<Page
         .or(named.or_else(|| pages.next()).map(|(id, _)| id))
 }
 
-fn tab(cx: &Context, id: PageId, impact: &Impact) -> PageTab {
+fn tab(cx: &WorkspaceContext, id: PageId, impact: &Impact) -> PageTab {
     let visuals = cx.workspace.visuals(id).map(|(visual, _)| visual);
     PageTab {
         object: ObjectRef::new(&cx.lineage.graph, id),
@@ -196,7 +196,7 @@ fn tab(cx: &Context, id: PageId, impact: &Impact) -> PageTab {
     }
 }
 
-fn filters(cx: &Context, report: ReportId, page: Option<PageId>) -> Vec<FilterRow> {
+fn filters(cx: &WorkspaceContext, report: ReportId, page: Option<PageId>) -> Vec<FilterRow> {
     let mut owners: Vec<(Object, &[Filter])> = vec![(report.into(), &cx.workspace[report].filters)];
     if let Some(page) = page {
         owners.push((page.into(), &cx.workspace[page].filters));
@@ -229,7 +229,7 @@ fn filters(cx: &Context, report: ReportId, page: Option<PageId>) -> Vec<FilterRo
     telling.map(row).collect()
 }
 
-fn bookmarks(cx: &Context, report: ReportId) -> Vec<BookmarkRow> {
+fn bookmarks(cx: &WorkspaceContext, report: ReportId) -> Vec<BookmarkRow> {
     let graph = &cx.lineage.graph;
     let pages: foldhash::HashMap<&str, PageId> = cx
         .workspace
@@ -255,7 +255,7 @@ fn bookmarks(cx: &Context, report: ReportId) -> Vec<BookmarkRow> {
 }
 
 /// A button depends on its target, so the graph's edge runs against the way that a reader goes.
-fn routes(cx: &Context, page: PageId) -> Vec<NavigationRow> {
+fn routes(cx: &WorkspaceContext, page: PageId) -> Vec<NavigationRow> {
     let graph = &cx.lineage.graph;
     let away = cx.workspace.visuals(page).flat_map(|(visual, _)| {
         graph

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{brief, describe_gap, excerpt};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::model::{ColumnId, DaxPart, ModelId, ObjectId, TableId};
 use crate::output::views::ObjectRef;
@@ -50,7 +50,7 @@ pub(crate) struct SecuredTable {
 }
 
 impl RolesSlice {
-    pub fn new(cx: &Context, request: &RolesRequest) -> Self {
+    pub fn new(cx: &WorkspaceContext, request: &RolesRequest) -> Self {
         let graph = &cx.lineage.graph;
         let Some(model) = super::model_of(graph, request.model) else {
             return Self::default();
@@ -101,7 +101,7 @@ impl RolesSlice {
     }
 }
 
-fn reason(cx: &Context, role: &RoleReach, table: TableId) -> String {
+fn reason(cx: &WorkspaceContext, role: &RoleReach, table: TableId) -> String {
     let reach = &role[table];
     let rows = match reach.filter.map(|site| site.part) {
         Some(DaxPart::RowFilter(index)) => cx.workspace[role.role].permissions[index as usize]
@@ -189,7 +189,7 @@ pub(crate) struct PersonalColumn {
 }
 
 impl ExposureSlice {
-    pub fn new(cx: &Context, model: ObjectId) -> Self {
+    pub fn new(cx: &WorkspaceContext, model: ObjectId) -> Self {
         let Some(model) = super::model_of(&cx.lineage.graph, model) else {
             return Self::default();
         };
@@ -221,7 +221,11 @@ impl ExposureSlice {
 }
 
 /// Those found by value, then those found only by name.
-fn personal(cx: &Context, model: ModelId, exposed: &[ExposedTable]) -> Vec<PersonalColumn> {
+fn personal(
+    cx: &WorkspaceContext,
+    model: ModelId,
+    exposed: &[ExposedTable],
+) -> Vec<PersonalColumn> {
     let scanned = cx.scan(model).into_iter().flat_map(|scan| &scan.columns);
     let by_value = scanned
         .filter(|found| !matches!(found.kind, ValueKind::MonthName | ValueKind::WeekdayName))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::slice::{Lane, Link, Seat, Slice};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output, string_enum};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object};
@@ -78,7 +78,7 @@ pub(crate) struct LineageLink {
 }
 
 impl LineageDrawing {
-    pub(super) fn new(cx: &Context, slice: &Slice) -> Self {
+    pub(super) fn new(cx: &WorkspaceContext, slice: &Slice) -> Self {
         let mut board = Board {
             cx,
             focus: slice.focus,
@@ -188,7 +188,7 @@ fn commonest<'a>(
 
 /// The cards, gathered into blocks, before they have places.
 struct Board<'a> {
-    cx: &'a Context<'a>,
+    cx: &'a WorkspaceContext<'a>,
     focus: Option<Object>,
     blocks: Vec<Block>,
     cards: Vec<(Port, LineageCard)>,
@@ -300,7 +300,7 @@ impl Board<'_> {
 
     /// The source, model or report that holds an object, where there is more than one that might.
     fn home(&self, object: Object) -> Option<String> {
-        let Context {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *self.cx;
         let parent = lineage.graph.node(object).parent?;

@@ -17,7 +17,7 @@ pub(crate) use table::LineageRows;
 use walk::Flow;
 
 use super::{KindCount, amounts, gaps_in_lineage, pages_of, tally};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Graph;
 use crate::model::{Object, ObjectId};
@@ -50,7 +50,7 @@ pub(crate) struct LineageSlice {
 }
 
 impl LineageSlice {
-    pub fn new(cx: &Context, request: &LineageRequest) -> Self {
+    pub fn new(cx: &WorkspaceContext, request: &LineageRequest) -> Self {
         let graph = &cx.lineage.graph;
         let focus = request.focus(graph);
         let sketch = match focus {

@@ -3,7 +3,7 @@
 use super::LineageRequest;
 use super::sketch::Sketch;
 use super::walk::{Flow, Tie, Walk};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::{EdgeKind, Graph};
 use crate::model::Object;
@@ -42,7 +42,7 @@ struct Found {
 }
 
 impl LineageRows {
-    pub fn new(cx: &Context, request: &LineageRequest) -> Self {
+    pub fn new(cx: &WorkspaceContext, request: &LineageRequest) -> Self {
         let graph = &cx.lineage.graph;
         let mut found = match request.focus(graph) {
             Some(focus) => request

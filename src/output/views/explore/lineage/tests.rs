@@ -19,7 +19,7 @@ fn shop() -> Fixture {
         .card("Date[Day]")
 }
 
-fn request(cx: &Context, focus: &str, scope: &SliceScope) -> LineageRequest {
+fn request(cx: &WorkspaceContext, focus: &str, scope: &SliceScope) -> LineageRequest {
     let graph = &cx.lineage.graph;
     let node = graph
         .nodes()

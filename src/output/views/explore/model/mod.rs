@@ -13,7 +13,7 @@ pub(crate) use relationships::RelationshipDrawing;
 pub(crate) use sizes::ModelSizes;
 
 use super::{KindCount, SelectionRequest, tally};
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::model::{Object, ObjectId};
 use crate::output::views::ObjectRef;
@@ -40,8 +40,8 @@ pub(crate) struct ModelOutline {
 }
 
 impl ModelOutlines {
-    pub fn new(cx: &Context, request: &SelectionRequest) -> Self {
-        let Context {
+    pub fn new(cx: &WorkspaceContext, request: &SelectionRequest) -> Self {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *cx;
         let graph = &lineage.graph;

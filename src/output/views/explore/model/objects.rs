@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::Usage;
 use crate::model::{
@@ -56,8 +56,8 @@ struct Facts<'a> {
 }
 
 impl ModelRows {
-    pub fn new(cx: &Context, request: &ObjectsRequest) -> Self {
-        let Context {
+    pub fn new(cx: &WorkspaceContext, request: &ObjectsRequest) -> Self {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *cx;
         let graph = &lineage.graph;

@@ -1,6 +1,6 @@
 //! The first stored rows of a table. Nothing keeps them: they are read for each request.
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DataType, Object, ObjectId};
@@ -27,7 +27,7 @@ pub(crate) struct PreviewHeading {
 }
 
 impl TablePreview {
-    pub fn read(cx: &Context, files: &dyn FileSource, id: ObjectId) -> Result<Self> {
+    pub fn read(cx: &WorkspaceContext, files: &dyn FileSource, id: ObjectId) -> Result<Self> {
         let Some(Object::Table(table)) = cx.lineage.graph.by_id(id).map(|node| node.object) else {
             return Err(Error::new(
                 ErrorCode::Usage,

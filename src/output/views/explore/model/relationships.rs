@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::model::{
     Cardinality, Direction, ModelId, Object, ObjectId, RelationshipId, StorageMode, TableId,
@@ -83,8 +83,8 @@ struct Join {
 }
 
 impl RelationshipDrawing {
-    pub fn new(cx: &Context, request: &RelationshipsRequest) -> Self {
-        let Context {
+    pub fn new(cx: &WorkspaceContext, request: &RelationshipsRequest) -> Self {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *cx;
         let object = |id| lineage.graph.by_id(id).map(|node| node.object);
@@ -136,7 +136,7 @@ impl RelationshipDrawing {
     }
 }
 
-fn card(cx: &Context, id: TableId, frame: Frame) -> TableCard {
+fn card(cx: &WorkspaceContext, id: TableId, frame: Frame) -> TableCard {
     let table = &cx.workspace[id];
     TableCard {
         object: ObjectRef::new(&cx.lineage.graph, id),
@@ -149,7 +149,11 @@ fn card(cx: &Context, id: TableId, frame: Frame) -> TableCard {
     }
 }
 
-fn line(cx: &Context, Join { id, from, to }: Join, route: Vec<[f32; 2]>) -> RelationshipLine {
+fn line(
+    cx: &WorkspaceContext,
+    Join { id, from, to }: Join,
+    route: Vec<[f32; 2]>,
+) -> RelationshipLine {
     let relationship = &cx.workspace[id];
     RelationshipLine {
         object: ObjectRef::new(&cx.lineage.graph, id),
@@ -162,7 +166,7 @@ fn line(cx: &Context, Join { id, from, to }: Join, route: Vec<[f32; 2]>) -> Rela
     }
 }
 
-fn joins(cx: &Context, model: ModelId, tables: &[TableId]) -> Vec<Join> {
+fn joins(cx: &WorkspaceContext, model: ModelId, tables: &[TableId]) -> Vec<Join> {
     let places: HashMap<TableId, usize> = tables.iter().copied().zip(0..).collect();
     let place = |name: &str| places.get(&cx.lineage.names.table(model, name)?).copied();
     let joins = cx

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::checks::Context;
+use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::Usage;
 use crate::model::{ColumnId, ObjectId, TableId};
@@ -41,8 +41,8 @@ pub(crate) struct ColumnBytes {
 }
 
 impl ModelSizes {
-    pub fn new(cx: &Context, model: ObjectId) -> Self {
-        let Context {
+    pub fn new(cx: &WorkspaceContext, model: ObjectId) -> Self {
+        let WorkspaceContext {
             workspace, lineage, ..
         } = *cx;
         let Some(model) = model_of(&lineage.graph, model) else {

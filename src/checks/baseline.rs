@@ -1,0 +1,128 @@
+//! Which findings the published version has too.
+
+use foldhash::{HashMap, HashSet};
+
+use super::fingerprint::Fingerprints;
+use super::{Finding, Severity, WorkspaceContext, outcome};
+use crate::diff::{Baseline, Diff};
+use crate::model::{Object, ObjectId};
+use crate::text::fold;
+
+/// Marks the findings that the baseline does not have, or has only with a lower severity. A finding
+/// is only compared with those of its own model or report.
+pub(super) fn mark_new(cx: &WorkspaceContext, findings: &mut [Finding]) {
+    let Some(baseline) = cx.baseline else { return };
+    let mut published = PublishedFindings::new(cx, baseline, findings);
+    for finding in findings {
+        let before = published.severity_of(finding);
+        finding.new = Some(before.is_none_or(|severity| severity < finding.severity));
+    }
+}
+
+struct PublishedFindings<'a> {
+    baseline: &'a Baseline,
+    /// By owner and fingerprint, both in the baseline's terms.
+    found: HashMap<(Option<Object>, ObjectId), Severity>,
+    /// The findings that a snapshot lists but that cannot be found in it again, since they rest on
+    /// values which it does not hold.
+    remembered: HashMap<ObjectId, Severity>,
+    /// A key may name a server or a path, which an anonymous snapshot has under another name.
+    ignores_keys: bool,
+    former_names: HashMap<String, String>,
+    /// One numbering for each of the two spellings that [`Self::keys`] gives.
+    numberings: [Fingerprints; 2],
+}
+
+impl<'a> PublishedFindings<'a> {
+    /// Runs on the baseline those checks that gave `findings`.
+    fn new(cx: &WorkspaceContext, baseline: &'a Baseline, findings: &[Finding]) -> Self {
+        let old = WorkspaceContext {
+            workspace: &baseline.workspace,
+            lineage: &baseline.lineage,
+            baseline: None,
+            scans: &baseline.scans,
+            pipeline: cx.pipeline.published.as_deref().unwrap_or(cx.pipeline),
+            ..*cx
+        };
+        let mut checks: Vec<_> = findings.iter().map(|finding| finding.check).collect();
+        checks.sort_by_key(|check| check.id);
+        checks.dedup_by_key(|check| check.id);
+        let before = outcome::find(&old, checks.into_iter()).findings;
+
+        let saved = baseline.workspace.saved();
+        let ignores_keys = saved.is_some_and(|saved| saved.anonymous);
+        let mut numbering = Fingerprints::default();
+        let mut found = HashMap::default();
+        for finding in &before {
+            let subject = finding
+                .subject()
+                .map(|subject| baseline.lineage.graph.id(subject));
+            let key = if ignores_keys { "" } else { &finding.key };
+            let fingerprint = numbering.next(finding.owner, subject, finding.check.id, key);
+            found.insert((finding.owner, fingerprint), finding.severity);
+        }
+
+        let found_again: HashSet<_> = before
+            .iter()
+            .map(|finding| (finding.fingerprint, finding.severity))
+            .collect();
+        let listed = saved.into_iter().flat_map(|saved| saved.findings.clone());
+        Self {
+            baseline,
+            found,
+            remembered: listed
+                .filter(|finding| !found_again.contains(finding))
+                .collect(),
+            ignores_keys,
+            former_names: former_names(&baseline.diff),
+            numberings: Default::default(),
+        }
+    }
+
+    /// The severity of the same finding in the baseline. Ask for the findings in their order.
+    fn severity_of(&mut self, finding: &Finding) -> Option<Severity> {
+        let diff = &self.baseline.diff;
+
+        // An owner or a subject that is itself new has no old findings.
+        let owner = match finding.owner {
+            Some(owner) => Some(diff.old_of(owner)?),
+            None => None,
+        };
+        let subject = match finding.subject() {
+            Some(subject) => Some(self.baseline.lineage.graph.id(diff.old_of(subject)?)),
+            None => None,
+        };
+
+        let mut gravest = None;
+        for (key, numbering) in self.keys(finding).iter().zip(&mut self.numberings) {
+            let fingerprint = numbering.next(owner, subject, finding.check.id, key);
+            gravest = gravest.max(self.found.get(&(owner, fingerprint)).copied());
+            gravest = gravest.max(self.remembered.get(&fingerprint).copied());
+        }
+        gravest
+    }
+
+    /// The key as it is, and with the former name of the table or role that it starts with. A key
+    /// may only look as if it started with one, so both are tried.
+    fn keys(&self, finding: &Finding) -> [String; 2] {
+        if self.ignores_keys {
+            return Default::default();
+        }
+        let key = &finding.key;
+        let (name, rest) = key.split_at(key.find('[').unwrap_or(key.len()));
+        let former = self.former_names.get(name).map_or(name, String::as_str);
+        [key.clone(), format!("{former}{rest}")]
+    }
+}
+
+/// The old name of each renamed object by its new one, as written and in lower case.
+fn former_names(diff: &Diff) -> HashMap<String, String> {
+    let mut names = HashMap::default();
+    for change in &diff.changes {
+        if let Some(old) = &change.old_name {
+            names.insert(fold(&change.name), fold(old));
+            names.insert(change.name.clone(), old.clone());
+        }
+    }
+    names
+}
