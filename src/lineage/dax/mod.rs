@@ -16,6 +16,7 @@ pub(crate) use functions::DATE_SETS;
 use self::catalogue::Catalogue;
 use self::shape::{Output, Value};
 use self::walk::{Found, Walk};
+use super::report::PossiblePairs;
 use super::{Edge, EdgeKind, Graph, Joins, Names};
 use crate::model::{
     ColumnKind, DaxPart, DaxSite, EngineState, Expression, Gap, GapScope, Object, ReportMeasureId,
@@ -28,8 +29,7 @@ use crate::workspace::Workspace;
 pub(super) fn resolve(
     workspace: &Workspace,
     names: &Names,
-    joins: &Joins,
-    graph: &mut Graph,
+    joins: &Joins, possible_pairs: &PossiblePairs, graph: &mut Graph,
     gaps: &mut Vec<Gap>,
 ) -> DaxFacts {
     let catalogues: Vec<_> = workspace
@@ -76,16 +76,12 @@ pub(super) fn resolve(
         if let Some(report) = site.owner.report()
             && !reads_only_its_visual(workspace, site)
         {
-            for model in workspace.possible_models(report) {
-                link(
-                    workspace,
-                    graph,
-                    site,
-                    &guess(&catalogues[model.index()], site, &tree),
-                );
+            for model in possible_pairs.models_of(report) {
+                let found = read_as_possible(&catalogues[model.index()], site, &tree, graph);
+                link(workspace, graph, site, &found);
             }
         }
-        let Found {
+let Found {
             mut references,
             unresolved,
             mut variables,
@@ -127,6 +123,19 @@ fn read(catalogue: &Catalogue, site: DaxSite, tree: &Tree, graph: &mut Graph) ->
         _ => {}
     }
     walk.found
+}
+
+/// What an expression would use if it were read against a model that may not be its own.
+fn read_as_possible(catalogue: &Catalogue, site: DaxSite, tree: &Tree, graph: &mut Graph) -> Found {
+    if tree.error.is_some() {
+        return guess(catalogue, site, tree);
+    }
+
+    let mut found = read(catalogue, site, tree, graph);
+    for reference in &mut found.references { reference.certain = false; }
+    for (_, certain) in &mut found.implied { *certain = false; }
+    found.whole_tables = found.whole_tables.into_iter().map(|(table, _)| (table, false)).collect();
+    found
 }
 
 /// Links each column of a calculated table to the model's column that it passes through.

@@ -7,9 +7,11 @@ mod corpus;
 mod links;
 mod resolver;
 mod suggestion;
+mod unpaired;
 
 use foldhash::{HashMap, HashSet};
 pub(crate) use resolver::{Lack, Resolution, Resolver, Status};
+pub(crate) use unpaired::PossiblePairs;
 
 use super::{Edge, EdgeKind, Graph, Names};
 use crate::model::{
@@ -28,8 +30,7 @@ pub(crate) struct FieldFacts {
     broken: HashSet<VisualId>,
     /// One list for each report.
     dead_links: Vec<Vec<(VisualId, usize)>>,
-    /// For each model, the reports that are paired with none and may well be its own.
-    possible_readers: HashMap<ModelId, Vec<ReportId>>,
+    ,
 }
 
 impl FieldFacts {
@@ -65,10 +66,7 @@ impl FieldFacts {
         &self.dead_links[report.index()]
     }
 
-    /// The reports without a model that name something in this one, or that name nothing at all.
-    pub fn possible_readers(&self, model: ModelId) -> &[ReportId] {
-        self.possible_readers.get(&model).map_or(&[], Vec::as_slice)
-    }
+
 
     /// Whether the visual's own query needs a field that the model lacks.
     pub fn is_broken(&self, visual: VisualId) -> bool {
@@ -93,7 +91,7 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
     let mut facts = FieldFacts::default();
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
-        facts.link_to_possible_models(workspace, names, report, graph);
+        
         if let Some(model) = workspace.model_of(report) {
             hold_perspectives(workspace, names, report, model, graph);
         }
@@ -105,53 +103,7 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
 }
 
 impl FieldFacts {
-    /// A report without a model holds what it names in every model that it could belong to.
-    fn link_to_possible_models(
-        &mut self,
-        workspace: &Workspace,
-        names: &Names,
-        report: ReportId,
-        graph: &mut Graph,
-    ) {
-        let models = workspace.possible_models(report);
-        if models.is_empty() {
-            return;
-        }
-        let uses: Vec<_> = owners(workspace, report)
-            .flat_map(|owner| {
-                workspace
-                    .references(owner)
-                    .iter()
-                    .map(move |reference| (owner, reference))
-            })
-            .filter_map(|(owner, reference)| {
-                Some((owner, &reference.field, edge_kind(reference.class)?))
-            })
-            .collect();
 
-        for model in models {
-            let resolver = Resolver {
-                workspace,
-                names,
-                model: Some(model),
-                report: Some(report),
-            };
-            let mut may_read_it = uses.is_empty();
-            for &(owner, field, kind) in &uses {
-                let objects = resolver.resolve(field).objects;
-                for object in objects
-                    .into_iter()
-                    .filter(|object| object.model().is_some())
-                {
-                    graph.link(object, owner, Edge::possible(kind));
-                    may_read_it = true;
-                }
-            }
-            if may_read_it {
-                self.possible_readers.entry(model).or_default().push(report);
-            }
-        }
-    }
 
     fn add_report(&mut self, resolver: Resolver, report: ReportId, graph: &mut Graph) {
         let mut known: HashMap<&Field, usize> = HashMap::default();

@@ -32,7 +32,7 @@ impl Sight {
             .collect();
         for &report in readers
             .iter()
-            .flat_map(|reader| lineage.fields.possible_readers(*reader))
+            .flat_map(|reader| lineage.possible_pairs.reports_of(*reader))
         {
             reports.push(report);
             gaps.extend(

@@ -127,7 +127,7 @@ impl Analysis {
         let alone = self.context().reports_without_model();
         self.guesses().chain(alone.map(|report| {
             let name = &self.workspace[report].name;
-            if self.workspace.possible_models(report).is_empty() {
+            if self.lineage.possible_pairs.models_of(report).is_empty() {
                 format!("The report {name} is left out: its model is not open.")
             } else {
                 format!("The report {name} is paired with no model, so what it names counts as possibly used in each that it could read. A [[pair]] in preflight.toml settles it.")
