@@ -230,7 +230,9 @@ fn the_measures_of_an_unpaired_report_hold_what_they_name() {
         expression: "[Old] * 2".into(),
         ..Default::default()
     };
-    let thin = thin_report("Sales[Twice]").edit_visual(|visual| visual.references[0].field.extension = true).edit_report(|report| report.measures.push(measure));
+    let thin = thin_report("Sales[Twice]")
+        .edit_visual(|visual| visual.references[0].field.extension = true)
+        .edit_report(|report| report.measures.push(measure));
     assert_eq!(
         usage(&shop("A").beside(shop("B")).beside(thin), "A", "Sales[Old]"),
         Usage::Held
@@ -271,6 +273,14 @@ fn a_gap_in_an_unpaired_report_counts_against_the_models_that_have_its_fields() 
 
 #[test]
 fn a_report_whose_fields_a_model_mostly_lacks_is_not_its_own() {
-    let unrelated = thin_report("Sales[Old]").visual("tableEx", &["Stock[A]", "Stock[B]", "Stock[C]"]);
-    assert_eq!(usage(&shop("A").beside(shop("B")).beside(unrelated), "A", "Sales[Old]"), Usage::Unused);
+    let unrelated =
+        thin_report("Sales[Old]").visual("tableEx", &["Stock[A]", "Stock[B]", "Stock[C]"]);
+    assert_eq!(
+        usage(
+            &shop("A").beside(shop("B")).beside(unrelated),
+            "A",
+            "Sales[Old]"
+        ),
+        Usage::Unused
+    );
 }

@@ -38,7 +38,7 @@ pub(crate) struct Lineage {
     pub dax: dax::DaxFacts,
     pub m: m::QueryFacts,
     pub fields: report::FieldFacts,
-pub possible_pairs: report::PossiblePairs,
+    pub possible_pairs: report::PossiblePairs,
     /// Code that could not be parsed.
     pub gaps: Vec<Gap>,
     /// Those gaps, and the workspace's own.
@@ -57,7 +57,14 @@ impl Lineage {
         let mut gaps = Vec::new();
         let m = m::trace(workspace, &mut graph, &mut gaps);
         let possible_pairs = report::PossiblePairs::link(workspace, &names, &mut graph);
-let dax = dax::resolve(workspace, &names, &joins, &possible_pairs, &mut graph, &mut gaps);
+        let dax = dax::resolve(
+            workspace,
+            &names,
+            &joins,
+            &possible_pairs,
+            &mut graph,
+            &mut gaps,
+        );
         structure::link(workspace, &names, &joins, &mut graph);
         let fields = report::resolve(workspace, &names, &mut graph);
         let mut lineage = Self {
@@ -66,7 +73,9 @@ let dax = dax::resolve(workspace, &names, &joins, &possible_pairs, &mut graph, &
             joins,
             dax,
             m,
-            fields, possible_pairs, gaps_by_input: GapsByInput::new(workspace, workspace.gaps.iter().chain(&gaps)),
+            fields,
+            possible_pairs,
+            gaps_by_input: GapsByInput::new(workspace, workspace.gaps.iter().chain(&gaps)),
             gaps,
             composites: BTreeSet::new(),
             usages: usage::Usages::default(),

@@ -29,7 +29,9 @@ use crate::workspace::Workspace;
 pub(super) fn resolve(
     workspace: &Workspace,
     names: &Names,
-    joins: &Joins, possible_pairs: &PossiblePairs, graph: &mut Graph,
+    joins: &Joins,
+    possible_pairs: &PossiblePairs,
+    graph: &mut Graph,
     gaps: &mut Vec<Gap>,
 ) -> DaxFacts {
     let catalogues: Vec<_> = workspace
@@ -81,7 +83,7 @@ pub(super) fn resolve(
                 link(workspace, graph, site, &found);
             }
         }
-let Found {
+        let Found {
             mut references,
             unresolved,
             mut variables,
@@ -132,9 +134,19 @@ fn read_as_possible(catalogue: &Catalogue, site: DaxSite, tree: &Tree, graph: &m
     }
 
     let mut found = read(catalogue, site, tree, graph);
-    for reference in &mut found.references { reference.certain = false; }
-    for (_, certain) in &mut found.implied { *certain = false; }
-    found.whole_tables = found.whole_tables.into_iter().map(|(table, _)| (table, false)).collect();
+    for reference in &mut found.references {
+        reference.certain = false;
+    }
+    found.implied = found
+        .implied
+        .into_iter()
+        .map(|(object, _)| (object, false))
+        .collect();
+    found.whole_tables = found
+        .whole_tables
+        .into_iter()
+        .map(|(table, _)| (table, false))
+        .collect();
     found
 }
 

@@ -30,7 +30,6 @@ pub(crate) struct FieldFacts {
     broken: HashSet<VisualId>,
     /// One list for each report.
     dead_links: Vec<Vec<(VisualId, usize)>>,
-    ,
 }
 
 impl FieldFacts {
@@ -66,8 +65,6 @@ impl FieldFacts {
         &self.dead_links[report.index()]
     }
 
-
-
     /// Whether the visual's own query needs a field that the model lacks.
     pub fn is_broken(&self, visual: VisualId) -> bool {
         self.broken.contains(&visual)
@@ -91,7 +88,7 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
     let mut facts = FieldFacts::default();
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
-        
+
         if let Some(model) = workspace.model_of(report) {
             hold_perspectives(workspace, names, report, model, graph);
         }
@@ -103,8 +100,6 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
 }
 
 impl FieldFacts {
-
-
     fn add_report(&mut self, resolver: Resolver, report: ReportId, graph: &mut Graph) {
         let mut known: HashMap<&Field, usize> = HashMap::default();
         for owner in owners(resolver.workspace, report) {

@@ -20,15 +20,29 @@ pub(crate) struct PossiblePairs {
 
 impl PossiblePairs {
     /// Also adds a possible edge from each field of such a model to where the report names it.
-    pub(in crate::lineage) fn link(workspace: &Workspace, names: &Names, graph: &mut Graph) -> Self {
+    pub(in crate::lineage) fn link(
+        workspace: &Workspace,
+        names: &Names,
+        graph: &mut Graph,
+    ) -> Self {
         let mut pairs = Self::default();
-        for (report, _) in workspace.reports().filter(|(report, _)| workspace.model_of(*report).is_none()) {
+        for (report, _) in workspace
+            .reports()
+            .filter(|(report, _)| workspace.model_of(*report).is_none())
+        {
             let uses = uses_of_model_fields(workspace, report);
             let fields: HashSet<&Field> = uses.iter().map(|(_, field, _)| *field).collect();
 
             for model in workspace.possible_models(report) {
-                let resolver = Resolver { workspace, names, model: Some(model), report: Some(report) };
-                let found = fields.iter().filter(|field| !resolver.resolve(field).objects.is_empty());
+                let resolver = Resolver {
+                    workspace,
+                    names,
+                    model: Some(model),
+                    report: Some(report),
+                };
+                let found = fields
+                    .iter()
+                    .filter(|field| !resolver.resolve(field).objects.is_empty());
                 if found.count() * ONE_FIELD_IN < fields.len() {
                     continue;
                 }
@@ -55,11 +69,16 @@ impl PossiblePairs {
 }
 
 /// Each use of a field that is not one of the report's own measures, with what uses it and how.
-fn uses_of_model_fields(workspace: &Workspace, report: ReportId) -> Vec<(Object, &Field, EdgeKind)> {
+fn uses_of_model_fields(
+    workspace: &Workspace,
+    report: ReportId,
+) -> Vec<(Object, &Field, EdgeKind)> {
     let mut uses = Vec::new();
     for owner in owners(workspace, report) {
         for reference in workspace.references(owner) {
-            if let Some(kind) = edge_kind(reference.class) && !reference.field.extension {
+            if let Some(kind) = edge_kind(reference.class)
+                && !reference.field.extension
+            {
                 uses.push((owner, &reference.field, kind));
             }
         }
