@@ -28,6 +28,11 @@ export function textColumn<T>(title: string, of: (row: T) => Maybe<string>, widt
   };
 }
 
+/** A column for the file of each row's object. With one model open there is none. */
+export function fileColumn<T>(rows: readonly T[], of: (row: T) => ObjectRef): Column<T>[] {
+  return rows.some((row) => of(row).file) ? [textColumn("File", (row) => of(row).file)] : [];
+}
+
 export function numberColumn<T>(
   title: string,
   of: (row: T) => Maybe<number>,

@@ -9,8 +9,9 @@ const PAGE = 20;
 /** A row of objects: the first few, and the rest on request. */
 export function ObjectChips({ objects, first = 4 }: { objects: readonly ObjectRef[]; first?: number }) {
   const [all, setAll] = useState(false);
+  const withFile = new Set(objects.flatMap(({ file }) => file ?? [])).size > 1;
   const chips = (shown: readonly ObjectRef[]) =>
-    shown.map((object) => <ObjectLink key={object.id} object={object} chip />);
+    shown.map((object) => <ObjectLink key={object.id} object={object} chip withFile={withFile} />);
   if (objects.length === 0) return null;
   return (
     <div class="row chips">

@@ -3,6 +3,7 @@ import { capitalise, formatNumber, kindNoun } from "../format";
 import type { ObjectRef } from "../generated/engine.js";
 import { useSlice } from "../state/slice";
 import { Icon, KindIcon } from "./icon";
+import { placeOf } from "./object-link";
 import { usePopover } from "./popover";
 import { reveal } from "./reveal";
 
@@ -82,7 +83,7 @@ export function ObjectSearch({ label, placeholder, onPick, shortcut }: Props) {
                   onClick={() => choose(hit)}
                 >
                   <KindIcon kind={hit.kind} />
-                  <bdi class="truncate">{hit.name}</bdi> <bdi class="truncate muted">{hit.context}</bdi>{" "}
+                  <bdi class="truncate">{hit.name}</bdi> <bdi class="truncate muted">{placeOf(hit)}</bdi>{" "}
                   <span class="count push">{capitalise(kindNoun(hit.kind))}</span>
                 </div>
               ))}

@@ -52,6 +52,11 @@ function Head({ found: { object, parent } }: { found: Inspection }) {
       <h2 class="inspector-name" title={object.name}>
         <KindIcon kind={object.kind} size={18} /> <bdi>{object.name}</bdi>
       </h2>
+      {object.file && (
+        <p class="small muted">
+          <bdi>{object.file}</bdi>
+        </p>
+      )}
     </>
   );
 }

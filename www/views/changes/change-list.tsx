@@ -137,7 +137,13 @@ export function ShownVisual({
 }) {
   const context = `${page} · ${report}`;
   if (id)
-    return <ObjectLink object={{ id, kind: "visual", name: visual, context }} chip={chip} bare={!chip} />;
+    return (
+      <ObjectLink
+        object={{ id, kind: "visual", name: visual, context, file: null }}
+        chip={chip}
+        bare={!chip}
+      />
+    );
   return (
     <span class="object-link" title={`${visual} (${context})`}>
       <KindIcon kind="visual" />

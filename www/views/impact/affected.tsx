@@ -1,5 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { Badge } from "../../components/badge";
+import { fileColumn } from "../../components/columns";
 import { ObjectLink } from "../../components/object-link";
 import { Segmented } from "../../components/segmented";
 import { type Column, Table } from "../../components/table";
@@ -45,6 +46,7 @@ export function AffectedObjects({
       cell: ({ object }) => <ObjectLink object={object} onClick={() => onInspect(object.id)} />,
       sort: (row) => row.object.name,
     },
+    ...fileColumn(damage.rows, (row) => row.object),
     {
       title: "Effect",
       width: 176,

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { USAGE_LABELS } from "../../components/badge";
 import { Button } from "../../components/button";
+import { fileColumn } from "../../components/columns";
 import { Icon } from "../../components/icon";
 import { ObjectLink } from "../../components/object-link";
 import { Segmented } from "../../components/segmented";
@@ -81,7 +82,7 @@ function Rows({ rows }: { rows: UnusedRow[] }) {
     const matches = ({ usage, object }: UnusedRow) =>
       usage === tab?.value &&
       (!kind || object.kind === kind) &&
-      `${object.context ?? ""} ${object.name}`.toLowerCase().includes(sought);
+      `${object.context ?? ""} ${object.name} ${object.file ?? ""}`.toLowerCase().includes(sought);
     return rows.filter(matches);
   }, [rows, tab, kind, text]);
   if (!tab) return null;
@@ -150,6 +151,7 @@ function columnsFor(usage: Usage, rows: UnusedRow[]): Column<UnusedRow>[] {
       sort: ({ object }) => object.name,
       cell: ({ object }) => <ObjectLink object={object} />,
     },
+    ...fileColumn(rows, ({ object }) => object),
     {
       title: "Kind",
       width: 120,
