@@ -1,4 +1,5 @@
-//! Follows columns through a parsed query: aliases, joins, subqueries, common table expressions and unions.
+//! Follows columns through a parsed query: aliases, joins, subqueries, common table expressions
+//! and unions.
 
 use std::rc::Rc;
 
@@ -8,200 +9,195 @@ use sqlparser::ast::{
     SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins,
 };
 
-use super::{ColumnRef, Output, Relation, Statement};
-use crate::limits::FOLDING_STEPS;
+use super::expression::implicit_name;
+use super::{Budget, ColumnRef, Output, Relation, Statement, is_temporary};
 use crate::text::same_name;
 
+/// Comparing this many names costs as much of the budget as copying one column.
+const COMPARISONS_PER_STEP: usize = 16;
+
+/// A relation under the name by which the query refers to it.
+#[derive(Clone)]
+struct NamedRelation {
+    name: String,
+    relation: Rc<Relation>,
+}
+
+/// Resolves the names of one query to tables and their columns.
 #[derive(Default)]
-pub(super) struct Reader {
-    pub statement: Statement,
-    positions: HashMap<String, usize>,
-    /// Common table expressions, innermost last.
-    defined: Vec<(String, Rc<Relation>)>,
-    /// What each enclosing `FROM` offers, under its alias. Innermost last.
-    scopes: Vec<Vec<(String, Rc<Relation>)>>,
-    /// Columns copied or compared so far. Stars over stars can multiply them.
-    work: usize,
+pub(super) struct SqlResolver {
+    statement: Statement,
+    /// The position of each table in the statement, by its name in lower case.
+    table_positions: HashMap<String, usize>,
+    /// The common table expressions in scope, innermost last.
+    common_tables: Vec<NamedRelation>,
+    /// The relations of each enclosing `FROM`, innermost last.
+    scopes: Vec<Vec<NamedRelation>>,
+    budget: Budget,
 }
 
+/// What `query` reads and returns.
 pub(super) fn statement(query: &Query) -> Statement {
-    let mut reader = Reader::default();
-    let select = reader.query(query);
-    let is_followed = reader.spend(0);
-    Statement {
-        select: is_followed.then_some(select),
-        ..reader.statement
+    let mut resolver = SqlResolver::default();
+    let select = resolver.query(query);
+    if resolver.budget.holds() {
+        resolver.statement.select = Some(select);
     }
-    .tidied()
+    resolver.statement.deduplicated()
 }
 
-fn unfollowed() -> Relation {
-    Relation {
-        is_open: true,
-        ..Relation::default()
-    }
-}
-
-fn parts(name: &ObjectName) -> Vec<&str> {
-    name.0
-        .iter()
-        .filter_map(|part| part.as_ident())
-        .map(|part| part.value.as_str())
-        .collect()
-}
-
-impl Relation {
-    fn size(&self) -> usize {
-        self.stars.len()
-            + self
-                .columns
-                .iter()
-                .map(|column| 1 + column.inputs.len())
-                .sum::<usize>()
-    }
-}
-
-impl Reader {
-    fn spend(&mut self, work: usize) -> bool {
-        self.work = self.work.saturating_add(work);
-        self.work <= FOLDING_STEPS
-    }
-
+impl SqlResolver {
     pub(super) fn query(&mut self, query: &Query) -> Relation {
-        let outer = self.defined.len();
-        for cte in query.with.iter().flat_map(|with| &with.cte_tables) {
-            // Its own name inside it adds no columns but those of its first part.
-            let name = cte.alias.name.value.clone();
-            let is_recursive = matches!(*cte.query.body, SetExpr::SetOperation { .. });
-            self.defined
-                .extend(is_recursive.then(|| (name.clone(), Rc::default())));
-            let relation = renamed(self.query(&cte.query), Some(&cte.alias));
-            self.defined.push((name, Rc::new(relation)));
+        let outer_count = self.common_tables.len();
+        for table in query.with.iter().flat_map(|with| &with.cte_tables) {
+            let name = &table.alias.name.value;
+            // A union may be recursive. Where it names itself it is empty, since that adds no
+            // source columns to those of its first part.
+            if matches!(*table.query.body, SetExpr::SetOperation { .. }) {
+                self.define(name, Relation::default());
+            }
+            let relation = with_column_aliases(self.query(&table.query), Some(&table.alias));
+            self.define(name, relation);
         }
-        let relation = self.set(&query.body);
-        self.defined.truncate(outer);
+
+        let relation = self.set_expression(&query.body);
+        self.common_tables.truncate(outer_count);
         relation
     }
 
-    fn set(&mut self, mut body: &SetExpr) -> Relation {
-        let mut others = Vec::new();
+    fn define(&mut self, name: &str, relation: Relation) {
+        self.common_tables.push(NamedRelation {
+            name: name.to_owned(),
+            relation: Rc::new(relation),
+        });
+    }
+
+    /// A `SELECT`, or a chain of them with `UNION`, `EXCEPT` or `INTERSECT` between.
+    fn set_expression(&mut self, mut body: &SetExpr) -> Relation {
+        // A chain nests to the left. A loop takes it apart, so that its length needs no stack.
+        let mut later_operands = Vec::new();
         while let SetExpr::SetOperation { left, right, .. } = body {
-            others.push(&**right);
+            later_operands.push(&**right);
             body = left;
         }
-        let mut first = match body {
+
+        let mut relation = match body {
             SetExpr::Select(select) => self.select(select),
             SetExpr::Query(query) => self.query(query),
-            _ => unfollowed(),
+            _ => Relation::unfollowed(),
         };
-        for other in others.into_iter().rev() {
-            let other = self.set(other);
-            // Columns are matched by position, which a star hides.
-            let is_aligned = other.columns.len() == first.columns.len()
-                && other.stars.is_empty() == first.stars.is_empty();
-            let mut matched = other.columns.into_iter().filter(|_| is_aligned);
-            first
-                .columns
-                .iter_mut()
-                .for_each(|column| column.absorb(matched.next().unwrap_or_default()));
-            first.is_union = first.stars.len() <= 1 || first.is_union;
-            first.is_open |= other.is_open || !is_aligned;
-            first.stars.extend(other.stars);
+        for operand in later_operands.into_iter().rev() {
+            append(&mut relation, self.set_expression(operand));
         }
-        first
+        relation
     }
 
     fn select(&mut self, select: &Select) -> Relation {
         self.scopes.push(Vec::new());
-        select.from.iter().for_each(|from| self.add_joined(from));
-        if !select.lateral_views.is_empty() {
-            self.offer(String::new(), unfollowed());
+        for from in &select.from {
+            self.add_joined(from);
         }
+        if !select.lateral_views.is_empty() {
+            self.add_to_scope("", Relation::unfollowed());
+        }
+
         let mut relation = Relation::default();
         for item in &select.projection {
             self.project(item, &mut relation);
         }
-        let grouped = if let GroupByExpr::Expressions(keys, _) = &select.group_by {
-            &keys[..]
-        } else {
-            &[]
-        };
-        let conditions = [&select.selection, &select.having, &select.qualify]
-            .into_iter()
-            .flatten();
-        // Some dialects let these name an output, which is then no column of a table.
-        for (expr, sees_outputs) in conditions
-            .map(|test| (test, Some(test) != select.selection.as_ref()))
-            .chain(grouped.iter().map(|key| (key, true)))
-        {
-            self.decides_rows(expr, if sees_outputs { &relation.columns } else { &[] });
-        }
-        if matches!(select.distinct, Some(Distinct::Distinct)) {
-            self.statement.row_inputs.extend(
-                relation
-                    .columns
-                    .iter()
-                    .flat_map(|column| column.inputs.clone()),
-            );
-        }
+        self.note_row_clauses(select, &relation.columns);
+
         self.scopes.pop();
         relation
     }
 
-    fn project(&mut self, item: &SelectItem, relation: &mut Relation) {
-        let (name, expr) = match item {
-            SelectItem::ExprWithAlias { expr, alias } => (alias.value.as_str(), expr),
-            SelectItem::UnnamedExpr(expr) => (super::expression::own_name(expr), expr),
-            SelectItem::Wildcard(_) => return self.star(None, relation),
-            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
-                return self.star(parts(name).last().copied(), relation);
+    /// Notes the columns that `WHERE`, `HAVING`, `QUALIFY`, `GROUP BY` and `DISTINCT` read.
+    fn note_row_clauses(&mut self, select: &Select, outputs: &[Output]) {
+        if let Some(condition) = &select.selection {
+            self.decides_rows(condition, &[]);
+        }
+
+        // Some dialects let these clauses name an output, which is then no column of a table.
+        for condition in select.having.iter().chain(&select.qualify) {
+            self.decides_rows(condition, outputs);
+        }
+        if let GroupByExpr::Expressions(keys, _) = &select.group_by {
+            for key in keys {
+                self.decides_rows(key, outputs);
             }
-            _ => return relation.is_open = true,
-        };
-        relation.columns.push(Output {
-            name: name.to_owned(),
-            ..self.expression(expr, &[]).tidied()
-        });
+        }
+
+        if matches!(select.distinct, Some(Distinct::Distinct)) {
+            for output in outputs {
+                self.statement.row_inputs.extend_from_slice(&output.inputs);
+            }
+        }
     }
 
-    fn star(&mut self, alias: Option<&str>, into: &mut Relation) {
-        for (name, relation) in self.scopes.last().cloned().unwrap_or_default() {
-            if self.spend(relation.size()) && alias.is_none_or(|alias| same_name(alias, &name)) {
+    fn decides_rows(&mut self, expr: &Expr, outputs: &[Output]) {
+        let value = self.expression(expr, outputs);
+        self.statement.row_inputs.extend(value.inputs);
+    }
+
+    /// Adds one item of a `SELECT` list to `relation`.
+    fn project(&mut self, item: &SelectItem, relation: &mut Relation) {
+        match item {
+            SelectItem::ExprWithAlias { expr, alias } => {
+                relation.columns.push(self.output(&alias.value, expr));
+            }
+            SelectItem::UnnamedExpr(expr) => {
+                relation
+                    .columns
+                    .push(self.output(implicit_name(expr), expr));
+            }
+            SelectItem::Wildcard(_) => self.expand_star(None, relation),
+            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
+                self.expand_star(name_parts(name).pop(), relation);
+            }
+            _ => relation.is_open = true,
+        }
+    }
+
+    fn output(&mut self, name: &str, expr: &Expr) -> Output {
+        Output {
+            name: name.to_owned(),
+            ..self.expression(expr, &[]).deduplicated()
+        }
+    }
+
+    /// Adds the columns of `*`, or of `alias.*`.
+    fn expand_star(&mut self, alias: Option<&str>, into: &mut Relation) {
+        for NamedRelation { name, relation } in self.scopes.last().into_iter().flatten() {
+            let is_affordable = self.budget.spend(relation.size());
+            if is_affordable && alias.is_none_or(|alias| same_name(alias, name)) {
                 into.is_union = relation.is_union && into.stars.is_empty();
-                into.columns.extend(relation.columns.iter().cloned());
+                into.columns.extend_from_slice(&relation.columns);
                 into.stars.extend(&relation.stars);
                 into.is_open |= relation.is_open;
             }
         }
     }
 
-    fn decides_rows(&mut self, expr: &Expr, outputs: &[Output]) {
-        let found = self.expression(expr, outputs);
-        self.statement.row_inputs.extend(found.inputs);
-    }
-
-    fn offer(&mut self, alias: String, relation: impl Into<Rc<Relation>>) {
+    fn add_to_scope(&mut self, name: &str, relation: Relation) {
         if let Some(scope) = self.scopes.last_mut() {
-            scope.push((alias, relation.into()));
+            scope.push(NamedRelation {
+                name: name.to_owned(),
+                relation: Rc::new(relation),
+            });
         }
     }
 
+    /// Adds a table and those that are joined to it to the innermost scope.
     fn add_joined(&mut self, from: &TableWithJoins) {
-        use JoinOperator::*;
         self.add_factor(&from.relation);
         for join in &from.joins {
             self.add_factor(&join.relation);
-            let (Join(on) | Inner(on) | Left(on) | LeftOuter(on) | Right(on) | RightOuter(on)
-            | FullOuter(on)) = &join.join_operator
-            else {
-                continue;
-            };
-            match on {
-                JoinConstraint::On(test) => self.decides_rows(test, &[]),
-                JoinConstraint::Using(keys) => {
-                    for key in keys.iter().filter_map(|key| parts(key).pop()) {
-                        let found = self.column(None, key);
-                        self.statement.row_inputs.extend(found.inputs);
+            match join_constraint(&join.join_operator) {
+                Some(JoinConstraint::On(condition)) => self.decides_rows(condition, &[]),
+                Some(JoinConstraint::Using(keys)) => {
+                    for key in keys.iter().filter_map(|key| name_parts(key).pop()) {
+                        let column = self.column(None, key);
+                        self.statement.row_inputs.extend(column.inputs);
                     }
                 }
                 _ => {}
@@ -209,65 +205,74 @@ impl Reader {
         }
     }
 
+    /// Adds one table or subquery to the innermost scope.
     fn add_factor(&mut self, factor: &TableFactor) {
-        let (relation, own_name, alias) = match factor {
+        let mut own_name = "";
+        let (relation, alias) = match factor {
             TableFactor::Table { name, alias, .. } => {
-                let parts = parts(name);
-                (
-                    self.table(&parts),
-                    parts.last().copied().unwrap_or_default(),
-                    alias,
-                )
+                let parts = name_parts(name);
+                own_name = parts.last().copied().unwrap_or_default();
+                (self.table(&parts), alias.as_ref())
             }
             TableFactor::Derived {
                 subquery, alias, ..
-            } => (self.query(subquery), "", alias),
+            } => (self.query(subquery), alias.as_ref()),
             TableFactor::NestedJoin {
                 table_with_joins, ..
             } => return self.add_joined(table_with_joins),
             TableFactor::Pivot { table, alias, .. } | TableFactor::Unpivot { table, alias, .. } => {
-                self.scopes.push(Vec::new());
-                if !matches!(
-                    **table,
-                    TableFactor::Pivot { .. } | TableFactor::Unpivot { .. }
-                ) {
-                    self.add_factor(table);
-                }
-                self.scopes.pop();
-                (unfollowed(), "", alias)
+                self.note_pivoted_table(table);
+                (Relation::unfollowed(), alias.as_ref())
             }
-            _ => (unfollowed(), "", &None),
+            _ => (Relation::unfollowed(), None),
         };
-        let name = alias.as_ref().map_or(own_name, |alias| &alias.name.value);
-        self.offer(name.to_owned(), renamed(relation, alias.as_ref()));
+
+        let name = alias.map_or(own_name, |alias| &alias.name.value);
+        self.add_to_scope(name, with_column_aliases(relation, alias));
     }
 
-    fn table(&mut self, parts: &[&str]) -> Relation {
-        self.spend(self.defined.len());
-        if let [name] = parts
-            && let Some((_, relation)) = self
-                .defined
+    /// Lists the table under a `PIVOT` or `UNPIVOT`, whose columns stay out of scope.
+    fn note_pivoted_table(&mut self, table: &TableFactor) {
+        // The parser does not limit a chain of pivots, so following it could overflow the stack.
+        if matches!(
+            table,
+            TableFactor::Pivot { .. } | TableFactor::Unpivot { .. }
+        ) {
+            return;
+        }
+        self.scopes.push(Vec::new());
+        self.add_factor(table);
+        self.scopes.pop();
+    }
+
+    /// The common table expression or the table that has this name.
+    fn table(&mut self, name_parts: &[&str]) -> Relation {
+        self.budget.spend(self.common_tables.len());
+        if let [name] = name_parts
+            && let Some(common) = self
+                .common_tables
                 .iter()
-                .rfind(|(defined, _)| same_name(defined, name))
-                .cloned()
+                .rfind(|common| same_name(&common.name, name))
         {
-            return if self.spend(relation.size()) {
-                (*relation).clone()
-            } else {
-                unfollowed()
-            };
+            if !self.budget.spend(common.relation.size()) {
+                return Relation::unfollowed();
+            }
+            return Relation::clone(&common.relation);
         }
-        let name = parts.join(".");
-        if name.starts_with(['#', '@']) {
-            return unfollowed();
+
+        let name = name_parts.join(".");
+        if is_temporary(&name) {
+            return Relation::unfollowed();
         }
+
+        let tables = &mut self.statement.tables;
         let position = *self
-            .positions
+            .table_positions
             .entry(name.to_lowercase())
-            .or_insert_with(|| {
-                self.statement.tables.push(name);
-                self.statement.tables.len() - 1
-            });
+            .or_insert(tables.len());
+        if position == tables.len() {
+            tables.push(name);
+        }
         Relation {
             stars: vec![position],
             ..Relation::default()
@@ -276,84 +281,129 @@ impl Reader {
 
     /// What a name in an expression stands for. The innermost `FROM` that may have it is taken.
     pub(super) fn column(&mut self, qualifier: Option<&str>, name: &str) -> Output {
-        let offered = self
-            .scopes
-            .iter()
-            .flatten()
-            .map(|(_, relation)| 1 + relation.columns.len() / 16)
+        let search_cost = self
+            .relations_in_scope()
+            .map(|relation| 1 + relation.columns.len() / COMPARISONS_PER_STEP)
             .sum();
-        if !self.spend(offered) {
-            return Output::default();
+        if !self.budget.spend(search_cost) {
+            return Output::unfollowed();
         }
-        let found = self.scopes.iter().rev().find_map(|scope| {
-            let relations = scope
-                .iter()
-                .filter(|(alias, _)| qualifier.is_none_or(|wanted| same_name(alias, wanted)));
-            column_among(
-                &relations
-                    .map(|(_, relation)| &**relation)
-                    .collect::<Vec<_>>(),
-                name,
-            )
-        });
-        let is_recursion = || {
-            self.scopes
-                .iter()
-                .flatten()
-                .any(|(_, relation)| **relation == Relation::default())
+
+        let mut scopes = self.scopes.iter().rev();
+        let column = match scopes.find_map(|scope| column_in(scope, qualifier, name)) {
+            Some(column) => column,
+            None if qualifier.is_none() || self.is_in_recursion() => Output::constant(),
+            None => Output::unfollowed(),
         };
-        let found = found.unwrap_or_else(|| Output {
-            is_complete: qualifier.is_none() || is_recursion(),
-            ..Output::default()
-        });
-        self.spend(found.inputs.len());
-        self.statement.mentions.extend(found.inputs.iter().cloned());
-        found
+
+        self.budget.spend(column.inputs.len());
+        self.statement.mentions.extend_from_slice(&column.inputs);
+        column
+    }
+
+    fn relations_in_scope(&self) -> impl Iterator<Item = &Relation> {
+        self.scopes.iter().flatten().map(|named| &*named.relation)
+    }
+
+    /// Whether a recursive common table expression is reading itself. See [`Self::query`].
+    fn is_in_recursion(&self) -> bool {
+        self.relations_in_scope()
+            .any(|relation| *relation == Relation::default())
     }
 }
 
-fn column_among(relations: &[&Relation], name: &str) -> Option<Output> {
-    if let Some(column) = relations
+/// Adds the rows of `other` to `relation`, as `UNION` does.
+fn append(relation: &mut Relation, other: Relation) {
+    // Columns are matched by position, which a star hides.
+    let is_aligned = other.columns.len() == relation.columns.len()
+        && other.stars.is_empty() == relation.stars.is_empty();
+    if is_aligned {
+        for (column, matching) in relation.columns.iter_mut().zip(other.columns) {
+            column.merge(matching);
+        }
+    } else {
+        for column in &mut relation.columns {
+            column.is_complete = false;
+        }
+    }
+
+    relation.is_union |= relation.stars.len() <= 1;
+    relation.is_open |= other.is_open || !is_aligned;
+    relation.stars.extend(other.stars);
+}
+
+/// None if no relation of the scope can have that column.
+fn column_in(scope: &[NamedRelation], qualifier: Option<&str>, name: &str) -> Option<Output> {
+    let relations: Vec<&Relation> = scope
         .iter()
-        .flat_map(|relation| &relation.columns)
-        .find(|column| same_name(&column.name, name))
-    {
+        .filter(|named| qualifier.is_none_or(|qualifier| same_name(&named.name, qualifier)))
+        .map(|named| &*named.relation)
+        .collect();
+    let mut columns = relations.iter().flat_map(|relation| &relation.columns);
+    if let Some(column) = columns.find(|column| same_name(&column.name, name)) {
         return Some(column.clone());
     }
+
     let is_open = relations.iter().any(|relation| relation.is_open);
-    let owners: usize = relations
-        .iter()
-        .map(|relation| {
-            if relation.is_union {
-                relation.stars.len().min(1)
-            } else {
-                relation.stars.len()
-            }
-        })
-        .sum();
+    let candidates: usize = relations.iter().copied().map(candidate_tables).sum();
+    if candidates == 0 && !is_open {
+        return None;
+    }
+
     let tables = relations.iter().flat_map(|relation| &relation.stars);
     let inputs = tables.map(|table| ColumnRef {
         table: *table,
         name: name.to_owned(),
-        certain: owners == 1 && !is_open,
+        certain: candidates == 1 && !is_open,
     });
-    (owners > 0 || is_open).then(|| Output {
+    Some(Output {
         name: name.to_owned(),
         inputs: inputs.collect(),
         is_complete: !is_open,
     })
 }
 
+/// How many starred tables compete for a column. Those of a union all have it, and count as one.
+fn candidate_tables(relation: &Relation) -> usize {
+    if relation.is_union {
+        relation.stars.len().min(1)
+    } else {
+        relation.stars.len()
+    }
+}
+
 /// Applies the column names of an alias, as in `AS t (a, b)`.
-fn renamed(mut relation: Relation, alias: Option<&TableAlias>) -> Relation {
-    let names = alias.map_or(&[][..], |alias| &alias.columns);
-    if !names.is_empty() && !relation.stars.is_empty() {
-        return unfollowed();
+fn with_column_aliases(mut relation: Relation, alias: Option<&TableAlias>) -> Relation {
+    let aliases = alias.map_or(&[][..], |alias| &alias.columns);
+    // They go by position, which a star hides.
+    if !aliases.is_empty() && !relation.stars.is_empty() {
+        return Relation::unfollowed();
+    }
+
+    for (column, alias) in relation.columns.iter_mut().zip(aliases) {
+        column.name.clone_from(&alias.name.value);
     }
     relation
-        .columns
-        .iter_mut()
-        .zip(names)
-        .for_each(|(column, name)| column.name.clone_from(&name.name.value));
-    relation
+}
+
+fn join_constraint(operator: &JoinOperator) -> Option<&JoinConstraint> {
+    match operator {
+        JoinOperator::Join(constraint)
+        | JoinOperator::Inner(constraint)
+        | JoinOperator::Left(constraint)
+        | JoinOperator::LeftOuter(constraint)
+        | JoinOperator::Right(constraint)
+        | JoinOperator::RightOuter(constraint)
+        | JoinOperator::FullOuter(constraint) => Some(constraint),
+        _ => None,
+    }
+}
+
+/// The parts of a name such as `db.dbo.Orders`, without quotes.
+fn name_parts(name: &ObjectName) -> Vec<&str> {
+    name.0
+        .iter()
+        .filter_map(|part| part.as_ident())
+        .map(|part| part.value.as_str())
+        .collect()
 }

@@ -1,39 +1,34 @@
 use super::*;
 
+/// `table.column` for each reference. One that is not certain is marked `?`.
 fn described(statement: &Statement, references: &[ColumnRef]) -> String {
-    let describe = |found: &ColumnRef| {
+    let describe = |reference: &ColumnRef| {
+        let mark = if reference.certain { "" } else { "?" };
         format!(
-            "{}.{}{}",
-            statement.tables[found.table],
-            found.name,
-            if found.certain { "" } else { "?" }
+            "{}.{}{mark}",
+            statement.tables[reference.table], reference.name
         )
     };
-    references
-        .iter()
-        .map(describe)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let described: Vec<String> = references.iter().map(describe).collect();
+    described.join(" ")
+}
+
+/// `name = inputs` for each column that a statement returns.
+fn returned(statement: &Statement) -> Vec<String> {
+    let describe =
+        |column: &Output| format!("{} = {}", column.name, described(statement, &column.inputs));
+    let select = statement.select.as_ref().expect("it parses");
+    select.columns.iter().map(describe).collect()
 }
 
 fn outputs(sql: &str) -> Vec<String> {
-    let statement = read(sql);
-    let columns = &statement.select.as_ref().expect("it parses").columns;
-    columns
-        .iter()
-        .map(|column| {
-            format!(
-                "{} = {}",
-                column.name,
-                described(&statement, &column.inputs)
-            )
-        })
-        .collect()
+    returned(&read(sql))
 }
 
 #[test]
 fn columns_pass_through_aliases_joins_and_common_table_expressions() {
-    let sql = "SET NOCOUNT ON; WITH net AS (SELECT id, gross - tax AS amount FROM [s].[fact] WHERE year > 1) \
+    let sql = "SET NOCOUNT ON; \
+               WITH net AS (SELECT id, gross - tax AS amount FROM [s].[fact] WHERE year > 1) \
                SELECT TOP 5 n.amount AS Net, title, Age = DATEDIFF(day, i.born, GETDATE()) \
                FROM net n JOIN item i WITH (NOLOCK) ON i.id = n.id;";
     assert_eq!(
@@ -78,7 +73,8 @@ fn a_union_is_matched_by_position() {
 #[test]
 fn what_is_not_one_query_still_gives_its_tables() {
     let statement = read(
-        "with c as (select 1 from s.a) select * into #t from c; /* from old */ select * from #t join b",
+        "with c as (select 1 from s.a) select * into #t from c; /* from old */ \
+         select * from #t join b",
     );
     assert_eq!(
         (statement.tables, statement.select),
@@ -107,24 +103,15 @@ fn deep_long_or_multiplying_queries_are_not_followed() {
 }
 
 fn kusto_outputs(text: &str) -> Vec<String> {
-    let statement = kusto::read(text);
-    let columns = &statement.select.as_ref().expect("it is read").columns;
-    columns
-        .iter()
-        .map(|column| {
-            format!(
-                "{} = {}",
-                column.name,
-                described(&statement, &column.inputs)
-            )
-        })
-        .collect()
+    returned(&kusto::read(text))
 }
 
 #[test]
 fn columns_pass_through_kusto_operators() {
-    let text = r#"let since = ago(2d); Logs | where at > since and body !contains @"a\" // | project old
-        | extend p = parse_json(body), ['Long name'] = iff(a == 1, b['key'], datetime(2024-01-01T00:00:00Z))
+    let text = r#"let since = ago(2d);
+        Logs | where at > since and body !contains @"a\" // | project old
+        | extend p = parse_json(body),
+            ['Long name'] = iff(a == 1, b['key'], datetime(2024-01-01T00:00:00Z))
         | summarize avg(tolong(p.value)), n = count() by bin(at, 1m), ['Long name']"#;
     assert_eq!(
         kusto_outputs(text),
@@ -139,7 +126,8 @@ fn columns_pass_through_kusto_operators() {
         kusto_outputs("A | parse kind=regex s with * '/' vm:string"),
         ["vm = A.s"]
     );
-    let joined = "A | project k, x | join kind=inner (B | project k, y = z) on k | union (C | project x) | project x, y";
+    let joined = "A | project k, x | join kind=inner (B | project k, y = z) on k \
+                  | union (C | project x) | project x, y";
     assert_eq!(kusto_outputs(joined), ["x = A.x C.x", "y = B.z"]);
 }
 

@@ -1,271 +1,266 @@
-//! Follows columns through the common operators of a Kusto query. After any other, they are not followed.
+//! Follows columns through the common operators of a Kusto query.
+//!
+//! After any other operator, the columns are not followed.
 
 mod tokens;
 
 use std::collections::BTreeMap;
 
-use self::tokens::Token::{self, Literal, Symbol, Text, Word};
-use self::tokens::{bracketed, split};
-use super::{ColumnRef, Output, Relation, Statement};
-use crate::limits::FOLDING_STEPS;
+use foldhash::HashMap;
 
-/// The rows between two operators.
+use self::tokens::Token::{self, Literal, Symbol, Text, Word};
+use self::tokens::{bracketed, split, split_clause};
+use super::{Budget, ColumnRef, Output, Relation, Statement};
+
+/// Words of the language that can stand in an expression without a bracket after them.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "and", "or", "not", "in", "between", "true", "false", "null", "asc", "desc", "nulls", "first",
+    "last", "to", "typeof", "matches", "regex", "contains", "has", "hasprefix", "hassuffix",
+    "startswith", "endswith", "like", "has_any", "has_all", "with", "by",
+];
+
+/// Aggregates that choose a row, and give its columns under their own names.
+const ROW_AGGREGATES: [&str; 3] = ["arg_max", "arg_min", "take_any"];
+
+/// The table between two operators: a [`Relation`] whose columns go by name, not by position.
 #[derive(Clone, Default)]
 struct Rows {
     columns: BTreeMap<String, Output>,
-    /// The tables whose other columns pass through.
     stars: Vec<usize>,
     is_union: bool,
     is_open: bool,
 }
 
-#[derive(Default)]
-struct Reader<'a> {
-    statement: Statement,
-    /// What `let` and `as` have named. A name without rows is a value or a function.
-    defined: foldhash::HashMap<&'a str, Option<Rows>>,
-    work: usize,
+impl Rows {
+    fn unfollowed() -> Self {
+        Self {
+            is_open: true,
+            ..Self::default()
+        }
+    }
+
+    /// One column that comes from no source, as `count` and `range` give.
+    fn generated(name: &str) -> Self {
+        Self {
+            columns: [(name.to_owned(), Output::constant())].into(),
+            ..Self::default()
+        }
+    }
+
+    /// A copy, if the budget allows one.
+    fn copy(&self, budget: &mut Budget) -> Self {
+        let size = self.stars.len() + self.columns.values().map(Output::size).sum::<usize>();
+        if budget.spend(size) {
+            self.clone()
+        } else {
+            Self::unfollowed()
+        }
+    }
+
+    fn into_relation(self) -> Relation {
+        let named = |(name, column)| Output { name, ..column };
+        Relation {
+            columns: self.columns.into_iter().map(named).collect(),
+            stars: self.stars,
+            is_union: self.is_union,
+            is_open: self.is_open,
+        }
+    }
 }
 
+/// How an item without `name =` gets its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Naming {
+    /// `tolong(a.b)` is `a_b`.
+    Plain,
+    /// `avg(tolong(a.b))` is `avg_a_b`.
+    Aggregate,
+}
+
+/// Resolves the names of one query to tables and their columns.
+#[derive(Default)]
+struct KustoResolver<'a> {
+    statement: Statement,
+    /// What `let` and `as` have named. A name without rows is a value or a function.
+    defined: HashMap<&'a str, Option<Rows>>,
+    budget: Budget,
+}
+
+/// Reads a Kusto query. Its result is that of the first statement that gives a table.
 pub(crate) fn read(text: &str) -> Statement {
     let Some(tokens) = tokens::tokens(text) else {
         return Statement::default();
     };
-    let mut reader = Reader::default();
+
+    let mut resolver = KustoResolver::default();
     let mut result = None;
     for statement in split(&tokens, Symbol(";")) {
         match statement {
             [] | [Word("set" | "declare"), ..] => {}
-            [Word("let"), Word(name), Symbol("="), value @ ..] => {
-                let is_table = value.contains(&Symbol("|")) && !value.contains(&Symbol("{"));
-                let rows = (is_table || matches!(value, [Word(_)])).then(|| reader.pipeline(value));
-                reader.defined.insert(name, rows);
+            [Word("let"), Word(name), Symbol("="), value @ ..] => resolver.define(name, value),
+            query => {
+                result.get_or_insert_with(|| resolver.pipeline(query));
             }
-            _ => result = result.or_else(|| Some(reader.pipeline(statement))),
-        }
-    }
-    let select = result.filter(|_| reader.spend(0)).map(
-        |Rows {
-             columns,
-             stars,
-             is_union,
-             is_open,
-         }| {
-            let columns = columns
-                .into_iter()
-                .map(|(name, column)| Output { name, ..column })
-                .collect();
-            Relation {
-                columns,
-                stars,
-                is_union,
-                is_open,
-            }
-        },
-    );
-    Statement {
-        select,
-        ..reader.statement
-    }
-    .tidied()
-}
-
-fn unfollowed() -> Rows {
-    Rows {
-        is_open: true,
-        ..Rows::default()
-    }
-}
-
-/// Words of the language that can stand in an expression without a bracket after them.
-fn is_keyword(word: &str) -> bool {
-    const WORDS: &str = "and or not in between true false null asc desc nulls first last to typeof matches regex \
-                         contains has hasprefix hassuffix startswith endswith like has_any has_all with by";
-    let word = word.trim_end_matches("_cs");
-    WORDS.split(' ').any(|known| known == word)
-}
-
-/// Drops options such as `kind=inner` and `hint.strategy=shuffle`.
-fn without_options<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    while let [
-        Word("kind" | "withsource" | "isfuzzy" | "bagexpansion" | "flags"),
-        Symbol("="),
-        _,
-        rest @ ..,
-    ]
-    | [Word("hint"), Symbol("."), _, Symbol("="), _, rest @ ..] = tokens
-    {
-        tokens = rest;
-    }
-    tokens
-}
-
-impl<'a> Reader<'a> {
-    fn spend(&mut self, work: usize) -> bool {
-        self.work = self.work.saturating_add(work);
-        self.work <= FOLDING_STEPS
-    }
-
-    fn copy(&mut self, rows: &Rows) -> Rows {
-        let size = rows.stars.len()
-            + rows
-                .columns
-                .values()
-                .map(|column| 1 + column.inputs.len())
-                .sum::<usize>();
-        if self.spend(size) {
-            rows.clone()
-        } else {
-            unfollowed()
         }
     }
 
+    if resolver.budget.holds() {
+        resolver.statement.select = result.map(Rows::into_relation);
+    }
+    resolver.statement.deduplicated()
+}
+
+/// Tables and operators.
+impl<'a> KustoResolver<'a> {
+    /// `let name = value`.
+    fn define(&mut self, name: &'a str, value: &[Token<'a>]) {
+        let is_function = value.contains(&Symbol("{"));
+        let is_pipeline = value.contains(&Symbol("|")) && !is_function;
+        let is_table = is_pipeline || matches!(value, [Word(_)]);
+        let rows = is_table.then(|| self.pipeline(value));
+        self.defined.insert(name, rows);
+    }
+
+    /// `source | operator | operator`.
     fn pipeline(&mut self, tokens: &[Token<'a>]) -> Rows {
         let stages = split(tokens, Symbol("|"));
-        let first = self.start(stages[0]);
-        stages[1..].iter().fold(first, |rows, stage| match stage {
-            [Word(operator), rest @ ..] if self.spend(stage.len()) => {
-                self.operator(rows, operator, without_options(rest))
-            }
-            _ => unfollowed(),
-        })
-    }
-
-    fn start(&mut self, tokens: &[Token<'a>]) -> Rows {
-        match tokens {
-            [Symbol("("), ..] | [Word("materialize"), Symbol("("), ..] => {
-                self.pipeline(bracketed(&tokens[usize::from(tokens[0] != Symbol("("))..]).0)
-            }
-            [Word("range"), Word(name), ..] => Rows {
-                columns: [(name.to_string(), Output::empty())].into(),
-                ..Rows::default()
-            },
-            [Word("union"), rest @ ..] => {
-                self.operator(Rows::default(), "union", without_options(rest))
-            }
-            [Word(name)]
-            | [Word(name), Symbol("("), Symbol(")")]
-            | [Symbol("["), Text(name), Symbol("]")] => match self.defined.remove_entry(name) {
-                Some((name, known)) => {
-                    let rows = known
-                        .as_ref()
-                        .map_or_else(unfollowed, |rows| self.copy(rows));
-                    self.defined.insert(name, known);
-                    rows
+        let mut rows = self.source(stages[0]);
+        for stage in &stages[1..] {
+            rows = match stage {
+                [Word(operator), rest @ ..] if self.budget.spend(stage.len()) => {
+                    self.operator(rows, operator, without_options(rest))
                 }
-                None => {
-                    self.statement.tables.push(name.to_string());
-                    Rows {
-                        stars: vec![self.statement.tables.len() - 1],
-                        ..Rows::default()
-                    }
-                }
-            },
-            _ => unfollowed(),
-        }
-    }
-
-    fn operator(&mut self, mut rows: Rows, operator: &str, rest: &[Token<'a>]) -> Rows {
-        match (operator, rest) {
-            (
-                "take" | "limit" | "sample" | "render" | "project-away" | "project-keep"
-                | "project-reorder",
-                _,
-            ) => {}
-            ("as", [Word(name)]) => {
-                let named = self.copy(&rows);
-                self.defined.insert(name, Some(named));
-            }
-            ("where" | "filter" | "top", _) => self.decides_rows(&rows, rest),
-            ("sort" | "order", _) => _ = self.expression(&rows, rest),
-            ("extend" | "serialize" | "project-rename" | "mv-expand", _) => {
-                for item in split(rest, Symbol(","))
-                    .into_iter()
-                    .filter(|item| !item.is_empty())
-                {
-                    let (name, column) = self.item(&rows, item, false);
-                    rows.columns.insert(name, column);
-                }
-            }
-            ("parse" | "parse-where", _) => {
-                let halves = split(rest, Word("with"));
-                let parsed = self.expression(&rows, halves[0]);
-                // A word after a colon is a type. Every other word of the pattern is a new column.
-                let pattern = halves.get(1).copied().unwrap_or_default();
-                for (at, token) in pattern.iter().enumerate() {
-                    if let Word(name) = token
-                        && pattern[..at].last() != Some(&Symbol(":"))
-                        && self.spend(parsed.inputs.len())
-                    {
-                        rows.columns.insert(name.to_string(), parsed.clone());
-                    }
-                }
-            }
-            ("distinct", [Symbol("*")]) => {}
-            ("project", _) => return self.projected(&rows, rest, false),
-            ("distinct", _) => {
-                self.decides_rows(&rows, rest);
-                return self.projected(&rows, rest, false);
-            }
-            ("summarize", _) => return self.summarize(rows, rest),
-            ("count", []) => {
-                return Rows {
-                    columns: [("Count".into(), Output::empty())].into(),
-                    ..Rows::default()
-                };
-            }
-            ("join" | "lookup", _) => return self.join(rows, rest),
-            ("union", _) => {
-                return split(rest, Symbol(","))
-                    .into_iter()
-                    .fold(rows, |rows, other| {
-                        let other = self.start(other);
-                        self.append(rows, other)
-                    });
-            }
-            _ => return unfollowed(),
+                _ => Rows::unfollowed(),
+            };
         }
         rows
     }
 
-    fn projected(&mut self, rows: &Rows, items: &[Token<'a>], are_aggregates: bool) -> Rows {
-        let items = split(items, Symbol(","))
-            .into_iter()
-            .filter(|item| !item.is_empty());
-        Rows {
-            columns: items
-                .map(|item| self.item(rows, item, are_aggregates))
-                .collect(),
-            ..Rows::default()
+    /// What a pipeline starts from.
+    fn source(&mut self, tokens: &[Token<'a>]) -> Rows {
+        match tokens {
+            [Symbol("("), ..] => self.pipeline(bracketed(tokens).0),
+            [Word("materialize"), Symbol("("), ..] => self.pipeline(bracketed(&tokens[1..]).0),
+            [Word("range"), Word(name), ..] => Rows::generated(name),
+            [Word("union"), rest @ ..] => self.union(Rows::default(), without_options(rest)),
+            [Word(name)]
+            | [Word(name), Symbol("("), Symbol(")")]
+            | [Symbol("["), Text(name), Symbol("]")] => self.table(name),
+            _ => Rows::unfollowed(),
         }
     }
 
+    fn table(&mut self, name: &str) -> Rows {
+        match self.defined.get(name) {
+            Some(Some(rows)) => rows.copy(&mut self.budget),
+            Some(None) => Rows::unfollowed(),
+            None => {
+                self.statement.tables.push(name.to_owned());
+                Rows {
+                    stars: vec![self.statement.tables.len() - 1],
+                    ..Rows::default()
+                }
+            }
+        }
+    }
+
+    fn operator(&mut self, rows: Rows, operator: &str, rest: &[Token<'a>]) -> Rows {
+        match (operator, rest) {
+            ("take" | "limit" | "sample" | "render", _)
+            | ("project-away" | "project-keep" | "project-reorder", _)
+            | ("distinct", [Symbol("*")]) => rows,
+            ("as", [Word(name)]) => {
+                self.defined.insert(name, Some(rows.copy(&mut self.budget)));
+                rows
+            }
+            ("where" | "filter" | "top", _) => {
+                self.decides_rows(&rows, rest);
+                rows
+            }
+            ("sort" | "order", _) => {
+                // This notes the columns as mentioned.
+                self.expression(&rows, rest);
+                rows
+            }
+            ("extend" | "serialize" | "project-rename" | "mv-expand", _) => self.extend(rows, rest),
+            ("parse" | "parse-where", _) => self.parse(rows, rest),
+            ("project", _) => self.project(&rows, rest, Naming::Plain),
+            ("distinct", _) => {
+                self.decides_rows(&rows, rest);
+                self.project(&rows, rest, Naming::Plain)
+            }
+            ("summarize", _) => self.summarize(rows, rest),
+            ("count", []) => Rows::generated("Count"),
+            ("join" | "lookup", _) => self.join(rows, rest),
+            ("union", _) => self.union(rows, rest),
+            _ => Rows::unfollowed(),
+        }
+    }
+
+    /// Each item sees the columns that the items before it made.
+    fn extend(&mut self, mut rows: Rows, tokens: &[Token<'a>]) -> Rows {
+        for item in items(tokens) {
+            let (name, column) = self.item(&rows, item, Naming::Plain);
+            rows.columns.insert(name, column);
+        }
+        rows
+    }
+
+    fn project(&mut self, rows: &Rows, tokens: &[Token<'a>], naming: Naming) -> Rows {
+        let mut projected = Rows::default();
+        for item in items(tokens) {
+            let (name, column) = self.item(rows, item, naming);
+            projected.columns.insert(name, column);
+        }
+        projected
+    }
+
+    /// `parse text with "a=" a:long "b=" b`.
+    fn parse(&mut self, mut rows: Rows, tokens: &[Token<'a>]) -> Rows {
+        let (text, pattern) = split_clause(tokens, "with");
+        let parsed = self.expression(&rows, text);
+
+        // A word after a colon is a type. Every other word of the pattern is a new column.
+        for (at, token) in pattern.iter().enumerate() {
+            if let Word(name) = token
+                && pattern[..at].last() != Some(&Symbol(":"))
+                && self.budget.spend(parsed.inputs.len())
+            {
+                rows.columns.insert(name.to_string(), parsed.clone());
+            }
+        }
+        rows
+    }
+
+    /// `summarize aggregates by keys`.
     fn summarize(&mut self, rows: Rows, tokens: &[Token<'a>]) -> Rows {
-        let halves = split(tokens, Word("by"));
-        let keys = halves.get(1).copied().unwrap_or_default();
+        let (aggregates, keys) = split_clause(tokens, "by");
         self.decides_rows(&rows, keys);
-        let mut made = self.projected(&rows, keys, false).columns;
-        made.extend(self.projected(&rows, halves[0], true).columns);
-        // These give other columns of the chosen row under their own names.
-        let keeps_row = halves[0]
+        let mut columns = self.project(&rows, keys, Naming::Plain).columns;
+        columns.extend(self.project(&rows, aggregates, Naming::Aggregate).columns);
+
+        let keeps_row = ROW_AGGREGATES
             .iter()
-            .any(|token| matches!(token, Word("arg_max" | "arg_min" | "take_any")));
+            .any(|name| aggregates.contains(&Word(name)));
         let mut result = if keeps_row { rows } else { Rows::default() };
-        result.columns.extend(made);
+        result.columns.extend(columns);
         result
     }
 
+    /// `join (right) on key, $left.a == $right.b`.
     fn join(&mut self, mut left: Rows, tokens: &[Token<'a>]) -> Rows {
-        let halves = split(tokens, Word("on"));
-        let right = self.start(halves[0]);
-        for key in halves.get(1).copied().unwrap_or_default().windows(3) {
+        let (right, keys) = split_clause(tokens, "on");
+        let right = self.source(right);
+
+        for key in keys.windows(3) {
             match key {
                 [Word("$left"), _, name] => self.decides_rows(&left, &[*name]),
                 [Word("$right"), _, name] => self.decides_rows(&right, &[*name]),
                 _ => {}
             }
         }
-        for key in split(halves.get(1).copied().unwrap_or_default(), Symbol(",")) {
+        for key in items(keys) {
             if let [Word(name)] = key {
                 self.decides_rows(&right, key);
                 self.decides_rows(&left, key);
@@ -273,32 +268,40 @@ impl<'a> Reader<'a> {
                 left.columns.insert(name.to_string(), column);
             }
         }
+
         // A name on both sides stays with the left. The right's gets a number after it.
-        for (name, column) in right.columns {
-            let name = if left.columns.contains_key(&name) {
-                format!("{name}1")
-            } else {
-                name
-            };
+        for (mut name, column) in right.columns {
+            if left.columns.contains_key(&name) {
+                name.push('1');
+            }
             left.columns.insert(name, column);
         }
         left.stars.extend(right.stars);
-        Rows {
-            is_union: false,
-            is_open: left.is_open || right.is_open,
-            ..left
-        }
+        left.is_union = false;
+        left.is_open |= right.is_open;
+        left
     }
 
-    fn append(&mut self, first: Rows, second: Rows) -> Rows {
-        let mut columns = BTreeMap::new();
-        if !self.spend(first.columns.len() + second.columns.len() + first.stars.len()) {
-            return unfollowed();
+    fn union(&mut self, mut rows: Rows, tokens: &[Token<'a>]) -> Rows {
+        for operand in split(tokens, Symbol(",")) {
+            let other = self.source(operand);
+            rows = self.append(rows, other);
         }
+        rows
+    }
+
+    /// Unlike SQL, Kusto matches the columns of a union by name.
+    fn append(&mut self, first: Rows, second: Rows) -> Rows {
+        let work = first.columns.len() + second.columns.len() + first.stars.len();
+        if !self.budget.spend(work) {
+            return Rows::unfollowed();
+        }
+
+        let mut columns = BTreeMap::new();
         for name in first.columns.keys().chain(second.columns.keys()) {
             let mut column = self.column(&first, name);
-            column.absorb(self.column(&second, name));
-            columns.insert(name.clone(), column.tidied());
+            column.merge(self.column(&second, name));
+            columns.insert(name.clone(), column.deduplicated());
         }
         Rows {
             columns,
@@ -307,114 +310,162 @@ impl<'a> Reader<'a> {
             is_open: first.is_open || second.is_open,
         }
     }
+}
 
+/// Expressions.
+impl<'a> KustoResolver<'a> {
     fn decides_rows(&mut self, rows: &Rows, tokens: &[Token<'a>]) {
-        let found = self.expression(rows, tokens);
-        self.statement.row_inputs.extend(found.inputs);
+        let value = self.expression(rows, tokens);
+        self.statement.row_inputs.extend(value.inputs);
     }
 
-    /// `name = expression`, or an expression, which is named after the column or property in it.
-    fn item(&mut self, rows: &Rows, tokens: &[Token<'a>], is_aggregate: bool) -> (String, Output) {
-        if let [Word(name), Symbol("="), value @ ..]
-        | [
-            Symbol("["),
-            Text(name),
-            Symbol("]"),
-            Symbol("="),
-            value @ ..,
-        ] = tokens
-        {
-            return (name.to_string(), self.expression(rows, value));
+    /// The name and the value of `name = expression`, or of an expression alone.
+    fn item(&mut self, rows: &Rows, tokens: &[Token<'a>], naming: Naming) -> (String, Output) {
+        match tokens {
+            [Word(name), Symbol("="), value @ ..]
+            | [
+                Symbol("["),
+                Text(name),
+                Symbol("]"),
+                Symbol("="),
+                value @ ..,
+            ] => (name.to_string(), self.expression(rows, value)),
+            _ => (implicit_name(tokens, naming), self.expression(rows, tokens)),
         }
-        let (mut inner, mut words) = (tokens, Vec::new());
-        while let [Word(function), Symbol("("), rest @ ..] = inner {
-            if is_aggregate
-                && inner.len() == tokens.len()
-                && !matches!(*function, "arg_max" | "arg_min" | "take_any")
-            {
-                words.push(function.trim_start_matches("make_"));
-            }
-            inner = rest;
-        }
-        let path = inner.iter().take_while(|token| {
-            matches!(token, Word(_) | Text(_) | Symbol("." | "[" | "]")) && **token != Word("to")
-        });
-        let before = words.len();
-        words.extend(path.filter_map(|token| {
-            if let Word(word) | Text(word) = token {
-                Some(*word)
-            } else {
-                None
-            }
-        }));
-        words.extend((words.len() == before).then_some(""));
-        (words.join("_"), self.expression(rows, tokens))
     }
 
+    /// What flows into an expression. It is not parsed: the tokens beside a word tell what it is.
     fn expression(&mut self, rows: &Rows, mut tokens: &[Token<'a>]) -> Output {
-        let (mut found, mut before) = (Output::empty(), Symbol("("));
+        let mut value = Output::constant();
+        let mut may_be_column = true;
         while let [token, rest @ ..] = tokens {
-            let follows_value = match before {
-                Word(word) => !is_keyword(word),
-                other => matches!(other, Text(_) | Literal | Symbol(")" | "]" | ".")),
-            };
             let mut next = rest;
             match (token, rest) {
-                // Literals whose content is not an expression.
+                // The content of these literals is not an expression.
                 (
                     Word("datetime" | "dynamic" | "typeof" | "time" | "timespan" | "guid"),
                     [Symbol("("), ..],
                 ) => next = bracketed(rest).1,
-                (Symbol("("), _) if split(bracketed(tokens).0, Symbol("|")).len() > 1 => {
-                    let (inner, after) = bracketed(tokens);
-                    self.pipeline(inner)
-                        .columns
-                        .into_values()
-                        .for_each(|column| found.absorb(column));
+                (Symbol("("), _) if is_subquery(tokens) => {
+                    let (subquery, after) = bracketed(tokens);
+                    value.merge(Output::merged(
+                        self.pipeline(subquery).columns.into_values(),
+                    ));
                     next = after;
                 }
+                // A function, or the name of an argument.
                 (Word(_), [Symbol("(" | "="), ..]) => {}
                 (Word(name), _)
-                    if !follows_value && !is_keyword(name) && !self.defined.contains_key(name) =>
+                    if may_be_column && !is_keyword(name) && !self.defined.contains_key(name) =>
                 {
-                    found.absorb(self.column(rows, name));
+                    value.merge(self.column(rows, name));
                 }
-                (Symbol("["), [Text(name), Symbol("]"), ..]) if !follows_value => {
-                    found.absorb(self.column(rows, name))
+                (Symbol("["), [Text(name), Symbol("]"), ..]) if may_be_column => {
+                    value.merge(self.column(rows, name));
                 }
                 _ => {}
             }
-            (before, tokens) = (tokens[tokens.len() - next.len() - 1], next);
+
+            let last_taken = tokens[tokens.len() - next.len() - 1];
+            may_be_column = may_precede_column(last_taken);
+            tokens = next;
         }
-        found.tidied()
+        value.deduplicated()
     }
 
+    /// A column that an operator made, or else a column of each starred table.
     fn column(&mut self, rows: &Rows, name: &str) -> Output {
-        if !self.spend(
-            rows.columns
-                .get(name)
-                .map_or(rows.stars.len(), |column| column.inputs.len()),
-        ) {
-            return Output::default();
+        let known = rows.columns.get(name);
+        let work = known.map_or(rows.stars.len(), |column| column.inputs.len());
+        if !self.budget.spend(work) {
+            return Output::unfollowed();
         }
-        rows.columns.get(name).cloned().unwrap_or_else(|| {
-            let certain = rows.stars.len() == 1 && !rows.is_open;
-            let inputs: Vec<_> = rows
-                .stars
-                .iter()
-                .map(|table| ColumnRef {
-                    table: *table,
-                    name: name.into(),
-                    certain,
-                })
-                .collect();
-            self.statement.mentions.extend(inputs.iter().cloned());
-            let is_known = !inputs.is_empty() || rows.is_union || rows.columns.is_empty();
-            Output {
-                name: name.into(),
-                inputs,
-                is_complete: is_known && !rows.is_open,
-            }
-        })
+        if let Some(column) = known {
+            return column.clone();
+        }
+
+        let in_table = |table: &usize| ColumnRef {
+            table: *table,
+            name: name.into(),
+            certain: rows.stars.len() == 1 && !rows.is_open,
+        };
+        let inputs: Vec<ColumnRef> = rows.stars.iter().map(in_table).collect();
+        self.statement.mentions.extend_from_slice(&inputs);
+
+        // One side of a union may lack a column. Elsewhere, a name that is missing from a known
+        // list of columns was made in a way that is not followed.
+        let is_explained = !inputs.is_empty() || rows.is_union || rows.columns.is_empty();
+        Output {
+            name: name.into(),
+            inputs,
+            is_complete: is_explained && !rows.is_open,
+        }
+    }
+}
+
+/// The items between commas.
+fn items<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let mut items = split(tokens, Symbol(","));
+    items.retain(|item| !item.is_empty());
+    items
+}
+
+/// The name that Kusto gives to an item without one, after the column or property in it.
+fn implicit_name(tokens: &[Token], naming: Naming) -> String {
+    let mut argument = tokens;
+    while let [Word(_), Symbol("("), rest @ ..] = argument {
+        argument = rest;
+    }
+
+    let mut path = Vec::new();
+    for token in argument {
+        match token {
+            // As in `mv-expand a to typeof(long)`.
+            Word("to") => break,
+            Word(part) | Text(part) => path.push(*part),
+            Symbol("." | "[" | "]") => {}
+            _ => break,
+        }
+    }
+
+    let path = path.join("_");
+    match tokens {
+        [Word(function), Symbol("("), ..]
+            if naming == Naming::Aggregate && !ROW_AGGREGATES.contains(function) =>
+        {
+            format!("{}_{path}", function.trim_start_matches("make_"))
+        }
+        _ => path,
+    }
+}
+
+/// Whether the bracket that the tokens start with holds a pipeline.
+fn is_subquery(tokens: &[Token]) -> bool {
+    split(bracketed(tokens).0, Symbol("|")).len() > 1
+}
+
+/// After a value or a dot, a name is an operator or a property: `a has b`, `a.b`, `a['b']`.
+fn may_precede_column(token: Token) -> bool {
+    match token {
+        Word(word) => is_keyword(word),
+        Text(_) | Literal | Symbol(")" | "]" | ".") => false,
+        Symbol(_) => true,
+    }
+}
+
+fn is_keyword(word: &str) -> bool {
+    // `has_cs` is the case-sensitive form of `has`.
+    KEYWORDS.contains(&word.trim_end_matches("_cs"))
+}
+
+/// Drops options such as `kind=inner` and `hint.strategy=shuffle`.
+fn without_options<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    const OPTIONS: [&str; 5] = ["kind", "withsource", "isfuzzy", "bagexpansion", "flags"];
+    loop {
+        tokens = match tokens {
+            [Word(name), Symbol("="), _, rest @ ..] if OPTIONS.contains(name) => rest,
+            [Word("hint"), Symbol("."), _, Symbol("="), _, rest @ ..] => rest,
+            _ => return tokens,
+        };
     }
 }
