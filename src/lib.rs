@@ -21,6 +21,7 @@
 // These serve every layer.
 mod derive;
 mod error;
+mod identifier;
 mod limits;
 mod text;
 

@@ -18,7 +18,7 @@ pub(crate) use thresholds::Thresholds;
 use crate::derive::apply;
 use crate::error::{Error, ErrorCode, Result};
 pub use crate::model::Severity;
-use crate::service::connectors::host_of;
+use crate::syntax::address::Address;
 use crate::text::{list, nearest, same_name};
 
 /// A table of the file. An unknown key in it is a mistake.
@@ -219,7 +219,7 @@ impl Config {
             let closeness = match name.strip_prefix('*') {
                 Some(domain) => host.ends_with(domain).then_some(domain.len()),
                 // People paste a server as their query writes it, with a scheme, port, instance or path.
-                None => (host_of(&name) == host).then_some(usize::MAX),
+                None => (Address::parse(&name).host_name() == host).then_some(usize::MAX),
             };
             closeness.zip(answer(rule))
         });

@@ -8,6 +8,7 @@ use crate::model::{
     HierarchyId, Measure, Model, Object, PageId, PageRefresh, PartitionSource, Period, Position,
     QueryId, RelationshipId, ReportId, RoleId, Table, TableId, VisualId,
 };
+use crate::syntax::edit::{self, TextEdit};
 use crate::text::{list, qualified, words};
 
 /// One thing to compare.
@@ -243,18 +244,15 @@ impl Sheet<'_> {
         names: impl Iterator<Item = (crate::syntax::Span, Object)>,
     ) -> String {
         let mut names: Vec<_> = names.collect();
+        // Of the names that start at one place, the shortest counts.
         names.sort_by_key(|(span, _)| *span);
-        let (mut meaning, mut done) = (String::new(), 0);
-        for (span, target) in names {
-            if let Some((before, name)) = text
-                .get(done..span.start as usize)
-                .zip(text.get(span.range()))
-            {
-                meaning.extend([before, &self.mean(Some(target), name)]);
-                done = span.end as usize;
-            }
-        }
-        meaning + &text[done..]
+        names.dedup_by_key(|(span, _)| span.start);
+
+        let edits = names.into_iter().filter_map(|(span, target)| {
+            let meaning = self.mean(Some(target), text.get(span.range())?);
+            Some(TextEdit::new(span.range(), meaning))
+        });
+        edit::apply(text, edits.collect())
     }
 
     fn model(&mut self, model: &Model) {

@@ -1,7 +1,14 @@
 //! Secrets and personal data: finds them, and masks them before anything else sees the model.
+//!
+//! | Rewrite | Runs | Takes out |
+//! | --- | --- | --- |
+//! | [`mask`] | On every file, as soon as it is read | Credentials |
+//! | [`strip_values`] | On the copy that an export is made from | Typed-in rows and drafts |
+//! | [`anonymise`] | On that copy, if asked | Servers, paths and user names |
+//!
+//! Each changes the texts in place and cannot fail, so no original can be left by an error.
 
 mod anonymise;
-mod flow;
 mod secrets;
 pub(crate) mod sensitive;
 mod strip;
@@ -10,15 +17,15 @@ mod tests;
 mod texts;
 pub(crate) mod values;
 
+use crate::read::Contents;
+use crate::workspace::Workspace;
+
 pub(crate) use anonymise::{anonymise, anonymise_together};
 pub(crate) use secrets::{Secret, mask, mask_text};
 pub(crate) use strip::strip_values;
 
 /// A copy without stored values, and if `anonymous` without servers, paths and user names.
-pub(crate) fn stripped(
-    workspace: &crate::workspace::Workspace,
-    anonymous: bool,
-) -> crate::read::Contents {
+pub(crate) fn stripped(workspace: &Workspace, anonymous: bool) -> Contents {
     let mut contents = workspace.clone().into_contents();
     strip_values(&mut contents);
     if anonymous {

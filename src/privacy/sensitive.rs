@@ -1,7 +1,9 @@
 //! Which columns hold personal or secret data, judged by name.
 
+use crate::identifier::split_words;
 use crate::model::{Column, DataType};
 
+/// A kind of personal or secret data.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Sensitive {
     Password,
@@ -126,8 +128,9 @@ const PHRASES: &[(Sensitive, &[&str])] = &[
     ),
 ];
 
-/// Words that may follow the phrase while the column still holds the thing itself.
-const SAME_THING: &[&str] = &[
+/// Words that may follow the phrase while the column still holds the thing itself, as in
+/// `Email Address` and `Salary USD`.
+const NEUTRAL_SUFFIXES: &[&str] = &[
     "number",
     "no",
     "nr",
@@ -155,8 +158,9 @@ const SAME_THING: &[&str] = &[
     "customer",
 ];
 
-/// Words that make it a flag, a count, a summary or a card that pays for nothing, wherever they stand before it.
-const OTHER_THING: &[&str] = &[
+/// Words that, anywhere before the phrase, make the column something else: a flag (`Has Password`),
+/// a summary (`Average Salary`), or a harmless namesake (`Loyalty Card Number`, `Store Phone`).
+const EXCLUDING_WORDS: &[&str] = &[
     "is",
     "has",
     "have",
@@ -204,41 +208,35 @@ const OTHER_THING: &[&str] = &[
 ];
 
 impl Sensitive {
-    /// What a column's name says that it holds. A true-or-false column holds none of these.
+    /// What a column's name says that it holds, unless its type rules that out.
     pub fn of(column: &Column) -> Option<Self> {
-        Self::named(&column.name).filter(|kind| match (kind, column.data_type) {
-            (_, DataType::Boolean) => false,
-            (_, DataType::Unknown | DataType::String | DataType::Variant)
-            | (Self::BirthDate, _) => true,
-            (Self::Email | Self::Password, _) | (_, DataType::DateTime) => false,
-            _ => true,
-        })
+        Self::named(&column.name).filter(|kind| kind.fits(column.data_type))
     }
 
-    /// Matches whole words. `Salary Band` and `Has Password` are about the thing, and do not hold it.
+    fn fits(self, data_type: DataType) -> bool {
+        match data_type {
+            DataType::Boolean => false,
+            DataType::Unknown | DataType::String | DataType::Variant => true,
+            DataType::DateTime => self == Self::BirthDate,
+            DataType::Int64 | DataType::Double | DataType::Decimal | DataType::Binary => {
+                !matches!(self, Self::Email | Self::Password)
+            }
+        }
+    }
+
+    /// What a name says, by its whole words.
+    /// `Salary Band` and `Has Password` are about the thing, and do not hold it.
     pub fn named(name: &str) -> Option<Self> {
-        let mut words = words(name);
+        let words = split_words(name);
+        let mut words = words.as_slice();
         loop {
-            let found = PHRASES.iter().find_map(|(kind, phrases)| {
-                phrases
+            if let Some((kind, before)) = final_phrase(words) {
+                let is_excluded = before
                     .iter()
-                    .find_map(|phrase| before(&words, phrase))
-                    .map(|before| (*kind, before))
-            });
-            if let Some((kind, before)) = found {
-                return (!before
-                    .iter()
-                    .any(|word| OTHER_THING.contains(&word.as_str())))
-                .then_some(kind);
+                    .any(|word| EXCLUDING_WORDS.contains(&word.as_str()));
+                return if is_excluded { None } else { Some(kind) };
             }
-            let last = words.pop()?;
-            let is_key = last == "key" && words.last().is_some_and(|word| word == "alternate");
-            if !(is_key
-                || SAME_THING.contains(&last.as_str())
-                || last.bytes().all(|byte| byte.is_ascii_digit()))
-            {
-                return None;
-            }
+            words = without_neutral_suffix(words)?;
         }
     }
 
@@ -247,6 +245,7 @@ impl Sensitive {
         matches!(self, Self::Email | Self::Phone)
     }
 
+    /// The kind as a plural noun in a sentence.
     pub fn plural(self) -> &'static str {
         match self {
             Self::Password => "passwords or keys",
@@ -261,12 +260,22 @@ impl Sensitive {
     }
 }
 
-/// The words before `phrase`, if the name ends in it, however the name spaces it.
-fn before<'a>(mut words: &'a [String], phrase: &str) -> Option<&'a [String]> {
+/// The kind whose phrase the words end in, and the words before that phrase.
+fn final_phrase(words: &[String]) -> Option<(Sensitive, &[String])> {
+    PHRASES.iter().find_map(|(kind, phrases)| {
+        let before = phrases
+            .iter()
+            .find_map(|phrase| strip_phrase(words, phrase))?;
+        Some((*kind, before))
+    })
+}
+
+/// The words before `phrase`, if they end in it. Where the spaces fall does not matter.
+fn strip_phrase<'a>(mut words: &'a [String], phrase: &str) -> Option<&'a [String]> {
     let mut letters = phrase.bytes().rev().filter(|byte| *byte != b' ').peekable();
     while letters.peek().is_some() {
         let (last, rest) = words.split_last()?;
-        if !last.bytes().rev().all(|byte| letters.next() == Some(byte)) {
+        if !last.bytes().rev().eq(letters.by_ref().take(last.len())) {
             return None;
         }
         words = rest;
@@ -274,30 +283,18 @@ fn before<'a>(mut words: &'a [String], phrase: &str) -> Option<&'a [String]> {
     Some(words)
 }
 
-/// The words of a name in lower case: `NationalIDNumber2` gives `national`, `id`, `number` and `2`.
-pub(crate) fn words(name: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    let mut previous = ' ';
-    let mut letters = name.chars().peekable();
-    while let Some(letter) = letters.next() {
-        let starts = !previous.is_alphanumeric()
-            || previous.is_numeric() != letter.is_numeric()
-            || letter.is_uppercase()
-                && (previous.is_lowercase()
-                    || letters.peek().is_some_and(|next| next.is_lowercase()));
-        match words.last_mut() {
-            _ if !letter.is_alphanumeric() => {}
-            Some(word) if !starts => word.extend(letter.to_lowercase()),
-            _ => words.push(letter.to_lowercase().collect()),
-        }
-        previous = letter;
-    }
-    words
+/// All but the last word, if that one leaves the meaning as it is.
+fn without_neutral_suffix(words: &[String]) -> Option<&[String]> {
+    let (last, rest) = words.split_last()?;
+    // A warehouse keeps the original value in a column such as `NationalIDAlternateKey`.
+    let is_alternate_key = last == "key" && rest.last().is_some_and(|word| word == "alternate");
+    let is_number = last.bytes().all(|byte| byte.is_ascii_digit());
+    (is_alternate_key || is_number || NEUTRAL_SUFFIXES.contains(&last.as_str())).then_some(rest)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Sensitive::{self, *};
+    use super::Sensitive::{self, BankAccount, BirthDate, Email, NationalId, Password, Salary};
 
     #[test]
     fn a_name_is_read_however_it_is_spaced() {

@@ -31,10 +31,9 @@ fn real_files_keep_their_sources_and_still_parse() {
         };
         let mut contents = read(&files, &["file".to_owned()], options).unwrap();
         let before = outline(contents.clone());
-        for (pass, rewrite) in [super::mask, super::strip_values, super::anonymise]
-            .into_iter()
-            .enumerate()
-        {
+
+        let rewrites = [super::mask, super::strip_values, super::anonymise];
+        for (pass, rewrite) in rewrites.into_iter().enumerate() {
             rewrite(&mut contents);
             let after = outline(contents.clone());
             if after != before {
@@ -43,6 +42,7 @@ fn real_files_keep_their_sources_and_still_parse() {
                     path.display()
                 ));
             }
+
             let mut again = contents.clone();
             rewrite(&mut again);
             if again.models != contents.models {

@@ -1,6 +1,9 @@
 //! Text to trees with spans. Every parser survives errors, and knows nothing of the model.
 
+pub(crate) mod address;
+pub(crate) mod connection;
 pub(crate) mod dax;
+pub(crate) mod edit;
 pub(crate) mod m;
 pub(crate) mod sql;
 pub(crate) mod tmdl;
@@ -13,6 +16,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// The same bytes, for slicing the text.
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -27,11 +31,9 @@ impl Span {
 
     /// The line of `text` on which the span starts, counted from 1.
     pub fn line(self, text: &str) -> u32 {
-        1 + text
-            .bytes()
-            .take(self.start as usize)
-            .filter(|&byte| byte == b'\n')
-            .count() as u32
+        let before = text.bytes().take(self.start as usize);
+        let line_breaks = before.filter(|&byte| byte == b'\n').count();
+        1 + line_breaks as u32
     }
 }
 

@@ -1,12 +1,18 @@
-//! Every piece of DAX and M in a workspace, wherever it is kept.
+//! Finds the DAX and the M of an object. [`super::texts`] says where each is kept.
+
+use std::collections::BTreeMap;
 
 use super::Workspace;
+use super::texts::shared::{Text, TextVisitor};
+use super::texts::{CodeSlot, mutable};
 use crate::model::{
-    DaxPart, DaxSite, Expression, ModelId, Object, PartitionId, PartitionSource, QueryId, TableId,
+    DaxSite, Expression, ModelId, Object, PartitionId, PartitionSource, QueryId, TableId,
 };
+use crate::syntax::edit::{self, TextEdit};
 
 impl Workspace {
-    /// All of a model's queries, with their M. Native and entity partitions are queries too, but have none.
+    /// All of a model's queries, with their M.
+    /// Native and entity partitions are queries too, but have none.
     pub fn queries(&self, model: ModelId) -> impl Iterator<Item = (QueryId, Option<&Expression>)> {
         let shared = self
             .shared_queries(model)
@@ -30,14 +36,32 @@ impl Workspace {
 
     /// The M of a query.
     pub fn m(&self, query: QueryId) -> Option<&Expression> {
-        match query {
-            QueryId::Shared(id) => Some(&self[id].expression),
-            QueryId::Partition(id) => match &self[id].source {
-                PartitionSource::M(expression) => Some(expression),
-                _ => None,
-            },
-            QueryId::Policy(id) => self[id].refresh_policy.as_ref()?.source.as_ref(),
-            QueryId::Polling(id) => self[id].refresh_policy.as_ref()?.polling.as_ref(),
+        let mut found = None;
+        self.visit_code(query.into(), &mut |slot, expression| {
+            if slot == CodeSlot::Query(query) {
+                found = Some(expression);
+            }
+        });
+        found
+    }
+
+    /// Applies edits to the M of queries. An edit whose range is not in its query is left out.
+    pub fn edit_queries(&mut self, mut edits: BTreeMap<QueryId, Vec<TextEdit>>) {
+        let mut apply = |text| {
+            if let mutable::Text::Code {
+                slot: CodeSlot::Query(query),
+                expression,
+                ..
+            } = text
+                && let Some(mut edits) = edits.remove(&query)
+            {
+                edits.retain(|edit| expression.text.get(edit.range.clone()).is_some());
+                edit::apply_in_place(&mut expression.text, edits);
+            }
+        };
+        let mut visitor = mutable::TextVisitor::new(&mut apply);
+        for (index, model) in (0..).zip(&mut self.models) {
+            visitor.model(ModelId(index), model);
         }
     }
 
@@ -54,72 +78,58 @@ impl Workspace {
     /// The DAX expressions that one object owns.
     pub fn dax_of(&self, owner: Object) -> Vec<(DaxSite, &Expression)> {
         let mut found = Vec::new();
-        let mut add = |part, expression| {
-            found.extend(Option::map(expression, |found| {
-                (DaxSite { owner, part }, found)
-            }))
-        };
-        match owner {
-            Object::Column(id) => add(DaxPart::Main, self[id].expression.as_ref()),
-            Object::Function(id) => add(DaxPart::Main, Some(&self[id].expression)),
-            Object::ReportMeasure(id) => add(DaxPart::Main, Some(&self[id].expression)),
-            Object::CalculationItem(id) => {
-                add(DaxPart::Main, Some(&self[id].expression));
-                add(DaxPart::FormatString, self[id].dynamic_format.as_ref());
+        self.visit_code(owner, &mut |slot, expression| {
+            if let CodeSlot::Dax(site) = slot
+                && site.owner == owner
+            {
+                found.push((site, expression));
             }
-            Object::Measure(id) => {
-                let measure = &self[id];
-                add(DaxPart::Main, Some(&measure.expression));
-                add(DaxPart::FormatString, measure.dynamic_format.as_ref());
-                add(DaxPart::DetailRows, measure.detail_rows.as_ref());
-                if let Some(kpi) = &measure.kpi {
-                    add(DaxPart::KpiTarget, kpi.target.as_ref());
-                    add(DaxPart::KpiStatus, kpi.status.as_ref());
-                    add(DaxPart::KpiTrend, kpi.trend.as_ref());
-                }
-            }
-            Object::Table(id) => {
-                for (PartitionId { index, .. }, partition) in self.partitions(id) {
-                    if let PartitionSource::Calculated(expression) = &partition.source {
-                        add(DaxPart::Partition(index), Some(expression));
-                    }
-                    add(DaxPart::Coverage(index), partition.coverage.as_ref());
-                }
-                add(DaxPart::DetailRows, self[id].detail_rows.as_ref());
-                if let Some(group) = &self[id].calculation_group {
-                    for (item, main, format) in [
-                        (
-                            &group.no_selection,
-                            DaxPart::NoSelection,
-                            DaxPart::NoSelectionFormat,
-                        ),
-                        (
-                            &group.multiple_selection,
-                            DaxPart::MultipleSelection,
-                            DaxPart::MultipleSelectionFormat,
-                        ),
-                    ] {
-                        add(main, item.as_ref().map(|item| &item.expression));
-                        add(
-                            format,
-                            item.as_ref().and_then(|item| item.dynamic_format.as_ref()),
-                        );
-                    }
-                }
-            }
-            Object::Role(id) => {
-                for (index, permission) in (0..).zip(&self[id].permissions) {
-                    add(DaxPart::RowFilter(index), permission.filter.as_ref());
-                }
-            }
-            Object::Visual(id) => {
-                for (index, calculation) in (0..).zip(&self[id].calculations) {
-                    add(DaxPart::Calculation(index), Some(&calculation.expression));
-                }
-            }
-            _ => {}
-        }
+        });
         found
+    }
+
+    /// Visits the code in the struct that holds `owner`. That may include the code of others, as
+    /// a table's struct includes its measures.
+    fn visit_code<'a>(&'a self, owner: Object, visit: &mut dyn FnMut(CodeSlot, &'a Expression)) {
+        let mut visit_text = |text| {
+            if let Text::Code {
+                slot, expression, ..
+            } = text
+            {
+                visit(slot, expression);
+            }
+        };
+        let mut visitor = TextVisitor::new(&mut visit_text);
+        match owner {
+            Object::Query(QueryId::Shared(id)) => visitor.shared_query(id, &self[id]),
+            Object::Query(QueryId::Partition(id)) => {
+                visitor.partition(id, &self[id.table].name, &self[id]);
+            }
+            Object::Query(QueryId::Policy(table) | QueryId::Polling(table)) => {
+                if let Some(policy) = &self[table].refresh_policy {
+                    visitor.refresh_policy(table, policy);
+                }
+            }
+            Object::Table(id) => visitor.table(id, &self[id]),
+            Object::Column(id) => visitor.column(id, &self[id]),
+            Object::Measure(id) => visitor.measure(id, &self[id]),
+            Object::CalculationItem(id) => visitor.calculation_item(id, &self[id]),
+            Object::Function(id) => visitor.function(id, &self[id]),
+            Object::Role(id) => visitor.role(id, &self[id]),
+            Object::ReportMeasure(id) => visitor.report_measure(id, &self[id]),
+            Object::Visual(id) => visitor.visual(id, &self[id]),
+            // These have no code of their own.
+            Object::Source(_)
+            | Object::SourceTable(_)
+            | Object::SourceColumn(_)
+            | Object::Model(_)
+            | Object::Hierarchy(_)
+            | Object::Calendar(_)
+            | Object::Relationship(_)
+            | Object::Page(_)
+            | Object::Bookmark(_)
+            | Object::Report(_) => {}
+        }
     }
 
     /// The expression at one site.
@@ -135,6 +145,7 @@ impl Workspace {
         fn add<T>(all: &mut Vec<Object>, items: impl Iterator<Item = (impl Into<Object>, T)>) {
             all.extend(items.map(|(id, _)| id.into()));
         }
+
         let mut all = Vec::new();
         for (model, _) in self.models() {
             all.push(model.into());

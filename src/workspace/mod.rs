@@ -3,6 +3,7 @@
 mod access;
 mod code;
 mod pairing;
+pub(crate) mod texts;
 mod unit;
 
 pub use pairing::PairingKind;

@@ -1,21 +1,21 @@
 //! Where a remote model is hosted.
 
+use crate::syntax::address::{Address, ModelService};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Host {
     PowerBi,
     Azure,
+    /// A server of the organisation's own, or one that is not known.
     Other,
 }
 
+/// Judged by the scheme of the server's address.
 pub(super) fn host(server: &str) -> Host {
-    match server
-        .split_once("://")
-        .map(|(scheme, _)| scheme.trim().to_ascii_lowercase())
-        .as_deref()
-    {
-        Some("powerbi" | "pbiazure" | "pbidedicated") => Host::PowerBi,
-        Some("asazure") => Host::Azure,
-        _ => Host::Other,
+    match Address::parse(server).model_service() {
+        Some(ModelService::PowerBi) => Host::PowerBi,
+        Some(ModelService::AzureAnalysisServices) => Host::Azure,
+        None => Host::Other,
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::identifier::split_words;
 use crate::model::{ColumnId, Summarize, VisualId};
-use crate::privacy::sensitive::words;
 use crate::text::{count, list};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -78,7 +78,11 @@ fn is_named_as_key(name: &str) -> bool {
     const AMOUNTS: [&str; 9] = [
         "count", "distinct", "dcount", "sum", "total", "unique", "of", "per", "by",
     ];
-    match &words(name).iter().map(String::as_str).collect::<Vec<_>>()[..] {
+    match &split_words(name)
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<_>>()[..]
+    {
         words if words.iter().any(|word| AMOUNTS.contains(word)) => false,
         [.., "id" | "key"]
         | ["year"]

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::identifier::split_words;
 use crate::model::{Column, ColumnId, DataType, QueryId, VisualId};
-use crate::privacy::sensitive::words;
 use crate::syntax::dax::Expr;
 use crate::syntax::m;
 use crate::text::{count, same_name};
@@ -120,7 +120,7 @@ fn is_named_in_m(cx: &Context, id: ColumnId) -> bool {
 }
 
 fn is_named_so(name: &str) -> bool {
-    let mut words = words(name);
+    let mut words = split_words(name);
     words.retain(|word| {
         ![
             "short", "long", "full", "abbr", "calendar", "fiscal", "english", "of",

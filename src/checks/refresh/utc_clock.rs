@@ -1,13 +1,13 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::used;
-use crate::checks::CodeSite;
+use crate::checks::{Check, CodeSite, Context, Findings, Need, Severity};
 use crate::config::Question;
 use crate::lineage::Usage;
 use crate::lineage::dax::Formula;
 use crate::lineage::m::Query;
 use crate::model::Object;
+use crate::syntax::m::flow::Users;
 use crate::syntax::{Span, dax, m};
 use crate::text::list;
 
@@ -17,8 +17,8 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Dax, Need::Queries],
     title: "The service's clock is on UTC",
     finds: "A formula or query that reads the local time, where the author is not on UTC.",
-    why: "In the service, \"now\" and \"today\" are in UTC. For some hours of each day the date differs \
-        from the one in Desktop.",
+    why: "In the service, \"now\" and \"today\" are in UTC. For some hours of each day the \
+        date differs from the one in Desktop.",
     fix: "Start from UTCNOW() or DateTimeZone.UtcNow(), and apply the offset yourself.",
     sources: &[
         "https://learn.microsoft.com/dax/now-function-dax",
@@ -35,135 +35,196 @@ const M_CLOCKS: [&str; 5] = [
     "DateTimeZone.ToLocal",
 ];
 
+const DAX_CLOCKS: &[&str] = &["NOW", "TODAY"];
+
+/// Functions after which the time zone hardly matters, or has been dealt with.
+const M_CORRECTIONS: [&str; 4] = [
+    "Date.Year",
+    "DateTimeZone.SwitchZone",
+    "DateTimeZone.ToUtc",
+    "DateTime.AddZone",
+];
+
+/// Functions whose result is still the local time.
+const M_CONVERSIONS: [&str; 4] = [
+    "Date.From",
+    "DateTime.Date",
+    "DateTime.From",
+    "DateTimeZone.From",
+];
+
+/// A place where the local time is read and used as it is.
+struct Reading {
+    owner: Object,
+    site: CodeSite,
+    span: Span,
+}
+
 fn run(cx: &Context, out: &mut Findings) {
     let is_utc = cx.config.profile.is_utc();
     if is_utc == Some(true) {
         return;
     }
-    let formulas = cx.formulas().filter(|formula| {
-        !matches!(
-            cx.lineage.usage(formula.site.owner),
-            Some(Usage::Unused | Usage::UsedByUnused)
-        )
-    });
-    let in_dax = formulas
-        .filter_map(|formula| Some((formula.site.owner, formula.site.into(), dax_clock(formula)?)));
-    let queries = used::queries(cx).filter(|_| cx.config.profile.plans_refresh());
-    let in_m = queries.filter_map(|(query, tree)| {
-        Some((query.id.into(), query.id.into(), m_clock(query, tree)?))
-    });
-    let mut places: Vec<(Object, CodeSite, Span)> = in_dax.chain(in_m).collect();
-    let holder = |object: Object| {
-        object
-            .model()
-            .map(Object::from)
-            .or(object.report().map(Object::from))
-    };
-    places.dedup_by_key(|(object, ..)| *object);
-    places.sort_by_key(|(object, ..)| holder(*object));
-    for places in places.chunk_by(|a, b| holder(a.0) == holder(b.0)) {
-        let (first, site, span) = places[0];
-        let names = list(places.iter().map(|(object, ..)| cx.label(*object)), 3);
+
+    let mut readings = dax_readings(cx);
+    if cx.config.profile.plans_refresh() {
+        readings.extend(m_readings(cx));
+    }
+    readings.dedup_by_key(|reading| reading.owner);
+    readings.sort_by_key(|reading| reading.owner.root());
+
+    // One finding covers a whole model or report.
+    for readings in readings.chunk_by(|a, b| a.owner.root() == b.owner.root()) {
+        let first = &readings[0];
+        let owners = readings.iter().map(|reading| reading.owner);
+        let names = list(owners.clone().map(|owner| cx.label(owner)), 3);
         let message = format!("The local time is read in {names}. In the service it will be UTC.");
         let finding = out
-            .add(holder(first).unwrap_or(first), message)
-            .also(places.iter().map(|place| place.0))
-            .at(site, span);
+            .add(first.owner.root().unwrap_or(first.owner), message)
+            .also(owners)
+            .at(first.site, first.span);
         if is_utc.is_none() {
             finding.asks(Question::TimeZone).at_most(Severity::Info);
         }
     }
 }
 
-/// A reading of the clock that is neither shifted by hours nor reduced to its year.
-fn dax_clock(formula: &Formula) -> Option<Span> {
-    const CLOCKS: &[&str] = &["NOW", "TODAY"];
-    let is_clock = |expr: dax::Expr| expr.is_call(CLOCKS);
-    formula.calls(CLOCKS).next()?;
-    // A variable that holds the clock is judged where it is read.
-    let readings = formula.root().descendants().filter(|expr| {
-        matches!(expr.syntax(), dax::Syntax::Call | dax::Syntax::Name)
-            && is_clock(formula.value(*expr))
-    });
-    let is_hours = |expr: dax::Expr| {
-        let is_fraction = |part: dax::Expr| {
-            part.operator() == Some(dax::Operator::Divide) && part.syntax() == dax::Syntax::Number
-        };
-        formula
-            .contributors(expr)
-            .into_iter()
-            .any(|part| part.is_call(&["TIME"]) || is_fraction(part))
-    };
-    let is_handled = |reading: &dax::Expr| match reading
-        .ancestors()
-        .find(|outer| outer.syntax() != dax::Syntax::Parentheses)
-    {
-        Some(outer) if outer.syntax() == dax::Syntax::Chain => {
-            let is_sum = outer.children().any(|part| {
-                matches!(
-                    part.operator(),
-                    Some(dax::Operator::Add | dax::Operator::Subtract)
-                )
-            });
-            is_sum && is_hours(outer)
+fn dax_readings(cx: &Context) -> Vec<Reading> {
+    let mut readings = Vec::new();
+    for formula in cx.formulas() {
+        let owner = formula.site.owner;
+        let is_unused = matches!(
+            cx.lineage.usage(owner),
+            Some(Usage::Unused | Usage::UsedByUnused)
+        );
+        if !is_unused && let Some(span) = dax_clock(formula) {
+            let site = formula.site.into();
+            readings.push(Reading { owner, site, span });
         }
-        Some(outer) => outer.syntax() == dax::Syntax::Variable || outer.is_call(&["YEAR"]),
-        None => false,
-    };
+    }
     readings
-        .into_iter()
-        .find(|reading| !is_handled(reading))
+}
+
+fn m_readings(cx: &Context) -> Vec<Reading> {
+    used::queries(cx)
+        .filter_map(|(query, tree)| {
+            Some(Reading {
+                owner: query.id.into(),
+                site: query.id.into(),
+                span: m_clock(query, tree)?,
+            })
+        })
+        .collect()
+}
+
+/// The first reading of the clock that is neither shifted by hours nor reduced to its year.
+fn dax_clock(formula: &Formula) -> Option<Span> {
+    formula.calls(DAX_CLOCKS).next()?;
+
+    // A variable that holds the clock is judged where it is read.
+    let is_reading = |expr: &dax::Expr| {
+        matches!(expr.syntax(), dax::Syntax::Call | dax::Syntax::Name)
+            && formula.value(*expr).is_call(DAX_CLOCKS)
+    };
+    let mut readings = formula.root().descendants().filter(is_reading);
+    readings
+        .find(|reading| !is_corrected_in_dax(formula, *reading))
         .map(dax::Expr::span)
 }
 
-/// The same in M: follows each reading outwards, through conversions and steps, until something uses it.
+fn is_corrected_in_dax(formula: &Formula, reading: dax::Expr) -> bool {
+    let user = reading
+        .ancestors()
+        .find(|outer| outer.syntax() != dax::Syntax::Parentheses);
+    let Some(user) = user else {
+        return false;
+    };
+    match user.syntax() {
+        dax::Syntax::Chain => adds_hours(formula, user),
+        dax::Syntax::Variable => true,
+        _ => user.is_call(&["YEAR"]),
+    }
+}
+
+/// Whether a chain of operators is like `… + TIME(9, 0, 0)` or `… - 5 / 24`.
+fn adds_hours(formula: &Formula, chain: dax::Expr) -> bool {
+    let is_term = |part: dax::Expr| {
+        matches!(
+            part.operator(),
+            Some(dax::Operator::Add | dax::Operator::Subtract)
+        )
+    };
+    let is_hours = |part: dax::Expr| {
+        let is_divisor =
+            part.operator() == Some(dax::Operator::Divide) && part.syntax() == dax::Syntax::Number;
+        is_divisor || part.is_call(&["TIME"])
+    };
+    chain.children().any(is_term) && formula.contributors(chain).into_iter().any(is_hours)
+}
+
+/// The same in M. Each reading is followed through steps and conversions to where it is used.
 fn m_clock(query: &Query, tree: &m::Tree) -> Option<Span> {
     let clocks: Vec<m::NodeId> = query
         .outside_names()
         .filter(|(_, name)| M_CLOCKS.contains(name))
         .map(|(node, _)| node)
         .collect();
-    clocks.first()?;
-    let mut users: HashMap<m::NodeId, Vec<m::NodeId>> = HashMap::default();
-    for (node, expr) in tree.nodes() {
-        let parts = tree
-            .children(node)
-            .filter(|child| !matches!(expr, m::Expr::Let { body, .. } if body != child));
-        for part in parts.chain(tree.binding(node).map(|step| step.value)) {
-            users.entry(part).or_default().push(node);
-        }
+    if clocks.is_empty() {
+        return None;
     }
-    let is_hours =
-        |part: m::NodeId| match tree.call(tree.binding(part).map_or(part, |step| step.value)) {
-            Some(("#duration", &[_, hours, minutes, _])) => [hours, minutes]
-                .iter()
-                .any(|n| tree[*n] != m::Expr::Number(0.0)),
-            _ => false,
-        };
-    clocks.into_iter().find_map(|clock| {
-        let mut open = vec![clock];
-        while let Some(node) = open.pop() {
+
+    let users = Users::new(tree);
+    let mut visited = HashSet::default();
+    for clock in clocks {
+        let mut pending = vec![clock];
+        while let Some(node) = pending.pop() {
             if node == tree.root() {
                 return Some(tree.span(clock));
             }
-            for user in users.remove(&node).unwrap_or_default() {
-                match (&tree[user], tree.call(user).map_or("", |(name, _)| name)) {
-                    (
-                        _,
-                        "Date.Year" | "DateTimeZone.SwitchZone" | "DateTimeZone.ToUtc" | "DateTime.AddZone",
-                    ) => {}
-                    (m::Expr::Chain { .. }, _) if tree.children(user).any(is_hours) => {}
-                    (m::Expr::Name { .. } | m::Expr::Let { .. }, _)
-                    | (_, "Date.From" | "DateTime.Date" | "DateTime.From" | "DateTimeZone.From") => {
-                        open.push(user)
-                    }
-                    (_, name) if M_CLOCKS.contains(&name) => open.push(user),
-                    _ => return Some(tree.span(clock)),
+            if !visited.insert(node) {
+                continue;
+            }
+            for user in users.of(node) {
+                match m_use(tree, *user) {
+                    ClockUse::Corrects => {}
+                    ClockUse::PassesOn => pending.push(*user),
+                    ClockUse::Consumes => return Some(tree.span(clock)),
                 }
             }
         }
-        None
-    })
+    }
+    None
+}
+
+/// What a node of M does with the local time that it is given.
+enum ClockUse {
+    Corrects,
+    PassesOn,
+    Consumes,
+}
+
+fn m_use(tree: &m::Tree, user: m::NodeId) -> ClockUse {
+    match (&tree[user], tree.call(user)) {
+        (m::Expr::Name { .. } | m::Expr::Let { .. }, _) => ClockUse::PassesOn,
+        (m::Expr::Chain { .. }, _) if tree.children(user).any(|part| is_m_hours(tree, part)) => {
+            ClockUse::Corrects
+        }
+        (_, Some((name, _))) if M_CORRECTIONS.contains(&name) => ClockUse::Corrects,
+        (_, Some((name, _))) if M_CONVERSIONS.contains(&name) || M_CLOCKS.contains(&name) => {
+            ClockUse::PassesOn
+        }
+        _ => ClockUse::Consumes,
+    }
+}
+
+/// Whether it is a `#duration` with hours or minutes, or the name of one.
+fn is_m_hours(tree: &m::Tree, node: m::NodeId) -> bool {
+    let Some(("#duration", &[_days, hours, minutes, _seconds])) = tree.call(tree.bound_value(node))
+    else {
+        return false;
+    };
+    let zero = m::Expr::Number(0.0);
+    tree[hours] != zero || tree[minutes] != zero
 }
 
 #[cfg(test)]
@@ -201,8 +262,11 @@ mod tests {
         ] {
             showing(dax).assert_silent(&CHECK);
         }
-        loading("let now = DateTime.LocalNow() in {now + #duration(0, 9, 0, 0), Date.Year(Date.From(now))}")
-            .assert_silent(&CHECK);
+        loading(
+            "let now = DateTime.LocalNow() \
+             in {now + #duration(0, 9, 0, 0), Date.Year(Date.From(now))}",
+        )
+        .assert_silent(&CHECK);
         showing("1")
             .measure("Sales[Unused]", "NOW()")
             .assert_silent(&CHECK);

@@ -2,8 +2,9 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{identity, rls_calculated_table_copy, rls_filter_goes_nowhere, secured};
+use crate::identifier::split_words;
 use crate::model::{Object, RoleId, TableId};
-use crate::privacy::sensitive::{Sensitive, words};
+use crate::privacy::sensitive::Sensitive;
 use crate::publish::exposure::holds_data;
 use crate::publish::roles::{RoleReach, TableAccess};
 
@@ -82,7 +83,7 @@ fn run(cx: &Context, out: &mut Findings) {
 
 /// Such a table is shaped like facts, but what it holds is public.
 fn is_exchange_rates(table: &str) -> bool {
-    let words = words(table);
+    let words = split_words(table);
     let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
     has(&["exchange", "currency", "fx"]) && has(&["rate", "rates"])
         || has(&["exchange"]) && has(&["currency"])

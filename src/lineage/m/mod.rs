@@ -1,6 +1,7 @@
 //! Follows queries to their sources, and columns through their steps.
 
 mod catalogue;
+mod connection;
 mod eval;
 mod facts;
 mod link;

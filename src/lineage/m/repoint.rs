@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{HOLE_START, Site, Source};
-use crate::model::{Model, PartitionId, PartitionSource, QueryId};
+use super::{HOLE_START, Site, Source, SourceCall, connection};
+use crate::model::{Model, QueryId};
+use crate::syntax::edit::TextEdit;
 use crate::syntax::m::quote;
 use crate::workspace::Workspace;
 
@@ -15,136 +16,121 @@ pub(crate) struct Repoint<'a> {
     pub database: Option<&'a str>,
 }
 
-/// Rewrites the queries of `workspace`, which must be an unedited copy of the one that the sources were found in.
-/// Trace it again afterwards.
+/// Rewrites the queries and declared data sources of `workspace`. Trace it again afterwards.
+///
+/// It must be an unedited copy of the workspace that the sources were found in.
 pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
-    let mut edits: BTreeMap<Site, BTreeSet<Change>> = BTreeMap::new();
-    for Repoint {
-        source,
-        address,
-        database,
-    } in moves
-    {
-        let location = &source.location;
-        // A URL may go on with a query string, and a connection string holds more than its server.
-        let is_part = location.is_url()
-            || source
-                .connector
-                .is_some_and(|known| known.category == "generic");
-        for call in &source.calls {
-            let parts = [
-                (call.address_site, &location.address, address, is_part),
-                (
-                    call.database_site.or(call.address_site),
-                    &location.database,
-                    database,
-                    call.database_site.is_none(),
-                ),
-            ];
-            for (site, old, new, is_part) in parts {
-                match (site, new) {
-                    (Some(site), Some(new)) if !old.is_empty() => edits
-                        .entry(site)
-                        .or_default()
-                        .extend([Change { old, new, is_part }]),
-                    (None, Some(new)) if call.site.is_none() => {
-                        redeclare(&mut workspace.models[call.query.model().index()], old, new);
-                    }
-                    _ => {}
+    let mut by_site: BTreeMap<Site, BTreeSet<Substitution>> = BTreeMap::new();
+    for repoint in moves {
+        for call in &repoint.source.calls {
+            for (site, substitution) in repoint.substitutions(call) {
+                if let Some(site) = site {
+                    by_site.entry(site).or_default().insert(substitution);
+                } else if call.site.is_none() {
+                    substitution
+                        .apply_to_declared(&mut workspace.models[call.query.model().index()]);
                 }
             }
         }
     }
-    // From the end of each text, so that the spans before an edit still hold.
-    let mut last: Option<Site> = None;
-    for (site, changes) in edits.into_iter().rev() {
-        let overlaps =
-            last.is_some_and(|last| last.query == site.query && last.span.start < site.span.end);
-        let Some(text) = text_of(workspace, site.query).filter(|_| !overlaps) else {
-            continue;
-        };
-        let Some(written) = text.get(site.span.range()) else {
-            continue;
-        };
-        let replaced = changes
-            .iter()
-            .fold(written.to_owned(), |inner, change| change.around(&inner));
-        text.replace_range(site.span.range(), &replaced);
-        last = Some(site);
+
+    let edits = query_edits(workspace, by_site);
+    workspace.edit_queries(edits);
+}
+
+impl<'a> Repoint<'a> {
+    /// What has to change for one call, each with the argument that holds it, if one does.
+    fn substitutions(&self, call: &SourceCall) -> Vec<(Option<Site>, Substitution<'a>)> {
+        let Source {
+            location,
+            connector,
+            ..
+        } = self.source;
+        let mut substitutions = Vec::new();
+        if let Some(new) = self.address {
+            // A URL may go on with a query string, and a connection string holds more than this.
+            let is_connection_string = connector.is_some_and(|known| known.category == "generic");
+            let substitution = Substitution {
+                old: &location.address,
+                new,
+                is_substring: location.is_url() || is_connection_string,
+            };
+            substitutions.push((call.address_site, substitution));
+        }
+        if let Some(new) = self.database {
+            // A database that has no argument of its own is in the connection string.
+            let substitution = Substitution {
+                old: &location.database,
+                new,
+                is_substring: call.database_site.is_none(),
+            };
+            substitutions.push((call.database_site.or(call.address_site), substitution));
+        }
+
+        substitutions.retain(|(site, substitution)| site.is_none() || !substitution.old.is_empty());
+        substitutions
     }
 }
 
+/// An edit for each argument. Where one argument lies inside another, only the inner one changes.
+fn query_edits(
+    workspace: &Workspace,
+    by_site: BTreeMap<Site, BTreeSet<Substitution>>,
+) -> BTreeMap<QueryId, Vec<TextEdit>> {
+    let mut by_query: BTreeMap<QueryId, Vec<TextEdit>> = BTreeMap::new();
+    for (Site { query, span }, substitutions) in by_site.into_iter().rev() {
+        let edits = by_query.entry(query).or_default();
+        let overlaps = edits
+            .last()
+            .is_some_and(|later| later.range.start < span.range().end);
+        if !overlaps
+            && let Some(written) = workspace.m(query).and_then(|m| m.text.get(span.range()))
+        {
+            let mut argument = written.to_owned();
+            for substitution in &substitutions {
+                argument = substitution.wrap(&argument);
+            }
+            edits.push(TextEdit::new(span.range(), argument));
+        }
+    }
+    by_query
+}
+
+/// One part of a location, and what it becomes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Change<'a> {
+struct Substitution<'a> {
     old: &'a str,
     new: &'a str,
     /// The old text is only a part of the argument.
-    is_part: bool,
+    is_substring: bool,
 }
 
-impl Change<'_> {
-    /// A function may be called with several addresses, so the new argument swaps the old value and keeps any other.
-    fn around(&self, argument: &str) -> String {
-        let (old, new) = (quote(self.old), quote(self.new));
-        match self.is_part {
-            _ if self.old.contains(HOLE_START) => new,
-            true => format!("Text.Replace({argument}, {old}, {new})"),
-            false => format!(
-                "((given) => if Text.Trim(given) = {old} then {new} else given)({argument})"
-            ),
+impl Substitution<'_> {
+    /// M that gives the new value where `argument` gives the old one, and keeps any other.
+    /// The argument cannot just be replaced, since a function may be called with several addresses.
+    fn wrap(&self, argument: &str) -> String {
+        let old = quote(self.old);
+        let new = quote(self.new);
+        if self.old.contains(HOLE_START) {
+            // The old value is not known, so there is nothing to compare with.
+            new
+        } else if self.is_substring {
+            format!("Text.Replace({argument}, {old}, {new})")
+        } else {
+            format!("((given) => if Text.Trim(given) = {old} then {new} else given)({argument})")
         }
     }
-}
 
-fn redeclare(model: &mut Model, old: &str, new: &str) {
-    for declared in &mut model.data_sources {
-        declared
-            .address
-            .iter_mut()
-            .filter(|part| part.value == old)
-            .for_each(|part| part.value = new.into());
-        let settings =
-            declared
-                .connection_string
-                .split(';')
-                .map(|setting| match setting.split_once('=') {
-                    Some((key, value)) if value.trim() == old => format!("{key}={new}"),
-                    _ => setting.to_owned(),
-                });
-        declared.connection_string = settings.collect::<Vec<_>>().join(";");
-    }
-}
-
-fn text_of(workspace: &mut Workspace, query: QueryId) -> Option<&mut String> {
-    let model = workspace.models.get_mut(query.model().index())?;
-    let expression = match query {
-        QueryId::Shared(id) => &mut model.shared_queries.get_mut(id.index as usize)?.expression,
-        QueryId::Partition(PartitionId { table, index }) => {
-            match &mut model
-                .tables
-                .get_mut(table.index as usize)?
-                .partitions
-                .get_mut(index as usize)?
-                .source
-            {
-                PartitionSource::M(expression) => expression,
-                _ => return None,
+    /// Changes the data sources that a model declares outside M.
+    fn apply_to_declared(&self, model: &mut Model) {
+        for source in &mut model.data_sources {
+            for part in &mut source.address {
+                if part.value == self.old {
+                    self.new.clone_into(&mut part.value);
+                }
             }
+            source.connection_string =
+                connection::replace_value(&source.connection_string, self.old, self.new);
         }
-        QueryId::Policy(id) => model
-            .tables
-            .get_mut(id.index as usize)?
-            .refresh_policy
-            .as_mut()?
-            .source
-            .as_mut()?,
-        QueryId::Polling(id) => model
-            .tables
-            .get_mut(id.index as usize)?
-            .refresh_policy
-            .as_mut()?
-            .polling
-            .as_mut()?,
-    };
-    Some(&mut expression.text)
+    }
 }

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::model::{QueryId, SharedQueryId, SourceId, SourceTableId, TableId};
-use crate::service::connectors::{Connector, host_of};
+use crate::service::connectors::Connector;
 use crate::syntax::Span;
+use crate::syntax::address::Address;
 use crate::text::fold;
 
-/// Opens the part of a text that is not known. `‹Server›` is a parameter without a value, `‹…›` anything else.
+/// Opens a *hole*: a part of a text that is not known.
+/// `‹Server›` is a parameter without a value, and `‹…›` is anything else.
 pub(super) const HOLE_START: char = '‹';
 pub(super) const HOLE_END: char = '›';
 
@@ -37,12 +39,16 @@ impl Source {
 
     /// What people call it: its location, or else its connector.
     pub fn name(&self) -> String {
-        Some(self.location.to_string())
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| self.connector_name().into())
+        let location = self.location.to_string();
+        if location.is_empty() {
+            self.connector_name().to_owned()
+        } else {
+            location
+        }
     }
 
     /// Equal for the same source in any file, whatever its case or trailing slashes.
+    /// The source's object id is a hash of it, so it must not change between releases.
     pub fn key(&self) -> String {
         let Location {
             address,
@@ -51,9 +57,7 @@ impl Source {
             ..
         } = &self.location;
         let parts = [self.connector_name(), address, database, relative_path];
-        parts
-            .map(|part| fold(part.trim().trim_end_matches(['/', '\\'])))
-            .join("\n")
+        parts.map(Location::comparable).join("\n")
     }
 
     /// Whether a loaded table depends on it.
@@ -62,7 +66,7 @@ impl Source {
     }
 }
 
-/// It never holds a user name, a password or a URL's query string.
+/// Where a source is. It never holds a user name, a password or a URL's query string.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Location {
     pub kind: AddressKind,
@@ -74,6 +78,7 @@ pub(crate) struct Location {
     pub relative_path: String,
 }
 
+/// What a connector takes its address to be.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum AddressKind {
     /// The connector takes no address, or we do not know which argument it is.
@@ -87,38 +92,54 @@ pub(crate) enum AddressKind {
 }
 
 impl Location {
+    /// A location that is only an address.
+    pub(super) fn new(kind: AddressKind, address: &str) -> Self {
+        Self {
+            kind,
+            address: Self::part(address),
+            ..Self::default()
+        }
+    }
+
+    /// A text as a part of a location: trimmed, and cut to a length that no real one reaches.
+    pub(super) fn part(text: &str) -> String {
+        const LONGEST: usize = 2048;
+
+        text[..text.floor_char_boundary(LONGEST)].trim().to_owned()
+    }
+
+    /// The form in which two parts are compared: without case and without trailing slashes.
+    pub fn comparable(part: &str) -> String {
+        fold(part.trim().trim_end_matches(['/', '\\']))
+    }
+
+    pub fn parsed_address(&self) -> Address<'_> {
+        Address::parse(&self.address)
+    }
+
     /// In lower case. None if the address has no host, or the host is not known.
     pub fn host(&self) -> Option<String> {
+        let address = self.parsed_address();
         let has_host = match self.kind {
             AddressKind::None => false,
             AddressKind::Server | AddressKind::Url => true,
             AddressKind::Path => {
-                self.drive().is_none() && (self.address.starts_with(r"\\") || self.is_url())
+                address.drive().is_none() && (address.is_unc() || address.is_url())
             }
-            AddressKind::Name => self.is_url(),
+            AddressKind::Name => address.is_url(),
         };
-        has_host
-            .then(|| host_of(&self.address))
-            .filter(|host| !host.is_empty() && !host.contains(HOLE_START))
+        let is_known = !address.host.is_empty() && !address.host.contains(HOLE_START);
+        (has_host && is_known).then(|| address.host_name())
     }
 
     pub fn is_url(&self) -> bool {
-        self.address.contains("://")
+        self.parsed_address().is_url()
     }
 
     /// The letter of a path such as `C:\Data`.
     pub fn drive(&self) -> Option<char> {
-        match self
-            .address
-            .trim_start()
-            .trim_start_matches(r"\\?\")
-            .as_bytes()
-        {
-            [letter, b':', ..]
-                if self.kind == AddressKind::Path && letter.is_ascii_alphabetic() =>
-            {
-                Some(char::from(*letter))
-            }
+        match self.kind {
+            AddressKind::Path => self.parsed_address().drive(),
             _ => None,
         }
     }
@@ -147,11 +168,13 @@ pub(crate) struct SourceCall {
     pub query: QueryId,
     /// The step of `query`.
     pub step: Option<Arc<str>>,
-    /// Where it is written: in `query`, or in a function that `query` calls. A declared data source has no text.
+    /// Where it is written: in `query`, or in a function that `query` calls.
+    /// None for a data source that is declared outside M.
     pub site: Option<Site>,
     /// A loaded table depends on `query`.
     pub used: bool,
-    /// Its data reaches a loaded table with today's parameter values: it is not in a branch that they rule out.
+    /// Its data reaches a loaded table with today's parameter values, so it is not in a branch
+    /// that they rule out.
     pub taken: bool,
     pub resolution: Resolution,
     /// The parameters that set its location.
@@ -201,6 +224,7 @@ pub(crate) struct SourceTable {
     pub name: String,
 }
 
+/// A column of a source table, known because a query names it.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct SourceColumn {
     pub table: SourceTableId,

@@ -1,13 +1,14 @@
-//! Finds the credentials in a group of queries: inside literals and comments, and in literals that reach a
-//! header, a password or a key.
+//! Finds the credentials in a group of queries: inside literals and comments, and in literals that
+//! flow into a header, a password or a key.
 
 use foldhash::{HashMap, HashSet};
 
-use super::judge::Hint;
-use super::{Hit, Secret, patterns, whole_value};
-use crate::privacy::flow::{Flow, Value};
-use crate::privacy::texts::Code;
-use crate::syntax::m::{self, Binding, Expr, Token, TokenKind};
+use super::hint::Hint;
+use super::patterns::{self, Quoting};
+use super::{Hit, Purpose, Secret};
+use crate::privacy::texts::{self, NamedText};
+use crate::syntax::m::flow::{Flow, FlowNode};
+use crate::syntax::m::{self, Binding, Expr, NodeId, Token, TokenKind, Tree};
 
 /// The fields that make a record with a password a connection string.
 const CONNECTION_FIELDS: &[&str] = &[
@@ -22,175 +23,144 @@ const CONNECTION_FIELDS: &[&str] = &[
 
 /// A value that is used as a credential.
 struct Sink {
-    value: Value,
-    hint: Hint,
-    secret: Secret,
+    value: FlowNode,
+    purpose: Purpose,
 }
 
 /// The hits in each text of the group.
-pub(super) fn find(group: &[Code]) -> Vec<Vec<Hit>> {
-    let (mut hits, has_sinks): (Vec<_>, Vec<_>) = group.iter().map(scan).unzip();
+pub(super) fn find(group: &[NamedText]) -> Vec<Vec<Hit>> {
+    let mut hits = Vec::new();
+    let mut has_sinks = Vec::new();
+    for code in group {
+        let tokens = m::tokens(code.text);
+        hits.push(hits_in_tokens(code.text, &tokens));
+        has_sinks.push(may_have_sinks(code, &tokens));
+    }
     if !has_sinks.contains(&true) {
         return hits;
     }
-    let flow = Flow::new(group);
-    let queries = (0..flow.queries.len()).filter(|query| has_sinks[flow.queries[*query].code]);
-    let mut seen: HashMap<(Hint, Secret), HashSet<Value>> = HashMap::default();
-    for Sink {
-        value,
-        hint,
-        secret,
-    } in queries.flat_map(|query| sinks(&flow, query))
-    {
-        let seen = seen.entry((hint, secret)).or_default();
-        for literal in flow.literals(value, seen, &|operands| drop_user_name(&flow, operands)) {
-            let hit = flow.content(literal).and_then(|(start, content)| {
-                whole_value(content, hint, secret).map(|hit| hit.after(start))
-            });
-            hits[flow.queries[literal.query].code].extend(hit);
+
+    let flow = texts::flow(group);
+    let roots = flow.roots(|query| has_sinks[query.document]);
+    let mut visited: HashMap<Purpose, HashSet<FlowNode>> = HashMap::default();
+    for Sink { value, purpose } in roots.flat_map(|root| sinks(&flow, root)) {
+        let visited = visited.entry(purpose).or_default();
+        for literal in flow.literals(value, visited, &|operands| drop_user_name(&flow, operands)) {
+            if let Some(content) = flow.content(literal)
+                && let Some(hit) = purpose.credential_in(content.text)
+            {
+                hits[flow.query(literal).document].push(hit.shifted(content.start));
+            }
         }
     }
     hits
 }
 
-/// The hits that tokens alone show, and whether the tree could show more.
-fn scan(code: &Code) -> (Vec<Hit>, bool) {
-    let tokens = m::tokens(code.text);
-    let word = |token: &Token| &code.text[token.span.range()];
-    let (mut hits, mut has_sinks) = (Vec::new(), Hint::of(code.name).is_some());
-    for (index, token) in tokens.iter().enumerate() {
-        let (text, start) = (word(token), token.span.start as usize);
+/// The credentials that a literal or a comment shows by itself.
+fn hits_in_tokens(text: &str, tokens: &[Token]) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for token in tokens {
         match token.kind {
             TokenKind::Text => {
-                let open = text.find('"').unwrap_or_default() + 1;
-                let content = &text[open..text.len() - 1];
-                hits.extend(
-                    patterns::find(content, true)
-                        .into_iter()
-                        .map(|hit| hit.after(start + open)),
-                );
-                has_sinks |= content.starts_with('@') || patterns::announced(content).is_some();
-            }
-            TokenKind::Name => {
-                let is_defined = tokens
-                    .get(index + 1)
-                    .is_some_and(|next| matches!(word(next), "=" | "as" | "," | ")"));
-                has_sinks |= is_defined && Hint::of(text).is_some();
+                let content = literal_content(token.text(text));
+                let start = token.span.range().end - 1 - content.len();
+                let inside = patterns::find(content, Quoting::Doubled);
+                hits.extend(inside.into_iter().map(|hit| hit.shifted(start)));
             }
             TokenKind::Comment | TokenKind::Invalid => {
-                hits.extend(super::in_comment(code.text, token.span))
+                hits.extend(super::in_comment(text, token.span));
             }
             _ => {}
         }
     }
-    (hits, has_sinks)
+    hits
 }
 
-fn sinks(flow: &Flow, query: usize) -> Vec<Sink> {
-    let (tree, root) = (flow.tree(query), flow.root(query));
-    let named = |name: &str, value| {
-        Hint::of(name).map(|hint| Sink {
-            value,
-            hint,
-            secret: hint.secret(),
-        })
+/// What stands between the quotes of a text token.
+fn literal_content(token: &str) -> &str {
+    let start = token.find('"').unwrap_or_default() + 1;
+    &token[start..token.len() - 1]
+}
+
+/// A quick test that spares most queries from being parsed for [`sinks`].
+fn may_have_sinks(code: &NamedText, tokens: &[Token]) -> bool {
+    let suggests_sink = |(index, token): (usize, &Token)| match token.kind {
+        TokenKind::Text => {
+            let content = literal_content(token.text(code.text));
+            content.starts_with('@') || patterns::announced(content).is_some()
+        }
+        TokenKind::Name => {
+            let next = tokens.get(index + 1).map(|next| next.text(code.text));
+            let is_declared = matches!(next, Some("=" | "as" | "," | ")"));
+            is_declared && Hint::of(token.text(code.text)).is_some()
+        }
+        _ => false,
     };
-    let mut sinks: Vec<Sink> = named(&flow.queries[query].name, root).into_iter().collect();
-    // `Source{[Key = "…"]}` picks a row.
-    let row_keys: HashSet<_> = tree
-        .nodes()
-        .filter_map(|(_, expr)| {
-            if let Expr::Item { key, .. } = expr {
-                Some(*key)
-            } else {
-                None
-            }
-        })
-        .collect();
+    Hint::of(&code.name).is_some() || tokens.iter().enumerate().any(suggests_sink)
+}
+
+/// The values of one query that are named like a credential, or stand where one belongs.
+fn sinks(flow: &Flow, root: FlowNode) -> Vec<Sink> {
+    let tree = flow.tree(root);
+    let mut sinks = Vec::new();
+    if let Some(purpose) = Purpose::of_name(&flow.query(root).name) {
+        sinks.push(Sink {
+            value: root,
+            purpose,
+        });
+    }
+
+    let row_keys = row_keys(tree);
     for (node, expr) in tree.nodes() {
+        let value = root.at(node);
         match expr {
-            Expr::Let {
-                steps: bindings, ..
-            }
-            | Expr::Record(bindings)
-                if !row_keys.contains(&node) =>
-            {
-                let connects =
-                    matches!(expr, Expr::Record(_)) && bindings.iter().any(is_connection_field);
-                sinks.extend(
-                    bindings
-                        .iter()
-                        .filter_map(|binding| named(&binding.name, root.at(binding.value)))
-                        .map(|sink| {
-                            if connects && sink.hint == Hint::Password {
-                                Sink {
-                                    secret: Secret::Password,
-                                    ..sink
-                                }
-                            } else {
-                                sink
-                            }
-                        }),
-                );
-            }
+            Expr::Let { .. } | Expr::Record(_) if row_keys.contains(&node) => {}
+            Expr::Let { steps, .. } => sinks.extend(binding_sinks(value, steps)),
+            Expr::Record(fields) => sinks.extend(field_sinks(value, fields)),
             Expr::Function { parameters, .. } => {
-                for (position, name) in parameters
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, name)| Hint::of(name).is_some())
-                {
-                    sinks.extend(
-                        flow.arguments(root.at(node), position)
-                            .into_iter()
-                            .filter_map(|value| named(name, value)),
-                    );
+                for (position, name) in parameters.iter().enumerate() {
+                    if let Some(purpose) = Purpose::of_name(name) {
+                        let arguments = flow.arguments(value, position);
+                        sinks.extend(arguments.into_iter().map(|value| Sink { value, purpose }));
+                    }
                 }
             }
-            _ => sinks.extend(announced(flow, &pieces(flow, root.at(node)))),
+            _ => sinks.extend(announced_sinks(flow, &joined_pieces(flow, value))),
         }
     }
     sinks
 }
 
-/// What `&` or `Text.Combine` puts together.
-fn pieces(flow: &Flow, value: Value) -> Vec<Value> {
-    match flow.tree(value.query).call(value.node) {
-        Some(("Text.Combine", [list, ..])) => {
-            flow.items(flow.definition(value.at(*list))).collect()
-        }
-        _ => flow.joined(value).unwrap_or_default(),
-    }
+/// The records that pick a row, as in `Source{[Key = "…"]}`. Such a `Key` is no credential.
+fn row_keys(tree: &Tree) -> HashSet<NodeId> {
+    tree.nodes()
+        .filter_map(|(_, expr)| match expr {
+            Expr::Item { key, .. } => Some(*key),
+            _ => None,
+        })
+        .collect()
 }
 
-/// The pieces that follow the likes of `Pwd=`, or that stand between the `:` and the `@` of an address.
-fn announced(flow: &Flow, pieces: &[Value]) -> Vec<Sink> {
-    let text = |piece: &Value| {
-        let piece = flow.definition(*piece);
-        let last = flow
-            .joined(piece)
-            .and_then(|mut inner| inner.pop())
-            .unwrap_or(piece);
-        flow.content(last).map_or("", |(_, text)| text)
+fn binding_sinks(owner: FlowNode, bindings: &[Binding]) -> Vec<Sink> {
+    let sink = |binding: &Binding| {
+        let purpose = Purpose::of_name(&binding.name)?;
+        let value = owner.at(binding.value);
+        Some(Sink { value, purpose })
     };
-    let sink = |(index, pair): (usize, &[Value])| {
-        let before = text(&pair[0]);
-        let in_address = before.ends_with(':')
-            && !before.ends_with("mailto:")
-            && pieces
-                .get(index + 2)
-                .is_some_and(|next| text(next).starts_with('@'));
-        let (hint, secret) = if in_address {
-            (Hint::Password, Secret::Password)
-        } else {
-            patterns::announced(before)?
-        };
-        Some(Sink {
-            value: pair[1],
-            hint,
-            secret,
-        })
-    };
-    pieces.windows(2).enumerate().filter_map(sink).collect()
+    bindings.iter().filter_map(sink).collect()
+}
+
+/// In a record that is a connection string, a field named like a password certainly is one.
+fn field_sinks(record: FlowNode, fields: &[Binding]) -> Vec<Sink> {
+    let mut sinks = binding_sinks(record, fields);
+    if fields.iter().any(is_connection_field) {
+        for sink in &mut sinks {
+            if sink.purpose.hint == Hint::Password {
+                sink.purpose.secret = Secret::Password;
+            }
+        }
+    }
+    sinks
 }
 
 fn is_connection_field(field: &Binding) -> bool {
@@ -199,16 +169,53 @@ fn is_connection_field(field: &Binding) -> bool {
         .any(|name| field.name.eq_ignore_ascii_case(name))
 }
 
-/// In `user & ":" & password` only what follows the colon is secret. In `key & ":"` it is what comes before.
-fn drop_user_name(flow: &Flow, operands: &mut Vec<Value>) {
-    let ends_user = |operand: &Value| {
+/// What `&` or `Text.Combine` puts together. Other nodes have no pieces.
+fn joined_pieces(flow: &Flow, value: FlowNode) -> Vec<FlowNode> {
+    match flow.call(value) {
+        Some(("Text.Combine", [list, ..])) => {
+            flow.items(flow.definition(value.at(*list))).collect()
+        }
+        _ => flow.concatenated(value).unwrap_or_default(),
+    }
+}
+
+/// The pieces that follow the likes of `Pwd=`, or that stand between the `:` and the `@` of a URL.
+fn announced_sinks(flow: &Flow, pieces: &[FlowNode]) -> Vec<Sink> {
+    let mut sinks = Vec::new();
+    for (index, value) in pieces.iter().copied().enumerate().skip(1) {
+        let before = final_text(flow, pieces[index - 1]);
+        let is_before_host = |next: &FlowNode| final_text(flow, *next).starts_with('@');
+        let is_url_password = before.ends_with(':')
+            && !before.ends_with("mailto:")
+            && pieces.get(index + 1).is_some_and(is_before_host);
+
+        if is_url_password {
+            let purpose = Purpose::PASSWORD;
+            sinks.push(Sink { value, purpose });
+        } else if let Some(purpose) = patterns::announced(before) {
+            sinks.push(Sink { value, purpose });
+        }
+    }
+    sinks
+}
+
+/// The literal that a piece is, or that its own chain of `&` ends in. Empty if there is none.
+fn final_text<'a>(flow: &Flow<'a>, piece: FlowNode) -> &'a str {
+    let piece = flow.definition(piece);
+    let operands = flow.concatenated(piece).unwrap_or_default();
+    let last = operands.last().copied().unwrap_or(piece);
+    flow.content(last).map_or("", |content| content.text)
+}
+
+/// In `user & ":" & password` only what follows the colon is secret.
+/// In `key & ":"` it is what comes before.
+fn drop_user_name(flow: &Flow, operands: &mut Vec<FlowNode>) {
+    let ends_in_colon = |operand: &FlowNode| {
         flow.content(*operand)
-            .is_some_and(|(_, text)| text.ends_with(':'))
+            .is_some_and(|content| content.text.ends_with(':'))
     };
-    if let Some(colon) = operands
-        .iter()
-        .rposition(ends_user)
-        .filter(|colon| colon + 1 < operands.len())
+    if let Some(colon) = operands.iter().rposition(ends_in_colon)
+        && colon + 1 < operands.len()
     {
         operands.drain(..=colon);
     }

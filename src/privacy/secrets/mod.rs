@@ -2,24 +2,30 @@
 //!
 //! The marker is the only record. It says what stood there, and it survives in a snapshot.
 
+mod appearance;
+mod copies;
 mod dax;
-mod judge;
+mod hint;
 mod m;
+mod named_value;
 mod patterns;
-mod spread;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-use judge::Hint;
-use spread::Known;
-
-use super::texts::{self, Texts};
+use self::copies::KnownSecrets;
+use self::hint::Hint;
+use self::patterns::Quoting;
+use super::texts::{self, TextGroup};
 use crate::read::Contents;
 use crate::syntax::Span;
+use crate::syntax::edit::{self, TextEdit};
 
+/// What each marker starts and ends with.
 const MARK: &str = "•••";
+
+const SHORTEST_PASSWORD: usize = 3;
 
 /// A kind of credential, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,7 +59,8 @@ impl Secret {
 
     /// The credentials that were masked in a text, each with the place of its marker.
     pub fn masked_in(text: &str) -> impl Iterator<Item = (Self, Span)> {
-        memchr::memchr_iter(MARK.as_bytes()[0], text.as_bytes()).filter_map(|at| {
+        let candidates = memchr::memchr_iter(MARK.as_bytes()[0], text.as_bytes());
+        candidates.filter_map(|at| {
             let secret = Self::ALL
                 .into_iter()
                 .find(|secret| text[at..].starts_with(secret.marker()))?;
@@ -61,6 +68,7 @@ impl Secret {
         })
     }
 
+    /// Whether more than a name says that it is a credential.
     pub fn is_certain(self) -> bool {
         self != Self::Key
     }
@@ -77,6 +85,7 @@ impl Secret {
     }
 }
 
+/// A credential in a text.
 #[derive(Debug, Clone)]
 struct Hit {
     range: Range<usize>,
@@ -85,7 +94,7 @@ struct Hit {
 
 impl Hit {
     /// The same hit in a text that has `offset` more bytes before it.
-    fn after(self, offset: usize) -> Self {
+    fn shifted(self, offset: usize) -> Self {
         Self {
             range: self.range.start + offset..self.range.end + offset,
             ..self
@@ -93,86 +102,132 @@ impl Hit {
     }
 }
 
+/// What a value is used as, judged by its name or by the text before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Purpose {
+    /// Decides which values are plausible.
+    hint: Hint,
+    /// What a plausible value is reported as.
+    secret: Secret,
+}
+
+impl From<Hint> for Purpose {
+    fn from(hint: Hint) -> Self {
+        let secret = hint.secret();
+        Self { hint, secret }
+    }
+}
+
+impl Purpose {
+    /// A value that stands where only a password can.
+    const PASSWORD: Self = Self {
+        hint: Hint::Password,
+        secret: Secret::Password,
+    };
+
+    fn of_name(name: &str) -> Option<Self> {
+        Hint::of(name).map(Self::from)
+    }
+
+    /// The credential in a text that serves this purpose as a whole. A scheme such as `Bearer`
+    /// is no part of it.
+    fn credential_in(self, text: &str) -> Option<Hit> {
+        let start = match self.hint {
+            Hint::Password => 0,
+            _ => patterns::scheme_length(text),
+        };
+        let value = text[start..].trim_end();
+        (self.hint.accepts(value) || self.accepts_passphrase(value)).then(|| Hit {
+            range: start..start + value.len(),
+            secret: self.secret,
+        })
+    }
+
+    /// Where a password certainly belongs, it may have any number of words.
+    fn accepts_passphrase(self, value: &str) -> bool {
+        self.secret == Secret::Password
+            && value.len() >= SHORTEST_PASSWORD
+            && !appearance::is_placeholder(value)
+    }
+}
+
+/// The hits in the comment at `span`, which leave its closing `*/` alone.
 fn in_comment(text: &str, span: Span) -> impl Iterator<Item = Hit> {
     let comment = &text[span.range()];
-    let hits = patterns::find(comment.strip_suffix("*/").unwrap_or(comment), false);
+    let comment = comment.strip_suffix("*/").unwrap_or(comment);
+    let hits = patterns::find(comment, Quoting::Plain);
     hits.into_iter()
-        .map(move |hit| hit.after(span.start as usize))
+        .map(move |hit| hit.shifted(span.range().start))
 }
 
-/// The credential in a literal that is used as one, without any scheme before it.
-fn whole_value(content: &str, hint: Hint, secret: Secret) -> Option<Hit> {
-    let start = if hint == Hint::Password {
-        0
-    } else {
-        patterns::scheme_length(content)
-    };
-    let value = content[start..].trim_end();
-    let is_phrase = secret == Secret::Password && value.len() >= 3 && !judge::is_placeholder(value);
-    (hint.accepts(value) || is_phrase).then(|| Hit {
-        range: start..start + value.len(),
-        secret,
-    })
-}
-
-/// Replaces every literal credential in the contents themselves, so that no later layer can show one.
+/// Replaces every literal credential in the contents, so that no later layer can show one.
 pub(crate) fn mask(contents: &mut Contents) {
-    let mut known = Known::default();
-    for Texts {
+    let mut known = KnownSecrets::default();
+    for group in texts::groups(contents) {
+        mask_group(group, &mut known);
+    }
+    known.mask_copies(contents);
+}
+
+fn mask_group(group: TextGroup, known: &mut KnownSecrets) {
+    let TextGroup {
         m,
         mut dax,
         dax_tables,
         prose,
         settings,
         messages,
-    } in texts::groups(contents)
-    {
-        dax.extend(dax_tables);
-        for (hits, group) in [(m::find(&m), m), (dax::find(&dax), dax)] {
-            for (code, hits) in group.into_iter().zip(hits) {
-                replace(code.text, hits, &mut known);
-            }
-        }
-        for setting in settings {
-            let mut hits = patterns::find(setting.text, false);
-            hits.extend(
-                Hint::of(setting.name)
-                    .and_then(|hint| whole_value(setting.text, hint, hint.secret())),
-            );
-            replace(setting.text, hits, &mut known);
-        }
-        for text in prose.into_iter().chain(messages) {
-            replace(text, patterns::find(text, false), &mut known);
-        }
+    } = group;
+    dax.extend(dax_tables);
+
+    for (hits, code) in m::find(&m).into_iter().zip(m) {
+        replace(code.text, hits, known);
     }
-    known.spread(contents);
+    for (hits, code) in dax::find(&dax).into_iter().zip(dax) {
+        replace(code.text, hits, known);
+    }
+    for setting in settings {
+        let mut hits = patterns::find(setting.text, Quoting::Plain);
+        if let Some(purpose) = Purpose::of_name(&setting.name) {
+            hits.extend(purpose.credential_in(setting.text));
+        }
+        replace(setting.text, hits, known);
+    }
+    for text in prose.into_iter().chain(messages) {
+        replace(text, patterns::find(text, Quoting::Plain), known);
+    }
 }
 
 /// Replaces the credentials in a text that is neither M nor DAX, such as a stored value.
 pub(crate) fn mask_text(text: &mut String) {
-    replace(text, patterns::find(text, false), &mut Known::default());
+    let hits = patterns::find(text, Quoting::Plain);
+    replace(text, hits, &mut KnownSecrets::default());
 }
 
-fn replace(text: &mut String, mut hits: Vec<Hit>, known: &mut Known) {
-    // Where hits overlap, they become one, and the surest names it.
-    hits.sort_by_key(|hit| hit.range.start);
+/// Puts a marker in place of each hit, and adds its value to those that are known.
+fn replace(text: &mut String, hits: Vec<Hit>, known: &mut KnownSecrets) {
     for hit in &hits {
         known.add(&text[hit.range.clone()], hit.secret);
     }
-    hits.dedup_by(|next, kept| {
-        let overlaps = next.range.start < kept.range.end;
-        if overlaps {
-            (kept.range.end, kept.secret) = (
-                kept.range.end.max(next.range.end),
-                kept.secret.min(next.secret),
-            );
+
+    let marker = |hit: Hit| TextEdit::new(hit.range, hit.secret.marker());
+    let edits = merge_overlapping(hits).into_iter().map(marker).collect();
+    edit::apply_in_place(text, edits);
+}
+
+/// Hits that overlap become one, of the surest kind among them.
+fn merge_overlapping(mut hits: Vec<Hit>) -> Vec<Hit> {
+    hits.sort_by_key(|hit| hit.range.start);
+
+    let mut merged: Vec<Hit> = Vec::new();
+    for hit in hits {
+        match merged.last_mut() {
+            Some(last) if hit.range.start < last.range.end => {
+                last.range.end = last.range.end.max(hit.range.end);
+                last.secret = last.secret.min(hit.secret);
+            }
+            _ => merged.push(hit),
         }
-        overlaps
-    });
-    texts::splice(
-        text,
-        hits.into_iter()
-            .map(|hit| (hit.range, hit.secret.marker()))
-            .collect(),
-    );
+    }
+    merged
 }

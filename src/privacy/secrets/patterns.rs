@@ -1,12 +1,16 @@
 //! Finds credentials inside one literal, comment or description, by the text around them.
 
+use std::ops::Range;
+
 use base64::Engine;
 
-use super::judge::{Hint, is_mixed, is_placeholder, is_random};
-use super::{Hit, Secret};
+use super::appearance::{has_letters_and_digits, is_placeholder, is_random};
+use super::hint::Hint;
+use super::named_value::{self, Context};
+use super::{Hit, Purpose, Secret};
 
 /// The start of each well-known kind of token, and the fewest characters in one.
-const PREFIXES: &[(&str, usize)] = &[
+const TOKEN_PREFIXES: &[(&str, usize)] = &[
     ("AIza", 39),
     ("AKIA", 20),
     ("ASIA", 20),
@@ -46,327 +50,220 @@ const SCHEMES: &[&str] = &[
     "zoho-oauthtoken",
 ];
 
-/// How far back the name of a value may start.
-const LONGEST_NAME: usize = 60;
+/// No shorter text can hold both a credential and what gives it away.
+const SHORTEST_TEXT: usize = 6;
+/// The fewest characters in any token that is known by its form.
+const SHORTEST_TOKEN: usize = 20;
 
-/// `text` is as written. In a literal a quote is doubled, and no hit ever parts such a pair.
-pub(super) fn find(text: &str, in_literal: bool) -> Vec<Hit> {
+/// How a text writes a double quote.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quoting {
+    /// Twice, since it is the content of a literal in M or DAX. No hit ever parts such a pair.
+    Doubled,
+    Plain,
+}
+
+/// The credentials in a text as it is written, in order.
+pub(super) fn find(text: &str, quoting: Quoting) -> Vec<Hit> {
     let mut hits = Vec::new();
-    if text.len() < 6 || is_blob(text) {
+    if text.len() < SHORTEST_TEXT || is_blob(text) {
         return hits;
     }
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while at < bytes.len() {
+
+    let mut at = 0;
+    while let Some(byte) = text.as_bytes().get(at) {
         let mut next = at + 1;
-        let hit = match bytes[at] {
-            b':' if text[at..].starts_with("://") => url_password(text, at + 3),
-            b'=' | b':' => named_value(text, at, in_literal),
+        let hit = match byte {
+            b':' if text[at..].starts_with("://") => url_password(text, at + "://".len()),
+            b'=' | b':' => named_value::find(text, at, quoting),
             b'-' if text[at..].starts_with("-----BEGIN ") => private_key(text, at),
-            byte if byte.is_ascii_alphanumeric() => {
-                next = at + run(&text[at..], is_token_character);
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+                next = at + leading(&text[at..], is_token_character).len();
                 known_token(text, at..next).or_else(|| after_scheme(text, at..next))
             }
             _ => None,
         };
-        at = hit.as_ref().map_or(next, |hit| hit.range.end.max(next));
-        hits.extend(hit);
+        if let Some(hit) = hit {
+            next = next.max(hit.range.end);
+            hits.push(hit);
+        }
+        at = next;
     }
     hits
 }
 
-/// Typed-in rows and images are long runs of Base64, in which anything may turn up by chance.
-fn is_blob(text: &str) -> bool {
-    let data = text
-        .strip_prefix("data:")
-        .and_then(|uri| uri.split_once("base64,"))
-        .map_or(text, |(_, data)| data);
-    data.len() > 200
-        && data
-            .trim_end_matches('=')
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
-}
-
-fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
-}
-
-fn is_token_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.' | '~')
-}
-
-fn known_token(text: &str, word: std::ops::Range<usize>) -> Option<Hit> {
-    let token = text[word.clone()].trim_end_matches('.');
-    if token.len() < 20 {
-        return None;
+/// What must follow a literal that ends in `Pwd=`, `"key": "` or `Bearer `.
+pub(super) fn announced(text: &str) -> Option<Purpose> {
+    let last_word = named_value::word_before_space(text);
+    if last_word.is_some_and(|word| word.eq_ignore_ascii_case("bearer")) {
+        return Some(Purpose::from(Hint::Authorization));
     }
-    let has_prefix = PREFIXES.iter().any(|(prefix, shortest)| {
-        let has_shape = || match *prefix {
-            // Power BI's own public links start like this too, but have one part.
-            "eyJ" | "SG." => token.split('.').count() == 3,
-            "AKIA" | "ASIA" => {
-                token.len() == 20
-                    && !token.contains(|c: char| c.is_lowercase() || !c.is_alphanumeric())
-            }
-            "AIza" => token.len() == 39,
-            "sk-" | "hf_" | "npm_" | "dapi" => {
-                token.split(['-', '_']).any(|part| is_random(part, 16))
-            }
-            _ => true,
-        };
-        token.starts_with(prefix) && token.len() >= *shortest && has_shape()
-    });
-    let is_entra_secret =
-        (37..=40).contains(&token.len()) && matches!(token.get(3..6), Some("7Q~" | "8Q~"));
-    ((has_prefix || is_entra_secret) && is_mixed(token) && !is_placeholder(token)).then(|| Hit {
-        range: word.start..word.start + token.len(),
-        secret: Secret::Token,
-    })
+
+    let before_sign = text
+        .trim_end_matches([' ', '"', '\'', '{'])
+        .strip_suffix(['=', ':'])?;
+    let (purpose, context) = named_value::announcement(text, before_sign.len())?;
+    // A label such as "Password: " announces nothing.
+    let is_label = context == Context::Prose && !text.ends_with(['"', '\'', '=']);
+    if is_label { None } else { Some(purpose) }
 }
 
-/// `Bearer` or `Basic`, and a credential, wherever they stand.
-fn after_scheme(text: &str, word: std::ops::Range<usize>) -> Option<Hit> {
-    let is = |scheme: &str| text[word.clone()].eq_ignore_ascii_case(scheme);
-    let rest = text[word.end..]
-        .strip_prefix(' ')
-        .filter(|_| is("bearer") || is("basic"))?;
-    let value = &rest[..run(rest, |c| {
-        is_token_character(c) || matches!(c, '+' | '/' | '=')
-    })];
-    let is_pair = |pair: Vec<u8>| {
-        pair.contains(&b':') && pair.iter().all(|byte| (b' '..=b'~').contains(byte))
-    };
-    let is_credential = if is("basic") {
-        value.len() >= 8
-            && base64::engine::general_purpose::STANDARD
-                .decode(value)
-                .is_ok_and(is_pair)
-    } else {
-        value.len() >= 12 && is_mixed(value) && !is_placeholder(value)
-    };
-    is_credential.then(|| Hit {
-        range: word.end + 1..word.end + 1 + value.len(),
-        secret: Secret::Authorization,
-    })
-}
-
-/// The length of the scheme that starts an `Authorization` value, with its space.
+/// The length of the scheme that starts an `Authorization` value, with the spaces after it.
 pub(super) fn scheme_length(value: &str) -> usize {
+    const LONGEST_SCHEME: usize = 20;
+
     let word = value.split(' ').next().unwrap_or_default();
-    let is_word = word.len() < value.len()
-        && word.len() <= 20
-        && word
-            .bytes()
-            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
     let is_known = SCHEMES
         .iter()
         .any(|scheme| word.eq_ignore_ascii_case(scheme));
-    if is_known || is_word && !is_placeholder(word) {
+    let may_be_scheme = word.len() < value.len()
+        && word.len() <= LONGEST_SCHEME
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
+    if is_known || (may_be_scheme && !is_placeholder(word)) {
         value.len() - value[word.len()..].trim_start().len()
     } else {
         0
     }
 }
 
-/// `scheme://user:password@host`.
+/// Typed-in rows and images are long runs of Base64, in which anything may turn up by chance.
+fn is_blob(text: &str) -> bool {
+    const LONGEST_NON_BLOB: usize = 200;
+
+    let data = text
+        .strip_prefix("data:")
+        .and_then(|uri| uri.split_once("base64,"))
+        .map_or(text, |(_, data)| data);
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
+    data.len() > LONGEST_NON_BLOB && data.trim_end_matches('=').bytes().all(is_base64)
+}
+
+/// The longest start of `text` that has only such characters.
+fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
+    &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())]
+}
+
+fn is_token_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.' | '~')
+}
+
+/// A word that has the form of a well-known kind of token.
+fn known_token(text: &str, word: Range<usize>) -> Option<Hit> {
+    let token = text[word.clone()].trim_end_matches('.');
+    if token.len() < SHORTEST_TOKEN {
+        return None;
+    }
+
+    let has_prefix = TOKEN_PREFIXES.iter().any(|(prefix, shortest)| {
+        token.starts_with(prefix) && token.len() >= *shortest && has_form_of(prefix, token)
+    });
+    let is_known = has_prefix || is_entra_secret(token);
+    (is_known && has_letters_and_digits(token) && !is_placeholder(token)).then(|| Hit {
+        range: word.start..word.start + token.len(),
+        secret: Secret::Token,
+    })
+}
+
+/// The further test for a prefix that ordinary words may have too.
+fn has_form_of(prefix: &str, token: &str) -> bool {
+    const AWS_KEY_LENGTH: usize = 20;
+    const GOOGLE_KEY_LENGTH: usize = 39;
+    const SHORTEST_RANDOM_PART: usize = 16;
+
+    match prefix {
+        // Power BI's own public links start like this too, but have one part.
+        "eyJ" | "SG." => token.split('.').count() == 3,
+        "AKIA" | "ASIA" => {
+            let is_capital_or_digit = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit();
+            token.len() == AWS_KEY_LENGTH && token.chars().all(is_capital_or_digit)
+        }
+        "AIza" => token.len() == GOOGLE_KEY_LENGTH,
+        "sk-" | "hf_" | "npm_" | "dapi" => token
+            .split(['-', '_'])
+            .any(|part| is_random(part, SHORTEST_RANDOM_PART)),
+        _ => true,
+    }
+}
+
+/// A client secret of Microsoft Entra has a fixed mark after its first three characters.
+fn is_entra_secret(token: &str) -> bool {
+    (37..=40).contains(&token.len()) && matches!(token.get(3..6), Some("7Q~" | "8Q~"))
+}
+
+/// The credential after a word that is `Bearer` or `Basic`, wherever that stands.
+fn after_scheme(text: &str, word: Range<usize>) -> Option<Hit> {
+    let scheme = &text[word.clone()];
+    let is_credential = if scheme.eq_ignore_ascii_case("bearer") {
+        is_bearer_token
+    } else if scheme.eq_ignore_ascii_case("basic") {
+        is_basic_credential
+    } else {
+        return None;
+    };
+
+    let rest = text[word.end..].strip_prefix(' ')?;
+    let value = leading(rest, |c| {
+        is_token_character(c) || matches!(c, '+' | '/' | '=')
+    });
+    let start = word.end + 1;
+    is_credential(value).then(|| Hit {
+        range: start..start + value.len(),
+        secret: Secret::Authorization,
+    })
+}
+
+fn is_bearer_token(value: &str) -> bool {
+    const SHORTEST: usize = 12;
+
+    value.len() >= SHORTEST && has_letters_and_digits(value) && !is_placeholder(value)
+}
+
+/// Whether it is `user:password` in Base64.
+fn is_basic_credential(value: &str) -> bool {
+    const SHORTEST: usize = 8;
+
+    let Ok(pair) = base64::engine::general_purpose::STANDARD.decode(value) else {
+        return false;
+    };
+    let is_printable = pair.iter().all(|byte| (b' '..=b'~').contains(byte));
+    value.len() >= SHORTEST && pair.contains(&b':') && is_printable
+}
+
+/// The password of `scheme://user:password@host`, where `start` is just after the `://`.
 fn url_password(text: &str, start: usize) -> Option<Hit> {
-    let authority = &text[start
-        ..start
-            + run(&text[start..], |c| {
-                !(c.is_whitespace() || "/\"'?".contains(c))
-            })];
-    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    let authority = leading(&text[start..], |c| {
+        !c.is_whitespace() && !"/\"'?".contains(c)
+    });
+    let (credentials, _host) = authority.rsplit_once('@')?;
+    let (user, password) = credentials.split_once(':')?;
+
+    // In `https://host:443;User=me@example.com`, the URL ends at the semicolon.
+    if credentials.contains(';') || is_placeholder(password) {
+        return None;
+    }
     let start = start + user.len() + 1;
-    let is_address = user.contains(';') || password.contains(';');
-    (!is_address && !is_placeholder(password)).then(|| Hit {
+    Some(Hit {
         range: start..start + password.len(),
         secret: Secret::Password,
     })
 }
 
+/// The body of a PEM block whose `-----BEGIN` is at `at`, if it is a private key.
 fn private_key(text: &str, at: usize) -> Option<Hit> {
-    const HEADING: &str = "PRIVATE KEY-----";
-    let line: String = text[at..].chars().take(40).collect();
-    let start = at + line.find(HEADING)? + HEADING.len();
-    let length = run(&text[start..], |c| {
+    const HEADING_END: &str = "PRIVATE KEY-----";
+    const LONGEST_HEADING: usize = 40;
+    const SHORTEST_BODY: usize = 40;
+
+    let heading: String = text[at..].chars().take(LONGEST_HEADING).collect();
+    let start = at + heading.find(HEADING_END)? + HEADING_END.len();
+    // The line breaks in its Base64 may be escapes: `#(cr,lf)` or `\n`.
+    let body = leading(&text[start..], |c| {
         c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=#(),\\".contains(c)
     });
-    (length >= 40).then(|| Hit {
-        range: start..start + length,
+    (body.len() >= SHORTEST_BODY).then(|| Hit {
+        range: start..start + body.len(),
         secret: Secret::Token,
     })
-}
-
-/// Where a name and its value stand.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Setting {
-    Connection,
-    Url,
-    Prose,
-}
-
-/// The name before the `=` or `:` at `sign`, with what it announces.
-struct Name {
-    hint: Hint,
-    secret: Secret,
-    setting: Setting,
-}
-
-fn name_before(text: &str, sign: usize) -> Option<Name> {
-    let window = &text[text.ceil_char_boundary(sign.saturating_sub(LONGEST_NAME))..sign];
-    let named = window.trim_end().trim_end_matches(['"', '\'', '\\', ']']);
-    let lead =
-        named.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-    let name = &named[lead.len()..];
-    let is_bare = text[sign..].starts_with('=') && named.len() == window.trim_end().len();
-    let is_first = sign <= LONGEST_NAME && lead.trim().is_empty();
-    let setting = match lead.trim_end().chars().last() {
-        Some('?' | '&') if is_bare => Setting::Url,
-        Some(';') if is_bare => Setting::Connection,
-        _ if is_bare && is_first && named.len() == window.len() => {
-            let after = &text[sign..text.floor_char_boundary(sign + 400)];
-            if after.contains('&') && !after.contains(';') {
-                Setting::Url
-            } else {
-                Setting::Connection
-            }
-        }
-        _ => Setting::Prose,
-    };
-    let is = |known: &str| name.eq_ignore_ascii_case(known);
-    let (hint, secret) = match setting {
-        Setting::Url | Setting::Connection if is("sig") || is("x-amz-signature") => {
-            (Hint::Key, Secret::Signature)
-        }
-
-        Setting::Connection if is("accountkey") || is("sharedaccesskey") => {
-            (Hint::Key, Secret::Password)
-        }
-        _ => {
-            // Names such as `API key` are two words.
-            let word_before = lead
-                .strip_suffix(' ')
-                .and_then(|lead| lead.rsplit(|c: char| !c.is_alphabetic()).next());
-            let hint = Hint::of(name)?;
-            let hint =
-                word_before.map_or(Some(hint), |word| Hint::of(&format!("{word} {name}")))?;
-            let is_certain = hint == Hint::Password && setting != Setting::Prose;
-            (
-                hint,
-                if is_certain {
-                    Secret::Password
-                } else {
-                    hint.secret()
-                },
-            )
-        }
-    };
-    Some(Name {
-        hint,
-        secret,
-        setting,
-    })
-}
-
-/// `name=value` in a connection string or an address, and `name: "value"` in JSON, SQL or prose.
-fn named_value(text: &str, sign: usize, in_literal: bool) -> Option<Hit> {
-    let Name {
-        hint,
-        secret,
-        setting,
-    } = name_before(text, sign)?;
-    let rest = text[sign + 1..].trim_start_matches(' ');
-    let quotes: &[(&str, &str)] = &[
-        ("\\\"\"", "\\\"\""),
-        ("\"\"", "\"\""),
-        ("\\\"", "\\\""),
-        ("'", "'"),
-        ("N'", "'"),
-        ("\"", "\""),
-        ("{", "}"),
-    ];
-    let quote = quotes.iter().find(|(open, _)| {
-        rest.starts_with(open) && (*open != "{" || setting == Setting::Connection)
-    });
-    let rest = &rest[quote.map_or(0, |(open, _)| open.len())..];
-    // Bounded, so that a text full of names is still read in linear time.
-    let line = &rest[..rest.floor_char_boundary(4096)];
-    let scheme = if hint == Hint::Authorization {
-        scheme_length(line.split('"').next().unwrap_or(line))
-    } else {
-        0
-    };
-    let line = &line[scheme..];
-    let value = match quote {
-        Some((_, close)) => {
-            let quoted = &line[..line.find(close).unwrap_or(line.len())];
-            &quoted[..run(quoted, |c| c != '\n' && c != '\r')]
-        }
-        None => unquoted(line, setting, in_literal),
-    };
-    // Outside a literal, a quote after `Pwd=` more likely ends the text than starts the value.
-    let is_code =
-        quote.is_some() && value.trim_start().starts_with(['&', ',', ')']) && value.contains(' ');
-    let is_word = quote.is_none()
-        && setting == Setting::Prose
-        && !(is_mixed(value) && value.len() >= 6 && !value.contains(['(', '[', '@'])
-            || is_random(value, 8));
-    let is_phrase = secret == Secret::Password
-        && value.len() >= 3
-        && !value.contains(['\'', '='])
-        && !is_placeholder(value);
-    let start = text.len() - rest.len() + scheme;
-    (!is_code && !is_word && (hint.accepts(value) || is_phrase)).then(|| Hit {
-        range: start..start + value.len(),
-        secret,
-    })
-}
-
-fn unquoted(line: &str, setting: Setting, in_literal: bool) -> &str {
-    let ends = |&(at, c): &(usize, char)| {
-        let closes = |after: &str| {
-            after
-                .trim_start()
-                .chars()
-                .next()
-                .is_none_or(|next| ",})]&".contains(next))
-        };
-        match (setting, c) {
-            (_, '\n' | '\r') => true,
-            (_, '#') if line[at..].starts_with("#(") => true,
-            (Setting::Connection, '"') if in_literal => {
-                line[at..].strip_prefix("\"\"").is_some_and(closes) && !line[..at].ends_with('"')
-            }
-            (Setting::Connection, '\'') => closes(&line[at + 1..]),
-            (Setting::Connection, _) => matches!(c, ';' | '"'),
-            // Base64 has `=` only at its end. Anywhere else it starts another value.
-            (Setting::Url | Setting::Prose, '=') => {
-                line[at + 1..].starts_with(char::is_alphanumeric)
-            }
-            (Setting::Url, _) => c.is_whitespace() || "&\"'<>".contains(c),
-            (Setting::Prose, _) => c.is_whitespace() || ";,\"'".contains(c),
-        }
-    };
-    line[..line
-        .char_indices()
-        .find(ends)
-        .map_or(line.len(), |(at, _)| at)]
-        .trim_end()
-}
-
-/// What must follow a literal that ends in `Pwd=`, `"key": "` or `Bearer `.
-pub(super) fn announced(text: &str) -> Option<(Hint, Secret)> {
-    let last_word = text
-        .strip_suffix(' ')
-        .and_then(|text| text.rsplit(|c: char| !c.is_alphabetic()).next());
-    if last_word.is_some_and(|word| word.eq_ignore_ascii_case("bearer")) {
-        return Some((Hint::Authorization, Secret::Authorization));
-    }
-    let open = text
-        .trim_end_matches([' ', '"', '\'', '{'])
-        .strip_suffix(['=', ':'])?;
-    // A label such as "Password: " announces nothing.
-    let name = name_before(text, open.len())?;
-    (name.setting != Setting::Prose || text.ends_with(['"', '\'', '=']))
-        .then_some((name.hint, name.secret))
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::Secret::{self, *};
+use super::Secret::{self, Authorization, Key, Password, Signature, Token};
 use super::mask;
 use crate::fixture::Fixture;
 use crate::model::{Annotation, Connection, DataSource, Draft, LiveConnection};
@@ -14,7 +14,8 @@ fn stored(contents: &Contents) -> String {
     serde_json::to_string(&(&contents.inputs, &contents.models, &contents.reports)).unwrap()
 }
 
-/// Masks, checks that the value is gone and that masking again changes nothing, and gives the kinds found.
+/// Masks, and gives the kinds found.
+/// It also checks that the value is gone, and that masking again changes nothing.
 #[track_caller]
 fn kinds(fixture: Fixture) -> Vec<Secret> {
     let mut contents = fixture.contents;
@@ -67,7 +68,8 @@ fn a_credential_inside_a_literal_or_comment_is_masked() {
             Password,
         ),
         (
-            r#"Sql.Database("s", "d", [Query = "select * from openrowset('x', 'Uid=me;Pwd=§', 'q')"])"#,
+            r#"Sql.Database("s", "d",
+                [Query = "select * from openrowset('x', 'Uid=me;Pwd=§', 'q')"])"#,
             Password,
         ),
         (
@@ -139,7 +141,8 @@ fn a_literal_is_followed_to_where_it_is_used() {
             Key,
         ),
         (
-            r#"let s = [a = P] in "https://example.com?access_token=" & Uri.EscapeDataString(s[a])"#,
+            r#"let s = [a = P]
+                in "https://example.com?access_token=" & Uri.EscapeDataString(s[a])"#,
             Key,
         ),
         (
@@ -161,16 +164,20 @@ fn a_literal_is_followed_to_where_it_is_used() {
 fn innocent_code_is_left_alone() {
     for code in [
         r#"Web.Contents("https://example.com", [ApiKeyName = "api_key_2024"])"#,
-        r#"[Authorization = "Bearer <token>", Password = "", ApiKey = "YOUR_API_KEY_1", Secret = "xxxxxxxx1"]"#,
+        r#"[Authorization = "Bearer <token>", Password = "",
+            ApiKey = "YOUR_API_KEY_1", Secret = "xxxxxxxx1"]"#,
         r#"Odbc.DataSource("Uid={0};Pwd={1};")"#,
         r#"Text.Format("Uid=#{0};Pwd=#{1}", {a, b})"#,
         r#"Odbc.DataSource("Uid=me;Pwd=" & Unknown & ";Database=sales")"#,
         r#"Source{[Key = "0f8fad5bd9cb469fa16570867728950e"]}[Data]"#,
-        r#"let #"Renamed Password" = Table.RenameColumns(t, {{"pwd", "Password"}}) in #"Renamed Password""#,
-        r#"let token = Json.Document(r)[access_token], nextToken = "a1b2c3d4e5f6" in [Authorization = "Bearer " & token]"#,
+        r#"let #"Renamed Password" = Table.RenameColumns(t, {{"pwd", "Password"}})
+            in #"Renamed Password""#,
+        r#"let token = Json.Document(r)[access_token], nextToken = "a1b2c3d4e5f6"
+            in [Authorization = "Bearer " & token]"#,
         r#""select u.password from u where u.password = v.password and token = 'reset'""#,
         r#""update t set a = 1, password=old.password""#,
-        r#"{"Basic Information", "Bearer bonds", "ASIA PACIFIC 2024 REGION", "task-0123456789abcdef0123456789abcdef"}"#,
+        r#"{"Basic Information", "Bearer bonds", "ASIA PACIFIC 2024 REGION",
+            "task-0123456789abcdef0123456789abcdef"}"#,
         r#""https://app.powerbi.com/view?r=eyJrIjoiMTIzNDU2Nzg5MGFiY2RlZjEyMzQ1Njc4OTAifQ""#,
         r#""https://example.com:8080/a?mail=me@example.com&key=sales""#,
         "// Password: ask the owner. Token = result of step 1\n1",
@@ -283,13 +290,24 @@ fn texts_outside_queries_are_masked() {
     }
 }
 
+/// What the patterns react to, for building texts at random.
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "Pwd", "sig", "Authorization", "key", "Bearer ", "=", ":", ";", "&", "?", "\"", "'", "\\", "{",
+    "}", " ", "é", "\n", "#(", "://", "@", VALUE,
+];
+
 proptest! {
     #[test]
-    fn any_literal_stays_one_literal(parts in prop::collection::vec(prop::sample::select(
-        &["Pwd", "sig", "Authorization", "key", "Bearer ", "=", ":", ";", "&", "?", "\"", "'", "\\", "{", "}", " ", "é", "\n", "#(", "://", "@", VALUE][..],
-    ), 0..24)) {
-        let text = parts.concat();
-        let mut contents = Fixture::new().shared_query("Password", &m::quote(&text)).shared_query("Raw", &text).measure("T[M]", &text).contents;
+    fn any_literal_stays_one_literal(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24),
+    ) {
+        let text = pieces.concat();
+        let mut contents = Fixture::new()
+            .shared_query("Password", &m::quote(&text))
+            .shared_query("Raw", &text)
+            .measure("T[M]", &text)
+            .contents;
         mask(&mut contents);
         let tree = m::parse(&contents.models[0].shared_queries[0].expression.text);
         prop_assert!(tree.error.is_none() && tree.text(tree.root()).is_some());

@@ -1,13 +1,15 @@
-//! Finds personal data by value, whatever its column is called. The result holds kinds and shares, never a value.
+//! Finds personal data by value, whatever its column is called.
+//!
+//! The result holds kinds and shares, never a value.
 
 mod identifiers;
-mod shapes;
+mod recognisers;
 #[cfg(test)]
 mod tests;
 
 use foldhash::HashMap;
 
-use self::shapes::SHAPES;
+use self::recognisers::RECOGNISERS;
 use super::secrets;
 use crate::error::Result;
 pub(crate) use crate::model::{ColumnValues, ValueKind, ValueScan};
@@ -25,58 +27,63 @@ pub(crate) fn scan(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Option<ValueScan> {
     let file = &model.data.as_ref()?.file;
-    let (mut found, mut gaps) = (HashMap::default(), Vec::new());
-    let mut visit = |Sample {
-                         column,
-                         data_type,
-                         values,
-                     }| match values {
+    let mut found = HashMap::default();
+    let mut gaps = Vec::new();
+    let mut visit = |sample: Sample| match sample.values {
         Ok(values) => {
-            found.extend(judge(&column, data_type, &values).map(|values| (column, values)))
+            if let Some(kind) = classify(&sample.column, sample.data_type, &values) {
+                found.insert(sample.column, kind);
+            }
         }
-        Err(error) => gaps.push(Gap::new(
-            GapScope::Data,
-            file,
-            format!("Values of {column}"),
-            error,
-        )),
+        Err(error) => {
+            let part = format!("Values of {}", sample.column);
+            gaps.push(Gap::new(GapScope::Data, file, part, error));
+        }
     };
     if let Err(error) = datamodel::sample(files, model, SAMPLE_SIZE, progress, &mut visit) {
         gaps.push(Gap::new(GapScope::Data, file, "Stored values", error));
     }
-    let columns = model.tables.iter().flat_map(|table| {
-        table
-            .columns
-            .iter()
-            .map(|column| FieldName::new(&table.name, &column.name))
-    });
-    Some(ValueScan {
-        columns: columns.filter_map(|column| found.remove(&column)).collect(),
-        gaps,
-    })
+
+    // The samples come in the order of the backup, and the result is in that of the model.
+    let mut columns = Vec::new();
+    for table in &model.tables {
+        for column in &table.columns {
+            columns.extend(found.remove(&FieldName::new(&table.name, &column.name)));
+        }
+    }
+    Some(ValueScan { columns, gaps })
 }
 
 /// The kind that most of the values have, if there is one and chance cannot explain it.
-fn judge(column: &FieldName, data_type: DataType, values: &[String]) -> Option<ColumnValues> {
+fn classify(column: &FieldName, data_type: DataType, values: &[String]) -> Option<ColumnValues> {
     let values: Vec<&str> = values
         .iter()
         .map(|value| value.trim())
         .filter(|value| !value.is_empty())
         .collect();
-    let possible = SHAPES
-        .iter()
-        .filter(|shape| data_type == DataType::String || shape.may_be_number);
-    possible.into_iter().find_map(|shape| {
-        let hits = values.iter().filter(|value| (shape.fits)(value)).count();
-        let percent = (100 * hits).checked_div(values.len())? as u8;
-        let found = ColumnValues {
-            column: column.clone(),
-            kind: shape.kind,
-            percent,
-            sampled: values.len() as u32,
-        };
-        (hits >= shape.fewest && percent >= shape.least_percent).then_some(found)
-    })
+    if values.is_empty() {
+        return None;
+    }
+
+    for recogniser in RECOGNISERS {
+        if data_type != DataType::String && !recogniser.may_be_number {
+            continue;
+        }
+        let matches = values
+            .iter()
+            .filter(|value| (recogniser.matches)(value))
+            .count();
+        let percent = (100 * matches / values.len()) as u8;
+        if matches >= recogniser.fewest && percent >= recogniser.least_percent {
+            return Some(ColumnValues {
+                column: column.clone(),
+                kind: recogniser.kind,
+                percent,
+                sampled: values.len() as u32,
+            });
+        }
+    }
+    None
 }
 
 /// The first rows of a table, with any access token or key among them masked.
@@ -92,6 +99,8 @@ pub(crate) fn preview(
         .columns
         .iter_mut()
         .flat_map(|column| &mut column.values);
-    cells.flatten().for_each(secrets::mask_text);
+    for cell in cells.flatten() {
+        secrets::mask_text(cell);
+    }
     Ok(preview)
 }

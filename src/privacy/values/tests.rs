@@ -2,7 +2,7 @@ use super::*;
 
 fn kind(data_type: DataType, values: &[&str]) -> Option<ValueKind> {
     let values: Vec<String> = values.iter().map(|value| (*value).to_owned()).collect();
-    judge(&FieldName::default(), data_type, &values).map(|found| found.kind)
+    classify(&FieldName::default(), data_type, &values).map(|found| found.kind)
 }
 
 #[test]
@@ -65,7 +65,10 @@ fn values_that_only_look_alike_are_not_reported() {
 fn keys_that_pass_a_checksum_by_chance_are_not_reported() {
     for first in [4_000_000_000_000_000u64, 44_051_400_000, 8_001_015_009_000] {
         let keys: Vec<String> = (first..first + 200).map(|key| key.to_string()).collect();
-        assert_eq!(judge(&FieldName::default(), DataType::String, &keys), None);
+        assert_eq!(
+            classify(&FieldName::default(), DataType::String, &keys),
+            None
+        );
     }
 }
 

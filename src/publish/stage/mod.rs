@@ -1,4 +1,5 @@
-//! Rehearses a deployment pipeline: applies each stage's rules to a copy of the files, as the service would.
+//! Rehearses a deployment pipeline: applies each stage's rules to a copy of the files, as the
+//! service would.
 
 mod marker;
 mod rules;
@@ -25,6 +26,7 @@ pub(crate) struct Pipeline {
     pub published: Option<Box<Pipeline>>,
 }
 
+/// What one stage would hold after a deployment.
 #[derive(Debug, Clone)]
 pub(crate) struct Rehearsal {
     pub name: String,
@@ -45,7 +47,9 @@ pub(crate) struct StageSource {
     pub since: usize,
     /// The word in its name that suggests that it is not production.
     pub marker: Option<&'static str>,
+    /// Its [`Source::key`], by which later stages recognise it.
     key: String,
+    /// Kept so that its route can be judged again under other answers.
     traced: Source,
 }
 
@@ -55,17 +59,16 @@ impl Pipeline {
         let mut pipeline = Self::default();
         let mut changes = rules::Changes::new(workspace, lineage);
         for (index, stage) in config.stage.iter().enumerate() {
-            let (rules, config) = (changes.add(stage, index == 0), config.in_stage(index));
-            let traced = changes.applied().map(|copy| Lineage::new(&copy, &[]));
-            let used = traced
-                .as_ref()
-                .unwrap_or(lineage)
-                .m
-                .sources()
-                .filter(|(_, source)| source.is_used());
-            let sources = used
+            let rules = changes.add(stage, index == 0);
+            let config = config.in_stage(index);
+
+            let staged = changes.applied().map(|copy| Lineage::new(&copy, &[]));
+            let sources = staged.as_ref().unwrap_or(lineage).m.sources();
+            let sources = sources
+                .filter(|(_, source)| source.is_used())
                 .map(|(_, source)| pipeline.describe(source, &config))
                 .collect();
+
             let production = config.profile.production == Some(true);
             pipeline.stages.push(Rehearsal {
                 name: stage.name.clone(),
@@ -91,8 +94,10 @@ impl Pipeline {
         }
     }
 
-    /// Chooses a stage, and gives the files as that stage holds them. Trace them again, and check them with
-    /// [`Config::in_stage`]. `workspace` and `lineage` are those of the files as they are.
+    /// Chooses a stage, and gives the files as that stage holds them. Trace them again, and check
+    /// them with [`Config::in_stage`].
+    ///
+    /// `workspace` and `lineage` are those of the files as they are.
     pub fn enter(
         &mut self,
         stage: usize,
@@ -119,10 +124,8 @@ impl Pipeline {
     /// Describes a source of the stage that comes next.
     fn describe(&self, source: &Source, config: &Config) -> StageSource {
         let key = source.key();
-        let since = self
-            .stages
-            .iter()
-            .position(|stage| stage.sources.iter().any(|known| known.key == key));
+        let reads_it = |stage: &Rehearsal| stage.sources.iter().any(|known| known.key == key);
+        let since = self.stages.iter().position(reads_it);
         StageSource {
             name: source.name(),
             connector: source.connector_name().to_owned(),

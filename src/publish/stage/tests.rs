@@ -1,13 +1,27 @@
 use super::*;
 use crate::fixture::Fixture;
+use crate::model::{DataSource, PartitionSource};
 
 /// Sales comes from a literal server, and Budget from a site that a parameter names.
 pub(crate) fn three_stages(test: &str, production: &str) -> Fixture {
+    let site = r#""https://a.sharepoint.com/sites/plan-dev"
+        meta [IsParameterQuery = true, Type = "Text"]"#;
+    let stages = format!(
+        "[[stage]]\nname = 'Dev'\n\
+         [[stage]]\nname = 'Test'\n{test}\n\
+         [[stage]]\nname = 'Live'\n{production}"
+    );
     Fixture::new()
-        .shared_query("Site", r#""https://a.sharepoint.com/sites/plan-dev" meta [IsParameterQuery = true, Type = "Text"]"#)
-        .query("Sales", r#"Sql.Database("sql-dev", "shop"){[Item = "sales"]}[Data]"#)
-        .query("Budget", r#"Csv.Document(Web.Contents(Site & "/budget.csv"))"#)
-        .config(&format!("[[stage]]\nname = 'Dev'\n[[stage]]\nname = 'Test'\n{test}\n[[stage]]\nname = 'Live'\n{production}"))
+        .shared_query("Site", site)
+        .query(
+            "Sales",
+            r#"Sql.Database("sql-dev", "shop"){[Item = "sales"]}[Data]"#,
+        )
+        .query(
+            "Budget",
+            r#"Csv.Document(Web.Contents(Site & "/budget.csv"))"#,
+        )
+        .config(&stages)
 }
 
 pub(crate) const TO_TEST: &str = "source-rule = [{ from = 'SQL-DEV', to = 'sql02' }]";
@@ -91,4 +105,40 @@ fn a_password_in_a_rule_is_masked_like_any_other() {
             .text
             .starts_with("\"•••")
     );
+}
+
+#[test]
+fn a_rule_moves_a_declared_source_however_its_server_is_quoted() {
+    for connection_string in [
+        "Data Source=sql-dev;Initial Catalog=shop",
+        r#"Data Source="sql-dev";Initial Catalog="shop""#,
+        "Data Source = 'sql-dev' ;Initial Catalog={shop}",
+        r#"App="a;Server=decoy";Data Source={sql-dev};Initial Catalog=shop"#,
+    ] {
+        let declared = DataSource {
+            name: "dw".into(),
+            connection_string: connection_string.into(),
+            ..DataSource::default()
+        };
+        let native = PartitionSource::Native {
+            data_source: "dw".into(),
+            query: "SELECT * FROM sales".into(),
+        };
+        let fixture = three_stages(TO_TEST, TO_LIVE)
+            .edit_model(|model| model.data_sources.push(declared))
+            .edit_table("Sales", |table| table.partitions[0].source = native);
+
+        let stages = rehearse(&fixture).stages;
+        let read: Vec<&str> = stages.iter().map(|stage| sources(stage)[0]).collect();
+        assert_eq!(
+            read,
+            [
+                "sql-dev / shop",
+                "sql02 / shop",
+                "dw.database.windows.net / live"
+            ],
+            "{connection_string}"
+        );
+        assert_eq!(stages[1].rules[0].fault, None);
+    }
 }

@@ -2,6 +2,12 @@
 
 use std::net::IpAddr;
 
+use crate::syntax::address::{Address, ModelService};
+
+/// The names by which SQL Server and others mean the machine that runs the query.
+const THIS_MACHINE: [&str; 4] = ["localhost", ".", "(local)", "(localdb)"];
+
+/// The kind of network that a host is in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Network {
     ThisMachine,
@@ -15,113 +21,87 @@ pub(crate) enum Network {
     Other,
 }
 
-/// The host of a server name, URL or UNC path, in lower case: no scheme, user, instance, port or path.
-pub(crate) fn host_of(address: &str) -> String {
-    let address = address.trim().to_lowercase();
-    let rest = address
-        .split_once("://")
-        .map_or(address.as_str(), |(_, rest)| rest);
-    let rest = ["tcp:", "np:", "lpc:", "admin:"]
-        .iter()
-        .find_map(|p| rest.strip_prefix(p))
-        .unwrap_or(rest);
-    let authority = rest
-        .trim_start_matches(['\\', '/'])
-        .split(['/', '\\', '?', '#', ',', ';'])
-        .next();
-    let host = authority
-        .unwrap_or_default()
-        .rsplit('@')
-        .next()
-        .unwrap_or_default()
-        .trim();
-    let host = match host.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next(),
-        None if host.parse::<IpAddr>().is_ok() => Some(host),
-        None => host.split(':').next(),
-    };
-    let host = host.unwrap_or_default();
-    if host == "." {
-        host
-    } else {
-        host.trim_end_matches('.')
-    }
-    .to_owned()
-}
-
+/// The network of a server name, a URL or a UNC path.
 pub(crate) fn network_of(address: &str) -> Network {
-    let scheme = address
-        .trim()
-        .split_once("://")
-        .map(|(scheme, _)| scheme.to_ascii_lowercase());
-    let host = host_of(address);
+    let address = Address::parse(address);
+    let host = address.host_name();
     if let Ok(ip) = host.parse() {
         return network_of_ip(ip);
     }
-    if matches!(&*host, "localhost" | "." | "(local)" | "(localdb)") || host.ends_with(".localhost")
-    {
+    if THIS_MACHINE.contains(&host.as_str()) || host.ends_with(".localhost") {
         return Network::ThisMachine;
     }
-    match scheme.as_deref() {
-        Some("asazure") => return Network::Cloud("Azure Analysis Services"),
-        Some("powerbi" | "pbiazure") => return Network::Cloud("Power BI"),
-        _ => {}
+
+    match address.model_service() {
+        Some(ModelService::PowerBi) => Network::Cloud("Power BI"),
+        Some(ModelService::AzureAnalysisServices) => Network::Cloud("Azure Analysis Services"),
+        None => network_of_name(&host),
     }
-    // What is left of a descriptor or a placeholder is no name, and says nothing.
-    if host.is_empty()
-        || !host
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.$".contains(c))
-    {
+}
+
+fn network_of_ip(ip: IpAddr) -> Network {
+    let is_private = match ip {
+        IpAddr::V4(ip) => ip.is_private() || ip.is_link_local(),
+        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
+    };
+    if ip.is_loopback() {
+        Network::ThisMachine
+    } else if is_private {
+        Network::Private
+    } else {
+        Network::Other
+    }
+}
+
+fn network_of_name(host: &str) -> Network {
+    // An Oracle descriptor such as `(DESCRIPTION=…)`, or a placeholder, is no host name.
+    let is_name_character = |c: char| c.is_alphanumeric() || "-_.$".contains(c);
+    if host.is_empty() || !host.chars().all(is_name_character) {
         return Network::Other;
     }
     if !host.contains('.') || host.split('.').any(|label| label == "privatelink") {
         return Network::Private;
     }
-    if is_managed_instance(&host) {
+    if is_managed_instance(host) {
         return Network::Either("Azure SQL Managed Instance");
     }
+
     super::rows(include_str!("hosts.tsv"))
-        .find_map(|row| by_ending(row, &host))
+        .find_map(|row| network_in_row(row, host))
         .unwrap_or(Network::Other)
 }
 
-fn by_ending(row: &'static str, host: &str) -> Option<Network> {
+/// The network that a row of `hosts.tsv` gives, if `host` is in the row's domain.
+fn network_in_row(row: &'static str, host: &str) -> Option<Network> {
     let mut cells = row.split('\t');
-    let (kind, ending, service) = (
-        cells.next()?,
-        cells.next()?,
-        cells.next().unwrap_or_default(),
-    );
-    (host.ends_with(ending) || host == &ending[1..]).then_some(match kind {
+    let kind = cells.next()?;
+    let ending = cells.next()?;
+    let service = cells.next().unwrap_or_default();
+
+    let is_in_domain = host.ends_with(ending) || ending.strip_prefix('.') == Some(host);
+    if !is_in_domain {
+        return None;
+    }
+    Some(match kind {
         "cloud" => Network::Cloud(service),
         "either" => Network::Either(service),
         _ => Network::Private,
     })
 }
 
+/// A managed instance has a DNS zone after its name: `name.zone.database.windows.net`. Its public
+/// endpoint and the secondary of a failover group have a second label too, but a fixed one.
 fn is_managed_instance(host: &str) -> bool {
-    host.strip_suffix(".database.windows.net")
-        .is_some_and(|name| {
-            name.contains('.')
-                && !name
-                    .split('.')
-                    .any(|label| matches!(label, "public" | "secondary"))
-        })
-}
-
-fn network_of_ip(ip: IpAddr) -> Network {
-    match ip {
-        _ if ip.is_loopback() => Network::ThisMachine,
-        IpAddr::V4(ip) if ip.is_private() || ip.is_link_local() => Network::Private,
-        IpAddr::V6(ip) if ip.is_unique_local() || ip.is_unicast_link_local() => Network::Private,
-        _ => Network::Other,
-    }
+    let Some(name) = host.strip_suffix(".database.windows.net") else {
+        return false;
+    };
+    let is_fixed_label = |label| matches!(label, "public" | "secondary");
+    name.contains('.') && !name.split('.').any(is_fixed_label)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Network::*;
+    use super::Network::{Cloud, Either, Other, Private, ThisMachine};
     use super::*;
 
     #[test]
@@ -150,6 +130,7 @@ mod tests {
             ),
             ("https://user@intranet.corp/a?b=.sharepoint.com", Private),
             ("https://notsharepoint.com", Other),
+            ("pbidedicated://west.example.net/a", Cloud("Power BI")),
         ] {
             assert_eq!(network_of(address), network, "{address}");
         }

@@ -1,4 +1,6 @@
-//! What is known of each Power Query connector. The facts and their sources are in the data files beside this one.
+//! What is known of each Power Query connector.
+//!
+//! The facts and their sources are in the data files beside this one.
 
 mod hosts;
 
@@ -6,7 +8,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use hosts::{Network, host_of, network_of};
+pub(crate) use hosts::{Network, network_of};
 
 /// One function of a connector.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,12 +20,14 @@ pub(crate) struct Connector {
     /// `database`, `warehouse`, `olap`, `file`, `web`, `script`, `reader` and so on.
     pub category: &'static str,
     pub gateway: GatewayNeed,
+    // These are cells of `functions.tsv`: words with spaces between them.
     arguments: &'static str,
     traits: &'static str,
     credentials: &'static str,
     end_of_life: &'static str,
 }
 
+/// When the service needs a gateway to reach a connector's source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GatewayNeed {
     Always,
@@ -31,9 +35,10 @@ pub(crate) enum GatewayNeed {
     DependsOnHost,
 }
 
+/// A fact that holds for some connectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Trait {
-    /// Its gateway need rests on a Microsoft page. Without this, no finding about it may be an error.
+    /// Its gateway need rests on a Microsoft page. Without this, no finding on it is an error.
     Verified,
     /// A deployment pipeline's data source rule can repoint it.
     DeploymentRule,
@@ -47,7 +52,7 @@ pub(crate) enum Trait {
 }
 
 impl Connector {
-    /// The position of the argument with that role: `server`, `database`, `url`, `path`, `query`, `options`.
+    /// The position of the argument with that role, such as `server`, `url`, `query` or `options`.
     pub fn argument(&self, role: &str) -> Option<usize> {
         self.arguments.split(' ').position(|known| known == role)
     }
@@ -70,7 +75,8 @@ impl Connector {
         self.category == "reader"
     }
 
-    /// The kinds of credential that it accepts, as the service names them. No file says which is in use.
+    /// The kinds of credential that it accepts, as the service names them.
+    /// No file says which is in use.
     pub fn credentials(&self) -> Vec<&'static str> {
         let label = |kind| match kind {
             "anonymous" => "Anonymous",
@@ -126,6 +132,7 @@ impl Connector {
     }
 }
 
+/// The lines of a data file, without its comments.
 fn rows(data: &'static str) -> impl Iterator<Item = &'static str> {
     data.lines().filter(|line| !line.starts_with('#'))
 }
@@ -133,13 +140,15 @@ fn rows(data: &'static str) -> impl Iterator<Item = &'static str> {
 static CONNECTORS: LazyLock<HashMap<&str, Connector>> = LazyLock::new(|| {
     rows(include_str!("functions.tsv"))
         .map(Connector::parse)
-        .map(|found| (found.function, found))
+        .map(|connector| (connector.function, connector))
         .collect()
 });
 
+/// The namespaces of M's own library, such as `Table`.
 static LIBRARY: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("library.txt").split_whitespace().collect());
 
+/// The connector that has this function, such as `Sql.Database`.
 pub(crate) fn find(function: &str) -> Option<&'static Connector> {
     CONNECTORS.get(function)
 }
@@ -161,25 +170,26 @@ pub(crate) fn namespace_of(name: &str) -> Option<Namespace> {
         part.starts_with(char::is_alphabetic)
             && part.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
-    let (prefix, _) = name
-        .split_once('.')
-        .filter(|_| name.split('.').all(is_word))?;
-    let listed = || {
-        CONNECTORS
-            .keys()
-            .filter_map(|function| function.split('.').next())
-    };
-    Some(if LIBRARY.contains(prefix) {
-        Namespace::Library
-    } else if find(name).is_some()
-        || listed()
-            .chain(include_str!("other-connectors.txt").split_whitespace())
-            .any(|known| known == prefix)
-    {
-        Namespace::Connector
+    let (prefix, _) = name.split_once('.')?;
+    if !name.split('.').all(is_word) {
+        return None;
+    }
+
+    if LIBRARY.contains(prefix) {
+        Some(Namespace::Library)
+    } else if find(name).is_some() || is_connector_prefix(prefix) {
+        Some(Namespace::Connector)
     } else {
-        Namespace::Unrecognised
-    })
+        Some(Namespace::Unrecognised)
+    }
+}
+
+fn is_connector_prefix(prefix: &str) -> bool {
+    let described = CONNECTORS
+        .keys()
+        .filter_map(|function| function.split('.').next());
+    let others = include_str!("other-connectors.txt").split_whitespace();
+    described.chain(others).any(|known| known == prefix)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
-//! Power Query M: tokens, a tree with names resolved within one expression, and section documents.
+//! Power Query M: tokens, trees with resolved names, section documents, and definitions and uses.
 
+pub(crate) mod flow;
 mod lexer;
 mod parser;
 mod scope;

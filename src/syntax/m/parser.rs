@@ -1,13 +1,38 @@
-//! Parses one M expression. It recurses only where the text nests, never along steps, operators or `else if`.
+//! Parses one M expression by recursive descent.
+//!
+//! It recurses only where the text nests. Steps, operators and `else if` are read in loops, so a
+//! chain of them may have any length.
 
 use std::sync::Arc;
 
-use super::tree::Node;
+use super::tree::TreeNode;
 use super::{
     Binding, Expr, Meaning, NodeId, Operator, Token, TokenKind, Tree, scope, tokens, unquote,
 };
 use crate::limits::{DEPTH, EXPRESSION_TOKENS};
 use crate::syntax::{Span, SyntaxError};
+
+const PRIMITIVE_TYPES: [&str; 19] = [
+    "action",
+    "any",
+    "anynonnull",
+    "binary",
+    "date",
+    "datetime",
+    "datetimezone",
+    "duration",
+    "function",
+    "list",
+    "logical",
+    "none",
+    "null",
+    "number",
+    "record",
+    "table",
+    "text",
+    "time",
+    "type",
+];
 
 /// Always gives a tree. After an error the parser sees no more tokens, and closes what is open.
 pub(crate) fn parse(text: &str) -> Tree {
@@ -24,16 +49,18 @@ pub(crate) fn parse(text: &str) -> Tree {
         depth: 0,
         qualified: Vec::new(),
     };
-    parser.at = parser.significant(0);
+    parser.at = parser.skip_comments(0);
     if parser.tree.tokens.len() > EXPRESSION_TOKENS {
         parser.fail(format!(
             "it has more than {EXPRESSION_TOKENS} tokens, which is the limit"
         ));
     }
+
     parser.expression();
     if parser.token().is_some() {
         parser.fail("there is more text after the end of the expression".into());
     }
+
     scope::resolve(&mut parser.tree, &parser.qualified);
     parser.tree
 }
@@ -46,6 +73,7 @@ struct Parser<'a> {
     /// Where the last token taken ends.
     end: u32,
     depth: usize,
+    /// The names that are written with a section, as `Section1!Name` is.
     qualified: Vec<NodeId>,
 }
 
@@ -56,8 +84,8 @@ struct Start {
     node: NodeId,
 }
 
-/// Binary operators with their precedence.
-fn operator(word: &str) -> Option<(Operator, u8)> {
+/// A binary operator with its precedence. A higher one binds more tightly.
+fn binary_operator(word: &str) -> Option<(Operator, u8)> {
     Some(match word {
         "??" => (Operator::Coalesce, 1),
         "or" => (Operator::Or, 2),
@@ -82,14 +110,11 @@ fn operator(word: &str) -> Option<(Operator, u8)> {
 
 /// Taking tokens.
 impl<'a> Parser<'a> {
-    fn significant(&self, from: usize) -> usize {
-        from + self
-            .tree
-            .tokens
-            .iter()
-            .skip(from)
-            .take_while(|token| token.kind == TokenKind::Comment)
-            .count()
+    /// The first token at or after `from` that is not a comment.
+    fn skip_comments(&self, from: usize) -> usize {
+        let rest = self.tree.tokens.iter().skip(from);
+        let comments = rest.take_while(|token| token.kind == TokenKind::Comment);
+        from + comments.count()
     }
 
     fn token(&self) -> Option<Token> {
@@ -100,10 +125,9 @@ impl<'a> Parser<'a> {
         self.token().map(|token| token.kind)
     }
 
-    /// The text of the next token. A literal keeps its quotes, so it never passes for a keyword or symbol.
+    /// The text of the next token. A literal keeps its quotes, so it never passes for a keyword.
     fn peek(&self) -> &'a str {
-        self.token()
-            .map_or("", |token| &self.text[token.span.range()])
+        self.token().map_or("", |token| token.text(self.text))
     }
 
     /// The tokens after the next one.
@@ -114,20 +138,25 @@ impl<'a> Parser<'a> {
             .iter()
             .skip(self.at + 1)
             .filter(|token| token.kind != TokenKind::Comment);
-        rest.map(|token| (token.kind, &self.text[token.span.range()]))
+        rest.map(|token| (token.kind, token.text(self.text)))
     }
 
     fn take(&mut self) -> &'a str {
         let word = self.peek();
         if let Some(token) = self.token() {
             self.end = token.span.end;
-            self.at = self.significant(self.at + 1);
+            self.at = self.skip_comments(self.at + 1);
         }
         word
     }
 
+    /// Takes the next token if it is `word`.
     fn eat(&mut self, word: &str) -> bool {
-        self.peek() == word && !self.take().is_empty()
+        let is_next = self.peek() == word;
+        if is_next {
+            self.take();
+        }
+        is_next
     }
 
     fn expect(&mut self, word: &str) {
@@ -136,14 +165,13 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Records the error if it is the first, and skips all tokens that are left.
     fn fail(&mut self, message: String) {
-        let span = self.token().map_or(
-            Span {
-                start: self.end,
-                end: self.end,
-            },
-            |token| token.span,
-        );
+        let at_end = Span {
+            start: self.end,
+            end: self.end,
+        };
+        let span = self.token().map_or(at_end, |token| token.span);
         self.tree.error.get_or_insert(SyntaxError { span, message });
         self.at = self.tree.tokens.len();
     }
@@ -156,12 +184,13 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Adds the node that reaches from `start` to the last token taken.
     fn finish(&mut self, start: Start, expr: Expr) -> NodeId {
         let span = Span {
             start: start.byte,
             end: self.end.max(start.byte),
         };
-        self.tree.nodes.push(Node {
+        self.tree.nodes.push(TreeNode {
             expr,
             span,
             first: start.node,
@@ -182,6 +211,7 @@ impl<'a> Parser<'a> {
         items
     }
 
+    /// Applies a rule one level deeper, within the limit on nesting.
     fn nested(&mut self, rule: fn(&mut Self) -> NodeId) -> NodeId {
         if self.depth > DEPTH {
             self.fail(format!(
@@ -189,6 +219,7 @@ impl<'a> Parser<'a> {
             ));
             return self.finish(self.start(), Expr::Missing);
         }
+
         self.depth += 1;
         let node = rule(self);
         self.depth -= 1;
@@ -199,29 +230,34 @@ impl<'a> Parser<'a> {
         if self.kind() != Some(TokenKind::Name) {
             self.fail("a name is expected".into());
         }
-        name_in(self.take())
+        decoded(self.take())
     }
 
     /// A field name may be several words, keywords and numbers.
     fn field_name(&mut self) -> Arc<str> {
         let start = self.start().byte as usize;
-        while matches!(
-            self.kind(),
-            Some(TokenKind::Name | TokenKind::Keyword | TokenKind::Number)
-        ) || self.peek() == "."
-        {
+        while self.is_at_field_word() {
             self.tree.tokens[self.at].kind = TokenKind::Field;
             self.take();
         }
+
         let written = self.text.get(start..self.end as usize).unwrap_or_default();
         if written.is_empty() {
             self.fail("a field name is expected".into());
         }
-        name_in(written)
+        decoded(written)
+    }
+
+    fn is_at_field_word(&self) -> bool {
+        match self.kind() {
+            Some(TokenKind::Name | TokenKind::Keyword | TokenKind::Number) => true,
+            _ => self.peek() == ".",
+        }
     }
 }
 
-fn name_in(token: &str) -> Arc<str> {
+/// The name or the text that a token stands for, without its quotes and escapes.
+fn decoded(token: &str) -> Arc<str> {
     if token.ends_with('"') {
         unquote(token).into()
     } else {
@@ -235,39 +271,45 @@ impl Parser<'_> {
         self.nested(|parser| parser.binary(0))
     }
 
+    /// An operand, with the operators after it whose precedence is higher than `above`.
     fn binary(&mut self, above: u8) -> NodeId {
         let start = self.start();
         let mut first = self.unary();
-        while let Some((_, level)) = operator(self.peek()).filter(|(_, level)| *level > above) {
-            let mut rest = Vec::new();
-            while let Some((operator, _)) = operator(self.peek()).filter(|(_, next)| *next == level)
-            {
-                self.take();
-                let takes_type = matches!(operator, Operator::Is | Operator::As);
-                rest.push((
-                    operator,
-                    if takes_type {
-                        self.inner_type()
-                    } else {
-                        self.binary(level)
-                    },
-                ));
-            }
+        while let Some((_, precedence)) = binary_operator(self.peek())
+            && precedence > above
+        {
+            let rest = self.operations(precedence);
             first = self.finish(start, Expr::Chain { first, rest });
         }
         first
     }
 
+    /// A run of operators of one precedence, each with its right operand.
+    fn operations(&mut self, precedence: u8) -> Vec<(Operator, NodeId)> {
+        let mut operations = Vec::new();
+        while let Some((operator, found)) = binary_operator(self.peek())
+            && found == precedence
+        {
+            self.take();
+            let operand = match operator {
+                Operator::Is | Operator::As => self.inner_type(),
+                _ => self.binary(precedence),
+            };
+            operations.push((operator, operand));
+        }
+        operations
+    }
+
     fn unary(&mut self) -> NodeId {
         let start = self.start();
         let expr = match self.peek() {
-            "+" => self.prefixed(Operator::Add, Self::unary),
-            "-" => self.prefixed(Operator::Subtract, Self::unary),
-            "not" => self.prefixed(Operator::Not, Self::unary),
-            "error" => self.prefixed(Operator::Raise, |parser| parser.binary(0)),
-            "let" => self.steps(),
+            "+" => self.prefix_operator(Operator::Add, Self::unary),
+            "-" => self.prefix_operator(Operator::Subtract, Self::unary),
+            "not" => self.prefix_operator(Operator::Not, Self::unary),
+            "error" => self.prefix_operator(Operator::Raise, |parser| parser.binary(0)),
+            "let" => self.let_expression(),
             "if" => self.conditional(),
-            "try" => self.attempt(),
+            "try" => self.try_expression(),
             "each" => {
                 self.take();
                 Expr::Function {
@@ -285,12 +327,12 @@ impl Parser<'_> {
         self.finish(start, expr)
     }
 
-    fn prefixed(&mut self, operator: Operator, operand: fn(&mut Self) -> NodeId) -> Expr {
+    fn prefix_operator(&mut self, operator: Operator, operand: fn(&mut Self) -> NodeId) -> Expr {
         self.take();
         Expr::Unary(operator, self.nested(operand))
     }
 
-    fn steps(&mut self) -> Expr {
+    fn let_expression(&mut self) -> Expr {
         self.take();
         let steps = self.separated("in", |parser| parser.binding(Self::identifier));
         Expr::Let {
@@ -328,26 +370,30 @@ impl Parser<'_> {
         }
     }
 
-    fn attempt(&mut self) -> Expr {
+    fn try_expression(&mut self) -> Expr {
         self.take();
         let body = self.expression();
-        Expr::Try {
-            body,
-            handler: (self.eat("otherwise") || self.eat("catch")).then(|| self.expression()),
-        }
+        let has_handler = self.eat("otherwise") || self.eat("catch");
+        let handler = has_handler.then(|| self.expression());
+        Expr::Try { body, handler }
     }
 
-    /// Whether the `(` ahead opens parameters: only words and commas, then `)`, perhaps a type, then `=>`.
+    /// Whether the `(` ahead opens parameters: only words and commas, then `)`, perhaps a return
+    /// type, and then `=>`.
     fn starts_function(&self) -> bool {
+        /// The most that can follow the `)`, as in `as nullable text =>`.
+        const TOKENS_TO_ARROW: usize = 4;
+
         let is_word = |kind| matches!(kind, TokenKind::Name | TokenKind::Keyword);
         let mut rest = self
             .ahead()
             .skip_while(|&(kind, word)| is_word(kind) || word == ",");
-        rest.next().is_some_and(|(_, word)| word == ")")
-            && rest
-                .take(4)
-                .find(|(kind, _)| !is_word(*kind))
-                .is_some_and(|(_, word)| word == "=>")
+        if !matches!(rest.next(), Some((_, ")"))) {
+            return false;
+        }
+
+        let symbol = rest.take(TOKENS_TO_ARROW).find(|(kind, _)| !is_word(*kind));
+        matches!(symbol, Some((_, "=>")))
     }
 
     fn function(&mut self) -> Expr {
@@ -364,25 +410,28 @@ impl Parser<'_> {
         let parameters = self.separated(")", |parser| {
             parser.skip_optional();
             let name = parser.identifier();
-            parser.eat("as").then(|| parser.inner_type());
+            parser.type_annotation();
             name
         });
-        self.eat("as").then(|| self.inner_type());
+        self.type_annotation();
         parameters
+    }
+
+    /// Reads `as type`, if it comes next.
+    fn type_annotation(&mut self) {
+        if self.eat("as") {
+            self.inner_type();
+        }
     }
 
     /// `optional` is a marker only before a name.
     fn skip_optional(&mut self) {
-        if self.peek() == "optional"
-            && self
-                .ahead()
-                .next()
-                .is_some_and(|(kind, _)| kind == TokenKind::Name)
-        {
+        if self.peek() == "optional" && matches!(self.ahead().next(), Some((TokenKind::Name, _))) {
             self.take();
         }
     }
 
+    /// A primary expression with any calls, items and fields after it.
     fn postfix(&mut self) -> NodeId {
         let start = self.start();
         let mut target = self.primary();
@@ -406,6 +455,7 @@ impl Parser<'_> {
         }
     }
 
+    /// What follows the `[` of `target[name]` or `target[[a], [b]]`.
     fn selection(&mut self, target: NodeId) -> Expr {
         if self.peek() != "[" {
             let name = self.field_name();
@@ -416,6 +466,7 @@ impl Parser<'_> {
                 optional: self.eat("?"),
             };
         }
+
         let names = self.separated("]", |parser| {
             parser.expect("[");
             let name = parser.field_name();
@@ -432,40 +483,54 @@ impl Parser<'_> {
     fn primary(&mut self) -> NodeId {
         let start = self.start();
         let expr = match (self.kind(), self.peek()) {
-            (Some(TokenKind::Text), _) => Expr::Text(name_in(self.take())),
+            (Some(TokenKind::Text), _) => Expr::Text(decoded(self.take())),
             (Some(TokenKind::Number), _) => Expr::Number(number(self.take())),
             (Some(TokenKind::Name), _) | (_, "@") => self.name(),
             (_, "true" | "false") => Expr::Logical(self.take() == "true"),
+            // A bare `[name]` selects from `_`. The `[` is left for `postfix`.
             (_, "[") if !self.starts_record() => Expr::Name {
                 name: "_".into(),
                 inclusive: false,
                 meaning: Meaning::Free,
             },
-            _ if self.eat("[") => {
+            (_, "[") => {
+                self.take();
                 Expr::Record(self.separated("]", |parser| parser.binding(Self::field_name)))
             }
-            _ if self.eat("{") => Expr::List(self.separated("}", Self::list_item)),
-            _ if self.eat("null") => Expr::Null,
-            _ if self.eat("...") => Expr::Missing,
-            _ if self.eat("(") => {
+            (_, "{") => {
+                self.take();
+                Expr::List(self.separated("}", Self::list_item))
+            }
+            (_, "null") => {
+                self.take();
+                Expr::Null
+            }
+            (_, "...") => {
+                self.take();
+                Expr::Missing
+            }
+            (_, "(") => {
+                self.take();
                 let inner = self.expression();
                 self.expect(")");
                 return inner;
             }
-            (kind, word) => {
-                let is_open = kind == Some(TokenKind::Invalid) && (word.len() > 1 || word == "\"");
-                self.fail(
-                    if is_open {
-                        "a text or comment is never closed"
-                    } else {
-                        "a value is expected"
-                    }
-                    .into(),
-                );
-                Expr::Missing
-            }
+            _ => self.missing_value(),
         };
         self.finish(start, expr)
+    }
+
+    fn missing_value(&mut self) -> Expr {
+        let word = self.peek();
+        // Any other invalid token is one character.
+        let is_unclosed =
+            self.kind() == Some(TokenKind::Invalid) && (word.len() > 1 || word == "\"");
+        if is_unclosed {
+            self.fail("a text or comment is never closed".into());
+        } else {
+            self.fail("a value is expected".into());
+        }
+        Expr::Missing
     }
 
     fn name(&mut self) -> Expr {
@@ -484,11 +549,13 @@ impl Parser<'_> {
 
     /// Whether the `[` ahead opens a record, and not a field of `_`.
     fn starts_record(&self) -> bool {
-        let mut symbols = self
+        if matches!(self.ahead().next(), Some((_, "]"))) {
+            return true;
+        }
+        let first_symbol = self
             .ahead()
-            .enumerate()
-            .filter(|(_, token)| token.0 == TokenKind::Symbol && token.1 != ".");
-        matches!(symbols.next(), Some((0, (_, "]")) | (_, (_, "="))))
+            .find(|&(kind, word)| kind == TokenKind::Symbol && word != ".");
+        matches!(first_symbol, Some((_, "=")))
     }
 
     fn list_item(&mut self) -> NodeId {
@@ -509,21 +576,20 @@ impl Parser<'_> {
     }
 
     fn type_body(&mut self) -> NodeId {
-        // Inside a type, the word `type` may be repeated before a part.
-        let starts_type = |(_, next)| is_type_word(next) || matches!(next, "[" | "{" | "nullable");
-        if self.peek() == "type" && self.ahead().next().is_some_and(starts_type) {
-            self.take();
-        }
-        self.eat("nullable");
+        self.skip_type_prefixes();
         let start = self.start();
-        let word = if is_type_word(self.peek()) {
+        let word = if PRIMITIVE_TYPES.contains(&self.peek()) {
             self.take()
         } else {
             ""
         };
-        let (mut fields, mut parts) = (Vec::new(), Vec::new());
+
+        let mut fields = Vec::new();
+        let mut parts = Vec::new();
         match (word, self.peek()) {
-            ("function", "(") => drop(self.signature()),
+            ("function", "(") => {
+                self.signature();
+            }
             ("" | "table", "[") => {
                 self.take();
                 for (name, part) in self.separated("]", Self::field_type).into_iter().flatten() {
@@ -536,37 +602,48 @@ impl Parser<'_> {
                 parts = self.separated("}", Self::inner_type);
             }
             ("", _) => return self.postfix(),
-            ("table", next)
-                if next == "(" || (self.kind() == Some(TokenKind::Name) && next != "catch") =>
-            {
-                parts.push(self.postfix());
-            }
+            ("table", _) if self.is_at_row_type() => parts.push(self.postfix()),
             _ => {}
         }
+
+        let word = word.into();
         self.finish(
             start,
             Expr::Type {
-                word: word.into(),
+                word,
                 fields,
                 parts,
             },
         )
     }
 
+    /// Passes over `nullable`, and over the word `type`, which may be repeated inside a type.
+    fn skip_type_prefixes(&mut self) {
+        let starts_type =
+            |(_, next)| PRIMITIVE_TYPES.contains(&next) || matches!(next, "[" | "{" | "nullable");
+        if self.peek() == "type" && self.ahead().next().is_some_and(starts_type) {
+            self.take();
+        }
+        self.eat("nullable");
+    }
+
+    /// Whether an expression for the type of the rows comes next, as in `type table RowType`.
+    fn is_at_row_type(&self) -> bool {
+        let next = self.peek();
+        next == "(" || (self.kind() == Some(TokenKind::Name) && next != "catch")
+    }
+
+    /// `name = type` or `name`. None for the `...` of an open record.
     fn field_type(&mut self) -> Option<(Arc<str>, Option<NodeId>)> {
         if self.eat("...") {
             return None;
         }
+
         self.skip_optional();
         let name = self.field_name();
-        Some((name, self.eat("=").then(|| self.inner_type())))
+        let has_type = self.eat("=");
+        Some((name, has_type.then(|| self.inner_type())))
     }
-}
-
-fn is_type_word(word: &str) -> bool {
-    const WORDS: &str = "action any anynonnull binary date datetime datetimezone duration function list logical \
-                         none null number record table text time type";
-    WORDS.split(' ').any(|known| known == word)
 }
 
 fn number(token: &str) -> f64 {

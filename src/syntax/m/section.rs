@@ -14,63 +14,70 @@ pub(crate) struct Member {
     pub body: Span,
 }
 
-/// The members of a document, and an error for each stretch that is not one. Bodies are not checked.
+/// The members of a document, and an error for each statement that is not one.
+/// The bodies are not checked.
 pub(crate) fn members(text: &str) -> (Vec<Member>, Vec<SyntaxError>) {
-    let all = tokens(text);
-    let (mut found, mut errors) = (Vec::new(), Vec::new());
-    let is_cut_short = all.len() > EXPRESSION_TOKENS;
-    if is_cut_short {
-        let message = format!("it has more than {EXPRESSION_TOKENS} tokens, which is the limit");
-        return (
-            found,
-            vec![SyntaxError {
-                span: Span::default(),
-                message,
-            }],
-        );
-    }
-    let word = |token: &Token| &text[token.span.range()];
-    for statement in all.split(|token| word(token) == ";") {
-        let code: Vec<Token> = statement
-            .iter()
-            .filter(|token| token.kind != TokenKind::Comment)
-            .copied()
-            .collect();
-        let (attributes, rest) = code.split_at(record_length(code.iter().map(word)));
-        let rest = if rest.first().is_some_and(|first| word(first) == "shared") {
-            &rest[1..]
-        } else {
-            rest
+    let tokens = tokens(text);
+    if tokens.len() > EXPRESSION_TOKENS {
+        let error = SyntaxError {
+            span: Span::default(),
+            message: format!("it has more than {EXPRESSION_TOKENS} tokens, which is the limit"),
         };
-        match rest {
-            [] if code.is_empty() => {}
-            [first] | [first, _] if word(first) == "section" => {}
-            [name, equals, ..] if name.kind == TokenKind::Name && word(equals) == "=" => {
-                let body =
-                    &statement[statement.partition_point(|token| token.span <= equals.span)..];
-                let end = equals.span.end;
-                found.push(Member {
-                    name: unquote(word(name)),
-                    attributes: extent(attributes),
-                    body: extent(body).unwrap_or(Span { start: end, end }),
-                });
-            }
-            _ => errors.push(SyntaxError {
-                span: extent(&code).unwrap_or_default(),
-                message: "a query of the form `shared Name = …;` is expected".into(),
-            }),
+        return (Vec::new(), vec![error]);
+    }
+
+    let mut members = Vec::new();
+    let mut errors = Vec::new();
+    for statement in tokens.split(|token| token.text(text) == ";") {
+        match member(text, statement) {
+            Ok(found) => members.extend(found),
+            Err(error) => errors.push(error),
         }
     }
-    (found, errors)
+    (members, errors)
 }
 
-/// How many tokens the record at the start has, if there is one and it is closed.
-fn record_length<'a>(words: impl Iterator<Item = &'a str>) -> usize {
+/// Reads the tokens between two semicolons. None for an empty statement, or the section's heading.
+fn member(text: &str, statement: &[Token]) -> Result<Option<Member>, SyntaxError> {
+    let mut code = statement.to_vec();
+    code.retain(|token| token.kind != TokenKind::Comment);
+    if code.is_empty() {
+        return Ok(None);
+    }
+
+    let (attributes, rest) = code.split_at(record_length(text, &code));
+    let declaration = match rest {
+        [first, rest @ ..] if first.text(text) == "shared" => rest,
+        _ => rest,
+    };
+    match declaration {
+        [first] | [first, _] if first.text(text) == "section" => Ok(None),
+        [name, equals, ..] if name.kind == TokenKind::Name && equals.text(text) == "=" => {
+            let body_start = statement.partition_point(|token| token.span <= equals.span);
+            let end = equals.span.end;
+            Ok(Some(Member {
+                name: unquote(name.text(text)),
+                attributes: extent(attributes),
+                body: extent(&statement[body_start..]).unwrap_or(Span { start: end, end }),
+            }))
+        }
+        _ => Err(SyntaxError {
+            span: extent(&code).unwrap_or_default(),
+            message: "a query of the form `shared Name = …;` is expected".into(),
+        }),
+    }
+}
+
+/// How many tokens the record at the start has. Zero if there is none, or it is not closed.
+fn record_length(text: &str, tokens: &[Token]) -> usize {
     let mut depth = 0;
-    for (index, word) in words.enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
+        let word = token.text(text);
+        if depth == 0 && word != "[" {
+            break;
+        }
         match word {
             "[" => depth += 1,
-            _ if depth == 0 => break,
             "]" if depth == 1 => return index + 1,
             "]" => depth -= 1,
             _ => {}
@@ -79,6 +86,7 @@ fn record_length<'a>(words: impl Iterator<Item = &'a str>) -> usize {
     0
 }
 
+/// From the first token to the last.
 fn extent(tokens: &[Token]) -> Option<Span> {
     Some(tokens.first()?.span.to(tokens.last()?.span))
 }

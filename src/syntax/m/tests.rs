@@ -30,7 +30,8 @@ fn names_resolve_by_scope() {
 fn the_whole_grammar_parses() {
     for text in [
         "(a as nullable text, optional b) as table => ...",
-        "let _t = ((type nullable text) meta [Serialized.Text = true]) in type table [a = _t, optional b c = {number}]",
+        "let _t = ((type nullable text) meta [Serialized.Text = true]) \
+         in type table [a = _t, optional b c = {number}]",
         "try x{0}?[[a], [b]]? catch (e) => error e",
         "type function (x as (type text meta [a = 1])) as any",
         "{1..3, -0xff, .5e-3, #date(2024, 1, 1), [], type [a, ...]}",
@@ -62,7 +63,8 @@ fn an_error_keeps_what_came_before_it() {
 
 #[test]
 fn every_cut_of_an_expression_gives_a_tree() {
-    let text = r#"let é = (x as text) => [a = x{0}[b], #"c" = type table [d = {text}]] /* c */ in é("""")"#;
+    let text = r#"let é = (x as text) =>
+        [a = x{0}[b], #"c" = type table [d = {text}]] /* c */ in é("""")"#;
     for (at, _) in text
         .char_indices()
         .skip(4)

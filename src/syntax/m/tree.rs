@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Token;
 use crate::syntax::{Span, SyntaxError};
 
+/// The position of a node in its [`Tree`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct NodeId(pub(super) u32);
 
@@ -57,7 +58,7 @@ pub(crate) enum Operator {
     Raise,
 }
 
-/// Parentheses leave no node.
+/// What a node is. Parentheses leave no node.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Expr {
     /// `...`, or the place of an expression that could not be parsed.
@@ -90,7 +91,7 @@ pub(crate) enum Expr {
         function: NodeId,
         arguments: Vec<NodeId>,
     },
-    /// `target[name]`, or `target[name]?`. The target of a bare `[name]` is a `_` with an empty span.
+    /// `target[name]` or `target[name]?`. The target of a bare `[name]` is `_`, with an empty span.
     Field {
         target: NodeId,
         name: Arc<str>,
@@ -123,16 +124,18 @@ pub(crate) enum Expr {
         body: NodeId,
         handler: Option<NodeId>,
     },
-    /// A type: its word (`text`, `table`), the fields of a table or record type, and the types inside it.
     Type {
+        /// `text`, `table` and so on. Empty for a record type or a list type.
         word: Arc<str>,
+        /// The field names of a table type or a record type.
         fields: Vec<Arc<str>>,
+        /// The types inside it.
         parts: Vec<NodeId>,
     },
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Node {
+pub(super) struct TreeNode {
     pub expr: Expr,
     pub span: Span,
     /// Its first descendant, or itself.
@@ -143,7 +146,7 @@ pub(super) struct Node {
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
     /// Never empty. The last is the root.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<TreeNode>,
     /// Every token, comments included.
     pub tokens: Vec<Token>,
     /// The first error, if there is one. What came before it is in the tree.
@@ -173,7 +176,8 @@ impl Tree {
 
     /// The descendants of `id`, then `id` itself.
     pub fn within(&self, id: NodeId) -> impl DoubleEndedIterator<Item = (NodeId, &Expr)> {
-        (self.nodes[id.index()].first.0..=id.0).map(|index| (NodeId(index), &self[NodeId(index)]))
+        let first = self.nodes[id.index()].first;
+        (first.0..=id.0).map(NodeId).map(|id| (id, &self[id]))
     }
 
     /// Whether `inner` is `outer` or one of its descendants.
@@ -184,6 +188,8 @@ impl Tree {
     /// The direct children of `id`, last first.
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         let first = self.nodes[id.index()].first;
+        // The last child is just before its parent, and any other is just before the first
+        // descendant of its next sibling.
         let before = move |next: NodeId| (next > first).then(|| NodeId(next.0 - 1));
         std::iter::successors(before(id), move |child| {
             before(self.nodes[child.index()].first)
@@ -210,6 +216,11 @@ impl Tree {
             } => self.bindings(owner).get(index as usize),
             _ => None,
         }
+    }
+
+    /// The value of the step or field that `id` names. Any other node stands for itself.
+    pub fn bound_value(&self, id: NodeId) -> NodeId {
+        self.binding(id).map_or(id, |binding| binding.value)
     }
 
     /// The value of a text literal.

@@ -2,7 +2,7 @@
 
 use super::value::{Shape, Value};
 use super::{Evaluator, Segment};
-use crate::lineage::m::{AddressKind, Location};
+use crate::lineage::m::connection::ConnectionSettings;
 use crate::model::{DataSource, PartitionSource, QueryId};
 
 /// The protocols of structured data sources, each with the function that does the same.
@@ -27,98 +27,50 @@ const PROTOCOLS: [(&str, &str); 18] = [
     ("sharepoint-list", "SharePoint.Tables"),
 ];
 
-/// The `key=value` pairs of a connection string.
-pub(super) fn settings(text: &str) -> Vec<(&str, &str)> {
-    let pairs = text
-        .split(';')
-        .filter_map(|setting| setting.split_once('='));
-    pairs
-        .map(|(key, value)| (key.trim(), value.trim().trim_matches(['"', '\'', '{', '}'])))
-        .collect()
-}
+/// The OLE DB providers that run the file's own queries, and so are no source.
+const MASHUP_PROVIDERS: &[&str] = &["microsoft.mashup", "microsoft.powerbi"];
+const SQL_SERVER_PROVIDERS: &[&str] = &["sqlncli", "sqloledb", "msoledbsql", "sqlclient"];
 
-fn setting<'a>(settings: &[(&str, &'a str)], keys: &[&str]) -> Option<&'a str> {
-    keys.iter()
-        .find_map(|key| {
-            settings
-                .iter()
-                .find(|(found, _)| found.eq_ignore_ascii_case(key))
-        })
-        .map(|(_, value)| *value)
-}
-
-/// The place that settings name. All other settings, passwords among them, are left behind.
-pub(super) fn locate(settings: &[(&str, &str)]) -> Location {
-    let addresses = [
-        (
-            AddressKind::Server,
-            &[
-                "server",
-                "data source",
-                "host",
-                "hostname",
-                "address",
-                "servernode",
-            ][..],
-        ),
-        (AddressKind::Url, &["url"]),
-        (AddressKind::Path, &["path"]),
-        (AddressKind::Name, &["dsn", "account", "dbq"]),
-    ];
-    let (kind, address) = addresses
-        .iter()
-        .find_map(|(kind, keys)| Some((*kind, setting(settings, keys)?)))
-        .unwrap_or_default();
-    let is_file = address.get(1..3) == Some(":\\");
-    Location {
-        kind: if is_file { AddressKind::Path } else { kind },
-        address: super::sources::shortened(address.split('?').next().unwrap_or_default()),
-        database: super::sources::shortened(
-            setting(settings, &["database", "initial catalog"]).unwrap_or_default(),
-        ),
-        ..Location::default()
-    }
-}
-
-fn function_of(source: &DataSource, settings: &[(&str, &str)]) -> Option<&'static str> {
+/// The M function that would reach the same source. None if the declaration does not show one.
+fn equivalent_function(source: &DataSource, settings: &ConnectionSettings) -> Option<&'static str> {
     if !source.protocol.is_empty() {
-        return PROTOCOLS
+        let (_, function) = PROTOCOLS
             .iter()
-            .find(|(protocol, _)| *protocol == source.protocol)
-            .map(|(_, function)| *function);
+            .find(|(protocol, _)| *protocol == source.protocol)?;
+        return Some(function);
     }
-    let provider = setting(settings, &["provider"])
+
+    let provider = settings
+        .get("provider")
         .unwrap_or_default()
         .to_ascii_lowercase();
-    let is = |names: &[&str]| names.iter().any(|name| provider.contains(name));
-    Some(match () {
-        // These providers run the file's own queries, and are no source.
-        () if settings.is_empty() || is(&["microsoft.mashup", "microsoft.powerbi"]) => return None,
-        () if setting(settings, &["dsn", "driver"]).is_some() => "Odbc.DataSource",
-        () if provider.is_empty() || is(&["sqlncli", "sqloledb", "msoledbsql", "sqlclient"]) => {
-            "Sql.Database"
-        }
-        () if is(&["msolap"]) => "AnalysisServices.Database",
-        () => "OleDb.DataSource",
-    })
+    let is_among = |names: &[&str]| names.iter().any(|name| provider.contains(name));
+    if settings.is_empty() || is_among(MASHUP_PROVIDERS) {
+        None
+    } else if settings.get("dsn").is_some() || settings.get("driver").is_some() {
+        Some("Odbc.DataSource")
+    } else if provider.is_empty() || is_among(SQL_SERVER_PROVIDERS) {
+        Some("Sql.Database")
+    } else if provider.contains("msolap") {
+        Some("AnalysisServices.Database")
+    } else {
+        Some("OleDb.DataSource")
+    }
 }
 
 impl Evaluator<'_> {
     pub(super) fn declared_source(&mut self, source: &DataSource) -> Value {
-        let mut settings = settings(&source.connection_string);
-        settings.extend(
-            source
-                .address
-                .iter()
-                .map(|part| (part.name.as_str(), part.value.as_str())),
-        );
-        let Some(function) = function_of(source, &settings) else {
+        let mut settings = ConnectionSettings::parse(&source.connection_string);
+        for part in &source.address {
+            settings.push(&part.name, &part.value);
+        }
+        let Some(function) = equivalent_function(source, &settings) else {
             return self.unread(format!(
                 "the file does not show what its data source \"{}\" is",
                 source.name
             ));
         };
-        let mut call = self.new_call(function, locate(&settings));
+        let mut call = self.new_call(function, settings.location());
         call.facts.site = None;
         self.connect(call).0
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::sources::{Call, shortened};
+use super::sources::Call;
 use super::value::{Leaf, Marks, Shape, Value};
-use crate::lineage::m::AddressKind;
+use crate::lineage::m::{AddressKind, Location};
 use crate::model::QueryId;
 use crate::service::connectors::Connector;
 use crate::syntax::m::{Expr, NodeId};
@@ -171,7 +171,7 @@ impl Evaluator<'_> {
             Shape::Number(index) => format!("item {}", index + 1.0),
             _ => self.written(key.value).to_string(),
         };
-        self.descend(from, place, Segment::Item(shortened(&name)))
+        self.descend(from, place, Segment::Item(Location::part(&name)))
     }
 
     /// The field of a key that is part of the source's location: a workspace or a database.
@@ -224,7 +224,7 @@ impl Evaluator<'_> {
             self.queries.list[self.query].used,
         );
         (facts.native_queries, facts.readers) = Default::default();
-        let text = shortened(&self.written(value));
+        let text = Location::part(&self.written(value));
         if field == "workspaceId" {
             (location.kind, location.address, facts.address_site) = (AddressKind::Name, text, site);
         } else {

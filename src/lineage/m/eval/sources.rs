@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::library::Arguments;
 use super::value::{Leaf, Marks, Shape, Value};
-use super::{Evaluator, Segment, declared};
+use super::{Evaluator, Segment};
+use crate::lineage::m::connection::ConnectionSettings;
 use crate::lineage::m::{AddressKind, HOLE_START, Location, Resolution, Site, SourceCall};
 use crate::model::QueryId;
 use crate::service::connectors::{self, Connector, Namespace};
+use crate::syntax::address::Address;
 use crate::syntax::m::{Expr, NodeId, Tree};
 
 pub(in crate::lineage::m) struct Call {
@@ -52,7 +54,7 @@ impl Evaluator<'_> {
             None => {
                 let url = self
                     .text(arguments.at(0))
-                    .filter(|text| text.starts_with("http") && text.contains("://"));
+                    .filter(|text| Address::parse(text).is_web());
                 if let Some(url) = url {
                     call.location = Location {
                         kind: AddressKind::Url,
@@ -172,28 +174,23 @@ impl Evaluator<'_> {
             let text = self.written(value);
             call.location = match (role, value.shape) {
                 ("connectionString" | "dsn", Shape::Record(record)) => {
-                    let settings: Vec<_> = self.records[record]
-                        .iter()
-                        .map(|(key, value)| (key, self.written(*value)))
-                        .collect();
-                    declared::locate(
-                        &settings
-                            .iter()
-                            .map(|(key, value)| (&***key, &**value))
-                            .collect::<Vec<_>>(),
-                    )
+                    let mut settings = ConnectionSettings::default();
+                    for (key, value) in self.records[record].iter() {
+                        settings.push(key, &self.written(*value));
+                    }
+                    settings.location()
                 }
                 ("connectionString" | "dsn", _) if text.contains('=') => {
-                    declared::locate(&declared::settings(&text))
+                    ConnectionSettings::parse(&text).location()
                 }
-                _ if text.contains("://") => Location {
+                _ if Address::parse(&text).is_url() => Location {
                     kind,
                     address: bare_url(&text),
                     ..Location::default()
                 },
                 _ => Location {
                     kind,
-                    address: shortened(&text),
+                    address: Location::part(&text),
                     ..Location::default()
                 },
             };
@@ -205,7 +202,7 @@ impl Evaluator<'_> {
             .argument("database")
             .filter(|index| arguments.has(*index) || arguments.at(*index).marks.any(Marks::UNSET))
         {
-            call.location.database = shortened(&self.written(arguments.at(index)));
+            call.location.database = Location::part(&self.written(arguments.at(index)));
             call.facts.database_site = self.argument_site(index);
             self.rests_on(&mut call.facts, arguments.at(index));
         }
@@ -283,16 +280,5 @@ impl Evaluator<'_> {
 
 /// A URL without its user, password, query string and fragment.
 fn bare_url(url: &str) -> String {
-    let url = url.trim().split(['?', '#']).next().unwrap_or_default();
-    let without_user = url.split_once("://").and_then(|(scheme, rest)| {
-        let at = rest.split('/').next()?.rfind('@')?;
-        Some(format!("{scheme}://{}", &rest[at + 1..]))
-    });
-    shortened(without_user.as_deref().unwrap_or(url))
-}
-
-/// A part of a location, cut to a length that no real one reaches.
-pub(super) fn shortened(text: &str) -> String {
-    const LONGEST: usize = 2048;
-    text[..text.floor_char_boundary(LONGEST)].trim().to_owned()
+    Location::part(&Address::parse(url).without_credentials())
 }

@@ -83,6 +83,50 @@ fn one_source_is_one_node_however_it_is_written() {
     assert_eq!(lineage.graph.users(SourceColumnId(0)).count(), 2);
 }
 
+/// Configurations and links store these ids, which are hashes of the sources' keys.
+#[test]
+fn the_id_of_a_source_never_change() {
+    for (m, id) in [
+        (
+            r#"Sql.Database("TCP:Sql01\Sales,1433", "Shop")"#,
+            "3e09548ba3ee135d",
+        ),
+        (
+            r#"Oracle.Database(" ora.corp.:1521/hr ")"#,
+            "a5376777c0879686",
+        ),
+        (
+            r#"PostgreSQL.Database("[fe80::1]:5432", "d")"#,
+            "b7ccc2653ef3d414",
+        ),
+        (
+            r#"Web.Contents("https://u:p@A.com:8080/b/?c#d", [RelativePath = "e?f"])"#,
+            "8c6882be962c8c78",
+        ),
+        (r#"Folder.Files("\\Files\share\")"#, "bf1580b770034b1b"),
+        (r#"File.Contents("C:\Data\a.csv")"#, "c6421e88559fc506"),
+        (
+            r#"AnalysisServices.Database("pbidedicated://h/w", "m")"#,
+            "8889d448d19a8e51",
+        ),
+        (
+            r#"Odbc.DataSource("Driver={D};Server={h};Database=Sales {old}")"#,
+            "382d1bb153886e94",
+        ),
+        (
+            r#"OleDb.DataSource("Data Source=""h"";Initial Catalog='d'")"#,
+            "5d00a4566690f548",
+        ),
+        (
+            r#"OleDb.DataSource("Extended Properties=""DSN=x;Server=h;Database=d""")"#,
+            "5d00a4566690f548",
+        ),
+    ] {
+        let (_, lineage) = loading(m).build();
+        assert_eq!(lineage.graph.id(SourceId(0)).to_string(), id, "{m}");
+    }
+}
+
 #[test]
 fn partitions_without_m_have_sources_too() {
     let declared = DataSource {

@@ -1,0 +1,93 @@
+//! Hides servers, paths, addresses and user names, for sharing outside the organisation.
+//!
+//! Each word of a location gets a numbered stand-in, the same wherever it occurs. Punctuation,
+//! schemes, file extensions and the domains of cloud services stay, so that each source keeps its
+//! kind and its route.
+
+mod m;
+mod stand_ins;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+
+use self::stand_ins::StandIns;
+use super::texts::{self, Role};
+use crate::model::{ModelId, ReportId};
+use crate::read::Contents;
+use crate::workspace::texts::mutable::{Text, TextVisitor};
+
+/// Puts stand-ins for servers, paths, addresses and user names. Names of tables and fields stay.
+pub(crate) fn anonymise(contents: &mut Contents) {
+    anonymise_together([contents]);
+}
+
+/// As [`anonymise`], with the same stand-ins in each version, so that they can still be compared.
+pub(crate) fn anonymise_together<'a>(versions: impl IntoIterator<Item = &'a mut Contents>) {
+    let mut stand_ins = StandIns::default();
+    for contents in versions {
+        hide_declared(&mut stand_ins, contents);
+        hide_mentioned(&mut stand_ins, contents);
+    }
+}
+
+/// Hides the texts that are known to be a location or an identity by where they stand.
+fn hide_declared(stand_ins: &mut StandIns, contents: &mut Contents) {
+    for input in &mut contents.inputs {
+        input.drafts.clear();
+        hide_members(stand_ins, |visitor| visitor.input(input));
+    }
+    for mut group in texts::groups(contents) {
+        m::hide_locations(stand_ins, &mut group.m);
+    }
+    for (index, model) in (0..).zip(&mut contents.models) {
+        // Tools keep server names and accounts there.
+        model.annotations.clear();
+        hide_members(stand_ins, |visitor| visitor.model(ModelId(index), model));
+    }
+    for (index, report) in (0..).zip(&mut contents.reports) {
+        hide_members(stand_ins, |visitor| visitor.report(ReportId(index), report));
+    }
+}
+
+/// Hides the locations that `walk` visits, and then the identities.
+fn hide_members<'a>(stand_ins: &mut StandIns, walk: impl FnOnce(&mut TextVisitor<'a, '_>)) {
+    let mut identities = Vec::new();
+    walk(&mut TextVisitor::new(&mut |text| match text {
+        Text::Location { value, .. } => *value = stand_ins.hide_location(value),
+        Text::Identity(identity) => identities.push(identity),
+        _ => {}
+    }));
+
+    for identity in identities {
+        *identity = stand_ins.hide(identity);
+    }
+}
+
+/// Hides the folders of the open files, and whatever looks like a location in any other text.
+fn hide_mentioned(stand_ins: &mut StandIns, contents: &mut Contents) {
+    let folders = folders(contents);
+    for input in &mut contents.inputs {
+        for path in &mut input.unread_models {
+            stand_ins.hide_folder(path, &folders);
+        }
+    }
+
+    texts::rewrite_all(contents, &mut |text, role| match role {
+        Role::Path => stand_ins.hide_folder(text, &folders),
+        Role::Other => stand_ins.hide_mentions(text),
+    });
+}
+
+/// The folders that hold the open files, each with its final `/`, the deepest first.
+fn folders(contents: &Contents) -> Vec<String> {
+    let inputs = contents.inputs.iter().map(|input| &input.path);
+    let gaps = contents.gaps.iter().map(|gap| &gap.file);
+    let mut folders: Vec<String> = inputs
+        .chain(gaps)
+        .filter_map(|path| Some(path[..=path.rfind('/')?].to_owned()))
+        .collect();
+    folders.sort_by_key(|folder| Reverse(folder.len()));
+    folders.dedup();
+    folders
+}

@@ -1,0 +1,927 @@
+//! Classifies each member of the model, the report and the input. See the parent module.
+//!
+//! To add a member, bind it in its struct's pattern and pass it to one of the visitor's methods.
+//! Bind it to `_` only if it holds no text.
+//!
+//! Keep the order of the visits. Anonymising numbers its stand-ins in this order, and a file must
+//! get the same numbers as a stored anonymous snapshot of it, or the two would seem to differ.
+
+use std::sync::Arc;
+
+use super::super::CodeSlot;
+use super::Ref;
+use crate::model::{
+    AlternateOf, Annotation, Bookmark, CalculationGroup, CalculationItem, CalculationItemId,
+    Calendar, Column, ColumnId, Connection, CustomVisual, DataSource, DaxPart, DaxSite, Draft,
+    Expression, Field, FieldName, Filter, Function, FunctionId, Gap, Group, Hierarchy, Input, Kpi,
+    Level, Link, LiveConnection, Measure, MeasureId, Model, ModelId, Object, Origin, Page, PageId,
+    Partition, PartitionId, PartitionSource, Period, Perspective, ProjectFault, QueryId, Reference,
+    RefreshPolicy, Relationship, Report, ReportId, ReportMeasure, ReportMeasureId, Role, RoleId,
+    SharedQuery, SharedQueryId, Table, TableId, TablePermission, Variation, VariationName, Visual,
+    VisualCalculation, VisualId,
+};
+use crate::read::Contents;
+
+/// One text, by what it may hold.
+pub(crate) enum Text<'a> {
+    /// A name, an id or a keyword. It is private only where it repeats a secret or an address.
+    Name(Ref<'a, String>),
+    /// A person, an account, or an id that belongs to the organisation.
+    Identity(Ref<'a, String>),
+    /// A server, a database, a connection string, or another part of where a source is.
+    Location {
+        /// What the part is called, such as `server`. It may be empty.
+        key: String,
+        value: Ref<'a, String>,
+    },
+    /// The value of an annotation, whose name may announce a secret.
+    Annotation {
+        name: String,
+        value: Ref<'a, String>,
+    },
+    /// A description or a title.
+    Prose(Ref<'a, String>),
+    /// What the engine or a reader says of a fault. It may quote code.
+    Message(Ref<'a, String>),
+    /// The path of an open file or folder.
+    Path(Ref<'a, String>),
+    /// The same, where many objects share one copy.
+    SharedPath(Ref<'a, Arc<str>>),
+    Code {
+        slot: CodeSlot,
+        /// The name by which other code refers to it. Empty if it has none.
+        name: String,
+        expression: Ref<'a, Expression>,
+    },
+}
+
+/// Calls a function with each text of the objects that it is given.
+pub(crate) struct TextVisitor<'a, 'v> {
+    visit: &'v mut dyn FnMut(Text<'a>),
+}
+
+/// Single texts, and the small structs that many objects hold.
+impl<'a, 'v> TextVisitor<'a, 'v> {
+    pub fn new(visit: &'v mut dyn FnMut(Text<'a>)) -> Self {
+        Self { visit }
+    }
+
+    fn text(&mut self, text: Text<'a>) {
+        (self.visit)(text);
+    }
+
+    fn names(&mut self, names: impl IntoIterator<Item = Ref<'a, String>>) {
+        for name in names {
+            self.text(Text::Name(name));
+        }
+    }
+
+    fn identities(&mut self, identities: impl IntoIterator<Item = Ref<'a, String>>) {
+        for identity in identities {
+            self.text(Text::Identity(identity));
+        }
+    }
+
+    fn location(&mut self, key: &str, value: Ref<'a, String>) {
+        let key = key.to_owned();
+        self.text(Text::Location { key, value });
+    }
+
+    /// Visits a name that code goes by, and returns a copy of it for [`Self::code`].
+    fn code_name(&mut self, name: Ref<'a, String>) -> String {
+        let copy = name.clone();
+        self.names([name]);
+        copy
+    }
+
+    fn code(
+        &mut self,
+        slot: CodeSlot,
+        name: &str,
+        expressions: impl IntoIterator<Item = Ref<'a, Expression>>,
+    ) {
+        for expression in expressions {
+            let name = name.to_owned();
+            self.text(Text::Code {
+                slot,
+                name,
+                expression,
+            });
+        }
+    }
+
+    /// DAX that has no name of its own.
+    fn dax(
+        &mut self,
+        owner: impl Into<Object>,
+        part: DaxPart,
+        expressions: impl IntoIterator<Item = Ref<'a, Expression>>,
+    ) {
+        self.code(dax_slot(owner, part), "", expressions);
+    }
+
+    /// Takes apart an expression that [`Text::Code`] gave. Visits all but the code, and returns it.
+    pub fn around_code(&mut self, expression: Ref<'a, Expression>) -> Ref<'a, String> {
+        let Expression {
+            text,
+            origin,
+            state: _,
+            error,
+        } = expression;
+        self.origin(origin);
+        if let Some(error) = error {
+            self.text(Text::Message(error));
+        }
+        text
+    }
+
+    fn origin(&mut self, origins: impl IntoIterator<Item = Ref<'a, Origin>>) {
+        for Origin { file, line: _ } in origins {
+            self.text(Text::SharedPath(file));
+        }
+    }
+
+    fn field_names(&mut self, fields: impl IntoIterator<Item = Ref<'a, FieldName>>) {
+        for FieldName { table, name } in fields {
+            self.names([table, name]);
+        }
+    }
+
+    fn annotations(&mut self, annotations: Ref<'a, Vec<Annotation>>) {
+        for Annotation { name, value } in annotations {
+            let name = self.code_name(name);
+            self.text(Text::Annotation { name, value });
+        }
+    }
+}
+
+/// Inputs and gaps.
+impl<'a> TextVisitor<'a, '_> {
+    pub fn contents(&mut self, contents: Ref<'a, Contents>) {
+        let Contents {
+            inputs,
+            models,
+            reports,
+            gaps,
+        } = contents;
+        for (index, model) in (0..).zip(models) {
+            self.model(ModelId(index), model);
+        }
+        for (index, report) in (0..).zip(reports) {
+            self.report(ReportId(index), report);
+        }
+        for input in inputs {
+            self.input(input);
+        }
+        for gap in gaps {
+            self.gap(gap);
+        }
+    }
+
+    pub fn input(&mut self, input: Ref<'a, Input>) {
+        let Input {
+            name,
+            path,
+            format: _,
+            bytes: _,
+            label,
+            published_before: _,
+            checksum_skipped: _,
+            unapplied_queries,
+            drafts,
+            unread_models,
+            project_faults,
+            // It comes from a snapshot, and no export takes it from here.
+            saved: _,
+        } = input;
+        self.names([name]);
+        self.text(Text::Path(path));
+        self.identities(label);
+        self.drafts(unapplied_queries);
+        self.drafts(drafts);
+        // These paths are copied from a file's content, and may lie anywhere.
+        self.names(unread_models);
+        for ProjectFault { origin, message } in project_faults {
+            self.origin([origin]);
+            self.text(Text::Message(message));
+        }
+    }
+
+    fn drafts(&mut self, drafts: Ref<'a, Vec<Draft>>) {
+        for Draft {
+            name,
+            language,
+            expression,
+        } in drafts
+        {
+            let name = self.code_name(name);
+            self.code(CodeSlot::Draft(*language), &name, [expression]);
+        }
+    }
+
+    pub fn gap(&mut self, gap: Ref<'a, Gap>) {
+        let Gap {
+            file,
+            part,
+            reason,
+            scope: _,
+            input: _,
+        } = gap;
+        self.text(Text::Path(file));
+        self.names([part]);
+        self.text(Text::Message(reason));
+    }
+}
+
+/// A model, above its tables.
+impl<'a> TextVisitor<'a, '_> {
+    pub fn model(&mut self, model: ModelId, value: Ref<'a, Model>) {
+        let Model {
+            name,
+            input: _,
+            path,
+            remote_ids,
+            partial: _,
+            description,
+            culture,
+            compatibility_level: _,
+            discourage_implicit_measures: _,
+            ignores_privacy_levels: _,
+            default_measure,
+            tables,
+            relationships,
+            roles,
+            shared_queries,
+            functions,
+            data_sources,
+            perspectives,
+            cultures,
+            annotations,
+            // Its path is needed to read the values, and is neither shown nor stored.
+            data: _,
+        } = value;
+        self.names([name]);
+        self.text(Text::Path(path));
+        self.text(Text::Prose(description));
+        self.names([culture]);
+        self.field_names(default_measure);
+
+        for (index, table) in (0..).zip(tables) {
+            self.table(TableId { model, index }, table);
+        }
+        for relationship in relationships {
+            self.relationship(relationship);
+        }
+        for (index, role) in (0..).zip(roles) {
+            self.role(RoleId { model, index }, role);
+        }
+        for (index, query) in (0..).zip(shared_queries) {
+            self.shared_query(SharedQueryId { model, index }, query);
+        }
+        for (index, function) in (0..).zip(functions) {
+            self.function(FunctionId { model, index }, function);
+        }
+        for source in data_sources {
+            self.data_source(source);
+        }
+        for Perspective {
+            name,
+            tables,
+            fields,
+        } in perspectives
+        {
+            self.names([name]);
+            self.names(tables);
+            self.field_names(fields);
+        }
+
+        self.names(cultures);
+        self.annotations(annotations);
+        self.identities(remote_ids);
+    }
+
+    fn relationship(&mut self, relationship: Ref<'a, Relationship>) {
+        let Relationship {
+            name,
+            from,
+            to,
+            inactive: _,
+            cardinality: _,
+            cross_filter: _,
+            security_filter: _,
+            date_part_only: _,
+            relies_on_integrity: _,
+            bytes: _,
+            has_orphans: _,
+            origin,
+        } = relationship;
+        self.names([name]);
+        self.field_names([from, to]);
+        self.origin(origin);
+    }
+
+    pub fn role(&mut self, id: RoleId, role: Ref<'a, Role>) {
+        let Role {
+            name,
+            description,
+            model_permission,
+            members,
+            permissions,
+            origin,
+        } = role;
+        self.names([name]);
+        self.text(Text::Prose(description));
+        self.names([model_permission]);
+        self.identities(members);
+        for (index, permission) in (0..).zip(permissions) {
+            let TablePermission {
+                table,
+                filter,
+                hidden: _,
+                hidden_columns,
+            } = permission;
+            self.names([table]);
+            self.dax(id, DaxPart::RowFilter(index), filter);
+            self.names(hidden_columns);
+        }
+        self.origin(origin);
+    }
+
+    pub fn shared_query(&mut self, id: SharedQueryId, query: Ref<'a, SharedQuery>) {
+        let SharedQuery {
+            name,
+            expression,
+            description,
+            group,
+            bound_column,
+            lineage_tag,
+            origin,
+        } = query;
+        let name = self.code_name(name);
+        self.code(CodeSlot::Query(QueryId::Shared(id)), &name, [expression]);
+        self.text(Text::Prose(description));
+        self.names([group]);
+        self.field_names(bound_column);
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    pub fn function(&mut self, id: FunctionId, function: Ref<'a, Function>) {
+        let Function {
+            name,
+            expression,
+            description,
+            hidden: _,
+            lineage_tag,
+            origin,
+        } = function;
+        self.names([name]);
+        self.dax(id, DaxPart::Main, [expression]);
+        self.text(Text::Prose(description));
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    fn data_source(&mut self, source: Ref<'a, DataSource>) {
+        let DataSource {
+            name,
+            connection_string,
+            protocol,
+            address,
+        } = source;
+        self.names([name, protocol]);
+        for Annotation { name, value } in address {
+            let key = self.code_name(name);
+            self.location(&key, value);
+        }
+        self.location("", connection_string);
+    }
+}
+
+/// A table and what it holds.
+impl<'a> TextVisitor<'a, '_> {
+    pub fn table(&mut self, table: TableId, value: Ref<'a, Table>) {
+        let Table {
+            name,
+            description,
+            hidden: _,
+            private: _,
+            data_category,
+            excluded_from_refresh: _,
+            columns,
+            measures,
+            hierarchies,
+            calendars,
+            partitions,
+            calculation_group,
+            refresh_policy,
+            detail_rows,
+            rows: _,
+            annotations,
+            lineage_tag,
+            origin,
+        } = value;
+        let name = self.code_name(name);
+        self.text(Text::Prose(description));
+        self.names([data_category]);
+
+        for (index, column) in (0..).zip(columns) {
+            self.column(ColumnId { table, index }, column);
+        }
+        for (index, measure) in (0..).zip(measures) {
+            self.measure(MeasureId { table, index }, measure);
+        }
+        for hierarchy in hierarchies {
+            self.hierarchy(hierarchy);
+        }
+        for calendar in calendars {
+            self.calendar(calendar);
+        }
+        for (index, partition) in (0..).zip(partitions) {
+            self.partition(PartitionId { table, index }, &name, partition);
+        }
+        if let Some(policy) = refresh_policy {
+            self.refresh_policy(table, policy);
+        }
+        self.dax(table, DaxPart::DetailRows, detail_rows);
+        if let Some(group) = calculation_group {
+            self.calculation_group(table, group);
+        }
+
+        self.annotations(annotations);
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    pub fn column(&mut self, id: ColumnId, column: Ref<'a, Column>) {
+        let Column {
+            name,
+            description,
+            kind: _,
+            data_type: _,
+            expression,
+            source_column,
+            origin_column,
+            sort_by,
+            group_by,
+            hidden: _,
+            key: _,
+            unique: _,
+            identifies_rows: _,
+            unavailable_in_mdx: _,
+            summarize_by: _,
+            format_string,
+            data_category,
+            display_folder,
+            parameter: _,
+            variations,
+            alternate_of,
+            size: _,
+            lineage_tag,
+            origin,
+        } = column;
+        let name = self.code_name(name);
+        self.text(Text::Prose(description));
+        self.code(dax_slot(id, DaxPart::Main), &name, expression);
+        self.names([source_column]);
+        self.field_names(origin_column);
+        self.names(sort_by);
+        self.names(group_by);
+        self.names([format_string, data_category, display_folder]);
+
+        for Variation {
+            name,
+            relationship,
+            hierarchy,
+            column,
+            default: _,
+        } in variations
+        {
+            self.names([name, relationship]);
+            self.field_names(hierarchy);
+            self.field_names(column);
+        }
+        if let Some(AlternateOf {
+            summarization,
+            table,
+            column,
+        }) = alternate_of
+        {
+            self.names([summarization, table]);
+            self.names(column);
+        }
+
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    pub fn measure(&mut self, id: MeasureId, measure: Ref<'a, Measure>) {
+        let Measure {
+            name,
+            description,
+            expression,
+            hidden: _,
+            format_string,
+            dynamic_format,
+            detail_rows,
+            kpi,
+            data_category,
+            display_folder,
+            lineage_tag,
+            origin,
+        } = measure;
+        let name = self.code_name(name);
+        self.text(Text::Prose(description));
+        self.code(dax_slot(id, DaxPart::Main), &name, [expression]);
+        self.names([format_string]);
+        self.dax(id, DaxPart::FormatString, dynamic_format);
+        self.dax(id, DaxPart::DetailRows, detail_rows);
+        if let Some(kpi) = kpi {
+            self.kpi(id, kpi);
+        }
+        self.names([data_category, display_folder, lineage_tag]);
+        self.origin(origin);
+    }
+
+    fn kpi(&mut self, id: MeasureId, kpi: Ref<'a, Kpi>) {
+        let Kpi {
+            target,
+            status,
+            trend,
+        } = kpi;
+        self.dax(id, DaxPart::KpiTarget, target);
+        self.dax(id, DaxPart::KpiStatus, status);
+        self.dax(id, DaxPart::KpiTrend, trend);
+    }
+
+    fn hierarchy(&mut self, hierarchy: Ref<'a, Hierarchy>) {
+        let Hierarchy {
+            name,
+            description,
+            hidden: _,
+            display_folder,
+            levels,
+            bytes: _,
+            lineage_tag,
+            origin,
+        } = hierarchy;
+        self.names([name]);
+        self.text(Text::Prose(description));
+        self.names([display_folder]);
+        for Level { name, column } in levels {
+            self.names([name, column]);
+        }
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    fn calendar(&mut self, calendar: Ref<'a, Calendar>) {
+        let Calendar {
+            name,
+            columns,
+            lineage_tag,
+            origin,
+        } = calendar;
+        self.names([name]);
+        self.names(columns);
+        self.names([lineage_tag]);
+        self.origin(origin);
+    }
+
+    /// Other queries call a partition's M by the name of its table.
+    pub fn partition(&mut self, id: PartitionId, table_name: &str, partition: Ref<'a, Partition>) {
+        let Partition {
+            name,
+            mode: _,
+            source,
+            group,
+            coverage,
+            origin,
+        } = partition;
+        self.names([name]);
+        match source {
+            PartitionSource::M(query) => {
+                self.code(CodeSlot::Query(QueryId::Partition(id)), table_name, [query]);
+            }
+            PartitionSource::Calculated(dax) => {
+                self.dax(id.table, DaxPart::Partition(id.index), [dax]);
+            }
+            PartitionSource::Native { data_source, query } => {
+                self.names([data_source]);
+                self.code(CodeSlot::NativeQuery, "", [query]);
+            }
+            PartitionSource::Entity {
+                schema,
+                entity,
+                shared_query,
+            } => {
+                self.names([schema, entity, shared_query]);
+            }
+            PartitionSource::PolicyRange
+            | PartitionSource::CalculationGroup
+            | PartitionSource::Other => {}
+        }
+        self.names([group]);
+        self.dax(id.table, DaxPart::Coverage(id.index), coverage);
+        self.origin(origin);
+    }
+
+    pub fn refresh_policy(&mut self, table: TableId, policy: Ref<'a, RefreshPolicy>) {
+        let RefreshPolicy {
+            hybrid: _,
+            rolling_window,
+            incremental,
+            source,
+            polling,
+        } = policy;
+        for Period { count: _, unit } in [rolling_window, incremental] {
+            self.names([unit]);
+        }
+        self.code(CodeSlot::Query(QueryId::Policy(table)), "", source);
+        self.code(CodeSlot::Query(QueryId::Polling(table)), "", polling);
+    }
+
+    fn calculation_group(&mut self, table: TableId, group: Ref<'a, CalculationGroup>) {
+        let CalculationGroup {
+            precedence: _,
+            items,
+            no_selection,
+            multiple_selection,
+        } = group;
+        for (index, item) in (0..).zip(items) {
+            self.calculation_item(CalculationItemId { table, index }, item);
+        }
+
+        // These two are no objects of their own, so their DAX is the table's.
+        if let Some(item) = no_selection {
+            let parts = (DaxPart::NoSelection, DaxPart::NoSelectionFormat);
+            self.calculation_item_of(table.into(), parts, item);
+        }
+        if let Some(item) = multiple_selection {
+            let parts = (DaxPart::MultipleSelection, DaxPart::MultipleSelectionFormat);
+            self.calculation_item_of(table.into(), parts, item);
+        }
+    }
+
+    pub fn calculation_item(&mut self, id: CalculationItemId, item: Ref<'a, CalculationItem>) {
+        self.calculation_item_of(id.into(), (DaxPart::Main, DaxPart::FormatString), item);
+    }
+
+    fn calculation_item_of(
+        &mut self,
+        owner: Object,
+        (main_part, format_part): (DaxPart, DaxPart),
+        item: Ref<'a, CalculationItem>,
+    ) {
+        let CalculationItem {
+            name,
+            description,
+            expression,
+            dynamic_format,
+            origin,
+        } = item;
+        self.names([name]);
+        self.text(Text::Prose(description));
+        self.dax(owner, main_part, [expression]);
+        self.dax(owner, format_part, dynamic_format);
+        self.origin(origin);
+    }
+}
+
+/// A report and what it holds.
+impl<'a> TextVisitor<'a, '_> {
+    pub fn report(&mut self, report: ReportId, value: Ref<'a, Report>) {
+        let Report {
+            name,
+            input: _,
+            path,
+            format: _,
+            connection,
+            partial: _,
+            pages,
+            bookmarks,
+            measures,
+            filters,
+            references,
+            opening_page,
+            bookmark_groups,
+            custom_visuals,
+            theme,
+            export: _,
+            drills_to_other_reports: _,
+            sizes: _,
+            origin,
+        } = value;
+        self.names([name]);
+        self.text(Text::Path(path));
+        match connection {
+            Connection::None => {}
+            Connection::Local(path) => self.text(Text::Path(path)),
+            Connection::Live(live) => self.live_connection(live),
+        }
+
+        for (index, page) in (0..).zip(pages) {
+            self.page(PageId { report, index }, page);
+        }
+        for bookmark in bookmarks {
+            self.bookmark(bookmark);
+        }
+        for (index, measure) in (0..).zip(measures) {
+            self.report_measure(ReportMeasureId { report, index }, measure);
+        }
+        self.filters(filters);
+        self.references(references);
+
+        self.names([opening_page]);
+        self.names(bookmark_groups);
+        for CustomVisual { name, source: _ } in custom_visuals {
+            self.names([name]);
+        }
+        self.names([theme]);
+        self.origin(origin);
+    }
+
+    fn live_connection(&mut self, live: Ref<'a, LiveConnection>) {
+        let LiveConnection {
+            service,
+            server,
+            database,
+            model_id,
+        } = live;
+        self.location("server", server);
+        // The name of a model in the service pairs the report with it, so it has to stay.
+        if *service && database != model_id {
+            self.names([database]);
+        } else {
+            self.location("database", database);
+        }
+        self.identities([model_id]);
+    }
+
+    fn page(&mut self, page: PageId, value: Ref<'a, Page>) {
+        let Page {
+            name,
+            display_name,
+            hidden: _,
+            kind: _,
+            width: _,
+            height: _,
+            visuals,
+            groups,
+            filters,
+            references,
+            binding,
+            perspective,
+            refresh: _,
+            origin,
+        } = value;
+        self.names([name, display_name]);
+        for (index, visual) in (0..).zip(visuals) {
+            self.visual(VisualId { page, index }, visual);
+        }
+        for Group {
+            name,
+            display_name,
+            hidden: _,
+            position: _,
+        } in groups
+        {
+            self.names([name, display_name]);
+        }
+        self.filters(filters);
+        self.references(references);
+        self.names([binding]);
+        self.names(perspective);
+        self.origin(origin);
+    }
+
+    pub fn visual(&mut self, id: VisualId, visual: Ref<'a, Visual>) {
+        let Visual {
+            name,
+            visual_type,
+            title,
+            position: _,
+            hidden: _,
+            group,
+            filters,
+            references,
+            links,
+            calculations,
+            titled: _,
+            has_alt_text: _,
+            shows_items_with_no_data: _,
+            runs_script: _,
+            sync_group,
+            formatting,
+            origin,
+        } = visual;
+        self.names([name, visual_type]);
+        self.text(Text::Prose(title));
+        self.names(group);
+        self.filters(filters);
+        self.references(references);
+
+        for Link { kind: _, target } in links {
+            self.names(target);
+        }
+        for (index, calculation) in (0..).zip(calculations) {
+            let VisualCalculation {
+                name,
+                expression,
+                against_model: _,
+            } = calculation;
+            self.names([name]);
+            self.dax(id, DaxPart::Calculation(index), [expression]);
+        }
+
+        self.names(sync_group);
+        self.names([formatting]);
+        self.origin(origin);
+    }
+
+    fn bookmark(&mut self, bookmark: Ref<'a, Bookmark>) {
+        let Bookmark {
+            name,
+            display_name,
+            page,
+            group,
+            filters,
+            references,
+            origin,
+        } = bookmark;
+        self.names([name, display_name, page]);
+        self.names(group);
+        self.filters(filters);
+        self.references(references);
+        self.origin(origin);
+    }
+
+    pub fn report_measure(&mut self, id: ReportMeasureId, measure: Ref<'a, ReportMeasure>) {
+        let ReportMeasure {
+            table,
+            name,
+            expression,
+            hidden: _,
+            origin,
+        } = measure;
+        self.names([table]);
+        let name = self.code_name(name);
+        self.code(dax_slot(id, DaxPart::Main), &name, [expression]);
+        self.origin(origin);
+    }
+
+    fn filters(&mut self, filters: Ref<'a, Vec<Filter>>) {
+        for Filter {
+            name,
+            subject,
+            condition,
+            hidden: _,
+            locked: _,
+            kind: _,
+            valued,
+        } in filters
+        {
+            self.names([name]);
+            self.fields(subject);
+            self.names(condition);
+            self.fields(valued);
+        }
+    }
+
+    fn references(&mut self, references: Ref<'a, Vec<Reference>>) {
+        for Reference {
+            field,
+            class: _,
+            place: _,
+            detail,
+            aggregation: _,
+        } in references
+        {
+            self.fields([field]);
+            self.names([detail]);
+        }
+    }
+
+    fn fields(&mut self, fields: impl IntoIterator<Item = Ref<'a, Field>>) {
+        for Field {
+            kind: _,
+            table,
+            name,
+            level,
+            variation,
+            extension: _,
+        } in fields
+        {
+            self.names([table, name]);
+            self.names(level);
+            if let Some(VariationName { column, name }) = variation {
+                self.names([column, name]);
+            }
+        }
+    }
+}
+
+fn dax_slot(owner: impl Into<Object>, part: DaxPart) -> CodeSlot {
+    let owner = owner.into();
+    CodeSlot::Dax(DaxSite { owner, part })
+}
