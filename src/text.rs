@@ -40,27 +40,11 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// A variant of an enum in plain words: `ManyToOne` is "many to one".
-pub(crate) fn words(variant: impl std::fmt::Debug) -> String {
-    let spaced = |c: char| {
-        [
-            c.is_uppercase().then_some(' '),
-            Some(c.to_ascii_lowercase()),
-        ]
-    };
-    format!("{variant:?}")
-        .chars()
-        .flat_map(spaced)
-        .flatten()
-        .skip(1)
-        .collect()
-}
-
-/// The same at the start of a sentence: "Many to one".
-pub(crate) fn sentence_case(variant: impl std::fmt::Debug) -> String {
-    let mut words = words(variant);
-    words[..1].make_ascii_uppercase();
-    words
+/// A phrase as the start of a sentence: "many to one" gives "Many to one".
+pub(crate) fn capitalised(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }
 
 /// "1 visual", "1,200 visuals", "2 queries".

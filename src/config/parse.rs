@@ -1,12 +1,11 @@
 //! Reads the text of `preflight.toml`. A mistake gets its line, and the nearest valid name.
 
-use std::borrow::Cow;
-
 use toml::de::{DeTable, DeValue};
 
 use super::{Config, Question};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::ObjectId;
+use crate::read::encoding;
 use crate::service::facts::FACTS;
 use crate::text::{nearest, same_name};
 
@@ -35,7 +34,7 @@ fn mistake<'a>(path: &[Step<'a>], message: impl Into<String>) -> Result<(), Mist
 impl Config {
     /// Reads the bytes of a file, in any encoding that a Windows editor or shell saves.
     pub fn from_bytes(bytes: &[u8], checks: &[&str]) -> Result<Self> {
-        Self::parse(&decode(bytes), checks)
+        Self::parse(&encoding::decode(bytes.to_vec()), checks)
     }
 
     /// `checks` holds the id of every check.
@@ -153,22 +152,6 @@ fn known_check<'a>(written: &str, checks: &[&str], path: &[Step<'a>]) -> Result<
         path,
         format!("There is no check called `{written}`. {remedy}"),
     )
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units).into()
-    };
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        // Text that is not UTF-8 comes from a Western Windows code page, whose letters are those of Latin-1.
-        _ => str::from_utf8(bytes).map_or_else(
-            |_| bytes.iter().copied().map(char::from).collect(),
-            Cow::from,
-        ),
-    }
 }
 
 fn line_number(text: &str, offset: usize) -> usize {

@@ -9,7 +9,7 @@ use crate::model::{
     QueryId, RelationshipId, ReportId, RoleId, Table, TableId, VisualId,
 };
 use crate::syntax::edit::{self, TextEdit};
-use crate::text::{list, qualified, words};
+use crate::text::{list, qualified};
 
 /// One thing to compare.
 pub(super) struct Property {
@@ -216,12 +216,9 @@ impl Sheet<'_> {
             (DaxPart::Coverage(_), _) => ("Data coverage".to_owned(), true),
             (DaxPart::FormatString, _) => ("Dynamic format".to_owned(), false),
             (part @ (DaxPart::NoSelection | DaxPart::MultipleSelection), _) => {
-                (format!("Expression for {}", words(part)), true)
+                (format!("Expression for {}", part.label()), true)
             }
-            (part, _) => (
-                format!("Expression for {}", words(part).replace("kpi", "KPI")),
-                false,
-            ),
+            (part, _) => (format!("Expression for {}", part.label()), false),
         };
         let text = &expression.text;
         let references = self
@@ -285,7 +282,10 @@ impl Sheet<'_> {
                 ""
             },
         );
-        self.setting("Storage mode", table.mode().map(words).unwrap_or_default());
+        self.setting(
+            "Storage mode",
+            table.mode().map(|mode| mode.label()).unwrap_or_default(),
+        );
         self.setting(
             "Precedence",
             table
@@ -319,12 +319,12 @@ impl Sheet<'_> {
         self.note("Format", &column.format_string);
         self.note("Data category", &column.data_category);
         self.note("Display folder", &column.display_folder);
-        self.note("Summarize by", words(column.summarize_by));
+        self.note("Summarize by", column.summarize_by.label());
         self.note("Auto date/time", flag(!column.variations.is_empty()));
         self.columns("Sort by", id.table, column.sort_by.as_slice());
         // A project leaves out the type of a calculated column, which the engine infers.
         if column.kind == ColumnKind::Data {
-            self.setting("Data type", words(column.data_type));
+            self.setting("Data type", column.data_type.label());
             self.setting("Source column", &column.source_column);
         }
         let detail = column.alternate_of.as_ref().map(|of| {
@@ -380,9 +380,9 @@ impl Sheet<'_> {
             true,
         );
         self.setting("Active", flag(!relationship.inactive));
-        self.setting("Cardinality", words(relationship.cardinality));
-        self.setting("Filter direction", words(relationship.cross_filter));
-        self.setting("Security direction", words(relationship.security_filter));
+        self.setting("Cardinality", relationship.cardinality.label());
+        self.setting("Filter direction", relationship.cross_filter.label());
+        self.setting("Security direction", relationship.security_filter.label());
         self.setting(
             "Assumes referential integrity",
             flag(relationship.relies_on_integrity),
@@ -448,7 +448,7 @@ impl Sheet<'_> {
     fn report(&mut self, id: ReportId) {
         let report = &self.version.workspace[id];
         self.note("Theme", &report.theme);
-        self.note("Data export", words(report.export));
+        self.note("Data export", report.export.label());
         let connection = match &report.connection {
             Connection::Live(live) => list(
                 [&live.server, &live.database]
@@ -469,7 +469,7 @@ impl Sheet<'_> {
     fn page(&mut self, id: PageId) {
         let page = &self.version.workspace[id];
         self.note("Hidden", flag(page.hidden));
-        self.note("Kind", words(page.kind));
+        self.note("Kind", page.kind.label());
         self.note(
             "Size",
             format!(
@@ -509,7 +509,7 @@ impl Sheet<'_> {
             let (names, meanings) = wells.entry(&reference.detail).or_default();
             let aggregation = reference
                 .aggregation
-                .map(|how| format!("{} of ", words(how)))
+                .map(|how| format!("{} of ", how.label()))
                 .unwrap_or_default();
             let name = reference.field.to_string();
             let level = reference.field.level.as_deref().unwrap_or_default();

@@ -6,6 +6,7 @@
 mod gap;
 mod id;
 mod input;
+mod label;
 mod object;
 mod object_map;
 mod report;

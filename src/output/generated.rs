@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use super::render::word;
 use crate::checks::STAGES;
+use crate::output::json_name;
 
 fn assert_current(path: &str, text: &str) {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
@@ -43,7 +43,7 @@ fn the_reference_of_checks_is_current() {
                 "\n### {}\n\n**{}** ({}). {}\n\n- Why: {}\n- Fix: {}\n- Source: {}\n",
                 check.id,
                 check.title,
-                word(check.severity),
+                json_name(check.severity),
                 check.finds,
                 check.why,
                 check.fix,

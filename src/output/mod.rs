@@ -5,6 +5,7 @@ pub(crate) mod escape;
 mod export;
 #[cfg(test)]
 mod generated;
+mod label;
 pub(crate) mod render;
 // Only `wasm` calls the views, so it is the WebAssembly build that finds dead code in them.
 #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
@@ -12,6 +13,7 @@ pub(crate) mod views;
 
 pub(crate) use document::*;
 pub use export::{ExportFormat, ExportOptions};
+use label::json_name;
 
 /// Indented JSON that ends in a line break.
 pub(crate) fn to_json(value: &impl serde::Serialize) -> String {

@@ -3,7 +3,7 @@
 mod archive;
 mod connection;
 pub(crate) mod datamodel;
-mod encoding;
+pub(crate) mod encoding;
 mod file;
 mod folder;
 mod json;

@@ -5,7 +5,7 @@ use crate::analysis::Analysis;
 use crate::lineage::Node;
 use crate::model::Object;
 use crate::output::escape;
-use crate::output::render::word;
+use crate::output::json_name;
 
 const HEADING: [&str; 15] = [
     "Kind",
@@ -96,7 +96,7 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
         _ => (None, "", None, None),
     };
     let (data_type, origins) = match object {
-        Object::Column(id) => (word(ws[id].data_type), source_columns(graph, id)),
+        Object::Column(id) => (json_name(ws[id].data_type), source_columns(graph, id)),
         _ => Default::default(),
     };
     let origins: Vec<_> = origins
@@ -105,7 +105,7 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
         .collect();
     let number = |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
     [
-        word(node.kind),
+        json_name(node.kind),
         node.name.clone(),
         node.parent
             .map(|parent| graph.label(parent))
@@ -115,7 +115,11 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
             .map(|hidden| if hidden { "yes" } else { "no" })
             .unwrap_or_default()
             .to_owned(),
-        analysis.lineage.usage(object).map(word).unwrap_or_default(),
+        analysis
+            .lineage
+            .usage(object)
+            .map(json_name)
+            .unwrap_or_default(),
         number(rows),
         number(bytes),
         description.to_owned(),

@@ -6,8 +6,8 @@ use crate::model::{
     Column, ColumnId, Expression, ModelId, Object, PartitionSource, ReportId, TableId,
 };
 use crate::output::escape::{markdown as plain, markdown_code};
-use crate::output::render::word;
-use crate::text::{bytes, count, list, sentence_case};
+use crate::output::json_name;
+use crate::text::{bytes, capitalised, count, list};
 
 /// Names shown of one list.
 const MOST: usize = 12;
@@ -82,7 +82,7 @@ impl Dictionary<'_> {
         self.analysis
             .lineage
             .usage(object)
-            .map(sentence_case)
+            .map(|usage| usage.label().to_owned())
             .unwrap_or_default()
     }
 
@@ -111,7 +111,7 @@ impl Dictionary<'_> {
                     [
                         entry.location,
                         entry.connector,
-                        sentence_case(entry.gateway),
+                        entry.gateway.label().to_owned(),
                         tables,
                     ]
                 });
@@ -143,8 +143,8 @@ impl Dictionary<'_> {
             [
                 it.from.to_string(),
                 it.to.to_string(),
-                sentence_case(it.cardinality),
-                sentence_case(it.cross_filter),
+                capitalised(it.cardinality.label()),
+                capitalised(it.cross_filter.label()),
                 active,
             ]
         });
@@ -186,7 +186,7 @@ impl Dictionary<'_> {
         self.heading(3, &format!("Table {}", table.name));
         self.paragraph(&table.description);
         let facts = [
-            table.mode().map(sentence_case),
+            table.mode().map(|mode| capitalised(mode.label())),
             table.rows.map(|rows| count(rows as usize, "row")),
             table.bytes().map(bytes),
             table.hidden.then(|| "hidden".to_owned()),
@@ -207,7 +207,7 @@ impl Dictionary<'_> {
                 .map_or_else(|| list(origins, MOST), |dax| dax.text.clone());
             [
                 column.name.clone(),
-                word(column.data_type),
+                json_name(column.data_type),
                 from,
                 self.usage(id),
                 self.users(id),

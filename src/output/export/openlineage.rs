@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::analysis::Analysis;
 use crate::lineage::{Edge, EdgeKind};
 use crate::model::{InputId, Object, ReportId, TableId};
-use crate::output::render::word;
+use crate::output::json_name;
 use crate::output::{GapEntry, to_json};
 use crate::workspace::Workspace;
 
@@ -118,7 +118,7 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
         .map(|origin| input_field(origin, json!({ "type": "INDIRECT" })))
         .collect();
 
-    let schema = ws[table].columns.iter().map(|column| json!({ "name": column.name, "type": word(column.data_type), "description": column.description }));
+    let schema = ws[table].columns.iter().map(|column| json!({ "name": column.name, "type": json_name(column.data_type), "description": column.description }));
     let output = table_dataset(analysis, table);
     inputs.remove(&output);
     let facets = json!({

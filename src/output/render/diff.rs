@@ -1,6 +1,6 @@
 //! How changes are worded, in text and in Markdown alike.
 
-use super::word;
+use crate::output::json_name;
 use crate::output::{ChangeEntry, DetailEntry, LineSide, ShownEntry};
 
 /// Unchanged lines shown on each side of a changed one.
@@ -20,7 +20,7 @@ pub(super) fn title(change: &ChangeEntry) -> String {
     };
     format!(
         "{} {} {from}{}{inferred}",
-        word(change.change),
+        json_name(change.change),
         change.kind.noun(),
         change.name
     )

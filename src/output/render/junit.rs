@@ -1,8 +1,9 @@
 //! JUnit XML: a suite for each file, and a test for each check.
 
-use super::{Gate, message_with_file, not_checked, word};
+use super::{Gate, message_with_file, not_checked};
 use crate::checks;
 use crate::output::escape::xml;
+use crate::output::json_name;
 use crate::output::{Checked, SummaryDocument};
 
 /// How one test ended, and the lines that say why.
@@ -81,7 +82,7 @@ fn check_cases(summary: &SummaryDocument, gate: Gate) -> impl Iterator<Item = Ca
         let lines = findings.iter().map(|finding| {
             format!(
                 "{}: {} Fix: {}",
-                word(finding.severity),
+                json_name(finding.severity),
                 message_with_file(summary, finding),
                 finding.fix
             )

@@ -1,9 +1,10 @@
 //! Markdown for a pull-request comment: the answer first, and short enough for any host.
 
 use super::diff::{hunks, place, setting, title};
-use super::{Gate, Group, groups, message_with_file, not_checked, place_of, tally, word};
+use super::{Gate, Group, groups, message_with_file, not_checked, place_of, tally};
 use crate::checks::Severity;
 use crate::output::escape::{markdown as plain, markdown_code};
+use crate::output::json_name;
 use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
 use crate::text::{count, list};
 
@@ -115,7 +116,7 @@ pub(crate) fn each(each: &EachDocument) -> String {
         format!(
             "| {} | {} | {errors} | {warnings} | {} |\n",
             plain(&file.path),
-            word(summary.verdict),
+            json_name(summary.verdict),
             summary.gaps.len()
         )
     });
@@ -155,7 +156,7 @@ pub(crate) fn diff(diff: &DiffDocument) -> String {
         format!(
             "{} ({}). {}",
             entry.what,
-            word(entry.fate),
+            json_name(entry.fate),
             plain(&entry.detail)
         )
     });

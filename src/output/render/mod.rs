@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::{EachDocument, FindingEntry, SummaryDocument, UnusedDocument, escape};
+use super::{EachDocument, FindingEntry, SummaryDocument, UnusedDocument, escape, json_name};
 use crate::analysis::Analysis;
 use crate::checks::{self, Check, Severity, Verdict};
 use crate::text::{count, list};
@@ -183,11 +183,6 @@ pub(crate) fn message_with_file(summary: &SummaryDocument, finding: &FindingEntr
     }
 }
 
-/// The word by which JSON writes a value of a plain enum.
-pub(crate) fn word(value: impl serde::Serialize) -> String {
-    super::to_compact_json(&value).trim_matches('"').to_owned()
-}
-
 /// "12 files: 2 blocked, 9 ready and 1 that could not be opened."
 fn tally(each: &EachDocument) -> String {
     let with = |verdict| {
@@ -230,7 +225,7 @@ pub(crate) fn unused_csv(unused: &UnusedDocument) -> String {
     ]
     .map(String::from);
     let objects = unused.objects.iter().map(|object| {
-        let (kind, usage) = (word(object.kind), word(object.usage));
+        let (kind, usage) = (json_name(object.kind), json_name(object.usage));
         let (bytes, saved) = (number(object.bytes), number(object.saved_bytes));
         [
             kind,

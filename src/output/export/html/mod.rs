@@ -8,9 +8,10 @@ use crate::analysis::Analysis;
 use crate::checks::Severity;
 use crate::model::ObjectId;
 use crate::output::escape::xml as plain;
-use crate::output::render::{NotRun, groups, not_checked, word};
+use crate::output::json_name;
+use crate::output::render::{NotRun, groups, not_checked};
 use crate::output::{SummaryDocument, to_compact_json};
-use crate::text::{count, list, sentence_case};
+use crate::text::{count, list};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("explorer.js");
@@ -30,7 +31,7 @@ pub(super) fn page(analysis: &Analysis) -> String {
     );
     let title = plain(&list(summary.inputs.iter().map(|input| &input.name), 3));
     let (verdict, headline, today) = (
-        word(summary.verdict),
+        json_name(summary.verdict),
         plain(&summary.headline),
         &summary.today,
     );
@@ -106,7 +107,7 @@ fn linked(text: &str, object: Option<ObjectId>) -> String {
 fn findings(summary: &SummaryDocument) -> String {
     let mut html = String::new();
     for group in groups(&summary.findings) {
-        let (severity, title) = (word(group.severity), plain(group.check.title));
+        let (severity, title) = (json_name(group.severity), plain(group.check.title));
         let open = if group.severity == Severity::Error {
             " open"
         } else {
@@ -203,7 +204,7 @@ fn objects(analysis: &Analysis) -> String {
             "kind": node.kind.noun(),
             "label": graph.label(node.object),
             "parent": node.parent.map(|parent| graph.id(parent)),
-            "usage": analysis.lineage.usage(node.object).map(sentence_case),
+            "usage": analysis.lineage.usage(node.object).map(|usage| usage.label()),
             "code": code(ws, node.object),
             "uses": uses.collect::<Vec<_>>(),
         })

@@ -2,9 +2,8 @@
 
 use super::{Paint, Text, Tone};
 use crate::checks::Severity;
-use crate::output::render::{
-    Gate, Group, groups, message_with_file, not_checked, place_of, tally, word,
-};
+use crate::output::json_name;
+use crate::output::render::{Gate, Group, groups, message_with_file, not_checked, place_of, tally};
 use crate::output::{EachDocument, SummaryDocument};
 use crate::text::{count, list};
 
@@ -88,7 +87,7 @@ fn group(out: &mut Text, summary: &SummaryDocument, group: &Group, most: usize) 
         group.severity,
         &format!(
             "{}: {} [{}]",
-            word(group.severity),
+            json_name(group.severity),
             group.check.title,
             group.check.id
         ),
@@ -132,7 +131,7 @@ pub(crate) fn each(each: &EachDocument, paint: Paint) -> String {
             .iter()
             .filter(|group| group.severity > Severity::Info)
         {
-            let (severity, number) = (word(group.severity), group.findings.len());
+            let (severity, number) = (json_name(group.severity), group.findings.len());
             out.line(
                 1,
                 Tone::Plain,

@@ -2,8 +2,8 @@
 
 use super::{Paint, Text, Tone};
 use crate::output::DiffDocument;
+use crate::output::json_name;
 use crate::output::render::diff::{hunks, place, setting, title};
-use crate::output::render::word;
 use crate::text::{count, list};
 
 /// Visuals named for one change.
@@ -60,10 +60,14 @@ pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
             }
         }
     }
-    let fates = diff
-        .republish
-        .iter()
-        .map(|entry| format!("{} ({}). {}", entry.what, word(entry.fate), entry.detail));
+    let fates = diff.republish.iter().map(|entry| {
+        format!(
+            "{} ({}). {}",
+            entry.what,
+            json_name(entry.fate),
+            entry.detail
+        )
+    });
     out.section(Tone::Strong, "When you publish over the old version", fates);
     out.notes(&diff.notes);
     out.text

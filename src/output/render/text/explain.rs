@@ -2,14 +2,19 @@
 
 use super::{Paint, Text, Tone};
 use crate::checks::{Check, STAGES};
-use crate::output::render::word;
+use crate::output::json_name;
 
 pub(crate) fn catalogue(paint: Paint) -> String {
     let mut out = Text::new(paint);
     for (stage, checks) in STAGES {
-        let lines = checks
-            .iter()
-            .map(|check| format!("{:33} {:8} {}", check.id, word(check.severity), check.title));
+        let lines = checks.iter().map(|check| {
+            format!(
+                "{:33} {:8} {}",
+                check.id,
+                json_name(check.severity),
+                check.title
+            )
+        });
         out.section(Tone::Strong, stage, lines);
     }
     out.text
@@ -21,7 +26,7 @@ pub(crate) fn explain(stage: &str, check: &Check, paint: Paint) -> String {
     out.line(
         0,
         Tone::Faint,
-        &format!("Stage: {stage}. Severity: {}.", word(check.severity)),
+        &format!("Stage: {stage}. Severity: {}.", json_name(check.severity)),
     );
     out.section(Tone::Strong, "What it finds", [check.finds]);
     out.section(Tone::Strong, "Why it matters", [check.why]);

@@ -10,7 +10,7 @@ use crate::model::{Kind, Object};
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::layout::{Block, Frame, Layout, Port, text_width};
 use crate::output::views::explore::{is_broken, pages_of, plural, tally};
-use crate::text::{count, sentence_case, thousands};
+use crate::text::{capitalised, count, thousands};
 
 /// The space between lanes, and the widest card. A slice has many lanes to fit; the overview has many lines.
 const SLICE: (f32, f32) = (38.0, 232.0);
@@ -284,7 +284,7 @@ impl Board<'_> {
             _ => reference
                 .context
                 .clone()
-                .or_else(|| Some(sentence_case(reference.kind))),
+                .or_else(|| Some(capitalised(reference.kind.noun()))),
         };
         let card = LineageCard {
             detail,
