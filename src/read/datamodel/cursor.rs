@@ -1,5 +1,6 @@
-//! Reads little-endian fields from bytes. Every read borrows, so a false length allocates nothing.
+//! Reads little-endian fields from bytes. Reads borrow, so a false length allocates nothing.
 
+/// The bytes that have not been read yet. A read past their end gives nothing.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cursor<'a>(&'a [u8]);
 
@@ -14,6 +15,10 @@ impl<'a> Cursor<'a> {
 
     pub fn bytes(&mut self, len: usize) -> Option<&'a [u8]> {
         self.0.split_off(..len)
+    }
+
+    pub fn skip(&mut self, len: usize) -> Option<()> {
+        self.bytes(len).map(drop)
     }
 
     pub fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
@@ -36,12 +41,12 @@ impl<'a> Cursor<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// A 64-bit count of things that must be in memory.
+    /// A length or a count that is stored in 64 bits, if it fits in a `usize`.
     pub fn len64(&mut self) -> Option<usize> {
         self.u64()?.try_into().ok()
     }
 
-    /// Skips bytes that must be there.
+    /// Skips these exact bytes, and fails on any others.
     pub fn expect(&mut self, bytes: &[u8]) -> Option<()> {
         (self.bytes(bytes.len())? == bytes).then_some(())
     }

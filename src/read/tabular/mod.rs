@@ -8,6 +8,7 @@ mod tmdl;
 use std::sync::Arc;
 
 use node::Node;
+pub(super) use table::parameter_kind;
 
 use super::json::Json;
 use super::path;

@@ -130,13 +130,19 @@ fn parameter(column: &Node) -> Option<ParameterKind> {
     let property = column
         .all("extendedProperties")
         .find(|property| property.says("name", "ParameterMetadata"))?;
-    property
+    let kind = property
         .child("value")?
-        .as_object(|value| match value.number("kind") {
-            Some(2) => Some(ParameterKind::Field),
-            None | Some(0) => Some(ParameterKind::WhatIf),
-            Some(_) => None,
-        })
+        .as_object(|value| value.number("kind"));
+    parameter_kind(kind)
+}
+
+/// What the `kind` in a column's `ParameterMetadata` means.
+pub(in crate::read) fn parameter_kind(kind: Option<i64>) -> Option<ParameterKind> {
+    match kind {
+        Some(2) => Some(ParameterKind::Field),
+        None | Some(0) => Some(ParameterKind::WhatIf),
+        Some(_) => None,
+    }
 }
 
 fn variation(node: &Node) -> Variation {

@@ -1,15 +1,14 @@
 //! Which files hold each column's values, and how they are encoded.
 
-use super::rows::{Groups, Index, Tables};
-use super::storage::{FileIndex, HASH_ENCODED};
-use super::{own_tables, words};
+use super::rows::{RowsById, RowsByParent, TableLoader};
+use super::storage::FileIndex;
+use super::{enums, user_tables};
 use crate::error::{Error, Result};
 use crate::model::DataType;
 use crate::read::datamodel::container::{BackupFile, Catalogue};
-use crate::read::datamodel::sqlite::{Database, Row, Value};
+use crate::read::datamodel::sqlite::{Database, Row, SqlValue};
 
-const VALUE_ENCODED: i64 = 2;
-
+/// A table, with where its values lie.
 pub(crate) struct StoredTable {
     pub name: String,
     pub columns: Vec<StoredColumn>,
@@ -20,7 +19,7 @@ pub(crate) struct StoredColumn {
     pub data_type: DataType,
     pub encoding: Encoding,
     /// One for each partition that has rows, in the engine's order.
-    pub parts: Vec<Part>,
+    pub partitions: Vec<StoredPartition>,
 }
 
 /// How a column's data ids stand for values.
@@ -35,22 +34,32 @@ pub(crate) enum Encoding {
     Lost,
 }
 
-pub(crate) struct Part {
+/// The values of one column in one partition.
+pub(crate) struct StoredPartition {
     pub rows: u64,
-    /// The data ids, and the file that describes their packing. None if either is not in the backup.
-    pub files: Option<(BackupFile, BackupFile)>,
+    /// None if either file is not in the backup.
+    pub files: Option<SegmentFiles>,
 }
 
+pub(crate) struct SegmentFiles {
+    /// The `.idf` file, which holds the data ids.
+    pub data: BackupFile,
+    /// The `.idfmeta` file, which says how they are packed.
+    pub description: BackupFile,
+}
+
+/// The storage tables of the metadata database.
 struct Layout<'a> {
     files: FileIndex<'a>,
-    columns: Index<'a>,
-    dictionaries: Index<'a>,
-    parts: Groups<'a>,
-    partitions: Index<'a>,
-    segment_maps: Index<'a>,
-    segments: Index<'a>,
+    columns: RowsById<'a>,
+    dictionaries: RowsById<'a>,
+    column_partitions: RowsByParent<'a>,
+    partitions: RowsById<'a>,
+    segment_maps: RowsById<'a>,
+    segments: RowsById<'a>,
 }
 
+/// Where the values of each of the model's tables lie.
 pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
     let database = Database::open(&catalogue.metadata)?;
     if !database.has("ColumnStorage") {
@@ -58,31 +67,32 @@ pub(crate) fn stored_tables(catalogue: &Catalogue) -> Result<Vec<StoredTable>> {
             "The data model does not say where its values are stored",
         ));
     }
-    let tables = Tables::new(&database);
+
+    let loader = TableLoader::new(&database);
     let layout = Layout {
-        files: FileIndex::new(&tables, &catalogue.files),
-        columns: tables.by_id("ColumnStorage"),
-        dictionaries: tables.by_id("DictionaryStorage"),
-        parts: tables.by_parent("ColumnPartitionStorage", "ColumnStorageID"),
-        partitions: tables.by_id("PartitionStorage"),
-        segment_maps: tables.by_id("SegmentMapStorage"),
-        segments: tables.by_id("SegmentStorage"),
+        files: FileIndex::new(&loader, &catalogue.files),
+        columns: loader.by_id("ColumnStorage"),
+        dictionaries: loader.by_id("DictionaryStorage"),
+        column_partitions: loader.by_parent("ColumnPartitionStorage", "ColumnStorageID"),
+        partitions: loader.by_id("PartitionStorage"),
+        segment_maps: loader.by_id("SegmentMapStorage"),
+        segments: loader.by_id("SegmentStorage"),
     };
-    let columns = tables.by_parent("Column", "TableID");
-    if let Some((_, error)) = tables.into_failures().into_iter().next() {
+    let columns = loader.by_parent("Column", "TableID");
+    if let Some((_, error)) = loader.into_failures().into_iter().next() {
         return Err(error);
     }
-    let table = |row: &Row| {
-        let columns = columns
-            .take(row.id)
-            .into_iter()
-            .filter(|row| row.number("Type") != words::ROW_NUMBER);
-        StoredTable {
-            name: row.string("Name"),
-            columns: columns.map(|row| layout.column(&row)).collect(),
-        }
-    };
-    Ok(own_tables(&database)?.0.iter().map(table).collect())
+
+    let mut tables = Vec::new();
+    for table in user_tables(&database)?.0 {
+        let mut columns = columns.take(table.id);
+        columns.retain(|column| column.number("Type") != enums::ROW_NUMBER);
+        tables.push(StoredTable {
+            name: table.string("Name"),
+            columns: columns.iter().map(|column| layout.column(column)).collect(),
+        });
+    }
+    Ok(tables)
 }
 
 impl Layout<'_> {
@@ -90,32 +100,38 @@ impl Layout<'_> {
         let storage = self.columns.linked(row, "ColumnStorageID");
         let dictionary =
             storage.and_then(|storage| self.dictionaries.linked(storage, "DictionaryStorageID"));
-        let mut parts = self.parts.take(row.number("ColumnStorageID"));
-        let position = |part: &Row| {
-            self.partitions
-                .linked(part, "PartitionStorageID")?
-                .integer("StoragePosition")
-        };
-        parts.sort_by_cached_key(position);
+
+        let mut partitions = self.column_partitions.take(row.number("ColumnStorageID"));
+        partitions.sort_by_cached_key(|column_partition| {
+            let partition = self
+                .partitions
+                .linked(column_partition, "PartitionStorageID")?;
+            partition.integer("StoragePosition")
+        });
+
         StoredColumn {
             name: row.column_name(),
-            data_type: words::data_type(row),
+            data_type: enums::data_type(row),
             encoding: dictionary.map_or(Encoding::Lost, |dictionary| self.encoding(dictionary)),
-            parts: parts.iter().filter_map(|part| self.part(part)).collect(),
+            partitions: partitions
+                .iter()
+                .filter_map(|row| self.partition(row))
+                .collect(),
         }
     }
 
     fn encoding(&self, dictionary: &Row) -> Encoding {
         match dictionary.number("Type") {
-            HASH_ENCODED if dictionary.number("StorageFileID") != 0 => self
-                .files
-                .of(dictionary)
-                .cloned()
-                .map_or(Encoding::Lost, Encoding::Dictionary),
-            VALUE_ENCODED => Encoding::Computed {
+            enums::HASH_ENCODED if dictionary.number("StorageFileID") != 0 => {
+                match self.files.of(dictionary) {
+                    Some(file) => Encoding::Dictionary(file.clone()),
+                    None => Encoding::Lost,
+                }
+            }
+            enums::VALUE_ENCODED => Encoding::Computed {
                 base: dictionary.number("BaseId"),
                 magnitude: match dictionary.get("Magnitude") {
-                    Value::Real(magnitude) => magnitude,
+                    SqlValue::Real(magnitude) => magnitude,
                     _ => dictionary.number("Magnitude") as f64,
                 },
             },
@@ -123,19 +139,25 @@ impl Layout<'_> {
         }
     }
 
-    fn part(&self, row: &Row) -> Option<Part> {
-        let partition = self.partitions.linked(row, "PartitionStorageID")?;
-        let rows = self
-            .segment_maps
-            .linked(partition, "SegmentMapStorageID")?
-            .amount("RecordCount")?;
-        let description = self
-            .segments
-            .linked(row, "SegmentStorageID")
-            .and_then(|segments| self.files.of(segments));
-        (rows > 0).then(|| Part {
+    /// None if the partition has no rows.
+    fn partition(&self, column_partition: &Row) -> Option<StoredPartition> {
+        let partition = self
+            .partitions
+            .linked(column_partition, "PartitionStorageID")?;
+        let segment_map = self.segment_maps.linked(partition, "SegmentMapStorageID")?;
+        let rows = segment_map.amount("RecordCount")?;
+
+        (rows > 0).then(|| StoredPartition {
             rows,
-            files: self.files.of(row).cloned().zip(description.cloned()),
+            files: self.segment_files(column_partition),
+        })
+    }
+
+    fn segment_files(&self, column_partition: &Row) -> Option<SegmentFiles> {
+        let segments = self.segments.linked(column_partition, "SegmentStorageID")?;
+        Some(SegmentFiles {
+            data: self.files.of(column_partition)?.clone(),
+            description: self.files.of(segments)?.clone(),
         })
     }
 }

@@ -2,154 +2,170 @@
 //!
 //! Nothing here asks for the version: a table or a column that a file lacks reads as empty.
 
+mod enums;
 mod expression;
 pub(super) mod layout;
 mod rows;
 mod storage;
 mod table;
-mod words;
 
 use self::expression::{checked, unchecked, unless_blank};
-use self::rows::{Index, Names, Tables, Target};
+use self::rows::{LinkTarget, ObjectNames, RowsById, RowsByParent, TableLoader};
 use self::storage::Storage;
 use self::table::TableReader;
 use super::container::Catalogue;
 use super::sqlite::{Database, Row};
 use crate::error::{Error, Result};
 use crate::model::{
-    Annotation, DataLocation, DataSource, Direction, FieldName, Function, Gap, GapScope, Model,
-    Perspective, Relationship, Role, SharedQuery, TablePermission,
+    Annotation, DataLocation, DataSource, FieldName, Function, Gap, GapScope, Model, Perspective,
+    Relationship, Role, SharedQuery, TablePermission,
 };
 use crate::{limits, text};
 
-/// The author's own objects, without those of the engine's tables.
-struct Objects<'a> {
+/// The rows that belong to the model's own tables, and not to the engine's.
+struct TableObjects<'a> {
     columns: Vec<Row<'a>>,
     measures: Vec<Row<'a>>,
     hierarchies: Vec<Row<'a>>,
     partitions: Vec<Row<'a>>,
-    /// Those of tables.
     annotations: Vec<Row<'a>>,
 }
 
-/// The model, and a gap for each list that could not be read.
+/// The model, and a gap for each table of the database that could not be read.
 pub(super) fn read(catalogue: &Catalogue, location: &DataLocation) -> Result<(Model, Vec<Gap>)> {
     let database = Database::open(&catalogue.metadata)?;
-    let (lists, statistics) = (Tables::new(&database), Tables::new(&database));
-    let mut model = model(own_tables(&database)?, &lists, &statistics, catalogue)?;
+
+    // Two loaders keep their failures apart: lost statistics do not make the model partial.
+    let definitions = TableLoader::new(&database);
+    let statistics = TableLoader::new(&database);
+    let mut model = model(
+        user_tables(&database)?,
+        &definitions,
+        &statistics,
+        catalogue,
+    )?;
+
     let part = location.member.as_deref().unwrap_or("DataModel");
-    let gaps = |tables: Tables, scope| {
-        let gap =
-            move |(list, error)| Gap::new(scope, &location.file, format!("{part}: {list}"), error);
-        tables.into_failures().into_iter().map(gap)
-    };
-    let mut found: Vec<Gap> = gaps(lists, GapScope::Model).collect();
-    model.partial = !found.is_empty();
-    found.extend(gaps(statistics, GapScope::Data));
-    Ok((model, found))
+    let mut gaps = Vec::new();
+    for (loader, scope) in [(definitions, GapScope::Model), (statistics, GapScope::Data)] {
+        for (table, error) in loader.into_failures() {
+            model.partial |= scope == GapScope::Model;
+            gaps.push(Gap::new(
+                scope,
+                &location.file,
+                format!("{part}: {table}"),
+                error,
+            ));
+        }
+    }
+    Ok((model, gaps))
 }
 
 /// The tables that the author made, or that Power BI made for them.
-fn own_tables<'a>(database: &'a Database) -> Result<Index<'a>> {
+fn user_tables<'a>(database: &'a Database) -> Result<RowsById<'a>> {
     if !database.has("Table") {
         return Err(Error::damaged(
             "The data model is damaged: it has no list of tables",
         ));
     }
+
     let mut tables = database.rows("Table")?;
-    tables.retain(|table| !words::is_engine_table(table));
-    Ok(Index(tables))
+    tables.retain(|table| !enums::is_engine_table(table));
+    Ok(RowsById(tables))
 }
 
 fn model<'a>(
-    tables: Index,
-    lists: &Tables<'a>,
-    statistics: &Tables<'a>,
+    tables: RowsById,
+    loader: &TableLoader<'a>,
+    statistics: &TableLoader<'a>,
     catalogue: &'a Catalogue,
 ) -> Result<Model> {
-    let is_own = |row: &Row| tables.linked(row, "TableID").is_some();
+    let in_user_table = |row: &Row| tables.linked(row, "TableID").is_some();
     let (columns, engine_columns): (Vec<_>, Vec<_>) =
-        lists.all("Column").into_iter().partition(is_own);
-    let partitions = lists.all("Partition").into_iter().filter(is_own).collect();
-    let mut annotations = lists.all("Annotation");
-    let of_model: Vec<_> = annotations
-        .extract_if(.., |row| row.number("ObjectType") == words::MODEL)
+        loader.all("Column").into_iter().partition(in_user_table);
+    let partitions = loader
+        .all("Partition")
+        .into_iter()
+        .filter(in_user_table)
         .collect();
-    annotations.retain(|row| row.number("ObjectType") == words::TABLE);
-    let [measures, hierarchies, relationships, queries, sources] = [
-        "Measure",
-        "Hierarchy",
-        "Relationship",
-        "Expression",
-        "DataSource",
-    ]
-    .map(|list| lists.all(list));
+    let annotations = loader.by_parent("Annotation", "ObjectType");
+    let measures = loader.all("Measure");
+    let hierarchies = loader.all("Hierarchy");
+    let relationships = loader.all("Relationship");
+    let queries = loader.all("Expression");
+    let sources = loader.all("DataSource");
 
-    let mut names = Names::default();
-    names.add(Target::Table, &tables.0);
-    names.add(Target::Column, &columns);
-    names.add(Target::Measure, &measures);
-    names.add(Target::Hierarchy, &hierarchies);
-    names.add(Target::Relationship, &relationships);
-    names.add(Target::Query, &queries);
-    names.add(Target::QueryGroup, &lists.all("QueryGroup"));
-    names.add(Target::DataSource, &sources);
+    let mut names = ObjectNames::default();
+    names.add(LinkTarget::Table, &tables.0);
+    names.add(LinkTarget::Column, &columns);
+    names.add(LinkTarget::Measure, &measures);
+    names.add(LinkTarget::Hierarchy, &hierarchies);
+    names.add(LinkTarget::Relationship, &relationships);
+    names.add(LinkTarget::Query, &queries);
+    names.add(LinkTarget::QueryGroup, &loader.all("QueryGroup"));
+    names.add(LinkTarget::DataSource, &sources);
 
-    let root = lists.all("Model").into_iter().next();
+    let root = loader.all("Model").into_iter().next();
     let default_mode = root
         .as_ref()
-        .and_then(|row| words::mode(row.number("DefaultMode")))
+        .and_then(|row| enums::mode(row.number("DefaultMode")))
         .unwrap_or_default();
     let storage = Storage::new(statistics, &catalogue.files, &engine_columns);
-    let columns = Index(columns);
+
+    let columns = RowsById(columns);
     let relationships = relationships
         .iter()
         .map(|row| relationship(row, &names, &storage, &columns))
         .collect();
-    let objects = Objects {
+
+    let objects = TableObjects {
         columns: columns.0,
         measures,
         hierarchies,
         partitions,
-        annotations,
+        annotations: annotations.take(enums::TABLE),
     };
-    let reader = TableReader::new(lists, objects, &names, &storage, default_mode);
+    let reader = TableReader::new(loader, objects, &names, &storage, default_mode);
 
     let model = Model {
         compatibility_level: catalogue.compatibility_level,
         tables: tables.0.iter().map(|row| reader.table(row)).collect(),
         relationships,
-        annotations: of_model.iter().map(annotation).collect(),
-        roles: roles(lists, &names),
+        annotations: annotations.map(enums::MODEL, annotation),
+        roles: roles(loader, &names),
         shared_queries: queries
             .iter()
             .map(|row| shared_query(row, &names))
             .collect(),
-        functions: lists.all("Function").iter().map(function).collect(),
+        functions: loader.all("Function").iter().map(function).collect(),
         data_sources: sources.iter().map(data_source).collect(),
-        perspectives: perspectives(lists, &names),
-        cultures: lists
+        perspectives: perspectives(loader, &names),
+        cultures: loader
             .all("Culture")
             .iter()
             .map(|row| row.string("Name"))
             .collect(),
         ..root.map(|row| settings(&row, &names)).unwrap_or_default()
     };
-    if names.exhausted() {
+
+    if names.is_over_limit() {
+        let limit = text::bytes(limits::PART_BYTES);
         return Err(Error::too_large(
             "The text of the data model's names",
-            text::bytes(limits::PART_BYTES),
+            limit,
         ));
     }
     Ok(model)
 }
 
-fn settings(row: &Row, names: &Names) -> Model {
+/// A model with nothing but the settings in the `Model` table's one row.
+fn settings(row: &Row, names: &ObjectNames) -> Model {
     #[derive(Default, serde::Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct AccessOptions {
         fast_combine: bool,
     }
+
     let access: AccessOptions =
         serde_json::from_str(&row.text("DataAccessOptions")).unwrap_or_default();
     Model {
@@ -157,7 +173,7 @@ fn settings(row: &Row, names: &Names) -> Model {
         culture: row.string("Culture"),
         discourage_implicit_measures: row.flag("DiscourageImplicitMeasures"),
         ignores_privacy_levels: access.fast_combine,
-        default_measure: names.field(Target::Measure, row, "DefaultMeasureID"),
+        default_measure: names.field(LinkTarget::Measure, row, "DefaultMeasureID"),
         ..Model::default()
     }
 }
@@ -169,23 +185,31 @@ fn annotation(row: &Row) -> Annotation {
     }
 }
 
-fn relationship(row: &Row, names: &Names, storage: &Storage, columns: &Index) -> Relationship {
-    let end = |table, column| {
-        let table_alone =
-            || FieldName::new(names.of(Target::Table, row, table).unwrap_or_default(), "");
+fn relationship(
+    row: &Row,
+    names: &ObjectNames,
+    storage: &Storage,
+    columns: &RowsById,
+) -> Relationship {
+    // An end whose column is missing still names its table.
+    let end = |table_link, column_link| {
         names
-            .field(Target::Column, row, column)
-            .unwrap_or_else(table_alone)
+            .field(LinkTarget::Column, row, column_link)
+            .unwrap_or_else(|| {
+                let table = names.of(LinkTarget::Table, row, table_link);
+                FieldName::new(table.unwrap_or_default(), "")
+            })
     };
+
     Relationship {
         name: row.string("Name"),
         from: end("FromTableID", "FromColumnID"),
         to: end("ToTableID", "ToColumnID"),
         inactive: row.integer("IsActive") == Some(0),
-        cardinality: words::cardinality(row.number("FromCardinality"), row.number("ToCardinality")),
-        cross_filter: words::direction(row.number("CrossFilteringBehavior"), Direction::Automatic),
-        security_filter: words::direction(row.number("SecurityFilteringBehavior"), Direction::None),
-        date_part_only: row.number("JoinOnDateBehavior") == 2,
+        cardinality: enums::cardinality(row.number("FromCardinality"), row.number("ToCardinality")),
+        cross_filter: enums::cross_filter(row.number("CrossFilteringBehavior")),
+        security_filter: enums::security_filter(row.number("SecurityFilteringBehavior")),
+        date_part_only: row.number("JoinOnDateBehavior") == enums::DATE_PART_ONLY,
         relies_on_integrity: row.flag("RelyOnReferentialIntegrity"),
         bytes: storage.relationship_bytes(row),
         has_orphans: storage.has_orphans(row, columns),
@@ -193,39 +217,50 @@ fn relationship(row: &Row, names: &Names, storage: &Storage, columns: &Index) ->
     }
 }
 
-fn roles(lists: &Tables, names: &Names) -> Vec<Role> {
-    let members = lists.by_parent("RoleMembership", "RoleID");
-    let tables = lists.by_parent("TablePermission", "RoleID");
-    let columns = lists.by_parent("ColumnPermission", "TablePermissionID");
-    let hides = |row: &Row| row.number("MetadataPermission") == words::HIDDEN_FROM_ROLE;
-    let permission = |row: &Row| TablePermission {
-        table: names.of(Target::Table, row, "TableID").unwrap_or_default(),
-        filter: unless_blank(checked(row, "FilterExpression")),
-        hidden: hides(row),
-        hidden_columns: (columns.take(row.id).iter().filter(|column| hides(column)))
-            .filter_map(|column| names.of(Target::Column, column, "ColumnID"))
-            .collect(),
-    };
+fn roles(loader: &TableLoader, names: &ObjectNames) -> Vec<Role> {
+    let members = loader.by_parent("RoleMembership", "RoleID");
+    let tables = loader.by_parent("TablePermission", "RoleID");
+    let columns = loader.by_parent("ColumnPermission", "TablePermissionID");
+
     let role = |row: &Row| Role {
         name: row.string("Name"),
         description: row.string("Description"),
-        model_permission: words::model_permission(row.number("ModelPermission")),
+        model_permission: enums::model_permission(row.number("ModelPermission")),
         members: members.map(row.id, |member| member.string("MemberName")),
-        permissions: tables.map(row.id, permission),
+        permissions: tables.map(row.id, |table| {
+            table_permission(table, &columns.take(table.id), names)
+        }),
         ..Role::default()
     };
-    lists.all("Role").iter().map(role).collect()
+    loader.all("Role").iter().map(role).collect()
 }
 
-fn shared_query(row: &Row, names: &Names) -> SharedQuery {
+fn table_permission(row: &Row, column_permissions: &[Row], names: &ObjectNames) -> TablePermission {
+    let hides = |row: &Row| row.number("MetadataPermission") == enums::HIDDEN_FROM_ROLE;
+    let hidden_columns = column_permissions
+        .iter()
+        .filter(|permission| hides(permission))
+        .filter_map(|permission| names.of(LinkTarget::Column, permission, "ColumnID"));
+
+    TablePermission {
+        table: names
+            .of(LinkTarget::Table, row, "TableID")
+            .unwrap_or_default(),
+        filter: unless_blank(checked(row, "FilterExpression")),
+        hidden: hides(row),
+        hidden_columns: hidden_columns.collect(),
+    }
+}
+
+fn shared_query(row: &Row, names: &ObjectNames) -> SharedQuery {
     SharedQuery {
         name: row.string("Name"),
         expression: unchecked(row, "Expression"),
         description: row.string("Description"),
         group: names
-            .of(Target::QueryGroup, row, "QueryGroupID")
+            .of(LinkTarget::QueryGroup, row, "QueryGroupID")
             .unwrap_or_default(),
-        bound_column: names.field(Target::Column, row, "ParameterValuesColumnID"),
+        bound_column: names.field(LinkTarget::Column, row, "ParameterValuesColumnID"),
         lineage_tag: row.string("LineageTag"),
         ..SharedQuery::default()
     }
@@ -250,30 +285,29 @@ fn data_source(row: &Row) -> DataSource {
         protocol: String,
         address: serde_json::Map<String, serde_json::Value>,
     }
+
     let details: Details = serde_json::from_str(&row.text("ConnectionDetails")).unwrap_or_default();
-    let part = |(name, value): (String, serde_json::Value)| {
-        Some(Annotation {
-            name,
-            value: value.as_str()?.into(),
-        })
-    };
+    let address = details.address.into_iter().filter_map(|(name, value)| {
+        let value = value.as_str()?.to_owned();
+        Some(Annotation { name, value })
+    });
+
     DataSource {
         name: row.string("Name"),
         protocol: details.protocol,
-        address: details.address.into_iter().filter_map(part).collect(),
+        address: address.collect(),
         ..DataSource::default()
     }
 }
 
-fn perspectives(lists: &Tables, names: &Names) -> Vec<Perspective> {
-    let tables = lists.by_parent("PerspectiveTable", "PerspectiveID");
-    let members = [
-        (Target::Column, "PerspectiveColumn", "ColumnID"),
-        (Target::Measure, "PerspectiveMeasure", "MeasureID"),
-        (Target::Hierarchy, "PerspectiveHierarchy", "HierarchyID"),
-    ]
-    .map(|(target, list, link)| (target, lists.by_parent(list, "PerspectiveTableID"), link));
-    let perspective = |row: &Row| {
+fn perspectives(loader: &TableLoader, names: &ObjectNames) -> Vec<Perspective> {
+    let tables = loader.by_parent("PerspectiveTable", "PerspectiveID");
+    let columns = loader.by_parent("PerspectiveColumn", "PerspectiveTableID");
+    let measures = loader.by_parent("PerspectiveMeasure", "PerspectiveTableID");
+    let hierarchies = loader.by_parent("PerspectiveHierarchy", "PerspectiveTableID");
+
+    let mut perspectives = Vec::new();
+    for row in loader.all("Perspective") {
         let mut perspective = Perspective {
             name: row.string("Name"),
             ..Perspective::default()
@@ -281,17 +315,20 @@ fn perspectives(lists: &Tables, names: &Names) -> Vec<Perspective> {
         for table in tables.take(row.id) {
             perspective
                 .tables
-                .extend(names.of(Target::Table, &table, "TableID"));
-            for (target, fields, link) in &members {
-                perspective.fields.extend(
-                    fields
-                        .take(table.id)
-                        .iter()
-                        .filter_map(|row| names.field(*target, row, link)),
-                );
-            }
+                .extend(names.of(LinkTarget::Table, &table, "TableID"));
+
+            let mut add_fields = |members: &RowsByParent, target, link| {
+                for member in members.take(table.id) {
+                    perspective
+                        .fields
+                        .extend(names.field(target, &member, link));
+                }
+            };
+            add_fields(&columns, LinkTarget::Column, "ColumnID");
+            add_fields(&measures, LinkTarget::Measure, "MeasureID");
+            add_fields(&hierarchies, LinkTarget::Hierarchy, "HierarchyID");
         }
-        perspective
-    };
-    lists.all("Perspective").iter().map(perspective).collect()
+        perspectives.push(perspective);
+    }
+    perspectives
 }

@@ -1,32 +1,34 @@
-//! Row counts and sizes, from the metadata and the lengths of the files. No column file is read for them.
+//! Row counts and sizes, from the metadata and the lengths of the files. No column file is read.
 //!
 //! Sizes follow VertiPaq Analyzer, so that people can compare the two.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashMap;
 
-use super::rows::{Index, Tables};
+use super::enums::HASH_ENCODED;
+use super::rows::{RowsById, TableLoader};
 use crate::model::ColumnSize;
 use crate::read::datamodel::container::{BackupFile, BackupFiles};
 use crate::read::datamodel::sqlite::Row;
+use crate::read::datamodel::values::BLANK_ID;
 
-/// The `Type` of a dictionary that lists its values. The other kind computes them from their ids.
-pub(super) const HASH_ENCODED: i64 = 1;
-/// Each segment of a data file holds two lengths, which are not loaded into memory.
+/// Each segment of a data file holds two lengths of this size, which are not loaded into memory.
 const LENGTH_BYTES: u64 = 8;
 
 /// Where each file lies.
 pub(super) struct FileIndex<'a> {
     files: &'a BackupFiles,
-    names: Index<'a>,
-    folders: Index<'a>,
+    names: RowsById<'a>,
+    folders: RowsById<'a>,
 }
 
 impl<'a> FileIndex<'a> {
-    pub fn new(tables: &Tables<'a>, files: &'a BackupFiles) -> Self {
+    pub fn new(loader: &TableLoader<'a>, files: &'a BackupFiles) -> Self {
         Self {
             files,
-            names: tables.by_id("StorageFile"),
-            folders: tables.by_id("StorageFolder"),
+            names: loader.by_id("StorageFile"),
+            folders: loader.by_id("StorageFolder"),
         }
     }
 
@@ -35,95 +37,96 @@ impl<'a> FileIndex<'a> {
         let name = self.names.linked(owner, "StorageFileID")?;
         let folder = self.folders.linked(name, "StorageFolderID")?;
         self.files
-            .get(folder.short_text("Path")?, name.short_text("FileName")?)
+            .get(folder.path_text("Path")?, name.path_text("FileName")?)
     }
 }
 
 /// The data files of one column.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct DataSize {
     bytes: u64,
     segments: u64,
 }
 
-impl Extent {
-    fn without_lengths(self, lengths: u64) -> u64 {
-        self.bytes
-            .saturating_sub(self.segments.saturating_mul(lengths * LENGTH_BYTES))
+impl DataSize {
+    /// The size without `per_segment` of the lengths in each segment.
+    fn without_lengths(self, per_segment: u64) -> u64 {
+        let lengths = self.segments.saturating_mul(per_segment * LENGTH_BYTES);
+        self.bytes.saturating_sub(lengths)
     }
 }
 
+/// The keys at one end of a relationship.
+struct Keys {
+    has_blank: bool,
+    /// How many distinct keys there are besides the blank.
+    count: u64,
+}
+
+/// The storage tables of the metadata database.
 pub(super) struct Storage<'a> {
     files: FileIndex<'a>,
     /// By the id of a column's storage.
-    extents: HashMap<i64, Extent>,
+    data_sizes: HashMap<i64, DataSize>,
     /// By the id of an engine table.
     engine_bytes: HashMap<i64, u64>,
-    partitions: Index<'a>,
-    segment_maps: Index<'a>,
-    columns: Index<'a>,
-    dictionaries: Index<'a>,
-    attributes: Index<'a>,
-    attribute_indexes: Index<'a>,
-    hierarchies: Index<'a>,
-    relationships: Index<'a>,
-    relationship_indexes: Index<'a>,
+    partitions: RowsById<'a>,
+    segment_maps: RowsById<'a>,
+    columns: RowsById<'a>,
+    dictionaries: RowsById<'a>,
+    attributes: RowsById<'a>,
+    attribute_indexes: RowsById<'a>,
+    hierarchies: RowsById<'a>,
+    relationships: RowsById<'a>,
+    relationship_indexes: RowsById<'a>,
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(tables: &Tables<'a>, files: &'a BackupFiles, engine_columns: &[Row]) -> Self {
-        let files = FileIndex::new(tables, files);
-        let segments = tables.by_id("SegmentStorage");
-        let mut extents: HashMap<i64, Extent> = HashMap::default();
-        for part in tables.all("ColumnPartitionStorage") {
-            let Some(file) = files.of(&part) else {
-                continue;
-            };
-            let count = segments
-                .linked(&part, "SegmentStorageID")
-                .and_then(|row| row.amount("SegmentCount"));
-            let extent = extents.entry(part.number("ColumnStorageID")).or_default();
-            extent.bytes = extent.bytes.saturating_add(file.len);
-            extent.segments = extent.segments.saturating_add(count.unwrap_or(0));
-        }
+    pub fn new(loader: &TableLoader<'a>, files: &'a BackupFiles, engine_columns: &[Row]) -> Self {
+        let files = FileIndex::new(loader, files);
+        let data_sizes = data_sizes(loader, &files);
+
         let mut engine_bytes: HashMap<i64, u64> = HashMap::default();
         for column in engine_columns {
-            let Some(extent) = extents.get(&column.number("ColumnStorageID")) else {
-                continue;
-            };
-            let bytes = engine_bytes.entry(column.number("TableID")).or_default();
-            *bytes = bytes.saturating_add(extent.without_lengths(1));
+            if let Some(size) = data_sizes.get(&column.number("ColumnStorageID")) {
+                let bytes = engine_bytes.entry(column.number("TableID")).or_default();
+                *bytes = bytes.saturating_add(size.without_lengths(1));
+            }
         }
+
         Self {
             files,
-            extents,
+            data_sizes,
             engine_bytes,
-            partitions: tables.by_id("PartitionStorage"),
-            segment_maps: tables.by_id("SegmentMapStorage"),
-            columns: tables.by_id("ColumnStorage"),
-            dictionaries: tables.by_id("DictionaryStorage"),
-            attributes: tables.by_id("AttributeHierarchy"),
-            attribute_indexes: tables.by_id("AttributeHierarchyStorage"),
-            hierarchies: tables.by_id("HierarchyStorage"),
-            relationships: tables.by_id("RelationshipStorage"),
-            relationship_indexes: tables.by_id("RelationshipIndexStorage"),
+            partitions: loader.by_id("PartitionStorage"),
+            segment_maps: loader.by_id("SegmentMapStorage"),
+            columns: loader.by_id("ColumnStorage"),
+            dictionaries: loader.by_id("DictionaryStorage"),
+            attributes: loader.by_id("AttributeHierarchy"),
+            attribute_indexes: loader.by_id("AttributeHierarchyStorage"),
+            hierarchies: loader.by_id("HierarchyStorage"),
+            relationships: loader.by_id("RelationshipStorage"),
+            relationship_indexes: loader.by_id("RelationshipIndexStorage"),
         }
     }
 
     /// The rows of a table's partitions, or else those of the column that numbers them.
     pub fn rows(&self, partitions: &[Row], row_number: Option<&Row>) -> Option<u64> {
-        let counts = partitions.iter().filter_map(|partition| {
-            let storage = self.partitions.linked(partition, "PartitionStorageID")?;
-            self.segment_maps
-                .linked(storage, "SegmentMapStorageID")?
-                .amount("RecordCount")
-        });
-        let numbered = || {
-            self.columns
-                .linked(row_number?, "ColumnStorageID")?
-                .amount("Statistics_RowCount")
-        };
-        counts.reduce(u64::saturating_add).or_else(numbered)
+        let total = partitions
+            .iter()
+            .filter_map(|partition| self.partition_rows(partition))
+            .reduce(u64::saturating_add);
+
+        total.or_else(|| {
+            let storage = self.columns.linked(row_number?, "ColumnStorageID")?;
+            storage.amount("Statistics_RowCount")
+        })
+    }
+
+    fn partition_rows(&self, partition: &Row) -> Option<u64> {
+        let storage = self.partitions.linked(partition, "PartitionStorageID")?;
+        let segment_map = self.segment_maps.linked(storage, "SegmentMapStorageID")?;
+        segment_map.amount("RecordCount")
     }
 
     pub fn column_size(&self, column: &Row) -> Option<ColumnSize> {
@@ -134,19 +137,20 @@ impl<'a> Storage<'a> {
             self.attribute_indexes
                 .linked(row, "AttributeHierarchyStorageID")
         });
+
         Some(ColumnSize {
             cardinality: cardinality(storage, dictionary, index),
-            data: self.extents.get(&storage.id)?.without_lengths(2),
+            data: self.data_sizes.get(&storage.id)?.without_lengths(2),
             dictionary: dictionary
                 .and_then(|row| self.dictionary_bytes(row))
                 .unwrap_or(0),
             hierarchy: index
-                .and_then(|row| self.engine_table(row, "SystemTableID"))
+                .and_then(|row| self.engine_table_size(row, "SystemTableID"))
                 .unwrap_or(0),
         })
     }
 
-    /// Older models do not store its size in memory. That of its file is a lower bound.
+    /// Older models do not store a dictionary's size in memory. That of its file is a lower bound.
     fn dictionary_bytes(&self, dictionary: &Row) -> Option<u64> {
         dictionary
             .amount("Size")
@@ -155,43 +159,47 @@ impl<'a> Storage<'a> {
     }
 
     pub fn hierarchy_bytes(&self, hierarchy: &Row) -> Option<u64> {
-        self.engine_table(
-            self.hierarchies.linked(hierarchy, "HierarchyStorageID")?,
-            "SystemTableID",
-        )
+        let storage = self.hierarchies.linked(hierarchy, "HierarchyStorageID")?;
+        self.engine_table_size(storage, "SystemTableID")
     }
 
     pub fn relationship_bytes(&self, relationship: &Row) -> Option<u64> {
         let index = self.relationship_index(relationship)?;
-        let both =
-            ["SystemTableID", "SecondarySystemTableID"].map(|link| self.engine_table(index, link));
+        let both = ["SystemTableID", "SecondarySystemTableID"]
+            .map(|link| self.engine_table_size(index, link));
         both.into_iter().flatten().reduce(u64::saturating_add)
     }
 
-    /// Whether keys on the `from` side have no match. None where blanks alone may be what has none.
+    /// Whether some keys on the `from` side have no match on the `to` side.
     ///
-    /// `TableStorage.RIViolationCount` is no guide: it is 0 in files whose rows show orphans.
-    pub fn has_orphans(&self, relationship: &Row, columns: &Index) -> Option<bool> {
-        const SOME_ROW_UNMATCHED: i64 = 1;
-        if self.relationship_index(relationship)?.integer("Flags")? & SOME_ROW_UNMATCHED == 0 {
+    /// The engine flags a relationship that has unmatched rows, but counts blank keys among them. So
+    /// the answer is unknown where blanks alone could explain the flag. `TableStorage.RIViolationCount`
+    /// is no guide: it is 0 in files whose rows show orphans.
+    pub fn has_orphans(&self, relationship: &Row, columns: &RowsById) -> Option<bool> {
+        const HAS_UNMATCHED_ROWS: i64 = 1;
+
+        let flags = self.relationship_index(relationship)?.integer("Flags")?;
+        if flags & HAS_UNMATCHED_ROWS == 0 {
             return Some(false);
         }
-        // Whether one end has blanks, and how many other values it has.
-        let keys = |link| {
-            let column = columns.linked(relationship, link)?;
-            let blank = self
-                .columns
-                .linked(column, "ColumnStorageID")?
-                .flag("Statistics_HasNulls");
-            Some((
-                blank,
-                self.column_size(column)?
-                    .cardinality?
-                    .saturating_sub(blank.into()),
-            ))
-        };
-        let (has_blanks, from) = keys("FromColumnID")?;
-        (from > 0 && (!has_blanks || from > keys("ToColumnID")?.1)).then_some(true)
+
+        let keys = |link| self.keys(columns.linked(relationship, link)?);
+        let from = keys("FromColumnID")?;
+        let is_certain =
+            from.count > 0 && (!from.has_blank || from.count > keys("ToColumnID")?.count);
+        is_certain.then_some(true)
+    }
+
+    fn keys(&self, column: &Row) -> Option<Keys> {
+        let has_blank = self
+            .columns
+            .linked(column, "ColumnStorageID")?
+            .flag("Statistics_HasNulls");
+        let cardinality = self.column_size(column)?.cardinality?;
+        Some(Keys {
+            has_blank,
+            count: cardinality.saturating_sub(has_blank.into()),
+        })
     }
 
     fn relationship_index(&self, relationship: &Row) -> Option<&Row<'a>> {
@@ -202,23 +210,56 @@ impl<'a> Storage<'a> {
             .linked(storage, "RelationshipIndexStorageID")
     }
 
-    fn engine_table(&self, owner: &Row, link: &str) -> Option<u64> {
+    /// The bytes of the engine table that the column `link` of `owner` points to.
+    fn engine_table_size(&self, owner: &Row, link: &str) -> Option<u64> {
         self.engine_bytes.get(&owner.integer(link)?).copied()
     }
 }
 
-/// Distinct values, blank included. The column's own statistic is often wrong where a dictionary lists them.
+/// The size of the data files of each column, by the id of its storage.
+fn data_sizes(loader: &TableLoader, files: &FileIndex) -> HashMap<i64, DataSize> {
+    let segments = loader.by_id("SegmentStorage");
+
+    let mut sizes: HashMap<i64, DataSize> = HashMap::default();
+    for column_partition in loader.all("ColumnPartitionStorage") {
+        let Some(file) = files.of(&column_partition) else {
+            continue;
+        };
+        let segment_count = segments
+            .linked(&column_partition, "SegmentStorageID")
+            .and_then(|row| row.amount("SegmentCount"))
+            .unwrap_or(0);
+
+        let size = sizes
+            .entry(column_partition.number("ColumnStorageID"))
+            .or_default();
+        size.bytes = size.bytes.saturating_add(file.len);
+        size.segments = size.segments.saturating_add(segment_count);
+    }
+    sizes
+}
+
+/// Distinct values, blank included. The column's own statistic is the last resort, because it is
+/// often wrong for a column whose dictionary lists its values.
 fn cardinality(storage: &Row, dictionary: Option<&Row>, index: Option<&Row>) -> Option<u64> {
-    if let Some(index) =
-        index.filter(|index| matches!(index.integer("MaterializationType"), Some(0..=2)))
+    /// The values of `MaterializationType` for an index that has been built.
+    const MATERIALIZED: RangeInclusive<i64> = 0..=2;
+
+    if let Some(index) = index
+        && index
+            .integer("MaterializationType")
+            .is_some_and(|kind| MATERIALIZED.contains(&kind))
     {
         return index.amount("DistinctDataCount");
     }
-    match dictionary.filter(|dictionary| dictionary.number("Type") == HASH_ENCODED) {
-        Some(listed) => Some(
-            listed.amount("LastId")?.saturating_sub(2)
-                + u64::from(storage.flag("Statistics_HasNulls")),
-        ),
-        None => storage.amount("Statistics_DistinctStates"),
+
+    if let Some(dictionary) = dictionary
+        && dictionary.number("Type") == HASH_ENCODED
+    {
+        // The ids of the listed values start after that of the blank.
+        let listed = dictionary.amount("LastId")?.saturating_sub(BLANK_ID as u64);
+        return Some(listed + u64::from(storage.flag("Statistics_HasNulls")));
     }
+
+    storage.amount("Statistics_DistinctStates")
 }

@@ -1,87 +1,86 @@
-//! A table, and all that hangs from it.
+//! Maps a table with its columns, measures, hierarchies and partitions.
 
 use super::expression::{checked, unchecked, unless_blank};
-use super::rows::{Groups, Names, Tables, Target};
+use super::rows::{LinkTarget, ObjectNames, RowsByParent, TableLoader};
 use super::storage::Storage;
-use super::{Objects, annotation, words};
+use super::{TableObjects, annotation, enums};
 use crate::model::{
     AlternateOf, CalculationGroup, CalculationItem, Calendar, Column, ColumnKind, Expression,
     Hierarchy, Kpi, Level, Measure, ParameterKind, Partition, PartitionSource, Period,
     RefreshPolicy, StorageMode, Table, Variation,
 };
 use crate::read::datamodel::sqlite::Row;
+use crate::read::tabular;
 
 /// The rows that belong to tables, each kind by the id of its parent.
 pub(super) struct TableReader<'a, 'r> {
-    names: &'r Names,
+    names: &'r ObjectNames,
     storage: &'r Storage<'a>,
     default_mode: StorageMode,
-    annotations: Groups<'a>,
-    columns: Groups<'a>,
-    properties: Groups<'a>,
-    variations: Groups<'a>,
-    alternates: Groups<'a>,
-    group_by: Groups<'a>,
-    measures: Groups<'a>,
-    kpis: Groups<'a>,
-    formats: Groups<'a>,
-    detail_rows: Groups<'a>,
-    hierarchies: Groups<'a>,
-    levels: Groups<'a>,
-    partitions: Groups<'a>,
-    coverage: Groups<'a>,
-    policies: Groups<'a>,
-    calculation_groups: Groups<'a>,
-    calculation_items: Groups<'a>,
-    selections: Groups<'a>,
-    calendars: Groups<'a>,
-    calendar_groups: Groups<'a>,
-    calendar_columns: Groups<'a>,
+    annotations: RowsByParent<'a>,
+    columns: RowsByParent<'a>,
+    properties: RowsByParent<'a>,
+    variations: RowsByParent<'a>,
+    alternates: RowsByParent<'a>,
+    group_by: RowsByParent<'a>,
+    measures: RowsByParent<'a>,
+    kpis: RowsByParent<'a>,
+    formats: RowsByParent<'a>,
+    detail_rows: RowsByParent<'a>,
+    hierarchies: RowsByParent<'a>,
+    levels: RowsByParent<'a>,
+    partitions: RowsByParent<'a>,
+    coverage: RowsByParent<'a>,
+    policies: RowsByParent<'a>,
+    calculation_groups: RowsByParent<'a>,
+    calculation_items: RowsByParent<'a>,
+    selections: RowsByParent<'a>,
+    calendars: RowsByParent<'a>,
+    calendar_groups: RowsByParent<'a>,
+    calendar_columns: RowsByParent<'a>,
 }
 
 impl<'a, 'r> TableReader<'a, 'r> {
     pub fn new(
-        tables: &Tables<'a>,
-        objects: Objects<'a>,
-        names: &'r Names,
+        loader: &TableLoader<'a>,
+        objects: TableObjects<'a>,
+        names: &'r ObjectNames,
         storage: &'r Storage<'a>,
         default_mode: StorageMode,
     ) -> Self {
-        // The middle level of a calendar was renamed, and its children's link with it.
-        let groups = tables.all("CalendarColumnGroup");
-        let (calendar_groups, group_link) = if groups.is_empty() {
-            (
-                tables.all("TimeUnitColumnAssociation"),
-                "TimeUnitColumnAssociationID",
-            )
-        } else {
-            (groups, "CalendarColumnGroupID")
-        };
+        // `CalendarColumnGroup` had another name in earlier schemas, as did the link to it.
+        let mut calendar_groups = loader.all("CalendarColumnGroup");
+        let mut group_link = "CalendarColumnGroupID";
+        if calendar_groups.is_empty() {
+            calendar_groups = loader.all("TimeUnitColumnAssociation");
+            group_link = "TimeUnitColumnAssociationID";
+        }
+
         Self {
             names,
             storage,
             default_mode,
-            annotations: Groups::new(objects.annotations, "ObjectID"),
-            columns: Groups::new(objects.columns, "TableID"),
-            properties: tables.by_parent("ExtendedProperty", "ObjectID"),
-            variations: tables.by_parent("Variation", "ColumnID"),
-            alternates: tables.by_parent("AlternateOf", "ColumnID"),
-            group_by: tables.by_parent("GroupByColumn", "RelatedColumnDetailsID"),
-            measures: Groups::new(objects.measures, "TableID"),
-            kpis: tables.by_parent("KPI", "MeasureID"),
-            formats: tables.by_parent("FormatStringDefinition", "ObjectID"),
-            detail_rows: tables.by_parent("DetailRowsDefinition", "ObjectID"),
-            hierarchies: Groups::new(objects.hierarchies, "TableID"),
-            levels: tables.by_parent("Level", "HierarchyID"),
-            partitions: Groups::new(objects.partitions, "TableID"),
-            coverage: tables.by_parent("DataCoverageDefinition", "PartitionID"),
-            policies: tables.by_parent("RefreshPolicy", "TableID"),
-            calculation_groups: tables.by_parent("CalculationGroup", "TableID"),
-            calculation_items: tables.by_parent("CalculationItem", "CalculationGroupID"),
-            selections: tables.by_parent("CalculationExpression", "CalculationGroupID"),
-            calendars: tables.by_parent("Calendar", "TableID"),
-            calendar_groups: Groups::new(calendar_groups, "CalendarID"),
-            calendar_columns: tables.by_parent("CalendarColumnReference", group_link),
+            annotations: RowsByParent::new(objects.annotations, "ObjectID"),
+            columns: RowsByParent::new(objects.columns, "TableID"),
+            properties: loader.by_parent("ExtendedProperty", "ObjectID"),
+            variations: loader.by_parent("Variation", "ColumnID"),
+            alternates: loader.by_parent("AlternateOf", "ColumnID"),
+            group_by: loader.by_parent("GroupByColumn", "RelatedColumnDetailsID"),
+            measures: RowsByParent::new(objects.measures, "TableID"),
+            kpis: loader.by_parent("KPI", "MeasureID"),
+            formats: loader.by_parent("FormatStringDefinition", "ObjectID"),
+            detail_rows: loader.by_parent("DetailRowsDefinition", "ObjectID"),
+            hierarchies: RowsByParent::new(objects.hierarchies, "TableID"),
+            levels: loader.by_parent("Level", "HierarchyID"),
+            partitions: RowsByParent::new(objects.partitions, "TableID"),
+            coverage: loader.by_parent("DataCoverageDefinition", "PartitionID"),
+            policies: loader.by_parent("RefreshPolicy", "TableID"),
+            calculation_groups: loader.by_parent("CalculationGroup", "TableID"),
+            calculation_items: loader.by_parent("CalculationItem", "CalculationGroupID"),
+            selections: loader.by_parent("CalculationExpression", "CalculationGroupID"),
+            calendars: loader.by_parent("Calendar", "TableID"),
+            calendar_groups: RowsByParent::new(calendar_groups, "CalendarID"),
+            calendar_columns: loader.by_parent("CalendarColumnReference", group_link),
         }
     }
 
@@ -105,21 +104,23 @@ impl<'a, 'r> TableReader<'a, 'r> {
             calculation_group: self
                 .calculation_groups
                 .take_one(row.id)
-                .map(|group| self.group(&group)),
+                .map(|group| self.calculation_group(&group)),
             refresh_policy: self.policies.take_one(row.id).as_ref().map(refresh_policy),
             detail_rows: self.detail_rows(row, "DefaultDetailRowsExpression"),
             annotations: self.annotations.map(row.id, annotation),
             lineage_tag: row.string("LineageTag"),
             ..Table::default()
         };
-        // A table that stays at its source has statistics too, all of them zero.
+
+        // A DirectQuery table has statistics too, but they are all zero and mean nothing.
         let storage = (table.is_cached() || partitions.is_empty()).then_some(self.storage);
-        let (numbering, columns): (Vec<_>, Vec<_>) = self
+        let (row_numbers, columns): (Vec<_>, Vec<_>) = self
             .columns
             .take(row.id)
             .into_iter()
-            .partition(|column| column.number("Type") == words::ROW_NUMBER);
-        table.rows = storage.and_then(|storage| storage.rows(&partitions, numbering.first()));
+            .partition(|column| column.number("Type") == enums::ROW_NUMBER);
+
+        table.rows = storage.and_then(|storage| storage.rows(&partitions, row_numbers.first()));
         table.columns = columns
             .iter()
             .map(|column| self.column(column, storage))
@@ -131,29 +132,30 @@ impl<'a, 'r> TableReader<'a, 'r> {
     }
 
     fn column(&self, row: &Row, storage: Option<&Storage>) -> Column {
-        let kind = words::column_kind(row.number("Type"));
+        let kind = enums::column_kind(row.number("Type"));
         let group_by = self.group_by.take(row.number("RelatedColumnDetailsID"));
+
         Column {
             name: row.column_name(),
             description: row.string("Description"),
             kind,
-            data_type: words::data_type(row),
+            data_type: enums::data_type(row),
             expression: (kind == ColumnKind::Calculated).then(|| checked(row, "Expression")),
             source_column: row.string("SourceColumn"),
-            origin_column: self.names.field(Target::Column, row, "ColumnOriginID"),
-            sort_by: self.names.of(Target::Column, row, "SortByColumnID"),
+            origin_column: self.names.field(LinkTarget::Column, row, "ColumnOriginID"),
+            sort_by: self.names.of(LinkTarget::Column, row, "SortByColumnID"),
             group_by: group_by
                 .iter()
-                .filter_map(|group| self.names.of(Target::Column, group, "GroupingColumnID"))
+                .filter_map(|group| self.names.of(LinkTarget::Column, group, "GroupingColumnID"))
                 .collect(),
             hidden: row.flag("IsHidden"),
             key: row.flag("IsKey"),
             unique: row.flag("IsUnique"),
             identifies_rows: ["IsDefaultLabel", "IsDefaultImage", "KeepUniqueRows"]
                 .iter()
-                .any(|f| row.flag(f)),
+                .any(|flag| row.flag(flag)),
             unavailable_in_mdx: row.integer("IsAvailableInMDX") == Some(0),
-            summarize_by: words::summarize(row.number("SummarizeBy")),
+            summarize_by: enums::summarize(row.number("SummarizeBy")),
             format_string: row.string("FormatString"),
             data_category: row.string("DataCategory"),
             display_folder: row.string("DisplayFolder"),
@@ -176,28 +178,27 @@ impl<'a, 'r> TableReader<'a, 'r> {
             name: row.string("Name"),
             relationship: self
                 .names
-                .of(Target::Relationship, row, "RelationshipID")
+                .of(LinkTarget::Relationship, row, "RelationshipID")
                 .unwrap_or_default(),
             hierarchy: self
                 .names
-                .field(Target::Hierarchy, row, "DefaultHierarchyID"),
-            column: self.names.field(Target::Column, row, "DefaultColumnID"),
+                .field(LinkTarget::Hierarchy, row, "DefaultHierarchyID"),
+            column: self.names.field(LinkTarget::Column, row, "DefaultColumnID"),
             default: row.flag("IsDefault"),
         }
     }
 
     fn alternate(&self, row: &Row) -> AlternateOf {
-        let (table, column) = match self.names.field(Target::Column, row, "BaseColumnID") {
+        let (table, column) = match self.names.field(LinkTarget::Column, row, "BaseColumnID") {
             Some(base) => (base.table, Some(base.name)),
-            None => (
-                self.names
-                    .of(Target::Table, row, "BaseTableID")
-                    .unwrap_or_default(),
-                None,
-            ),
+            None => {
+                let table = self.names.of(LinkTarget::Table, row, "BaseTableID");
+                (table.unwrap_or_default(), None)
+            }
         };
+
         AlternateOf {
-            summarization: words::summarization(row.number("Summarization")),
+            summarization: enums::summarization(row.number("Summarization")),
             table,
             column,
         }
@@ -220,7 +221,7 @@ impl<'a, 'r> TableReader<'a, 'r> {
         }
     }
 
-    /// Older models keep the expression in a column of its owner.
+    /// Older models keep the expression in `old_column` of its owner, and not in a row of its own.
     fn detail_rows(&self, owner: &Row, old_column: &str) -> Option<Expression> {
         definition(&self.detail_rows, owner).or_else(|| unless_blank(unchecked(owner, old_column)))
     }
@@ -235,7 +236,7 @@ impl<'a, 'r> TableReader<'a, 'r> {
                 name: level.string("Name"),
                 column: self
                     .names
-                    .of(Target::Column, level, "ColumnID")
+                    .of(LinkTarget::Column, level, "ColumnID")
                     .unwrap_or_default(),
             }),
             bytes: storage.and_then(|storage| storage.hierarchy_bytes(row)),
@@ -252,7 +253,7 @@ impl<'a, 'r> TableReader<'a, 'r> {
         Calendar {
             name: row.string("Name"),
             columns: references
-                .filter_map(|reference| self.names.of(Target::Column, &reference, "ColumnID"))
+                .filter_map(|reference| self.names.of(LinkTarget::Column, &reference, "ColumnID"))
                 .collect(),
             lineage_tag: row.string("LineageTag"),
             ..Calendar::default()
@@ -260,11 +261,26 @@ impl<'a, 'r> TableReader<'a, 'r> {
     }
 
     fn partition(&self, row: &Row) -> Partition {
+        Partition {
+            name: row.string("Name"),
+            mode: enums::mode(row.number("Mode")).unwrap_or(self.default_mode),
+            source: self.partition_source(row),
+            group: self
+                .names
+                .of(LinkTarget::QueryGroup, row, "QueryGroupID")
+                .unwrap_or_default(),
+            coverage: definition(&self.coverage, row),
+            ..Partition::default()
+        }
+    }
+
+    fn partition_source(&self, row: &Row) -> PartitionSource {
         const QUERY: &str = "QueryDefinition";
+
         let name = |target, link| self.names.of(target, row, link).unwrap_or_default();
-        let source = match row.number("Type") {
+        match row.number("Type") {
             1 => PartitionSource::Native {
-                data_source: name(Target::DataSource, "DataSourceID"),
+                data_source: name(LinkTarget::DataSource, "DataSourceID"),
                 query: unchecked(row, QUERY),
             },
             2 => PartitionSource::Calculated(checked(row, QUERY)),
@@ -272,23 +288,15 @@ impl<'a, 'r> TableReader<'a, 'r> {
             5 => PartitionSource::Entity {
                 schema: row.string("SchemaName"),
                 entity: row.string(QUERY),
-                shared_query: name(Target::Query, "ExpressionSourceID"),
+                shared_query: name(LinkTarget::Query, "ExpressionSourceID"),
             },
             6 => PartitionSource::PolicyRange,
             7 => PartitionSource::CalculationGroup,
             _ => PartitionSource::Other,
-        };
-        Partition {
-            name: row.string("Name"),
-            mode: words::mode(row.number("Mode")).unwrap_or(self.default_mode),
-            source,
-            group: name(Target::QueryGroup, "QueryGroupID"),
-            coverage: definition(&self.coverage, row),
-            ..Partition::default()
         }
     }
 
-    fn group(&self, row: &Row) -> CalculationGroup {
+    fn calculation_group(&self, row: &Row) -> CalculationGroup {
         let item = |row: &Row| CalculationItem {
             name: row.string("Name"),
             description: row.string("Description"),
@@ -296,41 +304,41 @@ impl<'a, 'r> TableReader<'a, 'r> {
             dynamic_format: definition(&self.formats, row),
             ..CalculationItem::default()
         };
-        let selections = self.selections.take(row.id);
-        let (none, multiple): (Vec<_>, Vec<_>) = selections
-            .iter()
-            .partition(|s| s.number("SelectionMode") == 2);
+        let (no_selection, multiple_selection): (Vec<_>, Vec<_>) = self
+            .selections
+            .take(row.id)
+            .into_iter()
+            .partition(|selection| selection.number("SelectionMode") == enums::NO_SELECTION);
+
         CalculationGroup {
             precedence: row.number("Precedence"),
             items: self.calculation_items.map_in_order(row.id, item),
-            no_selection: none.first().copied().map(item),
-            multiple_selection: multiple.first().copied().map(item),
+            no_selection: no_selection.first().map(item),
+            multiple_selection: multiple_selection.first().map(item),
         }
     }
 }
 
 /// An expression that has a row of its own, under its owner.
-fn definition(definitions: &Groups, owner: &Row) -> Option<Expression> {
+fn definition(definitions: &RowsByParent, owner: &Row) -> Option<Expression> {
     unless_blank(checked(&definitions.take_one(owner.id)?, "Expression"))
 }
 
 fn kpi(row: &Row) -> Kpi {
-    let [target, status, trend] = ["TargetExpression", "StatusExpression", "TrendExpression"]
-        .map(|column| unless_blank(unchecked(row, column)));
     Kpi {
-        target,
-        status,
-        trend,
+        target: unless_blank(unchecked(row, "TargetExpression")),
+        status: unless_blank(unchecked(row, "StatusExpression")),
+        trend: unless_blank(unchecked(row, "TrendExpression")),
     }
 }
 
 fn refresh_policy(row: &Row) -> RefreshPolicy {
     let period = |count, unit| Period {
         count: row.number(count),
-        unit: words::granularity(row.number(unit)),
+        unit: enums::granularity(row.number(unit)),
     };
     RefreshPolicy {
-        hybrid: row.number("Mode") == 1,
+        hybrid: row.number("Mode") == enums::HYBRID,
         rolling_window: period("RollingWindowPeriods", "RollingWindowGranularity"),
         incremental: period("IncrementalPeriods", "IncrementalGranularity"),
         source: unless_blank(unchecked(row, "SourceExpression")),
@@ -338,20 +346,16 @@ fn refresh_policy(row: &Row) -> RefreshPolicy {
     }
 }
 
+/// The kind of parameter that an extended property makes of its column, if any.
 fn parameter_kind(property: &Row) -> Option<ParameterKind> {
     #[derive(serde::Deserialize)]
     struct Metadata {
         kind: Option<i64>,
     }
+
     if property.text("Name") != "ParameterMetadata" {
         return None;
     }
-    match serde_json::from_str::<Metadata>(&property.text("Value"))
-        .ok()?
-        .kind
-    {
-        Some(2) => Some(ParameterKind::Field),
-        None | Some(0) => Some(ParameterKind::WhatIf),
-        Some(_) => None,
-    }
+    let metadata: Metadata = serde_json::from_str(&property.text("Value")).ok()?;
+    tabular::parameter_kind(metadata.kind)
 }

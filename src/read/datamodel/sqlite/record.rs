@@ -1,11 +1,17 @@
-//! One row of a table: a header of types, then the values. Values are decoded only when asked for.
+//! One row of a table. Its record is a header with the serial type of each value, then the values.
+//! A value is decoded only when it is asked for.
 
 use std::borrow::Cow;
 
-use super::Columns;
+use super::ColumnPositions;
 
+/// The first serial type of a blob. From here on even types are blobs and odd ones text, each a
+/// byte longer than the last.
+const FIRST_VARIABLE_TYPE: u64 = 12;
+
+/// One value of a row.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Value<'a> {
+pub(crate) enum SqlValue<'a> {
     Null,
     Integer(i64),
     Real(f64),
@@ -18,17 +24,22 @@ pub(crate) struct Row<'a> {
     /// The rowid, which is the `ID` column of every table of a model.
     pub id: i64,
     record: Cow<'a, [u8]>,
-    columns: &'a Columns,
+    columns: &'a ColumnPositions,
 }
 
 impl<'a> Row<'a> {
     /// None unless the record's values fit in it.
-    pub(super) fn new(id: i64, record: Cow<'a, [u8]>, columns: &'a Columns) -> Option<Self> {
-        let (mut types, values) = split(&record)?;
+    pub(super) fn new(
+        id: i64,
+        record: Cow<'a, [u8]>,
+        columns: &'a ColumnPositions,
+    ) -> Option<Self> {
+        let (mut types, values) = split_record(&record)?;
         let mut len = 0u64;
         while !types.is_empty() {
-            len = len.checked_add(width(varint(&mut types)?))?;
+            len = len.checked_add(value_len(varint(&mut types)?))?;
         }
+
         (len <= values.len() as u64).then_some(Self {
             id,
             record,
@@ -36,18 +47,19 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// A column that the table or this row lacks is NULL: upgrades add columns without rewriting rows.
-    pub fn get(&self, column: &str) -> Value<'_> {
+    /// A column that the table lacks is NULL. So is one that only this row lacks, since an upgrade
+    /// adds columns without rewriting rows.
+    pub fn get(&self, column: &str) -> SqlValue<'_> {
         self.columns
             .get(column)
-            .and_then(|&position| self.at(position))
-            .unwrap_or(Value::Null)
+            .and_then(|&position| self.value_at(position))
+            .unwrap_or(SqlValue::Null)
     }
 
     pub fn integer(&self, column: &str) -> Option<i64> {
         match self.get(column) {
-            Value::Integer(value) => Some(value),
-            Value::Real(value) => Some(value as i64),
+            SqlValue::Integer(value) => Some(value),
+            SqlValue::Real(value) => Some(value as i64),
             _ => None,
         }
     }
@@ -55,72 +67,64 @@ impl<'a> Row<'a> {
     /// Empty for NULL.
     pub fn text(&self, column: &str) -> Cow<'_, str> {
         match self.get(column) {
-            // Checking first is several times quicker than the lossy conversion.
-            Value::Text(bytes) => {
-                str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
-            }
+            SqlValue::Text(bytes) => String::from_utf8_lossy(bytes),
             _ => Cow::default(),
         }
     }
 
-    pub(super) fn at(&self, position: usize) -> Option<Value<'_>> {
-        let (mut types, values) = split(&self.record)?;
+    fn value_at(&self, position: usize) -> Option<SqlValue<'_>> {
+        let (mut types, values) = split_record(&self.record)?;
         let mut start = 0;
         for _ in 0..position {
-            start += width(varint(&mut types)?) as usize;
+            start += value_len(varint(&mut types)?) as usize;
         }
-        let kind = varint(&mut types)?;
-        let bytes = values.get(start..start + width(kind) as usize)?;
-        let signed = || {
-            bytes[1..]
-                .iter()
-                .fold(i64::from(bytes[0] as i8), |n, &byte| {
-                    n << 8 | i64::from(byte)
-                })
-        };
-        Some(match kind {
-            0 | 10 | 11 => Value::Null,
-            1..=6 => Value::Integer(signed()),
-            7 => Value::Real(f64::from_bits(signed() as u64)),
-            8 | 9 => Value::Integer(kind as i64 - 8),
-            _ if kind % 2 == 0 => Value::Blob(bytes),
-            _ => Value::Text(bytes),
+
+        let serial_type = varint(&mut types)?;
+        let bytes = values.get(start..start + value_len(serial_type) as usize)?;
+        Some(match serial_type {
+            // 10 and 11 are reserved.
+            0 | 10 | 11 => SqlValue::Null,
+            1..=6 => SqlValue::Integer(signed_big_endian(bytes)),
+            7 => SqlValue::Real(f64::from_bits(signed_big_endian(bytes) as u64)),
+            8 => SqlValue::Integer(0),
+            9 => SqlValue::Integer(1),
+            even if even % 2 == 0 => SqlValue::Blob(bytes),
+            _ => SqlValue::Text(bytes),
         })
     }
 }
 
-/// The types and the values.
-#[inline]
-fn split(record: &[u8]) -> Option<(&[u8], &[u8])> {
+/// The number in one to eight bytes.
+fn signed_big_endian(bytes: &[u8]) -> i64 {
+    let high = i64::from(bytes[0] as i8);
+    bytes[1..]
+        .iter()
+        .fold(high, |number, &byte| number << 8 | i64::from(byte))
+}
+
+/// The serial types and the values. The record starts with the length of its header, which counts
+/// that length too.
+fn split_record(record: &[u8]) -> Option<(&[u8], &[u8])> {
     let mut rest = record;
     let header_len = usize::try_from(varint(&mut rest)?).ok()?;
-    rest.split_at_checked(header_len.checked_sub(record.len() - rest.len())?)
+    let types_len = header_len.checked_sub(record.len() - rest.len())?;
+    rest.split_at_checked(types_len)
 }
 
-/// The bytes that a value of this type takes.
+/// The bytes that a value of this serial type takes.
+fn value_len(serial_type: u64) -> u64 {
+    const FIXED_LENS: [u64; FIRST_VARIABLE_TYPE as usize] = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0];
+
+    match serial_type.checked_sub(FIRST_VARIABLE_TYPE) {
+        Some(twice_the_len) => twice_the_len / 2,
+        None => FIXED_LENS[serial_type as usize],
+    }
+}
+
+/// Takes a variable-length integer off the front: up to eight bytes that give seven bits each and
+/// have their top bit set if more follow, and perhaps a ninth that gives eight.
 #[inline]
-fn width(kind: u64) -> u64 {
-    const FIXED: [u8; 12] = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0];
-    if kind < 12 {
-        u64::from(FIXED[kind as usize])
-    } else {
-        (kind - 12) / 2
-    }
-}
-
-/// Nearly every one takes a single byte, and each look at a value passes those of all the columns before it.
-#[inline(always)]
 pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    match **bytes {
-        [byte @ ..0x80, ref rest @ ..] => {
-            *bytes = rest;
-            Some(byte.into())
-        }
-        _ => long_varint(bytes),
-    }
-}
-
-fn long_varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut value = 0;
     for _ in 0..8 {
         let byte = *bytes.split_off_first()?;

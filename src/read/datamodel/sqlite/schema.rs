@@ -8,7 +8,7 @@ const CONSTRAINTS: [&str; 5] = ["PRIMARY", "UNIQUE", "CHECK", "FOREIGN", "CONSTR
 pub(super) fn column_names(sql: &str) -> impl Iterator<Item = Box<str>> {
     definitions(sql)
         .into_iter()
-        .map_while(name)
+        .map_while(column_name)
         .take(METADATA_COLUMNS)
         .map(Box::from)
 }
@@ -21,41 +21,52 @@ fn closing_quote(opening: char) -> Option<char> {
     }
 }
 
-/// What the commas separate inside the outer brackets.
+/// What the commas separate inside the outer parentheses.
 fn definitions(sql: &str) -> Vec<&str> {
-    let (mut found, mut depth, mut start, mut quote) = (Vec::new(), 0usize, 0, None);
-    for (at, character) in sql.char_indices() {
+    let mut definitions = Vec::new();
+    let mut start = 0;
+    let mut depth = 0usize;
+    let mut awaited_quote = None;
+    for (index, character) in sql.char_indices() {
+        if let Some(quote) = awaited_quote {
+            if character == quote {
+                awaited_quote = None;
+            }
+            continue;
+        }
+
+        if depth == 1 && matches!(character, ',' | ')') {
+            definitions.push(&sql[start..index]);
+            start = index + 1;
+        }
         match character {
-            _ if quote.is_some() => quote = quote.filter(|&closing| closing != character),
-            '(' => {
-                depth += 1;
-                start = if depth == 1 { at + 1 } else { start };
+            '(' if depth == 0 => {
+                depth = 1;
+                start = index + 1;
             }
-            ',' | ')' if depth == 1 => {
-                found.push(&sql[start..at]);
-                start = at + 1;
-                depth -= usize::from(character == ')');
-            }
+            '(' => depth += 1,
             ')' => depth = depth.saturating_sub(1),
-            _ => quote = closing_quote(character),
+            _ => awaited_quote = closing_quote(character),
         }
     }
-    found
+    definitions
 }
 
-/// None for a constraint of the table. Those follow the last column.
-fn name(definition: &str) -> Option<&str> {
+/// The name of the column that a definition declares. None for a constraint of the table, which can
+/// only follow the last column.
+fn column_name(definition: &str) -> Option<&str> {
     let definition = definition.trim_start();
     if let Some(closing) = closing_quote(definition.chars().next()?) {
         return definition[1..].split(closing).next();
     }
+
     let word = definition
         .split(|c: char| c.is_whitespace() || c == '(')
         .next()?;
-    (!CONSTRAINTS
+    let is_constraint = CONSTRAINTS
         .iter()
-        .any(|constraint| constraint.eq_ignore_ascii_case(word)))
-    .then_some(word)
+        .any(|constraint| constraint.eq_ignore_ascii_case(word));
+    (!is_constraint).then_some(word)
 }
 
 #[cfg(test)]

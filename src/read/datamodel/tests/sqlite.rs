@@ -1,10 +1,13 @@
 //! The table walk, against SQLite itself.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
+use rusqlite::Connection;
 use rusqlite::types::Value as Stored;
 
 use super::seeded;
-use crate::read::datamodel::sqlite::{Database, Value};
+use crate::read::datamodel::sqlite::{Database, SqlValue};
 
 fn stored() -> impl Strategy<Value = Stored> {
     prop_oneof![
@@ -17,14 +20,54 @@ fn stored() -> impl Strategy<Value = Stored> {
     ]
 }
 
-fn owned(value: Value) -> Stored {
+fn owned(value: SqlValue) -> Stored {
     match value {
-        Value::Null => Stored::Null,
-        Value::Integer(number) => Stored::Integer(number),
-        Value::Real(number) => Stored::Real(number),
-        Value::Text(text) => Stored::Text(String::from_utf8(text.to_vec()).unwrap()),
-        Value::Blob(bytes) => Stored::Blob(bytes.to_vec()),
+        SqlValue::Null => Stored::Null,
+        SqlValue::Integer(number) => Stored::Integer(number),
+        SqlValue::Real(number) => Stored::Real(number),
+        SqlValue::Text(text) => Stored::Text(String::from_utf8(text.to_vec()).unwrap()),
+        SqlValue::Blob(bytes) => Stored::Blob(bytes.to_vec()),
     }
+}
+
+/// The id of a row of the table `t`, and its columns `a`, `b` and `c`.
+type TestRow = (i64, [Stored; 3]);
+
+/// Fills the table `t`, then deletes and changes some rows. That leaves stale rows in free pages,
+/// and records that are shorter than their table.
+fn edited_database(page_size: u32, rows: &BTreeMap<i64, (Stored, Stored)>) -> Connection {
+    let sqlite = Connection::open_in_memory().unwrap();
+    let create =
+        format!("PRAGMA page_size = {page_size}; CREATE TABLE t(ID INTEGER PRIMARY KEY, a, b)");
+    sqlite.execute_batch(&create).unwrap();
+
+    for (id, (a, b)) in rows {
+        sqlite
+            .execute("INSERT INTO t VALUES (?, ?, ?)", (id, a, b))
+            .unwrap();
+    }
+
+    let edit = "DELETE FROM t WHERE ID % 3 = 0;
+                ALTER TABLE t ADD c;
+                UPDATE t SET c = a WHERE ID % 5 = 0";
+    sqlite.execute_batch(edit).unwrap();
+    sqlite
+}
+
+fn rows_by_sqlite(sqlite: &Connection) -> Vec<TestRow> {
+    let mut query = sqlite.prepare("SELECT * FROM t ORDER BY ID").unwrap();
+    let rows = query.query_map([], |row| {
+        Ok((row.get(0)?, [row.get(1)?, row.get(2)?, row.get(3)?]))
+    });
+    rows.unwrap().map(Result::unwrap).collect()
+}
+
+fn rows_by_walk(bytes: &[u8]) -> Vec<TestRow> {
+    let database = Database::open(bytes).unwrap();
+    let rows = database.rows("T").unwrap();
+    rows.iter()
+        .map(|row| (row.id, ["a", "b", "c"].map(|name| owned(row.get(name)))))
+        .collect()
 }
 
 proptest! {
@@ -32,26 +75,12 @@ proptest! {
 
     #[test]
     fn the_walk_finds_the_rows_that_sqlite_does(
-        page_size in prop::sample::select(vec![512, 1024, 4096, 65536]),
+        page_size in prop::sample::select(vec![512u32, 1024, 4096, 65536]),
         rows in prop::collection::btree_map(any::<i64>(), (stored(), stored()), 0..400),
     ) {
-        let mut sqlite = rusqlite::Connection::open_in_memory().unwrap();
-        sqlite.execute_batch(&format!("PRAGMA page_size = {page_size}; CREATE TABLE t(ID INTEGER PRIMARY KEY, a, b)")).unwrap();
-        for (id, (a, b)) in &rows {
-            sqlite.execute("INSERT INTO t VALUES (?, ?, ?)", (id, a, b)).unwrap();
-        }
-        // These leave stale rows in free pages, and records that are shorter than their table.
-        sqlite.execute_batch("DELETE FROM t WHERE ID % 3 = 0; ALTER TABLE t ADD c; UPDATE t SET c = a WHERE ID % 5 = 0").unwrap();
-        let mut query = sqlite.prepare("SELECT * FROM t ORDER BY ID").unwrap();
-        let row = |row: &rusqlite::Row| Ok((row.get(0)?, [row.get(1)?, row.get(2)?, row.get(3)?]));
-        let expected: Vec<(i64, [Stored; 3])> = query.query_map([], row).unwrap().map(Result::unwrap).collect();
-        drop(query);
-
+        let mut sqlite = edited_database(page_size, &rows);
         let bytes = sqlite.serialize("main").unwrap().to_vec();
-        let database = Database::open(&bytes).unwrap();
-        let rows = database.rows("T").unwrap();
-        let found: Vec<_> = rows.iter().map(|row| (row.id, ["a", "b", "c"].map(|name| owned(row.get(name))))).collect();
-        prop_assert_eq!(found, expected);
+        prop_assert_eq!(rows_by_walk(&bytes), rows_by_sqlite(&sqlite));
     }
 }
 
@@ -59,6 +88,8 @@ proptest! {
 fn a_page_that_is_its_own_child_is_damage() {
     let mut bytes =
         crate::read::datamodel::testing::database(&serde_json::json!({ "T": [{ "ID": 1 }] }));
+
+    // Page 2 becomes an interior page with no cells, whose rightmost child is page 2.
     bytes[4096..4096 + 12].copy_from_slice(&[5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2]);
     assert!(Database::open(&bytes).unwrap().rows("T").is_err());
 }

@@ -1,5 +1,6 @@
 //! The bit stream of a block: least significant bit first, and zeros past its end.
 
+/// A position in the bits of a block.
 pub(super) struct Bits<'a> {
     bytes: &'a [u8],
     /// How many bits have been taken. A block is short enough for this to fit in 32 bits.
@@ -12,21 +13,19 @@ impl<'a> Bits<'a> {
         Self { bytes, position }
     }
 
-    /// The next 57 bits or more.
+    /// The next 57 bits or more, without taking them.
     #[inline(always)]
     pub fn peek(&self) -> u64 {
-        let first = self.position / 8;
-        let word = match self
-            .bytes
-            .get(first..first + 8)
-            .and_then(<[u8]>::first_chunk)
-        {
+        let start = self.position / 8;
+        let next_bytes = self.bytes.get(start..start + 8);
+        let word = match next_bytes.and_then(<[u8]>::first_chunk) {
             Some(word) => u64::from_le_bytes(*word),
-            None => last_word(self.bytes, first),
+            None => last_word(self.bytes, start),
         };
         word >> (self.position % 8)
     }
 
+    /// Takes a number of `count` bits.
     #[inline(always)]
     pub fn take(&mut self, count: usize) -> usize {
         let value = self.peek() & ((1 << count) - 1);
@@ -34,13 +33,14 @@ impl<'a> Bits<'a> {
         value as usize
     }
 
-    /// Takes a number whose highest bit goes without saying.
+    /// Takes `width` bits, and puts an implied 1 above them: `01` of width 2 gives 5.
     #[inline(always)]
     pub fn number(&mut self, width: usize) -> usize {
         1 << width | self.take(width)
     }
 }
 
+/// The fewer than eight bytes from `from` on, padded with zeros.
 #[cold]
 #[inline(never)]
 fn last_word(bytes: &[u8], from: usize) -> u64 {

@@ -1,53 +1,66 @@
-//! Canonical prefix codes, and how a block states their lengths.
+//! Canonical Huffman codes, and how a block states the lengths of their code words.
 
 use std::ops::Range;
 
 use super::bits::Bits;
 use super::word::{Details, Step, Word};
 
-const LONGEST: usize = 27;
+const MAX_WORD_BITS: usize = 27;
+/// The lengths of a code are written in rows of this many symbols.
 const ROW: usize = 16;
+
+// The symbols of the pre-code, in which the lengths are written. Those from 0 to `MAX_WORD_BITS`
+// stand for that length.
+const ZEROS_TO_END_OF_ROW: u8 = 28;
+const RUN_OF_ZEROS: u8 = 29;
+const SAME_AS_LAST: u8 = 30;
+const SAME_AS_ABOVE: u8 = 31;
+const ONE_MORE_THAN_ABOVE: u8 = 32;
+const PRE_CODE_SYMBOLS: usize = 33;
 
 /// Makes a word from its symbol and its length in bits.
 type Meaning<'a> = &'a dyn Fn(usize, usize) -> Word;
 
 /// A prefix code whose words of up to `log2(SIZE)` bits are found by one look-up.
-// With the steps in front, their address takes one addition less.
+// `repr(C)` keeps `steps` at offset 0, which saves the quick loop an addition for each look-up.
 #[repr(C)]
 pub(super) struct Code<const SIZE: usize> {
     steps: [Step; SIZE],
     details: [Details; SIZE],
-    words: Words,
+    words: WordList,
 }
 
-/// All the words of a code, for those that no table holds.
-struct Words {
+/// All the words of a code, to search for those that are too long for the tables.
+struct WordList {
     in_order: Vec<Word>,
     /// From the shortest words to the longest.
-    groups: Vec<Group>,
+    groups: Vec<LengthGroup>,
 }
 
 /// The words of one length, which count up from the first.
-struct Group {
+struct LengthGroup {
     bits: usize,
     /// The first of them, aligned to the top of 32 bits.
     first: u32,
-    /// Their places among all the words.
-    places: Range<usize>,
+    /// Their indexes in [`WordList::in_order`].
+    indexes: Range<usize>,
 }
 
 impl<const SIZE: usize> Code<SIZE> {
     /// Reads the lengths of an alphabet of `size` symbols.
     pub fn read(bits: &mut Bits, size: usize, meaning: Meaning) -> Option<Self> {
+        const FLAT: usize = 0;
+        const CODED: usize = 1;
+
         match bits.take(3) {
-            0 => Self::new(&flat_lengths(size), meaning),
-            1 => Self::new(&coded_lengths(bits, size)?, meaning),
+            FLAT => Self::new(&flat_lengths(size), meaning),
+            CODED => Self::new(&coded_lengths(bits, size)?, meaning),
             _ => None,
         }
     }
 
     fn new(lengths: &[u8], meaning: Meaning) -> Option<Self> {
-        let words = Words::new(lengths, meaning)?;
+        let words = WordList::new(lengths, meaning)?;
         let mut code = Self {
             steps: [Step::UNKNOWN; SIZE],
             details: [Details::default(); SIZE],
@@ -85,56 +98,64 @@ impl<const SIZE: usize> Code<SIZE> {
     }
 }
 
-impl Words {
+impl WordList {
     /// None unless the code is complete, or has a single symbol.
     fn new(lengths: &[u8], meaning: Meaning) -> Option<Self> {
-        let mut counts = [0; LONGEST + 1];
-        lengths
-            .iter()
-            .for_each(|&bits| counts[usize::from(bits)] += 1);
-        let (mut groups, mut next_places) = (Vec::new(), [0; LONGEST + 1]);
-        let (mut next_word, mut len) = (0u64, 0);
-        for (bits, &count) in counts
-            .iter()
-            .enumerate()
-            .skip(1)
-            .filter(|(_, count)| **count > 0)
-        {
-            groups.push(Group {
+        let mut counts = [0; MAX_WORD_BITS + 1];
+        for &bits in lengths {
+            counts[usize::from(bits)] += 1;
+        }
+
+        // Words are assigned in order of length, each aligned to the top of 32 bits.
+        let mut groups = Vec::new();
+        let mut next_index = [0; MAX_WORD_BITS + 1];
+        let mut next_word = 0u64;
+        let mut word_count = 0;
+        for (bits, &count) in counts.iter().enumerate().skip(1) {
+            if count == 0 {
+                continue;
+            }
+            groups.push(LengthGroup {
                 bits,
                 first: u32::try_from(next_word).ok()?,
-                places: len..len + count,
+                indexes: word_count..word_count + count,
             });
-            next_places[bits] = len;
+            next_index[bits] = word_count;
             next_word += (count as u64) << (32 - bits);
-            len += count;
+            word_count += count;
         }
-        let mut in_order = vec![Word::plain(0, 0); len];
+
+        let mut in_order = vec![Word::plain(0, 0); word_count];
         for (symbol, &bits) in lengths.iter().enumerate().filter(|(_, bits)| **bits > 0) {
-            let place = &mut next_places[usize::from(bits)];
-            in_order[*place] = meaning(symbol, bits.into());
-            *place += 1;
+            let index = &mut next_index[usize::from(bits)];
+            in_order[*index] = meaning(symbol, bits.into());
+            *index += 1;
         }
-        (next_word == 1 << 32 || len == 1).then_some(Self { in_order, groups })
+
+        let is_complete = next_word == 1 << 32;
+        (is_complete || word_count == 1).then_some(Self { in_order, groups })
     }
 
     /// Writes each word that is short enough at every index that starts with it.
     fn fill(&self, steps: &mut [Step], details: &mut [Details]) {
         for bits in 1..=steps.len().ilog2() as usize {
-            // The tables grow by one bit, which the shorter words do not care about.
+            // The index grows by one bit. The shorter words ignore it, so their entries repeat.
             let half = 1 << (bits - 1);
             steps.copy_within(..half, half);
             details.copy_within(..half, half);
+
             let Some(group) = self.groups.iter().find(|group| group.bits == bits) else {
                 continue;
             };
-            for (n, word) in (0..).zip(&self.in_order[group.places.clone()]) {
+            for (n, word) in (0..).zip(&self.in_order[group.indexes.clone()]) {
                 let index = (group.first + (n << (32 - bits))).reverse_bits() as usize;
-                (steps[index], details[index]) = (word.step, word.details);
+                steps[index] = word.step;
+                details[index] = word.details;
             }
         }
     }
 
+    /// The word at the start of `bits`.
     #[inline(never)]
     fn search(&self, bits: u64) -> Word {
         let bits = (bits as u32).reverse_bits();
@@ -143,68 +164,87 @@ impl Words {
             .iter()
             .rfind(|group| group.first <= bits)
             .unwrap_or(&self.groups[0]);
-        let place = group.places.start + ((bits - group.first) >> (32 - group.bits)) as usize;
-        // A single symbol stands for whatever comes.
-        self.in_order[place.min(group.places.end - 1)]
+        let index = group.indexes.start + ((bits - group.first) >> (32 - group.bits)) as usize;
+
+        // In a code with a single symbol, any bits stand for that symbol.
+        self.in_order[index.min(group.indexes.end - 1)]
     }
 }
 
 /// Lengths that differ by at most one, the shorter ones first.
 fn flat_lengths(size: usize) -> Vec<u8> {
-    let long = size.next_power_of_two();
-    (0..size)
-        .map(|symbol| long.ilog2() as u8 - u8::from(symbol < long - size))
-        .collect()
+    let padded_size = size.next_power_of_two();
+    let long = padded_size.ilog2() as u8;
+
+    let mut lengths = vec![long; size];
+    lengths[..padded_size - size].fill(long - 1);
+    lengths
 }
 
-/// The code in which the lengths of the other codes are written.
+/// Reads the code in which the lengths of the other codes are written.
 fn pre_code(bits: &mut Bits) -> Option<Code<256>> {
-    let mut length = 4;
-    let lengths: [u8; 33] = std::array::from_fn(|_| {
-        if bits.take(1) == 1 {
-            let other = bits.take(3) as u8;
-            length = other + u8::from(other >= length);
+    const INITIAL_LENGTH: u8 = 4;
+
+    let mut lengths = [0; PRE_CODE_SYMBOLS];
+    let mut current = INITIAL_LENGTH;
+    for length in &mut lengths {
+        let changes = bits.take(1) == 1;
+        if changes {
+            // The new length cannot be the current one, so the numbering skips that.
+            let new = bits.take(3) as u8;
+            current = if new >= current { new + 1 } else { new };
         }
-        length
-    });
+        *length = current;
+    }
     Code::new(&lengths, &Word::plain)
 }
 
-/// The lengths are written as rows of 16, each of which may lean on the row above.
+/// Reads the lengths of `size` symbols. A length may refer to the last one that was not zero, or to
+/// the one above it in the previous row.
 fn coded_lengths(bits: &mut Bits, size: usize) -> Option<Vec<u8>> {
+    const INITIAL_LENGTH: u8 = 8;
+
     let code = pre_code(bits)?;
     let mut lengths: Vec<u8> = Vec::with_capacity(size);
-    let mut last = 8;
+    let mut last = INITIAL_LENGTH;
     while lengths.len() < size {
-        let at = lengths.len();
-        let left_in_row = ROW - at % ROW;
-        let above = at.checked_sub(ROW).map(|above| lengths[above]);
+        let index = lengths.len();
+        let left_in_row = ROW - index % ROW;
+        let above = index.checked_sub(ROW).map(|above| lengths[above]);
+
         match code.decode(bits).details.value() {
             0 => lengths.push(0),
-            28 => lengths.resize(at + left_in_row, 0),
-            29 => lengths.resize(at + zero_run(bits, left_in_row)?, 0),
+            ZEROS_TO_END_OF_ROW => lengths.resize(index + left_in_row, 0),
+            RUN_OF_ZEROS => lengths.resize(index + zero_run(bits, left_in_row)?, 0),
             symbol => {
                 last = match symbol {
-                    30 => last,
-                    31 => above?,
-                    32 => above? + 1,
+                    SAME_AS_LAST => last,
+                    SAME_AS_ABOVE => above?,
+                    ONE_MORE_THAN_ABOVE => above? + 1,
                     length => length,
                 };
-                lengths.push((1..=LONGEST).contains(&last.into()).then_some(last)?);
+                if !(1..=MAX_WORD_BITS).contains(&last.into()) {
+                    return None;
+                }
+                lengths.push(last);
             }
         }
     }
     Some(lengths)
 }
 
-/// A run of zeros that ends before its row does.
+/// Reads the length of a run of zeros, which must end before its row does. It is written as a field
+/// of two bits and then fields of three, for as long as each is full.
 fn zero_run(bits: &mut Bits, left_in_row: usize) -> Option<usize> {
-    let mut run = 5 + bits.take(2);
-    let mut more = run == 8;
-    while more && run < left_in_row {
-        let group = bits.take(3);
-        run += group;
-        more = group == 7;
+    const SHORTEST_RUN: usize = 5;
+
+    let field = bits.take(2);
+    let mut run = SHORTEST_RUN + field;
+    let mut is_full = field == 0b11;
+    while is_full && run < left_in_row {
+        let field = bits.take(3);
+        run += field;
+        is_full = field == 0b111;
     }
     (run < left_in_row).then_some(run)
 }

@@ -1,17 +1,21 @@
 //! The loop in which most of the time of reading a model is spent.
 //!
-//! It takes the usual tokens, and returns at any other. It calls nothing, so that its state stays in registers.
-//! It indexes by `get` and repeats itself by macros, since a build for size would turn anything else into a call.
+//! It decodes the common tokens, and returns to `tokens` at any other. It calls no function, so
+//! that its state stays in registers. It indexes by `get` and repeats code by macros, since a build
+//! that optimises for size would turn anything else into a call. A test holds it to the results of
+//! the plain decoder.
 
 use super::prelude::{FIRST_WIDE, Prelude, TABLE_BITS};
 use super::tokens::{Cell, Match, State};
 
-/// Matches are copied in pieces of this many cells. What the last piece writes too much is overwritten later.
+/// Matches are copied in pieces of this many cells. The last piece may run past the end of the
+/// match, and later tokens overwrite the excess.
 const PIECE: usize = 32;
-/// The bits that one load is sure to give.
+/// The bits that a load of eight bytes gives at least, after its shift to the current bit.
 const LOADED: usize = 57;
 
-/// Decodes up to a token that it leaves unread, or up to a match that it has read but cannot copy.
+/// Decodes as far as it can. It stops before a token that it cannot read, or returns a match that
+/// it has read but cannot copy.
 #[inline(never)]
 #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
 pub(super) fn decode<T: Cell>(
@@ -20,7 +24,8 @@ pub(super) fn decode<T: Cell>(
     out: &mut [T],
     state: &mut State,
 ) -> Option<Match> {
-    // With four recent offsets, as Power BI writes, the one rank that is invalid gives an offset of zero.
+    // Power BI always uses four recent offsets. The one invalid rank then gives an offset of zero,
+    // which the check of the offset refuses, so the loop needs no check of the rank.
     if prelude.recent_count != 4 {
         return None;
     }
@@ -39,7 +44,8 @@ pub(super) fn decode<T: Cell>(
             }
         };
     }
-    // Each step is looked up in the bits that are at hand, so that it waits for no load.
+    // The next step is always looked up in bits that are loaded already, so that the look-up does
+    // not wait for the next load.
     let mut step = main.step(load_or!(return None));
     let left = 'tokens: loop {
         let mut bits = load_or!(break None);
@@ -70,7 +76,8 @@ pub(super) fn decode<T: Cell>(
         if step.is_longer() {
             let rest = bits >> details.bits();
             let (more, more_span) = (lengths.details(rest).value(), lengths.step(rest).span());
-            // An unknown word, of either code, has a span of more than a load.
+            // This also stops at a word that is too long for either table, since the span of
+            // `Step::UNKNOWN` is more than a load.
             if more >= FIRST_WIDE || span + more_span + TABLE_BITS > LOADED {
                 break None;
             }
@@ -87,7 +94,8 @@ pub(super) fn decode<T: Cell>(
         (position, after_match, step) = (position + span, 1, main.step(bits >> span));
 
         let (mut to, end) = (at, at + length);
-        // One comparison finds a match that overlaps its own piece, or that may reach too far.
+        // The subtraction wraps, so one comparison finds both an offset so short that a piece would
+        // overlap its own source, and one that may reach past the window.
         if offset.wrapping_sub(length.min(PIECE)) > reach {
             break Some(Match { offset, length });
         }

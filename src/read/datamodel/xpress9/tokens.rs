@@ -1,4 +1,5 @@
-//! Turns a block's literals and matches into output. This is the whole format; `quick` only gains time.
+//! Turns a block's literals and matches into output. This decodes the whole format, and `quick`
+//! only saves time.
 
 use super::bits::Bits;
 use super::prelude::{FIRST_WIDE, Prelude, Recent};
@@ -6,9 +7,9 @@ use super::{Block, Fault, HEADER_BITS, HEADER_BYTES, quick};
 
 const OUT_OF_BOUNDS: Fault = "a match is out of bounds";
 
-/// One place of the output.
+/// One byte's worth of output.
 pub(crate) trait Cell: Copy + From<u8> {
-    /// What stands for the byte `distance` places before the output's start, if such a byte may be used.
+    /// The cell for the byte `distance` before the output's start, if a match may reach there.
     fn before_start(distance: usize) -> Option<Self>;
 }
 
@@ -19,7 +20,8 @@ impl Cell for u8 {
     }
 }
 
-/// A byte, or `255 + d` for the byte `d` places before the block. It decodes a block without its history.
+/// A byte, or `255 + d` for the byte `d` before the block. With these the backward walk decodes a
+/// block without its history.
 impl Cell for u32 {
     fn before_start(distance: usize) -> Option<Self> {
         Some(255 + distance as u32)
@@ -28,11 +30,12 @@ impl Cell for u32 {
 
 /// How far the decoding of a block has come.
 pub(super) struct State {
-    /// In the bits.
+    /// The position in the bits of the block.
     pub position: usize,
-    /// In the output.
+    /// The position in the output.
     pub at: usize,
-    /// Straight after a match the same offset would only have made it longer, so ranks count from the next one.
+    /// Straight after a match, the same offset would only have made that match longer. So rank 0
+    /// then means the second most recent offset, and so on.
     pub after_match: bool,
     pub recent: Recent,
 }
@@ -43,6 +46,7 @@ pub(super) struct Match {
     pub length: usize,
 }
 
+/// [`quick::decode`], or a stand-in that decodes nothing.
 type Shortcut<T> = fn(&Prelude, &[u8], &mut [T], &mut State) -> Option<Match>;
 
 impl Block {
@@ -51,7 +55,7 @@ impl Block {
         self.decode_with(quick::decode, packed, out, start)
     }
 
-    /// The same, one token at a time.
+    /// The same without the quick loop, to test that against.
     #[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]
     pub fn decode_plainly<T: Cell>(
         &self,
@@ -76,13 +80,13 @@ impl Block {
         let Some(prelude) = &Prelude::read(self, &mut bits) else {
             return Err("a block's prelude is invalid");
         };
+
         let out = &mut out[..start + self.len];
-        let (after_match, recent) = (prelude.after_match, prelude.recent);
         let mut state = State {
             position: bits.position,
             at: start,
-            after_match,
-            recent,
+            after_match: prelude.after_match,
+            recent: prelude.recent,
         };
         loop {
             let found = match shortcut(prelude, body, out, &mut state) {
@@ -90,6 +94,7 @@ impl Block {
                 None => token(prelude, body, out, &mut state)?,
                 found => found,
             };
+
             if let Some(Match { offset, length }) = found {
                 if offset == 0 || offset > prelude.window || length > out.len() - state.at {
                     return Err(OUT_OF_BOUNDS);
@@ -98,6 +103,7 @@ impl Block {
                 state.at += length;
             }
         }
+
         if state.position != (self.total_bits - HEADER_BITS) as usize {
             return Err("a block ends in the wrong place");
         }
@@ -117,9 +123,12 @@ fn token<T: Cell>(
     let word = prelude.main.decode(&mut bits);
     if word.step.plain_span().is_some() {
         out[state.at] = T::from(word.details.value());
-        (state.position, state.at, state.after_match) = (bits.position, state.at + 1, false);
+        state.position = bits.position;
+        state.at += 1;
+        state.after_match = false;
         return Ok(None);
     }
+
     let mut length = usize::from(word.details.value());
     if word.step.is_longer() {
         length += match prelude.lengths.decode(&mut bits).details.value() {
@@ -127,18 +136,21 @@ fn token<T: Cell>(
             wide => usize::from(FIRST_WIDE) - 1 + bits.number(usize::from(wide - FIRST_WIDE)),
         };
     }
-    let new = bits.number(word.step.span() - word.details.bits());
+
+    let offset_width = word.step.span() - word.details.bits();
+    let new_offset = bits.number(offset_width);
     let rank = word.details.rank() + usize::from(state.after_match);
     if rank == prelude.recent_count {
         return Err(OUT_OF_BOUNDS);
     }
-    (state.position, state.after_match) = (bits.position, true);
-    Ok(Some(Match {
-        offset: state.recent.promote(rank, new as u32),
-        length,
-    }))
+
+    state.position = bits.position;
+    state.after_match = true;
+    let offset = state.recent.promote(rank, new_offset as u32);
+    Ok(Some(Match { offset, length }))
 }
 
+/// Writes a match at `at`.
 #[inline(always)]
 fn copy<T: Cell>(out: &mut [T], mut at: usize, offset: usize, length: usize) -> Result<(), Fault> {
     let end = at + length;
@@ -146,6 +158,8 @@ fn copy<T: Cell>(out: &mut [T], mut at: usize, offset: usize, length: usize) -> 
         out[at] = T::before_start(offset - at).ok_or("a match starts before the data")?;
         at += 1;
     }
+
+    // A match may overlap itself, so each step copies only what has been written.
     let from = at.saturating_sub(offset);
     while at < end {
         let step = (at - from).min(end - at);

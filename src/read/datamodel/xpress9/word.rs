@@ -1,9 +1,10 @@
-//! What a word of a prefix code means, in the two pieces that the decoder's tables hold.
+//! What a code word means, in the two pieces that the decoder's tables hold.
 
-/// The rank of a match that brings its own offset. The recent offsets have the ranks from 0 to 3.
+/// The rank of a match that has a new offset. The recent offsets have the ranks from 0 to 3.
 pub(super) const NEW: usize = 6;
 
-/// How far a word moves the reader on, and its kind. The next look-up waits for this alone, so it is one byte.
+/// How many bits a word moves the reader on, in the low six bits, and two flags for its kind. The
+/// next look-up depends on this alone, so it has a small table of its own that stays in the cache.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Step(u8);
 
@@ -13,13 +14,13 @@ impl Step {
     const MATCH: u8 = 1 << 6;
     const LONGER: u8 = 1 << 7;
 
-    /// The bits of the word and of the offset that it announces.
+    /// The length in bits of the word and of the new offset that follows it, if one does.
     #[inline(always)]
     pub fn span(self) -> usize {
         usize::from(self.0 % Self::MATCH)
     }
 
-    /// The span of a word that is no match.
+    /// The span, unless the word starts a match.
     #[inline(always)]
     pub fn plain_span(self) -> Option<usize> {
         if self.0 < Self::MATCH {
@@ -36,7 +37,8 @@ impl Step {
     }
 }
 
-/// From the lowest bit up: eight bits of value, five of length and three of rank.
+/// The rest of a word's meaning. From the lowest bit up: eight bits of value, five for the word's
+/// own length and three of rank.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(super) struct Details(u16);
 

@@ -1,29 +1,44 @@
-//! The enumerations of the metadata database. A value that is not known takes the mildest meaning.
+//! The enumerations of the metadata database. An unknown value reads as the default.
 
 use crate::model::{Cardinality, ColumnKind, DataType, Direction, StorageMode, Summarize};
 use crate::read::datamodel::sqlite::Row;
 
 /// The `Type` of the hidden column that numbers a table's rows.
 pub(super) const ROW_NUMBER: i64 = 3;
-/// Values of `ObjectType`.
+/// The `ObjectType` of the model, as the owner of an annotation.
 pub(super) const MODEL: i64 = 1;
+/// The `ObjectType` of a table.
 pub(super) const TABLE: i64 = 3;
+/// The `Type` of a dictionary that lists its values.
+pub(super) const HASH_ENCODED: i64 = 1;
+/// The `Type` of a dictionary that computes its values from their ids.
+pub(super) const VALUE_ENCODED: i64 = 2;
+/// The `JoinOnDateBehavior` of a relationship that ignores the time of day.
+pub(super) const DATE_PART_ONLY: i64 = 2;
+/// The `SelectionMode` of a calculation group's expression for when no item is selected.
+pub(super) const NO_SELECTION: i64 = 2;
+/// The `Mode` of a refresh policy that adds a DirectQuery partition.
+pub(super) const HYBRID: i64 = 1;
 /// The `MetadataPermission` that hides an object from a role.
 pub(super) const HIDDEN_FROM_ROLE: i64 = 1;
 
-/// Whether the engine keeps this table for itself, as the index of a column, a relationship or a hierarchy.
+/// Whether the engine keeps this table for itself, as the index of a column, a relationship or a
+/// hierarchy.
 pub(super) fn is_engine_table(table: &Row) -> bool {
-    table.number("SystemFlags") & 1 == 1
+    const ENGINE_FLAG: i64 = 1;
+    table.number("SystemFlags") & ENGINE_FLAG != 0
 }
 
 pub(super) fn data_type(column: &Row) -> DataType {
     const AUTOMATIC: i64 = 1;
+
     let explicit = column.number("ExplicitDataType");
-    match if explicit <= AUTOMATIC {
+    let value = if explicit <= AUTOMATIC {
         column.number("InferredDataType")
     } else {
         explicit
-    } {
+    };
+    match value {
         2 => DataType::String,
         6 => DataType::Int64,
         8 => DataType::Double,
@@ -69,50 +84,57 @@ pub(super) fn mode(value: i64) -> Option<StorageMode> {
 }
 
 pub(super) fn cardinality(from: i64, to: i64) -> Cardinality {
+    const ONE: i64 = 1;
+    const MANY: i64 = 2;
+
     match (from, to) {
-        (1, 1) => Cardinality::OneToOne,
-        (1, 2) => Cardinality::OneToMany,
-        (_, 2) => Cardinality::ManyToMany,
+        (ONE, ONE) => Cardinality::OneToOne,
+        (ONE, MANY) => Cardinality::OneToMany,
+        (_, MANY) => Cardinality::ManyToMany,
         _ => Cardinality::ManyToOne,
     }
 }
 
-/// `third` is the meaning of 3, which differs between cross-filtering and security.
-pub(super) fn direction(value: i64, third: Direction) -> Direction {
+pub(super) fn cross_filter(value: i64) -> Direction {
     match value {
         2 => Direction::Both,
-        3 => third,
+        3 => Direction::Automatic,
+        _ => Direction::One,
+    }
+}
+
+pub(super) fn security_filter(value: i64) -> Direction {
+    match value {
+        2 => Direction::Both,
+        3 => Direction::None,
         _ => Direction::One,
     }
 }
 
 pub(super) fn model_permission(value: i64) -> String {
-    word(
-        &[
-            "",
-            "none",
-            "read",
-            "readRefresh",
-            "refresh",
-            "administrator",
-        ],
-        value,
-    )
+    const NAMES: &[&str] = &[
+        "",
+        "none",
+        "read",
+        "readRefresh",
+        "refresh",
+        "administrator",
+    ];
+    tmsl_name(NAMES, value)
 }
 
 pub(super) fn summarization(value: i64) -> String {
-    word(&["groupBy", "sum", "count", "min", "max"], value)
+    tmsl_name(&["groupBy", "sum", "count", "min", "max"], value)
 }
 
 pub(super) fn granularity(value: i64) -> String {
-    word(&["day", "month", "quarter", "year"], value)
+    tmsl_name(&["day", "month", "quarter", "year"], value)
 }
 
-fn word(words: &[&str], value: i64) -> String {
-    usize::try_from(value)
+/// How TMSL spells a value, given the spellings from 0 up. An unknown value gives "".
+fn tmsl_name(names: &[&str], value: i64) -> String {
+    let name = usize::try_from(value)
         .ok()
-        .and_then(|index| words.get(index))
-        .copied()
-        .unwrap_or_default()
-        .to_owned()
+        .and_then(|index| names.get(index));
+    name.copied().unwrap_or_default().to_owned()
 }
