@@ -1,4 +1,5 @@
-//! What the targets in `fuzz/` call. Each takes any bytes, and must neither panic, hang nor exhaust memory.
+//! What the targets in `fuzz/` call. Each takes any bytes, and must neither panic, hang nor exhaust
+//! memory.
 
 use std::io::{Cursor, Write};
 
@@ -8,7 +9,8 @@ use serde_json::{Value, json};
 pub use crate::read::datamodel::fuzz::{backup, sqlite, values, xpress8, xpress9};
 use crate::{Analysis, ExportFormat, ExportOptions, MemoryFiles, Options};
 
-/// A `DataMashup` part, given to an old model. If it is no such part, it is also tried as that part's M document.
+/// A `DataMashup` part, given to an old model. If it is no such part, it is also tried as that
+/// part's M document.
 pub fn mashup(data: &[u8]) {
     let partition = json!({"source": {"query": "SELECT * FROM [T]"}});
     let schema =
@@ -141,7 +143,8 @@ fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Goes through lineage, the checks and the outputs. Exports are slow, so the length of `data` picks one.
+/// Goes through lineage, the checks and the outputs. Exports are slow, so the length of `data`
+/// picks one.
 fn analyse(files: MemoryFiles, data: &[u8]) {
     let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else {
         return;

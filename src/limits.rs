@@ -26,6 +26,8 @@ pub(crate) const FILES: usize = 200_000;
 pub(crate) const DEPTH: usize = 256;
 /// Values in one JSON tree held in memory.
 pub(crate) const JSON_VALUES: usize = 5_000_000;
+/// JSON objects and items of arrays in one snapshot. These are what takes memory when it is opened.
+pub(crate) const SNAPSHOT_ITEMS: usize = 3_000_000;
 /// Objects and properties in all the files of one TMDL model.
 pub(crate) const TMDL_DECLARATIONS: usize = 5_000_000;
 /// Bad lines in one TMDL file. A file with so many is not TMDL, so the rest of it is not read.

@@ -5,21 +5,24 @@ use std::io::{BufReader, SeekFrom};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::source::take;
+use super::source::read_at_most;
 use super::{EntryKind, ReadSeek, Tree, path};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::DataLocation;
 use crate::{limits, text};
 
+/// An open ZIP.
 pub(super) struct Archive<'a> {
     pub path: String,
     zip: ZipArchive<BufReader<Box<dyn ReadSeek + 'a>>>,
     members: Tree<Member>,
 }
 
+/// What the ZIP's directory says of one file.
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     index: usize,
+    /// Where its header starts in the ZIP.
     pub offset: u64,
     /// Unpacked, as the directory claims.
     pub size: u64,
@@ -32,8 +35,9 @@ impl<'a> Archive<'a> {
         if claimed_members(&mut file)? > limits::FILES as u64 {
             return Err(too_many());
         }
+
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
-            ZipError::UnsupportedArchive(_) => unusual(),
+            ZipError::UnsupportedArchive(_) => unsupported_zip(),
             ZipError::Io(error) => error.into(),
             _ => no_directory(),
         })?;
@@ -44,34 +48,29 @@ impl<'a> Archive<'a> {
         if zip.len() > limits::FILES {
             return Err(too_many());
         }
+
         let mut members = Tree::default();
         for index in 0..zip.len() {
             let Ok(entry) = zip.by_index_data(index) else {
                 continue;
             };
             // Windows and macOS write UTF-8 names without the flag that says so.
-            let raw = std::str::from_utf8(entry.name_raw()).map(Into::into);
-            let Ok(name) = raw.or_else(|_| entry.name()) else {
+            let utf8_name = str::from_utf8(entry.name_raw()).map(Into::into);
+            let Ok(name) = utf8_name.or_else(|_| entry.name()) else {
                 continue;
             };
-            let parts: Vec<_> = name
-                .split(['/', '\\'])
-                .filter(|part| !matches!(*part, "" | "."))
-                .collect();
-            if !name.ends_with(['/', '\\']) && !parts.is_empty() && !parts.contains(&"..") {
-                let (offset, size, is_link) =
-                    (entry.header_start(), entry.size(), entry.is_symlink());
-                members.insert(
-                    &path::join(path, &parts.join("/")),
-                    Member {
-                        index,
-                        offset,
-                        size,
-                        is_link,
-                    },
-                );
+
+            if let Some(name) = normalised_name(&name) {
+                let member = Member {
+                    index,
+                    offset: entry.header_start(),
+                    size: entry.size(),
+                    is_link: entry.is_symlink(),
+                };
+                members.insert(&path::join(path, &name), member);
             }
         }
+
         Ok(Self {
             path: path.to_owned(),
             zip,
@@ -85,13 +84,11 @@ impl<'a> Archive<'a> {
 
     pub fn list(&self, folder: &str) -> Vec<(String, EntryKind)> {
         let mut entries = self.members.list(folder);
-        for (name, kind) in entries
-            .iter_mut()
-            .filter(|(_, kind)| *kind == EntryKind::File)
-        {
-            if self
-                .member(&path::join(folder, name))
-                .is_ok_and(|member| member.is_link)
+        for (name, kind) in &mut entries {
+            if *kind == EntryKind::File
+                && self
+                    .member(&path::join(folder, name))
+                    .is_ok_and(|member| member.is_link)
             {
                 *kind = EntryKind::Link;
             }
@@ -102,19 +99,19 @@ impl<'a> Archive<'a> {
     /// Unpacks a member, whose size the caller has checked, and verifies its checksum.
     pub fn read(&mut self, member: Member) -> Result<Vec<u8>> {
         let file = self.zip.by_index(member.index).map_err(member_error)?;
-        match take(file, member.size + 1) {
+
+        // Asking for one byte more reaches the end, where the checksum is compared.
+        match read_at_most(file, member.size + 1) {
             Ok(bytes) if bytes.len() as u64 == member.size => Ok(bytes),
             _ => Err(Error::damaged("It does not match its ZIP checksum")),
         }
     }
 
-    pub fn head(&mut self, path: &str, most: u64) -> Result<Vec<u8>> {
-        Ok(take(
-            self.zip
-                .by_index(self.member(path)?.index)
-                .map_err(member_error)?,
-            most,
-        )?)
+    /// Up to `max_len` bytes from the start of a member.
+    pub fn head(&mut self, path: &str, max_len: u64) -> Result<Vec<u8>> {
+        let member = self.member(path)?;
+        let file = self.zip.by_index(member.index).map_err(member_error)?;
+        Ok(read_at_most(file, max_len)?)
     }
 
     /// Where a member's packed bytes lie in the file.
@@ -125,8 +122,9 @@ impl<'a> Archive<'a> {
             .map_err(member_error)?;
         let deflated = file.compression() == CompressionMethod::Deflated;
         if file.encrypted() || !(deflated || file.compression() == CompressionMethod::Stored) {
-            return Err(unusual());
+            return Err(unsupported_zip());
         }
+
         Ok(DataLocation {
             file: self.path.clone(),
             member: path::below(&self.path, path).map(str::to_owned),
@@ -138,15 +136,35 @@ impl<'a> Archive<'a> {
     }
 }
 
-/// The count in a ZIP64 end record, if there is one. A plain ZIP cannot claim more than the limit.
+/// A member's name with `/` between its parts. None for a folder, and for a name that leads out of
+/// the ZIP.
+fn normalised_name(name: &str) -> Option<String> {
+    let parts: Vec<_> = name
+        .split(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+        .collect();
+    let is_folder = parts.is_empty() || name.ends_with(['/', '\\']);
+    if is_folder || parts.contains(&"..") {
+        return None;
+    }
+    Some(parts.join("/"))
+}
+
+/// The number of members that a ZIP64 end record claims, or 0 if there is no such record. A plain
+/// ZIP counts in 16 bits, so it cannot exceed the limit.
 fn claimed_members(file: &mut dyn ReadSeek) -> Result<u64> {
-    const TAIL: u64 = 1 << 10;
+    const TAIL_BYTES: u64 = 1 << 10;
+    const LOCATOR_SIGNATURE: &[u8] = b"PK\x06\x07";
+    const RECORD_SIGNATURE: &[u8] = b"PK\x06\x06";
+    const COUNT_OFFSET: usize = 32;
+
     let size = file.seek(SeekFrom::End(0))?;
-    file.seek(SeekFrom::Start(size.saturating_sub(TAIL)))?;
-    let tail = take(file, TAIL)?;
-    let locator = memchr::memmem::rfind(&tail, b"PK\x06\x07").unwrap_or(0);
-    let record = memchr::memmem::rfind(&tail[..locator], b"PK\x06\x06");
-    let count = record.and_then(|at| tail.get(at + 32..)?.first_chunk());
+    file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES)))?;
+    let tail = read_at_most(file, TAIL_BYTES)?;
+
+    let locator = memchr::memmem::rfind(&tail, LOCATOR_SIGNATURE).unwrap_or(0);
+    let record = memchr::memmem::rfind(&tail[..locator], RECORD_SIGNATURE);
+    let count = record.and_then(|start| tail.get(start + COUNT_OFFSET..)?.first_chunk());
     Ok(count.map_or(0, |count| u64::from_le_bytes(*count)))
 }
 
@@ -154,14 +172,14 @@ fn member_error(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => error.into(),
         ZipError::InvalidArchive(_) => Error::damaged("Its ZIP header is damaged"),
-        _ => unusual(),
+        _ => unsupported_zip(),
     }
 }
 
-fn unusual() -> Error {
+fn unsupported_zip() -> Error {
     Error::new(
         ErrorCode::Unsupported,
-        "It is zipped with a password, in several volumes or by an unusual method. \
+        "It is zipped with a password, in several volumes or by an unsupported_zip method. \
          Unzip it and open what is inside, or save it again in Power BI Desktop.",
     )
 }
@@ -169,6 +187,7 @@ fn unusual() -> Error {
 fn no_directory() -> Error {
     Error::new(
         ErrorCode::Truncated,
-        "Its ZIP directory is missing or unreadable: the file is truncated or damaged. Download or copy it again.",
+        "Its ZIP directory is missing or unreadable: the file is truncated or damaged. \
+         Download or copy it again.",
     )
 }

@@ -4,28 +4,36 @@ use std::io::SeekFrom;
 
 use super::archive::Archive;
 use super::folder::Folder;
-use super::json::Document;
-use super::source::take;
+use super::json::{Document, Json};
+use super::source::read_at_most;
 use super::store::Store;
 use super::{
-    Contents, Phase, datamodel, encoding, label, mashup, package, path, project, refusal, snapshot,
-    tabular, vpax,
+    Contents, KnownPaths, Phase, datamodel, encoding, label, mashup, package, path, project,
+    refusal, snapshot, tabular, vpax,
 };
 use crate::error::{Error, Result};
 use crate::model::{Gap, GapScope, Input, InputFormat};
 use crate::{limits, text};
 
+/// How much of a file's start is read to tell its kind.
 const HEAD_BYTES: u64 = 1 << 10;
 /// The label of an encrypted file follows its licence, which takes tens of kilobytes.
 const ENCRYPTED_HEAD_BYTES: u64 = 256 << 10;
 
-/// `is_given` is false for a file met in a folder or a ZIP, which leads to no further files.
-pub(super) fn read(
-    store: &Store,
-    path: &str,
-    is_given: bool,
-    known: &Contents,
-) -> Result<Contents> {
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+const EMPTY_ZIP_SIGNATURE: &[u8] = b"PK\x05\x06";
+const ENCRYPTED_SIGNATURE: &[u8] = b".pfile";
+
+/// How a file came to be read.
+#[derive(Clone, Copy)]
+pub(super) enum Provenance<'a> {
+    /// The user named it. It may lead to other files, of which these have been read already.
+    Given(&'a KnownPaths),
+    /// It was found in a folder or a ZIP, and leads to no further files.
+    Found,
+}
+
+pub(super) fn read(store: &Store, path: &str, provenance: Provenance) -> Result<Contents> {
     store.announce(Phase::Opening, path);
     let mut file = store.files.open(path)?;
     let size = file.seek(SeekFrom::End(0))?;
@@ -35,127 +43,140 @@ pub(super) fn read(
             text::bytes(limits::INPUT_BYTES),
         ));
     }
+
     file.rewind()?;
-    let head = take(&mut file, HEAD_BYTES)?;
-    refusal::lfs_pointer(&head)?;
+    let head = read_at_most(&mut file, HEAD_BYTES)?;
+    refusal::reject_lfs_pointer(&head)?;
+
+    // The reader of each other format sets its own.
     let input = Input {
         bytes: Some(size),
         ..Input::at(path, InputFormat::Pbix)
     };
-    match head.as_slice() {
-        [] => Err(refusal::empty_file()),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-            zip(&store.inside(Archive::open(file, path)?), input, is_given)
-        }
-        _ if head.starts_with(b".pfile") => {
-            let head = store.head(path, ENCRYPTED_HEAD_BYTES)?;
-            Ok(encrypted(Input {
-                label: label::in_encrypted(&head),
-                ..input
-            }))
-        }
-        _ if datamodel::is_backup(&head) => {
-            store.announce(Phase::Model, path);
-            let mut backup = store.backup(path)?;
-            if mashup::has_stubs(&backup.model) {
-                let reason = "This old backup does not show its queries. Open the PBIX file that it came from.";
-                backup
-                    .gaps
-                    .push(Gap::new(GapScope::Query, path, "queries", reason));
-            }
-            Ok(Contents::of_model(
-                Input {
-                    format: InputFormat::Backup,
-                    ..input
-                },
-                backup.model,
-                backup.gaps,
-            ))
-        }
-        _ if encoding::decode(head.clone())
-            .trim_start()
-            .starts_with(['{', '/']) =>
-        {
-            json(store, input, is_given, known)
-        }
-        _ if path::has_extension(path, &["tmdl"]) => Err(refusal::part_of_project()),
-        _ => Err(refusal::unknown(&head)),
+    if head.is_empty() {
+        Err(refusal::empty_file())
+    } else if head.starts_with(ZIP_SIGNATURE) || head.starts_with(EMPTY_ZIP_SIGNATURE) {
+        read_zip(&store.inside(Archive::open(file, path)?), input, provenance)
+    } else if head.starts_with(ENCRYPTED_SIGNATURE) {
+        read_encrypted(store, input)
+    } else if datamodel::is_backup(&head) {
+        read_backup(store, input)
+    } else if looks_like_json(&head) {
+        read_json(store, input, provenance)
+    } else if path::has_extension(path, &["tmdl"]) {
+        Err(refusal::part_of_project())
+    } else {
+        Err(refusal::unknown(&head))
     }
 }
 
-fn encrypted(input: Input) -> Contents {
-    let gap = Gap::new(
-        GapScope::Input,
-        &input.path,
-        "file",
-        refusal::encrypted(input.label.as_deref()),
-    );
-    Contents {
-        inputs: vec![Input {
-            format: InputFormat::Encrypted,
-            ..input
-        }],
-        gaps: vec![gap],
+/// A text that starts with a comment counts too, so that it is refused as invalid JSON.
+fn looks_like_json(head: &[u8]) -> bool {
+    encoding::decode(head.to_vec())
+        .trim_start()
+        .starts_with(['{', '/'])
+}
+
+/// Only the label of an encrypted file can be read.
+fn read_encrypted(store: &Store, mut input: Input) -> Result<Contents> {
+    input.format = InputFormat::Encrypted;
+    input.label = label::in_encrypted(&store.head(&input.path, ENCRYPTED_HEAD_BYTES)?);
+
+    let reason = refusal::encrypted(input.label.as_deref());
+    Ok(Contents {
+        gaps: vec![Gap::new(GapScope::Input, &input.path, "file", reason)],
+        inputs: vec![input],
         ..Contents::default()
-    }
+    })
 }
 
-fn zip(store: &Store, input: Input, is_given: bool) -> Result<Contents> {
-    const OFFICE: [(&str, &str); 3] = [
-        ("xl/", "an Excel workbook"),
-        ("word/", "a Word document"),
-        ("ppt/", "a PowerPoint presentation"),
-    ];
+fn read_backup(store: &Store, mut input: Input) -> Result<Contents> {
+    input.format = InputFormat::Backup;
+    store.announce(Phase::Model, &input.path);
+    let mut backup = store.backup(&input.path)?;
+
+    if mashup::has_stubs(&backup.model) {
+        let reason =
+            "This old backup does not show its queries. Open the PBIX file that it came from.";
+        backup
+            .gaps
+            .push(Gap::new(GapScope::Query, &input.path, "queries", reason));
+    }
+    Ok(Contents::of_model(input, backup.model, backup.gaps))
+}
+
+fn read_zip(store: &Store, input: Input, provenance: Provenance) -> Result<Contents> {
     let path = input.path.clone();
-    let folder = Folder::open(store, &path, true)?.unwrapped(package::is_package);
-    let is_office =
-        |prefix| folder.find("[Content_Types].xml").is_some() && !folder.under(prefix).is_empty();
-    if let Some((_, what)) = OFFICE.iter().find(|(prefix, _)| is_office(prefix)) {
-        Err(refusal::unrelated(what))
+    let folder = Folder::of_package(store, &path)?.unwrapped(package::is_package);
+
+    if let Some(document) = office_document(&folder) {
+        Err(refusal::unrelated(document))
     } else if package::is_package(&folder) {
         package::read(&folder, input)
     } else if vpax::is_vpax(&folder) {
         vpax::read(&folder, input)
-    } else if is_given {
-        project::read_folder(store, &path, &Contents::default())
+    } else if let Provenance::Given(_) = provenance {
+        project::read_folder(store, &path, &KnownPaths::default())
     } else {
         Err(refusal::unrelated("a ZIP of other files"))
     }
 }
 
-fn json(store: &Store, input: Input, is_given: bool, known: &Contents) -> Result<Contents> {
+/// What kind of Office document a ZIP is, if it is one.
+fn office_document(folder: &Folder) -> Option<&'static str> {
+    if !folder.contains(package::CONTENT_TYPES) {
+        return None;
+    }
+
+    [
+        ("xl/", "an Excel workbook"),
+        ("word/", "a Word document"),
+        ("ppt/", "a PowerPoint presentation"),
+    ]
+    .into_iter()
+    .find(|(prefix, _)| !folder.under(prefix).is_empty())
+    .map(|(_, document)| document)
+}
+
+fn read_json(store: &Store, input: Input, provenance: Provenance) -> Result<Contents> {
     let path = input.path.as_str();
-    if is_given && project::is_item_file(path::file_name(path)) {
+    if let Provenance::Given(known) = provenance
+        && project::is_item_file(path::file_name(path))
+    {
         return project::read_item_file(store, path, known);
     }
+
     let text = store.text(path)?;
     if snapshot::is_snapshot(&text) {
         return snapshot::read(&text);
     }
+
     let document = Document::parse(&text)?;
     let root = document.root();
+    let artifacts = root.get("artifacts");
     if let Some(database) = tabular::find_database(root) {
-        store.announce(Phase::Model, path);
-        let mut gaps = Vec::new();
-        let mut model = tabular::from_tmsl(database, path, None, &mut gaps);
-        mashup::apply_embedded(&mut model, &|size| store.spend(size));
-        Ok(Contents::of_model(
-            Input {
-                format: InputFormat::Bim,
-                ..input
-            },
-            model,
-            gaps,
-        ))
-    } else if is_given && root.get("artifacts").is_array() {
-        let reports = root
-            .get("artifacts")
+        Ok(read_bim(store, input, database))
+    } else if let Provenance::Given(known) = provenance
+        && artifacts.is_array()
+    {
+        let reports: Vec<_> = artifacts
             .items()
-            .filter_map(|artifact| artifact.at(&["report", "path"]).str());
-        project::read_shortcut(store, path, &reports.collect::<Vec<_>>(), known)
+            .filter_map(|artifact| artifact.at(&["report", "path"]).str())
+            .collect();
+        project::read_pbip(store, path, &reports, known)
     } else if root.get("sections").exists() || root.get("$schema").text().contains("/fabric/") {
         Err(refusal::part_of_project())
     } else {
         Err(refusal::unrelated("a JSON file"))
     }
+}
+
+fn read_bim(store: &Store, mut input: Input, database: Json) -> Contents {
+    input.format = InputFormat::Bim;
+    store.announce(Phase::Model, &input.path);
+
+    let mut gaps = Vec::new();
+    let mut model = tabular::from_tmsl(database, &input.path, None, &mut gaps);
+    mashup::apply_embedded(&mut model, store.budget);
+    Contents::of_model(input, model, gaps)
 }

@@ -1,4 +1,7 @@
 //! `DataMashup`, where files from before 2021 keep their Power Query code.
+//!
+//! The model of such a file has no M. Each partition has a stub, `SELECT * FROM [Orders]`, that
+//! names its query. This module puts the queries in place of the stubs.
 
 use std::io::Cursor;
 
@@ -7,226 +10,255 @@ use foldhash::{HashMap, HashSet};
 use quick_xml::events::Event;
 
 use super::archive::Archive;
-use super::{connection, encoding, parts};
+use super::budget::TextBudget;
+use super::json::Document;
+use super::{connection, encoding, parts, xml};
 use crate::error::{Error, Result};
 use crate::model::{DataSource, Draft, Expression, Language, Model, PartitionSource, SharedQuery};
 use crate::syntax::m;
 
-/// Allows or refuses the unpacking of so many bytes.
-type Spend<'a> = &'a dyn Fn(u64) -> Result<()>;
+/// The version number at the start of the part, and of its metadata.
+const VERSION_BYTES: usize = 4;
 
+/// What a `DataMashup` holds.
 #[derive(Debug, Default)]
 pub(super) struct Mashup {
     queries: Vec<SharedQuery>,
-    /// Some of the section document is not a query.
+    /// Some of the section document could not be read as a query.
     pub lost_queries: bool,
     ignores_privacy_levels: bool,
-    /// The text that each query had when it was last loaded, by name.
+    /// The name of each query, with the text that it had when it was last loaded.
     old_copies: Vec<(String, String)>,
 }
 
 impl Mashup {
-    /// Reads the version and the first three sections: the queries, the permissions and the metadata.
-    pub fn read(bytes: &[u8], spend: Spend) -> Result<Self> {
-        let mut rest = bytes.get(4..).unwrap_or_default();
-        let mut mashup = Self::from_package(section(&mut rest)?, spend)?;
-        let permissions = encoding::decode(section(&mut rest)?.to_vec());
-        mashup.ignores_privacy_levels =
-            super::xml::texts(&permissions, "FirewallEnabled").any(|(_, text)| text == "false");
-        let mut metadata = section(&mut rest)?.get(4..).unwrap_or_default();
-        mashup.old_copies = old_copies(&encoding::decode(
-            section(&mut metadata).unwrap_or_default().to_vec(),
-        ));
+    /// Reads the first three sections: the queries, the permissions and the metadata.
+    pub fn read(bytes: &[u8], budget: &TextBudget) -> Result<Self> {
+        let mut rest = bytes.get(VERSION_BYTES..).unwrap_or_default();
+        let mut mashup = Self::from_package(take_section(&mut rest)?, budget)?;
+
+        let permissions = encoding::decode(take_section(&mut rest)?.to_vec());
+        let firewall = xml::named_texts(&permissions, "FirewallEnabled");
+        mashup.ignores_privacy_levels = firewall.iter().any(|(_, enabled)| enabled == "false");
+
+        let mut metadata = take_section(&mut rest)?
+            .get(VERSION_BYTES..)
+            .unwrap_or_default();
+        let metadata_xml = take_section(&mut metadata).unwrap_or_default();
+        mashup.old_copies = old_copies(&encoding::decode(metadata_xml.to_vec()));
         Ok(mashup)
     }
 
-    fn from_package(package: &[u8], spend: Spend) -> Result<Self> {
-        let lost = |_| Error::damaged("Its queries are missing");
+    /// Reads the queries from the ZIP that holds their section document.
+    fn from_package(package: &[u8], budget: &TextBudget) -> Result<Self> {
         let mut archive = Archive::open(Box::new(Cursor::new(package)), "")?;
-        let member = archive.member("Formulas/Section1.m").map_err(lost)?;
-        spend(member.size)?;
+        let member = archive
+            .member("Formulas/Section1.m")
+            .map_err(|_| Error::damaged("Its queries are missing"))?;
+        budget.spend(member.size)?;
         let document = encoding::decode(archive.read(member)?);
+
         let (members, errors) = m::members(&document);
-        let query = |member: m::Member| SharedQuery {
+        let queries = members.into_iter().map(|member: m::Member| SharedQuery {
             expression: document[member.body.range()].into(),
             name: member.name,
             ..SharedQuery::default()
-        };
+        });
         Ok(Self {
-            queries: members.into_iter().map(query).collect(),
+            queries: queries.collect(),
             lost_queries: !errors.is_empty(),
             ..Self::default()
         })
     }
 
-    /// Gives an old model its M. What the model does not take, and does not hold already, is returned as drafts.
+    /// Gives an old model its M. Any code that the model does not then hold is returned as drafts.
     pub fn apply(mut self, model: Option<&mut Model>) -> Vec<Draft> {
-        let mut held = HashSet::default();
+        let mut seen_code = HashSet::default();
         if let Some(model) = model {
             // A model with M of its own is newer than these queries.
-            if !loaded_queries(model).any(|_| true) {
+            if partition_queries(model).next().is_none() {
                 model.ignores_privacy_levels |= self.ignores_privacy_levels;
-                adopt(model, std::mem::take(&mut self.queries));
+                replace_stubs(model, std::mem::take(&mut self.queries));
             }
+
             let shared = model.shared_queries.iter().map(|query| &query.expression);
-            held.extend(
-                loaded_queries(model)
-                    .chain(shared)
-                    .map(|code| squeeze(&code.text)),
-            );
+            for code in partition_queries(model).chain(shared) {
+                seen_code.insert(without_whitespace(&code.text));
+            }
         }
+
         let queries = self
             .queries
             .into_iter()
             .map(|query| (query.name, query.expression.text));
-        let others = queries
-            .chain(self.old_copies)
-            .filter(|(_, text)| held.insert(squeeze(text)));
-        others
-            .map(|(name, text)| parts::draft(&name, Language::M, text))
-            .collect()
+        let mut drafts = Vec::new();
+        for (name, text) in queries.chain(self.old_copies) {
+            if seen_code.insert(without_whitespace(&text)) {
+                drafts.push(parts::draft(&name, Language::M, text));
+            }
+        }
+        drafts
     }
 }
 
-fn squeeze(code: &str) -> String {
+fn without_whitespace(code: &str) -> String {
     code.split_whitespace().collect()
 }
 
-fn loaded_queries(model: &Model) -> impl Iterator<Item = &Expression> {
-    model
-        .tables
-        .iter()
-        .flat_map(|table| &table.partitions)
-        .filter_map(|partition| match &partition.source {
-            PartitionSource::M(code) => Some(code),
-            _ => None,
-        })
+fn partition_sources(model: &Model) -> impl Iterator<Item = &PartitionSource> {
+    let partitions = model.tables.iter().flat_map(|table| &table.partitions);
+    partitions.map(|partition| &partition.source)
 }
 
-/// Takes a length and that many bytes off the front.
-fn section<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8]> {
-    let split = rest
-        .split_first_chunk()
-        .and_then(|(length, body)| body.split_at_checked(u32::from_le_bytes(*length) as usize));
-    let (section, after) = split.ok_or_else(|| Error::truncated("The Power Query code"))?;
+fn partition_queries(model: &Model) -> impl Iterator<Item = &Expression> {
+    partition_sources(model).filter_map(|source| match source {
+        PartitionSource::M(code) => Some(code),
+        _ => None,
+    })
+}
+
+/// Takes a 32-bit length and that many bytes off the front.
+fn take_section<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8]> {
+    let truncated = || Error::truncated("The Power Query code");
+    let (length, body) = rest.split_first_chunk().ok_or_else(truncated)?;
+    let (section, after) = body
+        .split_at_checked(u32::from_le_bytes(*length) as usize)
+        .ok_or_else(truncated)?;
+
     *rest = after;
     Ok(section)
 }
 
-/// Puts each query in the partition that stands in for it, and shares the others.
-fn adopt(model: &mut Model, queries: Vec<SharedQuery>) {
-    let by_name: HashMap<&str, &Expression> = queries
+/// Puts each query in the partition whose stub stands for it, and makes the others shared queries.
+/// Data sources that only served the stubs are dropped.
+fn replace_stubs(model: &mut Model, queries: Vec<SharedQuery>) {
+    let by_name: HashMap<&str, &SharedQuery> = queries
         .iter()
-        .map(|query| (query.name.as_str(), &query.expression))
+        .map(|query| (query.name.as_str(), query))
         .collect();
-    let mut taken: HashSet<String> = model
+    let mut placed: HashSet<String> = model
         .shared_queries
         .iter()
         .map(|query| query.name.clone())
         .collect();
-    let mut sources = HashSet::default();
+    let mut used_sources = HashSet::default();
+
     for table in &mut model.tables {
-        let linked = table
+        let linked_name = table
             .annotations
             .iter()
-            .find(|annotation| annotation.name == "LinkedQueryName");
+            .find(|annotation| annotation.name == "LinkedQueryName")
+            .map(|annotation| annotation.value.as_str());
+
         for partition in &mut table.partitions {
-            let PartitionSource::Native { data_source, query } = &partition.source else {
-                continue;
-            };
-            let names = [
-                linked.map(|linked| linked.value.clone()),
-                stub_name(&query.text),
-                Some(table.name.clone()),
-            ];
-            let Some((&name, &code)) = names
-                .iter()
-                .flatten()
-                .find_map(|name| by_name.get_key_value(name.as_str()))
+            let PartitionSource::Native {
+                data_source,
+                query: stub,
+            } = &partition.source
             else {
-                sources.insert(data_source.clone());
                 continue;
             };
-            // Other queries call a loaded one by its table's name. One of another name must stay shared.
-            let is_own = name == table.name && taken.insert(name.to_owned());
-            let code = if is_own {
-                code.clone()
+            let stub_name = stub_name(&stub.text);
+            let candidates = [linked_name, stub_name.as_deref(), Some(&table.name)];
+            let Some(query) = candidates
+                .into_iter()
+                .flatten()
+                .find_map(|name| by_name.get(name))
+            else {
+                used_sources.insert(data_source.clone());
+                continue;
+            };
+
+            // Other queries refer to a loaded query by the name of its table. So a query with
+            // another name must stay shared, and the partition refers to it.
+            let code = if query.name == table.name && placed.insert(query.name.clone()) {
+                query.expression.clone()
             } else {
-                format!("#{}", m::quote(name)).as_str().into()
+                format!("#{}", m::quote(&query.name)).as_str().into()
             };
             partition.source = PartitionSource::M(code);
         }
     }
+
     model
         .data_sources
-        .retain(|source| sources.contains(&source.name));
-    model.shared_queries.extend(
-        queries
-            .into_iter()
-            .filter(|query| !taken.contains(&query.name)),
-    );
+        .retain(|source| used_sources.contains(&source.name));
+    let unplaced = queries
+        .into_iter()
+        .filter(|query| !placed.contains(&query.name));
+    model.shared_queries.extend(unplaced);
 }
 
-/// The query that `SELECT * FROM [Orders]` stands in for.
+/// The query that a stub stands for: `SELECT * FROM [Orders]` gives `Orders`.
 fn stub_name(sql: &str) -> Option<String> {
-    Some(
-        sql.trim()
-            .strip_prefix("SELECT * FROM [")?
-            .strip_suffix(']')?
-            .replace("]]", "]"),
-    )
+    let escaped = sql
+        .trim()
+        .strip_prefix("SELECT * FROM [")?
+        .strip_suffix(']')?;
+    Some(escaped.replace("]]", "]"))
 }
 
-/// Whether some table still has only the stand-in for its query.
+/// Whether some partition still has a stub, which shows as SQL on a source that leads nowhere.
 pub(super) fn has_stubs(model: &Model) -> bool {
-    let declared: HashSet<&str> = model
+    let real_sources: HashSet<&str> = model
         .data_sources
         .iter()
         .filter(|source| !source.connection_string.is_empty() || !source.protocol.is_empty())
         .map(|source| source.name.as_str())
         .collect();
-    let mut partitions = model.tables.iter().flat_map(|table| &table.partitions);
-    partitions.any(|partition| matches!(&partition.source, PartitionSource::Native { data_source, .. } if !declared.contains(data_source.as_str())))
+
+    partition_sources(model).any(|source| match source {
+        PartitionSource::Native { data_source, .. } => !real_sources.contains(data_source.as_str()),
+        _ => false,
+    })
 }
 
-fn embedded(source: &DataSource) -> Option<String> {
+/// The ZIP of queries that an old connection string holds, in Base64.
+fn embedded_package(source: &DataSource) -> Option<String> {
     connection::setting(&source.connection_string, &["mashup"])
 }
 
 /// Gives an old TMSL model the queries that its connection strings embed.
-pub(super) fn apply_embedded(model: &mut Model, spend: Spend) {
-    let decode = |text: String| base64::engine::general_purpose::STANDARD.decode(text).ok();
-    let packages = model
-        .data_sources
-        .iter()
-        .filter_map(embedded)
-        .filter_map(decode);
-    let mashups = packages.filter_map(|package| Mashup::from_package(&package, spend).ok());
+pub(super) fn apply_embedded(model: &mut Model, budget: &TextBudget) {
     let mut names = HashSet::default();
-    let queries: Vec<_> = mashups
-        .flat_map(|mashup| mashup.queries)
-        .filter(|query| names.insert(query.name.clone()))
-        .collect();
-    if !queries.is_empty() {
-        adopt(model, queries);
+    let mut queries = Vec::new();
+    for base64 in model.data_sources.iter().filter_map(embedded_package) {
+        let Ok(package) = base64::engine::general_purpose::STANDARD.decode(base64) else {
+            continue;
+        };
+        let Ok(mashup) = Mashup::from_package(&package, budget) else {
+            continue;
+        };
+
+        // Each package repeats the queries that its own query refers to.
+        for query in mashup.queries {
+            if names.insert(query.name.clone()) {
+                queries.push(query);
+            }
+        }
     }
-    forget_embedded(model);
+
+    if !queries.is_empty() {
+        replace_stubs(model, queries);
+    }
+    clear_embedded(model);
 }
 
 /// Clears connection strings that only embed the file's own queries.
-pub(super) fn forget_embedded(model: &mut Model) {
-    for source in model
-        .data_sources
-        .iter_mut()
-        .filter(|source| embedded(source).is_some())
-    {
-        source.connection_string.clear();
+pub(super) fn clear_embedded(model: &mut Model) {
+    for source in &mut model.data_sources {
+        if embedded_package(source).is_some() {
+            source.connection_string.clear();
+        }
     }
 }
 
+/// Each query's name and last loaded text, from the metadata's XML. There an `ItemPath` such as
+/// `Section1/Orders` names a query, and the entries after it belong to that query.
 fn old_copies(metadata: &str) -> Vec<(String, String)> {
     let mut reader = quick_xml::Reader::from_str(metadata);
-    let (mut copies, mut query) = (Vec::new(), String::new());
+    let mut copies = Vec::new();
+    let mut query_name = String::new();
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag)) if tag.name().0 == "ItemPath" => {
@@ -234,20 +266,16 @@ fn old_copies(metadata: &str) -> Vec<(String, String)> {
                     .read_text(tag.name())
                     .map(|text| text.into_inner())
                     .unwrap_or_default();
-                query = encoding::percent_decode(path.split('/').nth(1).unwrap_or_default());
+                query_name = encoding::percent_decode(path.split('/').nth(1).unwrap_or_default());
             }
             Ok(Event::Empty(tag) | Event::Start(tag))
                 if tag
                     .attributes_raw()
                     .contains("LastAnalysisServicesFormulaText") =>
             {
-                let value = super::xml::attribute(&tag, "Value");
-                copies.extend(
-                    value
-                        .strip_prefix('s')
-                        .and_then(formula)
-                        .map(|text| (query.clone(), text)),
-                );
+                if let Some(text) = formula(&xml::attribute(&tag, "Value")) {
+                    copies.push((query_name.clone(), text));
+                }
             }
             Ok(Event::Eof) | Err(_) => return copies,
             Ok(_) => {}
@@ -255,14 +283,16 @@ fn old_copies(metadata: &str) -> Vec<(String, String)> {
     }
 }
 
-/// The M in an old copy, which later versions wrap in JSON.
+/// The M in the value of an entry. A value starts with its type, which is `s` for a string, and
+/// later versions wrap the M in JSON.
 fn formula(value: &str) -> Option<String> {
-    match super::json::Document::parse(value) {
+    let string = value.strip_prefix('s')?;
+    match Document::parse(string) {
         Ok(document) if document.root().is_object() => document
             .root()
             .get("RootFormulaText")
             .str()
             .map(str::to_owned),
-        _ => Some(value.to_owned()),
+        _ => Some(string.to_owned()),
     }
 }

@@ -1,6 +1,7 @@
 //! Bytes to the types of `model`. Nothing here resolves a name or judges a file.
 
 mod archive;
+mod budget;
 mod connection;
 pub(crate) mod datamodel;
 pub(crate) mod encoding;
@@ -25,9 +26,11 @@ mod tests;
 mod vpax;
 mod xml;
 
-use std::sync::atomic::AtomicU64;
+use foldhash::HashSet;
 
+use budget::TextBudget;
 pub(crate) use connection::is_service;
+use file::Provenance;
 pub(crate) use path::file_name;
 pub use progress::{Phase, Progress};
 pub(crate) use project::discover;
@@ -37,14 +40,14 @@ pub use source::{EntryKind, FileSource, MemoryFiles, ReadSeek};
 use store::Store;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::limits;
 use crate::model::{Gap, GapScope, Input, InputFormat, Model, Report};
 
+/// How to read.
 #[derive(Clone, Copy)]
 pub(crate) struct ReadOptions<'a> {
     /// Read every model to its end, so that its ZIP checksum is verified.
     pub verify: bool,
-    pub progress: &'a (dyn Fn(Progress) + Sync),
+    pub progress: &'a dyn Fn(Progress),
 }
 
 /// All that some paths hold.
@@ -67,16 +70,14 @@ impl Contents {
         self.gaps.extend(gaps);
 
         self.inputs.extend(other.inputs);
-        self.models
-            .extend(other.models.into_iter().map(|model| Model {
-                input: model.input + shift,
-                ..model
-            }));
-        self.reports
-            .extend(other.reports.into_iter().map(|report| Report {
-                input: report.input + shift,
-                ..report
-            }));
+        for mut model in other.models {
+            model.input += shift;
+            self.models.push(model);
+        }
+        for mut report in other.reports {
+            report.input += shift;
+            self.reports.push(report);
+        }
     }
 
     /// Adds what one path holds, or the gap that says why it could not be read.
@@ -91,11 +92,15 @@ impl Contents {
 
     /// A file that holds a model and nothing else.
     fn of_model(input: Input, model: Model, gaps: Vec<Gap>) -> Self {
+        // `Shop.SemanticModel/model.bim` is named after its folder, and any other after its file.
         let stem = path::stem(&input.path);
-        let project = project::item_name(path::parent(&input.path))
-            .filter(|_| stem.eq_ignore_ascii_case("model"));
+        let name = match project::item_name(path::parent(&input.path)) {
+            Some(folder_name) if stem.eq_ignore_ascii_case("model") => folder_name,
+            _ => stem,
+        };
+
         let model = Model {
-            name: project.unwrap_or(stem).to_owned(),
+            name: name.to_owned(),
             path: input.path.clone(),
             ..model
         };
@@ -106,16 +111,26 @@ impl Contents {
             gaps,
         }
     }
+}
 
-    /// Whether the file or project folder at `path` has been read already.
-    fn holds(&self, path: &str) -> bool {
-        self.models.iter().any(|model| model.path == path)
-            || self.reports.iter().any(|report| report.path == path)
-            || self
-                .inputs
-                .iter()
-                .flat_map(|input| &input.unread_models)
-                .any(|unread| unread == path)
+/// The files and project folders that have been read, so that none is read twice when several of
+/// the given paths lead to it.
+#[derive(Default)]
+struct KnownPaths(HashSet<String>);
+
+impl KnownPaths {
+    fn add(&mut self, contents: &Contents) {
+        let models = contents.models.iter().map(|model| &model.path);
+        let reports = contents.reports.iter().map(|report| &report.path);
+        let unread = contents
+            .inputs
+            .iter()
+            .flat_map(|input| &input.unread_models);
+        self.0.extend(models.chain(reports).chain(unread).cloned());
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        self.0.contains(path)
     }
 }
 
@@ -149,67 +164,72 @@ pub(crate) fn read(
     paths: &[String],
     options: ReadOptions,
 ) -> Result<Contents> {
-    let budget = AtomicU64::new(limits::WORKSPACE_TEXT_BYTES);
+    let budget = TextBudget::default();
     let store = Store::new(files, options, &budget);
     let mut contents = Contents::default();
-    let mut code = None;
+    let mut known = KnownPaths::default();
+    let mut first_error = None;
+
     for path in paths {
-        let path = nameable(files, path::tidy(path));
+        let path = with_item_name(files, path::tidy(path));
+        // The configuration is often dropped on the page together with the files.
+        let is_configuration = paths.len() > 1 && file_name(&path) == "preflight.toml";
         let read = match files.kind(&path) {
             Err(error) => Err(error.into()),
-            Ok(EntryKind::Folder) => project::read_folder(&store, &path, &contents),
-            // The settings are often dropped together with the files.
-            Ok(_)
-                if contents.holds(&path)
-                    || (paths.len() > 1 && file_name(&path) == "preflight.toml") =>
-            {
-                continue;
-            }
-            Ok(_) => file::read(&store, &path, true, &contents),
+            Ok(EntryKind::Folder) => project::read_folder(&store, &path, &known),
+            Ok(_) if is_configuration || known.contains(&path) => continue,
+            Ok(_) => file::read(&store, &path, Provenance::Given(&known)),
         };
-        code = code.or(read.as_ref().err().map(Error::code));
+
+        match &read {
+            Ok(read) => known.add(read),
+            Err(error) => first_error = first_error.or(Some(error.code())),
+        }
         contents.add(&path, read);
     }
+
     if contents.models.is_empty() && contents.reports.is_empty() {
-        return Err(nothing_opened(&contents, code));
+        return Err(nothing_opened(&contents, first_error));
     }
     Ok(contents)
 }
 
-/// Spells `.` and `..` so that they end in the folder's name, if that makes it a part of a project.
-fn nameable(files: &dyn FileSource, path: &str) -> String {
-    let name = matches!(file_name(path), "." | "..")
-        .then(|| files.folder_name(path))
-        .flatten();
-    match name.filter(|name| project::item_name(name).is_some()) {
-        Some(name) => path::join(&path::join(path, ".."), &name),
-        None => path.to_owned(),
+/// If `path` ends in `.` or `..` and is a report or model folder, a path that ends in that folder's
+/// name, such as `../Shop.Report`. The rest of its project can then be found beside it.
+fn with_item_name(files: &dyn FileSource, path: &str) -> String {
+    if matches!(file_name(path), "." | "..")
+        && let Some(name) = files.folder_name(path)
+        && project::item_name(&name).is_some()
+    {
+        path::join(&path::join(path, ".."), &name)
+    } else {
+        path.to_owned()
     }
 }
 
-fn nothing_opened(contents: &Contents, code: Option<ErrorCode>) -> Error {
-    const MOST_CAUSES: usize = 5;
+/// The error for contents with no model and no report. It lists the first few gaps.
+fn nothing_opened(contents: &Contents, first_error: Option<ErrorCode>) -> Error {
+    const LISTED_CAUSES: usize = 5;
+
+    if contents.gaps.is_empty() {
+        let message = "Nothing was given to read. Choose a file or a folder.";
+        return Error::new(ErrorCode::Empty, message);
+    }
+
     let is_encrypted = contents
         .inputs
         .iter()
         .any(|input| input.format == InputFormat::Encrypted);
-    let code = code.unwrap_or(if is_encrypted {
-        ErrorCode::Encrypted
-    } else {
-        ErrorCode::Damaged
-    });
-    let cause = |gap: &Gap| Error::new(code, &gap.reason).in_file(&gap.file).to_string();
-    match contents
+    let code = match first_error {
+        Some(code) => code,
+        None if is_encrypted => ErrorCode::Encrypted,
+        None => ErrorCode::Damaged,
+    };
+    let causes: Vec<_> = contents
         .gaps
         .iter()
-        .take(MOST_CAUSES)
-        .map(cause)
-        .collect::<Vec<_>>()
-    {
-        causes if causes.is_empty() => Error::new(
-            ErrorCode::Empty,
-            "Nothing was given to read. Choose a file or a folder.",
-        ),
-        causes => Error::new(code, causes.join("\n")),
-    }
+        .take(LISTED_CAUSES)
+        .map(|gap| Error::new(code, &gap.reason).in_file(&gap.file).to_string())
+        .collect();
+    Error::new(code, causes.join("\n"))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::folder::Folder;
-use super::json::Json;
+use super::json::{Document, Json};
 use super::report::{self, PbirFile};
 use super::{Phase, encoding, mashup, path, tabular};
 use crate::error::{Error, Result};
@@ -21,88 +21,101 @@ pub(super) fn report(
 ) -> Option<Report> {
     folder.store.announce(Phase::Report, folder.path);
     let definition = format!("{prefix}definition/");
-    let mut names = folder.under(&definition);
-    names.retain(|name| path::has_extension(name, &["json"]));
-    let mut report = match folder.find(layout) {
-        _ if !names.is_empty() => pbir(folder, &names, definition.len(), input, gaps),
-        Some(name) => legacy(folder, name, input, gaps),
-        None => return None,
+    let mut pbir_files = folder.under(&definition);
+    pbir_files.retain(|name| path::has_extension(name, &["json"]));
+    let mut report = if pbir_files.is_empty() {
+        legacy(folder, folder.find(layout)?, input, gaps)
+    } else {
+        pbir(folder, &pbir_files, definition.len(), input, gaps)
     };
-    let resources = ["StaticResources/", "CustomVisuals/"]
-        .map(|name| folder.under(&format!("{prefix}{name}")))
-        .concat();
-    let sizes = resources
-        .iter()
-        .filter_map(|name| folder.store.size(&folder.path_of(name)).ok());
-    report.sizes.resource_bytes = sizes.fold(0, u64::saturating_add);
-    report.sizes.resource_files = resources.len() as u32;
-    report::mark_scripted(&mut report, |name, most| {
+
+    measure_resources(folder, prefix, &mut report);
+    report::mark_scripted(&mut report, |name, max_len| {
         let name = folder.find(&format!("{prefix}{name}"))?;
-        folder.store.head(&folder.path_of(name), most).ok()
+        folder.store.head(&folder.path_of(name), max_len).ok()
     });
     report.path = folder.path.to_owned();
     Some(report)
 }
 
+/// Counts the report's images, themes and custom visuals, and adds up their sizes.
+fn measure_resources(folder: &Folder, prefix: &str, report: &mut Report) {
+    let sizes = &mut report.sizes;
+    for subfolder in ["StaticResources/", "CustomVisuals/"] {
+        for name in folder.under(&format!("{prefix}{subfolder}")) {
+            let size = folder.store.size(&folder.path_of(name)).unwrap_or(0);
+            sizes.resource_bytes = sizes.resource_bytes.saturating_add(size);
+            sizes.resource_files += 1;
+        }
+    }
+}
+
 fn legacy(folder: &Folder, name: &str, input: &mut Input, gaps: &mut Vec<Gap>) -> Report {
-    let mut report = match folder.optional(name, GapScope::Report, gaps, |name| folder.text(name)) {
-        Some(text) if folder.is_package => report::legacy(&text, folder.path, name, gaps),
-        Some(text) => report::legacy_project(
+    let Some(text) = folder.optional(name, GapScope::Report, gaps, |name| folder.text(name)) else {
+        return Report {
+            partial: true,
+            ..Report::default()
+        };
+    };
+
+    let mut report = if folder.is_package {
+        report::legacy(&text, folder.path, name, gaps)
+    } else {
+        report::legacy_project(
             &text,
             &folder.path_of(name),
             gaps,
             &mut input.project_faults,
-        ),
-        None => {
-            return Report {
-                partial: true,
-                ..Report::default()
-            };
-        }
+        )
     };
-    let mobile = if folder.is_package {
+    add_phone_layout(folder, &mut report, gaps);
+    report
+}
+
+fn add_phone_layout(folder: &Folder, report: &mut Report, gaps: &mut Vec<Gap>) {
+    let name = if folder.is_package {
         "Report/MobileState"
     } else {
         "mobileState.json"
     };
-    match folder.optional(mobile, GapScope::Report, gaps, |name| folder.text(name)) {
-        Some(text) => {
-            let Gap { file, part, .. } = folder.gap(GapScope::Report, mobile, "");
-            report::mobile_state(&text, &file, &part, &mut report, gaps);
-        }
-        None => report.partial |= folder.find(mobile).is_some(),
+
+    if let Some(text) = folder.optional(name, GapScope::Report, gaps, |name| folder.text(name)) {
+        let (file, part) = folder.location(name);
+        report::mobile_state(&text, &file, part, report, gaps);
+    } else if folder.contains(name) {
+        report.partial = true;
     }
-    report
 }
 
+/// Reads the PBIR files `names`. Their first `prefix_len` bytes are the path of `definition/`.
 fn pbir(
     folder: &Folder,
     names: &[&str],
-    prefix: usize,
+    prefix_len: usize,
     input: &mut Input,
     gaps: &mut Vec<Gap>,
 ) -> Report {
     let mut texts = texts(folder, names, GapScope::Report, gaps);
     texts.sort();
-    let displays: Vec<_> = texts
-        .iter()
-        .map(|(name, _)| {
-            if folder.is_package {
-                name.to_string()
-            } else {
-                folder.path_of(name)
-            }
-        })
-        .collect();
+
+    let display_path = |name: &str| {
+        if folder.is_package {
+            name.to_owned()
+        } else {
+            folder.path_of(name)
+        }
+    };
+    let display_paths: Vec<_> = texts.iter().map(|(name, _)| display_path(name)).collect();
     let files: Vec<_> = texts
         .iter()
-        .zip(&displays)
+        .zip(&display_paths)
         .map(|((name, text), display)| PbirFile {
-            path: &name[prefix..],
+            path: &name[prefix_len..],
             display,
             text,
         })
         .collect();
+
     let package = folder.is_package.then_some(folder.path);
     let mut report = report::pbir(&files, package, gaps, &mut input.project_faults);
     report.partial |= texts.len() < names.len();
@@ -128,10 +141,12 @@ pub(super) fn texts<'a>(
 
 /// The fault of a project's file that is not valid JSON.
 pub(super) fn json_fault(folder: &Folder, name: &str) -> Option<ProjectFault> {
-    let text = (!folder.is_package)
-        .then(|| folder.text(name).ok())
-        .flatten()?;
-    let error = super::json::Document::parse(&text).err()?;
+    if folder.is_package {
+        return None;
+    }
+
+    let text = folder.text(name).ok()?;
+    let error = Document::parse(&text).err()?;
     let origin = Origin {
         file: Arc::from(folder.path_of(name)),
         line: error.line()?,
@@ -145,56 +160,68 @@ pub(super) fn json_fault(folder: &Folder, name: &str) -> Option<ProjectFault> {
 /// Reads the TMSL model in the file `name`.
 pub(super) fn tmsl(folder: &Folder, name: &str, gaps: &mut Vec<Gap>) -> Result<Model> {
     folder.store.announce(Phase::Model, folder.path);
-    let (file, part) = if folder.is_package {
-        (folder.path.to_owned(), Some(name))
+    let text = folder.text(name)?;
+    let document = Document::parse(&text)?;
+    let Some(database) = tabular::find_database(document.root()) else {
+        return Err(Error::damaged("It defines no model"));
+    };
+
+    let mut model = if folder.is_package {
+        tabular::from_tmsl(database, folder.path, Some(name), gaps)
     } else {
-        (folder.path_of(name), None)
+        tabular::from_tmsl(database, &folder.path_of(name), None, gaps)
     };
-    let read = |root: Json| {
-        tabular::find_database(root).map(|database| tabular::from_tmsl(database, &file, part, gaps))
-    };
-    let mut model = folder
-        .json(name, read)?
-        .ok_or_else(|| Error::damaged("It defines no model"))?;
-    match folder.find("DataMashup") {
-        Some(_) => mashup::forget_embedded(&mut model),
-        None => mashup::apply_embedded(&mut model, &|size| folder.store.spend(size)),
+
+    if folder.contains("DataMashup") {
+        mashup::clear_embedded(&mut model);
+    } else {
+        mashup::apply_embedded(&mut model, folder.store.budget);
     }
     Ok(model)
 }
 
-/// Reads the queries as last edited, and the tabs of the DAX query and TMDL views.
+/// Reads the queries as last edited, from the file `unapplied`, and the tabs of the DAX query view
+/// and the TMDL view.
 pub(super) fn drafts(folder: &Folder, unapplied: &str, input: &mut Input, gaps: &mut Vec<Gap>) {
-    let query = |query: Json| {
-        let text = query.get("text");
-        let lines = text.str().into_iter().chain(text.items().map(Json::text));
-        draft(
-            query.get("name").text(),
-            Language::M,
-            lines.collect::<Vec<_>>().join("\n"),
-        )
-    };
-    let queries = |root: Json| root.get("queries").items().map(query).collect::<Vec<_>>();
-    let found = folder.optional(unapplied, GapScope::Other, gaps, |name| {
-        folder.json(name, queries)
+    let queries = folder.optional(unapplied, GapScope::Other, gaps, |name| {
+        folder.json(name, unapplied_queries)
     });
-    input.unapplied_queries.extend(found.unwrap_or_default());
+    input.unapplied_queries.extend(queries.unwrap_or_default());
 
-    for (prefix, extension, language) in [
-        ("DAXQueries/", "dax", Language::Dax),
-        ("TMDLScripts/", "tmdl", Language::Tmdl),
-    ] {
+    let mut add_tabs = |prefix, extension, language| {
         let mut names = folder.under(prefix);
         names.retain(|name| path::has_extension(name, &[extension]));
+
         for (name, text) in texts(folder, &names, GapScope::Other, gaps) {
             let mut draft = draft(&encoding::percent_decode(path::stem(name)), language, text);
-            draft.expression.origin = (!folder.is_package).then(|| Origin {
-                file: folder.path_of(name).into(),
-                line: 1,
-            });
+            if !folder.is_package {
+                let file = folder.path_of(name).into();
+                draft.expression.origin = Some(Origin { file, line: 1 });
+            }
             input.drafts.push(draft);
         }
+    };
+    add_tabs("DAXQueries/", "dax", Language::Dax);
+    add_tabs("TMDLScripts/", "tmdl", Language::Tmdl);
+}
+
+fn unapplied_queries(root: Json) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for query in root.get("queries").items() {
+        // The text is one string, or an array of lines.
+        let text = query.get("text");
+        let lines: Vec<_> = text
+            .str()
+            .into_iter()
+            .chain(text.items().map(Json::text))
+            .collect();
+        drafts.push(draft(
+            query.get("name").text(),
+            Language::M,
+            lines.join("\n"),
+        ));
     }
+    drafts
 }
 
 pub(super) fn draft(name: &str, language: Language, text: String) -> Draft {

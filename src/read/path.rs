@@ -8,19 +8,20 @@ pub(crate) fn file_name(path: &str) -> &str {
 /// The last part without its extension.
 pub(crate) fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.')
-        .map(|(stem, _)| stem)
-        .filter(|stem| !stem.is_empty())
-        .unwrap_or(name)
+    match name.rsplit_once('.') {
+        Some((stem, _)) if !stem.is_empty() => stem,
+        _ => name,
+    }
 }
 
+/// Whether the path ends in a dot and one of `extensions`, in any case.
 pub(super) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    let found = file_name(path).rsplit_once('.');
-    found.is_some_and(|(_, found)| {
-        extensions
-            .iter()
-            .any(|wanted| wanted.eq_ignore_ascii_case(found))
-    })
+    let Some((_, extension)) = file_name(path).rsplit_once('.') else {
+        return false;
+    };
+    extensions
+        .iter()
+        .any(|wanted| wanted.eq_ignore_ascii_case(extension))
 }
 
 /// The folder that holds `path`. That of a bare name is `.`.
@@ -39,16 +40,30 @@ pub(super) fn join(folder: &str, name: &str) -> String {
     }
 }
 
-/// What follows `folder` in a path that lies below it, or is it.
+/// The rest of `path` after `folder`, if it lies below that folder. The folder itself gives "".
 pub(super) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let rest = match folder {
-        _ if folder == path => "",
-        "" | "." => path,
-        _ => path
-            .strip_prefix(folder.trim_end_matches('/'))?
-            .strip_prefix('/')?,
+    let rest = if folder == path {
+        ""
+    } else if matches!(folder, "" | ".") {
+        path
+    } else {
+        path.strip_prefix(folder.trim_end_matches('/'))?
+            .strip_prefix('/')?
     };
-    (!is_absolute(rest) && rest.split('/').all(|part| part != "..")).then_some(rest)
+
+    let escapes = is_absolute(rest) || rest.split('/').any(|part| part == "..");
+    (!escapes).then_some(rest)
+}
+
+/// The folders that `path` lies [`below`], nearest first: `a/b/c` gives `a/b`, `a` and `.`.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    fn step(child: &str) -> Option<&str> {
+        let parent = parent(child);
+        (parent != child).then_some(parent)
+    }
+
+    std::iter::successors(step(path), |child| step(child))
+        .filter(|folder| below(folder, path).is_some())
 }
 
 /// Whether what a user wrote is the whole of `path` or its last parts, in any case and with either
@@ -68,7 +83,8 @@ pub(crate) fn last_parts(path: &str) -> impl Iterator<Item = &str> {
         .filter(|part| !matches!(*part, "" | "."))
 }
 
-/// For each path, its shortest end that no other has: `a/x`, `b/x` and `b/y` give `a/x`, `b/x` and `y`.
+/// For each path, its shortest end that no other has. So `a/x`, `b/x` and `b/y` give `a/x`, `b/x`
+/// and `y`.
 pub(crate) fn distinct_ends<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     let ends_of = |path: &'a str| {
         path.rmatch_indices('/')
@@ -87,19 +103,22 @@ pub(crate) fn distinct_ends<'a>(paths: &[&'a str]) -> Vec<&'a str> {
         .collect()
 }
 
+/// Whether the path starts with a slash or a drive letter.
 pub(super) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..])
 }
 
 /// Where `relative` leads from `folder`, worked out from the text alone.
 pub(super) fn resolve(folder: &str, relative: &str) -> String {
-    relative
-        .split(['/', '\\'])
-        .fold(folder.to_owned(), |path, part| match part {
-            "" | "." => path,
-            ".." if !matches!(file_name(&path), "" | "." | "..") => parent(&path).to_owned(),
-            _ => join(&path, part),
-        })
+    let mut path = folder.to_owned();
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if !matches!(file_name(&path), "" | "." | "..") => path = parent(&path).to_owned(),
+            _ => path = join(&path, part),
+        }
+    }
+    path
 }
 
 /// Drops what does not change a path's meaning, so that two spellings of it compare equal.
@@ -128,6 +147,15 @@ mod tests {
         assert_eq!(resolve("Shop.Report", "../M"), "M");
         assert_eq!(resolve("Shop.Report", "../../M"), "../M");
         assert_eq!(tidy("./a/b/./"), "a/b");
+    }
+
+    #[test]
+    fn ancestors_are_the_folders_that_a_path_lies_below() {
+        let all = |path| ancestors(path).collect::<Vec<_>>();
+        assert_eq!(all("a/b/c"), ["a/b", "a", "."]);
+        assert_eq!(all("/a/b"), ["/a", "/"]);
+        assert_eq!(all("../a"), [".."]);
+        assert!(all(".").is_empty());
     }
 
     #[test]

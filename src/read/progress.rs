@@ -17,12 +17,17 @@ pub struct Progress {
 /// A stretch of the work.
 #[apply(string_enum)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Phase {
+    /// Opening a file and telling its format.
     Opening,
+    /// Reading a semantic model.
     Model,
+    /// Reading a report.
     Report,
+    /// Working out what depends on what.
     Lineage,
+    /// Running the checks.
     Checks,
+    /// Reading stored values, for a scan or a preview.
     Values,
 }

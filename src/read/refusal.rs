@@ -16,7 +16,8 @@ pub(super) fn unrelated(what: &str) -> Error {
 pub(super) fn empty_file() -> Error {
     Error::new(
         ErrorCode::Empty,
-        "The file is empty. Download or copy it again; if it is in OneDrive, wait until it has synced.",
+        "The file is empty. Download or copy it again; if it is in OneDrive, \
+         wait until it has synced.",
     )
 }
 
@@ -30,40 +31,42 @@ pub(super) fn nothing_inside(container: &str) -> Error {
 pub(super) fn part_of_project() -> Error {
     Error::new(
         ErrorCode::Unsupported,
-        "It is only one file of a Power BI project. Open the whole folder that holds the .pbip file, \
-         with its .Report and .SemanticModel folders.",
+        "It is only one file of a Power BI project. Open the whole folder that holds the \
+         .pbip file, with its .Report and .SemanticModel folders.",
     )
 }
 
 pub(super) fn link() -> Error {
     Error::new(
         ErrorCode::Unsupported,
-        "It is a symbolic link, and links inside a folder are never followed. Put the files themselves there.",
+        "It is a symbolic link, and links inside a folder are never followed. \
+         Put the files themselves there.",
     )
 }
 
-pub(super) fn lfs_pointer(head: &[u8]) -> Result<()> {
+/// Fails if these bytes are what Git LFS leaves in place of a file that it has not downloaded.
+pub(super) fn reject_lfs_pointer(head: &[u8]) -> Result<()> {
     if !head.starts_with(b"version https://git-lfs") {
         return Ok(());
     }
     Err(Error::new(
         ErrorCode::LfsPointer,
-        "It is a Git LFS pointer, not the file itself. Run `git lfs pull`, or download the file from the \
-         repository's web page.",
+        "It is a Git LFS pointer, not the file itself. Run `git lfs pull`, or download the file \
+         from the repository's web page.",
     ))
 }
 
 pub(super) fn encrypted(label: Option<&str>) -> Error {
-    let label = label.map_or("a sensitivity label".to_owned(), |name| {
-        format!("the sensitivity label \"{name}\"")
-    });
-    Error::new(
-        ErrorCode::Encrypted,
-        format!(
-            "It is encrypted by {label}, so nothing inside can be checked. If your policy allows, save a copy \
-             with a label that does not encrypt, and check that."
-        ),
-    )
+    let label = match label {
+        Some(name) => format!("the sensitivity label \"{name}\""),
+        None => "a sensitivity label".to_owned(),
+    };
+
+    let message = format!(
+        "It is encrypted by {label}, so nothing inside can be checked. If your policy allows, save \
+         a copy with a label that does not encrypt, and check that."
+    );
+    Error::new(ErrorCode::Encrypted, message)
 }
 
 /// Names a file that is of no kind that can be read, from its first bytes.
@@ -80,33 +83,31 @@ pub(super) fn unknown(head: &[u8]) -> Error {
         (b"Rar!", "a RAR archive"),
         (b"\x1f\x8b", "a gzip archive"),
     ];
+
     if let Some((_, what)) = KINDS.iter().find(|(magic, _)| head.starts_with(magic)) {
         return unrelated(what);
     }
+
+    // A download that stopped leaves the first bytes of a ZIP, or the zeros that were set aside.
     if b"PK\x03\x04".starts_with(head) || head.iter().all(|&byte| byte == 0) {
         return Error::truncated("The download");
     }
-    let start = super::encoding::decode(head.to_vec())
+
+    let text = super::encoding::decode(head.to_vec())
         .trim_start()
         .to_ascii_lowercase();
-    if start.starts_with("<!doctype html") || start.starts_with("<html") {
-        let message = "It is a web page, not a Power BI file: the download probably gave a sign-in or preview \
-                       page. Download the file itself.";
-        return Error::new(ErrorCode::Unsupported, message);
-    }
-    if start.starts_with('<') && start.contains("schemas.microsoft.com/analysisservices") {
-        let message = "It is an Analysis Services model in XML, below compatibility level 1200. Upgrade it in \
-                       Visual Studio, and open the new model.bim.";
-        return Error::new(ErrorCode::Unsupported, message);
-    }
-    match start.contains("reportdefinition") {
-        true => Error::new(
-            ErrorCode::Unsupported,
-            format!("Paginated reports cannot be checked. {REMEDY}"),
-        ),
-        false => Error::new(
-            ErrorCode::Unsupported,
-            format!("It is not a Power BI file. {REMEDY}"),
-        ),
-    }
+    let message = if text.starts_with("<!doctype html") || text.starts_with("<html") {
+        "It is a web page, not a Power BI file: the download probably gave a sign-in or preview \
+         page. Download the file itself."
+            .to_owned()
+    } else if text.starts_with('<') && text.contains("schemas.microsoft.com/analysisservices") {
+        "It is an Analysis Services model in XML, below compatibility level 1200. Upgrade it in \
+         Visual Studio, and open the new model.bim."
+            .to_owned()
+    } else if text.contains("reportdefinition") {
+        format!("Paginated reports cannot be checked. {REMEDY}")
+    } else {
+        format!("It is not a Power BI file. {REMEDY}")
+    };
+    Error::new(ErrorCode::Unsupported, message)
 }

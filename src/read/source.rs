@@ -8,11 +8,13 @@ pub trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}
 
-/// Reads up to `most` bytes. Since `most` may be only a claim, little is allocated ahead of the bytes.
-pub(super) fn take(reader: impl Read, most: u64) -> io::Result<Vec<u8>> {
+/// Reads up to `max_len` bytes. Since that may be only what a file claims, little is allocated
+/// before the bytes have arrived.
+pub(super) fn read_at_most(reader: impl Read, max_len: u64) -> io::Result<Vec<u8>> {
     const FIRST_ALLOCATION: u64 = 8 << 20;
-    let mut bytes = Vec::with_capacity(most.min(FIRST_ALLOCATION) as usize);
-    reader.take(most).read_to_end(&mut bytes)?;
+
+    let mut bytes = Vec::with_capacity(max_len.min(FIRST_ALLOCATION) as usize);
+    reader.take(max_len).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -23,7 +25,7 @@ pub enum EntryKind {
     File,
     /// A folder.
     Folder,
-    /// A symbolic link inside a folder. It is never followed, so nothing outside the folder is read.
+    /// A symbolic link inside a folder. It is never followed, so that nothing outside is read.
     Link,
 }
 
@@ -38,7 +40,8 @@ pub trait FileSource: Sync {
     /// Opens a file for reading.
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>>;
 
-    /// The real name of a folder given as `.` or `..`. With it, a project's other folders can be found.
+    /// The real name of a folder that was given as `.` or `..`. If that is a part of a project, the
+    /// name allows the project's other folders to be found.
     fn folder_name(&self, _folder: &str) -> Option<String> {
         None
     }
@@ -78,13 +81,12 @@ impl<T> Tree<T> {
     }
 
     pub fn kind(&self, path: &str) -> io::Result<EntryKind> {
-        match self.get(path) {
-            Ok(_) => Ok(EntryKind::File),
-            Err(missing) => self
-                .below(path)
-                .next()
-                .map(|_| EntryKind::Folder)
-                .ok_or(missing),
+        if self.0.contains_key(path) {
+            Ok(EntryKind::File)
+        } else if self.below(path).next().is_some() {
+            Ok(EntryKind::Folder)
+        } else {
+            Err(io::ErrorKind::NotFound.into())
         }
     }
 
@@ -94,6 +96,7 @@ impl<T> Tree<T> {
             None => (path, EntryKind::File),
         };
         let mut entries: Vec<_> = self.below(folder).map(entry).collect();
+        // The paths are sorted, so those in one subfolder are adjacent.
         entries.dedup();
         entries
             .into_iter()

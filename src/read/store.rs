@@ -2,26 +2,29 @@
 
 use std::cell::RefCell;
 use std::io::SeekFrom;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::archive::Archive;
+use super::budget::TextBudget;
 use super::datamodel::{self, Backup};
-use super::source::take;
+use super::source::read_at_most;
 use super::{EntryKind, FileSource, Phase, Progress, ReadOptions, encoding, path, refusal};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::DataLocation;
-use crate::{limits, text};
 
+/// The files of a [`FileSource`], or the members of one ZIP among them.
 pub(super) struct Store<'a> {
     pub files: &'a dyn FileSource,
     pub options: ReadOptions<'a>,
-    /// Bytes of text that may still be read, from all the inputs together.
-    pub budget: &'a AtomicU64,
+    pub budget: &'a TextBudget,
     archive: Option<RefCell<Archive<'a>>>,
 }
 
 impl<'a> Store<'a> {
-    pub fn new(files: &'a dyn FileSource, options: ReadOptions<'a>, budget: &'a AtomicU64) -> Self {
+    pub fn new(
+        files: &'a dyn FileSource,
+        options: ReadOptions<'a>,
+        budget: &'a TextBudget,
+    ) -> Self {
         Self {
             files,
             options,
@@ -42,6 +45,7 @@ impl<'a> Store<'a> {
         self.archive.is_some()
     }
 
+    /// Reports that a phase starts for `file`.
     pub fn announce(&self, phase: Phase, file: &str) {
         (self.options.progress)(Progress {
             phase,
@@ -50,19 +54,19 @@ impl<'a> Store<'a> {
         });
     }
 
-    /// What lies directly in a folder, by name, without what other programs leave there.
+    /// What lies directly in a folder, in name order.
     pub fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>> {
         let mut entries = match &self.archive {
             Some(archive) => archive.borrow().list(folder),
             None => self.files.list(folder)?,
         };
-        entries.retain(|(name, _)| {
-            !name.starts_with("._") && !name.starts_with("~$") && name != "__MACOSX"
-        });
+
+        entries.retain(|(name, _)| !is_litter(name));
         entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         Ok(entries)
     }
 
+    /// The unpacked size of a file.
     pub fn size(&self, path: &str) -> Result<u64> {
         match &self.archive {
             Some(archive) => Ok(archive.borrow().member(path)?.size),
@@ -70,58 +74,46 @@ impl<'a> Store<'a> {
         }
     }
 
-    /// Reading in order of this number never goes back in a ZIP, which is slow in a browser.
+    /// Where a member starts in its ZIP, or 0 for any other file. Reading members in this order
+    /// never seeks backwards, which is slow in a browser.
     pub fn offset(&self, path: &str) -> u64 {
-        let member = self
-            .archive
-            .as_ref()
-            .and_then(|archive| archive.borrow().member(path).ok());
-        member.map_or(0, |member| member.offset)
+        let Some(archive) = &self.archive else {
+            return 0;
+        };
+        archive
+            .borrow()
+            .member(path)
+            .map_or(0, |member| member.offset)
     }
 
+    /// A whole file, whose size counts against the budget.
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
         if let Some(archive) = &self.archive {
             let member = archive.borrow().member(path)?;
-            self.spend(member.size)?;
+            self.budget.spend(member.size)?;
             return archive.borrow_mut().read(member);
         }
+
         let mut file = self.files.open(path)?;
         let size = file.seek(SeekFrom::End(0))?;
-        self.spend(size)?;
+        self.budget.spend(size)?;
         file.rewind()?;
-        Ok(take(file, size)?)
+        Ok(read_at_most(file, size)?)
     }
 
-    /// Up to `most` bytes from the start of a file. A ZIP's checksum covers the whole, so it is not verified.
-    pub fn head(&self, path: &str, most: u64) -> Result<Vec<u8>> {
+    /// Up to `max_len` bytes from the start of a file. A ZIP's checksum covers the whole member, so
+    /// it is not verified.
+    pub fn head(&self, path: &str, max_len: u64) -> Result<Vec<u8>> {
         match &self.archive {
-            Some(archive) => archive.borrow_mut().head(path, most),
-            None => Ok(take(self.files.open(path)?, most)?),
+            Some(archive) => archive.borrow_mut().head(path, max_len),
+            None => Ok(read_at_most(self.files.open(path)?, max_len)?),
         }
     }
 
     pub fn text(&self, path: &str) -> Result<String> {
         let bytes = self.bytes(path)?;
-        refusal::lfs_pointer(&bytes)?;
+        refusal::reject_lfs_pointer(&bytes)?;
         Ok(encoding::decode(bytes))
-    }
-
-    /// Checks that a text part of this size may be unpacked.
-    pub fn spend(&self, size: u64) -> Result<()> {
-        if size > limits::PART_BYTES {
-            return Err(Error::too_large("It", text::bytes(limits::PART_BYTES)));
-        }
-        let left = self
-            .budget
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
-                left.checked_sub(size)
-            });
-        left.map(drop).map_err(|_| {
-            Error::too_large(
-                "The text of all the open files",
-                text::bytes(limits::WORKSPACE_TEXT_BYTES),
-            )
-        })
     }
 
     /// Reads a `DataModel`, an `.abf` or a project's cache.
@@ -141,4 +133,9 @@ impl<'a> Store<'a> {
             }),
         }
     }
+}
+
+/// Whether macOS or Office left this file beside the real ones.
+fn is_litter(name: &str) -> bool {
+    name.starts_with("._") || name.starts_with("~$") || name == "__MACOSX"
 }

@@ -11,167 +11,189 @@ use crate::model::{
     InputFormat, Measure, Model, Partition, PartitionSource, Relationship, StorageMode, Table,
 };
 
+/// The member that lists the model's objects with their sizes.
 const VIEW: &str = "DaxVpaView.json";
 
 pub(super) fn is_vpax(folder: &Folder) -> bool {
-    folder.find(VIEW).or(folder.find("DaxModel.json")).is_some()
+    folder.contains(VIEW) || folder.contains("DaxModel.json")
 }
 
-pub(super) fn read(folder: &Folder, input: Input) -> Result<Contents> {
+pub(super) fn read(folder: &Folder, mut input: Input) -> Result<Contents> {
+    input.format = InputFormat::Vpax;
     let mut gaps = Vec::new();
-    let mut model = match (folder.find("Model.bim"), folder.find(VIEW)) {
-        (Some(name), _) => parts::tmsl(folder, name, &mut gaps)?,
-        (None, Some(name)) => {
-            let reason = "The export has no Model.bim, so queries, storage modes and hierarchies are unknown. \
-                          Export it again with the TOM model included.";
-            gaps.push(folder.gap(GapScope::Model, "Model.bim", reason));
-            folder.json(name, outline)?
-        }
-        (None, None) => {
-            let message = "The export is obfuscated or lacks its model. Export it again with the TOM model included.";
-            return Err(Error::new(ErrorCode::Unsupported, message));
-        }
+
+    let mut model = if let Some(name) = folder.find("Model.bim") {
+        parts::tmsl(folder, name, &mut gaps)?
+    } else if let Some(name) = folder.find(VIEW) {
+        let reason = "The export has no Model.bim, so queries, storage modes and hierarchies are \
+                      unknown. Export it again with the TOM model included.";
+        gaps.push(folder.gap(GapScope::Model, "Model.bim", reason));
+        folder.json(name, outline)?
+    } else {
+        let message = "The export is obfuscated or lacks its model. Export it again with the TOM \
+                       model included.";
+        return Err(Error::new(ErrorCode::Unsupported, message));
     };
+
     folder.optional(VIEW, GapScope::Data, &mut gaps, |name| {
         folder.json(name, |view| add_sizes(&mut model, view))
     });
-    Ok(Contents::of_model(
-        Input {
-            format: InputFormat::Vpax,
-            ..input
-        },
-        model,
-        gaps,
-    ))
+    Ok(Contents::of_model(input, model, gaps))
 }
 
-/// The rows of one of the view's lists, by their table and their own name.
-fn index<'a>(view: Json<'a>, list: &str, name: &str) -> HashMap<(&'a str, &'a str), Json<'a>> {
-    let key = |row: Json<'a>| (row.get("TableName").text(), row.get(name).text());
+/// The rows of one of the view's lists, by their table and their member `name_key`. Either is "" in
+/// a row that lacks it.
+fn index<'a>(view: Json<'a>, list: &str, name_key: &str) -> HashMap<(&'a str, &'a str), Json<'a>> {
+    let key = |row: Json<'a>| (row.get("TableName").text(), row.get(name_key).text());
     view.get(list).items().map(|row| (key(row), row)).collect()
 }
 
+fn amount(row: &Json, key: &str) -> Option<u64> {
+    row.get(key).i64()?.try_into().ok()
+}
+
 fn add_sizes(model: &mut Model, view: Json) {
-    let number = |row: &Json, key| {
-        row.get(key)
-            .i64()
-            .and_then(|number| u64::try_from(number).ok())
-    };
     let tables = index(view, "Tables", "");
     let columns = index(view, "Columns", "ColumnName");
     let hierarchies = index(view, "UserHierarchies", "UserHierarchyName");
     let relationships = index(view, "Relationships", "RelationshipName");
-    for table in model
-        .tables
-        .iter_mut()
-        .filter(|table| table.mode() != Some(StorageMode::DirectQuery))
-    {
+
+    for table in &mut model.tables {
+        if table.mode() == Some(StorageMode::DirectQuery) {
+            continue;
+        }
+
         table.rows = tables
             .get(&(&table.name, ""))
-            .and_then(|row| number(row, "RowsCount"));
+            .and_then(|row| amount(row, "RowsCount"));
         for column in &mut table.columns {
-            column.size = columns
-                .get(&(&table.name, &column.name))
-                .map(|row| ColumnSize {
-                    cardinality: number(row, "ColumnCardinality"),
-                    data: number(row, "DataSize").unwrap_or(0),
-                    dictionary: number(row, "DictionarySize").unwrap_or(0),
-                    hierarchy: number(row, "HierarchiesSize").unwrap_or(0),
-                });
+            column.size = columns.get(&(&table.name, &column.name)).map(column_size);
         }
         for hierarchy in &mut table.hierarchies {
-            hierarchy.bytes = hierarchies
-                .get(&(&table.name, &hierarchy.name))
-                .and_then(|row| number(row, "UsedSize"));
+            let row = hierarchies.get(&(&table.name, &hierarchy.name));
+            hierarchy.bytes = row.and_then(|row| amount(row, "UsedSize"));
         }
     }
+
     for relationship in &mut model.relationships {
-        let Some(row) = relationships.get(&("", &relationship.name)) else {
-            continue;
-        };
-        relationship.bytes = number(row, "UsedSize");
-        // The export writes 0 also when it did not look.
-        relationship.has_orphans = number(row, "MissingKeys")
-            .filter(|&keys| keys > 0)
-            .map(|_| true);
+        if let Some(row) = relationships.get(&("", &relationship.name)) {
+            relationship.bytes = amount(row, "UsedSize");
+            // The export also writes 0 when it did not look, so that proves nothing.
+            let missing_keys = amount(row, "MissingKeys").unwrap_or(0);
+            relationship.has_orphans = (missing_keys > 0).then_some(true);
+        }
+    }
+}
+
+fn column_size(row: &Json) -> ColumnSize {
+    ColumnSize {
+        cardinality: amount(row, "ColumnCardinality"),
+        data: amount(row, "DataSize").unwrap_or(0),
+        dictionary: amount(row, "DictionarySize").unwrap_or(0),
+        hierarchy: amount(row, "HierarchiesSize").unwrap_or(0),
     }
 }
 
 /// As much of the model as the view lists.
 fn outline(view: Json) -> Model {
-    let text = |row: Json, key| row.get(key).text().to_owned();
-    let code = |row: Json, key| {
-        row.get(key)
-            .str()
-            .filter(|code| !code.trim().is_empty())
-            .map(Expression::from)
-    };
-    let mut rows: HashMap<(&str, &str), Vec<Json>> = HashMap::default();
-    for list in ["Columns", "Measures"] {
-        for row in view
-            .get(list)
-            .items()
-            .filter(|row| !row.get("IsRowNumber").is_true())
-        {
-            rows.entry((list, row.get("TableName").text()))
-                .or_default()
-                .push(row);
-        }
-    }
-    let column = |&row: &Json| Column {
-        name: text(row, "ColumnName"),
-        kind: code(row, "ColumnExpression").map_or(ColumnKind::Data, |_| ColumnKind::Calculated),
-        expression: code(row, "ColumnExpression"),
-        sort_by: row.get("SortByColumnName").str().map(str::to_owned),
-        hidden: row.get("IsHidden").is_true(),
-        ..Column::default()
-    };
-    let measure = |&row: &Json| Measure {
-        name: text(row, "MeasureName"),
-        expression: row.get("MeasureExpression").text().into(),
-        format_string: text(row, "FormatString"),
-        hidden: row.get("IsHidden").is_true(),
-        ..Measure::default()
-    };
-    let table = |row: Json| {
+    let columns = rows_by_table(view.get("Columns"));
+    let measures = rows_by_table(view.get("Measures"));
+
+    let mut tables = Vec::new();
+    for row in view.get("Tables").items() {
         let name = row.get("TableName").text();
-        let own = |list| rows.get(&(list, name)).into_iter().flatten();
-        let source = code(row, "TableExpression").map(PartitionSource::Calculated);
-        Table {
+        let partition = code(row, "TableExpression").map(|dax| Partition {
+            source: PartitionSource::Calculated(dax),
+            ..Partition::default()
+        });
+        tables.push(Table {
             name: name.to_owned(),
             hidden: row.get("IsHidden").is_true(),
-            columns: own("Columns").map(column).collect(),
-            measures: own("Measures").map(measure).collect(),
-            partitions: Vec::from_iter(source.map(|source| Partition {
-                source,
-                ..Partition::default()
-            })),
+            columns: columns
+                .get(name)
+                .into_iter()
+                .flatten()
+                .copied()
+                .map(outline_column)
+                .collect(),
+            measures: measures
+                .get(name)
+                .into_iter()
+                .flatten()
+                .copied()
+                .map(outline_measure)
+                .collect(),
+            partitions: Vec::from_iter(partition),
             ..Table::default()
-        }
-    };
-    let relationships = view
-        .get("Relationships")
-        .items()
-        .map(outline_relationship)
-        .collect();
+        });
+    }
+
     Model {
         partial: true,
-        tables: view.get("Tables").items().map(table).collect(),
-        relationships,
+        tables,
+        relationships: view
+            .get("Relationships")
+            .items()
+            .map(outline_relationship)
+            .collect(),
         ..Model::default()
     }
 }
 
+/// The rows of a list by the name of their table, without the engine's row number columns.
+fn rows_by_table(list: Json<'_>) -> HashMap<&str, Vec<Json<'_>>> {
+    let mut rows: HashMap<_, Vec<_>> = HashMap::default();
+    for row in list.items().filter(|row| !row.get("IsRowNumber").is_true()) {
+        rows.entry(row.get("TableName").text())
+            .or_default()
+            .push(row);
+    }
+    rows
+}
+
+/// The expression under `key`, unless it is blank.
+fn code(row: Json, key: &str) -> Option<Expression> {
+    let text = row.get(key).text();
+    (!text.trim().is_empty()).then(|| text.into())
+}
+
+fn outline_column(row: Json) -> Column {
+    let expression = code(row, "ColumnExpression");
+    Column {
+        name: row.get("ColumnName").text().to_owned(),
+        kind: if expression.is_some() {
+            ColumnKind::Calculated
+        } else {
+            ColumnKind::Data
+        },
+        expression,
+        sort_by: row.get("SortByColumnName").str().map(str::to_owned),
+        hidden: row.get("IsHidden").is_true(),
+        ..Column::default()
+    }
+}
+
+fn outline_measure(row: Json) -> Measure {
+    Measure {
+        name: row.get("MeasureName").text().to_owned(),
+        expression: row.get("MeasureExpression").text().into(),
+        format_string: row.get("FormatString").text().to_owned(),
+        hidden: row.get("IsHidden").is_true(),
+        ..Measure::default()
+    }
+}
+
 fn outline_relationship(row: Json) -> Relationship {
-    let end = |table, column| {
-        let (table, full) = (row.get(table).text(), row.get(column).text());
-        let name = full
+    // A column is written as `'Table'[Column]`.
+    let end = |table_key, column_key| {
+        let full_name = row.get(column_key).text();
+        let name = full_name
             .split_once("'[")
-            .and_then(|(_, name)| name.strip_suffix(']'))
-            .unwrap_or(full);
-        FieldName::new(table, name)
+            .and_then(|(_, name)| name.strip_suffix(']'));
+        FieldName::new(row.get(table_key).text(), name.unwrap_or(full_name))
     };
     let is_both = row.get("CrossFilteringBehavior").text() == "BothDirections";
+
     Relationship {
         name: row.get("RelationshipName").text().to_owned(),
         from: end("FromTableName", "FromFullColumnName"),

@@ -1,4 +1,4 @@
-//! The little XML that a package holds. It is read as a flat run of tags, so nesting costs no stack.
+//! The little XML that a package holds. It is read as a flat run of tags, so any nesting is safe.
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -10,28 +10,28 @@ pub(super) fn attribute(tag: &BytesStart, name: &str) -> String {
     value.unwrap_or_default().into_owned()
 }
 
-/// For each element called `element`: the `name` attribute last seen before it, and its text.
-pub(super) fn texts<'a>(
-    xml: &'a str,
-    element: &'a str,
-) -> impl Iterator<Item = (String, String)> + 'a {
+/// The text of each element called `element`, after the `name` attribute of the tag before it. So
+/// `<property name="a"><lpwstr>b</lpwstr></property>` gives `("a", "b")`.
+pub(super) fn named_texts(xml: &str, element: &str) -> Vec<(String, String)> {
     let mut reader = Reader::from_str(xml);
+    let mut found = Vec::new();
     let mut name = String::new();
-    std::iter::from_fn(move || {
-        loop {
-            match reader.read_event().ok()? {
-                Event::Start(tag) if tag.local_name().as_ref() == element => {
-                    let text = reader.read_text(tag.name()).ok()?.into_inner();
-                    return Some((std::mem::take(&mut name), unescape(&text)));
-                }
-                Event::Start(tag) => name = attribute(&tag, "name"),
-                Event::Eof => return None,
-                _ => {}
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) if tag.local_name().as_ref() == element => {
+                let Ok(text) = reader.read_text(tag.name()) else {
+                    return found;
+                };
+                found.push((std::mem::take(&mut name), unescape(&text.into_inner())));
             }
+            Ok(Event::Start(tag)) => name = attribute(&tag, "name"),
+            Ok(Event::Eof) | Err(_) => return found,
+            Ok(_) => {}
         }
-    })
+    }
 }
 
+/// The text with its entities replaced, if they are all valid, and trimmed.
 pub(super) fn unescape(text: &str) -> String {
     quick_xml::escape::unescape(text)
         .unwrap_or(text.into())

@@ -63,7 +63,7 @@ pub(crate) fn read(
 fn progress_reporter(
     phase: Phase,
     location: &DataLocation,
-    progress: &(dyn Fn(Progress) + Sync),
+    progress: &dyn Fn(Progress),
 ) -> impl Fn(f64) {
     let file = super::path::file_name(&location.file);
     move |fraction| {

@@ -1,8 +1,8 @@
 //! A read-only JSON tree, kept as one flat list of values that borrow from the text.
 //!
-//! Reading a report is mostly reading JSON, so this allocates nothing for each value. It also does what
-//! `serde_json::Value` cannot: it knows the line of a value, stops at the limits before memory runs out, and
-//! passes over members that nobody reads.
+//! It does what `serde_json::Value` cannot: it knows the line of a value, stops at the limits
+//! before memory runs out, and skips members that nobody reads. Reading a report is mostly reading
+//! JSON, so it also makes no allocation for each value.
 
 mod parser;
 #[cfg(test)]
@@ -12,17 +12,20 @@ use std::cell::OnceCell;
 
 pub(crate) use parser::JsonError;
 
+/// A parsed text. [`Self::root`] leads to its values.
 pub(crate) struct Document<'t> {
     text: &'t str,
     /// The strings that had escapes, decoded.
     decoded: String,
     /// In the order of the text, so that a container is followed by all that it holds.
-    nodes: Vec<Node>,
+    nodes: Vec<JsonNode>,
+    /// The offset of each line feed, found when a line is first asked for.
     line_ends: OnceCell<Vec<usize>>,
 }
 
+/// One value of a document.
 #[derive(Clone, Copy)]
-struct Node {
+struct JsonNode {
     kind: JsonKind,
     /// Its name in the object around it.
     key: Span,
@@ -30,7 +33,7 @@ struct Node {
     text: Span,
     /// Where it starts in the document.
     offset: u32,
-    /// The position of the first node after it and its contents.
+    /// The index of the first node after it and its contents.
     next: u32,
 }
 
@@ -41,6 +44,7 @@ struct Span {
     end: u32,
 }
 
+/// The type of a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum JsonKind {
     /// `null`, or no value at all.
@@ -57,9 +61,9 @@ impl<'t> Document<'t> {
         parser::parse(text, &[])
     }
 
-    /// As [`Self::parse`], but a string under one of the `unread` keys is not decoded and reads as `null`.
-    pub fn parse_without(text: &'t str, unread: &[&str]) -> Result<Self, JsonError> {
-        parser::parse(text, unread)
+    /// As [`Self::parse`], but a string under one of the `skipped` keys reads as `null`.
+    pub fn parse_without(text: &'t str, skipped: &[&str]) -> Result<Self, JsonError> {
+        parser::parse(text, skipped)
     }
 
     /// A document with no value, to stand in for one that is absent.
@@ -80,15 +84,19 @@ impl<'t> Document<'t> {
     }
 
     fn slice(&self, span: Span) -> &str {
-        let (start, end) = (span.start as usize, span.end as usize);
-        match start.checked_sub(self.text.len()) {
-            Some(start) => &self.decoded[start..end - self.text.len()],
-            None => &self.text[start..end],
+        let start = span.start as usize;
+        let end = span.end as usize;
+        let text_len = self.text.len();
+        if start < text_len {
+            &self.text[start..end]
+        } else {
+            &self.decoded[start - text_len..end - text_len]
         }
     }
 }
 
-/// One value, or the lack of one. What is absent or of another type reads as empty, so lookups can be chained.
+/// One value, or the lack of one. What is absent or of another type reads as empty, so that lookups
+/// can be chained.
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'d> {
     document: &'d Document<'d>,
@@ -96,7 +104,7 @@ pub(crate) struct Json<'d> {
 }
 
 impl<'d> Json<'d> {
-    fn node(self) -> Option<&'d Node> {
+    fn node(self) -> Option<&'d JsonNode> {
         self.document.nodes.get(self.index as usize)
     }
 
@@ -114,25 +122,19 @@ impl<'d> Json<'d> {
             .map(|node| self.document.slice(node.text))
     }
 
-    fn children(self, kind: JsonKind) -> impl Iterator<Item = (&'d Node, Self)> + Clone {
-        let end = self
-            .node()
-            .filter(|node| node.kind == kind)
-            .map_or(0, |node| node.next);
-        let mut index = self.index.saturating_add(1);
+    /// The values directly inside it, if it is a container of that kind.
+    fn children(self, kind: JsonKind) -> impl Iterator<Item = (&'d JsonNode, Self)> + Clone {
+        let mut remaining = match self.node() {
+            Some(node) if node.kind == kind => self.index + 1..node.next,
+            _ => 0..0,
+        };
+
         std::iter::from_fn(move || {
-            let node = self
-                .document
-                .nodes
-                .get(index as usize)
-                .filter(|_| index < end)?;
-            Some((
-                node,
-                Self {
-                    index: std::mem::replace(&mut index, node.next),
-                    ..self
-                },
-            ))
+            let index = remaining.next()?;
+            let node = &self.document.nodes[index as usize];
+            // What this child holds is skipped.
+            remaining.start = node.next;
+            Some((node, Self { index, ..self }))
         })
     }
 
@@ -155,11 +157,7 @@ impl<'d> Json<'d> {
 
     /// The first member of that name.
     pub fn get(self, key: &str) -> Self {
-        let mut members = self.children(JsonKind::Object);
-        let found = members.find(|(node, _)| {
-            (node.key.end - node.key.start) as usize == key.len()
-                && self.document.slice(node.key) == key
-        });
+        let found = self.members().find(|(name, _)| *name == key);
         found.map_or(self.absent(), |(_, value)| value)
     }
 
@@ -189,14 +187,13 @@ impl<'d> Json<'d> {
         self.items().next().unwrap_or(self.absent())
     }
 
-    /// Everything inside it, at any depth, in the order of the text. An item of an array has the name "".
+    /// Everything inside it at any depth, in the order of the text, each with its key. An item of
+    /// an array has the key "".
     pub fn descendants(self) -> impl ExactSizeIterator<Item = (&'d str, Self)> {
         let inside = self.node().map_or(0..0, |node| self.index + 1..node.next);
         inside.map(move |index| {
-            (
-                self.document.slice(self.document.nodes[index as usize].key),
-                Self { index, ..self },
-            )
+            let key = self.document.nodes[index as usize].key;
+            (self.document.slice(key), Self { index, ..self })
         })
     }
 
@@ -224,13 +221,14 @@ impl<'d> Json<'d> {
             .filter(|number: &f64| number.is_finite())
     }
 
+    /// A whole number, even if it is written as `2.0` or `2e3`.
     pub fn i64(self) -> Option<i64> {
-        let whole = || {
-            self.f64()
-                .filter(|number| number.fract() == 0.0)
-                .map(|number| number as i64)
-        };
-        self.scalar(JsonKind::Number)?.parse().ok().or_else(whole)
+        if let Ok(number) = self.scalar(JsonKind::Number)?.parse() {
+            return Some(number);
+        }
+
+        let number = self.f64()?;
+        (number.fract() == 0.0).then_some(number as i64)
     }
 
     /// The line on which it starts, counted from 1.
@@ -239,6 +237,7 @@ impl<'d> Json<'d> {
             text, line_ends, ..
         } = self.document;
         let ends = line_ends.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
+
         let offset = self.node().map_or(0, |node| node.offset as usize);
         ends.partition_point(|end| *end < offset) as u32 + 1
     }

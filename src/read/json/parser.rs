@@ -1,10 +1,12 @@
 //! Text to the flat list of values, in one pass and without recursion.
 
-use std::cell::OnceCell;
-
-use super::{Document, JsonKind, Node, Span};
+use super::{Document, JsonKind, JsonNode, Span};
+use crate::error::{Error, ErrorCode};
 use crate::limits;
 use crate::text::thousands;
+
+/// Bytes in `uXXXX`, which follows the backslash of a Unicode escape.
+const CODE_UNIT_BYTES: usize = 5;
 
 /// Why a text was refused. It completes a sentence that starts with the name of the part.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -29,71 +31,118 @@ impl JsonError {
     }
 }
 
+impl From<JsonError> for Error {
+    fn from(error: JsonError) -> Self {
+        match error {
+            JsonError::Truncated { .. } => Self::truncated("Its JSON"),
+            JsonError::Syntax { .. } => Self::damaged(format!("It {error}")),
+            JsonError::TooDeep | JsonError::TooLarge => Self::new(
+                ErrorCode::TooLarge,
+                format!("It {error}. Split it or make it smaller."),
+            ),
+        }
+    }
+}
+
 type Result<T> = std::result::Result<T, JsonError>;
 
-pub(super) fn parse<'t>(text: &'t str, unread: &[&str]) -> Result<Document<'t>> {
+/// Parses `text`. A string under one of `skipped_keys` becomes `null`.
+pub(super) fn parse<'t>(text: &'t str, skipped_keys: &[&str]) -> Result<Document<'t>> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    // A span counts through the text and then through its decoded strings, which are no longer.
+    // A span counts in 32 bits through the text and then through its decoded strings, which
+    // together are no longer than the text.
     if text.len() > u32::MAX as usize / 2 {
         return Err(JsonError::TooLarge);
     }
-    let nodes = Vec::with_capacity((text.len() / 12).min(1024));
-    let document = Document {
-        text,
-        decoded: String::new(),
-        nodes,
-        line_ends: OnceCell::new(),
-    };
+
     let mut parser = Parser {
-        document,
+        document: Document {
+            text,
+            ..Document::empty()
+        },
         bytes: text.as_bytes(),
-        at: 0,
+        position: 0,
+        open: Vec::new(),
+        skipped_keys,
     };
-    parser.run(unread)?;
+    parser.parse_document()?;
     Ok(parser.document)
 }
 
-struct Parser<'t> {
-    document: Document<'t>,
-    bytes: &'t [u8],
-    at: usize,
+/// An object or an array whose end has not been reached.
+#[derive(Clone, Copy)]
+struct OpenContainer {
+    /// The index of its node.
+    index: usize,
+    /// `}` or `]`.
+    closer: u8,
 }
 
-impl Parser<'_> {
-    fn run(&mut self, unread: &[&str]) -> Result<()> {
-        // Each open container, with the byte that closes it.
-        let mut open: Vec<(usize, u8)> = Vec::with_capacity(32);
+struct Parser<'t, 'k> {
+    document: Document<'t>,
+    bytes: &'t [u8],
+    position: usize,
+    /// Outermost first.
+    open: Vec<OpenContainer>,
+    skipped_keys: &'k [&'k str],
+}
+
+impl Parser<'_, '_> {
+    fn parse_document(&mut self) -> Result<()> {
         loop {
-            let key = if let Some((_, b'}')) = open.last() {
+            let in_object = self
+                .open
+                .last()
+                .is_some_and(|container| container.closer == b'}');
+            let key = if in_object {
                 self.key()?
             } else {
                 Span::default()
             };
-            if let Some(closer) = self.value(key, unread)? {
-                if open.len() == limits::DEPTH {
-                    return Err(JsonError::TooDeep);
-                }
-                open.push((self.document.nodes.len() - 1, closer));
-                if self.peek() != Some(closer) {
+
+            if let Some(closer) = self.value(key)? {
+                self.open_container(closer)?;
+                let is_empty = self.peek() == Some(closer);
+                if !is_empty {
                     continue;
                 }
             }
-            loop {
-                let Some(&(index, closer)) = open.last() else {
-                    return if self.peek().is_none() {
-                        Ok(())
-                    } else {
-                        Err(self.error())
-                    };
-                };
-                if self.eat(b',') {
-                    break;
-                }
-                self.expect(closer)?;
-                self.document.nodes[index].next = self.document.nodes.len() as u32;
-                open.pop();
+
+            self.close_containers()?;
+            if self.open.is_empty() {
+                break;
             }
         }
+
+        if self.peek().is_some() {
+            return Err(self.error());
+        }
+        Ok(())
+    }
+
+    /// Enters the container whose node was added last.
+    fn open_container(&mut self, closer: u8) -> Result<()> {
+        if self.open.len() == limits::DEPTH {
+            return Err(JsonError::TooDeep);
+        }
+
+        let index = self.document.nodes.len() - 1;
+        self.open.push(OpenContainer { index, closer });
+        Ok(())
+    }
+
+    /// Reads what follows a value: closing brackets, up to a comma or the end of the root.
+    fn close_containers(&mut self) -> Result<()> {
+        while let Some(&container) = self.open.last() {
+            if self.eat(b',') {
+                break;
+            }
+
+            self.expect(container.closer)?;
+            self.document.nodes[container.index].next = self.document.nodes.len() as u32;
+            self.open.pop();
+        }
+        Ok(())
     }
 
     fn key(&mut self) -> Result<Span> {
@@ -104,50 +153,74 @@ impl Parser<'_> {
     }
 
     /// Adds one value. If it opens a container, returns the byte that will close it.
-    fn value(&mut self, key: Span, unread: &[&str]) -> Result<Option<u8>> {
+    fn value(&mut self, key: Span) -> Result<Option<u8>> {
         if self.document.nodes.len() == limits::JSON_VALUES {
             return Err(JsonError::TooLarge);
         }
+
         let first = self.peek().ok_or_else(|| self.error())?;
-        let offset = self.at as u32;
-        self.at += usize::from(matches!(first, b'{' | b'[' | b'"'));
-        let (kind, text, closer) = match first {
-            b'{' => (JsonKind::Object, Span::default(), Some(b'}')),
-            b'[' => (JsonKind::Array, Span::default(), Some(b']')),
-            b'"' if !unread.is_empty() && unread.contains(&self.document.slice(key)) => {
+        let offset = self.position as u32;
+        if matches!(first, b'{' | b'[' | b'"') {
+            self.position += 1;
+        }
+
+        let (kind, text) = match first {
+            b'{' => (JsonKind::Object, Span::default()),
+            b'[' => (JsonKind::Array, Span::default()),
+            b'"' if self.skipped_keys.contains(&self.document.slice(key)) => {
                 self.skip_string()?;
-                (JsonKind::Null, Span::default(), None)
+                (JsonKind::Null, Span::default())
             }
-            b'"' => (JsonKind::String, self.string()?, None),
-            b't' => (JsonKind::Bool, self.word("true")?, None),
-            b'f' => (JsonKind::Bool, self.word("false")?, None),
-            b'n' => (JsonKind::Null, self.word("null")?, None),
-            _ => (JsonKind::Number, self.number()?, None),
+            b'"' => (JsonKind::String, self.string()?),
+            b't' => (JsonKind::Bool, self.keyword("true")?),
+            b'f' => (JsonKind::Bool, self.keyword("false")?),
+            b'n' => (JsonKind::Null, self.keyword("null")?),
+            _ => (JsonKind::Number, self.number()?),
         };
         let next = self.document.nodes.len() as u32 + 1;
-        self.document.nodes.push(Node {
+        self.document.nodes.push(JsonNode {
             kind,
             key,
             text,
             offset,
             next,
         });
-        Ok(closer)
+
+        Ok(match kind {
+            JsonKind::Object => Some(b'}'),
+            JsonKind::Array => Some(b']'),
+            _ => None,
+        })
     }
 
-    /// The next byte that is not white space.
+    /// Skips white space, and returns the next byte without taking it.
     fn peek(&mut self) -> Option<u8> {
         loop {
-            match *self.bytes.get(self.at)? {
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+            match *self.bytes.get(self.position)? {
+                b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
                 byte => return Some(byte),
             }
         }
     }
 
+    /// Skips white space, and takes the next byte if it is `byte`.
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
-        self.at += usize::from(found);
+        if found {
+            self.position += 1;
+        }
+        found
+    }
+
+    /// Takes the very next byte if it is in `set`.
+    fn eat_one_of(&mut self, set: &[u8]) -> bool {
+        let found = self
+            .bytes
+            .get(self.position)
+            .is_some_and(|byte| set.contains(byte));
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -159,131 +232,109 @@ impl Parser<'_> {
         }
     }
 
-    fn since(&self, start: usize) -> Span {
+    fn span_from(&self, start: usize) -> Span {
         Span {
             start: start as u32,
-            end: self.at as u32,
+            end: self.position as u32,
         }
     }
 
-    fn word(&mut self, word: &str) -> Result<Span> {
-        let start = self.at;
-        self.at += word
-            .bytes()
-            .zip(&self.bytes[start..])
-            .take_while(|(a, b)| a == *b)
-            .count();
-        if self.at - start == word.len() {
-            Ok(self.since(start))
-        } else {
-            Err(self.error())
+    fn keyword(&mut self, keyword: &str) -> Result<Span> {
+        let start = self.position;
+        for byte in keyword.bytes() {
+            if !self.eat_one_of(&[byte]) {
+                return Err(self.error());
+            }
         }
+        Ok(self.span_from(start))
     }
 
     fn number(&mut self) -> Result<Span> {
-        let start = self.at;
-        self.one_of(b"-");
+        let start = self.position;
+        self.eat_one_of(b"-");
         self.digits()?;
-        if self.one_of(b".") {
+        if self.eat_one_of(b".") {
             self.digits()?;
         }
-        if self.one_of(b"eE") {
-            self.one_of(b"+-");
+        if self.eat_one_of(b"eE") {
+            self.eat_one_of(b"+-");
             self.digits()?;
         }
-        Ok(self.since(start))
-    }
-
-    fn one_of(&mut self, set: &[u8]) -> bool {
-        let found = self
-            .bytes
-            .get(self.at)
-            .is_some_and(|byte| set.contains(byte));
-        self.at += usize::from(found);
-        found
+        Ok(self.span_from(start))
     }
 
     fn digits(&mut self) -> Result<()> {
-        let count = self.bytes[self.at..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_digit())
-            .count();
-        self.at += count;
+        let rest = &self.bytes[self.position..];
+        let count = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.position += count;
         if count > 0 { Ok(()) } else { Err(self.error()) }
     }
 
-    /// Moves to the next quote or backslash, eight bytes at a time, and returns it.
-    #[inline]
-    fn string_stop(&mut self) -> Result<u8> {
-        const ONES: u64 = u64::MAX / 255;
-        let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-        while let Some(chunk) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk) {
-            let word = u64::from_le_bytes(*chunk);
-            let stops = zero_bytes(word ^ (ONES * u64::from(b'"')))
-                | zero_bytes(word ^ (ONES * u64::from(b'\\')));
-            self.at += stops.trailing_zeros() as usize / 8;
-            if stops != 0 {
-                break;
-            }
-        }
-        loop {
-            match self.bytes.get(self.at) {
-                Some(stop @ (b'"' | b'\\')) => return Ok(*stop),
-                Some(_) => self.at += 1,
-                None => return Err(self.error()),
-            }
-        }
+    /// Moves to the next quote or backslash, and returns it.
+    fn seek_quote_or_backslash(&mut self) -> Result<u8> {
+        let rest = self.bytes.get(self.position..).unwrap_or_default();
+        let Some(distance) = memchr::memchr2(b'"', b'\\', rest) else {
+            self.position = self.bytes.len();
+            return Err(self.error());
+        };
+
+        self.position += distance;
+        Ok(rest[distance])
     }
 
+    /// Skips the rest of a string whose opening quote has been taken.
     fn skip_string(&mut self) -> Result<()> {
-        while self.string_stop()? == b'\\' {
-            self.at += 2;
+        while self.seek_quote_or_backslash()? == b'\\' {
+            self.position += 2;
         }
-        self.at += 1;
+        self.position += 1;
         Ok(())
     }
 
-    /// The rest of a string whose opening quote has been read.
+    /// Reads the rest of a string whose opening quote has been taken.
     fn string(&mut self) -> Result<Span> {
-        let start = self.at;
-        let span = if self.string_stop()? == b'"' {
-            self.since(start)
+        let start = self.position;
+        let span = if self.seek_quote_or_backslash()? == b'"' {
+            self.span_from(start)
         } else {
-            self.decode(start)?
+            self.unescape(start)?
         };
-        self.at += 1;
+        self.position += 1;
         Ok(span)
     }
 
-    fn decode(&mut self, mut run: usize) -> Result<Span> {
-        let position = |document: &Document| (document.text.len() + document.decoded.len()) as u32;
-        let start = position(&self.document);
+    /// Appends the string whose content begins at `start` to the decoded strings, and stops at its
+    /// closing quote.
+    fn unescape(&mut self, start: usize) -> Result<Span> {
+        let span_start = self.decoded_end();
+        let mut uncopied = start;
         loop {
-            let stop = self.string_stop()?;
-            self.document
-                .decoded
-                .push_str(&self.document.text[run..self.at]);
+            let stop = self.seek_quote_or_backslash()?;
+            let plain = &self.document.text[uncopied..self.position];
+            self.document.decoded.push_str(plain);
             if stop == b'"' {
                 return Ok(Span {
-                    start,
-                    end: position(&self.document),
+                    start: span_start,
+                    end: self.decoded_end(),
                 });
             }
-            self.at += 1;
-            if let Some(b'"' | b'\\' | b'/') = self.bytes.get(self.at) {
-                // The escaped character stands for itself, so it starts the next run.
-                run = self.at;
-                self.at += 1;
-            } else {
-                let character = self.escape()?;
-                self.document.decoded.push(character);
-                run = self.at;
-            }
+
+            self.position += 1;
+            let character = self.escape()?;
+            self.document.decoded.push(character);
+            uncopied = self.position;
         }
     }
 
+    /// The end of the decoded strings, as a [`Span`] counts.
+    fn decoded_end(&self) -> u32 {
+        (self.document.text.len() + self.document.decoded.len()) as u32
+    }
+
+    /// Reads an escape whose backslash has been taken.
     fn escape(&mut self) -> Result<char> {
-        let character = match self.bytes.get(self.at) {
+        let character = match self.bytes.get(self.position) {
+            Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
             Some(b'n') => '\n',
             Some(b'r') => '\r',
             Some(b't') => '\t',
@@ -292,45 +343,58 @@ impl Parser<'_> {
             Some(b'u') => return self.unicode_escape(),
             _ => return Err(self.error()),
         };
-        self.at += 1;
+        self.position += 1;
         Ok(character)
     }
 
-    /// Half of a surrogate pair is legal in the .NET strings that wrote the file, so it is replaced and not refused.
+    /// Reads one `uXXXX`, or two that form a surrogate pair. Half a pair is legal in the .NET
+    /// strings that the file was written from, so it is replaced and not refused.
     fn unicode_escape(&mut self) -> Result<char> {
-        let first = self.code_unit(self.at).ok_or_else(|| self.error())?;
-        self.at += 5;
-        let second = self
-            .code_unit(self.at + 1)
-            .filter(|_| self.bytes[self.at] == b'\\');
-        let decoded = char::decode_utf16([first].into_iter().chain(second))
-            .next()
-            .and_then(|unit| unit.ok());
-        let character = decoded.unwrap_or(char::REPLACEMENT_CHARACTER);
-        self.at += 6 * (character.len_utf16() - 1);
-        Ok(character)
+        let first = self
+            .code_unit_at(self.position)
+            .ok_or_else(|| self.error())?;
+        self.position += CODE_UNIT_BYTES;
+        if let Some(character) = char::from_u32(first.into()) {
+            return Ok(character);
+        }
+
+        if self.bytes.get(self.position) == Some(&b'\\')
+            && let Some(second) = self.code_unit_at(self.position + 1)
+            && let Some(Ok(character)) = char::decode_utf16([first, second]).next()
+        {
+            self.position += 1 + CODE_UNIT_BYTES;
+            return Ok(character);
+        }
+        Ok(char::REPLACEMENT_CHARACTER)
     }
 
     /// The number in the `uXXXX` at a position.
-    fn code_unit(&self, at: usize) -> Option<u16> {
-        let digits = self.bytes.get(at..at + 5)?.strip_prefix(b"u")?;
+    fn code_unit_at(&self, position: usize) -> Option<u16> {
+        let digits = self
+            .bytes
+            .get(position..position + CODE_UNIT_BYTES)?
+            .strip_prefix(b"u")?;
         digits.iter().try_fold(0, |unit, digit| {
             Some(unit << 4 | char::from(*digit).to_digit(16)? as u16)
         })
     }
 
+    /// The error for the byte at the current position.
     #[cold]
     fn error(&self) -> JsonError {
-        let before = self.bytes.get(..self.at).unwrap_or(self.bytes);
+        let before = self.bytes.get(..self.position).unwrap_or(self.bytes);
         let line = memchr::memchr_iter(b'\n', before).count() as u32 + 1;
-        if self.at >= self.bytes.len() {
+        if self.position >= self.bytes.len() {
             return JsonError::Truncated { line };
         }
+
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-        let column = String::from_utf8_lossy(&before[line_start..])
+        let characters_before = String::from_utf8_lossy(&before[line_start..])
             .chars()
-            .count() as u32
-            + 1;
-        JsonError::Syntax { line, column }
+            .count();
+        JsonError::Syntax {
+            line,
+            column: characters_before as u32 + 1,
+        }
     }
 }

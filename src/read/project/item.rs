@@ -1,23 +1,28 @@
-//! Finds the report and model folders of projects, and reads how they name themselves and each other.
+//! The report and model folders of projects, which Fabric calls items, and how they name themselves
+//! and each other.
 
-use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Connection, Model};
-use crate::read::folder::Walk;
 use crate::read::json::{Document, Json};
 use crate::read::store::Store;
-use crate::read::{EntryKind, connection, path, refusal};
+use crate::read::{EntryKind, connection, path};
 use crate::text::same_name;
 
-/// Inside a folder, files are picked by extension, so that unrelated ones are never opened.
-const FILE_EXTENSIONS: &[&str] = &["pbix", "pbit", "bim", "vpax", "abf"];
-const ITEM_EXTENSIONS: &[&str] = &["Report", "SemanticModel", "Dataset"];
-const MODEL_MARKS: &[&str] = &[
-    "definition.pbism",
-    "definition.pbidataset",
-    "model.tmdl",
-    "database.tmdl",
+/// The file that makes a folder a report, and names its model.
+pub(super) const REPORT_DEFINITION: &str = "definition.pbir";
+/// The files that make a folder a model. The second is the older name.
+const MODEL_DEFINITIONS: [&str; 2] = ["definition.pbism", "definition.pbidataset"];
+/// The files that make a folder a model in TMDL, even outside any project.
+pub(super) const TMDL_ROOTS: [&str; 2] = ["model.tmdl", "database.tmdl"];
+/// The files that give an item's name, its id or its model.
+const METADATA_FILES: [&str; 4] = [
+    ".platform",
+    "item.metadata.json",
+    "item.config.json",
+    REPORT_DEFINITION,
 ];
-pub(super) const REPORT_MARK: &str = "definition.pbir";
+
+const REPORT_EXTENSIONS: &[&str] = &["Report"];
+const MODEL_EXTENSIONS: &[&str] = &["SemanticModel", "Dataset"];
 
 type Entries = [(String, EntryKind)];
 
@@ -25,6 +30,30 @@ type Entries = [(String, EntryKind)];
 pub(super) enum ItemKind {
     Model,
     Report,
+}
+
+impl ItemKind {
+    /// The kind of item that a folder with these entries is, if it is one.
+    fn of(folder: &str, entries: &Entries) -> Option<Self> {
+        let has_any = |names: &[&str]| names.iter().any(|name| find_entry(entries, name).is_some());
+
+        // A folder that has lost its definition file is still known by its extension and content.
+        let is_report = has_any(&[REPORT_DEFINITION])
+            || (path::has_extension(folder, REPORT_EXTENSIONS)
+                && has_any(&["report.json", "definition"]));
+        let is_model = has_any(&MODEL_DEFINITIONS)
+            || has_any(&TMDL_ROOTS)
+            || (path::has_extension(folder, MODEL_EXTENSIONS)
+                && has_any(&["model.bim", "definition"]));
+
+        if is_report {
+            Some(Self::Report)
+        } else if is_model {
+            Some(Self::Model)
+        } else {
+            None
+        }
+    }
 }
 
 /// A report folder or a model folder.
@@ -38,94 +67,83 @@ pub(super) struct Item {
     /// How a report names its model.
     pub connection: Connection,
     /// The `byPath` is absolute, which Power BI refuses.
-    pub is_absolute: bool,
+    pub has_absolute_path: bool,
 }
 
 /// Whether a file of this name defines the folder that it lies in.
 pub(in crate::read) fn is_item_file(name: &str) -> bool {
-    [REPORT_MARK, "definition.pbism", "definition.pbidataset"]
-        .iter()
-        .any(|mark| mark.eq_ignore_ascii_case(name))
+    let is = |definition: &str| definition.eq_ignore_ascii_case(name);
+    is(REPORT_DEFINITION) || MODEL_DEFINITIONS.into_iter().any(is)
 }
 
-/// The name of the item in `folder`, if the folder's own name gives one.
+/// The name of the item in `folder`, if the folder's own name gives one, as `Shop.Report` does.
 pub(in crate::read) fn item_name(folder: &str) -> Option<&str> {
-    path::has_extension(folder, ITEM_EXTENSIONS).then(|| path::stem(folder))
+    let is_item = path::has_extension(folder, REPORT_EXTENSIONS)
+        || path::has_extension(folder, MODEL_EXTENSIONS);
+    is_item.then(|| path::stem(folder))
+}
+
+fn find_entry<'a>(entries: &'a Entries, name: &str) -> Option<&'a (String, EntryKind)> {
+    entries
+        .iter()
+        .find(|(entry, _)| entry.eq_ignore_ascii_case(name))
 }
 
 impl Item {
     /// The item that a folder with these entries is, if it is one.
     pub fn of(store: &Store, folder: &str, entries: &Entries) -> Option<Self> {
-        let entry = |name: &str| {
-            entries
-                .iter()
-                .find(|(entry, _)| entry.eq_ignore_ascii_case(name))
-        };
-        let has = |name: &str| entry(name).is_some();
-        let is_model_folder = path::has_extension(folder, &ITEM_EXTENSIONS[1..]);
-        let kind = if has(REPORT_MARK)
-            || (path::has_extension(folder, &["Report"])
-                && (has("report.json") || has("definition")))
-        {
-            ItemKind::Report
-        } else if MODEL_MARKS.iter().any(|mark| has(mark))
-            || (is_model_folder && (has("model.bim") || has("definition")))
-        {
-            ItemKind::Model
-        } else {
-            return None;
-        };
         let mut item = Self {
-            kind,
+            kind: ItemKind::of(folder, entries)?,
             path: folder.to_owned(),
             name: String::new(),
             ids: Vec::new(),
             connection: Connection::None,
-            is_absolute: false,
+            has_absolute_path: false,
         };
-        // What fails here is reported when the item itself is read.
-        let text = |name| {
-            let (name, _) = entry(name).filter(|(_, kind)| *kind == EntryKind::File)?;
-            store.text(&path::join(folder, name)).ok()
-        };
-        for text in [
-            ".platform",
-            "item.metadata.json",
-            "item.config.json",
-            REPORT_MARK,
-        ]
-        .into_iter()
-        .filter_map(text)
-        {
-            if let Ok(document) = Document::parse(&text) {
-                item.take_from(document.root());
+
+        // A failure is ignored here. It is reported when the item itself is read.
+        for name in METADATA_FILES {
+            if let Some((name, EntryKind::File)) = find_entry(entries, name)
+                && let Ok(text) = store.text(&path::join(folder, name))
+                && let Ok(document) = Document::parse(&text)
+            {
+                item.read_identity(document.root());
+                item.read_connection(document.root().get("datasetReference"));
             }
         }
-        match item_name(folder) {
-            Some(name) => item.name = name.to_owned(),
-            None if item.name.is_empty() => {
-                item.name = path::file_name(folder).trim_end_matches(".zip").to_owned()
-            }
-            None => {}
+
+        if let Some(name) = item_name(folder) {
+            item.name = name.to_owned();
+        } else if item.name.is_empty() {
+            item.name = path::file_name(folder).trim_end_matches(".zip").to_owned();
         }
         Some(item)
     }
 
-    fn take_from(&mut self, root: Json) {
-        let name = root.get("metadata").or(root).get("displayName").str();
-        let id = root.get("config").or(root).get("logicalId").str();
+    /// `.platform` nests what the older `item.*.json` files have at their root.
+    fn read_identity(&mut self, root: Json) {
+        if let Some(name) = root.get("metadata").or(root).get("displayName").str() {
+            if self.name.is_empty() {
+                self.name = name.to_owned();
+            }
+            self.ids.push(name.to_owned());
+        }
+
         // Desktop writes an id of zeros until the item has been in Fabric.
-        let id = id.filter(|id| id.contains(|digit| !matches!(digit, '0' | '-')));
-        self.name.extend(name.filter(|_| self.name.is_empty()));
-        self.ids
-            .extend([name, id].into_iter().flatten().map(str::to_owned));
-        let reference = root.get("datasetReference");
-        if let Some(relative) = reference.at(&["byPath", "path"]).str() {
-            self.is_absolute = path::is_absolute(relative);
-            let target = if self.is_absolute {
-                relative.replace('\\', "/")
+        if let Some(id) = root.get("config").or(root).get("logicalId").str()
+            && id.contains(|digit| !matches!(digit, '0' | '-'))
+        {
+            self.ids.push(id.to_owned());
+        }
+    }
+
+    fn read_connection(&mut self, reference: Json) {
+        if let Some(by_path) = reference.at(&["byPath", "path"]).str() {
+            self.has_absolute_path = path::is_absolute(by_path);
+            let target = if self.has_absolute_path {
+                by_path.replace('\\', "/")
             } else {
-                path::resolve(&self.path, relative)
+                path::resolve(&self.path, by_path)
             };
             self.connection = Connection::Local(target);
         } else if reference.get("byConnection").is_object() {
@@ -133,10 +151,15 @@ impl Item {
         }
     }
 
+    /// The folder that holds it.
+    pub fn parent(&self) -> &str {
+        path::parent(&self.path)
+    }
+
     /// Where this report's relative `byPath` leads.
     pub fn by_path(&self) -> Option<&str> {
         match &self.connection {
-            Connection::Local(target) if !self.is_absolute => Some(target),
+            Connection::Local(target) if !self.has_absolute_path => Some(target),
             _ => None,
         }
     }
@@ -160,80 +183,4 @@ impl Item {
             ..Model::default()
         }
     }
-}
-
-/// What a folder holds, at any depth or among its own entries.
-#[derive(Debug, Default)]
-pub(super) struct Found {
-    pub items: Vec<Item>,
-    pub files: Vec<String>,
-    /// A `.pbip` file was seen, so whole projects were given.
-    pub has_shortcut: bool,
-    /// Folders and links that may hold something, and why each was not read.
-    pub skipped: Vec<(String, Error)>,
-}
-
-impl Found {
-    /// Searches `root`, down to `depth` levels of folders.
-    pub fn search(store: &Store, root: &str, depth: usize) -> Result<Self> {
-        let (mut found, mut walk) = (Self::default(), Walk::default());
-        let mut pending = vec![(String::new(), 0)];
-        while let Some((inner, level)) = pending.pop() {
-            let folder = path::resolve(root, &inner);
-            let entries = match walk.list(store, root, &inner) {
-                Ok(entries) => entries,
-                Err(error) if level == 0 || error.code() == ErrorCode::TooLarge => {
-                    return Err(error);
-                }
-                Err(error) => {
-                    found.skipped.push((folder, error));
-                    continue;
-                }
-            };
-            if let Some(item) = Item::of(store, &folder, &entries) {
-                found.items.push(item);
-                continue;
-            }
-            for (name, kind) in entries.iter().filter(|_| level < depth).rev() {
-                let is_file = path::has_extension(name, FILE_EXTENSIONS);
-                match kind {
-                    EntryKind::Folder
-                        if matches!(name.as_str(), ".git" | ".pbi" | "node_modules") => {}
-                    EntryKind::Folder => pending.push((path::join(&inner, name), level + 1)),
-                    EntryKind::File if is_file => found.files.push(path::join(&folder, name)),
-                    EntryKind::File => found.has_shortcut |= path::has_extension(name, &["pbip"]),
-                    EntryKind::Link if is_file || item_name(name).is_some() => {
-                        found
-                            .skipped
-                            .push((path::join(&folder, name), refusal::link()));
-                    }
-                    EntryKind::Link => {}
-                }
-            }
-        }
-        found.files.sort();
-        Ok(found)
-    }
-
-    pub fn of_kind(&self, kind: ItemKind) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(move |item| item.kind == kind)
-    }
-}
-
-/// The item at `target`, if it can be reached from `boundary` without leaving it or following a link.
-pub(super) fn reach(store: &Store, boundary: &str, target: &str) -> Option<Item> {
-    let mut folder = boundary.to_owned();
-    for part in path::below(boundary, target)?
-        .split('/')
-        .filter(|part| !part.is_empty())
-    {
-        let mut entries = store.list(&folder).ok()?;
-        entries.retain(|(name, kind)| *kind == EntryKind::Folder && same_name(name, part));
-        let (name, _) = entries
-            .iter()
-            .find(|(name, _)| name == part)
-            .or(entries.first())?;
-        folder = path::join(&folder, name);
-    }
-    Item::of(store, &folder, &store.list(&folder).ok()?)
 }

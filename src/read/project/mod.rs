@@ -1,67 +1,82 @@
 //! Power BI projects, and any folder or ZIP that holds projects and files.
 //!
-//! Nothing outside the folder given is read or, for a path into a project, outside the project's own folder.
+//! Nothing outside the given folder is read. For a path into a project, nothing outside the
+//! project's own folder is read.
 
+mod group;
 mod item;
 mod load;
+mod search;
 
-use std::sync::atomic::AtomicU64;
+use std::cell::OnceCell;
 
-use item::{Found, Item, ItemKind, REPORT_MARK, reach};
+use foldhash::HashSet;
+
+use group::Project;
+use item::{Item, ItemKind, REPORT_DEFINITION};
 pub(super) use item::{is_item_file, item_name};
+use search::{Found, item_at};
 
+use super::budget::TextBudget;
+use super::file::{self, Provenance};
 use super::folder::Folder;
 use super::store::Store;
-use super::{Contents, FileSource, MemoryFiles, ReadOptions, file, package, path, refusal};
+use super::{
+    Contents, EntryKind, FileSource, KnownPaths, MemoryFiles, ReadOptions, package, path, refusal,
+};
 use crate::error::Result;
-use crate::limits;
 use crate::model::{Connection, Input, InputFormat, Origin, ProjectFault};
 
-/// A model with the reports that read it, or reports whose model is not here.
-struct Project<'a> {
-    model: Option<&'a Item>,
-    reports: Vec<&'a Item>,
-}
+/// Reads a folder or the inside of a ZIP, without what is `known` already.
+pub(super) fn read_folder(store: &Store, mut folder: &str, known: &KnownPaths) -> Result<Contents> {
+    if path::file_name(folder) == "definition" && item_name(path::parent(folder)).is_some() {
+        folder = path::parent(folder);
+    }
 
-/// Reads a folder or the inside of a ZIP. What `known` already holds is left out.
-pub(super) fn read_folder(store: &Store, folder: &str, known: &Contents) -> Result<Contents> {
-    let is_definition =
-        path::file_name(folder) == "definition" && item_name(path::parent(folder)).is_some();
-    let folder = if is_definition {
-        path::parent(folder)
-    } else {
-        folder
-    };
     let entries = store.list(folder)?;
     if let Some(item) = Item::of(store, folder, &entries) {
-        return Ok(read_around(store, vec![item], folder, false, known));
+        // The root of a ZIP has nothing beside it.
+        let boundary = if store.is_archive() {
+            folder
+        } else {
+            path::parent(folder)
+        };
+        let reader = ProjectReader::new(store, known, folder, None);
+        return Ok(reader.read_with_related(vec![item], boundary, boundary));
     }
-    let is_unzipped = entries
+
+    if entries
         .iter()
-        .any(|(name, _)| name == "[Content_Types].xml");
-    if is_unzipped
-        && let files = Folder::open(store, folder, true)?
-        && package::is_package(&files)
+        .any(|(name, _)| name == package::CONTENT_TYPES)
     {
-        return package::read(&files, Input::at(folder, InputFormat::Pbix));
+        let unzipped = Folder::of_package(store, folder)?;
+        if package::is_package(&unzipped) {
+            return package::read(&unzipped, Input::at(folder, InputFormat::Pbix));
+        }
     }
-    let found = Found::search(store, folder, usize::MAX)?;
-    if found.items.is_empty() && found.files.is_empty() && found.skipped.is_empty() {
-        return Err(match found.has_shortcut {
-            true => refusal::part_of_project(),
-            false => refusal::nothing_inside(if store.is_archive() { "ZIP" } else { "folder" }),
+
+    read_everything_in(store, folder, known)
+}
+
+/// Reads every project and Power BI file in a folder, at any depth.
+fn read_everything_in(store: &Store, folder: &str, known: &KnownPaths) -> Result<Contents> {
+    let found = Found::anywhere_in(store, folder)?;
+    if found.is_empty() {
+        return Err(if found.has_pbip {
+            refusal::part_of_project()
+        } else if store.is_archive() {
+            refusal::nothing_inside("ZIP")
+        } else {
+            refusal::nothing_inside("folder")
         });
     }
-    let is_whole = found.has_shortcut || found.of_kind(ItemKind::Model).next().is_some();
-    let mut contents = read_items(
-        store,
-        &found.items,
-        folder,
-        is_whole.then_some(folder),
-        known,
-    );
-    for path in found.files.iter().filter(|path| !known.holds(path)) {
-        contents.add(path, read_inner_file(store, path));
+
+    let holds_whole_projects = found.has_pbip || found.of_kind(ItemKind::Model).next().is_some();
+    let reader = ProjectReader::new(store, known, folder, holds_whole_projects.then_some(folder));
+    let mut contents = reader.read_items(&found.items);
+
+    for path in found.files.iter().filter(|path| !known.contains(path)) {
+        contents.add(path, read_found_file(store, path));
     }
     for (path, error) in found.skipped {
         contents.add(&path, Err(error));
@@ -69,294 +84,272 @@ pub(super) fn read_folder(store: &Store, folder: &str, known: &Contents) -> Resu
     Ok(contents)
 }
 
-fn read_inner_file(store: &Store, path: &str) -> Result<Contents> {
+fn read_found_file(store: &Store, path: &str) -> Result<Contents> {
     if !store.is_archive() {
-        return file::read(store, path, false, &Contents::default());
+        return file::read(store, path, Provenance::Found);
     }
-    // A file inside a ZIP cannot be read by ranges, nor opened again for its values.
+
+    // A file inside a ZIP cannot be read by ranges, so it is unpacked first.
     let unpacked = MemoryFiles::new().with(path, store.bytes(path)?);
-    let mut contents = file::read(
-        &Store::new(&unpacked, store.options, store.budget),
-        path,
-        false,
-        &Contents::default(),
-    )?;
-    contents
-        .models
-        .iter_mut()
-        .for_each(|model| model.data = None);
+    let unpacked_store = Store::new(&unpacked, store.options, store.budget);
+    let mut contents = file::read(&unpacked_store, path, Provenance::Found)?;
+
+    // Nor can it be opened again for its values.
+    for model in &mut contents.models {
+        model.data = None;
+    }
     Ok(contents)
 }
 
 /// Reads the project that a `definition.pbir` or `definition.pbism` belongs to.
-pub(super) fn read_item_file(store: &Store, file: &str, known: &Contents) -> Result<Contents> {
-    let folder = &super::nameable(store.files, path::parent(file));
-    match store.list(folder)?.len() {
-        0 | 1 => Err(refusal::part_of_project()),
-        _ => read_folder(store, folder, known),
+pub(super) fn read_item_file(store: &Store, file: &str, known: &KnownPaths) -> Result<Contents> {
+    let folder = super::with_item_name(store.files, path::parent(file));
+    let is_alone = store.list(&folder)?.len() <= 1;
+    if is_alone {
+        return Err(refusal::part_of_project());
     }
+    read_folder(store, &folder, known)
 }
 
 /// Reads the project whose `.pbip` file names these report folders.
-pub(super) fn read_shortcut(
+pub(super) fn read_pbip(
     store: &Store,
     file: &str,
     reports: &[&str],
-    known: &Contents,
+    known: &KnownPaths,
 ) -> Result<Contents> {
     let folder = path::parent(file);
     let items: Vec<_> = reports
         .iter()
-        .filter_map(|report| reach(store, folder, &path::resolve(folder, report)))
+        .filter_map(|report| item_at(store, folder, &path::resolve(folder, report)))
         .collect();
-    if items.is_empty() {
+    let Some(first) = items.first() else {
         return Err(refusal::part_of_project());
-    }
-    Ok(read_around(store, items, file, true, known))
+    };
+
+    let items_folder = first.parent().to_owned();
+    let reader = ProjectReader::new(store, known, file, Some(folder));
+    Ok(reader.read_with_related(items, &items_folder, folder))
 }
 
-/// Reads some items with their models, and every report beside them that reads one of those.
-fn read_around(
-    store: &Store,
-    mut items: Vec<Item>,
-    given: &str,
-    is_whole: bool,
-    known: &Contents,
-) -> Contents {
-    let boundary = if store.is_archive() {
-        given
-    } else {
-        path::parent(given)
-    };
-    let own_folder = items
-        .first()
-        .map(|item| path::parent(&item.path))
-        .filter(|_| is_whole)
-        .unwrap_or(boundary);
-    let beside = Found::search(store, own_folder, 1).unwrap_or_else(|error| Found {
-        skipped: vec![(own_folder.to_owned(), error)],
-        ..Found::default()
-    });
-    let is_unread =
-        |path: &str| path == own_folder || items.iter().any(|item| item.by_path() == Some(path));
-    let unread: Vec<_> = beside
-        .skipped
-        .iter()
-        .filter(|(path, _)| is_unread(path))
-        .collect();
-
-    let model_of = |report: &Item| match report.by_path() {
-        Some(target) => reach(store, boundary, target).filter(|item| item.kind == ItemKind::Model),
-        None => beside
-            .of_kind(ItemKind::Model)
-            .find(|model| report.reads(model))
-            .cloned(),
-    };
-    items.extend(items.iter().filter_map(model_of).collect::<Vec<_>>());
-    // A report that does not say what it reads may still use the only model here.
-    let is_alone = beside.of_kind(ItemKind::Model).count() == 1;
-    let may_read = |report: &Item, model: &Item| {
-        model.kind == ItemKind::Model
-            && (report.reads(model) || (is_alone && report.connection == Connection::None))
-    };
-    let readers = beside
-        .of_kind(ItemKind::Report)
-        .filter(|report| items.iter().any(|item| may_read(report, item)));
-    items.extend(readers.cloned().collect::<Vec<_>>());
-    // Whichever part is opened, the order and so the result are the same.
-    items.sort_by(|a, b| a.path.cmp(&b.path));
-    items.dedup_by(|a, b| a.path == b.path);
-
-    let mut contents = read_items(store, &items, given, is_whole.then_some(boundary), known);
-    for (path, error) in unread {
-        contents.add(path, Err(error.clone()));
-    }
-    contents
+/// Reads the projects that one given path leads to.
+struct ProjectReader<'a, 's> {
+    store: &'a Store<'s>,
+    known: &'a KnownPaths,
+    /// The path that the user gave.
+    given: &'a str,
+    /// A folder that was given whole, so that a model that should be in it is certainly missing.
+    whole_folder: Option<&'a str>,
+    /// The names of the symbolic links directly in that folder.
+    links: OnceCell<HashSet<String>>,
 }
 
-fn group(items: &[Item]) -> Vec<Project<'_>> {
-    let models = items.iter().filter(|item| item.kind == ItemKind::Model);
-    let mut projects: Vec<_> = models
-        .map(|model| Project {
-            model: Some(model),
-            reports: Vec::new(),
-        })
-        .collect();
-    for report in items.iter().filter(|item| item.kind == ItemKind::Report) {
-        // A repository may hold a model of one name for each stage. The nearest is the one meant.
-        let distance = |model: &Item| {
-            let is_exact = report.by_path() == Some(&model.path);
-            (
-                !is_exact,
-                path::parent(&model.path) != path::parent(&report.path),
-            )
-        };
-        let candidates = projects
-            .iter_mut()
-            .filter(|project| project.model.is_some_and(|model| report.reads(model)));
-        match candidates.min_by_key(|project| project.model.map(distance)) {
-            Some(project) => project.reports.push(report),
-            None => projects.push(Project {
-                model: None,
-                reports: vec![report],
-            }),
-        }
-    }
-    projects
-}
-
-/// `whole` is the folder within which a model that is not found is certainly missing.
-fn read_items(
-    store: &Store,
-    items: &[Item],
-    given: &str,
-    whole: Option<&str>,
-    known: &Contents,
-) -> Contents {
-    let projects = group(items);
-    let mut contents = Contents::default();
-    for project in &projects {
-        let first = project.model.or(project.reports.first().copied());
-        let path = first
-            .filter(|_| projects.len() > 1 || given == ".")
-            .map_or(given, |item| &item.path);
-        contents.append(read_project(
+impl<'a, 's> ProjectReader<'a, 's> {
+    fn new(
+        store: &'a Store<'s>,
+        known: &'a KnownPaths,
+        given: &'a str,
+        whole_folder: Option<&'a str>,
+    ) -> Self {
+        Self {
             store,
-            project,
-            Input::at(path, InputFormat::Project),
-            whole,
             known,
-        ));
-    }
-    contents
-}
-
-fn read_project(
-    store: &Store,
-    project: &Project,
-    mut input: Input,
-    whole: Option<&str>,
-    known: &Contents,
-) -> Contents {
-    let mut contents = Contents::default();
-    if let Some(item) = project.model.filter(|item| !known.holds(&item.path)) {
-        match load::model(store, item, &mut input, &mut contents.gaps) {
-            Some(model) => contents.models.push(model),
-            None => input.unread_models.push(item.path.clone()),
+            given,
+            whole_folder,
+            links: OnceCell::new(),
         }
     }
-    for item in project
-        .reports
-        .iter()
-        .filter(|item| !known.holds(&item.path))
-    {
-        let Some(mut report) = load::report(store, item, &mut input, &mut contents.gaps) else {
-            continue;
-        };
-        match (&mut report.connection, project.model) {
-            // The two may differ in case.
-            (Connection::Local(target), Some(model)) => target.clone_from(&model.path),
-            (Connection::Local(target), None) => {
-                note_missing_model(store, item, target, whole, &mut input)
-            }
-            _ => {}
-        }
-        contents.reports.push(report);
-    }
-    if !(contents.models.is_empty() && contents.reports.is_empty() && contents.gaps.is_empty()) {
-        contents.inputs.push(input);
-    }
-    contents
-}
 
-fn note_missing_model(
-    store: &Store,
-    report: &Item,
-    target: &str,
-    whole: Option<&str>,
-    input: &mut Input,
-) {
-    let name = path::file_name(target);
-    let is_link = || {
-        let entries = store.list(path::parent(target)).unwrap_or_default();
-        entries
+    /// Reads `items`, their models, and every report directly in `folder` that reads one of those.
+    /// A `byPath` is followed only within `boundary`.
+    fn read_with_related(&self, mut items: Vec<Item>, folder: &str, boundary: &str) -> Contents {
+        let siblings = Found::directly_in(self.store, folder).unwrap_or_else(|error| Found {
+            skipped: vec![(folder.to_owned(), error)],
+            ..Found::default()
+        });
+
+        // Of what could not be read, only the folder itself and the items' own models matter.
+        let is_needed =
+            |path: &str| path == folder || items.iter().any(|item| item.by_path() == Some(path));
+        let unread: Vec<_> = siblings
+            .skipped
             .iter()
-            .any(|(entry, kind)| entry == name && *kind == super::EntryKind::Link)
+            .filter(|(path, _)| is_needed(path))
+            .collect();
+
+        let models: Vec<_> = items
+            .iter()
+            .filter_map(|item| self.model_of(item, &siblings, boundary))
+            .collect();
+        items.extend(models);
+        items.extend(reports_on(&items, &siblings));
+
+        // Whichever part was given, the order and so the result are the same.
+        items.sort_by(|a, b| a.path.cmp(&b.path));
+        items.dedup_by(|a, b| a.path == b.path);
+
+        let mut contents = self.read_items(&items);
+        for (path, error) in unread {
+            contents.add(path, Err(error.clone()));
+        }
+        contents
+    }
+
+    fn model_of(&self, report: &Item, siblings: &Found, boundary: &str) -> Option<Item> {
+        match report.by_path() {
+            Some(target) => {
+                item_at(self.store, boundary, target).filter(|item| item.kind == ItemKind::Model)
+            }
+            None => siblings
+                .of_kind(ItemKind::Model)
+                .find(|model| report.reads(model))
+                .cloned(),
+        }
+    }
+
+    /// Reads each project among `items` as one input.
+    fn read_items(&self, items: &[Item]) -> Contents {
+        let projects = group::into_projects(items);
+        // An only project goes by the path that was given, if that says anything.
+        let uses_given_path = projects.len() == 1 && self.given != ".";
+
+        let mut contents = Contents::default();
+        for project in &projects {
+            let path = match project.main_item() {
+                Some(item) if !uses_given_path => &item.path,
+                _ => self.given,
+            };
+            contents.append(self.read_project(project, Input::at(path, InputFormat::Project)));
+        }
+        contents
+    }
+
+    fn read_project(&self, project: &Project, mut input: Input) -> Contents {
+        let mut contents = Contents::default();
+
+        if let Some(item) = project.model
+            && !self.known.contains(&item.path)
+        {
+            match load::model(self.store, item, &mut input, &mut contents.gaps) {
+                Some(model) => contents.models.push(model),
+                None => input.unread_models.push(item.path.clone()),
+            }
+        }
+
+        for item in project
+            .reports
+            .iter()
+            .filter(|item| !self.known.contains(&item.path))
+        {
+            let Some(mut report) = load::report(self.store, item, &mut input, &mut contents.gaps)
+            else {
+                continue;
+            };
+            if let Connection::Local(target) = &mut report.connection {
+                match project.model {
+                    // The two paths may differ in case.
+                    Some(model) => target.clone_from(&model.path),
+                    None => self.note_missing_model(item, target, &mut input),
+                }
+            }
+            contents.reports.push(report);
+        }
+
+        let is_empty =
+            contents.models.is_empty() && contents.reports.is_empty() && contents.gaps.is_empty();
+        if !is_empty {
+            contents.inputs.push(input);
+        }
+        contents
+    }
+
+    /// Records a fault if Power BI would not find the model at `target` either.
+    fn note_missing_model(&self, report: &Item, target: &str, input: &mut Input) {
+        let message = if report.has_absolute_path {
+            "definition.pbir names its model by an absolute path, which Power BI does not accept."
+                .to_owned()
+        } else if self.is_certainly_missing(target) {
+            let name = path::file_name(target);
+            format!("definition.pbir points to the model folder {name}, which is missing.")
+        } else {
+            return;
+        };
+
+        let origin = Origin {
+            file: path::join(&report.path, REPORT_DEFINITION).into(),
+            line: 1,
+        };
+        input.project_faults.push(ProjectFault { origin, message });
+        input.unread_models.push(target.to_owned());
+    }
+
+    /// Whether a model that was not found at `target` is missing, and not merely outside what was
+    /// given or behind a link.
+    fn is_certainly_missing(&self, target: &str) -> bool {
+        let Some(folder) = self.whole_folder else {
+            return false;
+        };
+
+        let links = self.links.get_or_init(|| {
+            let entries = self.store.list(folder).unwrap_or_default();
+            entries
+                .into_iter()
+                .filter(|(_, kind)| *kind == EntryKind::Link)
+                .map(|(name, _)| name)
+                .collect()
+        });
+        let is_link = path::parent(target) == folder && links.contains(path::file_name(target));
+        path::below(folder, target).is_some() && !is_link
+    }
+}
+
+/// The reports among `siblings` that may read a model among `items`.
+fn reports_on(items: &[Item], siblings: &Found) -> Vec<Item> {
+    let has_one_model = siblings.of_kind(ItemKind::Model).count() == 1;
+    // A report that does not say what it reads may still use the only model here.
+    let may_read = |report: &Item, model: &Item| {
+        report.reads(model) || (has_one_model && report.connection == Connection::None)
     };
-    let message = if report.is_absolute {
-        "definition.pbir names its model by an absolute path, which Power BI does not accept."
-            .to_owned()
-    } else if let Some(folder) = whole.filter(|folder| path::below(folder, target).is_some())
-        && (path::parent(target) != folder || !is_link())
-    {
-        format!("definition.pbir points to the model folder {name}, which is missing.")
-    } else {
-        return;
-    };
-    let origin = Origin {
-        file: path::join(&report.path, REPORT_MARK).into(),
-        line: 1,
-    };
-    input.project_faults.push(ProjectFault { origin, message });
-    input.unread_models.push(target.to_owned());
+
+    let models = || items.iter().filter(|item| item.kind == ItemKind::Model);
+    siblings
+        .of_kind(ItemKind::Report)
+        .filter(|report| models().any(|model| may_read(report, model)))
+        .cloned()
+        .collect()
 }
 
 /// Each file or project under `folder` that can be checked on its own, in name order.
 pub(crate) fn discover(files: &dyn FileSource, folder: &str) -> Result<Vec<String>> {
-    let (folder, budget) = (
-        path::tidy(folder),
-        AtomicU64::new(limits::WORKSPACE_TEXT_BYTES),
-    );
-    if files.kind(folder)? != super::EntryKind::Folder {
+    let folder = path::tidy(folder);
+    if files.kind(folder)? != EntryKind::Folder {
         return Ok(vec![folder.to_owned()]);
     }
-    let store = Store::new(
-        files,
-        ReadOptions {
-            verify: false,
-            progress: &|_| {},
-        },
-        &budget,
-    );
-    let found = Found::search(&store, folder, usize::MAX)?;
-    let mut paths: Vec<String> = group(&found.items)
-        .iter()
-        .filter_map(entry_point)
-        .chain(found.files)
-        .collect();
-    paths.sort();
-    paths.dedup();
-    let folders = paths.clone();
-    paths.retain(|inner| {
-        !folders
-            .iter()
-            .any(|outer| outer != inner && path::below(outer, inner).is_some())
-    });
-    if paths.is_empty() {
-        Err(refusal::nothing_inside("folder"))
-    } else {
-        Ok(paths)
-    }
-}
 
-/// The path that opens all of a project: its model, or else the nearest folder that holds its reports too.
-fn entry_point(project: &Project) -> Option<String> {
-    let first = project.model.or(project.reports.first().copied())?;
-    let mut folder = path::parent(&first.path);
-    if project
-        .reports
+    let budget = TextBudget::default();
+    let options = ReadOptions {
+        verify: false,
+        progress: &|_| {},
+    };
+    let found = Found::anywhere_in(&Store::new(files, options, &budget), folder)?;
+
+    let projects = group::into_projects(&found.items);
+    let entry_points: HashSet<&str> = projects
         .iter()
-        .all(|report| path::parent(&report.path) == folder)
-    {
-        return Some(first.path.clone());
-    }
-    while project
-        .reports
+        .filter_map(Project::entry_point)
+        .chain(found.files.iter().map(String::as_str))
+        .collect();
+
+    // What lies inside another entry point is checked as a part of that.
+    let mut outermost: Vec<String> = entry_points
         .iter()
-        .any(|report| path::below(folder, &report.path).is_none())
-        && folder != path::parent(folder)
-    {
-        folder = path::parent(folder);
+        .filter(|path| !path::ancestors(path).any(|outer| entry_points.contains(outer)))
+        .map(|path| path.to_string())
+        .collect();
+    outermost.sort();
+
+    if outermost.is_empty() {
+        return Err(refusal::nothing_inside("folder"));
     }
-    Some(folder.to_owned())
+    Ok(outermost)
 }

@@ -1,69 +1,70 @@
-//! Bookmarks. They save the state of everything on their page, and apply only some of it.
+//! Bookmarks. One saves the state of everything on its page, but applies only some of it.
+//!
+//! A field in state that is applied is dormant: it is used once someone opens the bookmark. A field
+//! in any other state is stale.
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::{Fields, Site};
-use super::reader::Reader;
+use super::context::ReadContext;
+use super::fields::{AliasScope, FieldCollector, Site};
 use super::{digest, filters, formatting};
 use crate::model::ReferenceClass::{self, Dormant, Stale};
 use crate::model::{Bookmark, Filter, FilterKind, Page, Place};
 use crate::read::json::Json;
 
-/// The names of the visuals on each page.
-pub(super) struct Targets<'p>(HashMap<&'p str, HashSet<&'p str>>);
+/// The names of the visuals on each page, by the page's name.
+pub(super) struct ExistingVisuals<'p>(HashMap<&'p str, HashSet<&'p str>>);
 
-impl<'p> Targets<'p> {
+impl<'p> ExistingVisuals<'p> {
     pub fn new(pages: &'p [Page]) -> Self {
-        let visuals = |page: &'p Page| {
-            page.visuals
-                .iter()
-                .map(|visual| visual.name.as_str())
-                .collect()
-        };
-        Self(
-            pages
-                .iter()
-                .map(|page| (page.name.as_str(), visuals(page)))
-                .collect(),
-        )
+        let mut by_page = HashMap::default();
+        for page in pages {
+            let visuals = page.visuals.iter().map(|visual| visual.name.as_str());
+            by_page.insert(page.name.as_str(), visuals.collect());
+        }
+        Self(by_page)
     }
 }
 
-pub(super) fn read(json: Json, targets: &Targets, reader: &Reader) -> Bookmark {
-    let (options, saved) = (json.get("options"), json.get("explorationState"));
+/// Reads all of a bookmark but its group and its origin.
+pub(super) fn read(json: Json, existing: &ExistingVisuals, context: &ReadContext) -> Bookmark {
+    let options = json.get("options");
     let restores_data = !options.get("suppressData").is_true();
-    let class = |applies: bool| {
-        if applies && restores_data {
+    let class = |is_applied: bool| {
+        if is_applied && restores_data {
             Dormant
         } else {
             Stale
         }
     };
-    let chosen: Option<HashSet<&str>> =
-        (options.get("applyOnlyToTargetVisuals").is_true()).then(|| {
-            options
-                .get("targetVisualNames")
-                .items()
-                .map(Json::text)
-                .collect()
-        });
-    let mut state = State {
-        fields: Fields::new(reader),
+
+    let applies_to_all = !options.get("applyOnlyToTargetVisuals").is_true();
+    let targets: HashSet<&str> = options
+        .get("targetVisualNames")
+        .items()
+        .map(Json::text)
+        .collect();
+
+    let saved = json.get("explorationState");
+    let mut state = SavedState {
+        fields: FieldCollector::new(context),
         filters: Vec::new(),
     };
-    state.cards(saved.get("filters"), class(true));
+    state.add_cards(saved.get("filters"), class(true));
     for (page, section) in saved.get("sections").members() {
-        let visuals = targets.0.get(page);
-        state.cards(section.get("filters"), class(visuals.is_some()));
+        let visuals = existing.0.get(page);
+        state.add_cards(section.get("filters"), class(visuals.is_some()));
+
         for (name, container) in section.get("visualContainers").members() {
             let exists = visuals.is_some_and(|visuals| visuals.contains(name));
-            state.visual(
-                container,
-                class(exists && chosen.as_ref().is_none_or(|chosen| chosen.contains(name))),
-            );
+            let is_target = applies_to_all || targets.contains(name);
+            state.add_visual(container, class(exists && is_target));
         }
     }
-    state.fields.add_rest(saved, &["filters", "sections"]);
+    state
+        .fields
+        .add_other_members(saved, &["filters", "sections"]);
+
     let name = json.get("name").text();
     Bookmark {
         name: name.to_owned(),
@@ -75,87 +76,83 @@ pub(super) fn read(json: Json, targets: &Targets, reader: &Reader) -> Bookmark {
     }
 }
 
-struct State<'r> {
-    fields: Fields<'r>,
-    /// Those with a condition, applied or not: its values are in the file either way.
+/// What has been read of one bookmark's state.
+struct SavedState<'r> {
+    fields: FieldCollector<'r>,
+    /// The filters with a condition, applied or not, since their values are in the file either way.
     filters: Vec<Filter>,
 }
 
-impl State<'_> {
-    fn cards(&mut self, lists: Json, class: ReferenceClass) {
-        let class = |filter: &Filter| {
+impl SavedState<'_> {
+    /// `lists` has arrays of cards such as `byExpr`, and objects of cards such as `byName`.
+    fn add_cards(&mut self, lists: Json, class: ReferenceClass) {
+        let class_of = |filter: &Filter| {
             if filter.condition.is_some() {
                 class
             } else {
                 Stale
             }
         };
+
         for (_, list) in lists.members() {
-            let cards = list.items().chain(list.members().map(|(_, card)| card));
-            let cards = cards.filter_map(|card| filters::card(card, &mut self.fields, class));
-            self.filters
-                .extend(cards.filter(|filter| filter.condition.is_some()));
-        }
-    }
-
-    fn visual(&mut self, container: Json, class: ReferenceClass) {
-        self.cards(container.get("filters"), class);
-        self.highlight(container.get("highlight"), class);
-        for (key, value) in container.get("singleVisual").members() {
-            let site = match key {
-                "objects" => {
-                    self.objects(value.get("merge"), class);
-                    continue;
-                }
-                "highlight" => {
-                    self.highlight(value, class);
-                    continue;
-                }
-                "orderBy" => Site::new(Stale, Place::Sort),
-                "activeProjections" => Site::new(Stale, Place::Well),
-                "projections" => Site::new(class, Place::Well),
-                "parameters" => Site::new(class, Place::FieldParameter),
-                _ => Site::new(class, Place::Other),
-            };
-            self.fields.member(key, value, &Default::default(), site);
-        }
-    }
-
-    fn objects(&mut self, objects: Json, class: ReferenceClass) {
-        for (object, entries) in objects.members() {
-            for (property, value) in entries
-                .items()
-                .flat_map(|entry| entry.get("properties").members())
-            {
-                if formatting::is_selection(object, property) {
-                    self.filters.extend(filters::selection(
-                        property,
-                        value,
-                        &mut self.fields,
-                        class,
-                    ));
-                } else {
-                    self.fields.add(
-                        value,
-                        Site::new(class, Place::Formatting).named(object, property),
-                    );
+            for card in list.items().chain(list.members().map(|(_, card)| card)) {
+                if let Some(filter) = filters::card(card, &mut self.fields, class_of)
+                    && filter.condition.is_some()
+                {
+                    self.filters.push(filter);
                 }
             }
         }
     }
 
-    /// The data points that were clicked.
-    fn highlight(&mut self, highlight: Json, class: ReferenceClass) {
+    fn add_visual(&mut self, container: Json, class: ReferenceClass) {
+        self.add_cards(container.get("filters"), class);
+        self.add_highlight(container.get("highlight"), class);
+
+        for (key, value) in container.get("singleVisual").members() {
+            match key {
+                "objects" => self.add_formatting(value.get("merge"), class),
+                "highlight" => self.add_highlight(value, class),
+                _ => {
+                    self.fields
+                        .add_member(key, value, &AliasScope::default(), site_of(key, class))
+                }
+            }
+        }
+    }
+
+    fn add_formatting(&mut self, objects: Json, class: ReferenceClass) {
+        for (object, entries) in objects.members() {
+            let properties = entries
+                .items()
+                .flat_map(|entry| entry.get("properties").members());
+            for (property, value) in properties {
+                if formatting::is_selection(object, property) {
+                    let selection = filters::selection(property, value, &mut self.fields, class);
+                    self.filters.extend(selection);
+                } else {
+                    let site = Site::new(class, Place::Formatting).named(object, property);
+                    self.fields.add(value, site);
+                }
+            }
+        }
+    }
+
+    /// Adds the data points that were clicked.
+    fn add_highlight(&mut self, highlight: Json, class: ReferenceClass) {
         let selection = highlight.get("selection");
         let found = self
             .fields
             .add(selection, Site::new(class, Place::Selection));
-        if let Some(first) = found.first().filter(|_| filters::holds_values(selection)) {
+
+        if let Some(first) = found.first()
+            && filters::holds_values(selection)
+        {
             self.filters.push(Filter {
                 name: "highlight".to_owned(),
                 kind: FilterKind::Selection,
                 subject: Some(first.field.clone()),
-                condition: Some(digest::text(digest::of(selection))),
+                condition: Some(digest::to_hex(digest::of(selection))),
                 valued: found
                     .iter()
                     .map(|reference| reference.field.clone())
@@ -163,5 +160,16 @@ impl State<'_> {
                 ..Filter::default()
             });
         }
+    }
+}
+
+/// What a member of a visual's saved state means for its fields, if the state has `class`.
+fn site_of(key: &str, class: ReferenceClass) -> Site<'static> {
+    match key {
+        "orderBy" => Site::new(Stale, Place::Sort),
+        "activeProjections" => Site::new(Stale, Place::Well),
+        "projections" => Site::new(class, Place::Well),
+        "parameters" => Site::new(class, Place::FieldParameter),
+        _ => Site::new(class, Place::Other),
     }
 }

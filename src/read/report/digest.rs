@@ -7,20 +7,25 @@ use crate::read::json::{Json, JsonKind};
 /// Members that only one of the formats writes, or that Desktop rewrites on its own.
 const IGNORED: &[&str] = &["Version", "Annotations", "NativeReferenceName"];
 
-/// The order of members makes no difference, and neither does a member that is empty.
+// What each type of scalar is mixed with, so that `1` and `true` differ.
+const BOOL_SEED: u64 = 1;
+const NUMBER_SEED: u64 = 2;
+const STRING_SEED: u64 = 3;
+
+/// The hash of a value, which is 0 if it is null or empty. The order of an object's members makes
+/// no difference, and neither does a member that is empty.
 pub(super) fn of(json: Json) -> u64 {
     match json.kind() {
         JsonKind::Null => 0,
-        JsonKind::Bool => mix(1, u64::from(json.is_true())),
-        JsonKind::Number => mix(2, json.f64().unwrap_or_default().to_bits()),
-        JsonKind::String => named(json.text(), 3),
+        JsonKind::Bool => mix(BOOL_SEED, u64::from(json.is_true())),
+        JsonKind::Number => mix(NUMBER_SEED, json.f64().unwrap_or_default().to_bits()),
+        JsonKind::String => named(json.text(), STRING_SEED),
         JsonKind::Array => json.items().map(of).filter(|item| *item != 0).fold(0, mix),
         JsonKind::Object => json
             .members()
             .filter(|(key, _)| !IGNORED.contains(key))
-            .fold(0, |sum, (key, value)| {
-                sum.wrapping_add(named(key, of(value)))
-            }),
+            .map(|(key, value)| named(key, of(value)))
+            .fold(0, u64::wrapping_add),
     }
 }
 
@@ -29,15 +34,18 @@ pub(super) fn named(name: &str, hash: u64) -> u64 {
     if hash == 0 {
         return 0;
     }
-    let words = name.as_bytes().chunks(8).map(|chunk| {
-        chunk
+
+    let mut hash = mix(hash, name.len() as u64);
+    for chunk in name.as_bytes().chunks(8) {
+        let word = chunk
             .iter()
-            .fold(0, |word, byte| word << 8 | u64::from(*byte))
-    });
-    words.fold(mix(hash, name.len() as u64), mix)
+            .fold(0, |word, byte| word << 8 | u64::from(*byte));
+        hash = mix(hash, word);
+    }
+    hash
 }
 
-pub(super) fn text(hash: u64) -> String {
+pub(super) fn to_hex(hash: u64) -> String {
     format!("{hash:016x}")
 }
 

@@ -1,15 +1,19 @@
-//! Finds the fields in any JSON by their shape, since a list of paths would miss each new formatting option.
+//! Finds the fields in any JSON by their shape, since a list of paths would miss each new
+//! formatting option.
+
+use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::reader::Reader;
+use super::context::ReadContext;
 use crate::model::{
     Field, FieldKind, Place, Reference, ReferenceClass, Summarize, VariationName, VisualCalculation,
 };
 use crate::read::json::{Json, JsonKind};
 
-/// Members that hold only residue, wherever they stand.
-const RESIDUE: &[&str] = &[
+/// Members whose fields are stale wherever they stand. Desktop leaves old fields in them, which
+/// nothing evaluates.
+const STALE_MEMBERS: &[&str] = &[
     "cachedDisplayNames",
     "cachedFilterDisplayItems",
     "expansionStates",
@@ -22,9 +26,11 @@ const RESIDUE: &[&str] = &[
 pub(super) struct Site<'a> {
     pub class: ReferenceClass,
     pub place: Place,
-    /// The field well, or the formatting object.
+    /// The name of the field well, or of the formatting object.
     pub owner: &'a str,
+    /// The name of the formatting property.
     pub property: &'a str,
+    /// The aggregation that encloses the JSON.
     aggregation: Option<Summarize>,
 }
 
@@ -42,6 +48,7 @@ impl Site<'_> {
         }
     }
 
+    /// The same place, in a field well or in a property of a formatting object.
     pub fn named<'a>(self, owner: &'a str, property: &'a str) -> Site<'a> {
         Site {
             class: self.class,
@@ -52,6 +59,7 @@ impl Site<'_> {
         }
     }
 
+    /// As in `Values` or `title.text`.
     fn detail(self) -> String {
         if self.property.is_empty() {
             self.owner.to_owned()
@@ -80,13 +88,14 @@ impl<'a> Entity<'a> {
 
 /// The aliases of one `From`. Every filter and subquery has its own, and they reuse letters.
 #[derive(Default)]
-pub(super) struct Scope<'a> {
+pub(super) struct AliasScope<'a> {
+    /// The alias of a subquery stands for no table.
     aliases: HashMap<&'a str, Option<Entity<'a>>>,
-    outer: Option<&'a Scope<'a>>,
+    outer: Option<&'a AliasScope<'a>>,
 }
 
-impl<'a> Scope<'a> {
-    pub fn of(query: Json<'a>, outer: Option<&'a Scope<'a>>) -> Self {
+impl<'a> AliasScope<'a> {
+    pub fn of(query: Json<'a>, outer: Option<&'a AliasScope<'a>>) -> Self {
         let aliases = query
             .get("From")
             .items()
@@ -95,168 +104,154 @@ impl<'a> Scope<'a> {
         Self { aliases, outer }
     }
 
-    /// What an alias stands for, if it is declared. That of a subquery stands for no table.
-    fn alias(&self, name: &str) -> Option<Option<Entity<'a>>> {
+    /// What an alias stands for in this scope or the nearest outer one, if it is declared.
+    fn resolve(&self, name: &str) -> Option<Option<Entity<'a>>> {
         std::iter::successors(Some(self), |scope| scope.outer)
             .find_map(|scope| scope.aliases.get(name).copied())
     }
 }
 
 /// Collects what one report, page, visual or bookmark names.
-pub(super) struct Fields<'r> {
-    pub reader: &'r Reader,
+pub(super) struct FieldCollector<'r> {
+    pub context: &'r ReadContext,
+    /// In the order found, and perhaps with repeats.
     pub found: Vec<Reference>,
     pub calculations: Vec<VisualCalculation>,
 }
 
-impl<'r> Fields<'r> {
-    pub fn new(reader: &'r Reader) -> Self {
+impl<'r> FieldCollector<'r> {
+    pub fn new(context: &'r ReadContext) -> Self {
         Self {
-            reader,
+            context,
             found: Vec::new(),
             calculations: Vec::new(),
         }
     }
 
     /// Each reference once, in the order found.
-    pub fn finish(mut self) -> Vec<Reference> {
-        if self.found.len() > 1 {
-            let mut seen = HashSet::default();
-            let first: Vec<bool> = self
-                .found
-                .iter()
-                .map(|reference| seen.insert(reference))
-                .collect();
-            let mut first = first.into_iter();
-            self.found.retain(|_| first.next() == Some(true));
-        }
-        self.found
+    pub fn finish(self) -> Vec<Reference> {
+        without_repeats(self.found)
     }
 
     /// Adds the fields in JSON that stands outside any query, and returns them.
     pub fn add(&mut self, json: Json, site: Site) -> &[Reference] {
-        self.add_in(json, &Scope::default(), site)
+        self.add_in_scope(json, &AliasScope::default(), site)
     }
 
-    pub fn add_in(&mut self, json: Json, scope: &Scope, site: Site) -> &[Reference] {
+    /// Adds the fields in JSON that may use the aliases of `scope`, and returns them.
+    pub fn add_in_scope(&mut self, json: Json, scope: &AliasScope, site: Site) -> &[Reference] {
         let start = self.found.len();
         self.walk(json, scope, site);
         &self.found[start..]
     }
 
-    /// Adds the fields in the members of an object that no rule has read.
-    pub fn add_rest(&mut self, json: Json, known: &[&str]) {
+    /// Adds the fields in the members of an object other than the `known` ones.
+    pub fn add_other_members(&mut self, json: Json, known: &[&str]) {
         for (key, value) in json.members().filter(|(key, _)| !known.contains(key)) {
-            self.member(key, value, &Scope::default(), Site::UNKNOWN);
+            self.add_member(key, value, &AliasScope::default(), Site::UNKNOWN);
         }
     }
 
-    /// Recursion is bounded by the limit on the nesting of JSON.
-    fn walk(&mut self, json: Json, scope: &Scope, site: Site) {
+    /// The limit on the nesting of JSON bounds this recursion.
+    fn walk(&mut self, json: Json, scope: &AliasScope, site: Site) {
         match json.kind() {
-            JsonKind::Array => json.items().for_each(|item| self.walk(item, scope, site)),
-            JsonKind::Object if json.get("From").is_array() => {
-                let scope = Scope::of(json, Some(scope));
-                json.members()
-                    .for_each(|(key, value)| self.member(key, value, &scope, site));
+            JsonKind::Array => {
+                for item in json.items() {
+                    self.walk(item, scope, site);
+                }
             }
-            JsonKind::Object => json
-                .members()
-                .for_each(|(key, value)| self.member(key, value, scope, site)),
+            JsonKind::Object if json.get("From").is_array() => {
+                self.walk_members(json, &AliasScope::of(json, Some(scope)), site);
+            }
+            JsonKind::Object => self.walk_members(json, scope, site),
             _ => {}
         }
     }
 
-    pub fn member(&mut self, key: &str, value: Json, scope: &Scope, site: Site) {
-        match key {
-            "Literal" if value.get("Value").exists() => {}
-            "Column" | "Measure" | "GroupRef" | "Hierarchy" | "HierarchyLevel" | "Aggregation"
-                if self.field(key, value, scope, site) => {}
-            "Aggregation" => self.walk(
-                value,
-                scope,
-                Site {
-                    aggregation: Some(summary(value)),
-                    ..site
-                },
-            ),
-            "NativeVisualCalculation" | "NativeMeasure" | "NativeColumn" if value.is_object() => {
-                self.calculation(value, key != "NativeVisualCalculation", site);
-                self.walk(value, scope, site);
-            }
-            _ if RESIDUE.contains(&key) => {
-                self.walk(
-                    value,
-                    scope,
-                    Site::new(ReferenceClass::Stale, Place::Selector),
-                );
-            }
-            _ => self.walk(value, scope, site),
+    fn walk_members(&mut self, object: Json, scope: &AliasScope, site: Site) {
+        for (key, value) in object.members() {
+            self.add_member(key, value, scope, site);
         }
     }
 
-    /// Adds a node if it names a field of the model. One that names the output of a subquery does not.
+    /// Adds the fields in one member of an object.
+    pub fn add_member(&mut self, key: &str, value: Json, scope: &AliasScope, mut site: Site) {
+        if self.try_add_field(key, value, scope, site) {
+            return;
+        }
+
+        match key {
+            "Literal" if value.get("Value").exists() => return,
+            "Aggregation" => site.aggregation = Some(summarization(value)),
+            "NativeVisualCalculation" => self.add_calculation(value, false, site),
+            "NativeMeasure" | "NativeColumn" => self.add_calculation(value, true, site),
+            _ => {}
+        }
+        if STALE_MEMBERS.contains(&key) {
+            site = Site::new(ReferenceClass::Stale, Place::Selector);
+        }
+        self.walk(value, scope, site);
+    }
+
+    /// Adds a member if it names a field of the model, and returns whether it does. One that names
+    /// the output of a subquery does not.
+    // Not inlined, so that its locals do not enlarge each frame of the recursion.
     #[inline(never)]
-    fn field(&mut self, key: &str, node: Json, scope: &Scope, site: Site) -> bool {
-        let Some((kind, name, level, source)) = parts(key, node) else {
+    fn try_add_field(&mut self, key: &str, value: Json, scope: &AliasScope, site: Site) -> bool {
+        let Some(syntax) = FieldSyntax::parse(key, value) else {
             return false;
         };
-        let variation = source.get("PropertyVariationSource");
-        let source = variation.get("Expression").or(source).get("SourceRef");
-        let (entity, class) = match source
-            .get("Source")
-            .str()
-            .map(|alias| (alias, scope.alias(alias)))
-        {
-            Some((_, Some(entity))) => (entity, site.class),
-            // Only a hand edit loses an alias, and then nothing is certain about the field.
-            Some((table, None)) => (
-                Some(Entity {
-                    table,
-                    extension: false,
-                }),
-                site.class.max(ReferenceClass::Dormant),
-            ),
-            None => (Entity::of(source), site.class),
-        };
-        let Some(Entity { table, extension }) = entity else {
+
+        // A hierarchy of an auto date table is reached through a variation of a date column.
+        let variation = syntax.source.get("PropertyVariationSource");
+        let source_ref = variation
+            .get("Expression")
+            .or(syntax.source)
+            .get("SourceRef");
+        let Some((entity, class)) = resolve_source(source_ref, scope, site.class) else {
             return false;
         };
-        let text_bytes = table.len() + name.len() + site.owner.len() + site.property.len();
-        if !self.reader.admits::<Reference>(text_bytes) {
+
+        let text_bytes =
+            entity.table.len() + syntax.name.len() + site.owner.len() + site.property.len();
+        if !self.context.try_reserve::<Reference>(text_bytes) {
             return true;
         }
+
+        let is_measure = syntax.kind == FieldKind::Measure;
         let field = Field {
-            kind,
-            table: table.to_owned(),
-            name: name.to_owned(),
-            level: level.map(str::to_owned),
+            kind: syntax.kind,
+            table: entity.table.to_owned(),
+            name: syntax.name.to_owned(),
+            level: syntax.level.map(str::to_owned),
             variation: variation.get("Property").str().map(|column| VariationName {
                 column: column.to_owned(),
                 name: variation.get("Name").text().to_owned(),
             }),
-            extension: extension && kind == FieldKind::Measure,
+            extension: entity.extension && is_measure,
         };
-        let aggregation = site.aggregation.filter(|_| kind != FieldKind::Measure);
         self.found.push(Reference {
             field,
             class,
             place: site.place,
             detail: site.detail(),
-            aggregation,
+            aggregation: if is_measure { None } else { site.aggregation },
         });
         true
     }
 
+    /// Adds DAX that is written in the report. It is evaluated `against_model`, or else against the
+    /// visual's own rows.
     #[inline(never)]
-    fn calculation(&mut self, node: Json, against_model: bool, site: Site) {
+    fn add_calculation(&mut self, node: Json, against_model: bool, site: Site) {
         let Some(text) = node.get("Expression").str() else {
             return;
         };
+
         // Sorts, filters and selectors repeat the calculations of the field wells.
         let is_new =
             site.place == Place::Well || (against_model && site.class != ReferenceClass::Stale);
-        if is_new && self.reader.admits::<VisualCalculation>(text.len()) {
+        if is_new && self.context.try_reserve::<VisualCalculation>(text.len()) {
             let name = node
                 .get("Name")
                 .or(node.get("ProposedName"))
@@ -271,33 +266,83 @@ impl<'r> Fields<'r> {
     }
 }
 
-/// The kind, name, level and source of a node that has the shape of a field. A visual chooses its own role
-/// names, so the key alone proves nothing.
-fn parts<'d>(key: &str, node: Json<'d>) -> Option<(FieldKind, &'d str, Option<&'d str>, Json<'d>)> {
-    let source = node.get("Expression");
-    Some(match key {
-        "Column" | "GroupRef" => (FieldKind::Column, node.get("Property").str()?, None, source),
-        "Measure" => (
-            FieldKind::Measure,
-            node.get("Property").str()?,
-            None,
-            source,
-        ),
-        "Hierarchy" => (
-            FieldKind::Hierarchy,
-            node.get("Hierarchy").str()?,
-            None,
-            source,
-        ),
-        "HierarchyLevel" => {
-            let (kind, name, _, source) = parts("Hierarchy", source.get("Hierarchy"))?;
-            (kind, name, Some(node.get("Level").str()?), source)
-        }
-        _ => (FieldKind::Table, "", None, source),
-    })
+/// Each item once, where it first stands.
+pub(super) fn without_repeats<T: Eq + Hash>(items: Vec<T>) -> Vec<T> {
+    let mut seen = HashSet::default();
+    let mut is_first = Vec::with_capacity(items.len());
+    for item in &items {
+        is_first.push(seen.insert(item));
+    }
+
+    let flagged = items.into_iter().zip(is_first);
+    flagged
+        .filter(|(_, is_first)| *is_first)
+        .map(|(item, _)| item)
+        .collect()
 }
 
-fn summary(aggregation: Json) -> Summarize {
+/// A field as a report writes it, before its table is resolved.
+struct FieldSyntax<'d> {
+    kind: FieldKind,
+    name: &'d str,
+    level: Option<&'d str>,
+    /// The expression that gives its table.
+    source: Json<'d>,
+}
+
+impl<'d> FieldSyntax<'d> {
+    /// The field in a member, if that has the shape of one. The key alone proves nothing, since a
+    /// visual may call a field well `Column` too.
+    fn parse(key: &str, value: Json<'d>) -> Option<Self> {
+        let (kind, name) = match key {
+            "Column" | "GroupRef" => (FieldKind::Column, value.get("Property").str()?),
+            "Measure" => (FieldKind::Measure, value.get("Property").str()?),
+            "Hierarchy" => (FieldKind::Hierarchy, value.get("Hierarchy").str()?),
+            // An aggregation of a table itself is a count of its rows.
+            "Aggregation" => (FieldKind::Table, ""),
+            "HierarchyLevel" => {
+                let hierarchy = Self::parse("Hierarchy", value.at(&["Expression", "Hierarchy"]))?;
+                return Some(Self {
+                    level: Some(value.get("Level").str()?),
+                    ..hierarchy
+                });
+            }
+            _ => return None,
+        };
+        Some(Self {
+            kind,
+            name,
+            level: None,
+            source: value.get("Expression"),
+        })
+    }
+}
+
+/// The table that a `SourceRef` names, directly or by an alias, and the class that its field then
+/// has at a site of `class`.
+fn resolve_source<'a>(
+    source_ref: Json<'a>,
+    scope: &AliasScope<'a>,
+    class: ReferenceClass,
+) -> Option<(Entity<'a>, ReferenceClass)> {
+    let Some(alias) = source_ref.get("Source").str() else {
+        return Some((Entity::of(source_ref)?, class));
+    };
+
+    match scope.resolve(alias) {
+        Some(entity) => Some((entity?, class)),
+        // Only a hand edit loses an alias. It may be the table's name, but nothing is certain.
+        None => {
+            let entity = Entity {
+                table: alias,
+                extension: false,
+            };
+            Some((entity, class.max(ReferenceClass::Dormant)))
+        }
+    }
+}
+
+fn summarization(aggregation: Json) -> Summarize {
     match aggregation.get("Function").i64() {
         Some(0) => Summarize::Sum,
         Some(1) => Summarize::Average,

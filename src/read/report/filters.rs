@@ -1,88 +1,113 @@
 //! Filter cards and slicer selections. Their values are hashed and never kept.
 
 use super::digest;
-use super::fields::{Fields, Scope, Site};
+use super::fields::{AliasScope, FieldCollector, Site, without_repeats};
 use crate::model::{Field, FieldKind, Filter, FilterKind, Place, ReferenceClass};
 use crate::read::json::Json;
 
-/// The cards of a report, page or visual.
-pub(super) fn cards(list: Json, fields: &mut Fields) -> Vec<Filter> {
-    let class = |filter: &Filter| match filter.kind {
-        _ if filter.condition.is_some() => ReferenceClass::Live,
-        FilterKind::Drillthrough => ReferenceClass::Format,
-        _ => ReferenceClass::Dormant,
+/// The legacy format's `howCreated` for a drillthrough field.
+const CREATED_BY_DRILLTHROUGH: i64 = 5;
+
+/// Reads the cards of a report, page or visual.
+pub(super) fn cards(list: Json, fields: &mut FieldCollector) -> Vec<Filter> {
+    let class_of = |filter: &Filter| {
+        if filter.condition.is_some() {
+            ReferenceClass::Live
+        } else if filter.kind == FilterKind::Drillthrough {
+            ReferenceClass::Format
+        } else {
+            ReferenceClass::Dormant
+        }
     };
+
+    // An object in place of the list is no known form, but its fields must not count as unused.
     if list.is_object() {
         fields.add(list, Site::UNKNOWN);
     }
-    list.items()
-        .filter_map(|json| card(json, fields, class))
-        .collect()
+
+    let mut filters = Vec::new();
+    for json in list.items() {
+        filters.extend(card(json, fields, class_of));
+    }
+    filters
 }
 
-/// One card. `class` gives the class of its fields from its kind and condition.
+/// Reads one card. `class_of` gives the class of its fields from its kind and condition.
 pub(super) fn card(
     json: Json,
-    fields: &mut Fields,
-    class: impl Fn(&Filter) -> ReferenceClass,
+    fields: &mut FieldCollector,
+    class_of: impl Fn(&Filter) -> ReferenceClass,
 ) -> Option<Filter> {
-    if !json.is_object() || !fields.reader.admits::<Filter>(0) {
+    if !json.is_object() || !fields.context.try_reserve::<Filter>(0) {
         return None;
     }
-    let (how, query) = (json.get("howCreated"), json.get("filter"));
+
+    let query = json.get("filter");
     let mut filter = Filter {
         name: json.get("name").text().to_owned(),
-        condition: condition(query),
+        kind: card_kind(json),
+        condition: condition_hash(query),
         hidden: json.get("isHiddenInViewMode").is_true(),
         locked: json.get("isLockedInViewMode").is_true(),
-        kind: match json.get("type").text() {
-            _ if how.i64() == Some(5) || how.text() == "Drillthrough" => FilterKind::Drillthrough,
-            "TopN" | "VisualTopN" => FilterKind::TopN,
-            _ => FilterKind::Card,
-        },
         ..Filter::default()
     };
+
+    // Until someone drills through, such a card only says which field leads to the page.
     let is_binding = filter.kind == FilterKind::Drillthrough && filter.condition.is_none();
-    let site = Site::new(
-        class(&filter),
-        if is_binding {
-            Place::Drillthrough
-        } else {
-            Place::Filter
-        },
-    );
-    if let Some(subject) = fields
-        .add(json.get("expression").or(json.get("field")), site)
-        .first()
-    {
-        let is_value = subject.field.kind == FieldKind::Measure || subject.aggregation.is_some();
-        if is_value && filter.kind == FilterKind::Card {
+    let place = if is_binding {
+        Place::Drillthrough
+    } else {
+        Place::Filter
+    };
+    let site = Site::new(class_of(&filter), place);
+
+    let subjects = fields.add(json.get("expression").or(json.get("field")), site);
+    if let Some(subject) = subjects.first() {
+        let is_aggregate =
+            subject.field.kind == FieldKind::Measure || subject.aggregation.is_some();
+        if is_aggregate && filter.kind == FilterKind::Card {
             filter.kind = FilterKind::Measure;
         }
         filter.subject = Some(subject.field.clone());
     }
+
     filter.valued = add_condition(query, fields, site);
-    fields.add_rest(json, &["expression", "field", "filter"]);
+    fields.add_other_members(json, &["expression", "field", "filter"]);
     Some(filter)
 }
 
-/// What a slicer has saved under the property `name`, if it has a condition.
+fn card_kind(card: Json) -> FilterKind {
+    let how_created = card.get("howCreated");
+    if how_created.i64() == Some(CREATED_BY_DRILLTHROUGH) || how_created.text() == "Drillthrough" {
+        FilterKind::Drillthrough
+    } else if matches!(card.get("type").text(), "TopN" | "VisualTopN") {
+        FilterKind::TopN
+    } else {
+        FilterKind::Card
+    }
+}
+
+/// What a slicer has saved in the formatting property `name`, if that has a condition.
 pub(super) fn selection(
     name: &str,
     property: Json,
-    fields: &mut Fields,
+    fields: &mut FieldCollector,
     class: ReferenceClass,
 ) -> Option<Filter> {
     let query = property.get("filter");
-    let condition = condition(query).filter(|_| fields.reader.admits::<Filter>(0))?;
-    let start = fields.found.len();
+    let condition = condition_hash(query)?;
+    if !fields.context.try_reserve::<Filter>(0) {
+        return None;
+    }
+
+    let first_index = fields.found.len();
     let valued = add_condition(query, fields, Site::new(class, Place::Selection));
     Some(Filter {
         name: name.to_owned(),
         kind: FilterKind::Selection,
         subject: fields
             .found
-            .get(start)
+            .get(first_index)
             .map(|reference| reference.field.clone()),
         condition: Some(condition),
         valued,
@@ -90,40 +115,35 @@ pub(super) fn selection(
     })
 }
 
-fn condition(query: Json) -> Option<String> {
-    query
-        .get("Where")
-        .first()
-        .exists()
-        .then(|| digest::text(digest::of(query)))
+/// The hash of a filter's query, if it has any condition.
+fn condition_hash(query: Json) -> Option<String> {
+    let has_condition = query.get("Where").first().exists();
+    has_condition.then(|| digest::to_hex(digest::of(query)))
 }
 
-/// Adds the fields of a condition, and returns those that it compares with values.
-fn add_condition(query: Json, fields: &mut Fields, site: Site) -> Vec<Field> {
-    let scope = Scope::of(query, None);
+/// Adds the fields of a filter's query, and returns those that it compares with values.
+fn add_condition(query: Json, fields: &mut FieldCollector, site: Site) -> Vec<Field> {
+    let scope = AliasScope::of(query, None);
+
     let mut valued = Vec::new();
     for clause in query.get("Where").items() {
-        let found = fields.add_in(clause.get("Condition"), &scope, site);
+        let found = fields.add_in_scope(clause.get("Condition"), &scope, site);
         if holds_values(clause) {
             valued.extend(found.iter().map(|reference| reference.field.clone()));
         }
-        fields.add_in(clause.get("Target"), &scope, site);
+        fields.add_in_scope(clause.get("Target"), &scope, site);
     }
+
     for (key, value) in query.members().filter(|(key, _)| *key != "Where") {
-        fields.member(key, value, &scope, site);
+        fields.add_member(key, value, &scope, site);
     }
-    let mut seen = foldhash::HashSet::default();
-    valued.retain(|field| seen.insert(field.clone()));
-    valued
+    without_repeats(valued)
 }
 
-/// A test for blanks or of a flag gives nothing away.
+/// Whether some JSON has a literal that may be data. A blank, `true` and `false` reveal nothing.
 pub(super) fn holds_values(json: Json) -> bool {
-    let mut literals = json.descendants().filter(|(key, _)| *key == "Literal");
-    literals.any(|(_, literal)| {
-        !matches!(
-            literal.get("Value").text(),
-            "" | "''" | "null" | "true" | "false"
-        )
-    })
+    json.descendants()
+        .filter(|(key, _)| *key == "Literal")
+        .map(|(_, literal)| literal.get("Value").text())
+        .any(|value| !matches!(value, "" | "''" | "null" | "true" | "false"))
 }

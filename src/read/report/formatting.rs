@@ -2,45 +2,44 @@
 
 use foldhash::HashSet;
 
-use super::fields::{Fields, Scope, Site};
+use super::fields::{AliasScope, FieldCollector, Site};
 use super::{digest, filters};
 use crate::model::{Filter, Place, ReferenceClass};
 use crate::read::json::Json;
 
 /// One formatting object, such as `title`.
 #[derive(Clone, Copy)]
-pub(super) struct Object<'d>(pub Json<'d>);
+pub(super) struct FormatObject<'d>(pub Json<'d>);
 
-impl<'d> Object<'d> {
-    /// A property of the first entry that has it. Files from before 2018 have plain members and no entries.
-    pub fn get(self, name: &str) -> Property<'d> {
-        let mut values = self
+impl<'d> FormatObject<'d> {
+    /// A property of the first entry that has it. In files from before 2018 an object has no
+    /// entries, and the properties are its own members.
+    pub fn get(self, name: &str) -> FormatProperty<'d> {
+        FormatProperty(self.values_of(name).next().unwrap_or(self.0.get(name)))
+    }
+
+    /// The value of a property in each entry that has it.
+    fn values_of(self, name: &str) -> impl Iterator<Item = Json<'d>> {
+        let values = self
             .0
             .items()
-            .map(|entry| entry.get("properties").get(name));
-        Property(
-            values
-                .find(|value| value.exists())
-                .unwrap_or(self.0.get(name)),
-        )
+            .map(move |entry| entry.at(&["properties", name]));
+        values.filter(|value| value.exists())
     }
 
     /// Whether it has `show` false, and nowhere true or given by a measure.
     fn is_off(self) -> bool {
-        let shows = self
-            .0
-            .items()
-            .map(|entry| Property(entry.at(&["properties", "show"])));
-        let mut shows = shows.filter(|show| show.0.exists()).peekable();
+        let mut shows = self.values_of("show").map(FormatProperty).peekable();
         shows.peek().is_some() && shows.all(|show| show.flag() == Some(false))
     }
 }
 
+/// One property of a formatting object, such as `title.text`.
 #[derive(Clone, Copy)]
-pub(super) struct Property<'d>(pub Json<'d>);
+pub(super) struct FormatProperty<'d>(pub Json<'d>);
 
-impl<'d> Property<'d> {
-    /// A literal, with its type built in: `'text'`, `12L`, `true`.
+impl<'d> FormatProperty<'d> {
+    /// A literal, whose spelling shows its type: `'text'`, `12L`, `true`.
     pub fn literal(self) -> Option<&'d str> {
         self.0.at(&["expr", "Literal", "Value"]).str()
     }
@@ -54,21 +53,21 @@ impl<'d> Property<'d> {
         self.0.bool().or_else(|| self.literal()?.parse().ok())
     }
 
+    /// Whether its value is a literal `true`.
+    pub fn is_true(self) -> bool {
+        self.flag() == Some(true)
+    }
+
     /// Literal text that is not blank.
     pub fn text(self) -> Option<String> {
-        let quoted = || {
-            Some(
-                self.literal()?
-                    .strip_prefix('\'')?
-                    .strip_suffix('\'')?
-                    .replace("''", "'"),
-            )
+        let text = match self.0.str() {
+            Some(plain) => plain.to_owned(),
+            None => {
+                let quoted = self.literal()?.strip_prefix('\'')?.strip_suffix('\'')?;
+                quoted.replace("''", "'")
+            }
         };
-        self.0
-            .str()
-            .map(str::to_owned)
-            .or_else(quoted)
-            .filter(|text| !text.trim().is_empty())
+        (!text.trim().is_empty()).then_some(text)
     }
 
     pub fn has_text(self) -> bool {
@@ -78,21 +77,24 @@ impl<'d> Property<'d> {
 
 /// The columns of a visual, to which formatting entries attach by `selector.metadata`.
 #[derive(Default)]
-pub(super) struct Columns<'d> {
+pub(super) struct VisualColumns<'d> {
     pub query_refs: HashSet<&'d str>,
-    /// A field parameter can bring back a column that is not there now.
+    /// A field parameter can bring back a column that the visual does not have at present.
     pub switchable: bool,
 }
 
-impl Columns<'_> {
+impl VisualColumns<'_> {
     /// The strongest class that the fields of an entry can have.
-    fn ceiling(&self, entry: Json) -> ReferenceClass {
-        match entry.at(&["selector", "metadata"]).str() {
-            Some(column) if !self.query_refs.contains(column) && self.switchable => {
-                ReferenceClass::Dormant
-            }
-            Some(column) if !self.query_refs.contains(column) => ReferenceClass::Stale,
-            _ => ReferenceClass::Live,
+    fn strongest_class(&self, entry: Json) -> ReferenceClass {
+        let column = entry.at(&["selector", "metadata"]).str();
+        let is_orphaned = column.is_some_and(|column| !self.query_refs.contains(column));
+
+        if !is_orphaned {
+            ReferenceClass::Live
+        } else if self.switchable {
+            ReferenceClass::Dormant
+        } else {
+            ReferenceClass::Stale
         }
     }
 }
@@ -100,42 +102,52 @@ impl Columns<'_> {
 /// Adds the fields of formatting objects, and returns the slicer selections among them.
 pub(super) fn add(
     objects: Json,
-    columns: &Columns,
-    scope: &Scope,
-    fields: &mut Fields,
+    columns: &VisualColumns,
+    scope: &AliasScope,
+    fields: &mut FieldCollector,
 ) -> Vec<Filter> {
     let mut selections = Vec::new();
     for (object, entries) in objects.members() {
+        // What is not a list of entries is no known form, but its fields must not count as unused.
         if !entries.is_array() {
-            fields.add_in(entries, scope, Site::UNKNOWN);
+            fields.add_in_scope(entries, scope, Site::UNKNOWN);
         }
-        let shown = if Object(entries).is_off() {
+
+        let is_off = FormatObject(entries).is_off();
+        let object_class = if is_off {
             ReferenceClass::Dormant
         } else {
             ReferenceClass::Format
         };
         for entry in entries.items() {
-            let ceiling = columns.ceiling(entry);
+            let entry_class = columns.strongest_class(entry);
             for (property, value) in entry.get("properties").members() {
                 if is_selection(object, property) {
-                    selections.extend(filters::selection(property, value, fields, ceiling));
+                    selections.extend(filters::selection(property, value, fields, entry_class));
                 } else {
-                    let site =
-                        Site::new(shown.max(ceiling), Place::Formatting).named(object, property);
-                    fields.add_in(value, scope, site);
+                    // Classes are ordered from the strongest, so this is the weaker one.
+                    let class = object_class.max(entry_class);
+                    let site = Site::new(class, Place::Formatting).named(object, property);
+                    fields.add_in_scope(value, scope, site);
                 }
             }
-            fields.add_rest(entry, &["properties"]);
+            fields.add_other_members(entry, &["properties"]);
         }
     }
     selections
 }
 
 /// Adds the fields in the formatting of a report, page or group, which have no columns.
-pub(super) fn add_plain(objects: Json, fields: &mut Fields) {
-    add(objects, &Columns::default(), &Scope::default(), fields);
+pub(super) fn add_plain(objects: Json, fields: &mut FieldCollector) {
+    add(
+        objects,
+        &VisualColumns::default(),
+        &AliasScope::default(),
+        fields,
+    );
 }
 
+/// Whether a formatting property holds what a slicer has selected or searched for.
 pub(super) fn is_selection(object: &str, property: &str) -> bool {
     object == "general" && matches!(property, "filter" | "selfFilter")
 }
@@ -147,13 +159,11 @@ pub(super) fn hash(objects: Json) -> u64 {
         let mut of_object = 0u64;
         for entry in entries.items() {
             let selector = digest::of(entry.get("selector"));
-            let properties = entry
-                .get("properties")
-                .members()
-                .filter(|(name, _)| !is_selection(object, name));
-            for (property, value) in properties {
-                of_object =
-                    of_object.wrapping_add(digest::named(property, digest::of(value) ^ selector));
+            for (property, value) in entry.get("properties").members() {
+                if !is_selection(object, property) {
+                    let of_property = digest::named(property, digest::of(value) ^ selector);
+                    of_object = of_object.wrapping_add(of_property);
+                }
             }
         }
         sum = sum.wrapping_add(digest::named(object, of_object));

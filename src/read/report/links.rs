@@ -1,31 +1,38 @@
-//! Actions, tooltips and navigators that are in force. Those switched off keep old targets, which mean nothing.
+//! The actions, tooltips and navigators of a visual that are switched on. One that is off keeps its
+//! old target, which means nothing.
 
-use super::formatting::{Object, Property};
-use super::visual::Body;
+use super::formatting::{FormatObject, FormatProperty};
+use super::visual::VisualBody;
 use crate::model::{Link, LinkKind};
 
-/// Only a visual with data points shows a tooltip for them, whatever was copied into its formatting.
-pub(super) fn of(body: Body, has_data_points: bool) -> Vec<Link> {
-    let has_help_icon = body
+/// The links of a visual. Only one with data points shows a tooltip for them, whatever has been
+/// copied into its formatting.
+pub(super) fn of(body: VisualBody, has_data_points: bool) -> Vec<Link> {
+    let mut links = Vec::new();
+    links.extend(action(body.container("visualLink")));
+    links.extend(navigator(body));
+
+    if has_data_points {
+        links.extend(tooltip(body.container("visualTooltip")));
+    }
+    if body
         .container("visualHeader")
         .get("showTooltipButton")
-        .flag()
-        == Some(true);
-    let links = [
-        action(body.container("visualLink")),
-        navigator(body),
-        tooltip(body.container("visualTooltip")).filter(|_| has_data_points),
-        tooltip(body.container("visualHeaderTooltip")).filter(|_| has_help_icon),
-    ];
-    links.into_iter().flatten().collect()
+        .is_true()
+    {
+        links.extend(tooltip(body.container("visualHeaderTooltip")));
+    }
+    links
 }
 
-fn action(link: Object) -> Option<Link> {
-    link.get("show").flag().filter(|shown| *shown)?;
+fn action(link: FormatObject) -> Option<Link> {
+    if !link.get("show").is_true() {
+        return None;
+    }
     match link.get("type").text()?.as_str() {
-        "Bookmark" => to(LinkKind::Bookmark, link.get("bookmark")),
-        "PageNavigation" => to(LinkKind::Page, link.get("navigationSection")),
-        "Drillthrough" => to(LinkKind::Drillthrough, link.get("drillthroughSection")),
+        "Bookmark" => link_to(LinkKind::Bookmark, link.get("bookmark")),
+        "PageNavigation" => link_to(LinkKind::Page, link.get("navigationSection")),
+        "Drillthrough" => link_to(LinkKind::Drillthrough, link.get("drillthroughSection")),
         "Qna" => Some(Link {
             kind: LinkKind::Qna,
             target: None,
@@ -34,29 +41,26 @@ fn action(link: Object) -> Option<Link> {
     }
 }
 
-fn tooltip(tooltip: Object) -> Option<Link> {
+fn tooltip(tooltip: FormatObject) -> Option<Link> {
     let is_off = ["show", "showCanvasTooltip"]
         .iter()
         .any(|switch| tooltip.get(switch).flag() == Some(false));
-    if is_off
-        || tooltip
-            .get("type")
-            .text()
-            .is_some_and(|kind| kind == "Default")
-    {
+    let is_default = tooltip.get("type").text().as_deref() == Some("Default");
+    if is_off || is_default {
         return None;
     }
-    to(LinkKind::Tooltip, tooltip.get("section"))
+
+    link_to(LinkKind::Tooltip, tooltip.get("section"))
 }
 
-fn navigator(body: Body) -> Option<Link> {
+fn navigator(body: VisualBody) -> Option<Link> {
     match body.visual_type() {
         "pageNavigator" => Some(Link {
             kind: LinkKind::PageNavigator,
             target: None,
         }),
         "bookmarkNavigator" => {
-            let target = named(body.object("bookmarks").get("bookmarkGroup"));
+            let target = target_name(body.object("bookmarks").get("bookmarkGroup"));
             Some(Link {
                 kind: LinkKind::BookmarkNavigator,
                 target,
@@ -66,13 +70,14 @@ fn navigator(body: Body) -> Option<Link> {
     }
 }
 
-fn to(kind: LinkKind, property: Property) -> Option<Link> {
-    let target = named(property);
+/// A link to what `property` names. If a measure gives the name, the link has no known target.
+fn link_to(kind: LinkKind, property: FormatProperty) -> Option<Link> {
+    let target = target_name(property);
     (target.is_some() || property.is_computed()).then_some(Link { kind, target })
 }
 
 /// The choices "Auto" and "None" are stored where a name would be.
-fn named(property: Property) -> Option<String> {
+fn target_name(property: FormatProperty) -> Option<String> {
     property
         .text()
         .filter(|name| !name.starts_with("___") && !name.eq_ignore_ascii_case("none"))

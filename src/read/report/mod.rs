@@ -1,9 +1,10 @@
 //! Reports, in the legacy Layout format and in PBIR, read into one type.
 //!
-//! `legacy` and `pbir` know where each format keeps things. What the formats share, which is nearly everything
-//! inside a page or a visual, is read by the other modules. `docs/reports.md` gives the rules.
+//! `legacy` and `pbir` know where each format keeps things. The other modules read what the formats
+//! share, which is nearly everything inside a page or a visual. `docs/reports.md` gives the rules.
 
 mod bookmark;
+mod context;
 mod digest;
 mod fields;
 mod filters;
@@ -12,7 +13,6 @@ mod legacy;
 mod links;
 mod page;
 mod pbir;
-mod reader;
 mod scripted;
 mod settings;
 #[cfg(test)]

@@ -2,72 +2,82 @@
 
 use foldhash::HashMap;
 
-use super::fields::{Fields, Site};
+use super::context::ReadContext;
+use super::fields::{FieldCollector, Site};
 use super::filters;
-use super::formatting::{self, Object};
-use super::reader::Reader;
+use super::formatting::{self, FormatObject};
 use crate::model::{
     FilterKind, Group, Page, PageKind, PageRefresh, Place, Position, ReferenceClass, Visual,
 };
 use crate::read::json::Json;
 
-/// Where a visual or a group stands, before the groups around it are applied.
-pub(super) struct Frame<'d> {
+/// The size of a page that does not state one.
+const DEFAULT_WIDTH: f64 = 1280.0;
+const DEFAULT_HEIGHT: f64 = 720.0;
+/// Coordinates are held within this distance of zero, so that no sum of them overflows.
+const MAX_COORDINATE: f64 = 1e12;
+
+/// What a visual and a group have in common, before the groups around them are applied.
+pub(super) struct VisualContainer<'d> {
     pub name: String,
     pub position: Json<'d>,
     pub hidden: bool,
-    pub parent: Json<'d>,
+    pub parent_group: Option<&'d str>,
 }
 
+/// A page while it is read.
 pub(super) struct PageBuilder<'r> {
     pub page: Page,
-    pub fields: Fields<'r>,
-    /// The parent of each group.
-    parents: Vec<Option<String>>,
+    pub fields: FieldCollector<'r>,
+    /// For each of the page's groups, the name of the group that it is in.
+    group_parents: Vec<Option<String>>,
 }
 
 impl<'r> PageBuilder<'r> {
     /// Starts from the members that both formats spell alike.
-    pub fn new(json: Json, fallback_name: &str, reader: &'r Reader) -> Self {
+    pub fn new(json: Json, fallback_name: &str, context: &'r ReadContext) -> Self {
         let name = json.get("name").str().unwrap_or(fallback_name);
         let page = Page {
             name: name.to_owned(),
             display_name: json.get("displayName").str().unwrap_or(name).to_owned(),
-            width: json.get("width").f64().unwrap_or(1280.0),
-            height: json.get("height").f64().unwrap_or(720.0),
+            width: json.get("width").f64().unwrap_or(DEFAULT_WIDTH),
+            height: json.get("height").f64().unwrap_or(DEFAULT_HEIGHT),
             ..Page::default()
         };
         Self {
             page,
-            fields: Fields::new(reader),
-            parents: Vec::new(),
+            fields: FieldCollector::new(context),
+            group_parents: Vec::new(),
         }
     }
 
-    /// Reads the filters and formatting. `kind` is what the page or its binding declares, if either does.
-    pub fn settings(&mut self, kind: Option<PageKind>, cards: Json, objects: Json) {
-        self.page.filters = filters::cards(cards, &mut self.fields);
-        let has_targets = self
-            .page
+    /// Reads the filters and formatting. `declared_kind` is what the page or its binding says it
+    /// is.
+    pub fn add_settings(&mut self, declared_kind: Option<PageKind>, cards: Json, objects: Json) {
+        let page = &mut self.page;
+        page.filters = filters::cards(cards, &mut self.fields);
+
+        let has_drillthrough_fields = page
             .filters
             .iter()
             .any(|filter| filter.kind == FilterKind::Drillthrough);
-        self.page.kind = kind.unwrap_or(if has_targets {
-            PageKind::Drillthrough
-        } else {
-            PageKind::Normal
-        });
-        self.page.refresh = refresh(Object(objects.get("pageRefresh")));
-        let personalise = Object(objects.get("personalizeVisual"));
-        self.page.perspective = personalise
-            .get("perspectiveRef")
-            .text()
-            .filter(|_| personalise.get("show").flag() != Some(false));
+        page.kind = match declared_kind {
+            Some(kind) => kind,
+            None if has_drillthrough_fields => PageKind::Drillthrough,
+            None => PageKind::Normal,
+        };
+
+        page.refresh = refresh(FormatObject(objects.get("pageRefresh")));
+        let personalise = FormatObject(objects.get("personalizeVisual"));
+        if personalise.get("show").flag() != Some(false) {
+            page.perspective = personalise.get("perspectiveRef").text();
+        }
         formatting::add_plain(objects, &mut self.fields);
     }
 
-    /// The fields that lead to the page. An ordinary page only keeps them from when it was a target.
-    pub fn binding(&mut self, parameters: Json) {
+    /// Adds the fields that lead to the page. On a normal page they are left over from when it was
+    /// a tooltip or a drillthrough target.
+    pub fn add_binding(&mut self, parameters: Json) {
         let class = if self.page.kind == PageKind::Normal {
             ReferenceClass::Dormant
         } else {
@@ -77,102 +87,112 @@ impl<'r> PageBuilder<'r> {
             .add(parameters, Site::new(class, Place::Drillthrough));
     }
 
-    pub fn add_visual(&mut self, frame: Frame, visual: Visual) {
-        let (position, group) = (
-            position(frame.position),
-            frame.parent.str().map(str::to_owned),
-        );
+    pub fn add_visual(&mut self, container: VisualContainer, visual: Visual) {
         self.page.visuals.push(Visual {
-            name: frame.name,
-            hidden: frame.hidden,
-            position,
-            group,
+            name: container.name,
+            hidden: container.hidden,
+            position: position(container.position),
+            group: container.parent_group.map(str::to_owned),
             ..visual
         });
     }
 
-    pub fn add_group(&mut self, frame: Frame, group: Json) {
+    pub fn add_group(&mut self, container: VisualContainer, group: Json) {
         formatting::add_plain(group.get("objects"), &mut self.fields);
-        self.parents.push(frame.parent.str().map(str::to_owned));
+        self.group_parents
+            .push(container.parent_group.map(str::to_owned));
         self.page.groups.push(Group {
-            name: frame.name,
+            name: container.name,
             display_name: group.get("displayName").text().to_owned(),
-            hidden: frame.hidden,
-            position: position(frame.position),
+            hidden: container.hidden,
+            position: position(container.position),
         });
     }
 
     pub fn finish(self) -> Page {
-        let Self {
-            mut page,
-            fields,
-            parents,
-        } = self;
-        apply_groups(&mut page, &parents);
-        Page {
-            references: fields.finish(),
-            ..page
-        }
+        let mut page = self.page;
+        page.references = self.fields.finish();
+        apply_groups(&mut page, &self.group_parents);
+        page
     }
 }
 
 fn position(json: Json) -> Position {
-    // Within these bounds no sum of offsets overflows.
-    let [x, y, z, width, height] = ["x", "y", "z", "width", "height"]
-        .map(|key| json.get(key).f64().unwrap_or_default().clamp(-1e12, 1e12));
+    let coordinate = |key| {
+        json.get(key)
+            .f64()
+            .unwrap_or_default()
+            .clamp(-MAX_COORDINATE, MAX_COORDINATE)
+    };
     Position {
-        x,
-        y,
-        z,
-        width,
-        height,
+        x: coordinate("x"),
+        y: coordinate("y"),
+        z: coordinate("z"),
+        width: coordinate("width"),
+        height: coordinate("height"),
     }
 }
 
-/// A member of a group is placed from the group's corner, and is hidden with it.
-fn apply_groups(page: &mut Page, parents: &[Option<String>]) {
-    let by_name: HashMap<String, usize> = page
+/// A member of a group is placed from the group's corner, and is hidden with it. This makes each
+/// position relative to the page, and hides the members of hidden groups.
+fn apply_groups(page: &mut Page, group_parents: &[Option<String>]) {
+    let indexes: HashMap<String, usize> = page
         .groups
         .iter()
         .map(|group| group.name.clone())
         .zip(0..)
         .collect();
-    let find = |name: &Option<String>| by_name.get(name.as_ref()?).copied();
-    let inherit =
-        |position: &mut Position, hidden: &mut bool, (corner, group_hidden): (Position, bool)| {
-            (position.x, position.y) = (position.x + corner.x, position.y + corner.y);
-            *hidden |= group_hidden;
-        };
-    let state = |group: &Group| (group.position, group.hidden);
-    // Each group is visited once, from the outside in, so a circle of parents ends too.
-    let mut visited = vec![false; parents.len()];
-    for start in 0..parents.len() {
-        let chain = std::iter::successors(Some(start), |index| find(&parents[*index]));
-        let chain: Vec<usize> = chain
-            .take_while(|index| !std::mem::replace(&mut visited[*index], true))
-            .collect();
-        for index in chain.into_iter().rev() {
-            if let Some(parent) = find(&parents[index]).map(|parent| state(&page.groups[parent])) {
-                let group = &mut page.groups[index];
-                inherit(&mut group.position, &mut group.hidden, parent);
-            }
+    let index_of = |name: &Option<String>| indexes.get(name.as_ref()?).copied();
+    let parents: Vec<Option<usize>> = group_parents.iter().map(index_of).collect();
+
+    for index in outermost_first(&parents) {
+        if let Some(parent) = parents[index] {
+            let Group {
+                position, hidden, ..
+            } = page.groups[parent];
+            let group = &mut page.groups[index];
+            group.position.x += position.x;
+            group.position.y += position.y;
+            group.hidden |= hidden;
         }
     }
+
     for visual in &mut page.visuals {
-        if let Some(group) = find(&visual.group) {
-            inherit(
-                &mut visual.position,
-                &mut visual.hidden,
-                state(&page.groups[group]),
-            );
+        if let Some(index) = index_of(&visual.group) {
+            let group = &page.groups[index];
+            visual.position.x += group.position.x;
+            visual.position.y += group.position.y;
+            visual.hidden |= group.hidden;
         }
     }
 }
 
-fn refresh(object: Object) -> Option<PageRefresh> {
+/// Each index once, after that of its parent. A cycle of parents is cut where it is entered.
+fn outermost_first(parents: &[Option<usize>]) -> Vec<usize> {
+    let mut order = Vec::new();
+    let mut is_listed = vec![false; parents.len()];
+    for start in 0..parents.len() {
+        let chain_start = order.len();
+        let mut next = Some(start);
+        while let Some(index) = next
+            && !is_listed[index]
+        {
+            is_listed[index] = true;
+            order.push(index);
+            next = parents[index];
+        }
+        order[chain_start..].reverse();
+    }
+    order
+}
+
+fn refresh(object: FormatObject) -> Option<PageRefresh> {
     /// What Desktop offers until the author changes it.
     const DEFAULT_SECONDS: u64 = 30 * 60;
-    object.get("show").flag().filter(|shown| *shown)?;
+
+    if !object.get("show").is_true() {
+        return None;
+    }
     let kind = object
         .get("refreshType")
         .text()
@@ -181,32 +201,32 @@ fn refresh(object: Object) -> Option<PageRefresh> {
     if kind.contains("change") || kind.contains("measure") {
         return Some(PageRefresh::ChangeDetection);
     }
+
     let seconds = object
         .get("duration")
         .text()
-        .and_then(|duration| seconds(&duration));
+        .and_then(|duration| duration_seconds(&duration));
     Some(PageRefresh::Every(seconds.unwrap_or(DEFAULT_SECONDS)))
 }
 
 /// The length of an ISO 8601 duration of days and less, such as `PT5M`.
-fn seconds(duration: &str) -> Option<u64> {
-    let mut parts = duration
+fn duration_seconds(duration: &str) -> Option<u64> {
+    let parts = duration
         .strip_prefix('P')?
         .split_inclusive(|c: char| c.is_ascii_alphabetic());
-    parts.try_fold(0u64, |total, part| {
-        let unit = match part.chars().last()? {
-            'T' => return Some(total),
+
+    let mut total = 0u64;
+    for part in parts {
+        let unit_seconds = match part.chars().last()? {
+            'T' => continue,
             'D' => 86_400,
             'H' => 3_600,
             'M' => 60,
             'S' => 1,
             _ => return None,
         };
-        total.checked_add(
-            part[..part.len() - 1]
-                .parse::<u64>()
-                .ok()?
-                .checked_mul(unit)?,
-        )
-    })
+        let count: u64 = part[..part.len() - 1].parse().ok()?;
+        total = total.checked_add(count.checked_mul(unit_seconds)?)?;
+    }
+    Some(total)
 }

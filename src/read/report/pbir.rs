@@ -1,18 +1,22 @@
-//! PBIR: one file for each page, visual and bookmark. Folder names are not identity; the `name` inside is.
+//! PBIR: one file for each page, visual and bookmark. An object is known by the `name` in its file,
+//! which need not be the name of its folder.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::bookmark::{self, Targets};
-use super::fields::Fields;
-use super::page::{Frame, PageBuilder};
-use super::reader::{Part, Reader};
-use super::visual::{self, Body, Projection, Query};
+use super::bookmark::{self, ExistingVisuals};
+use super::context::{Part, ReadContext};
+use super::fields::FieldCollector;
+use super::page::{PageBuilder, VisualContainer};
+use super::visual::{self, Projection, VisualBody, VisualQuery};
 use super::{filters, formatting, settings};
-use crate::model::{Bookmark, Gap, Page, PageKind, ProjectFault, Report, ReportFormat, Visual};
+use crate::model::{
+    Bookmark, Gap, Origin, Page, PageKind, ProjectFault, Report, ReportFormat, ReportMeasure,
+};
 use crate::read::json::{Document, Json};
+use crate::read::path;
 
 /// One decoded file of a PBIR report.
 pub(crate) struct PbirFile<'a> {
@@ -34,171 +38,169 @@ pub(crate) fn pbir(
         .first()
         .and_then(|file| file.display.strip_suffix(file.path))
         .unwrap_or_default();
-    let definition = Definition {
-        reader: Reader::new(),
+    let reader = DefinitionReader {
+        context: ReadContext::new(),
         package,
         folder: folder.trim_end_matches('/'),
         faults: RefCell::new(faults),
     };
-    let mut report = definition.report(&Tree::of(files));
+
+    let mut report = reader.report(&ReportFiles::classify(files));
     report.sizes.definition_bytes = files.iter().map(|file| file.text.len() as u64).sum();
-    let part = definition.part(definition.folder);
-    definition.reader.finish(&part, &mut report, gaps);
+
+    let part = reader.part(reader.folder);
+    reader.context.finish(&part, &mut report, gaps);
     report
 }
 
-type File<'a> = Option<&'a PbirFile<'a>>;
+type OptionalFile<'a> = Option<&'a PbirFile<'a>>;
 
-/// The files, sorted into what they define.
+/// The files of a report, by what they define.
 #[derive(Default)]
-struct Tree<'a> {
-    report: File<'a>,
-    extensions: File<'a>,
-    page_list: File<'a>,
-    bookmark_list: File<'a>,
+struct ReportFiles<'a> {
+    report: OptionalFile<'a>,
+    extensions: OptionalFile<'a>,
+    page_list: OptionalFile<'a>,
+    bookmark_list: OptionalFile<'a>,
+    /// By the name of their folder.
     pages: BTreeMap<&'a str, PageFiles<'a>>,
+    /// By path.
     bookmarks: BTreeMap<&'a str, &'a PbirFile<'a>>,
 }
 
 #[derive(Default)]
 struct PageFiles<'a> {
-    page: File<'a>,
-    /// By folder: `visual.json` and `mobile.json`.
-    visuals: BTreeMap<&'a str, (File<'a>, File<'a>)>,
+    page: OptionalFile<'a>,
+    /// By the name of their folder.
+    visuals: BTreeMap<&'a str, VisualFiles<'a>>,
 }
 
-impl<'a> Tree<'a> {
-    fn of(files: &'a [PbirFile<'a>]) -> Self {
-        let mut tree = Self::default();
+#[derive(Default)]
+struct VisualFiles<'a> {
+    visual: OptionalFile<'a>,
+    /// What differs in the phone layout.
+    mobile: OptionalFile<'a>,
+}
+
+impl<'a> ReportFiles<'a> {
+    fn classify(files: &'a [PbirFile<'a>]) -> Self {
+        let mut sorted = Self::default();
         for file in files {
-            // Windows ignores case, so a project may hold any.
-            let lower = file.path.to_ascii_lowercase();
-            let segment = |index| file.path.split('/').nth(index).unwrap_or_default();
-            match lower.split('/').collect::<Vec<_>>()[..] {
-                ["report.json"] => tree.report = Some(file),
-                ["reportextensions.json"] => tree.extensions = Some(file),
-                ["pages", "pages.json"] => tree.page_list = Some(file),
-                ["bookmarks", "bookmarks.json"] => tree.bookmark_list = Some(file),
+            // Windows ignores case, so a project's files may be in any.
+            let lower_case = file.path.to_ascii_lowercase();
+            match lower_case.split('/').collect::<Vec<_>>()[..] {
+                ["report.json"] => sorted.report = Some(file),
+                ["reportextensions.json"] => sorted.extensions = Some(file),
+                ["pages", "pages.json"] => sorted.page_list = Some(file),
+                ["pages", _, "page.json"] => sorted.page_of(file).page = Some(file),
+                ["pages", _, "visuals", _, "visual.json"] => {
+                    sorted.visual_of(file).visual = Some(file)
+                }
+                ["pages", _, "visuals", _, "mobile.json"] => {
+                    sorted.visual_of(file).mobile = Some(file)
+                }
+                ["bookmarks", "bookmarks.json"] => sorted.bookmark_list = Some(file),
                 ["bookmarks", .., name] if name.ends_with("bookmark.json") => {
-                    tree.bookmarks.insert(file.path, file);
-                }
-                ["pages", _, "page.json"] => {
-                    tree.pages.entry(segment(1)).or_default().page = Some(file)
-                }
-                [
-                    "pages",
-                    _,
-                    "visuals",
-                    _,
-                    name @ ("visual.json" | "mobile.json"),
-                ] => {
-                    let pair = tree
-                        .pages
-                        .entry(segment(1))
-                        .or_default()
-                        .visuals
-                        .entry(segment(3))
-                        .or_default();
-                    *(if name == "visual.json" {
-                        &mut pair.0
-                    } else {
-                        &mut pair.1
-                    }) = Some(file);
+                    sorted.bookmarks.insert(file.path, file);
                 }
                 _ => {}
             }
         }
-        tree
+        sorted
+    }
+
+    /// The page of a file under `pages/<folder>/`.
+    fn page_of(&mut self, file: &PbirFile<'a>) -> &mut PageFiles<'a> {
+        let folder = file.path.split('/').nth(1).unwrap_or_default();
+        self.pages.entry(folder).or_default()
+    }
+
+    /// The visual of a file in `pages/<page>/visuals/<folder>/`.
+    fn visual_of(&mut self, file: &PbirFile<'a>) -> &mut VisualFiles<'a> {
+        let folder = path::file_name(path::parent(file.path));
+        self.page_of(file).visuals.entry(folder).or_default()
     }
 }
 
-struct Definition<'a> {
-    reader: Reader,
+/// Where `bookmarks.json` lists a bookmark.
+struct BookmarkListing<'d> {
+    rank: usize,
+    group: Option<&'d str>,
+}
+
+struct DefinitionReader<'a> {
+    context: ReadContext,
     package: Option<&'a str>,
-    /// The display path of `definition`.
+    /// The `definition` folder, as gaps name it.
     folder: &'a str,
     faults: RefCell<&'a mut Vec<ProjectFault>>,
 }
 
-impl<'a> Definition<'a> {
+impl<'a> DefinitionReader<'a> {
     fn part<'p>(&self, display: &'p str) -> Part<'p>
     where
         'a: 'p,
     {
-        self.package.map_or_else(
-            || Part::project_file(display),
-            |package| Part::member(package, display),
-        )
+        match self.package {
+            Some(package) => Part::member(package, display),
+            None => Part::project_file(display),
+        }
+    }
+
+    /// The origin of the object that a file defines.
+    fn origin(&self, file: OptionalFile) -> Option<Origin> {
+        self.part(file?.display).origin_at(1)
     }
 
     /// A file that is absent or damaged reads as an empty document. Damage is a gap.
-    fn open<'f>(&self, file: File<'f>) -> Document<'f> {
+    fn parse<'f>(&self, file: OptionalFile<'f>) -> Document<'f> {
         let Some(file) = file else {
             return Document::empty();
         };
-        let name = file.path.rsplit('/').next().unwrap_or_default();
+
+        let part = self.part(file.display);
+        let name = path::file_name(file.path);
         match Document::parse(file.text) {
             Ok(document) if document.root().is_object() => return document,
-            Ok(_) => self.reader.gap(
-                &self.part(file.display),
-                name,
-                "does not hold a JSON object",
-            ),
+            Ok(_) => self.context.gap(&part, name, "does not hold a JSON object"),
             Err(error) => {
-                let part = self.part(file.display);
-                self.reader.refuse(&part, name, &error);
+                self.context.json_gap(&part, name, &error);
                 self.faults.borrow_mut().extend(part.fault(&error));
             }
         }
         Document::empty()
     }
 
-    fn missing(&self, path: &str) {
-        self.reader.gap(&self.part(self.folder), path, "is missing");
+    fn note_missing(&self, subject: &str) {
+        self.context
+            .gap(&self.part(self.folder), subject, "is missing");
     }
 
-    fn report(&self, tree: &Tree) -> Report {
-        if tree.report.is_none() {
-            self.missing("report.json");
+    fn report(&self, files: &ReportFiles) -> Report {
+        if files.report.is_none() {
+            self.note_missing("report.json");
         }
-        let [document, page_list, bookmark_list, extensions] = [
-            tree.report,
-            tree.page_list,
-            tree.bookmark_list,
-            tree.extensions,
-        ]
-        .map(|file| self.open(file));
-        let (root, page_list, bookmark_list) = (
-            document.root(),
-            page_list.root(),
-            bookmark_list.root().get("items"),
-        );
-        let mut fields = Fields::new(&self.reader);
+        let document = self.parse(files.report);
+        let page_list = self.parse(files.page_list);
+        let bookmark_list = self.parse(files.bookmark_list);
+        let extensions = self.parse(files.extensions);
+
+        let root = document.root();
+        let mut fields = FieldCollector::new(&self.context);
         let filters = filters::cards(root.at(&["filterConfig", "filters"]), &mut fields);
         formatting::add_plain(root.get("objects"), &mut fields);
-        fields.add_rest(root, &["filterConfig", "objects"]);
-        let pages = self.pages(tree, page_list.get("pageOrder"));
-        let opening = page_list
-            .get("landingPageName")
-            .or(page_list.get("activePageName"))
-            .str();
-        let groups = bookmark_list
-            .items()
-            .filter(|item| item.get("children").is_array());
-        let measures = tree.extensions.map(|file| self.part(file.display));
-        let measures = measures
-            .map(|part| settings::measures(extensions.root(), &part, |json| json, &self.reader));
+        fields.add_other_members(root, &["filterConfig", "objects"]);
+
+        let pages = self.pages(files, page_list.root().get("pageOrder"));
+        let measures = self.measures(files.extensions, extensions.root());
+        let bookmark_list = bookmark_list.root().get("items");
+
         Report {
             format: ReportFormat::Pbir,
-            opening_page: opening
-                .or(pages.first().map(|page| page.name.as_str()))
-                .unwrap_or_default()
-                .to_owned(),
-            bookmarks: self.bookmarks(tree, bookmark_list, &pages),
-            bookmark_groups: groups
-                .map(|group| group.get("name").text().to_owned())
-                .collect(),
-            measures: measures.unwrap_or_default(),
+            opening_page: opening_page(page_list.root(), &pages).unwrap_or_default(),
+            bookmarks: self.bookmarks(files, bookmark_list, &pages),
+            bookmark_groups: settings::bookmark_groups(bookmark_list),
+            measures,
             custom_visuals: settings::custom_visuals(root),
             theme: settings::theme(root.get("themeCollection"))
                 .unwrap_or_default()
@@ -208,67 +210,78 @@ impl<'a> Definition<'a> {
             pages,
             filters,
             references: fields.finish(),
-            origin: tree
-                .report
-                .and_then(|file| self.part(file.display).origin_at(1)),
+            origin: self.origin(files.report),
             ..Report::default()
         }
     }
 
-    fn bookmarks(&self, tree: &Tree, list: Json, pages: &[Page]) -> Vec<Bookmark> {
-        let mut listed = HashMap::default();
-        for item in list.items() {
-            let group = item
-                .get("children")
-                .is_array()
-                .then(|| item.get("name").text());
-            for name in item.get("children").items().chain([item.get("name")]) {
-                listed.insert(name.text(), (listed.len(), group));
+    fn measures(&self, file: OptionalFile, extension: Json) -> Vec<ReportMeasure> {
+        let Some(file) = file else { return Vec::new() };
+
+        let part = self.part(file.display);
+        settings::measures(extension, |json| part.origin(json), &self.context)
+    }
+
+    /// In the order of `list`, and then those that it lacks.
+    fn bookmarks(&self, files: &ReportFiles, list: Json, pages: &[Page]) -> Vec<Bookmark> {
+        let mut listings = HashMap::default();
+        for entry in list.items() {
+            let group = settings::bookmark_group_name(entry);
+            for name in entry.get("children").items().chain([entry.get("name")]) {
+                listings.insert(
+                    name.text(),
+                    BookmarkListing {
+                        rank: listings.len(),
+                        group,
+                    },
+                );
             }
         }
-        let targets = Targets::new(if tree.bookmarks.is_empty() {
-            &[]
-        } else {
-            pages
-        });
+
+        let existing = ExistingVisuals::new(pages);
         let mut bookmarks = Vec::new();
-        for file in tree.bookmarks.values() {
-            let document = self.open(Some(file));
-            let group = listed
-                .get(document.root().get("name").text())
-                .and_then(|(_, group)| *group);
-            if document.root().exists() && self.reader.admits::<Bookmark>(group.map_or(0, str::len))
+        for &file in files.bookmarks.values() {
+            let document = self.parse(Some(file));
+            let json = document.root();
+            let group = listings
+                .get(json.get("name").text())
+                .and_then(|listing| listing.group);
+
+            if json.exists()
+                && self
+                    .context
+                    .try_reserve::<Bookmark>(group.map_or(0, str::len))
             {
-                let (group, origin) = (
-                    group.map(str::to_owned),
-                    self.part(file.display).origin_at(1),
-                );
                 bookmarks.push(Bookmark {
-                    group,
-                    origin,
-                    ..bookmark::read(document.root(), &targets, &self.reader)
+                    group: group.map(str::to_owned),
+                    origin: self.origin(Some(file)),
+                    ..bookmark::read(json, &existing, &self.context)
                 });
             }
         }
+
         bookmarks.sort_by_cached_key(|bookmark| {
-            listed
+            listings
                 .get(bookmark.name.as_str())
-                .map_or(usize::MAX, |(rank, _)| *rank)
+                .map_or(usize::MAX, |listing| listing.rank)
         });
         bookmarks
     }
 
-    /// Power BI ignores a name in the order that has no page, and puts unlisted pages last by display name.
-    fn pages(&self, tree: &Tree, order: Json) -> Vec<Page> {
-        if tree.pages.is_empty() && (tree.page_list.is_none() || order.first().exists()) {
-            self.missing("The definition of every page");
+    /// The pages in Power BI's order. It ignores a name in `order` that has no page, and puts
+    /// unlisted pages last, by display name.
+    fn pages(&self, files: &ReportFiles, order: Json) -> Vec<Page> {
+        let says_it_has_none = files.page_list.is_some() && !order.first().exists();
+        if files.pages.is_empty() && !says_it_has_none {
+            self.note_missing("The definition of every page");
         }
+
+        let mut pages = Vec::new();
+        for (folder, page_files) in &files.pages {
+            pages.push(self.page(folder, page_files));
+        }
+
         let ranks: HashMap<&str, usize> = order.items().map(Json::text).zip(0..).collect();
-        let mut pages: Vec<Page> = tree
-            .pages
-            .iter()
-            .map(|(folder, files)| self.page(folder, files))
-            .collect();
         let rank = |page: &Page| ranks.get(page.name.as_str()).copied().unwrap_or(usize::MAX);
         pages.sort_by(|a, b| (rank(a), &a.display_name).cmp(&(rank(b), &b.display_name)));
         pages
@@ -276,102 +289,108 @@ impl<'a> Definition<'a> {
 
     fn page(&self, folder: &str, files: &PageFiles) -> Page {
         if files.page.is_none() {
-            self.missing(&format!("pages/{folder}/page.json"));
+            self.note_missing(&format!("pages/{folder}/page.json"));
         }
-        let document = self.open(files.page);
-        let (json, binding) = (document.root(), document.root().get("pageBinding"));
-        let kind = match (json.get("type").text(), binding.get("type").text()) {
-            ("Tooltip", _) | (_, "Tooltip") => Some(PageKind::Tooltip),
-            ("Drillthrough", _) | (_, "Drillthrough") => Some(PageKind::Drillthrough),
-            (_, "Default") => Some(PageKind::Normal),
-            _ => None,
-        };
-        let mut builder = PageBuilder::new(json, folder, &self.reader);
-        builder.settings(
-            kind,
-            json.at(&["filterConfig", "filters"]),
-            json.get("objects"),
-        );
-        builder.binding(binding.get("parameters"));
+        let document = self.parse(files.page);
+        let json = document.root();
+        let binding = json.get("pageBinding");
+
+        let mut builder = PageBuilder::new(json, folder, &self.context);
+        let cards = json.at(&["filterConfig", "filters"]);
+        builder.add_settings(declared_kind(json, binding), cards, json.get("objects"));
+        builder.add_binding(binding.get("parameters"));
         builder
             .fields
-            .add_rest(json, &["filterConfig", "objects", "pageBinding"]);
+            .add_other_members(json, &["filterConfig", "objects", "pageBinding"]);
+
         builder.page.hidden = json.get("visibility").text() == "HiddenInViewMode";
         builder.page.binding = binding.get("name").text().to_owned();
-        builder.page.origin = files
-            .page
-            .and_then(|file| self.part(file.display).origin_at(1));
-        for (folder, (file, mobile)) in &files.visuals {
-            if let Some(file) = file {
-                self.container(folder, file, *mobile, &mut builder);
-            }
+        builder.page.origin = self.origin(files.page);
+
+        for (folder, visual_files) in &files.visuals {
+            self.add_container(folder, visual_files, &mut builder);
         }
         builder.finish()
     }
 
-    fn container(&self, folder: &str, file: &PbirFile, mobile: File, builder: &mut PageBuilder) {
-        let (document, mobile, part) = (
-            self.open(Some(file)),
-            self.open(mobile),
-            self.part(file.display),
-        );
+    fn add_container(&self, folder: &str, files: &VisualFiles, builder: &mut PageBuilder) {
+        let Some(file) = files.visual else { return };
+        let document = self.parse(files.visual);
+        let mobile = self.parse(files.mobile);
+
         let json = document.root();
-        let (body, group) = (json.get("visual"), json.get("visualGroup"));
-        let frame = Frame {
+        let body = json.get("visual");
+        let group = json.get("visualGroup");
+        let container = VisualContainer {
             name: json.get("name").str().unwrap_or(folder).to_owned(),
             position: json.get("position"),
             hidden: json.get("isHidden").is_true(),
-            parent: json.get("parentGroupName"),
+            parent_group: json.get("parentGroupName").str(),
         };
+
         if group.is_object() {
-            builder.add_group(frame, group);
-        } else if body.is_object() || (!body.exists() && json.get("name").exists()) {
-            let mut fields = Fields::new(&self.reader);
-            fields.add_rest(json, &["visual", "filterConfig"]);
-            let (query, cards) = (
-                query(body.get("query"), &mut fields),
-                json.at(&["filterConfig", "filters"]),
-            );
-            let visual = visual::read(Body(body), query, cards, Some(Body(mobile.root())), fields);
-            builder.add_visual(
-                frame,
-                Visual {
-                    origin: part.origin_at(1),
-                    ..visual
-                },
-            );
+            builder.add_group(container, group);
+        } else if visual::is_visual(json, body) {
+            let mut fields = FieldCollector::new(&self.context);
+            fields.add_other_members(json, &["visual", "filterConfig"]);
+            let query = query(body.get("query"), &mut fields);
+            let cards = json.at(&["filterConfig", "filters"]);
+
+            let mobile = Some(VisualBody(mobile.root()));
+            let mut visual = visual::read(VisualBody(body), query, cards, mobile, fields);
+            visual.origin = self.origin(files.visual);
+            builder.add_visual(container, visual);
         } else if json.exists() {
-            self.reader
+            let part = self.part(file.display);
+            self.context
                 .gap(&part, "visual.json", "holds neither a visual nor a group");
         }
     }
 }
 
-fn query<'d>(json: Json<'d>, fields: &mut Fields) -> Query<'d> {
-    let mut query = Query {
-        sorts: vec![json.get("sortDefinition")],
-        ..Query::default()
-    };
-    for (well, state) in json.get("queryState").members() {
-        query.projections.extend(
-            state
-                .get("projections")
-                .items()
-                .map(|projection| Projection {
-                    well,
-                    query_ref: projection.get("queryRef").text(),
-                    field: projection.get("field"),
-                }),
-        );
-        query.parameters.extend(
-            state
-                .get("fieldParameters")
-                .items()
-                .map(|parameter| (well, parameter)),
-        );
-        query.shows_items_with_no_data |= state.get("showAll").is_true();
-        fields.add_rest(state, &["projections", "fieldParameters"]);
+/// The name of the page that the report opens on.
+fn opening_page(page_list: Json, pages: &[Page]) -> Option<String> {
+    match page_list
+        .get("landingPageName")
+        .or(page_list.get("activePageName"))
+        .str()
+    {
+        Some(name) => Some(name.to_owned()),
+        None => Some(pages.first()?.name.clone()),
     }
-    fields.add_rest(json, &["queryState", "sortDefinition"]);
+}
+
+fn declared_kind(page: Json, binding: Json) -> Option<PageKind> {
+    match (page.get("type").text(), binding.get("type").text()) {
+        ("Tooltip", _) | (_, "Tooltip") => Some(PageKind::Tooltip),
+        ("Drillthrough", _) | (_, "Drillthrough") => Some(PageKind::Drillthrough),
+        (_, "Default") => Some(PageKind::Normal),
+        _ => None,
+    }
+}
+
+/// Reads a visual's `query`. The fields in any unknown member of it are added to `fields`.
+fn query<'d>(json: Json<'d>, fields: &mut FieldCollector) -> VisualQuery<'d> {
+    let mut query = VisualQuery {
+        sorts: vec![json.get("sortDefinition")],
+        ..VisualQuery::default()
+    };
+
+    for (well, state) in json.get("queryState").members() {
+        for projection in state.get("projections").items() {
+            query.projections.push(Projection {
+                well,
+                query_ref: projection.get("queryRef").text(),
+                field: projection.get("field"),
+            });
+        }
+        for parameter in state.get("fieldParameters").items() {
+            query.parameters.push((well, parameter));
+        }
+        query.shows_items_with_no_data |= state.get("showAll").is_true();
+        fields.add_other_members(state, &["projections", "fieldParameters"]);
+    }
+
+    fields.add_other_members(json, &["queryState", "sortDefinition"]);
     query
 }

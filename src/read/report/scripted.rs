@@ -7,26 +7,27 @@ use crate::model::Report;
 /// A package declares its capabilities before its code, which is nearly all of its size.
 const HEAD_BYTES: u64 = 16 << 10;
 
-/// Marks the visuals whose package maps its data to a script. `head` gives the first bytes of a file, by its path
-/// from the report's folder.
+/// Marks the visuals whose package maps its data to a script. `head` gives the first bytes of a
+/// file, by its path from the report's folder.
 pub(crate) fn mark_scripted(report: &mut Report, head: impl Fn(&str, u64) -> Option<Vec<u8>>) {
     let registered: HashSet<&str> = report
         .custom_visuals
         .iter()
         .map(|custom| custom.name.as_str())
         .collect();
-    let mut known: HashMap<&str, bool> = HashMap::default();
+
+    let runs_script = |name: &str| {
+        let path = format!("CustomVisuals/{name}/resources/{name}.pbiviz.json");
+        let package = head(&path, HEAD_BYTES).unwrap_or_default();
+        memchr::memmem::find(&package, br#""scriptResult""#).is_some()
+    };
+
+    // Each package is read once, and only if some visual uses it.
+    let mut answers: HashMap<&str, bool> = HashMap::default();
     for visual in report.pages.iter_mut().flat_map(|page| &mut page.visuals) {
-        let Some(name) = registered.get(visual.visual_type.as_str()) else {
-            continue;
-        };
-        visual.runs_script |= *known.entry(name).or_insert_with(|| {
-            let start = head(
-                &format!("CustomVisuals/{name}/resources/{name}.pbiviz.json"),
-                HEAD_BYTES,
-            );
-            start.is_some_and(|start| memchr::memmem::find(&start, br#""scriptResult""#).is_some())
-        });
+        if let Some(name) = registered.get(visual.visual_type.as_str()) {
+            visual.runs_script |= *answers.entry(name).or_insert_with(|| runs_script(name));
+        }
     }
 }
 

@@ -2,14 +2,15 @@
 
 use foldhash::HashSet;
 
-use super::fields::{Fields, Scope, Site};
-use super::formatting::{self, Columns, Object, Property};
+use super::fields::{AliasScope, FieldCollector, Site};
+use super::formatting::{self, FormatObject, FormatProperty, VisualColumns};
 use super::{digest, filters, links};
-use crate::model::{Field, Place, ReferenceClass, Visual};
+use crate::model::{Field, Filter, Place, ReferenceClass, Visual};
 use crate::read::json::Json;
 
-/// Types whose title is off until someone switches it on. The others start with one made from their fields.
-const UNTITLED: &[&str] = &[
+/// The types whose title is off until someone switches it on. The others start with a title made
+/// from their fields.
+const UNTITLED_BY_DEFAULT: &[&str] = &[
     "card",
     "cardVisual",
     "matrix",
@@ -21,7 +22,7 @@ const UNTITLED: &[&str] = &[
 ];
 
 /// The members of a body that some rule reads.
-const READ: &[&str] = &[
+const KNOWN_MEMBERS: &[&str] = &[
     "objects",
     "vcObjects",
     "visualContainerObjects",
@@ -32,20 +33,21 @@ const READ: &[&str] = &[
 
 /// `singleVisual` in the legacy format, `visual` in PBIR.
 #[derive(Clone, Copy)]
-pub(super) struct Body<'d>(pub Json<'d>);
+pub(super) struct VisualBody<'d>(pub Json<'d>);
 
-impl<'d> Body<'d> {
+impl<'d> VisualBody<'d> {
     pub fn visual_type(self) -> &'d str {
         self.0.get("visualType").text()
     }
 
-    pub fn object(self, name: &str) -> Object<'d> {
-        Object(self.0.get("objects").get(name))
+    /// A formatting object of the visual itself.
+    pub fn object(self, name: &str) -> FormatObject<'d> {
+        FormatObject(self.0.get("objects").get(name))
     }
 
-    /// An object of the frame around the visual. Old files keep it on the body itself.
-    pub fn container(self, name: &str) -> Object<'d> {
-        Object(self.container_objects().get(name).or(self.0.get(name)))
+    /// A formatting object of the container, such as its title. Old files keep it on the body.
+    pub fn container(self, name: &str) -> FormatObject<'d> {
+        FormatObject(self.container_objects().get(name).or(self.0.get(name)))
     }
 
     fn container_objects(self) -> Json<'d> {
@@ -62,12 +64,46 @@ impl<'d> Body<'d> {
                 .get("savedUtterance")
                 .has_text()
     }
+
+    /// The text of the title, even if that is switched off, since it still names the visual in the
+    /// Selection pane. A button goes by its own text.
+    fn title(self) -> Option<String> {
+        let title = self.container("title").get("text").text();
+        title.or_else(|| self.object("text").get("text").text())
+    }
+
+    fn shows_title(self, has_fields: bool) -> bool {
+        let title = self.container("title");
+        let is_titled_by_default = has_fields && !UNTITLED_BY_DEFAULT.contains(&self.visual_type());
+        title
+            .get("show")
+            .flag()
+            .unwrap_or_else(|| is_titled_by_default || title.get("text").has_text())
+    }
+
+    fn has_alt_text(self) -> bool {
+        self.container("general").get("altText").has_text()
+            || FormatProperty(self.0.get("altText")).has_text()
+    }
+
+    /// Whether it has an R or Python script.
+    fn runs_script(self) -> bool {
+        ["script", "rcv_script"]
+            .iter()
+            .any(|name| self.object(name).get("provider").has_text())
+    }
+
+    fn formatting_hash(self) -> u64 {
+        let of_visual = formatting::hash(self.0.get("objects"));
+        let of_container = digest::named("container", formatting::hash(self.container_objects()));
+        of_visual.wrapping_add(of_container)
+    }
 }
 
 /// What a visual asks of the model, in terms that both formats can give.
 #[derive(Default)]
-pub(super) struct Query<'d> {
-    pub scope: Scope<'d>,
+pub(super) struct VisualQuery<'d> {
+    pub scope: AliasScope<'d>,
     pub projections: Vec<Projection<'d>>,
     /// Each field parameter, with its well.
     pub parameters: Vec<(&'d str, Json<'d>)>,
@@ -77,79 +113,58 @@ pub(super) struct Query<'d> {
     pub shows_items_with_no_data: bool,
 }
 
+/// One field in a field well.
 pub(super) struct Projection<'d> {
     pub well: &'d str,
-    /// An opaque id. It keeps its first spelling after a rename, so it never names the field.
+    /// An opaque id. It looks like the field's name, but keeps its first spelling after a rename.
     pub query_ref: &'d str,
     pub field: Json<'d>,
 }
 
-/// All but the name, place and origin. `mobile` holds the overrides of the phone layout, if there are any.
+/// Whether a container that is no group is read as a visual. One with a name and no body is of some
+/// unknown kind, and is read so that its fields do not count as unused.
+pub(super) fn is_visual(container: Json, body: Json) -> bool {
+    body.is_object() || (!body.exists() && container.get("name").exists())
+}
+
+/// Reads all of a visual but its name, position and origin. `mobile` holds what differs in the
+/// phone layout.
 pub(super) fn read(
-    body: Body,
-    mut query: Query,
+    body: VisualBody,
+    mut query: VisualQuery,
     cards: Json,
-    mobile: Option<Body>,
-    mut fields: Fields,
+    mobile: Option<VisualBody>,
+    mut fields: FieldCollector,
 ) -> Visual {
     add_query(&mut query, &mut fields);
     let mut filters = filters::cards(cards, &mut fields);
-    let columns = Columns {
-        query_refs: query
-            .projections
-            .iter()
-            .map(|projection| projection.query_ref)
-            .collect(),
-        switchable: !query.parameters.is_empty(),
-    };
     for body in [body].into_iter().chain(mobile) {
-        for objects in [body.0.get("objects"), body.container_objects()] {
-            filters.extend(formatting::add(
-                objects,
-                &columns,
-                &query.scope,
-                &mut fields,
-            ));
-        }
-        fields.add_rest(body.0, READ);
+        filters.extend(add_formatting(body, &query, &mut fields));
+        fields.add_other_members(body.0, KNOWN_MEMBERS);
     }
+
     if body.is_blank_question() {
-        fields
-            .found
-            .iter_mut()
-            .for_each(|found| found.class = found.class.max(ReferenceClass::Dormant));
+        for reference in &mut fields.found {
+            reference.class = reference.class.max(ReferenceClass::Dormant);
+        }
     }
-    let title = body.container("title");
-    let titled_at_first = !query.projections.is_empty() && !UNTITLED.contains(&body.visual_type());
-    let container = digest::named("container", formatting::hash(body.container_objects()));
+
+    let has_fields = !query.projections.is_empty();
+    let has_data_points = has_fields && body.visual_type() != "slicer";
     Visual {
         visual_type: body.visual_type().to_owned(),
-        // A title that is switched off still names the visual in the Selection pane. A button goes by its text.
-        title: title
-            .get("text")
-            .text()
-            .or_else(|| body.object("text").get("text").text())
-            .unwrap_or_default(),
-        titled: title
-            .get("show")
-            .flag()
-            .unwrap_or_else(|| titled_at_first || title.get("text").has_text()),
-        has_alt_text: body.container("general").get("altText").has_text()
-            || Property(body.0.get("altText")).has_text(),
+        title: body.title().unwrap_or_default(),
+        titled: body.shows_title(has_fields),
+        has_alt_text: body.has_alt_text(),
         shows_items_with_no_data: query.shows_items_with_no_data,
-        runs_script: ["script", "rcv_script"]
-            .iter()
-            .any(|name| body.object(name).get("provider").has_text()),
+        runs_script: body.runs_script(),
         sync_group: body
             .0
             .at(&["syncGroup", "groupName"])
             .str()
             .map(str::to_owned),
-        formatting: digest::text(formatting::hash(body.0.get("objects")).wrapping_add(container)),
-        links: links::of(
-            body,
-            !query.projections.is_empty() && body.visual_type() != "slicer",
-        ),
+        formatting: digest::to_hex(body.formatting_hash()),
+        links: links::of(body, has_data_points),
         filters,
         calculations: std::mem::take(&mut fields.calculations),
         references: fields.finish(),
@@ -157,46 +172,75 @@ pub(super) fn read(
     }
 }
 
-fn add_query(query: &mut Query, fields: &mut Fields) {
-    let live = |place| Site::new(ReferenceClass::Live, place);
-    // The legacy format can repeat one large field in many wells, for a few bytes each.
-    query.projections.retain(|it| {
-        fields
-            .reader
-            .admits::<()>(it.well.len() + it.field.descendants().len())
-    });
+/// Adds the fields in the formatting of a visual and its container, and returns the slicer
+/// selections there.
+fn add_formatting(
+    body: VisualBody,
+    query: &VisualQuery,
+    fields: &mut FieldCollector,
+) -> Vec<Filter> {
+    let columns = VisualColumns {
+        query_refs: query
+            .projections
+            .iter()
+            .map(|projection| projection.query_ref)
+            .collect(),
+        switchable: !query.parameters.is_empty(),
+    };
+
+    let mut selections = Vec::new();
+    for objects in [body.0.get("objects"), body.container_objects()] {
+        selections.extend(formatting::add(objects, &columns, &query.scope, fields));
+    }
+    selections
+}
+
+fn add_query(query: &mut VisualQuery, fields: &mut FieldCollector) {
+    // The legacy format can repeat one large field in many wells for a few bytes each, so walking
+    // a field counts against the report's budget.
+    for (index, projection) in query.projections.iter().enumerate() {
+        let cost = projection.well.len() + projection.field.descendants().len();
+        if !fields.context.try_reserve::<()>(cost) {
+            query.projections.truncate(index);
+            break;
+        }
+    }
+
     // PBIR sorts the wells by name, so the legacy order is dropped to make the formats agree.
     query.projections.sort_by_key(|projection| projection.well);
     query.parameters.sort_by_key(|(well, _)| *well);
+
+    let live = |place| Site::new(ReferenceClass::Live, place);
     for projection in &query.projections {
-        fields.add_in(
-            projection.field,
-            &query.scope,
-            live(Place::Well).named(projection.well, ""),
-        );
+        let site = live(Place::Well).named(projection.well, "");
+        fields.add_in_scope(projection.field, &query.scope, site);
     }
-    for (well, parameter) in &query.parameters {
-        fields.add_in(
-            *parameter,
-            &query.scope,
-            live(Place::FieldParameter).named(well, ""),
-        );
+    for &(well, parameter) in &query.parameters {
+        let site = live(Place::FieldParameter).named(well, "");
+        fields.add_in_scope(parameter, &query.scope, site);
     }
-    for clause in &query.clauses {
-        fields.add_in(*clause, &query.scope, live(Place::Filter));
+    for &clause in &query.clauses {
+        fields.add_in_scope(clause, &query.scope, live(Place::Filter));
     }
-    // Power BI drops a sort on a field that the visual does not show.
-    let mut sorts = Fields::new(fields.reader);
-    for sort in &query.sorts {
-        sorts.add_in(
-            *sort,
+    add_stale_sorts(query, fields);
+}
+
+/// Adds the fields that the visual sorts by and does not show. Power BI ignores such a sort.
+fn add_stale_sorts(query: &VisualQuery, fields: &mut FieldCollector) {
+    let mut sorts = FieldCollector::new(fields.context);
+    for &sort in &query.sorts {
+        sorts.add_in_scope(
+            sort,
             &query.scope,
             Site::new(ReferenceClass::Stale, Place::Sort),
         );
     }
-    if !sorts.found.is_empty() {
-        let shown: HashSet<&Field> = fields.found.iter().map(|found| &found.field).collect();
-        sorts.found.retain(|sort| !shown.contains(&sort.field));
-        fields.found.append(&mut sorts.found);
-    }
+
+    let shown: HashSet<&Field> = fields
+        .found
+        .iter()
+        .map(|reference| &reference.field)
+        .collect();
+    sorts.found.retain(|sort| !shown.contains(&sort.field));
+    fields.found.append(&mut sorts.found);
 }

@@ -1,5 +1,9 @@
 //! Models kept as text: TMSL (`model.bim`, a template's schema) and TMDL.
+//!
+//! Both are lowered to one tree (`node`, `tmdl`), which is mapped to the model (`model`, `table`)
+//! and searched for what the mapping lost (`losses`).
 
+mod losses;
 mod model;
 mod node;
 mod table;
@@ -7,48 +11,43 @@ mod tmdl;
 
 use std::sync::Arc;
 
-use node::Node;
+use node::TomNode;
 pub(super) use table::parameter_kind;
 
 use super::json::Json;
 use super::path;
 use crate::limits;
 use crate::model::{Gap, GapScope, Model, Origin, ProjectFault};
-use crate::syntax::tmdl::{Declaration, LineError, MERGE_CONFLICT, parse};
+use crate::syntax::tmdl::{Document, Problem, parse};
 
 /// The database in a TMSL document, which may be wrapped in a deployment command.
 pub(super) fn find_database(root: Json) -> Option<Json> {
     let command = root.get("createOrReplace").or(root.get("create")).or(root);
     let database = command.get("database").or(command);
     let model = database.get("model");
-    let is_stated = ["tables", "culture", "expressions", "annotations"]
-        .iter()
-        .any(|key| model.get(key).exists());
-    (model.is_object() && (is_stated || database.get("compatibilityLevel").exists()))
-        .then_some(database)
+
+    // Other JSON has members called `model` too.
+    let is_tabular = database.get("compatibilityLevel").exists()
+        || ["tables", "culture", "expressions", "annotations"]
+            .iter()
+            .any(|key| model.get(key).exists());
+    (model.is_object() && is_tabular).then_some(database)
 }
 
-/// Reads a TMSL database from `file`, or from its member `part`.
+/// Reads a TMSL database from `file`, or from the `member` of that package.
 pub(super) fn from_tmsl(
     database: Json,
     file: &str,
-    part: Option<&str>,
+    member: Option<&str>,
     gaps: &mut Vec<Gap>,
 ) -> Model {
-    let shared = Arc::from(file);
-    let database = Node::from_json("database", database, part.is_none().then_some(&shared));
-    map(
-        &database,
-        &|node, scope, reason| {
-            Gap::new(
-                scope,
-                file,
-                part.map_or_else(|| line_part(node.line), str::to_owned),
-                reason,
-            )
-        },
-        gaps,
-    )
+    let origin_file: Option<Arc<str>> = member.is_none().then(|| file.into());
+    let database = TomNode::from_json("database", database, origin_file.as_ref());
+
+    map(&database, gaps, |node| match member {
+        Some(member) => (file.to_owned(), member.to_owned()),
+        None => (file.to_owned(), line_part(node.line)),
+    })
 }
 
 /// Reads the files of a TMDL folder, each as its path and its text.
@@ -59,154 +58,83 @@ pub(super) fn from_tmdl(
 ) -> Model {
     let mut merger = tmdl::Merger::default();
     let mut budget = limits::TMDL_DECLARATIONS;
-    let mut lost_lines = false;
+    let earlier_gaps = gaps.len();
     for (file, text) in files {
-        let mut document = parse(text, budget);
+        let document = parse(text, budget);
         budget -= document.size;
-        let is_table = |root: &Declaration| {
-            ["table", "ref"]
-                .iter()
-                .any(|word| root.keyword.eq_ignore_ascii_case(word))
-        };
-        if document.errors.is_empty()
-            && path::file_name(path::parent(file)) == "tables"
-            && !document.roots.iter().any(is_table)
-        {
-            document.errors.push(LineError {
-                line: 1,
-                problem: "should declare a table, and no line does",
-            });
+
+        note_bad_lines(file, &document, gaps, faults);
+        for declaration in document.roots {
+            merger.add(declaration, file);
         }
-        for error in document.errors {
-            lost_lines = true;
-            let reason = format!(
-                "This line {}. Repair it, or restore the file from version control.",
-                error.problem
-            );
-            gaps.push(Gap::new(
-                GapScope::Model,
-                &**file,
-                line_part(error.line),
-                reason,
-            ));
-            if error.problem == MERGE_CONFLICT {
-                let origin = Origin {
+    }
+    let has_bad_lines = gaps.len() > earlier_gaps;
+
+    let mut model = map(&merger.finish(), gaps, |node| {
+        let file = node.file.map(|file| file.to_string());
+        (file.unwrap_or_default(), line_part(node.line))
+    });
+    model.partial |= has_bad_lines;
+    model
+}
+
+/// Records a gap for each line of a TMDL file that could not be read.
+fn note_bad_lines(
+    file: &Arc<str>,
+    document: &Document,
+    gaps: &mut Vec<Gap>,
+    faults: &mut Vec<ProjectFault>,
+) {
+    let gap = |line, problem: &str| {
+        let reason =
+            format!("This line {problem}. Repair it, or restore the file from version control.");
+        Gap::new(GapScope::Model, &**file, line_part(line), reason)
+    };
+
+    for error in &document.errors {
+        gaps.push(gap(error.line, &error.problem.to_string()));
+        if error.problem == Problem::MergeConflict {
+            faults.push(ProjectFault {
+                origin: Origin {
                     file: file.clone(),
                     line: error.line,
-                };
-                faults.push(ProjectFault {
-                    origin,
-                    message: "The file holds an unresolved merge conflict.".into(),
-                });
-            }
+                },
+                message: "The file holds an unresolved merge conflict.".into(),
+            });
         }
-        document
-            .roots
-            .into_iter()
-            .for_each(|declaration| merger.add(declaration, file));
     }
-    let gap = |node: &Node, scope, reason| {
-        Gap::new(
-            scope,
-            node.file.map_or("", |file| file),
-            line_part(node.line),
-            reason,
-        )
-    };
-    let mut model = map(&merger.finish(), &gap, gaps);
-    model.partial |= lost_lines;
-    model
+
+    // An emptied file parses without an error, but has lost its table.
+    let is_table_file = path::file_name(path::parent(file)) == "tables";
+    let declares_table = document.roots.iter().any(|root| {
+        root.keyword.eq_ignore_ascii_case("table") || root.keyword.eq_ignore_ascii_case("ref")
+    });
+    if is_table_file && !declares_table && document.errors.is_empty() {
+        gaps.push(gap(1, "should declare a table, and no line does"));
+    }
 }
 
 fn line_part(line: u32) -> String {
     format!("line {line}")
 }
 
-type MakeGap<'a> = &'a dyn Fn(&Node, GapScope, String) -> Gap;
-
-fn map(database: &Node, gap: MakeGap, gaps: &mut Vec<Gap>) -> Model {
+/// Maps a database, and records gaps for what that loses. `locate` gives the file and the part by
+/// which a gap names a node.
+fn map(
+    database: &TomNode,
+    gaps: &mut Vec<Gap>,
+    locate: impl Fn(&TomNode) -> (String, String),
+) -> Model {
     let mut model = model::model(database);
-    let mut pending = vec![database];
-    let first = gaps.len();
-    while let Some(owner) = pending.pop() {
-        for node in &owner.children {
-            let Some((scope, reason)) = unread(owner, node) else {
-                continue;
-            };
-            model.partial |= scope == GapScope::Model;
-            if gaps.len() - first < limits::LISTED_MODEL_GAPS {
-                gaps.push(gap(node, scope, reason));
-            }
-        }
-        let free_form = |node: &Node| node.is("annotations") || node.is("extendedProperties");
-        pending.extend(
-            owner
-                .children
-                .iter()
-                .rev()
-                .filter(|node| !node.children.is_empty() && !free_form(node)),
-        );
-    }
-    model
-}
 
-/// Why the mapping lost something in `node`, if it did. An unknown key alone loses nothing.
-fn unread(owner: &Node, node: &Node) -> Option<(GapScope, String)> {
-    const CODE_OWNERS: &[&str] = &[
-        "columns",
-        "measures",
-        "source",
-        "expressions",
-        "functions",
-        "calculationItems",
-        "formatStringDefinition",
-        "detailRowsDefinition",
-        "defaultDetailRowsDefinition",
-        "dataCoverageDefinition",
-        "noSelectionExpression",
-        "multipleOrEmptySelectionExpression",
-    ];
-    const CODE_KEYS: &[&str] = &[
-        "filterExpression",
-        "targetExpression",
-        "statusExpression",
-        "trendExpression",
-        "sourceExpression",
-        "pollingExpression",
-    ];
-    let is_field = ["columns", "measures", "hierarchies", "partitions"]
-        .iter()
-        .any(|key| node.is(key));
-    let is_misplaced = is_field && owner.is("model");
-    let is_nameless = (node.is("tables")
-        || (is_field && owner.is("tables") && !node.is("partitions")))
-        && node.child("name").is_none()
-        && !node.says("type", "rowNumber");
-    if is_misplaced || is_nameless {
-        let fault = if is_misplaced {
-            "stands outside any table"
-        } else {
-            "has no name"
-        };
-        let reason = format!(
-            "One of the {} {fault}. Repair it, or save the model again.",
-            node.key
-        );
-        return Some((GapScope::Model, reason));
-    }
-    let is_unknown_code = match node.is("expression") {
-        true => !CODE_OWNERS.iter().any(|key| owner.is(key)),
-        false => node.key.ends_with("Expression") && !CODE_KEYS.iter().any(|key| node.is(key)),
-    };
-    (is_unknown_code && node.text.contains('[') && !node.text.starts_with('{')).then(|| {
-        let key = if node.is("expression") {
-            owner.key
-        } else {
-            node.key
-        };
-        let reason = format!(
-            "This version cannot read `{key}`, whose code may use fields. Update pbix-preflight."
-        );
-        (GapScope::Dax, reason)
-    })
+    let mut listed = 0;
+    losses::visit(database, |node, loss| {
+        model.partial |= loss.scope == GapScope::Model;
+        if listed < limits::LISTED_MODEL_GAPS {
+            let (file, part) = locate(node);
+            gaps.push(Gap::new(loss.scope, file, part, loss.reason));
+            listed += 1;
+        }
+    });
+    model
 }

@@ -1,12 +1,12 @@
-//! Maps a database, above its tables.
+//! Maps a database, and all in it that belongs to no table.
 
 use foldhash::HashSet;
 
-use super::node::Node;
+use super::node::TomNode;
 use super::table::{MODES, table};
 use crate::model::{
     Annotation, Cardinality, Column, ColumnKind, DataSource, Direction, FieldName, Function, Model,
-    Perspective, Relationship, Role, SharedQuery, Table, TablePermission,
+    Perspective, Relationship, Role, SharedQuery, TablePermission,
 };
 
 const DIRECTIONS: &[(&str, Direction)] = &[
@@ -15,13 +15,14 @@ const DIRECTIONS: &[(&str, Direction)] = &[
     ("none", Direction::None),
 ];
 
-pub(super) fn model(database: &Node) -> Model {
+pub(super) fn model(database: &TomNode) -> Model {
     let node = database.child("model").unwrap_or(database);
-    let default_mode = node.word("defaultMode", MODES).unwrap_or_default();
-    // Tools leave this name on every database, so it identifies none.
+    let default_mode = node.enumeration("defaultMode", MODES).unwrap_or_default();
+    // Tools give every database the name "SemanticModel", so that name identifies none.
     let ids = [database.str("id"), database.str("name")]
         .into_iter()
         .filter(|id| !matches!(*id, "" | "SemanticModel"));
+
     let mut model = Model {
         remote_ids: ids.map(str::to_owned).collect(),
         description: node.string("description"),
@@ -39,7 +40,7 @@ pub(super) fn model(database: &Node) -> Model {
         functions: node.list("functions", function),
         data_sources: node.list("dataSources", data_source),
         perspectives: node.list("perspectives", perspective),
-        cultures: node.list("cultures", Node::name),
+        cultures: node.list("cultures", TomNode::name),
         annotations: annotations(node),
         ..Model::default()
     };
@@ -47,96 +48,93 @@ pub(super) fn model(database: &Node) -> Model {
     model
 }
 
-pub(super) fn annotations(owner: &Node) -> Vec<Annotation> {
+pub(super) fn annotations(owner: &TomNode) -> Vec<Annotation> {
     owner.list("annotations", |node| Annotation {
         name: node.name(),
         value: node.string("value"),
     })
 }
 
-/// A backup says which column a calculated table passes through. The text formats show it as `Table[Name]`.
+/// Fills in which column each column of a calculated table passes through. A backup stores that as
+/// a link, but the text formats only show it as a `sourceColumn` of `Table[Name]`.
 fn infer_origin_columns(model: &mut Model) {
-    let named = |column: &Column| {
-        let (table, name) = column.source_column.strip_suffix(']')?.split_once('[')?;
-        let is_open = column.kind == ColumnKind::CalculatedTable && column.origin_column.is_none();
-        (is_open && !table.is_empty()).then(|| FieldName::new(table, name))
-    };
-    if !model
-        .tables
-        .iter()
-        .flat_map(|table| &table.columns)
-        .any(|column| named(column).is_some())
-    {
-        return;
+    let mut existing = HashSet::default();
+    for table in &model.tables {
+        existing.extend(
+            table
+                .columns
+                .iter()
+                .map(|column| FieldName::new(&table.name, &column.name)),
+        );
     }
-    let fields = |table: &'_ Table| -> Vec<FieldName> {
-        table
-            .columns
-            .iter()
-            .map(|column| FieldName::new(&table.name, &column.name))
-            .collect()
-    };
-    let known: HashSet<FieldName> = model.tables.iter().flat_map(fields).collect();
+
     for column in model.tables.iter_mut().flat_map(|table| &mut table.columns) {
-        if let Some(origin) = named(column).filter(|origin| known.contains(origin)) {
-            column.origin_column = Some(origin);
+        if column.kind == ColumnKind::CalculatedTable && column.origin_column.is_none() {
+            column.origin_column =
+                qualified_source(column).filter(|origin| existing.contains(origin));
         }
     }
 }
 
-fn relationship(node: &Node) -> Relationship {
+/// The column's `sourceColumn`, if that has the form `Table[Name]`.
+fn qualified_source(column: &Column) -> Option<FieldName> {
+    let (table, name) = column.source_column.strip_suffix(']')?.split_once('[')?;
+    (!table.is_empty()).then(|| FieldName::new(table, name))
+}
+
+fn relationship(node: &TomNode) -> Relationship {
     Relationship {
         name: node.name(),
         from: node.field("fromColumn", "fromTable").unwrap_or_default(),
         to: node.field("toColumn", "toTable").unwrap_or_default(),
-        inactive: node.says("isActive", "false"),
+        inactive: node.has_value("isActive", "false"),
         cardinality: Cardinality::of(
-            !node.says("fromCardinality", "one"),
-            node.says("toCardinality", "many"),
+            !node.has_value("fromCardinality", "one"),
+            node.has_value("toCardinality", "many"),
         ),
         cross_filter: node
-            .word("crossFilteringBehavior", DIRECTIONS)
+            .enumeration("crossFilteringBehavior", DIRECTIONS)
             .unwrap_or_default(),
         security_filter: node
-            .word("securityFilteringBehavior", DIRECTIONS)
+            .enumeration("securityFilteringBehavior", DIRECTIONS)
             .unwrap_or_default(),
-        date_part_only: node.says("joinOnDateBehavior", "datePartOnly"),
+        date_part_only: node.has_value("joinOnDateBehavior", "datePartOnly"),
         relies_on_integrity: node.flag("relyOnReferentialIntegrity"),
         origin: node.origin(),
         ..Relationship::default()
     }
 }
 
-fn role(node: &Node) -> Role {
-    let hides = |node: &Node| node.says("metadataPermission", "none");
-    let permission = |node: &Node| TablePermission {
-        table: node.name(),
-        filter: node.optional_code("filterExpression"),
-        hidden: hides(node),
-        hidden_columns: node
-            .all("columnPermissions")
-            .filter(|column| hides(column))
-            .map(Node::name)
-            .collect(),
+fn role(node: &TomNode) -> Role {
+    // TMSL has a `memberName` where TMDL has the member's own name.
+    let member = |member: &TomNode| match member.child("memberName") {
+        Some(name) => name.text.to_string(),
+        None => member.name(),
     };
+
     Role {
         name: node.name(),
         description: node.string("description"),
-        model_permission: node
-            .child("modelPermission")
-            .map_or("none", |word| &word.text)
-            .to_owned(),
-        members: node.list("members", |member| {
-            member
-                .child("memberName")
-                .map_or(member.name(), |name| name.text.to_string())
-        }),
-        permissions: node.list("tablePermissions", permission),
+        model_permission: node.string_or("modelPermission", "none"),
+        members: node.list("members", member),
+        permissions: node.list("tablePermissions", table_permission),
         origin: node.origin(),
     }
 }
 
-fn shared_query(node: &Node) -> SharedQuery {
+fn table_permission(node: &TomNode) -> TablePermission {
+    let hides = |permission: &TomNode| permission.has_value("metadataPermission", "none");
+    let hidden_columns = node.all("columnPermissions").filter(|column| hides(column));
+
+    TablePermission {
+        table: node.name(),
+        filter: node.optional_code("filterExpression"),
+        hidden: hides(node),
+        hidden_columns: hidden_columns.map(TomNode::name).collect(),
+    }
+}
+
+fn shared_query(node: &TomNode) -> SharedQuery {
     SharedQuery {
         name: node.name(),
         expression: node.code("expression"),
@@ -148,7 +146,7 @@ fn shared_query(node: &Node) -> SharedQuery {
     }
 }
 
-fn function(node: &Node) -> Function {
+fn function(node: &TomNode) -> Function {
     Function {
         name: node.name(),
         expression: node.code("expression"),
@@ -159,40 +157,43 @@ fn function(node: &Node) -> Function {
     }
 }
 
-fn data_source(node: &Node) -> DataSource {
-    let details = |details: &Node| {
-        let parts = details.all("address").flat_map(|address| &address.children);
-        let address = parts.map(|part| Annotation {
-            name: part.key.to_owned(),
-            value: part.text.to_string(),
-        });
-        (details.string("protocol"), address.collect())
-    };
-    let (protocol, address) = node
-        .child("connectionDetails")
-        .map(|node| node.as_object(details))
-        .unwrap_or_default();
-    DataSource {
+fn data_source(node: &TomNode) -> DataSource {
+    let mut source = DataSource {
         name: node.name(),
         connection_string: node.string("connectionString"),
-        protocol,
-        address,
+        ..DataSource::default()
+    };
+
+    if let Some(details) = node.child("connectionDetails") {
+        details.with_object(|details| {
+            source.protocol = details.string("protocol");
+            for part in details.all("address").flat_map(|address| &address.children) {
+                source.address.push(Annotation {
+                    name: part.key.to_owned(),
+                    value: part.text.to_string(),
+                });
+            }
+        });
     }
+    source
 }
 
-fn perspective(node: &Node) -> Perspective {
-    let fields = |table: &Node| -> Vec<FieldName> {
-        let fields = ["columns", "measures", "hierarchies"]
-            .into_iter()
-            .flat_map(|key| table.all(key));
-        let table = table.str("name");
-        fields
-            .map(|field| FieldName::new(table, field.name()))
-            .collect()
-    };
+fn perspective(node: &TomNode) -> Perspective {
+    let mut fields = Vec::new();
+    for table in node.all("tables") {
+        let table_name = table.str("name");
+        for key in ["columns", "measures", "hierarchies"] {
+            fields.extend(
+                table
+                    .all(key)
+                    .map(|field| FieldName::new(table_name, field.name())),
+            );
+        }
+    }
+
     Perspective {
         name: node.name(),
-        tables: node.list("tables", Node::name),
-        fields: node.all("tables").flat_map(fields).collect(),
+        tables: node.list("tables", TomNode::name),
+        fields,
     }
 }

@@ -1,6 +1,7 @@
-//! The tree that TMSL and TMDL are both lowered to, so that one mapping reads them and they cannot differ.
+//! The tree that TMSL and TMDL are both lowered to, so that one mapping reads them and they cannot
+//! differ. Both are forms of the Tabular Object Model (TOM).
 //!
-//! It has TMSL's keys. The items of an array are siblings that share the array's key.
+//! The tree has TMSL's keys. The items of an array are siblings that share the array's key.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,58 +9,62 @@ use std::sync::Arc;
 use crate::model::{Expression, FieldName, Origin};
 use crate::read::json::{Document, Json, JsonKind};
 
+/// An object, which has children, or a property, which has text.
 #[derive(Debug, Default)]
-pub(super) struct Node<'a> {
+pub(super) struct TomNode<'a> {
     pub key: &'a str,
     pub text: Cow<'a, str>,
     /// None inside a package, where a line helps nobody.
     pub file: Option<&'a Arc<str>>,
     pub line: u32,
-    pub children: Vec<Node<'a>>,
+    pub children: Vec<TomNode<'a>>,
 }
 
-impl<'a> Node<'a> {
+impl<'a> TomNode<'a> {
+    /// Lowers a value of TMSL. `file` is the file that origins name, if there should be any.
     pub fn from_json(key: &'a str, value: Json<'a>, file: Option<&'a Arc<str>>) -> Self {
-        let line = |value: Json| file.map_or(0, |_| value.line());
-        let text = match value.kind() {
-            JsonKind::Bool => if value.is_true() { "true" } else { "false" }.into(),
-            JsonKind::Number => value.i64().unwrap_or_default().to_string().into(),
-            JsonKind::Array => value
-                .items()
-                .map(Json::text)
-                .collect::<Vec<_>>()
-                .join("\n")
-                .into(),
-            _ => value.text().into(),
-        };
-        let members = value
-            .members()
-            .filter(|(inner, member)| member.exists() && !is_unread(key, inner));
-        let mut children = Vec::with_capacity(members.clone().count());
-        for (key, member) in members {
-            // Text may be split into lines. A true list has a plural key.
-            let is_lines = member.first().str().is_some() && !key.ends_with('s');
+        let mut children = Vec::new();
+        for (member_key, member) in value.members() {
+            if !member.exists() || is_ignored(key, member_key) {
+                continue;
+            }
+
+            // An array of strings is the lines of one text, unless its key is a plural.
+            let is_lines = member.first().str().is_some() && !member_key.ends_with('s');
             if member.is_array() && !is_lines {
-                children.extend(member.items().map(|item| Self::from_json(key, item, file)));
+                children.extend(
+                    member
+                        .items()
+                        .map(|item| Self::from_json(member_key, item, file)),
+                );
             } else {
-                children.push(Self::from_json(key, member, file));
+                children.push(Self::from_json(member_key, member, file));
             }
         }
+
+        // An object is placed at its name, and a text at its first line.
+        let start = value.get("name").or(value.first()).or(value);
+        let line = if file.is_some() { start.line() } else { 0 };
         Self {
             key,
-            text,
+            text: json_text(value),
             file,
-            line: line(value.get("name").or(value.first()).or(value)),
+            line,
             children,
         }
     }
 
-    pub fn is(&self, key: &str) -> bool {
+    pub fn has_key(&self, key: &str) -> bool {
         self.key.eq_ignore_ascii_case(key)
     }
 
+    pub fn has_key_in(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has_key(key))
+    }
+
+    /// The children of that key.
     pub fn all(&self, key: &str) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter(move |child| child.is(key))
+        self.children.iter().filter(move |child| child.has_key(key))
     }
 
     /// Maps each child of that key.
@@ -78,12 +83,20 @@ impl<'a> Node<'a> {
         self.all(key).next()
     }
 
+    /// The text of the child of that key, or "".
     pub fn str(&self, key: &str) -> &str {
         self.child(key).map_or("", |child| &child.text)
     }
 
     pub fn string(&self, key: &str) -> String {
         self.str(key).to_owned()
+    }
+
+    /// The text of the child of that key, or `default` if there is no such child.
+    pub fn string_or(&self, key: &str, default: &str) -> String {
+        self.child(key)
+            .map_or(default, |child| &child.text)
+            .to_owned()
     }
 
     pub fn name(&self) -> String {
@@ -94,21 +107,22 @@ impl<'a> Node<'a> {
         self.str(key).parse().ok()
     }
 
-    pub fn says(&self, key: &str, word: &str) -> bool {
-        self.str(key).eq_ignore_ascii_case(word)
+    /// Whether the text under `key` is `value`, in any case.
+    pub fn has_value(&self, key: &str, value: &str) -> bool {
+        self.str(key).eq_ignore_ascii_case(value)
     }
 
     pub fn flag(&self, key: &str) -> bool {
-        self.says(key, "true")
+        self.has_value(key, "true")
     }
 
-    /// The meaning of the word under `key`, if it is one of `words`.
-    pub fn word<T: Copy>(&self, key: &str, words: &[(&str, T)]) -> Option<T> {
-        let found = self.str(key);
-        words
+    /// The variant that the text under `key` names, if it is one of `variants`.
+    pub fn enumeration<T: Copy>(&self, key: &str, variants: &[(&str, T)]) -> Option<T> {
+        let text = self.str(key);
+        let (_, variant) = variants
             .iter()
-            .find(|(word, _)| word.eq_ignore_ascii_case(found))
-            .map(|(_, meaning)| *meaning)
+            .find(|(name, _)| name.eq_ignore_ascii_case(text))?;
+        Some(*variant)
     }
 
     pub fn origin(&self) -> Option<Origin> {
@@ -138,30 +152,50 @@ impl<'a> Node<'a> {
         self.child(key)?.optional_code("expression")
     }
 
-    /// A reference, written as an object or as a name beside that of its table.
+    /// A reference to a field. It is either a plain name under `key`, with its table under
+    /// `table_key`, or an object under `key` that holds the name and perhaps the table.
     pub fn field(&self, key: &str, table_key: &str) -> Option<FieldName> {
         let reference = self.child(key)?;
-        let Some(name) = reference.children.iter().find(|child| !child.is("table")) else {
+        let Some(name) = reference
+            .children
+            .iter()
+            .find(|child| !child.has_key("table"))
+        else {
             return Some(FieldName::new(self.str(table_key), &*reference.text));
         };
-        let table = reference.child("table").or_else(|| self.child(table_key));
-        Some(FieldName::new(
-            table.map_or("", |table| &table.text),
-            &*name.text,
-        ))
+
+        let table = reference.string_or("table", self.str(table_key));
+        Some(FieldName::new(table, &*name.text))
     }
 
-    /// Looks inside a value that TMSL writes as an object, and TMDL as JSON text.
-    pub fn as_object<T>(&self, look: impl FnOnce(&Node) -> T) -> T {
+    /// Calls `read` with a value that TMSL writes as an object, and TMDL as JSON text.
+    pub fn with_object<T>(&self, read: impl FnOnce(&TomNode) -> T) -> T {
         match Document::parse(&self.text) {
-            Ok(document) => look(&Node::from_json(self.key, document.root(), None)),
-            Err(_) => look(self),
+            Ok(document) => read(&TomNode::from_json(self.key, document.root(), None)),
+            Err(_) => read(self),
         }
     }
 }
 
-/// What the mapping never looks at inside `owner`. It is often most of a model's text.
-pub(super) fn is_unread(owner: &str, key: &str) -> bool {
+/// The text of a JSON value. An array gives its strings as lines.
+fn json_text(value: Json<'_>) -> Cow<'_, str> {
+    match value.kind() {
+        JsonKind::Bool if value.is_true() => "true".into(),
+        JsonKind::Bool => "false".into(),
+        JsonKind::Number => value.i64().unwrap_or_default().to_string().into(),
+        JsonKind::Array => value
+            .items()
+            .map(Json::text)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .into(),
+        _ => value.text().into(),
+    }
+}
+
+/// Whether the mapping never reads `key` inside `owner`. Such members are left out of the tree,
+/// since they are often most of a model's text.
+pub(super) fn is_ignored(owner: &str, key: &str) -> bool {
     match key {
         "annotation" | "annotations" => !matches!(owner, "tables" | "model"),
         "translations" | "linguisticMetadata" | "changedProperty" | "changedProperties"

@@ -1,7 +1,7 @@
 //! Maps a table and what it holds.
 
 use super::model::annotations;
-use super::node::Node;
+use super::node::TomNode;
 use crate::model::{
     AlternateOf, CalculationGroup, CalculationItem, Calendar, Column, ColumnKind, DataType,
     FieldName, Hierarchy, Kpi, Level, Measure, ParameterKind, Partition, PartitionSource, Period,
@@ -37,7 +37,7 @@ const SUMMARIES: &[(&str, Summarize)] = &[
     ("distinctCount", Summarize::DistinctCount),
 ];
 
-pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
+pub(super) fn table(node: &TomNode, default_mode: StorageMode) -> Table {
     let mut table = Table {
         name: node.name(),
         description: node.string("description"),
@@ -57,15 +57,17 @@ pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
         origin: node.origin(),
         ..Table::default()
     };
-    let plain = if table.is_calculated() {
+
+    let default_kind = if table.is_calculated() {
         ColumnKind::CalculatedTable
     } else {
         ColumnKind::Data
     };
     let columns = node
         .all("columns")
-        .filter(|column| !column.says("type", "rowNumber"));
-    table.columns = columns.map(|node| column(node, plain)).collect();
+        .filter(|column| !column.has_value("type", "rowNumber"));
+    table.columns = columns.map(|node| column(node, default_kind)).collect();
+
     // TMDL leaves out the partition that the engine gives every calculation group.
     if table.calculation_group.is_some() && table.partitions.is_empty() {
         let source = PartitionSource::CalculationGroup;
@@ -78,42 +80,39 @@ pub(super) fn table(node: &Node, default_mode: StorageMode) -> Table {
     table
 }
 
-/// `plain` is the kind of this table's columns that have no expression. TMDL never states a kind.
-fn column(node: &Node, plain: ColumnKind) -> Column {
-    let is_calculated = node.says("type", "calculated") || node.child("expression").is_some();
-    let related = node
-        .child("relatedColumnDetails")
-        .into_iter()
-        .flat_map(|details| &details.children);
-    let group_by = related.filter_map(|child| {
-        child
-            .child("groupingColumn")
-            .or(child.is("groupByColumn").then_some(child))
-    });
+/// `default_kind` is for a column without an expression, since TMDL never states a kind.
+fn column(node: &TomNode, default_kind: ColumnKind) -> Column {
+    let is_calculated = node.has_value("type", "calculated") || node.child("expression").is_some();
+
     Column {
         name: node.name(),
         description: node.string("description"),
         kind: if is_calculated {
             ColumnKind::Calculated
         } else {
-            plain
+            default_kind
         },
-        data_type: node.word("dataType", DATA_TYPES).unwrap_or_default(),
+        data_type: node.enumeration("dataType", DATA_TYPES).unwrap_or_default(),
         expression: is_calculated.then(|| node.code("expression")),
         source_column: node.string("sourceColumn"),
         origin_column: node
             .field("columnOrigin", "")
             .or_else(|| node.field("columnOriginColumn", "columnOriginTable")),
         sort_by: Some(node.string("sortByColumn")).filter(|name| !name.is_empty()),
-        group_by: group_by.map(|name| name.text.to_string()).collect(),
+        group_by: node
+            .child("relatedColumnDetails")
+            .map(group_by_columns)
+            .unwrap_or_default(),
         hidden: node.flag("isHidden"),
         key: node.flag("isKey"),
         unique: node.flag("isUnique"),
         identifies_rows: ["isDefaultLabel", "isDefaultImage", "keepUniqueRows"]
             .iter()
             .any(|key| node.flag(key)),
-        unavailable_in_mdx: node.says("isAvailableInMdx", "false"),
-        summarize_by: node.word("summarizeBy", SUMMARIES).unwrap_or_default(),
+        unavailable_in_mdx: node.has_value("isAvailableInMdx", "false"),
+        summarize_by: node
+            .enumeration("summarizeBy", SUMMARIES)
+            .unwrap_or_default(),
         format_string: node.string("formatString"),
         data_category: node.string("dataCategory"),
         display_folder: node.string("displayFolder"),
@@ -126,13 +125,26 @@ fn column(node: &Node, plain: ColumnKind) -> Column {
     }
 }
 
-fn parameter(column: &Node) -> Option<ParameterKind> {
+/// TMSL has an object with a `groupingColumn` for each, and TMDL a `groupByColumn` property.
+fn group_by_columns(details: &TomNode) -> Vec<String> {
+    let mut names = Vec::new();
+    for child in &details.children {
+        if let Some(column) = child.child("groupingColumn") {
+            names.push(column.text.to_string());
+        } else if child.has_key("groupByColumn") {
+            names.push(child.text.to_string());
+        }
+    }
+    names
+}
+
+fn parameter(column: &TomNode) -> Option<ParameterKind> {
     let property = column
         .all("extendedProperties")
-        .find(|property| property.says("name", "ParameterMetadata"))?;
+        .find(|property| property.has_value("name", "ParameterMetadata"))?;
     let kind = property
         .child("value")?
-        .as_object(|value| value.number("kind"));
+        .with_object(|value| value.number("kind"));
     parameter_kind(kind)
 }
 
@@ -145,7 +157,7 @@ pub(in crate::read) fn parameter_kind(kind: Option<i64>) -> Option<ParameterKind
     }
 }
 
-fn variation(node: &Node) -> Variation {
+fn variation(node: &TomNode) -> Variation {
     Variation {
         name: node.name(),
         relationship: node.string("relationship"),
@@ -155,28 +167,20 @@ fn variation(node: &Node) -> Variation {
     }
 }
 
-fn alternate_of(node: &Node) -> AlternateOf {
+fn alternate_of(node: &TomNode) -> AlternateOf {
     let (table, column) = match node.field("baseColumn", "baseTable") {
         Some(FieldName { table, name }) => (table, Some(name)),
         None => (node.string("baseTable"), None),
     };
-    let summarization = node
-        .child("summarization")
-        .map_or("groupBy", |word| &word.text)
-        .to_owned();
+
     AlternateOf {
-        summarization,
+        summarization: node.string_or("summarization", "groupBy"),
         table,
         column,
     }
 }
 
-fn measure(node: &Node) -> Measure {
-    let kpi = |node: &Node| Kpi {
-        target: node.optional_code("targetExpression"),
-        status: node.optional_code("statusExpression"),
-        trend: node.optional_code("trendExpression"),
-    };
+fn measure(node: &TomNode) -> Measure {
     Measure {
         name: node.name(),
         description: node.string("description"),
@@ -193,7 +197,15 @@ fn measure(node: &Node) -> Measure {
     }
 }
 
-fn hierarchy(node: &Node) -> Hierarchy {
+fn kpi(node: &TomNode) -> Kpi {
+    Kpi {
+        target: node.optional_code("targetExpression"),
+        status: node.optional_code("statusExpression"),
+        trend: node.optional_code("trendExpression"),
+    }
+}
+
+fn hierarchy(node: &TomNode) -> Hierarchy {
     Hierarchy {
         name: node.name(),
         description: node.string("description"),
@@ -209,7 +221,7 @@ fn hierarchy(node: &Node) -> Hierarchy {
     }
 }
 
-fn calendar(node: &Node) -> Calendar {
+fn calendar(node: &TomNode) -> Calendar {
     const COLUMN_KEYS: [&str; 5] = [
         "primaryColumn",
         "associatedColumn",
@@ -217,8 +229,9 @@ fn calendar(node: &Node) -> Calendar {
         "column",
         "columns",
     ];
+
     let properties = node.children.iter().flat_map(|group| &group.children);
-    let columns = properties.filter(|property| COLUMN_KEYS.iter().any(|key| property.is(key)));
+    let columns = properties.filter(|property| property.has_key_in(&COLUMN_KEYS));
     Calendar {
         name: node.name(),
         columns: columns.map(|column| column.text.to_string()).collect(),
@@ -227,14 +240,26 @@ fn calendar(node: &Node) -> Calendar {
     }
 }
 
-fn partition(node: &Node, default_mode: StorageMode) -> Partition {
+fn partition(node: &TomNode, default_mode: StorageMode) -> Partition {
+    Partition {
+        name: node.name(),
+        mode: node.enumeration("mode", MODES).unwrap_or(default_mode),
+        source: partition_source(node),
+        group: node.string("queryGroup"),
+        coverage: node.definition("dataCoverageDefinition"),
+        origin: node.origin(),
+    }
+}
+
+fn partition_source(node: &TomNode) -> PartitionSource {
     let source = node.child("source").unwrap_or(node);
-    // TMDL gives the type on the partition. Without one, TMSL means a query.
+    // TMSL gives the type on the source, and TMDL on the partition. The default is a query.
     let kind = source
         .child("type")
         .or_else(|| node.child("type"))
         .map_or("query", |kind| &kind.text);
-    let source = match kind.to_ascii_lowercase().as_str() {
+
+    match kind.to_ascii_lowercase().as_str() {
         "m" => PartitionSource::M(source.code("expression")),
         "calculated" => PartitionSource::Calculated(source.code("expression")),
         "query" if node.child("source").is_some() => PartitionSource::Native {
@@ -251,19 +276,11 @@ fn partition(node: &Node, default_mode: StorageMode) -> Partition {
         "policyrange" => PartitionSource::PolicyRange,
         "calculationgroup" => PartitionSource::CalculationGroup,
         _ => PartitionSource::Other,
-    };
-    Partition {
-        name: node.name(),
-        mode: node.word("mode", MODES).unwrap_or(default_mode),
-        source,
-        group: node.string("queryGroup"),
-        coverage: node.definition("dataCoverageDefinition"),
-        origin: node.origin(),
     }
 }
 
-fn calculation_group(node: &Node) -> CalculationGroup {
-    let item = |node: &Node| CalculationItem {
+fn calculation_group(node: &TomNode) -> CalculationGroup {
+    let item = |node: &TomNode| CalculationItem {
         name: node.name(),
         description: node.string("description"),
         expression: node.code("expression"),
@@ -278,13 +295,13 @@ fn calculation_group(node: &Node) -> CalculationGroup {
     }
 }
 
-fn refresh_policy(node: &Node) -> RefreshPolicy {
+fn refresh_policy(node: &TomNode) -> RefreshPolicy {
     let period = |count, unit| Period {
         count: node.number(count).unwrap_or(0),
         unit: node.str(unit).to_ascii_lowercase(),
     };
     RefreshPolicy {
-        hybrid: node.says("mode", "hybrid"),
+        hybrid: node.has_value("mode", "hybrid"),
         rolling_window: period("rollingWindowPeriods", "rollingWindowGranularity"),
         incremental: period("incrementalPeriods", "incrementalGranularity"),
         source: node.optional_code("sourceExpression"),

@@ -5,46 +5,88 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::node::{Node, is_unread};
-use crate::syntax::tmdl::{Declaration, Value, split_names};
+use super::node::{TomNode, is_ignored};
+use crate::syntax::tmdl::{Declaration, DeclaredValue, split_names};
 use crate::text::fold;
 
-/// Each kind of object: its keyword, its key in TMSL, and the property that follows its `=`.
-const OBJECTS: &[(&str, &str, &str)] = &[
-    ("annotation", "annotations", "value"),
-    ("column", "columns", "expression"),
-    ("measure", "measures", "expression"),
-    ("table", "tables", ""),
-    ("partition", "partitions", "type"),
-    ("relationship", "relationships", "type"),
-    ("hierarchy", "hierarchies", ""),
-    ("level", "levels", ""),
-    ("variation", "variations", ""),
-    ("extendedProperty", "extendedProperties", "value"),
-    ("expression", "expressions", "expression"),
-    ("function", "functions", "expression"),
-    ("calculationItem", "calculationItems", "expression"),
-    ("calendar", "calendars", ""),
-    ("role", "roles", ""),
-    ("member", "members", "memberType"),
-    ("tablePermission", "tablePermissions", "filterExpression"),
-    (
-        "columnPermission",
-        "columnPermissions",
-        "metadataPermission",
-    ),
-    ("dataSource", "dataSources", "type"),
-    ("perspective", "perspectives", ""),
-    ("perspectiveTable", "tables", ""),
-    ("perspectiveColumn", "columns", ""),
-    ("perspectiveMeasure", "measures", ""),
-    ("perspectiveHierarchy", "hierarchies", ""),
-    ("cultureInfo", "cultures", ""),
-    ("culture", "cultures", ""),
+/// A kind of object that has a name.
+#[derive(Clone, Copy)]
+struct ObjectType<'a> {
+    /// What TMDL declares it with.
+    keyword: &'a str,
+    /// The key of the array that TMSL lists it in.
+    collection: &'a str,
+    /// The property that follows its `=`, or "" if it has none.
+    default_property: &'a str,
+}
+
+impl<'a> ObjectType<'a> {
+    const fn new(keyword: &'a str) -> Self {
+        Self {
+            keyword,
+            collection: keyword,
+            default_property: "",
+        }
+    }
+
+    const fn listed_in(self, collection: &'a str) -> Self {
+        Self { collection, ..self }
+    }
+
+    const fn assigning(self, default_property: &'a str) -> Self {
+        Self {
+            default_property,
+            ..self
+        }
+    }
+
+    fn known(keyword: &str) -> Option<Self> {
+        OBJECT_TYPES
+            .iter()
+            .find(|known| known.keyword.eq_ignore_ascii_case(keyword))
+            .copied()
+    }
+
+    /// What follows the `=` of an unknown object is taken for code, so that it is noticed if it
+    /// uses fields.
+    fn known_or_assumed(keyword: &'a str) -> Self {
+        Self::known(keyword).unwrap_or(Self::new(keyword).assigning("expression"))
+    }
+}
+
+#[rustfmt::skip]
+const OBJECT_TYPES: &[ObjectType] = &[
+    ObjectType::new("annotation").listed_in("annotations").assigning("value"),
+    ObjectType::new("column").listed_in("columns").assigning("expression"),
+    ObjectType::new("measure").listed_in("measures").assigning("expression"),
+    ObjectType::new("table").listed_in("tables"),
+    ObjectType::new("partition").listed_in("partitions").assigning("type"),
+    ObjectType::new("relationship").listed_in("relationships").assigning("type"),
+    ObjectType::new("hierarchy").listed_in("hierarchies"),
+    ObjectType::new("level").listed_in("levels"),
+    ObjectType::new("variation").listed_in("variations"),
+    ObjectType::new("extendedProperty").listed_in("extendedProperties").assigning("value"),
+    ObjectType::new("expression").listed_in("expressions").assigning("expression"),
+    ObjectType::new("function").listed_in("functions").assigning("expression"),
+    ObjectType::new("calculationItem").listed_in("calculationItems").assigning("expression"),
+    ObjectType::new("calendar").listed_in("calendars"),
+    ObjectType::new("role").listed_in("roles"),
+    ObjectType::new("member").listed_in("members").assigning("memberType"),
+    ObjectType::new("tablePermission").listed_in("tablePermissions").assigning("filterExpression"),
+    ObjectType::new("columnPermission").listed_in("columnPermissions")
+        .assigning("metadataPermission"),
+    ObjectType::new("dataSource").listed_in("dataSources").assigning("type"),
+    ObjectType::new("perspective").listed_in("perspectives"),
+    ObjectType::new("perspectiveTable").listed_in("tables"),
+    ObjectType::new("perspectiveColumn").listed_in("columns"),
+    ObjectType::new("perspectiveMeasure").listed_in("measures"),
+    ObjectType::new("perspectiveHierarchy").listed_in("hierarchies"),
+    ObjectType::new("cultureInfo").listed_in("cultures"),
+    ObjectType::new("culture").listed_in("cultures"),
 ];
 
 /// Objects without a name, whose `=` gives their `expression`.
-const DEFINITIONS: &[&str] = &[
+const NAMELESS_OBJECTS: &[&str] = &[
     "source",
     "formatStringDefinition",
     "detailRowsDefinition",
@@ -54,8 +96,8 @@ const DEFINITIONS: &[&str] = &[
     "multipleOrEmptySelectionExpression",
 ];
 
-/// Properties that name a field with its table.
-const FIELDS: &[&str] = &[
+/// Properties that name a field with its table, as in `Orders.'Ship Date'`.
+const QUALIFIED_REFERENCES: &[&str] = &[
     "fromColumn",
     "toColumn",
     "baseColumn",
@@ -67,7 +109,7 @@ const FIELDS: &[&str] = &[
 ];
 
 /// Properties that name one object, perhaps in quotes.
-const NAMES: &[&str] = &[
+const PLAIN_REFERENCES: &[&str] = &[
     "sortByColumn",
     "groupByColumn",
     "column",
@@ -83,78 +125,101 @@ const NAMES: &[&str] = &[
 /// The database that the files declare between them.
 #[derive(Default)]
 pub(super) struct Merger<'a> {
-    database: Node<'a>,
-    model: Node<'a>,
-    /// Where in the model each table stands, since one may be spread over files.
+    database: TomNode<'a>,
+    model: TomNode<'a>,
+    /// The index of each table among the model's children, by folded name. One table may be
+    /// declared in several files.
     tables: HashMap<String, usize>,
-    /// The order that `ref` lines give.
-    order: HashMap<(&'a str, String), usize>,
+    /// The order that `ref` lines give to objects, by collection and folded name.
+    ranks: HashMap<(&'a str, String), usize>,
 }
 
 impl<'a> Merger<'a> {
-    pub fn add(&mut self, mut declaration: Declaration<'a>, file: &'a Arc<str>) {
-        let keyword = declaration.keyword.to_ascii_lowercase();
-        match (keyword.as_str(), &declaration.value) {
-            ("ref", Value::Text(reference)) => {
-                let (keyword, name) = reference.split_once([' ', '\t']).unwrap_or_default();
-                let Some((_, key, _)) = object(keyword) else {
-                    return;
-                };
-                let name = one_name(name.trim().to_owned().into());
-                let place = self.order.len();
-                self.order.entry((key, fold(&name))).or_insert(place);
-                if *key == "tables" && !declaration.children.is_empty() {
-                    let table = Declaration {
-                        keyword: "table",
-                        name: Some(name),
-                        value: Value::None,
-                        ..declaration
-                    };
-                    self.add(table, file);
-                }
+    /// Adds a declaration at the top of a file, or directly under the model or the database.
+    pub fn add(&mut self, declaration: Declaration<'a>, file: &'a Arc<str>) {
+        match (
+            declaration.keyword.to_ascii_lowercase().as_str(),
+            &declaration.value,
+        ) {
+            ("ref", DeclaredValue::Text(reference)) => {
+                let reference = reference.to_string();
+                self.add_ref(&reference, declaration, file);
             }
-            ("database" | "model" | "createorreplace", _) => {
-                let children = std::mem::take(&mut declaration.children);
-                let owner = if keyword == "model" {
-                    &mut self.model
-                } else {
-                    &mut self.database
-                };
-                owner
-                    .children
-                    .append(&mut lower(declaration, file).children);
-                for child in children {
-                    match child.value {
-                        Value::Text(_) if keyword == "database" => {
-                            self.database.children.push(lower(child, file))
-                        }
-                        _ => self.add(child, file),
-                    }
-                }
-            }
-            _ => self.merge(lower(declaration, file)),
+            ("database" | "model" | "createorreplace", _) => self.add_wrapper(declaration, file),
+            _ => self.add_to_model(lower(declaration, file)),
         }
     }
 
-    fn merge(&mut self, mut node: Node<'a>) {
-        let end = self.model.children.len();
-        let place = if node.is("tables") {
-            *self.tables.entry(fold(node.str("name"))).or_insert(end)
-        } else {
-            end
+    /// A line such as `ref table Sales` fixes the order of that object. Any lines under it declare
+    /// more of the table.
+    fn add_ref(&mut self, reference: &str, declaration: Declaration<'a>, file: &'a Arc<str>) {
+        let (keyword, name) = reference.split_once([' ', '\t']).unwrap_or_default();
+        let Some(ObjectType { collection, .. }) = ObjectType::known(keyword) else {
+            return;
         };
-        match self.model.children.get_mut(place) {
-            Some(first) => first.children.append(&mut node.children),
-            None => self.model.children.push(node),
+        let name = unquoted(name.trim().to_owned().into());
+
+        let next_rank = self.ranks.len();
+        self.ranks
+            .entry((collection, fold(&name)))
+            .or_insert(next_rank);
+
+        if collection == "tables" && !declaration.children.is_empty() {
+            let table = Declaration {
+                keyword: "table",
+                name: Some(name),
+                value: DeclaredValue::None,
+                ..declaration
+            };
+            self.add_to_model(lower(table, file));
         }
     }
 
-    pub fn finish(mut self) -> Node<'a> {
-        let place = |node: &Node<'a>| self.order.get(&(node.key, fold(node.str("name")))).copied();
-        self.model
-            .children
-            .sort_by_cached_key(|node| place(node).unwrap_or(usize::MAX));
-        self.database.children.push(Node {
+    /// Adds the database, the model or a script's command. All that they hold belongs to the model,
+    /// but for the database's own properties.
+    fn add_wrapper(&mut self, mut declaration: Declaration<'a>, file: &'a Arc<str>) {
+        let is_model = declaration.keyword.eq_ignore_ascii_case("model");
+        let is_database = declaration.keyword.eq_ignore_ascii_case("database");
+        let children = std::mem::take(&mut declaration.children);
+
+        let name_and_description = lower(declaration, file).children;
+        let owner = if is_model {
+            &mut self.model
+        } else {
+            &mut self.database
+        };
+        owner.children.extend(name_and_description);
+
+        for child in children {
+            if is_database && matches!(child.value, DeclaredValue::Text(_)) {
+                self.database.children.push(lower(child, file));
+            } else {
+                self.add(child, file);
+            }
+        }
+    }
+
+    fn add_to_model(&mut self, node: TomNode<'a>) {
+        let children = &mut self.model.children;
+        if node.has_key("tables") {
+            let name = fold(node.str("name"));
+            if let Some(&index) = self.tables.get(&name) {
+                children[index].children.extend(node.children);
+                return;
+            }
+            self.tables.insert(name, children.len());
+        }
+        children.push(node);
+    }
+
+    /// The database. Objects that no `ref` line names come last, in the order of their files.
+    pub fn finish(mut self) -> TomNode<'a> {
+        self.model.children.sort_by_cached_key(|node| {
+            let rank = self.ranks.get(&(node.key, fold(node.str("name"))));
+            rank.copied().unwrap_or(usize::MAX)
+        });
+
+        self.database.children.push(TomNode {
             key: "model",
             ..self.model
         });
@@ -162,21 +227,16 @@ impl<'a> Merger<'a> {
     }
 }
 
-fn object(keyword: &str) -> Option<&'static (&'static str, &'static str, &'static str)> {
-    OBJECTS
-        .iter()
-        .find(|(known, ..)| known.eq_ignore_ascii_case(keyword))
-}
-
-fn one_name(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.starts_with('\'') {
-        split_names(&text).concat().into()
+fn unquoted(name: Cow<'_, str>) -> Cow<'_, str> {
+    if name.starts_with('\'') {
+        split_names(&name).concat().into()
     } else {
-        text
+        name
     }
 }
 
-fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
+/// The node that TMSL would have for a declaration.
+fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> TomNode<'a> {
     let Declaration {
         keyword,
         name,
@@ -185,56 +245,56 @@ fn lower<'a>(declaration: Declaration<'a>, file: &'a Arc<str>) -> Node<'a> {
         line,
         children,
     } = declaration;
-    let leaf = |key, text, line| Node {
+    let property = |key, text, line| TomNode {
         key,
         text,
         file: Some(file),
         line,
         children: Vec::new(),
     };
-    let among = |keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(keyword));
-    let mut node = leaf(keyword, "".into(), line);
-    let default_property = match &name {
-        Some(_) => {
-            let (_, key, property) = *object(keyword).unwrap_or(&(keyword, keyword, "expression"));
-            node.key = key;
-            Some(property)
-        }
-        None => among(DEFINITIONS).then_some("expression"),
-    };
-    // Room to spare would leave a hole beside each node, over which the whole model would then be scattered.
-    let own_count = match &value {
-        Value::Expression(..) => usize::from(default_property.is_some()),
-        Value::Text(_) if among(FIELDS) => 2,
-        _ => 0,
-    };
-    let read_count = children
-        .iter()
-        .filter(|child| !is_unread(node.key, child.keyword))
-        .count();
-    node.children.reserve_exact(
-        usize::from(name.is_some()) + usize::from(description.is_some()) + own_count + read_count,
-    );
-    node.children
-        .extend(name.map(|name| leaf("name", name, line)));
-    node.children
-        .extend(description.map(|words| leaf("description", words.into(), line)));
-    match (value, default_property) {
-        (Value::Expression(text, line), Some(property)) => {
-            node.children.push(leaf(property, text, line))
-        }
-        (Value::Expression(text, line), None) => (node.text, node.line) = (text, line),
-        (Value::Text(text), _) if among(FIELDS) => {
-            let names = split_names(&text).into_iter().rev().zip(["field", "table"]);
-            node.children
-                .extend(names.map(|(name, key)| leaf(key, name.into_owned().into(), line)));
-        }
-        (Value::Text(text), _) => node.text = if among(NAMES) { one_name(text) } else { text },
-        (Value::None, _) => node.text = "true".into(),
+
+    let mut node = property(keyword, Cow::default(), line);
+    let mut default_property = None;
+    if let Some(name) = name {
+        let object_type = ObjectType::known_or_assumed(keyword);
+        node.key = object_type.collection;
+        default_property = Some(object_type.default_property);
+        node.children.push(property("name", name, line));
+    } else if node.has_key_in(NAMELESS_OBJECTS) {
+        default_property = Some("expression");
     }
-    let read = children
-        .into_iter()
-        .filter(|child| !is_unread(node.key, child.keyword));
-    node.children.extend(read.map(|child| lower(child, file)));
+    if let Some(description) = description {
+        node.children
+            .push(property("description", description.into(), line));
+    }
+
+    match (value, default_property) {
+        (DeclaredValue::Expression(text, line), Some(key)) => {
+            node.children.push(property(key, text, line))
+        }
+        (DeclaredValue::Expression(text, line), None) => {
+            node.text = text;
+            node.line = line;
+        }
+        (DeclaredValue::Text(text), _) if node.has_key_in(QUALIFIED_REFERENCES) => {
+            // The last name is the field's, and the one before it, if any, is the table's.
+            for (name, key) in split_names(&text).into_iter().rev().zip(["field", "table"]) {
+                node.children
+                    .push(property(key, name.into_owned().into(), line));
+            }
+        }
+        (DeclaredValue::Text(text), _) if node.has_key_in(PLAIN_REFERENCES) => {
+            node.text = unquoted(text)
+        }
+        (DeclaredValue::Text(text), _) => node.text = text,
+        // A property alone, such as `isHidden`, is true.
+        (DeclaredValue::None, _) => node.text = "true".into(),
+    }
+
+    for child in children {
+        if !is_ignored(node.key, child.keyword) {
+            node.children.push(lower(child, file));
+        }
+    }
     node
 }

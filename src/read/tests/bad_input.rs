@@ -1,7 +1,5 @@
 //! Bad input gets its cause, and never stops the good.
 
-use std::sync::atomic::AtomicU64;
-
 use super::*;
 
 #[track_caller]
@@ -126,7 +124,8 @@ fn a_claimed_member_count_is_refused_before_the_directory_is_read() {
 
 #[test]
 fn all_inputs_share_one_budget_of_text() {
-    let (files, budget) = (source(vec![file("a", "123456")]), AtomicU64::new(10));
+    let files = source(vec![file("a", "123456")]);
+    let budget = TextBudget::new(10);
     let store = Store::new(
         &files,
         ReadOptions {

@@ -23,7 +23,8 @@ fn every_template_project_and_export_opens_without_a_gap() {
     }
 }
 
-/// Every leaf of a definition by its path of names, without what stored data or a later save would change.
+/// Every leaf of a definition by its path of names, without what stored data or a later save would
+/// change.
 fn leaves(value: &Value, path: &str, all: &mut BTreeSet<String>) {
     const SKIPPED: &[&str] = &[
         "size",

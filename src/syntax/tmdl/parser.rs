@@ -7,75 +7,80 @@ use std::str::Lines;
 
 use super::indent::{indent_of, is_blank, level_width, outdent};
 use super::names::{take_name, unquote_text};
-use super::{Declaration, Document, LineError, Value};
+use super::{Declaration, DeclaredValue, Document, LineError, Problem};
 use crate::limits;
 
-pub(crate) const MERGE_CONFLICT: &str = "starts a merge conflict that was never resolved";
 const FENCE: &str = "```";
 
-/// Reads at most `budget` declarations. A bad line is an error, and is skipped with the lines under it.
+type Parsed<T> = Result<T, Problem>;
+
+/// Reads at most `budget` declarations. A bad line is an error, and is skipped together with the
+/// lines under it.
 pub(crate) fn parse(text: &str, budget: usize) -> Document<'_> {
-    let lines = (1..).zip(text.lines()).peekable();
     let mut parser = Parser {
-        lines,
-        level: level_width(text),
+        lines: (1..).zip(text.lines()).peekable(),
+        level_width: level_width(text),
         open: Vec::new(),
+        description: Vec::new(),
         document: Document::default(),
     };
-    let mut description: Option<String> = None;
-    while let Some((number, line)) = parser.lines.next() {
+
+    while parser.document.errors.len() < limits::TMDL_ERRORS
+        && let Some((number, line)) = parser.lines.next()
+    {
         let content = line.trim_ascii();
         if let Some(words) = content.strip_prefix("///") {
-            let description = match &mut description {
-                Some(description) => {
-                    description.push('\n');
-                    description
-                }
-                None => description.insert(String::new()),
-            };
-            description.push_str(words.strip_prefix(' ').unwrap_or(words));
+            parser
+                .description
+                .push(words.strip_prefix(' ').unwrap_or(words));
         } else if content.is_empty() || content.starts_with("//") {
             continue;
         } else if parser.document.size >= budget {
-            parser.fail(
-                number,
-                "is past the limit of 5 million objects and properties",
-            );
+            parser.fail(number, Problem::TooMany);
             break;
         } else {
-            parser.line(number, indent_of(line), content, description.take());
-        }
-        if parser.document.errors.len() >= limits::TMDL_ERRORS {
-            break;
+            parser.read_line(number, indent_of(line), content);
         }
     }
+
     parser.close(0);
     parser.document
 }
 
+/// A declaration that may still get children.
+struct OpenDeclaration<'a> {
+    indent: usize,
+    declaration: Declaration<'a>,
+}
+
 struct Parser<'a> {
+    /// The lines that are left, with their numbers.
     lines: Peekable<Zip<RangeFrom<u32>, Lines<'a>>>,
-    level: Option<usize>,
-    /// The declarations that may still get children, outermost first, with their indentation.
-    open: Vec<(usize, Declaration<'a>)>,
+    /// The width of one level of indentation, if the file shows it.
+    level_width: Option<usize>,
+    /// Outermost first.
+    open: Vec<OpenDeclaration<'a>>,
+    /// The `///` lines since the last declaration.
+    description: Vec<&'a str>,
     document: Document<'a>,
 }
 
-type Parsed<T> = Result<T, &'static str>;
-
 impl<'a> Parser<'a> {
-    fn line(&mut self, number: u32, indent: usize, content: &'a str, description: Option<String>) {
+    /// Reads the declaration that starts on this line.
+    fn read_line(&mut self, number: u32, indent: usize, content: &'a str) {
         self.close(indent);
+        let description = std::mem::take(&mut self.description);
+
         match self.declaration(number, indent, content) {
-            Ok(declaration) => {
+            Ok(mut declaration) => {
+                if !description.is_empty() {
+                    declaration.description = Some(description.join("\n"));
+                }
                 self.document.size += 1;
-                self.open.push((
+                self.open.push(OpenDeclaration {
                     indent,
-                    Declaration {
-                        description,
-                        ..declaration
-                    },
-                ));
+                    declaration,
+                });
             }
             Err(problem) => {
                 self.fail(number, problem);
@@ -84,26 +89,30 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn fail(&mut self, line: u32, problem: &'static str) {
+    fn fail(&mut self, line: u32, problem: Problem) {
         self.document.errors.push(LineError { line, problem });
     }
 
     /// Ends every declaration that is indented by `indent` or more.
     fn close(&mut self, indent: usize) {
-        while let Some((_, done)) = self.open.pop_if(|(open, _)| *open >= indent) {
+        while let Some(closed) = self.open.pop_if(|open| open.indent >= indent) {
             match self.open.last_mut() {
-                Some((_, parent)) => parent.children.push(done),
-                None => self.document.roots.push(done),
+                Some(parent) => parent.declaration.children.push(closed.declaration),
+                None => self.document.roots.push(closed.declaration),
             }
         }
     }
 
+    /// Takes the next line if it is blank, or indented by more than `indent`.
     fn next_deeper_than(&mut self, indent: usize) -> Option<&'a str> {
-        self.lines
-            .next_if(|(_, line)| indent_of(line) > indent || is_blank(line))
-            .map(|(_, line)| line)
+        let (_, line) = self
+            .lines
+            .next_if(|(_, line)| indent_of(line) > indent || is_blank(line))?;
+        Some(line)
     }
 
+    /// Reads `keyword: text`, or `keyword name = expression` with the name and the expression each
+    /// optional.
     fn declaration(
         &mut self,
         line: u32,
@@ -111,107 +120,138 @@ impl<'a> Parser<'a> {
         content: &'a str,
     ) -> Parsed<Declaration<'a>> {
         if self.open.len() >= limits::DEPTH {
-            return Err("is nested deeper than the limit of 256 levels");
+            return Err(Problem::TooDeep);
         }
         if content.starts_with("<<<<<<<") {
-            return Err(MERGE_CONFLICT);
+            return Err(Problem::MergeConflict);
         }
-        let length = content
-            .bytes()
-            .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            .count();
-        let (keyword, rest) = content.split_at(length);
-        let ends_well = rest.is_empty() || rest.starts_with([' ', '\t', ':', '=']);
-        if !keyword.starts_with(|c: char| c.is_ascii_alphabetic()) || !ends_well {
-            return Err("is neither an object nor a property");
-        }
+
+        let (keyword, rest) = split_keyword(content)?;
         let mut declaration = Declaration {
             keyword,
             line,
             ..Declaration::default()
         };
-        let mut rest = rest.trim_ascii_start();
         if let Some(text) = rest.strip_prefix(':') {
-            declaration.value = Value::Text(unquote_text(text.trim_ascii_start()));
+            declaration.value = DeclaredValue::Text(unquote_text(text.trim_ascii_start()));
             return Ok(declaration);
         }
         if keyword.eq_ignore_ascii_case("ref") {
-            // `ref table Sales` declares the table with nothing in it, unless lines follow under it.
-            declaration.value = Value::Text(rest.into());
+            // `ref table Sales` has a second keyword, so all that follows `ref` is kept as text.
+            declaration.value = DeclaredValue::Text(rest.into());
             return Ok(declaration);
         }
-        if !rest.is_empty() && !rest.starts_with('=') {
-            let (name, after) =
-                take_name(rest, '=').ok_or("has a name whose quote is not closed")?;
-            if !rest.starts_with('\'') && name.contains([' ', '\t']) {
-                return Err("has a name with a space but no quotes, or is not TMDL");
-            }
-            (declaration.name, rest) = (Some(name), after);
-        }
+
+        let (name, rest) = split_name(rest)?;
+        declaration.name = name;
         declaration.value = match rest.strip_prefix('=').map(str::trim_ascii_start) {
-            None if rest.is_empty() => Value::None,
-            None => return Err("has text after a quoted name"),
-            Some(FENCE) => Value::Expression(self.fenced()?, line + 1),
-            Some("") => Value::Expression(self.block(indent, &declaration)?, line + 1),
-            Some(text) => Value::Expression(text.into(), line),
+            None if rest.is_empty() => DeclaredValue::None,
+            None => return Err(Problem::TextAfterName),
+            Some(FENCE) => DeclaredValue::Expression(self.fenced_block()?, line + 1),
+            Some("") => {
+                DeclaredValue::Expression(self.indented_block(indent, &declaration)?, line + 1)
+            }
+            Some(text) => DeclaredValue::Expression(text.into(), line),
         };
         Ok(declaration)
     }
 
-    /// The lines up to the closing fence, whose indentation is their margin.
-    fn fenced(&mut self) -> Parsed<Cow<'a, str>> {
-        let start = self.lines.clone();
-        let mut ahead = self.lines.by_ref().enumerate();
-        let (count, (_, fence)) = ahead
-            .find(|(_, (_, line))| line.trim_ascii() == FENCE)
-            .ok_or("opens a ``` block that is never closed")?;
-        Ok(join(start.take(count), indent_of(fence)))
+    /// Takes the lines up to the closing fence, whose indentation is their margin.
+    fn fenced_block(&mut self) -> Parsed<Cow<'a, str>> {
+        let block = self.lines.clone();
+        for (line_count, (_, line)) in self.lines.by_ref().enumerate() {
+            if line.trim_ascii() == FENCE {
+                return Ok(join_outdented(block.take(line_count), indent_of(line)));
+            }
+        }
+        Err(Problem::UnclosedFence)
     }
 
-    /// The lines that lie deeper than the properties of `owner`.
-    fn block(&mut self, indent: usize, owner: &Declaration) -> Parsed<Cow<'a, str>> {
-        let level = self
-            .open
-            .last()
-            .map(|(parent, _)| indent - parent)
-            .or(self.level);
-        let has_properties = owner.name.is_some()
-            || ["Definition", "Metadata", "SelectionExpression"]
-                .iter()
-                .any(|end| owner.keyword.ends_with(end));
-        let floor = indent + level.filter(|_| has_properties).unwrap_or(0);
-        let start = self.lines.clone();
-        let mut margin = level.map_or(usize::MAX, |level| indent + 2 * level);
-        let (mut seen, mut count) = (0, 0);
-        while let Some(line) = self.next_deeper_than(floor) {
-            seen += 1;
+    /// Takes the lines of an expression that starts below `owner`, whose own line is indented by
+    /// `indent`. They lie deeper than the properties of `owner`, which follow them.
+    fn indented_block(&mut self, indent: usize, owner: &Declaration) -> Parsed<Cow<'a, str>> {
+        let level_width = match self.open.last() {
+            Some(parent) => Some(indent - parent.indent),
+            None => self.level_width,
+        };
+        let property_indent = match level_width {
+            Some(width) if can_have_properties(owner) => indent + width,
+            _ => indent,
+        };
+
+        // The margin is two levels deep, unless some line starts before that.
+        let mut margin = level_width.map_or(usize::MAX, |width| indent + 2 * width);
+        let block = self.lines.clone();
+        let mut taken = 0;
+        let mut without_final_blanks = 0;
+        while let Some(line) = self.next_deeper_than(property_indent) {
+            taken += 1;
             if !is_blank(line) {
-                count = seen;
+                without_final_blanks = taken;
                 margin = margin.min(indent_of(line));
             }
         }
-        if count == 0
-            && self
-                .lines
-                .peek()
-                .is_some_and(|(_, line)| indent_of(line) > indent && is_code(line))
+
+        if without_final_blanks == 0
+            && let Some((_, next)) = self.lines.peek()
+            && indent_of(next) > indent
+            && looks_like_code(next)
         {
-            return Err("has an expression that is not indented two levels deeper than itself");
+            return Err(Problem::ShallowExpression);
         }
-        Ok(join(start.take(count), margin))
+        Ok(join_outdented(block.take(without_final_blanks), margin))
     }
 }
 
-/// Whether a line that stands where a property should is the start of DAX or M instead.
-fn is_code(line: &str) -> bool {
-    let line = line.trim_ascii_start();
-    let (word, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let is_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
-        && !matches!(word, "let" | "var" | "if" | "try");
-    !(is_keyword || rest.starts_with(':') || line.starts_with("///"))
+/// The keyword at the start of a line, and the rest without its leading space.
+fn split_keyword(content: &str) -> Parsed<(&str, &str)> {
+    let rest = content.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let keyword = &content[..content.len() - rest.len()];
+
+    let starts_with_letter = keyword.starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_delimited = rest.is_empty() || rest.starts_with([' ', '\t', ':', '=']);
+    if !starts_with_letter || !is_delimited {
+        return Err(Problem::NotADeclaration);
+    }
+    Ok((keyword, rest.trim_ascii_start()))
 }
 
-fn join<'a>(lines: impl Iterator<Item = (u32, &'a str)>, margin: usize) -> Cow<'a, str> {
+/// The name that follows a keyword, if there is one, and the rest.
+fn split_name(text: &str) -> Parsed<(Option<Cow<'_, str>>, &str)> {
+    if text.is_empty() || text.starts_with('=') {
+        return Ok((None, text));
+    }
+
+    let (name, rest) = take_name(text, '=').ok_or(Problem::UnclosedQuote)?;
+    if !text.starts_with('\'') && name.contains([' ', '\t']) {
+        return Err(Problem::UnquotedSpace);
+    }
+    Ok((Some(name), rest))
+}
+
+/// Whether a declaration is an object. Most objects have a name, and the few without one, such as
+/// `formatStringDefinition`, are known by their keywords.
+fn can_have_properties(declaration: &Declaration) -> bool {
+    const NAMELESS_OBJECT_SUFFIXES: [&str; 3] = ["Definition", "Metadata", "SelectionExpression"];
+
+    declaration.name.is_some()
+        || NAMELESS_OBJECT_SUFFIXES
+            .iter()
+            .any(|suffix| declaration.keyword.ends_with(suffix))
+}
+
+/// Whether a line that stands where a property should is the start of DAX or M instead.
+fn looks_like_code(line: &str) -> bool {
+    let line = line.trim_ascii_start();
+    let (word, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
+
+    let is_tmdl_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
+        && !matches!(word, "let" | "var" | "if" | "try");
+    !(is_tmdl_keyword || rest.starts_with(':') || line.starts_with("///"))
+}
+
+/// Joins lines, each without up to `margin` columns of indentation.
+fn join_outdented<'a>(lines: impl Iterator<Item = (u32, &'a str)>, margin: usize) -> Cow<'a, str> {
     let mut text = String::new();
     for (_, line) in lines {
         text.push_str(outdent(line, margin));

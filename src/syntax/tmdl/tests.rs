@@ -1,40 +1,48 @@
 use super::*;
 
-/// The tree on one line: `keyword name=value(children)`.
+/// The tree on one line, as `keyword <name>=expression@line(children)`, then ` !line` for each
+/// error.
 fn outline(text: &str) -> String {
-    fn write(declarations: &[Declaration]) -> String {
-        let one = |declaration: &Declaration| {
-            let name = declaration
-                .name
-                .as_ref()
-                .map(|name| format!(" <{name}>"))
-                .unwrap_or_default();
-            let value = match &declaration.value {
-                Value::None => String::new(),
-                Value::Text(text) => format!(":{text}"),
-                Value::Expression(text, line) => format!("={text}@{line}"),
-            };
-            let children = format!("({})", write(&declaration.children)).replace("()", "");
-            format!("{}{name}{value}{children}", declaration.keyword)
-        };
-        declarations.iter().map(one).collect::<Vec<_>>().join(", ")
-    }
     let document = parse(text, usize::MAX);
-    let errors = document
-        .errors
-        .iter()
-        .map(|error| format!(" !{}", error.line));
-    write(&document.roots) + &errors.collect::<String>()
+
+    let mut outline = outline_all(&document.roots);
+    for error in &document.errors {
+        outline += &format!(" !{}", error.line);
+    }
+    outline
 }
 
-const BLOCKS: &str = "table T\n\tmeasure M =\n\t\t\tVAR x = 1\n\n\t\t\t/// kept\n\t\tisHidden\n\n\
+fn outline_all(declarations: &[Declaration]) -> String {
+    let outlines: Vec<_> = declarations.iter().map(outline_one).collect();
+    outlines.join(", ")
+}
+
+fn outline_one(declaration: &Declaration) -> String {
+    let mut outline = declaration.keyword.to_owned();
+    if let Some(name) = &declaration.name {
+        outline += &format!(" <{name}>");
+    }
+    match &declaration.value {
+        DeclaredValue::None => {}
+        DeclaredValue::Text(text) => outline += &format!(":{text}"),
+        DeclaredValue::Expression(text, line) => outline += &format!("={text}@{line}"),
+    }
+    if !declaration.children.is_empty() {
+        outline += &format!("({})", outline_all(&declaration.children));
+    }
+    outline
+}
+
+const BLOCKS: &str = "table T\n\
+    \tmeasure M =\n\t\t\tVAR x = 1\n\n\t\t\t/// kept\n\t\tisHidden\n\n\
     \tpartition P = m\n\t\tsource =\n\t\t\t\tlet\n\t\t\t\t  column x\n";
 
 #[test]
 fn a_block_ends_at_its_owners_properties() {
     assert_eq!(
         outline(BLOCKS),
-        "table <T>(measure <M>=VAR x = 1\n\n/// kept@3(isHidden), partition <P>=m@8(source=let\n  column x@10))"
+        "table <T>(measure <M>=VAR x = 1\n\n/// kept@3(isHidden), \
+         partition <P>=m@8(source=let\n  column x@10))"
     );
 }
 

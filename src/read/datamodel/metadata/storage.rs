@@ -172,9 +172,9 @@ impl<'a> Storage<'a> {
 
     /// Whether some keys on the `from` side have no match on the `to` side.
     ///
-    /// The engine flags a relationship that has unmatched rows, but counts blank keys among them. So
-    /// the answer is unknown where blanks alone could explain the flag. `TableStorage.RIViolationCount`
-    /// is no guide: it is 0 in files whose rows show orphans.
+    /// The engine flags a relationship that has unmatched rows, but counts blank keys among them.
+    /// So the answer is unknown where blanks alone could explain the flag.
+    /// `TableStorage.RIViolationCount` is no guide: it is 0 in files whose rows show orphans.
     pub fn has_orphans(&self, relationship: &Row, columns: &RowsById) -> Option<bool> {
         const HAS_UNMATCHED_ROWS: i64 = 1;
 

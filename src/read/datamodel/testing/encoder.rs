@@ -146,7 +146,8 @@ impl BitWriter {
         }
     }
 
-    /// The symbol of a match, and what it takes to say that the match is `extra` longer than the shortest.
+    /// The symbol of a match, and what it takes to say that the match is `extra` longer than the
+    /// shortest.
     fn length(&mut self, slot: usize, extra: usize) {
         self.main_symbol(256 + 16 * slot + extra.min(15));
         match extra {

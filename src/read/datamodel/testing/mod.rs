@@ -7,7 +7,8 @@ use serde_json::Value;
 pub(crate) use self::encoder::{Xpress9, xpress8};
 use super::stream::UNCOMPRESSED;
 
-/// A PBIX of our own making, with rows and a report. `tests/fixtures/generator/make_shop.py` writes it.
+/// A PBIX of our own making, with rows and a report. `tests/fixtures/generator/make_shop.py` writes
+/// it.
 pub(crate) const SHOP: &[u8] = include_bytes!("../../../../tests/fixtures/shop.pbix");
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -22,7 +23,8 @@ pub(crate) fn database(tables: &Value) -> Vec<u8> {
         run(format!(
             "CREATE TABLE [{table}]([ID] INTEGER, PRIMARY KEY(\"ID\" ASC))"
         ));
-        // A column is added when a row first has it, so earlier records are short, as after an upgrade.
+        // A column is added when a row first has it, so earlier records are short, as after an
+        // upgrade.
         let mut known = vec!["ID"];
         for row in rows
             .as_array()

@@ -53,7 +53,7 @@ pub(crate) fn preview(
     model: &Model,
     table: &str,
     rows: usize,
-    progress: &(dyn Fn(Progress) + Sync),
+    progress: &dyn Fn(Progress),
 ) -> Result<Preview> {
     with_stored_tables(files, model, progress, |container, tables| {
         let Some(stored) = tables
@@ -77,7 +77,7 @@ pub(crate) fn sample(
     files: &dyn FileSource,
     model: &Model,
     size: usize,
-    progress: &(dyn Fn(Progress) + Sync),
+    progress: &dyn Fn(Progress),
     visit: &mut dyn FnMut(Sample),
 ) -> Result<()> {
     with_stored_tables(files, model, progress, |container, tables| {
@@ -113,7 +113,7 @@ pub(crate) fn sample(
 fn with_stored_tables<T>(
     files: &dyn FileSource,
     model: &Model,
-    progress: &(dyn Fn(Progress) + Sync),
+    progress: &dyn Fn(Progress),
     read: impl FnOnce(&mut Container, Vec<StoredTable>) -> Result<T>,
 ) -> Result<T> {
     let location = model.data.as_ref().ok_or_else(|| no_data("This model"))?;

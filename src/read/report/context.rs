@@ -1,4 +1,4 @@
-//! What goes wrong while one report is read, and how much of it is held.
+//! The state of reading one report: its gaps so far, and the memory that its objects may take.
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
@@ -34,6 +34,7 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// Where a value of this part starts.
     pub fn origin(&self, json: Json) -> Option<Origin> {
         self.path.clone().map(|file| Origin {
             file,
@@ -45,7 +46,8 @@ impl<'a> Part<'a> {
         self.path.clone().map(|file| Origin { file, line })
     }
 
-    /// Power BI refuses a project with a malformed file. It may well accept one that is only past our limits.
+    /// The fault that makes Power BI refuse a project with this malformed file. A file that is only
+    /// past our limits has none, since Power BI may well accept it.
     pub fn fault(&self, error: &JsonError) -> Option<ProjectFault> {
         Some(ProjectFault {
             origin: self.origin_at(error.line()?)?,
@@ -54,39 +56,45 @@ impl<'a> Part<'a> {
     }
 }
 
-pub(super) struct Reader {
+/// What the readers of all parts of one report share.
+pub(super) struct ReadContext {
     gaps: RefCell<Vec<Gap>>,
-    unlisted: Cell<usize>,
-    /// Bytes left for what is built. Aliases and empty objects let a small text stand for a large report.
-    room: Cell<Option<u64>>,
+    /// How many more gaps there are than are listed.
+    unlisted_gaps: Cell<usize>,
+    /// Bytes left for the report's objects, or none once they have run out. The size of the text is
+    /// no bound: `{}` can stand for a visual, and an alias of one letter for a long name.
+    bytes_left: Cell<Option<u64>>,
 }
 
-impl Reader {
+impl ReadContext {
     pub fn new() -> Self {
         Self {
             gaps: RefCell::default(),
-            unlisted: Cell::new(0),
-            room: Cell::new(Some(limits::REPORT_OBJECT_BYTES)),
+            unlisted_gaps: Cell::new(0),
+            bytes_left: Cell::new(Some(limits::REPORT_OBJECT_BYTES)),
         }
     }
 
-    /// Takes room for one more `T` with some text, if there is any.
-    pub fn admits<T>(&self, text_bytes: usize) -> bool {
-        self.room
-            .update(|room| room?.checked_sub(size_of::<T>() as u64 + text_bytes as u64));
-        self.room.get().is_some()
+    /// Accounts for one more `T` with so many bytes of text, and returns whether it may be built.
+    /// After one refusal all else is refused too, and [`Self::finish`] records a gap.
+    pub fn try_reserve<T>(&self, text_bytes: usize) -> bool {
+        let size = size_of::<T>() as u64 + text_bytes as u64;
+        self.bytes_left.update(|left| left?.checked_sub(size));
+        self.bytes_left.get().is_some()
     }
 
     /// Records that `subject` could not be read. `problem` continues the sentence.
     pub fn gap(&self, part: &Part, subject: impl Display, problem: impl Display) {
         self.record(part, || {
             format!(
-                "{subject} {problem}. Save the report again in Power BI Desktop, or restore an earlier copy."
+                "{subject} {problem}. Save the report again in Power BI Desktop, or restore an \
+                 earlier copy."
             )
         });
     }
 
-    pub fn refuse(&self, part: &Part, subject: impl Display, error: &JsonError) {
+    /// Records that the JSON of `subject` is malformed or past a limit.
+    pub fn json_gap(&self, part: &Part, subject: impl Display, error: &JsonError) {
         match error.line() {
             Some(_) => self.gap(part, subject, error),
             None => self.record(part, || {
@@ -100,52 +108,55 @@ impl Reader {
         if gaps.len() < limits::LISTED_REPORT_GAPS {
             gaps.push(Gap::new(GapScope::Report, part.file, part.member, reason()));
         } else {
-            self.unlisted.update(|unlisted| unlisted + 1);
+            self.unlisted_gaps.update(|count| count + 1);
         }
     }
 
-    /// A member that holds JSON in a string. One that is damaged is a gap, and reads as absent.
+    /// Parses a member that holds JSON in a string. A damaged one is a gap, and reads as absent.
     pub fn embedded<'d>(
         &self,
         part: &Part,
         subject: impl Display,
         holder: Json<'d>,
     ) -> Embedded<'d> {
-        let Some(text) = holder.str().filter(|text| !text.is_empty()) else {
-            return Embedded {
-                holder,
-                document: None,
-            };
+        let mut embedded = Embedded {
+            holder,
+            document: None,
         };
-        let document = Document::parse(text)
-            .map_err(|error| self.refuse(part, subject, &error))
-            .ok();
-        Embedded { holder, document }
+        if !holder.text().is_empty() {
+            match Document::parse(holder.text()) {
+                Ok(document) => embedded.document = Some(document),
+                Err(error) => self.json_gap(part, subject, &error),
+            }
+        }
+        embedded
     }
 
     /// Hands over the gaps. With any, the report is partial.
     pub fn finish(self, part: &Part, report: &mut Report, gaps: &mut Vec<Gap>) {
         let mut found = self.gaps.into_inner();
-        let mut add =
-            |reason| found.push(Gap::new(GapScope::Report, part.file, part.member, reason));
-        if let unlisted @ 1.. = self.unlisted.get() {
-            add(format!(
-                "{} could not be read either. Restore an earlier copy.",
-                count(unlisted, "more part")
-            ));
+        let gap = |reason| Gap::new(GapScope::Report, part.file, part.member, reason);
+
+        if self.unlisted_gaps.get() > 0 {
+            let parts = count(self.unlisted_gaps.get(), "more part");
+            found.push(gap(format!(
+                "{parts} could not be read either. Restore an earlier copy."
+            )));
         }
-        if self.room.get().is_none() {
+        if self.bytes_left.get().is_none() {
             let limit = bytes(limits::REPORT_OBJECT_BYTES);
-            add(format!(
+            found.push(gap(format!(
                 "The report's objects take more memory than the limit of {limit}. Split the report."
-            ));
+            )));
         }
+
         report.partial |= !found.is_empty();
         gaps.append(&mut found);
     }
 }
 
-/// JSON that the legacy format keeps in a string. Other tools write it out in place, which reads the same.
+/// JSON that the legacy format keeps in a string. Other tools write the JSON itself in its place,
+/// which reads the same.
 pub(super) struct Embedded<'d> {
     holder: Json<'d>,
     document: Option<Document<'d>>,
@@ -156,7 +167,7 @@ impl Embedded<'_> {
         self.document.as_ref().map_or(self.holder, Document::root)
     }
 
-    /// It was refused, and that is a gap already.
+    /// Whether it could not be parsed, which has been recorded as a gap.
     pub fn is_damaged(&self) -> bool {
         self.document.is_none() && !self.holder.text().is_empty()
     }
