@@ -9,29 +9,25 @@ use serde_json::{Value, json};
 pub use crate::read::datamodel::fuzz::{backup, sqlite, values, xpress8, xpress9};
 use crate::{Analysis, ExportFormat, ExportOptions, MemoryFiles, Options};
 
-/// A `DataMashup` part, given to an old model. If it is no such part, it is also tried as that
-/// part's M document.
+/// A `DataMashup` part, given to an old model. Bytes that are no such part are used as the M
+/// document inside one, because mutating the part's inner ZIP would only break its checksum.
 pub fn mashup(data: &[u8]) {
-    let partition = json!({"source": {"query": "SELECT * FROM [T]"}});
-    let schema =
-        json!({"model": {"tables": [{"name": "T", "partitions": [partition]}]}}).to_string();
-    // Mutating a ZIP only breaks its checksum, so the M document gets a sound one around it.
-    let queries = zip(&[("Formulas/Section1.m", data)]);
-    let wrapped = [
-        &[0; 4],
-        &(queries.len() as u32).to_le_bytes()[..],
-        &queries,
-        &[0; 8],
-    ]
-    .concat();
-    let part = if data.starts_with(&[0; 4]) {
-        data
+    const VERSION: [u8; 4] = [0; 4];
+    const TWO_EMPTY_SECTIONS: [u8; 8] = [0; 8];
+
+    let part = if data.starts_with(&VERSION) {
+        data.to_vec()
     } else {
-        &wrapped
+        let queries = zip(&[("Formulas/Section1.m", data)]);
+        let length = (queries.len() as u32).to_le_bytes();
+        [&VERSION[..], &length, &queries, &TWO_EMPTY_SECTIONS].concat()
     };
+
+    let partition = json!({"source": {"query": "SELECT * FROM [T]"}});
+    let schema = json!({"model": {"tables": [{"name": "T", "partitions": [partition]}]}});
     package(&zip(&[
-        ("DataModelSchema", schema.as_bytes()),
-        ("DataMashup", part),
+        ("DataModelSchema", schema.to_string().as_bytes()),
+        ("DataMashup", &part),
     ]));
 }
 
@@ -88,18 +84,17 @@ pub fn pbir_report(data: &[u8]) {
         "S.Report/definition/pages/pages.json",
         "S.Report/definition/bookmarks/bookmarks.json",
     ];
+
     let model = model("1", "1").to_string();
-    let files = FILES.into_iter().zip(data.split(|&byte| byte == 0));
-    analyse(
-        project(
-            &files
-                .chain([("S.SemanticModel/model.bim", model.as_bytes())])
-                .collect::<Vec<_>>(),
-        ),
-        data,
-    );
+    let mut files: Vec<_> = FILES
+        .into_iter()
+        .zip(data.split(|&byte| byte == 0))
+        .collect();
+    files.push(("S.SemanticModel/model.bim", model.as_bytes()));
+    analyse(project(&files), data);
 }
 
+/// A model in TMSL that uses `dax` in three places, and `m` as the query of `Sales`.
 fn model(dax: &str, m: &str) -> Value {
     let partitions = |m| json!([{"name": "p", "source": {"type": "m", "expression": m}}]);
     let key = json!({"name": "Key", "sourceColumn": "Key"});
@@ -113,7 +108,9 @@ fn model(dax: &str, m: &str) -> Value {
             },
             {"name": "Date", "columns": [key], "partitions": partitions("Table.Distinct(Sales)")},
         ],
-        "relationships": [{"fromTable": "Sales", "fromColumn": "Key", "toTable": "Date", "toColumn": "Key"}],
+        "relationships": [
+            {"fromTable": "Sales", "fromColumn": "Key", "toTable": "Date", "toColumn": "Key"},
+        ],
         "expressions": [{"name": "Server", "expression": "\"db\" meta [IsParameterQuery = true]"}],
         "roles": [{"name": "R", "tablePermissions": [{"name": "Date", "filterExpression": dax}]}],
     }})
@@ -149,6 +146,7 @@ fn analyse(files: MemoryFiles, data: &[u8]) {
     let Ok(analysis) = Analysis::open(&files, &["."], &Options::new().today("2026-01-01")) else {
         return;
     };
+
     let formats = ExportFormat::value_variants();
     let export = analysis.export(
         formats[data.len() % formats.len()],

@@ -17,8 +17,8 @@ use crate::{limits, text};
 /// test.
 const VERSION: u32 = 1;
 
-/// The models and reports as they were read, with secrets masked and data values dropped. Opening
-/// it works out the lineage and runs the checks again.
+/// The models and reports as they were read, with secrets masked and data values dropped. Opening it works out
+/// the lineage and runs the checks again.
 #[apply(snapshot_struct)]
 pub(crate) struct Snapshot {
     /// The version of this format. It is the first member, by which the file is known.

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::PbirFile;
 use crate::model::Report;
 
-/// `@a` is an alias, and anything else a table.
+/// A `SourceRef`. `@a` is the alias `a`, and anything else is a table.
 pub(crate) fn source(table: &str) -> Value {
     match table.strip_prefix('@') {
         Some(alias) => json!({"SourceRef": {"Source": alias}}),
@@ -13,25 +13,32 @@ pub(crate) fn source(table: &str) -> Value {
     }
 }
 
+/// A reference to a column.
 pub(crate) fn col(table: &str, name: &str) -> Value {
     json!({"Column": {"Expression": source(table), "Property": name}})
 }
 
+/// A reference to a measure.
 pub(crate) fn mea(table: &str, name: &str) -> Value {
     json!({"Measure": {"Expression": source(table), "Property": name}})
 }
 
+/// A formatting property with a literal value.
 pub(crate) fn literal(value: &str) -> Value {
     json!({"expr": {"Literal": {"Value": value}}})
 }
 
 /// The condition that a column is one saved value.
 pub(crate) fn is_in(table: &str, column: &str, value: &str) -> Value {
-    let test = json!({"In": {"Expressions": [col("@t", column)], "Values": [[{"Literal": {"Value": value}}]]}});
-    json!({"Version": 2, "From": [{"Name": "t", "Entity": table, "Type": 0}], "Where": [{"Condition": test}]})
+    let values = json!([[{"Literal": {"Value": value}}]]);
+    json!({
+        "Version": 2,
+        "From": [{"Name": "t", "Entity": table, "Type": 0}],
+        "Where": [{"Condition": {"In": {"Expressions": [col("@t", column)], "Values": values}}}],
+    })
 }
 
-/// Its parts are written as PBIR has them.
+/// A report of one page. Its parts are written as PBIR has them.
 #[derive(Default, Clone)]
 pub(crate) struct Sketch {
     pub containers: Vec<Value>,
@@ -46,7 +53,10 @@ impl Sketch {
     pub fn showing(fields: &[Value]) -> Self {
         let projection = |(field, index)| json!({"field": field, "queryRef": format!("q{index}")});
         let projections: Vec<Value> = fields.iter().zip(0..).map(projection).collect();
-        let visual = json!({"visualType": "tableEx", "query": {"queryState": {"Values": {"projections": projections}}}});
+        let visual = json!({
+            "visualType": "tableEx",
+            "query": {"queryState": {"Values": {"projections": projections}}},
+        });
         Self {
             containers: vec![json!({"name": "v0", "visual": visual})],
             ..Self::default()
@@ -55,12 +65,14 @@ impl Sketch {
 
     /// Sets a member of the first visual, by a path such as `visual/objects/values`.
     pub fn with(mut self, path: &str, value: Value) -> Self {
-        *path.split('/').fold(&mut self.containers[0], |json, key| {
-            match key.parse::<usize>() {
+        let mut json = &mut self.containers[0];
+        for key in path.split('/') {
+            json = match key.parse::<usize>() {
                 Ok(index) => &mut json[index],
                 Err(_) => &mut json[key],
-            }
-        }) = value;
+            };
+        }
+        *json = value;
         self
     }
 
@@ -97,41 +109,39 @@ impl Sketch {
     }
 
     fn extension(&self) -> Value {
-        json!({"name": "extension", "entities": [{"name": "Orders", "measures": self.report_measures}]})
+        let entity = json!({"name": "Orders", "measures": self.report_measures});
+        json!({"name": "extension", "entities": [entity]})
     }
 
+    /// The report in PBIR, as the path and the text of each file.
     pub fn definition(&self) -> Vec<(String, String)> {
         let visibility = if self.page_hidden {
             "HiddenInViewMode"
         } else {
             "AlwaysVisible"
         };
-        let page = json!({"name": "main", "displayName": "Main", "visibility": visibility, "filterConfig": {"filters": self.page_filters}});
-        let fixed = [
-            ("report.json", json!({})),
-            ("reportExtensions.json", self.extension()),
-            ("pages/p/page.json", page),
-        ];
-        let visuals = self
-            .containers
-            .iter()
-            .zip(0..)
-            .map(|(it, n)| (format!("pages/p/visuals/{n}/visual.json"), it));
-        let bookmarks = self
-            .bookmarks
-            .iter()
-            .zip(0..)
-            .map(|(it, n)| (format!("bookmarks/{n}.bookmark.json"), it));
-        let files = fixed
-            .iter()
-            .map(|(path, json)| (path.to_string(), json))
-            .chain(visuals)
-            .chain(bookmarks);
+        let page = json!({
+            "name": "main",
+            "displayName": "Main",
+            "visibility": visibility,
+            "filterConfig": {"filters": self.page_filters},
+        });
+
+        let mut files = Vec::new();
+        let mut add = |path: &str, json: &Value| files.push((path.to_owned(), format!("{json:#}")));
+        add("report.json", &json!({}));
+        add("reportExtensions.json", &self.extension());
+        add("pages/p/page.json", &page);
+        for (index, container) in self.containers.iter().enumerate() {
+            add(&format!("pages/p/visuals/{index}/visual.json"), container);
+        }
+        for (index, bookmark) in self.bookmarks.iter().enumerate() {
+            add(&format!("bookmarks/{index}.bookmark.json"), bookmark);
+        }
         files
-            .map(|(path, json)| (path, format!("{json:#}")))
-            .collect()
     }
 
+    /// The report in the legacy format.
     pub fn layout(&self) -> Value {
         let config = json!({"bookmarks": self.bookmarks, "modelExtensions": [self.extension()]});
         json!({"config": config.to_string(), "sections": [{
@@ -161,40 +171,44 @@ fn legacy_container(container: &Value) -> Value {
     } else {
         config["singleVisual"] = legacy_body(&container["visual"], hidden);
     }
+
+    // The cache names a field that no reader should find.
     let cache = json!({"Commands": [col("Cached", "Only")]}).to_string();
-    json!({"config": config.to_string(), "filters": legacy_cards(&container["filterConfig"]["filters"]), "query": cache})
+    json!({
+        "config": config.to_string(),
+        "filters": legacy_cards(&container["filterConfig"]["filters"]),
+        "query": cache,
+    })
 }
 
 fn legacy_body(visual: &Value, hidden: bool) -> Value {
-    let (mut wells, mut parameters, mut select) = (Map::new(), Map::new(), Vec::new());
+    let mut wells = Map::new();
+    let mut parameters = Map::new();
+    let mut select = Vec::new();
     for (well, state) in visual["query"]["queryState"]
         .as_object()
         .into_iter()
         .flatten()
     {
-        let projections = state["projections"].as_array().into_iter().flatten();
-        wells.insert(
-            well.clone(),
-            projections
-                .clone()
-                .map(|it| json!({"queryRef": it["queryRef"]}))
-                .collect(),
-        );
-        select.extend(projections.map(|projection| {
+        let mut entries = Vec::new();
+        for projection in state["projections"].as_array().into_iter().flatten() {
+            entries.push(json!({"queryRef": projection["queryRef"]}));
             let mut field = projection["field"].clone();
             field["Name"] = projection["queryRef"].clone();
-            field
-        }));
-        parameters.extend(
-            state
-                .get("fieldParameters")
-                .map(|found| (well.clone(), found.clone())),
-        );
+            select.push(field);
+        }
+        wells.insert(well.clone(), entries.into());
+
+        if let Some(found) = state.get("fieldParameters") {
+            parameters.insert(well.clone(), found.clone());
+        }
     }
+
+    let order_by = &visual["query"]["sortDefinition"]["sort"];
     json!({
         "visualType": visual["visualType"],
         "projections": wells,
-        "prototypeQuery": {"From": [], "Select": select, "OrderBy": visual["query"]["sortDefinition"]["sort"]},
+        "prototypeQuery": {"From": [], "Select": select, "OrderBy": order_by},
         "queryFieldParametersByRole": parameters,
         "objects": visual["objects"],
         "vcObjects": visual["visualContainerObjects"],

@@ -80,7 +80,10 @@ fn formatting_that_is_off_or_unknown_is_dormant() {
 
 #[test]
 fn a_field_parameter_can_bring_back_a_formatted_column() {
-    let entry = json!([{"properties": {"backColor": {"expr": mea("M", "Tint")}}, "selector": {"metadata": "other"}}]);
+    let entry = json!([{
+        "properties": {"backColor": {"expr": mea("M", "Tint")}},
+        "selector": {"metadata": "other"},
+    }]);
     let parameter = json!([{"parameterExpr": col("Pick", "Pick")}]);
     let sketch = Sketch::showing(&[]).with("visual/objects/values", entry);
     let visual = visual(sketch.with("visual/query/queryState/Values/fieldParameters", parameter));
@@ -110,7 +113,7 @@ fn a_selection_is_a_filter_whose_value_is_not_kept() {
         let general = entries(json!({"filter": {"filter": is_in("Staff", "Name", value)}}));
         visual(Sketch::showing(&[]).with("visual/objects/general", general))
     };
-    let (one, other, blank) = (selecting("'Ada'"), selecting("'Bo'"), selecting("null"));
+    let [one, other, blank] = ["'Ada'", "'Bo'", "null"].map(selecting);
     assert_eq!(
         (one.filters[0].kind, &*one.filters[0].valued[0].name),
         (FilterKind::Selection, "Name")
@@ -135,7 +138,15 @@ fn the_formatting_hash_follows_each_property() {
 
 #[test]
 fn groups_offset_and_hide_their_members_even_in_a_circle() {
-    let group = |name, parent, hidden| json!({"name": name, "parentGroupName": parent, "isHidden": hidden, "position": {"x": 100}, "visualGroup": {}});
+    let group = |name, parent, hidden| {
+        json!({
+            "name": name,
+            "parentGroupName": parent,
+            "isHidden": hidden,
+            "position": {"x": 100},
+            "visualGroup": {},
+        })
+    };
     let mut sketch = Sketch::showing(&[])
         .with("parentGroupName", json!("inner"))
         .with("position", json!({"x": 5}));
@@ -155,7 +166,7 @@ fn only_links_in_force_are_kept() {
         let path = format!("visual/visualContainerObjects/{object}");
         visual(Sketch::showing(&[mea("M", "A")]).with(&path, entries(properties))).links
     };
-    let (on, to_page) = (literal("true"), literal("'PageNavigation'"));
+    let to_page = literal("'PageNavigation'");
     assert_eq!(
         links("visualTooltip", json!({"section": literal("'tip'")})),
         [Link {
@@ -181,8 +192,11 @@ fn only_links_in_force_are_kept() {
         ),
         []
     );
-    let computed =
-        json!({"show": on, "type": to_page, "navigationSection": {"expr": mea("M", "Where")}});
+    let computed = json!({
+        "show": literal("true"),
+        "type": to_page,
+        "navigationSection": {"expr": mea("M", "Where")},
+    });
     assert_eq!(
         links("visualLink", computed),
         [Link {
@@ -197,7 +211,8 @@ fn a_bookmark_applies_only_to_chosen_visuals_that_exist() {
     let state = |column| json!({"filters": {"byExpr": [{"filter": is_in("Item", column, "'x'")}]}});
     let class_of = |options| {
         let containers = json!({"gone": state("A"), "v0": state("B")});
-        let bookmark = json!({"options": options, "explorationState": {"sections": {"main": {"visualContainers": containers}}}});
+        let sections = json!({"main": {"visualContainers": containers}});
+        let bookmark = json!({"options": options, "explorationState": {"sections": sections}});
         let report = Sketch {
             bookmarks: vec![bookmark],
             ..Sketch::showing(&[])
@@ -219,10 +234,12 @@ fn a_bookmark_applies_only_to_chosen_visuals_that_exist() {
 #[test]
 fn a_legacy_page_takes_its_order_kind_and_refresh() {
     let refresh = entries(json!({"show": literal("true"), "duration": literal("'PT1H30S'")}));
+    let config = json!({"objects": {"pageRefresh": refresh}});
+    let drillthrough = json!([{"expression": col("Item", "Id"), "howCreated": 5}]);
     let (report, gaps) = read_layout(&json!({
         "sections": [
-            {"name": "b", "ordinal": 1, "config": json!({"objects": {"pageRefresh": refresh}}).to_string()},
-            {"name": "a", "filters": json!([{"expression": col("Item", "Id"), "howCreated": 5}]).to_string()},
+            {"name": "b", "ordinal": 1, "config": config.to_string()},
+            {"name": "a", "filters": drillthrough.to_string()},
         ],
         "pods": [{"boundSection": "b", "type": 2}],
     }));
@@ -252,8 +269,9 @@ fn a_damaged_visual_is_a_gap_and_the_rest_is_read() {
     layout["sections"][0]["visualContainers"][0]["config"] = json!("{\"name\":");
     let (report, gaps) = read_layout(&layout);
     assert!(report.partial && report.pages[0].visuals.len() == 1);
+    let reason = "Visual 1 on page \"Main\" ends before";
     assert!(
-        matches!(&gaps[..], [gap] if gap.reason.starts_with("Visual 1 on page \"Main\" ends before")),
+        matches!(&gaps[..], [gap] if gap.reason.starts_with(reason)),
         "{gaps:?}"
     );
 
@@ -293,14 +311,19 @@ fn many_gaps_are_counted() {
 
 #[test]
 fn an_alias_cannot_multiply_a_name_past_the_limit() {
-    let query = json!({"From": [{"Name": "a", "Entity": "x".repeat(1 << 20)}], "Where": vec![json!({"Condition": col("@a", "b")}); 300]});
+    let query = json!({
+        "From": [{"Name": "a", "Entity": "x".repeat(1 << 20)}],
+        "Where": vec![json!({"Condition": col("@a", "b")}); 300],
+    });
     let (report, gaps) = read_layout(&json!({"sections": [], "filters": [{"filter": query}]}));
     assert!(report.partial && gaps[0].reason.contains("limit of 256 MB"));
 }
 
 #[test]
 fn the_phone_layout_holds_its_fields() {
-    let state = json!({"explorationState": json!({"mobileObjects": {"title": entries(json!({"text": mea("M", "Short")}))}}).to_string()});
+    let title = entries(json!({"text": mea("M", "Short")}));
+    let exploration = json!({"mobileObjects": {"title": title}});
+    let state = json!({"explorationState": exploration.to_string()});
     let mut report = Report::default();
     mobile_state(
         &state.to_string(),

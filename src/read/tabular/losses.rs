@@ -96,7 +96,8 @@ fn lost_code(owner: &TomNode, node: &TomNode) -> Option<Loss> {
     }
 
     let reason = format!(
-        "This version cannot read `{unknown_key}`, whose code may use fields. Update pbix-preflight."
+        "This version cannot read `{unknown_key}`, whose code may use fields. \
+         Update pbix-preflight."
     );
     Some(Loss {
         scope: GapScope::Dax,

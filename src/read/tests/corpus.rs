@@ -104,7 +104,8 @@ fn a_project_takes_its_sizes_from_its_cache() {
         .iter()
         .find(|table| table.rows > Some(0))
         .unwrap();
-    let bim = json!({"model": {"tables": [{"name": table.name, "partitions": [{"source": {"type": "m"}}]}]}});
+    let partition = json!({"source": {"type": "m"}});
+    let bim = json!({"model": {"tables": [{"name": table.name, "partitions": [partition]}]}});
     let files = vec![
         file("S.SemanticModel/model.bim", bim.to_string()),
         file("S.SemanticModel/.pbi/cache.abf", cache),

@@ -149,9 +149,15 @@ fn definition(model: &Model) -> Value {
         match value {
             Value::Object(members) => {
                 members.retain(|key, _| !matches!(key.as_str(), "origin" | "path"));
-                members.values_mut().for_each(strip);
+                for member in members.values_mut() {
+                    strip(member);
+                }
             }
-            Value::Array(items) => items.iter_mut().for_each(strip),
+            Value::Array(items) => {
+                for item in items {
+                    strip(item);
+                }
+            }
             _ => {}
         }
     }

@@ -1,15 +1,17 @@
 //! PBIX and PBIT, and the pairing of several files.
 
-use crate::model::{Connection, PartitionSource, ReportFormat};
 use base64::Engine;
 
 use super::*;
+use crate::model::{Connection, PartitionSource, ReportFormat};
 use crate::workspace::PairingChoice;
 
+/// The ZIP that holds a section document.
 fn queries(section: &str) -> Vec<u8> {
     zipped(&vec![file("Formulas/Section1.m", section)])
 }
 
+/// A `DataMashup` with these queries, privacy levels ignored, and an old copy of another query.
 pub(super) fn mashup(section: &str) -> Vec<u8> {
     let framed = |bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), bytes].concat();
     let permissions = b"<PermissionList><FirewallEnabled>false</FirewallEnabled></PermissionList>";
@@ -25,12 +27,13 @@ pub(super) fn mashup(section: &str) -> Vec<u8> {
     .concat()
 }
 
+/// TMSL whose one partition is a stub for the query `Orders`.
 fn old_model(table: &str, connection: &str) -> String {
     let partition =
         json!({"name": "p", "source": {"query": "SELECT * FROM [Orders]", "dataSource": "d"}});
     let sources = json!([{"name": "d", "connectionString": connection}]);
-    json!({"model": {"dataSources": sources, "tables": [{"name": table, "partitions": [partition]}]}})
-        .to_string()
+    let tables = json!([{"name": table, "partitions": [partition]}]);
+    json!({"model": {"dataSources": sources, "tables": tables}}).to_string()
 }
 
 pub(super) const SECTION: &str =
@@ -117,9 +120,8 @@ fn an_old_model_without_its_queries_has_a_gap() {
 #[test]
 fn p3_a_thin_report_alone_has_no_model_and_no_gap() {
     let workspace = open(vec![file("a.pbix", zipped(&thin("Sales")))], &["a.pbix"]);
-    assert!(
-        matches!(&workspace.reports[0].connection, Connection::Live(live) if live.database == "Sales")
-    );
+    let connection = &workspace.reports[0].connection;
+    assert!(matches!(connection, Connection::Live(live) if live.database == "Sales"));
     assert_eq!((pairs(&workspace), &workspace.gaps), (vec![None], &vec![]));
 }
 
@@ -254,14 +256,12 @@ fn a_choice_overrules_what_a_report_declares() {
 
 #[test]
 fn files_added_one_by_one_give_the_same_workspace() {
-    let (source, paths) = (
-        source(two_models_and(&thin("Sales"))),
-        ["thin.pbix", "Sales.bim", "Stock.pbit"],
-    );
+    let source = source(two_models_and(&thin("Sales")));
+    let paths = ["thin.pbix", "Sales.bim", "Stock.pbit"];
     let mut added = Contents::default();
-    paths
-        .iter()
-        .for_each(|path| added.append(read_from(&source, &[path]).unwrap()));
+    for path in paths {
+        added.append(read_from(&source, &[path]).unwrap());
+    }
     let together = read_from(&source, &paths).unwrap();
     assert_eq!(
         (added.inputs, added.models, added.reports),
@@ -286,10 +286,8 @@ fn a_report_whose_own_model_is_damaged_is_not_paired_by_guess() {
 #[test]
 fn a_composite_model_finds_its_upstream_model() {
     let workspace = open(two_models_and(&thin("")), &["Sales.bim", "Stock.pbit"]);
-    let (service, server) = (
-        "powerbi://api.powerbi.com/v1.0/myorg/Shop",
-        "cubes.example.com",
-    );
+    let service = "powerbi://api.powerbi.com/v1.0/myorg/Shop";
+    let server = "cubes.example.com";
     assert_eq!(
         workspace.upstream_models(ModelId(0), service, "stock"),
         [ModelId(1)]

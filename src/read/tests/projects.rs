@@ -1,6 +1,7 @@
 //! Projects, in every shape in which they are opened.
 
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
 
@@ -228,6 +229,82 @@ fn discovery_lists_what_can_be_checked_on_its_own() {
             "x"
         ]
     );
+}
+
+#[test]
+fn a_live_report_belongs_with_the_model_of_that_name_beside_it() {
+    let live_report = |folder: &str| {
+        let connection = "Data Source=powerbi://api.powerbi.com/v1.0/myorg/W;Initial Catalog=shop";
+        let reference = json!({"byConnection": {"connectionString": connection}});
+        let definition = json!({"datasetReference": reference}).to_string();
+        vec![file(&format!("{folder}/definition.pbir"), definition)]
+    };
+    let discovered = |report| {
+        let files = [
+            model_folder("all/dev/Shop.SemanticModel"),
+            model_folder("prod/Shop.SemanticModel"),
+            live_report(report),
+        ];
+        discover(&source(files.concat()), ".").unwrap()
+    };
+
+    assert_eq!(
+        discovered("prod/R.Report"),
+        ["all/dev/Shop.SemanticModel", "prod/Shop.SemanticModel"]
+    );
+    // With no model beside it, the report goes with the first, and their common folder is checked.
+    assert_eq!(
+        discovered("all/reports/R.Report"),
+        ["all", "prod/Shop.SemanticModel"]
+    );
+}
+
+/// Files that count the entries of every listing.
+struct Counted(MemoryFiles, AtomicUsize);
+
+impl FileSource for Counted {
+    fn kind(&self, path: &str) -> io::Result<EntryKind> {
+        self.0.kind(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
+        let entries = self.0.list(folder)?;
+        self.1.fetch_add(entries.len(), Ordering::Relaxed);
+        Ok(entries)
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
+        self.0.open(path)
+    }
+}
+
+#[test]
+fn twice_the_projects_in_a_folder_take_twice_the_listing() {
+    let entries_listed = |projects: usize| {
+        let mut files = Files::new();
+        for n in 0..projects {
+            files.extend(model_folder(&format!("all/{n}.Dataset")));
+            files.extend(report_folder(
+                &format!("all/{n}.Report"),
+                &format!("../{n}.Dataset"),
+                "Total",
+            ));
+            files.extend(report_folder(
+                &format!("all/Lost{n}.Report"),
+                "../Gone.Dataset",
+                "Total",
+            ));
+        }
+
+        let counted = Counted(source(files), AtomicUsize::new(0));
+        assert_eq!(
+            read_from(&counted, &["all"]).unwrap().inputs.len(),
+            2 * projects
+        );
+        counted.1.into_inner()
+    };
+
+    assert_eq!(entries_listed(20), 2 * entries_listed(10));
 }
 
 #[test]

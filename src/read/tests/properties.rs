@@ -17,16 +17,14 @@ fn fixtures() -> [Files; 4] {
     ]
 }
 
-/// Cuts `bytes` at a place, or writes `junk` over it.
+/// Writes `junk` over `bytes` at a position or, without any junk, cuts them off there.
 fn damage(bytes: &mut Vec<u8>, at: Index, junk: &[u8]) {
     let at = at.index(bytes.len().max(1));
-    match junk {
-        [] => bytes.truncate(at),
-        _ => bytes
-            .iter_mut()
-            .skip(at)
-            .zip(junk)
-            .for_each(|(byte, junk)| *byte = *junk),
+    if junk.is_empty() {
+        bytes.truncate(at);
+    }
+    for (byte, junk) in bytes.iter_mut().skip(at).zip(junk) {
+        *byte = *junk;
     }
 }
 
@@ -44,7 +42,11 @@ fn measure() -> impl Strategy<Value = (String, Vec<String>, String)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn damage_to_a_package_never_changes_its_model_unnoticed(at: Index, junk in junk()) {
@@ -52,12 +54,18 @@ proptest! {
         let original = read_one("a.pbit", &package).unwrap();
         damage(&mut package, at, &junk);
         if let Ok(contents) = read_one("a.pbit", &package) && contents.gaps.is_empty() {
-            prop_assert_eq!((contents.models, contents.reports), (original.models, original.reports));
+            prop_assert_eq!(contents.models, original.models);
+            prop_assert_eq!(contents.reports, original.reports);
         }
     }
 
     #[test]
-    fn damage_to_one_part_leaves_a_workspace_or_a_named_error(fixture in 0..4usize, part: Index, at: Index, junk in junk()) {
+    fn damage_to_one_part_leaves_a_workspace_or_a_named_error(
+        fixture in 0..4usize,
+        part: Index,
+        at: Index,
+        junk in junk(),
+    ) {
         let mut files = fixtures()[fixture].clone();
         damage(&mut part.get_mut(&mut files).1, at, &junk);
         match read_one("a.zip", zipped(&files)) {
@@ -74,13 +82,23 @@ proptest! {
         fenced: bool,
     ) {
         let (open, close) = if fenced { (" ```", "\t\t\t```\n") } else { ("", "") };
-        let (mut tmdl, mut tmsl) = (String::from("table T\n"), Vec::new());
+        let mut tmdl = String::from("table T\n");
+        let mut tmsl = Vec::new();
         for (name, lines, description) in &measures {
-            let (quoted, block) = (name.replace('\'', "''"), lines.join("\n\t\t\t"));
-            tmdl += &format!("\t/// {description}\n\tmeasure '{quoted}' ={open}\n\t\t\t{block}\n{close}\t\tisHidden\n\n");
-            tmsl.push(json!({"name": name, "expression": lines, "description": description, "isHidden": true}));
+            let quoted = name.replace('\'', "''");
+            let block = lines.join("\n\t\t\t");
+            tmdl += &format!("\t/// {description}\n\tmeasure '{quoted}' ={open}\n");
+            tmdl += &format!("\t\t\t{block}\n{close}\t\tisHidden\n\n");
+            tmsl.push(json!({
+                "name": name,
+                "expression": lines,
+                "description": description,
+                "isHidden": true,
+            }));
         }
-        let tmsl = read_one("m.bim", json!({"model": {"tables": [{"name": "T", "measures": tmsl}]}}).to_string());
+
+        let tmsl = json!({"model": {"tables": [{"name": "T", "measures": tmsl}]}});
+        let tmsl = read_one("m.bim", tmsl.to_string());
         let tmdl = read_tmdl(&tmdl.replace('\t', level).replace('\n', line_end));
         prop_assert_eq!(definition(&tmdl.models[0]), definition(&tmsl.unwrap().models[0]));
     }

@@ -5,10 +5,8 @@ use crate::model::{FieldName, Origin, StorageMode};
 
 #[test]
 fn tmsl_and_tmdl_give_one_model() {
-    let (tmsl, tmdl) = (
-        read_one("shop.bim", SHOP_BIM).unwrap(),
-        read_tmdl(SHOP_TMDL),
-    );
+    let tmsl = read_one("shop.bim", SHOP_BIM).unwrap();
+    let tmdl = read_tmdl(SHOP_TMDL);
     assert_eq!((tmsl.gaps, tmdl.gaps), (vec![], vec![]));
     assert_eq!(definition(&tmsl.models[0]), definition(&tmdl.models[0]));
 }
@@ -59,25 +57,16 @@ fn objects_and_expressions_know_their_lines() {
         };
         let orders = &contents.models[0].tables[1];
         assert!(line(&orders.columns[1].origin).contains("Ship Date"));
-        assert!(
-            line(
-                &orders
-                    .refresh_policy
-                    .as_ref()
-                    .unwrap()
-                    .source
-                    .as_ref()
-                    .unwrap()
-                    .origin
-            )
-            .contains("let Source")
-        );
+        let policy = orders.refresh_policy.as_ref().unwrap();
+        assert!(line(&policy.source.as_ref().unwrap().origin).contains("let Source"));
     }
 }
 
 #[test]
 fn p1_a_quoted_name_and_a_block_that_looks_like_tmdl() {
-    let text = "table T\n\tmeasure 'a = b''s' =\n\t\t\t1 +\n\n\t\t\t/* column x */ [Units]\n\t\tformatString: h:nn\n\
+    let text = "table T\n\
+                \tmeasure 'a = b''s' =\n\t\t\t1 +\n\n\t\t\t/* column x */ [Units]\n\
+                \t\tformatString: h:nn\n\
                 \tmeasure Units = 1";
     let workspace = Workspace::new(read_tmdl(text), &[]);
     let measure = &workspace.models[0].tables[0].measures[0];
@@ -168,7 +157,9 @@ fn a_deployment_script_is_a_model() {
 fn a_vpax_adds_sizes_and_can_do_without_its_model() {
     let view = json!({
         "Tables": [{"TableName": "Copy", "RowsCount": 7}],
-        "Columns": [{"TableName": "Copy", "ColumnName": "Qty", "DataSize": 10, "DictionarySize": 5}],
+        "Columns": [
+            {"TableName": "Copy", "ColumnName": "Qty", "DataSize": 10, "DictionarySize": 5},
+        ],
     });
     let mut members = vec![
         file("DaxVpaView.json", view.to_string()),

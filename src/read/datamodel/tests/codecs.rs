@@ -20,6 +20,7 @@ fn a_stream_from_microsofts_encoder_decodes_by_either_path() {
     );
 }
 
+/// Reads `range` by the backward walk, if the stream allows that. It decodes to `len` bytes.
 fn walk(stream: &[u8], len: usize, range: std::ops::Range<usize>) -> Option<Vec<u8>> {
     with_stream(stream, &location(stream), |mut stream| {
         let walks = stream.start_walking([len as u64; 2]);
@@ -34,17 +35,17 @@ fn walk(stream: &[u8], len: usize, range: std::ops::Range<usize>) -> Option<Vec<
 
 /// Literals, and copies of earlier bytes: near and far, short and long, overlapping and not.
 fn repetitive() -> impl Strategy<Value = Vec<u8>> {
-    let (offset, length) = (
-        prop_oneof![1..20usize, 1..5000usize],
-        prop_oneof![3 => 0..40usize, 1 => 0..1500usize],
-    );
+    let offset = prop_oneof![1..20usize, 1..5000usize];
+    let length = prop_oneof![3 => 0..40usize, 1 => 0..1500usize];
     let piece = (prop::collection::vec(any::<u8>(), 1..6), offset, length);
     prop::collection::vec(piece, 1..120).prop_map(|pieces| {
         let mut data = Vec::new();
         for (literals, offset, length) in pieces {
             data.extend(literals);
             let offset = offset.min(data.len());
-            (0..length).for_each(|_| data.push(data[data.len() - offset]));
+            for _ in 0..length {
+                data.push(data[data.len() - offset]);
+            }
         }
         data
     })
@@ -55,10 +56,18 @@ prop_compose! {
         chunk_bytes in 200..4000usize,
         blocks_per_chunk in prop_oneof![3 => Just(1), 1 => 2..4usize],
         group in prop::option::of(1..5usize),
-        (window_log, recent, shortest_new, shortest_recent) in (16..24u32, 0..3usize, 3..5usize, 2..4usize),
+        (window_log, recent_pairs) in (16..24u32, 0..3usize),
+        (shortest_new, shortest_recent) in (3..5usize, 2..4usize),
     ) -> Xpress9 {
-        let recent_count = 2 * recent;
-        Xpress9 { chunk_bytes, blocks_per_chunk, group, window_log, recent_count, shortest_new, shortest_recent }
+        Xpress9 {
+            chunk_bytes,
+            blocks_per_chunk,
+            group,
+            window_log,
+            recent_count: 2 * recent_pairs,
+            shortest_new,
+            shortest_recent,
+        }
     }
 }
 
@@ -66,14 +75,19 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn xpress9_gives_back_what_was_encoded(data in repetitive(), settings in settings(), from in 0.0..1.0) {
+    fn xpress9_gives_back_what_was_encoded(
+        data in repetitive(),
+        settings in settings(),
+        start_fraction in 0.0..1.0,
+    ) {
         let packed = settings.encode(&data);
-        let (len, from) = (data.len(), (from * data.len() as f64) as usize);
+        let len = data.len();
         with_stream(&packed, &location(&packed), |mut stream| {
             assert_eq!(stream.read(0..len as u64).unwrap(), data);
             assert!(stream.read(0..len as u64 + 1).is_err());
         });
         if settings.blocks_per_chunk == 1 {
+            let from = (start_fraction * len as f64) as usize;
             let to = (from + 3000).min(len);
             prop_assert_eq!(walk(&packed, len, from..to).unwrap(), &data[from..to]);
         }
@@ -115,6 +129,7 @@ fn a_chunk_that_is_missing_is_noticed() {
         ..Xpress9::default()
     };
     let [one, two, three] = [100, 200, 300].map(|len| settings.encode(&vec![7; len]));
+    // The first and the third chunk, without the second.
     let packed = [&one[..], &three[two.len()..]].concat();
     let error = with_stream(&packed, &location(&packed), |mut stream| {
         stream.read(0..200).unwrap_err()

@@ -1,5 +1,6 @@
 //! Whole backups, in every way that one can be stored.
 
+use std::cell::Cell;
 use std::io::Write;
 
 use serde_json::json;
@@ -27,6 +28,7 @@ fn long(filler: &[u8]) -> BackupBuilder {
     backup
 }
 
+/// A file that holds the stream deflated, after six other bytes, and its location there.
 fn deflated(stream: &[u8]) -> (Vec<u8>, DataLocation) {
     let mut encoder =
         flate2::write::DeflateEncoder::new(b"before".to_vec(), flate2::Compression::fast());
@@ -106,7 +108,8 @@ fn a_long_backup_is_read_from_its_end_unless_it_is_to_be_verified() {
         .encode(&backup);
         let location = location(&stream);
         assert_read(read_at(&stream, location.clone(), true), true);
-        // Only a reader that skips the third chunk can succeed now.
+
+        // With the third chunk damaged, only a reader that skips it can succeed.
         let third = memchr::memmem::find_iter(&stream, &crate::read::datamodel::xpress9::MAGIC)
             .nth(2)
             .unwrap();
@@ -122,18 +125,17 @@ fn a_long_backup_is_read_from_its_end_unless_it_is_to_be_verified() {
 #[test]
 fn the_walk_goes_back_to_the_first_chunk_if_the_metadata_was_copied_from_there() {
     let stream = Xpress9::default().encode(&long(&small().files[0].1).build());
-    let reached = std::sync::Mutex::new(Vec::new());
-    let progress =
-        |progress: crate::read::Progress| reached.lock().unwrap().extend(progress.fraction);
+    let last_fraction = Cell::new(None);
     let options = ReadOptions {
         verify: false,
-        progress: &progress,
+        progress: &|progress| last_fraction.set(progress.fraction),
     };
+
     assert_read(
         read(&mut Cursor::new(&stream), location(&stream), options),
         false,
     );
-    assert_eq!(reached.lock().unwrap().last(), Some(&1.0));
+    assert_eq!(last_fraction.get(), Some(1.0));
 }
 
 #[test]
@@ -158,6 +160,7 @@ fn a_long_backup_that_cannot_be_walked_is_streamed() {
 fn metadata_far_from_the_end_is_found_by_a_second_pass() {
     let mut backup = long(b"unlike the rest");
     backup.files.insert(0, ("first".into(), vec![1; 100_000]));
+    // The metadata goes before the long file, and after one that keeps it out of the head.
     backup.files.swap(1, 2);
     let backup = backup.build();
     assert_read(read_stream(&backup), false);

@@ -19,10 +19,8 @@ struct RealBackup {
 
 impl RealBackup {
     fn open(path: &Path) -> Option<Self> {
-        let (name, file) = (
-            path.file_stem()?.to_str()?.to_owned(),
-            std::fs::read(path).unwrap(),
-        );
+        let name = path.file_stem()?.to_str()?.to_owned();
+        let file = std::fs::read(path).unwrap();
         let location = if path.extension()? == "abf" {
             location(&file)
         } else {
@@ -56,7 +54,8 @@ fn backups() -> impl Iterator<Item = RealBackup> {
 #[ignore = "needs PBIX_CORPUS"]
 fn streams_and_metadata_have_the_expected_hashes_by_either_path() {
     for backup in backups() {
-        let (name, expected) = (&backup.name, &backup.expected["data_model"]);
+        let name = &backup.name;
+        let expected = &backup.expected["data_model"];
         let len = expected["length"].as_u64().unwrap();
         let mut file = Cursor::new(&backup.file);
         let mut stream = Stream::open(&mut file, &backup.location, &|_| {}).unwrap();
@@ -99,9 +98,13 @@ fn outline(model: &Model) -> Value {
             "measures": measures.collect::<serde_json::Map<_, _>>(),
         })
     });
-    let relationships = model.relationships.iter().map(
-        |r| json!({ "from": [r.from.table, r.from.name], "to": [r.to.table, r.to.name], "active": !r.inactive }),
-    );
+    let relationships = model.relationships.iter().map(|relationship| {
+        json!({
+            "from": [relationship.from.table, relationship.from.name],
+            "to": [relationship.to.table, relationship.to.name],
+            "active": !relationship.inactive,
+        })
+    });
     json!({
         "tables": tables.collect::<Vec<_>>(),
         "relationships": relationships.collect::<Vec<_>>(),
@@ -115,20 +118,19 @@ fn outline(model: &Model) -> Value {
 #[ignore = "needs PBIX_CORPUS"]
 fn models_have_the_expected_objects() {
     for backup in backups() {
-        let (Backup { model, gaps, .. }, name) = (backup.read(), &backup.name);
+        let name = &backup.name;
+        let Backup { model, gaps, .. } = backup.read();
         assert_eq!(gaps, [], "{name}");
         for (list, found) in outline(&model).as_object().unwrap() {
-            let (found, expected) = (
-                found.as_array().unwrap(),
-                backup.expected[list].as_array().unwrap(),
-            );
+            let found = found.as_array().unwrap();
+            let expected = backup.expected[list].as_array().unwrap();
             assert_eq!(found.len(), expected.len(), "{name}: {list}");
             for (found, expected) in found.iter().zip(expected) {
                 let Some(members) = found.as_object() else {
                     assert_eq!(found, expected, "{name}: {list}");
                     continue;
                 };
-                // The file says 0 for rows that stay at their source, which we call unknown.
+                // The file says 0 for the rows of a DirectQuery table, which we call unknown.
                 let is_comparable =
                     |member: &String| member != "rows" || expected["mode"] != "directQuery";
                 for (member, value) in members.iter().filter(|(member, _)| is_comparable(member)) {

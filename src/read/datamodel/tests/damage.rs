@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::*;
-use crate::read::datamodel::container::Container;
+use crate::read::datamodel::container::{Catalogue, Container};
 use crate::read::datamodel::values::segment::Packing;
 use crate::read::datamodel::{fuzz, testing};
 
@@ -18,7 +18,9 @@ static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
     with_stream(&backup, &location(&backup), |stream| {
         let mut container = Container::open(stream).unwrap();
         let (catalogue, _) = container.catalogue(true).unwrap();
-        let (files, metadata) = (catalogue.files, catalogue.metadata);
+        let Catalogue {
+            files, metadata, ..
+        } = catalogue;
         let mut file = |name| {
             container
                 .read(files.get("data", name).unwrap())
@@ -51,17 +53,25 @@ static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
     })
 });
 
+/// A position, the byte to write there, and how many times to repeat it.
+fn edit() -> impl Strategy<Value = (Index, u8, usize)> {
+    (
+        any::<Index>(),
+        prop_oneof![any::<u8>(), Just(0), Just(255)],
+        1..9usize,
+    )
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn overwritten_input_is_survived(
-        edits in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), Just(0), Just(255)], 1..9usize), 1..4),
-    ) {
+    fn overwritten_input_is_survived(edits in prop::collection::vec(edit(), 1..4)) {
         for (decode, good) in TARGETS.iter() {
             let mut bytes = good.clone();
             for (at, byte, len) in &edits {
-                bytes.iter_mut().skip(at.index(good.len())).take(*len).for_each(|old| *old = *byte);
+                let start = at.index(good.len());
+                bytes[start..good.len().min(start + len)].fill(*byte);
             }
             decode(&bytes);
         }

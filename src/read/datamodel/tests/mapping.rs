@@ -20,34 +20,51 @@ fn text(expression: &Option<Expression>) -> &str {
 }
 
 #[test]
-fn a_table_gets_all_that_hangs_from_it() {
+fn a_table_gets_all_that_belongs_to_it() {
     let model = model(&json!({
         "Model": [{ "ID": 1, "DefaultMode": 1 }],
         "Table": [{ "ID": 2, "Name": "Sales" }, { "ID": 3, "Name": "H$Sales", "SystemFlags": 1 }],
         "Column": [
             { "ID": 4, "TableID": 2, "ExplicitName": "RowNumber", "Type": 3 },
-            { "ID": 5, "TableID": 2, "InferredName": "Day", "ExplicitDataType": 1, "InferredDataType": 9, "Type": 1 },
-            { "ID": 6, "TableID": 2, "ExplicitName": "Year", "Type": 2, "Expression": "YEAR([Day])", "State": 7,
+            { "ID": 5, "TableID": 2, "InferredName": "Day", "ExplicitDataType": 1,
+              "InferredDataType": 9, "Type": 1 },
+            { "ID": 6, "TableID": 2, "ExplicitName": "Year", "Type": 2, "Expression": "YEAR([Day])",
+              "State": 7,
               "SortByColumnID": 5, "RelatedColumnDetailsID": 30, "IsAvailableInMDX": 0 },
         ],
         "GroupByColumn": [{ "RelatedColumnDetailsID": 30, "GroupingColumnID": 5 }],
-        "ExtendedProperty": [{ "ObjectID": 6, "Name": "ParameterMetadata", "Value": r#"{"kind": 2}"# }],
+        "ExtendedProperty": [
+            { "ObjectID": 6, "Name": "ParameterMetadata", "Value": r#"{"kind": 2}"# },
+        ],
         "AlternateOf": [{ "ColumnID": 6, "Summarization": 2, "BaseTableID": 2 }],
         "Variation": [{ "ColumnID": 5, "DefaultHierarchyID": 8, "IsDefault": 1 }],
-        "Measure": [{ "ID": 7, "TableID": 2, "Name": "Net", "Expression": "[x]", "State": 5, "ErrorMessage": "No x." }],
+        "Measure": [
+            { "ID": 7, "TableID": 2, "Name": "Net", "Expression": "[x]", "State": 5,
+              "ErrorMessage": "No x." },
+        ],
         "KPI": [{ "MeasureID": 7, "StatusExpression": "1", "TrendExpression": " " }],
         "FormatStringDefinition": [{ "ObjectID": 7, "Expression": "\"0\"" }],
         "DetailRowsDefinition": [{ "ObjectID": 2, "Expression": "Sales" }],
         "Hierarchy": [{ "ID": 8, "TableID": 2, "Name": "Dates" }],
-        "Level": [{ "HierarchyID": 8, "Ordinal": 1, "ColumnID": 5 }, { "HierarchyID": 8, "Ordinal": 0, "ColumnID": 6 }],
-        "Partition": [{ "ID": 9, "TableID": 2, "Type": 5, "Mode": 2, "QueryDefinition": "Facts", "ExpressionSourceID": 10 }],
+        "Level": [
+            { "HierarchyID": 8, "Ordinal": 1, "ColumnID": 5 },
+            { "HierarchyID": 8, "Ordinal": 0, "ColumnID": 6 },
+        ],
+        "Partition": [
+            { "ID": 9, "TableID": 2, "Type": 5, "Mode": 2, "QueryDefinition": "Facts",
+              "ExpressionSourceID": 10 },
+        ],
         "DataCoverageDefinition": [{ "PartitionID": 9, "Expression": "TRUE()" }],
         "Expression": [{ "ID": 10, "Name": "Lake" }],
-        "RefreshPolicy": [{ "TableID": 2, "Mode": 1, "RollingWindowGranularity": 3, "RollingWindowPeriods": 5 }],
+        "RefreshPolicy": [
+            { "TableID": 2, "Mode": 1, "RollingWindowGranularity": 3, "RollingWindowPeriods": 5 },
+        ],
         "Calendar": [{ "ID": 11, "TableID": 2 }],
         "CalendarColumnGroup": [{ "ID": 12, "CalendarID": 11 }],
         "CalendarColumnReference": [{ "CalendarColumnGroupID": 12, "ColumnID": 6 }],
-        "Annotation": [{ "ObjectID": 2, "ObjectType": 3, "Name": "LinkedQueryName", "Value": "Orders" }],
+        "Annotation": [
+            { "ObjectID": 2, "ObjectType": 3, "Name": "LinkedQueryName", "Value": "Orders" },
+        ],
     }));
     let [table] = &model.tables[..] else {
         panic!("an engine table was kept")
@@ -144,20 +161,33 @@ fn a_table_gets_all_that_hangs_from_it() {
 fn the_model_gets_its_settings_roles_and_shared_objects() {
     // As in files from other writers, ids repeat between kinds.
     let model = model(&json!({
-        "Model": [{ "ID": 1, "DataAccessOptions": r#"{"fastCombine": true}"#, "DefaultMeasureID": 1 }],
+        "Model": [
+            { "ID": 1, "DataAccessOptions": r#"{"fastCombine": true}"#, "DefaultMeasureID": 1 },
+        ],
         "Table": [{ "ID": 1, "Name": "Staff" }],
         "Column": [{ "ID": 1, "TableID": 1, "ExplicitName": "Pay" }],
-        "Measure": [{ "ID": 1, "TableID": 1, "Name": "Cost", "State": 6, "ErrorMessage": "Cannot convert 'Ann'." }],
+        "Measure": [
+            { "ID": 1, "TableID": 1, "Name": "Cost", "State": 6,
+              "ErrorMessage": "Cannot convert 'Ann'." },
+        ],
         "CalculationGroup": [{ "ID": 1, "TableID": 1, "Precedence": 4 }],
-        "CalculationItem": [{ "CalculationGroupID": 1, "Name": "B", "Ordinal": 1 }, { "CalculationGroupID": 1, "Name": "A" }],
-        "CalculationExpression": [{ "CalculationGroupID": 1, "SelectionMode": 2, "Expression": "0" }],
+        "CalculationItem": [
+            { "CalculationGroupID": 1, "Name": "B", "Ordinal": 1 },
+            { "CalculationGroupID": 1, "Name": "A" },
+        ],
+        "CalculationExpression": [
+            { "CalculationGroupID": 1, "SelectionMode": 2, "Expression": "0" },
+        ],
         "Role": [{ "ID": 1, "ModelPermission": 2 }],
         "TablePermission": [{ "ID": 1, "RoleID": 1, "TableID": 1, "FilterExpression": "FALSE()" }],
         "ColumnPermission": [{ "TablePermissionID": 1, "ColumnID": 1, "MetadataPermission": 1 }],
         "QueryGroup": [{ "ID": 1, "Folder": "Settings" }],
         "Expression": [{ "Name": "Floor", "QueryGroupID": 1, "ParameterValuesColumnID": 1 }],
         "Function": [{ "Name": "Twice", "Expression": "(x) => 2 * x" }],
-        "DataSource": [{ "ConnectionString": "AAAA", "ConnectionDetails": r#"{"protocol": "tds", "address": {"server": "db"}}"# }],
+        "DataSource": [
+            { "ConnectionString": "AAAA",
+              "ConnectionDetails": r#"{"protocol": "tds", "address": {"server": "db"}}"# },
+        ],
         "Perspective": [{ "ID": 1 }],
         "PerspectiveTable": [{ "ID": 1, "PerspectiveID": 1, "TableID": 1 }],
         "PerspectiveMeasure": [{ "PerspectiveTableID": 1, "MeasureID": 1 }],
@@ -175,7 +205,8 @@ fn the_model_gets_its_settings_roles_and_shared_objects() {
     let group = model.tables[0].calculation_group.as_ref().unwrap();
     assert_eq!((group.precedence, &group.items[0].name[..]), (4, "A"));
     assert!(group.no_selection.is_some() && group.multiple_selection.is_none());
-    let (role, permission) = (&model.roles[0], &model.roles[0].permissions[0]);
+    let role = &model.roles[0];
+    let permission = &role.permissions[0];
     assert_eq!(
         (
             &role.model_permission[..],
@@ -210,16 +241,23 @@ fn the_model_gets_its_settings_roles_and_shared_objects() {
 fn the_earliest_schemas_are_read_under_their_own_names() {
     let model = model(&json!({
         "Table": [{ "ID": 1, "Name": "A" }],
-        "Column": [{ "ID": 2, "TableID": 1, "ExplicitName": "Key", "BindingType": 4, "CalcTableSourceColumnID": 2 }],
+        "Column": [
+            { "ID": 2, "TableID": 1, "ExplicitName": "Key", "BindingType": 4,
+              "CalcTableSourceColumnID": 2 },
+        ],
         "DataSource": [{ "ID": 3, "Name": "Queries" }],
-        "Partition": [{ "TableID": 1, "BindingType": 1, "CacheMode": 1, "DataSourceID": 3, "QueryDefinition": "SELECT 1" }],
-        "Relationship": [{ "FromEndColumnID": 2, "FromEndCardinality": 1, "ToEndColumnID": 2, "ToEndCardinality": 1 }],
+        "Partition": [
+            { "TableID": 1, "BindingType": 1, "CacheMode": 1, "DataSourceID": 3,
+              "QueryDefinition": "SELECT 1" },
+        ],
+        "Relationship": [
+            { "FromEndColumnID": 2, "FromEndCardinality": 1, "ToEndColumnID": 2,
+              "ToEndCardinality": 1 },
+        ],
     }));
-    let (column, partition, key) = (
-        &model.tables[0].columns[0],
-        &model.tables[0].partitions[0],
-        FieldName::new("A", "Key"),
-    );
+    let column = &model.tables[0].columns[0];
+    let partition = &model.tables[0].partitions[0];
+    let key = FieldName::new("A", "Key");
     assert_eq!(
         (column.kind, column.origin_column.as_ref()),
         (ColumnKind::CalculatedTable, Some(&key))
@@ -249,7 +287,10 @@ fn with_statistics(flags: u8, has_blanks: bool) -> Model {
             { "ID": 3, "TableID": 1, "ColumnStorageID": 1, "AttributeHierarchyID": 1 },
             { "ID": 4, "TableID": 2, "ColumnStorageID": 2 },
         ],
-        "ColumnStorage": [{ "DictionaryStorageID": 1, "Statistics_HasNulls": has_blanks, "Statistics_DistinctStates": 99 }],
+        "ColumnStorage": [
+            { "DictionaryStorageID": 1, "Statistics_HasNulls": has_blanks,
+              "Statistics_DistinctStates": 99 },
+        ],
         "DictionaryStorage": [{ "Type": 1, "LastId": 7, "StorageFileID": 1 }],
         "AttributeHierarchy": [{ "AttributeHierarchyStorageID": 1 }],
         "AttributeHierarchyStorage": [{ "MaterializationType": 3, "SystemTableID": 2 }],
@@ -303,6 +344,7 @@ fn a_damaged_list_is_a_gap_and_the_rest_still_loads() {
     let mut metadata = database(
         &json!({ "Measure": [{ "TableID": 1 }], "Table": [{ "ID": 1, "Name": "Sales" }] }),
     );
+    // The second page is that of `Measure`, and this is its type.
     metadata[4096] = 0;
     let Backup { model, gaps, .. } =
         read_stream(&BackupBuilder::with_metadata(metadata).build()).unwrap();

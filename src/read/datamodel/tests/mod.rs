@@ -19,11 +19,10 @@ use crate::read::ReadOptions;
 
 /// The place of a stream that is a whole file, with the checksum that a ZIP would give it.
 fn location(stream: &[u8]) -> DataLocation {
-    let (len, crc32) = (stream.len() as u64, Some(crc32fast::hash(stream)));
     DataLocation {
         file: "test.abf".into(),
-        len,
-        crc32,
+        len: stream.len() as u64,
+        crc32: Some(crc32fast::hash(stream)),
         ..DataLocation::default()
     }
 }
@@ -67,6 +66,7 @@ fn shop_stream() -> &'static [u8] {
     &SHOP[location.start as usize..][..location.len as usize]
 }
 
+/// The same, decoded.
 fn shop_backup() -> Vec<u8> {
     with_stream(shop_stream(), &location(shop_stream()), |mut stream| {
         stream.read(0..45_056).unwrap().into_owned()

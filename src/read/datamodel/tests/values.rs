@@ -40,9 +40,10 @@ fn shown(stream: &[u8], table: &str, rows: usize) -> Vec<String> {
 fn a_preview_shows_every_type_and_encoding() {
     let sales = [
         "1|1|1|1|1|1|2|3|2|4|4|3",
-        "2026-01-01|2026-01-09|2026-01-17|2026-01-25|2026-02-02|2026-02-10|2026-02-18|2026-02-26|2026-03-06|\
-         2026-03-14|2026-03-22|2026-03-30 12:00:00",
-        "January|January|January|January|February|February|February|February|March|March|March|March",
+        "2026-01-01|2026-01-09|2026-01-17|2026-01-25|2026-02-02|2026-02-10|2026-02-18|\
+         2026-02-26|2026-03-06|2026-03-14|2026-03-22|2026-03-30 12:00:00",
+        "January|January|January|January|February|February|February|February|\
+         March|March|March|March",
         "12.5|12.75|13|13.25|13.5|13.75|14|14.25|14.5|14.75|15|-",
         "0.5|1.25|0.5|1.25|0.5|1.25|0.5|1.25|0.5|1.25|0.5|1.25",
         "True|False|-|True|False|-|True|False|-|True|False|-",
@@ -102,7 +103,8 @@ fn a_model_without_data_borrows_statistics_by_name() {
         ..cached.clone()
     };
     let sales = &mut model.tables[1];
-    (sales.name, sales.rows) = ("SALES".into(), None);
+    sales.name = "SALES".into();
+    sales.rows = None;
     sales.columns[0].size = None;
     sales.columns[1].name = "New".into();
     model.borrow_statistics(cached);
