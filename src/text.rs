@@ -11,7 +11,11 @@ pub(crate) fn fold(name: &str) -> String {
 
 /// Whether two names are equal without case.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && fold(a) == fold(b))
+    if a.is_ascii() && b.is_ascii() {
+        a.eq_ignore_ascii_case(b)
+    } else {
+        fold(a) == fold(b)
+    }
 }
 
 /// `Table[Field]`, as the command line takes it: `]` in the field is doubled.
@@ -19,17 +23,21 @@ pub(crate) fn qualified(table: &str, field: &str) -> String {
     format!("{table}[{}]", field.replace(']', "]]"))
 }
 
-/// The candidate that `name` is most likely a slip for, if any is close.
+/// The candidate that `name` is most likely a misspelling of. At most a third of the letters may
+/// differ.
 pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    /// The edit distance takes quadratic time, and nobody types a longer name.
     const LONGEST: usize = 200;
+
     let name = fold(name);
     let length = name.chars().count();
     if length > LONGEST {
         return None;
     }
+
     let allowed = (length / 3).max(1);
     candidates
         .into_iter()
@@ -49,32 +57,42 @@ pub(crate) fn capitalised(phrase: &str) -> String {
 
 /// "1 visual", "1,200 visuals", "2 queries".
 pub(crate) fn count(n: usize, noun: &str) -> String {
-    let number = thousands(n as u64);
-    match noun.strip_suffix('y') {
-        _ if n == 1 => format!("1 {noun}"),
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{number} {stem}ies"),
-        _ if noun.ends_with(['s', 'x']) || noun.ends_with("sh") => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
+    if n == 1 {
+        format!("1 {noun}")
+    } else {
+        format!("{} {}", thousands(n as u64), plural(noun))
+    }
+}
+
+fn plural(noun: &str) -> String {
+    if let Some(stem) = noun.strip_suffix('y')
+        && !stem.ends_with(['a', 'e', 'o', 'u'])
+    {
+        format!("{stem}ies")
+    } else if noun.ends_with(['s', 'x']) || noun.ends_with("sh") {
+        format!("{noun}es")
+    } else {
+        format!("{noun}s")
     }
 }
 
 /// "1,234,567".
 pub(crate) fn thousands(n: u64) -> String {
-    match n {
-        0..1000 => n.to_string(),
-        _ => format!("{},{:03}", thousands(n / 1000), n % 1000),
+    if n < 1000 {
+        n.to_string()
+    } else {
+        format!("{},{:03}", thousands(n / 1000), n % 1000)
     }
 }
 
 /// "512 bytes", "1.5 MB". A kilobyte is 1,024 bytes, as the service counts.
 pub(crate) fn bytes(n: u64) -> String {
-    let Some((shift, unit)) = [(30, "GB"), (20, "MB"), (10, "KB")]
-        .into_iter()
-        .find(|(shift, _)| n >> shift > 0)
-    else {
+    const UNITS: [(u64, &str); 3] = [(1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB")];
+
+    let Some((unit_size, unit)) = UNITS.into_iter().find(|(size, _)| n >= *size) else {
         return count(n as usize, "byte");
     };
-    let amount = format!("{:.1}", n as f64 / (1u64 << shift) as f64);
+    let amount = format!("{:.1}", n as f64 / unit_size as f64);
     format!("{} {unit}", amount.trim_end_matches(".0"))
 }
 
@@ -86,12 +104,16 @@ pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usiz
         .take(most)
         .map(|item| item.as_ref().to_owned())
         .collect();
-    if let rest @ 1.. = items.count() {
-        shown.push(format!("{} more", thousands(rest as u64)));
+
+    let left_out = items.count();
+    if left_out > 0 {
+        shown.push(format!("{} more", thousands(left_out as u64)));
     }
-    match shown.split_last() {
-        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => shown.concat(),
+
+    match &shown[..] {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }
 

@@ -6,14 +6,16 @@ use crate::lineage::NameIndex;
 use crate::model::Object;
 use crate::text::{list, nearest};
 
-/// Candidates that an error lists.
+/// An error lists at most this many candidates.
 const MOST_CANDIDATES: usize = 10;
 
 impl Analysis {
-    /// The one object that a name or an id stands for, within [`super::Options::model`] if it is set.
+    /// The one object that a name or an id stands for, within [`super::Options::model`] if it is
+    /// set.
     pub(crate) fn object(&self, name: &str) -> Result<Object> {
         let model = self.options.model.as_deref();
         let found = NameIndex::new(&self.lineage.graph).find_in(&self.workspace, name, model);
+
         let problem = match found[..] {
             [object] => return Ok(object),
             [] => self.not_found(name),
@@ -72,11 +74,11 @@ impl Analysis {
         let graph = &self.lineage.graph;
         let describe = |object: &Object| {
             let node = graph.node(*object);
-            let holder = node.parent.map(|parent| graph.label(parent));
-            let place = graph.file_label(*object).map(str::to_owned).or(holder);
-            let place = place
-                .map(|place| format!(" in {place}"))
-                .unwrap_or_default();
+            let place = match (graph.file_label(*object), node.parent) {
+                (Some(file), _) => format!(" in {file}"),
+                (None, Some(parent)) => format!(" in {}", graph.label(parent)),
+                (None, None) => String::new(),
+            };
             format!("{} (the {}{place})", node.id, node.kind.noun())
         };
 

@@ -1,4 +1,4 @@
-//! How to open files, and the reading that they steer.
+//! The options of [`super::Analysis::open`].
 
 use std::sync::Arc;
 
@@ -52,8 +52,8 @@ impl Options {
         }
     }
 
-    /// With several models: the one in which to look up the names given to [`crate::Analysis::impact`]
-    /// and the like. It is the model's name, or the end of its path.
+    /// With several models, the one in which [`crate::Analysis::impact`] and the like look up a
+    /// name. Give the model's name, or the end of its path.
     pub fn model(self, name: impl Into<String>) -> Self {
         Self {
             model: Some(name.into()),
@@ -87,7 +87,7 @@ impl Options {
         Self { verify, ..self }
     }
 
-    /// A function that hears how far the work has come.
+    /// A function to call as the work advances.
     pub fn on_progress(self, listen: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self {
             progress: Some(Arc::new(listen)),
@@ -95,6 +95,7 @@ impl Options {
         }
     }
 
+    /// The position in `config` of the chosen stage, if one is chosen.
     pub(super) fn stage_in(&self, config: &Config) -> Result<Option<usize>> {
         self.stage
             .as_deref()
@@ -108,6 +109,7 @@ impl Options {
         }
     }
 
+    /// Reports the start of a phase that is about no one file.
     pub(super) fn begin(&self, phase: Phase) {
         self.report(Progress {
             phase,
@@ -116,11 +118,13 @@ impl Options {
         });
     }
 
+    /// Reads files and masks their secrets, so that no later step sees one.
     pub(super) fn read(&self, files: &dyn FileSource, paths: &[String]) -> Result<Contents> {
         let options = ReadOptions {
             verify: self.verify,
             progress: &|progress| self.report(progress),
         };
+
         let mut contents = read::read(files, paths, options)?;
         privacy::mask(&mut contents);
         Ok(contents)

@@ -13,33 +13,33 @@ fn phases_of_change(before: &str, after: &str, stage: Option<&str>) -> Vec<Phase
     let files = MemoryFiles::new()
         .with("shop.pbix", SHOP)
         .with("old/shop.pbix", SHOP);
-    let heard = Arc::new(Mutex::new(Vec::new()));
-    let listener = Arc::clone(&heard);
-    let options = Options {
-        stage: stage.map(Into::into),
-        ..Options::new()
-    }
-    .baseline(["old/shop.pbix"])
-    .on_progress(move |progress| listener.lock().unwrap().push(progress.phase));
+    let phases = Arc::new(Mutex::new(Vec::new()));
+    let recorder = Arc::clone(&phases);
+    let mut options = Options::new()
+        .baseline(["old/shop.pbix"])
+        .on_progress(move |progress| recorder.lock().unwrap().push(progress.phase));
+    options.stage = stage.map(Into::into);
+
     let open =
         |toml: &str| Analysis::open(&files, &["shop.pbix"], &options.clone().config(toml)).unwrap();
     let result = |analysis: &Analysis| {
-        (
-            to_json(&analysis.summary()),
-            format!("{:?}", analysis.pipeline),
-        )
+        let pipeline = format!("{:?}", analysis.pipeline);
+        (to_json(&analysis.summary()), pipeline)
     };
-    let (mut changed, fresh) = (open(before), open(after));
+    let mut changed = open(before);
+    let fresh = open(after);
     assert_ne!(result(&changed), result(&fresh));
-    heard.lock().unwrap().clear();
+
+    phases.lock().unwrap().clear();
     changed.configure(after).unwrap();
     assert_eq!(result(&changed), result(&fresh));
-    heard.lock().unwrap().clone()
+    phases.lock().unwrap().clone()
 }
 
 #[test]
 fn a_new_profile_reruns_only_the_checks() {
-    let answers = "[profile]\ngateway = 'none'\nlicence = 'pro'\n[[host]]\nname = '*.windows.net'\nneeds-gateway = true\n";
+    let answers = "[profile]\ngateway = 'none'\nlicence = 'pro'\n\
+                   [[host]]\nname = '*.windows.net'\nneeds-gateway = true\n";
     assert_eq!(phases_of_change("", answers, None), [Phase::Checks]);
     for stage in [None, Some("Live")] {
         for after in [
@@ -58,4 +58,36 @@ fn a_new_rule_traces_the_lineage_again() {
         phases_of_change(STAGES, &after, Some("Live")),
         [Phase::Lineage, Phase::Checks]
     );
+}
+
+#[test]
+fn a_new_rule_keeps_the_scans_of_both_versions() {
+    let files = MemoryFiles::new()
+        .with("shop.pbix", SHOP)
+        .with("old/shop.pbix", SHOP);
+    let options = Options::new().baseline(["old/shop.pbix"]).scan_data(true);
+    let mut analysis = Analysis::open(&files, &["shop.pbix"], &options).unwrap();
+
+    analysis.configure(STAGES).unwrap();
+
+    let findings = analysis.summary().findings;
+    let exposed = findings
+        .iter()
+        .find(|finding| finding.check == "sensitive-values-exposed");
+    assert_eq!(exposed.unwrap().new, Some(false));
+}
+
+#[test]
+fn a_scan_of_a_file_that_is_gone_can_fail_without_leaving_a_gap() {
+    let files = MemoryFiles::new().with("shop.pbix", SHOP);
+    let mut analysis = Analysis::open(&files, &["shop.pbix"], &Options::new()).unwrap();
+
+    let error = analysis
+        .scan_data_if_readable(&MemoryFiles::new())
+        .unwrap_err();
+    assert_eq!(error.code(), ErrorCode::Io);
+    assert_eq!(analysis.summary().gaps, []);
+
+    analysis.scan_data_if_readable(&files).unwrap();
+    assert!(analysis.scans[0].is_some());
 }

@@ -115,12 +115,16 @@ impl<'a> Inputs<'a> {
 
     /// Whether `path` is, by any route, a file that has been read.
     pub fn was_read(&self, path: &str) -> bool {
+        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_among(path, read.iter().map(String::as_str))
+    }
+
+    /// Whether `path` leads to the same file or folder as one of `others`, after following links.
+    pub fn is_among<'p>(&self, path: &str, mut others: impl Iterator<Item = &'p str>) -> bool {
         let Ok(path) = self.host.canonical(path) else {
             return false;
         };
-        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        read.iter()
-            .any(|input| self.host.canonical(input).is_ok_and(|input| input == path))
+        others.any(|other| self.host.canonical(other).is_ok_and(|other| other == path))
     }
 }
 

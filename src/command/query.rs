@@ -91,29 +91,12 @@ pub(super) fn diff(inputs: &Inputs, args: &DiffArgs, colour: bool) -> Result<Str
     })
 }
 
-/// Whether `path` names a model of the old version, or a report that comes with one.
+/// Whether `path` is, by any route, one that opens a model of the old version.
 fn opens_old_model(inputs: &Inputs, analysis: &Analysis, path: &str) -> bool {
-    let (Some(old), Ok(path)) = (&analysis.baseline, inputs.host.canonical(path)) else {
-        return false;
-    };
-    let is_it = |known: &String| {
-        inputs
-            .host
-            .canonical(known)
-            .is_ok_and(|known| known == path)
-    };
-    let ws = &old.workspace;
-    // A project's input stands for its model and every report of that.
-    let mut with_model = ws.models.iter().flat_map(|model| {
-        let reports = ws
-            .reports
-            .iter()
-            .filter(move |report| report.input == model.input);
-        reports
-            .map(|report| &report.path)
-            .chain([&model.path, &ws.inputs[model.input as usize].path])
-    });
-    with_model.any(is_it)
+    analysis
+        .baseline
+        .as_ref()
+        .is_some_and(|old| inputs.is_among(path, old.workspace.paths_that_open_a_model()))
 }
 
 pub(super) fn export(inputs: &Inputs, args: &ExportArgs) -> Result<String> {

@@ -1,27 +1,29 @@
-//! Values that are one word from a list. They are read in any case, and a slip gets the nearest word.
+//! Settings whose value is one keyword from a list. Case does not matter, and the error for a
+//! misspelling suggests the nearest keyword.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::service::facts::Capacity;
 use crate::text::nearest;
 
+/// A type whose values the file gives by keyword.
 pub(super) trait Choice: Copy {
     fn all() -> Vec<Self>;
     /// As the file spells it.
-    fn word(self) -> &'static str;
+    fn keyword(self) -> &'static str;
     /// As a form shows it.
     fn label(self) -> String;
 }
 
-/// Declares an enum whose variants each have a word and a label.
+/// Declares an enum whose variants each have a keyword and a label.
 macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal, $label:literal;)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $keyword:literal, $label:literal;)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
         pub(crate) enum $name {
-            $(#[doc = $label] #[serde(rename = $word)] $variant),*
+            $(#[doc = $label] #[serde(rename = $keyword)] $variant),*
         }
 
         impl $crate::config::choice::Choice for $name {
@@ -29,9 +31,9 @@ macro_rules! choice {
                 vec![$(Self::$variant),*]
             }
 
-            fn word(self) -> &'static str {
+            fn keyword(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $word),*
+                    $(Self::$variant => $keyword),*
                 }
             }
 
@@ -50,31 +52,33 @@ macro_rules! choice {
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::config::choice::read(deserializer)
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                $crate::config::choice::deserialize(input)
             }
         }
     };
 }
 pub(super) use choice;
 
-pub(super) fn read<'de, T: Choice, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-    let written = String::deserialize(deserializer)?;
-    let word = written.trim().replace([' ', '_'], "-");
-    let all = T::all();
-    all.iter()
-        .copied()
-        .find(|choice| choice.word().eq_ignore_ascii_case(&word))
-        .ok_or_else(|| {
-            let words: Vec<&str> = all.iter().map(|choice| choice.word()).collect();
-            let hint = nearest(&word, words.iter().copied())
-                .map(|word| format!(" Did you mean \"{word}\"?"));
-            serde::de::Error::custom(format!(
-                "\"{written}\" is not one of the choices.{} Write one of: {}.",
-                hint.unwrap_or_default(),
-                words.join(", ")
-            ))
-        })
+/// Reads a keyword. "Public Web" and "public_web" both mean `public-web`.
+pub(super) fn deserialize<'de, T: Choice, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
+    let written = String::deserialize(input)?;
+    let keyword = written.trim().replace([' ', '_'], "-");
+
+    let is_meant = |choice: &T| choice.keyword().eq_ignore_ascii_case(&keyword);
+    if let Some(choice) = T::all().into_iter().find(is_meant) {
+        return Ok(choice);
+    }
+
+    let keywords: Vec<&str> = T::all().into_iter().map(T::keyword).collect();
+    let hint = match nearest(&keyword, keywords.iter().copied()) {
+        Some(near) => format!(" Did you mean \"{near}\"?"),
+        None => String::new(),
+    };
+    Err(serde::de::Error::custom(format!(
+        "\"{written}\" is not one of the choices.{hint} Write one of: {}.",
+        keywords.join(", ")
+    )))
 }
 
 impl Choice for Capacity {
@@ -82,7 +86,7 @@ impl Choice for Capacity {
         Self::all().collect()
     }
 
-    fn word(self) -> &'static str {
+    fn keyword(self) -> &'static str {
         self.word()
     }
 
@@ -103,6 +107,6 @@ impl Serialize for Capacity {
 
 impl<'de> Deserialize<'de> for Capacity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read(deserializer)
+        deserialize(deserializer)
     }
 }

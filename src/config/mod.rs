@@ -2,7 +2,9 @@
 //!
 //! The same types cross to the page as JSON, with the same keys. A key is never renamed or removed.
 
+mod advice;
 mod choice;
+mod form;
 mod parse;
 mod profile;
 #[cfg(test)]
@@ -12,7 +14,10 @@ mod thresholds;
 use std::collections::BTreeMap;
 
 use choice::choice;
-pub(crate) use profile::*;
+pub(crate) use profile::{
+    Audience, CustomVisuals, GatewayKind, Licence, Profile, Publisher, Question, Sharing,
+    WorkspaceKind, WorkspaceRole,
+};
 pub(crate) use thresholds::Thresholds;
 
 use crate::derive::apply;
@@ -21,7 +26,7 @@ pub use crate::model::Severity;
 use crate::syntax::address::Address;
 use crate::text::{list, nearest, same_name};
 
-/// A table of the file. An unknown key in it is a mistake.
+/// The derives of a table of the file. An unknown key in it is an error.
 macro_rules! section {
     ($item:item) => {
         #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -33,6 +38,7 @@ macro_rules! section {
 }
 use section;
 
+/// The whole of `preflight.toml`.
 #[apply(section)]
 pub(crate) struct Config {
     /// The version of this file's format. There is only 1.
@@ -40,7 +46,7 @@ pub(crate) struct Config {
     pub version: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub profile: Profile,
-    /// By check id.
+    /// The severity of each check that differs from its default, by check id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub checks: BTreeMap<String, CheckLevel>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -95,9 +101,24 @@ pub(crate) struct HostRule {
     pub single_sign_on: Option<bool>,
 }
 
+impl HostRule {
+    /// None if the rule is not about `host`, which is in lower case. Otherwise a number that is
+    /// highest for the host's own name, and higher for a longer domain.
+    fn specificity(&self, host: &str) -> Option<usize> {
+        let name = self.name.trim().to_lowercase();
+        if let Some(domain) = name.strip_prefix('*') {
+            return host.ends_with(domain).then_some(domain.len());
+        }
+
+        // People paste a server as their query writes it, with a scheme, port, instance or path.
+        (Address::parse(&name).host_name() == host).then_some(usize::MAX)
+    }
+}
+
 /// Findings that have been looked at and accepted.
 #[apply(section)]
 pub(crate) struct Suppression {
+    /// The id of the check.
     pub check: String,
     /// A name or an id. Without it, the whole check is suppressed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -144,6 +165,7 @@ pub(crate) struct Pair {
     pub model: String,
 }
 
+/// One stage of a deployment pipeline.
 #[apply(section)]
 pub(crate) struct PipelineStage {
     pub name: String,
@@ -187,9 +209,10 @@ impl Config {
 
     /// Whether the profile or a list of stages says that there is a deployment pipeline.
     pub fn has_pipeline(&self) -> Option<bool> {
-        self.profile
-            .pipeline
-            .or((!self.stage.is_empty()).then_some(true))
+        if self.profile.pipeline.is_none() && !self.stage.is_empty() {
+            return Some(true);
+        }
+        self.profile.pipeline
     }
 
     /// Whether both have the same stages with the same rules, whatever their profiles.
@@ -202,53 +225,53 @@ impl Config {
         self.stage.len() == other.stage.len() && self.stage.iter().zip(&other.stage).all(same)
     }
 
-    /// Whether a host needs a gateway, if the file says. `host` is a bare name, without port or instance.
+    /// Whether a host needs a gateway, if the file says. `host` is a bare name, without port or
+    /// instance.
     pub fn needs_gateway(&self, host: &str) -> Option<bool> {
-        self.of_host(host, |rule| rule.needs_gateway)
+        self.answer_for_host(host, |rule| rule.needs_gateway)
     }
 
+    /// Whether DirectQuery passes each reader's identity to a host, if the file says.
     pub fn single_sign_on(&self, host: &str) -> Option<bool> {
-        self.of_host(host, |rule| rule.single_sign_on)
+        self.answer_for_host(host, |rule| rule.single_sign_on)
     }
 
     /// The answer of the most specific rule that has one.
-    fn of_host(&self, host: &str, answer: impl Fn(&HostRule) -> Option<bool>) -> Option<bool> {
+    fn answer_for_host(
+        &self,
+        host: &str,
+        answer_of: impl Fn(&HostRule) -> Option<bool>,
+    ) -> Option<bool> {
         let host = host.to_lowercase();
-        let answers = self.host.iter().filter_map(|rule| {
-            let name = rule.name.trim().to_lowercase();
-            let closeness = match name.strip_prefix('*') {
-                Some(domain) => host.ends_with(domain).then_some(domain.len()),
-                // People paste a server as their query writes it, with a scheme, port, instance or path.
-                None => (Address::parse(&name).host_name() == host).then_some(usize::MAX),
-            };
-            closeness.zip(answer(rule))
-        });
-        answers
-            .max_by_key(|(closeness, _)| *closeness)
+        self.host
+            .iter()
+            .filter_map(|rule| Some((rule.specificity(&host)?, answer_of(rule)?)))
+            .max_by_key(|(specificity, _)| *specificity)
             .map(|(_, answer)| answer)
     }
 
     /// The position of the stage of that name.
     pub fn stage_named(&self, name: &str) -> Result<usize> {
         let names = || self.stage.iter().map(|stage| stage.name.as_str());
-        names()
-            .position(|known| same_name(known, name))
-            .ok_or_else(|| {
-                let remedy = match nearest(name, names()) {
-                    Some(near) => format!("Did you mean \"{near}\"?"),
-                    None if self.stage.is_empty() => {
-                        "Describe each stage in a [[stage]] table.".into()
-                    }
-                    None => format!("It has {}.", list(names(), usize::MAX)),
-                };
-                Error::new(
-                    ErrorCode::Usage,
-                    format!("preflight.toml has no stage called \"{name}\". {remedy}"),
-                )
-            })
+        if let Some(position) = names().position(|known| same_name(known, name)) {
+            return Ok(position);
+        }
+
+        let remedy = if self.stage.is_empty() {
+            "Describe each stage in a [[stage]] table.".to_owned()
+        } else if let Some(near) = nearest(name, names()) {
+            format!("Did you mean \"{near}\"?")
+        } else {
+            format!("It has {}.", list(names(), usize::MAX))
+        };
+        Err(Error::new(
+            ErrorCode::Usage,
+            format!("preflight.toml has no stage called \"{name}\". {remedy}"),
+        ))
     }
 
-    /// This configuration with the profile of one stage. The last stage is production, unless it says otherwise.
+    /// This configuration with the profile of one stage. The last stage is production, unless its
+    /// own profile says otherwise.
     pub fn in_stage(&self, stage: usize) -> Self {
         let implied = Profile {
             pipeline: Some(true),

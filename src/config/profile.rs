@@ -1,8 +1,9 @@
 //! The target profile: what the author knows of where the file is going. Every answer is optional.
 
-use super::choice::{Choice, choice};
+use super::choice::choice;
+use super::form::{Answer, FormQuestion};
 use super::section;
-use crate::derive::{apply, json_output};
+use crate::derive::apply;
 use crate::service::facts::Capacity;
 
 choice! { Licence {
@@ -72,9 +73,14 @@ choice! { Publisher {
     ServicePrincipal = "service-principal", "A service principal";
 }}
 
-/// Declares each question once: its member of the profile, its key, its group in a form and its wording.
+/// Declares each question once: its member of the profile, its key, its group in a form and its
+/// wording.
 macro_rules! questions {
-    ($($(#[$extra:meta])* $member:ident: Option<$answer:ty> = $variant:ident, $key:literal, $group:literal, $wording:literal;)*) => {
+    ($(
+        $(#[$extra:meta])*
+        $member:ident: Option<$answer:ty> = $variant:ident, $key:literal, $group:literal,
+        $wording:literal;
+    )*) => {
         #[apply(section)]
         pub(crate) struct Profile {
             $(
@@ -87,7 +93,8 @@ macro_rules! questions {
         }
 
         /// One question of the profile. In JSON it is its key.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
         pub(crate) enum Question {
@@ -95,11 +102,14 @@ macro_rules! questions {
         }
 
         impl Profile {
-            /// These answers, with those of `over` taking their place where it has one.
-            pub fn with(&self, over: &Self) -> Self {
-                Self { $($member: over.$member.as_ref().or(self.$member.as_ref()).cloned()),* }
+            /// These answers, except where `overrides` has its own.
+            pub fn with(&self, overrides: &Self) -> Self {
+                Self {
+                    $($member: overrides.$member.as_ref().or(self.$member.as_ref()).cloned()),*
+                }
             }
 
+            /// Whether this profile has an answer to the question.
             pub fn answers(&self, question: Question) -> bool {
                 match question {
                     $(Question::$variant => self.$member.is_some()),*
@@ -135,25 +145,44 @@ macro_rules! questions {
 }
 
 questions! {
-    licence: Option<Licence> = Licence, "licence", "Where it goes", "Which licence does the author have?";
+    licence: Option<Licence> = Licence, "licence", "Where it goes",
+        "Which licence does the author have?";
     #[cfg_attr(target_arch = "wasm32", tsify(type = "string"))]
-    capacity: Option<Capacity> = Capacity, "capacity", "Where it goes", "Which capacity is the workspace on?";
-    workspace: Option<WorkspaceKind> = Workspace, "workspace", "Where it goes", "Which kind of workspace is it?";
-    production: Option<bool> = Production, "production", "Where it goes", "Is it a production workspace?";
-    overwrite: Option<bool> = Overwrite, "overwrite", "Where it goes", "Does this replace a published version?";
-    pipeline: Option<bool> = Pipeline, "pipeline", "Where it goes", "Will it go through a deployment pipeline?";
-    publisher: Option<Publisher> = Publisher, "publisher", "Where it goes", "Who will publish it?";
-    audience: Option<Audience> = Audience, "audience", "Who reads it", "Who will read it?";
-    audience_licence: Option<Licence> = AudienceLicence, "audience-licence", "Who reads it", "Which licence do the readers have?";
-    audience_role: Option<WorkspaceRole> = AudienceRole, "audience-role", "Who reads it", "Which workspace role do the readers have?";
-    sharing: Option<Sharing> = Sharing, "sharing", "Who reads it", "How will the readers get to it?";
-    exports: Option<bool> = Exports, "exports", "Who reads it", "Will readers export it or subscribe to it?";
-    gateway: Option<GatewayKind> = Gateway, "gateway", "Refresh", "Which gateway is available?";
-    refreshes_per_day: Option<u32> = RefreshesPerDay, "refreshes-per-day", "Refresh", "How many times a day will it refresh (0 for never)?";
-    time_zone: Option<String> = TimeZone, "time-zone", "Refresh", "Which time zone is the author in?";
-    labels_required: Option<bool> = LabelsRequired, "labels-required", "Tenant rules", "Must every file have a sensitivity label?";
-    confidential_labels: Option<Vec<String>> = ConfidentialLabels, "confidential-labels", "Tenant rules", "Which sensitivity labels mean confidential?";
-    custom_visuals: Option<CustomVisuals> = CustomVisuals, "custom-visuals", "Tenant rules", "Which custom visuals does the tenant allow?";
+    capacity: Option<Capacity> = Capacity, "capacity", "Where it goes",
+        "Which capacity is the workspace on?";
+    workspace: Option<WorkspaceKind> = Workspace, "workspace", "Where it goes",
+        "Which kind of workspace is it?";
+    production: Option<bool> = Production, "production", "Where it goes",
+        "Is it a production workspace?";
+    overwrite: Option<bool> = Overwrite, "overwrite", "Where it goes",
+        "Does this replace a published version?";
+    pipeline: Option<bool> = Pipeline, "pipeline", "Where it goes",
+        "Will it go through a deployment pipeline?";
+    publisher: Option<Publisher> = Publisher, "publisher", "Where it goes",
+        "Who will publish it?";
+    audience: Option<Audience> = Audience, "audience", "Who reads it",
+        "Who will read it?";
+    audience_licence: Option<Licence> = AudienceLicence, "audience-licence", "Who reads it",
+        "Which licence do the readers have?";
+    audience_role: Option<WorkspaceRole> = AudienceRole, "audience-role", "Who reads it",
+        "Which workspace role do the readers have?";
+    sharing: Option<Sharing> = Sharing, "sharing", "Who reads it",
+        "How will the readers get to it?";
+    exports: Option<bool> = Exports, "exports", "Who reads it",
+        "Will readers export it or subscribe to it?";
+    gateway: Option<GatewayKind> = Gateway, "gateway", "Refresh",
+        "Which gateway is available?";
+    refreshes_per_day: Option<u32> = RefreshesPerDay, "refreshes-per-day", "Refresh",
+        "How many times a day will it refresh (0 for never)?";
+    time_zone: Option<String> = TimeZone, "time-zone", "Refresh",
+        "Which time zone is the author in?";
+    labels_required: Option<bool> = LabelsRequired, "labels-required", "Tenant rules",
+        "Must every file have a sensitivity label?";
+    confidential_labels: Option<Vec<String>> =
+        ConfidentialLabels, "confidential-labels", "Tenant rules",
+        "Which sensitivity labels mean confidential?";
+    custom_visuals: Option<CustomVisuals> = CustomVisuals, "custom-visuals", "Tenant rules",
+        "Which custom visuals does the tenant allow?";
 }
 
 impl Profile {
@@ -167,70 +196,16 @@ impl Profile {
         self.audience.map(|audience| audience != Audience::OnlyMe)
     }
 
-    /// Whether the author's clock agrees with the service's all year, if the profile says.
+    /// Whether the author's time zone is UTC all year, as the service's is, if the profile says.
     pub fn is_utc(&self) -> Option<bool> {
         let zone = self.time_zone.as_ref()?.trim().to_ascii_uppercase();
         let zone = zone.trim_start_matches("ETC/");
+
+        // What follows the name must be nothing, or an offset of zero such as "+00:00".
         let offset = ["UTC", "GMT", "Z"]
             .iter()
             .find_map(|name| zone.strip_prefix(name))
             .unwrap_or(zone);
-        Some(
-            offset
-                .chars()
-                .all(|c| matches!(c, '+' | '-' | '0' | ':' | ' ')),
-        )
+        Some(offset.chars().all(|c| "+-0: ".contains(c)))
     }
 }
-
-#[apply(json_output)]
-pub(crate) struct FormQuestion {
-    pub key: Question,
-    pub group: &'static str,
-    pub wording: &'static str,
-    pub answer: FormAnswer,
-}
-
-/// How a question is answered.
-#[apply(json_output)]
-#[serde(tag = "kind")]
-pub(crate) enum FormAnswer {
-    Choice { choices: Vec<FormChoice> },
-    YesNo,
-    Number,
-    Text,
-    List,
-}
-
-#[apply(json_output)]
-pub(crate) struct FormChoice {
-    pub value: &'static str,
-    pub label: String,
-}
-
-trait Answer {
-    fn form() -> FormAnswer;
-}
-
-impl<T: Choice> Answer for T {
-    fn form() -> FormAnswer {
-        let describe = |choice: T| FormChoice {
-            value: choice.word(),
-            label: choice.label(),
-        };
-        FormAnswer::Choice {
-            choices: T::all().into_iter().map(describe).collect(),
-        }
-    }
-}
-
-macro_rules! answers {
-    ($($answer:ty => $form:ident),*) => {$(
-        impl Answer for $answer {
-            fn form() -> FormAnswer {
-                FormAnswer::$form
-            }
-        }
-    )*};
-}
-answers!(bool => YesNo, u32 => Number, String => Text, Vec<String> => List);

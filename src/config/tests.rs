@@ -23,6 +23,7 @@ fn every_key_of_version_1_survives_toml_and_json() {
         config.to_toml().parse::<toml::Table>(),
         VERSION_1.parse::<toml::Table>()
     );
+
     let json = serde_json::to_string(&config).unwrap();
     assert_eq!(serde_json::from_str::<Config>(&json).unwrap(), config);
 }
@@ -38,10 +39,12 @@ fn defaults_are_not_written() {
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let text = "[profile]\r\ncapacity = \"f64\"\r\naudience = \"Public Web\"\r\n[[keep]]\r\nobject = \"Coût\"\r\n";
+    let text = "[profile]\r\ncapacity = \"f64\"\r\naudience = \"Public Web\"\r\n\
+                [[keep]]\r\nobject = \"Coût\"\r\n";
     let wanted = parse(
         "profile = { capacity = 'F64', audience = 'public-web' }\nkeep = [{ object = 'Coût' }]",
     );
+
     let marked = format!("\u{feff}{text}");
     for bytes in [
         marked.clone().into_bytes(),
@@ -120,6 +123,7 @@ fn the_most_specific_host_rule_wins() {
         hosts.map(|host| config.needs_gateway(host)),
         [Some(true), Some(false), None]
     );
+
     let pasted = parse("[[host]]\nname = 'tcp:SQL01\\sales,1433'\nsingle-sign-on = true");
     assert_eq!(pasted.single_sign_on("sql01"), Some(true));
 }

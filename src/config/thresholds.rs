@@ -1,4 +1,6 @@
-//! The points at which checks speak up. They are our own judgement; the service's limits are facts, not settings.
+//! The sizes and counts from which checks report a finding.
+//!
+//! These are our own judgement. The service's limits are facts, and so are not settings.
 
 /// Declares each threshold with its default. A value equal to its default is not written out.
 macro_rules! thresholds {
@@ -20,6 +22,7 @@ macro_rules! thresholds {
         impl serde::Serialize for Thresholds {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 use serde::ser::SerializeStruct;
+
                 let changed = 0 $(+ usize::from(self.$member != $default))*;
                 let mut table = serializer.serialize_struct("Thresholds", changed)?;
                 $(if self.$member != $default {
@@ -52,16 +55,16 @@ thresholds! {
     costly_column_percent, "costly-column-percent" = 10;
     /// See `costly-column-percent`.
     costly_column_mb, "costly-column-mb" = 10;
-    /// `large-table-full-refresh` speaks up over this many rows.
+    /// `large-table-full-refresh` reports over this many rows.
     large_table_rows, "large-table-rows" = 25_000_000;
-    /// `rls-costly-filter` speaks up over this many rows.
+    /// `rls-costly-filter` reports over this many rows.
     rls_table_rows, "rls-table-rows" = 100_000;
     /// `dax-filters-whole-table` skips tables with no more rows than this.
     small_table_rows, "small-table-rows" = 10_000;
     /// `page-too-many-visuals` warns over this many data visuals.
     visuals_per_page, "visuals-per-page" = 20;
-    /// `visual-heavy-query` speaks up over this many fields.
+    /// `visual-heavy-query` reports over this many fields.
     fields_per_visual, "fields-per-visual" = 20;
-    /// `visual-heavy-query` speaks up over this many Top N or measure filters.
+    /// `visual-heavy-query` reports over this many Top N or measure filters.
     heavy_filters_per_page, "heavy-filters-per-page" = 4;
 }

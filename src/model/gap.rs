@@ -8,16 +8,19 @@ use crate::derive::{apply, snapshot_struct, string_enum};
 #[apply(snapshot_struct)]
 pub(crate) struct Gap {
     pub file: String,
+    /// What in the file could not be read. It is empty if that is the whole file.
     pub part: String,
     /// The cause, then the remedy.
     pub reason: String,
     pub scope: GapScope,
-    /// The position of the input that it lies in. A file that could not be opened is no input.
+    /// The position of the input that the gap lies in. It is absent for a file that could not be
+    /// opened at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<u32>,
 }
 
-/// What a gap may hide, which decides what is "not checked" and what may still be called broken or unused.
+/// What a gap may hide, which decides what is "not checked" and what may still be called broken or
+/// unused.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum GapScope {

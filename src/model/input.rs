@@ -3,6 +3,7 @@
 use super::{Expression, ObjectId, Origin, ValueScan};
 use crate::derive::{apply, snapshot_struct, string_enum};
 
+/// One file or project that was opened.
 #[apply(snapshot_struct)]
 pub(crate) struct Input {
     /// The last part of the path.
@@ -12,21 +13,22 @@ pub(crate) struct Input {
     pub format: InputFormat,
     /// The size of the file. A folder has none.
     pub bytes: Option<u64>,
-    /// The tenant's internal name for its sensitivity label.
+    /// The tenant's internal name for the file's sensitivity label.
     pub label: Option<String>,
-    /// It has been in the service, so other reports may use its model.
+    /// The file has been in the service, so other reports may use its model.
     pub published_before: bool,
-    /// Only the needed ranges of its model were read, so the ZIP checksum of that member was not verified.
+    /// Only the needed ranges of the model were read, so its ZIP checksum was not verified.
     pub checksum_skipped: bool,
     /// Queries as last edited in Power Query. They may equal the model's.
     pub unapplied_queries: Vec<Draft>,
-    /// Text that is no part of the model but travels with it: DAX query tabs, TMDL scripts, old copies of M.
+    /// Text that is no part of the model but travels with it: DAX query tabs, TMDL scripts, old
+    /// copies of M.
     pub drafts: Vec<Draft>,
-    /// The paths of the models that belong in it but are missing or could not be read.
+    /// The paths of the models that belong to this input, but are missing or could not be read.
     pub unread_models: Vec<String>,
     /// What Power BI would refuse in a project's files.
     pub project_faults: Vec<ProjectFault>,
-    /// Set on the first input of a snapshot.
+    /// Only the first input of a snapshot has this.
     #[serde(skip)]
     pub saved: Option<Saved>,
 }
@@ -36,9 +38,10 @@ pub(crate) struct Input {
 pub(crate) struct Saved {
     /// Servers, paths and user names are hidden.
     pub anonymous: bool,
-    /// The text of its `preflight.toml`. It applies again unless another is given.
+    /// The text of that run's `preflight.toml`. It applies again unless another is given.
     pub config: String,
-    /// By fingerprint. Some may rest on values that the snapshot does not hold.
+    /// The severity of each finding, by fingerprint. A finding may rest on values that the snapshot
+    /// does not hold, and so could not be found again.
     pub findings: std::collections::BTreeMap<ObjectId, Severity>,
     /// One for each model, if stored values were scanned.
     pub scans: Vec<Option<ValueScan>>,
@@ -55,6 +58,7 @@ pub enum Severity {
     Error,
 }
 
+/// What kind of file or folder an input is.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum InputFormat {
@@ -69,6 +73,7 @@ pub(crate) enum InputFormat {
     Encrypted,
 }
 
+/// Code that is saved in a file, but is no part of its model.
 #[apply(snapshot_struct)]
 pub(crate) struct Draft {
     pub name: String,
@@ -86,6 +91,7 @@ pub(crate) enum Language {
     Sql,
 }
 
+/// A mistake in a project's files, for which Power BI would refuse to open it.
 #[apply(snapshot_struct)]
 pub(crate) struct ProjectFault {
     pub origin: Origin,

@@ -1,7 +1,8 @@
-//! Plain data that every format fills: the semantic model, the report, and what is known of their files.
+//! Plain data that every format fills: the semantic model, the report, and what is known of their
+//! files.
 //!
-//! Nothing here knows a file format or parses code. Snapshots store these types, so a member is never renamed
-//! or removed without a migration.
+//! Nothing here knows a file format or parses code. Snapshots store these types, so a member is
+//! never renamed or removed without a migration.
 
 mod gap;
 mod id;
@@ -18,6 +19,7 @@ pub use id::{Kind, ObjectId};
 pub use input::Severity;
 pub use report::ReportFormat;
 pub use table::StorageMode;
+// The submodules only divide the source into files. Other layers import from here, by name.
 pub(crate) use {
     gap::*, input::*, object::*, object_map::*, report::*, semantic::*, storage::*, table::*,
 };

@@ -1,5 +1,5 @@
-//! Typed positions of objects in a workspace. They are cheap to copy and valid for one workspace only;
-//! outputs use [`super::ObjectId`].
+//! Typed positions of objects in a workspace. They are cheap to copy and valid for one workspace
+//! only; outputs use [`super::ObjectId`].
 
 /// Declares a position in a list of the workspace, or in a list of the parent object.
 macro_rules! position {
@@ -40,13 +40,13 @@ position!(PageId in report: ReportId);
 position!(VisualId in page: PageId);
 position!(BookmarkId in report: ReportId);
 position!(ReportMeasureId in report: ReportId);
-// Lineage finds sources in the queries, and keeps their lists.
+// These three index lists that lineage keeps, since it is what finds sources in the queries.
 position!(SourceId);
 position!(SourceTableId);
 position!(SourceColumnId);
 
 impl ModelId {
-    /// This model's stretch of a list that is in the order of the models.
+    /// The items that belong to this model, in a list that is sorted by model.
     pub fn slice_of<T>(self, items: &[T], model_of: impl Fn(&T) -> Self) -> &[T] {
         let start = items.partition_point(|item| model_of(item) < self);
         let end = items.partition_point(|item| model_of(item) <= self);
@@ -77,16 +77,17 @@ impl QueryId {
         }
     }
 
+    /// The model that this query belongs to.
     pub fn model(self) -> ModelId {
         match self {
             Self::Shared(id) => id.model,
-            Self::Partition(PartitionId { table, .. })
-            | Self::Policy(table)
-            | Self::Polling(table) => table.model,
+            Self::Partition(id) => id.table.model,
+            Self::Policy(table) | Self::Polling(table) => table.model,
         }
     }
 }
 
+/// Declares [`Object`], with a conversion from each kind of position.
 macro_rules! objects {
     ($($variant:ident($id:ident)),* $(,)?) => {
         /// Anything that is a node of the lineage graph.
@@ -164,12 +165,9 @@ impl Object {
         match self {
             Self::Report(report)
             | Self::Page(PageId { report, .. })
-            | Self::Visual(VisualId {
-                page: PageId { report, .. },
-                ..
-            })
             | Self::Bookmark(BookmarkId { report, .. })
             | Self::ReportMeasure(ReportMeasureId { report, .. }) => Some(report),
+            Self::Visual(visual) => Some(visual.page.report),
             _ => None,
         }
     }
@@ -182,7 +180,8 @@ pub(crate) struct DaxSite {
     pub part: DaxPart,
 }
 
-/// Which of its owner's DAX expressions is meant. Numbers are positions in the owner's own list.
+/// Which of its owner's DAX expressions is meant. A number is an index into the owner's partitions,
+/// table permissions or calculations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum DaxPart {
     /// What defines a measure, a column, a calculation item or a function.
@@ -196,8 +195,10 @@ pub(crate) enum DaxPart {
     Partition(u32),
     /// The data coverage of a table's partition.
     Coverage(u32),
+    /// What a calculation group gives when none of its items is selected.
     NoSelection,
     NoSelectionFormat,
+    /// What a calculation group gives when several of its items are selected.
     MultipleSelection,
     MultipleSelectionFormat,
     /// The filter of a role's table permission.

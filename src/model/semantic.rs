@@ -1,8 +1,13 @@
-//! The semantic model, above its tables. Objects name each other, since a file may name what is not there.
+//! The semantic model, and what it holds besides tables.
+//!
+//! Objects refer to each other by name and not by position, since a file may name an object that
+//! it does not have.
 
 use super::{Origin, Table};
 use crate::derive::{apply, snapshot_struct, string_enum};
+use crate::text::{qualified, same_name};
 
+/// A semantic model.
 #[apply(snapshot_struct)]
 pub(crate) struct Model {
     /// The name under which it is published: that of its file or project folder.
@@ -13,7 +18,7 @@ pub(crate) struct Model {
     pub path: String,
     /// Ids by which a live connection or another model may name it.
     pub remote_ids: Vec<String>,
-    /// Objects may be missing because of a gap, so no name is certainly absent.
+    /// Part of the model could not be read, so a name that is not found may still exist.
     pub partial: bool,
     pub description: String,
     pub culture: String,
@@ -40,12 +45,13 @@ pub(crate) struct Model {
 impl Model {
     /// Whether a connection that gives this name or id means this model.
     pub fn is_called(&self, name: &str) -> bool {
-        let mut own = std::iter::once(&self.name).chain(&self.remote_ids);
-        !name.is_empty() && own.any(|own| crate::text::same_name(own, name))
+        let mut own_names = std::iter::once(&self.name).chain(&self.remote_ids);
+        !name.is_empty() && own_names.any(|own| same_name(own, name))
     }
 }
 
 impl super::LiveConnection {
+    /// Whether this connection gives the name or an id of that model.
     pub fn names(&self, model: &Model) -> bool {
         model.is_called(&self.model_id) || model.is_called(&self.database)
     }
@@ -57,7 +63,7 @@ pub(crate) struct Expression {
     pub text: String,
     /// The line on which the text starts.
     pub origin: Option<Origin>,
-    /// The engine's own verdict. Only a backup stores one.
+    /// What Power BI's engine made of it when the file was saved. Only a backup stores this.
     pub state: EngineState,
     /// The engine's message, as plain text.
     pub error: Option<String>,
@@ -72,6 +78,7 @@ impl From<&str> for Expression {
     }
 }
 
+/// Whether Power BI's engine accepted an expression.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum EngineState {
@@ -103,7 +110,7 @@ impl FieldName {
 
 impl std::fmt::Display for FieldName {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::text::qualified(&self.table, &self.name))
+        f.write_str(&qualified(&self.table, &self.name))
     }
 }
 
@@ -114,7 +121,8 @@ pub(crate) struct Annotation {
     pub value: String,
 }
 
-/// The defaults are those of TMSL: active, many-to-one, filtering one way.
+/// A relationship between two columns. The defaults are those of TMSL: active, many-to-one,
+/// filtering one way.
 #[apply(snapshot_struct)]
 pub(crate) struct Relationship {
     pub name: String,
@@ -132,7 +140,7 @@ pub(crate) struct Relationship {
     pub origin: Option<Origin>,
 }
 
-/// The `from` end, then the `to` end.
+/// How many rows may share a key: on the `from` side, then on the `to` side.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Cardinality {
@@ -154,6 +162,7 @@ impl Cardinality {
     }
 }
 
+/// Which way a filter passes through a relationship.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Direction {
@@ -165,6 +174,7 @@ pub(crate) enum Direction {
     None,
 }
 
+/// A security role.
 #[apply(snapshot_struct)]
 pub(crate) struct Role {
     pub name: String,
@@ -176,10 +186,11 @@ pub(crate) struct Role {
     pub origin: Option<Origin>,
 }
 
+/// What a role restricts in one table.
 #[apply(snapshot_struct)]
 pub(crate) struct TablePermission {
     pub table: String,
-    /// Row-level security.
+    /// The DAX filter of row-level security.
     pub filter: Option<Expression>,
     /// Object-level security hides the whole table.
     pub hidden: bool,
@@ -193,6 +204,7 @@ pub(crate) struct SharedQuery {
     pub name: String,
     pub expression: Expression,
     pub description: String,
+    /// The folder that holds it in Power Query.
     pub group: String,
     /// The column that a dynamic parameter is bound to.
     pub bound_column: Option<FieldName>,
@@ -223,6 +235,7 @@ pub(crate) struct DataSource {
     pub address: Vec<Annotation>,
 }
 
+/// A named subset of the model's tables and fields.
 #[apply(snapshot_struct)]
 pub(crate) struct Perspective {
     pub name: String,

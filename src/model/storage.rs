@@ -6,7 +6,7 @@ use super::{FieldName, Gap, Model, Table};
 use crate::derive::{apply, snapshot_struct, string_enum};
 use crate::text::fold;
 
-/// Sizes are bytes in memory, as VertiPaq Analyzer counts them.
+/// The bytes that a column takes in memory, as VertiPaq Analyzer counts them.
 #[apply(snapshot_struct)]
 pub(crate) struct ColumnSize {
     /// Distinct values, blank included.
@@ -35,7 +35,7 @@ pub(crate) struct DataLocation {
     pub start: u64,
     /// How many bytes it takes in the file.
     pub len: u64,
-    /// The ZIP deflates it, so it can only be read in order.
+    /// The member is compressed, so it can only be read from its start.
     pub deflated: bool,
     /// The ZIP's checksum of the member.
     pub crc32: Option<u32>,
@@ -58,6 +58,7 @@ impl ValueScan {
     }
 }
 
+/// What kind of value a column mostly holds.
 #[apply(snapshot_struct)]
 pub(crate) struct ColumnValues {
     pub column: FieldName,
@@ -68,6 +69,7 @@ pub(crate) struct ColumnValues {
     pub sampled: u32,
 }
 
+/// What a value scan can recognise.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum ValueKind {
@@ -103,8 +105,9 @@ impl ValueKind {
 }
 
 impl Model {
-    /// Takes rows, sizes and the place of the values from `cached`, an older or equal copy that has data.
-    /// Objects are matched by name, and those that the copy lacks stay unknown.
+    /// Takes row counts, sizes and the location of the values from `cached`, a copy of this model
+    /// that has data. It may be older, so objects are matched by name, and the statistics of those
+    /// that it lacks stay unknown.
     pub fn borrow_statistics(&mut self, cached: Model) {
         let mut tables = by_name(cached.tables, |table| &table.name);
         for table in self.tables.iter_mut().filter(|table| table.is_cached()) {
@@ -112,17 +115,18 @@ impl Model {
                 table.borrow_statistics(cached);
             }
         }
-        let ends: HashMap<_, _> = cached
+
+        let by_ends: HashMap<_, _> = cached
             .relationships
             .iter()
             .map(|old| ((&old.from, &old.to), old))
             .collect();
         for relationship in &mut self.relationships {
-            let found = ends
-                .get(&(&relationship.from, &relationship.to))
-                .map(|old| (old.bytes, old.has_orphans));
-            (relationship.bytes, relationship.has_orphans) = found.unwrap_or_default();
+            let old = by_ends.get(&(&relationship.from, &relationship.to));
+            relationship.bytes = old.and_then(|old| old.bytes);
+            relationship.has_orphans = old.and_then(|old| old.has_orphans);
         }
+
         self.data = cached.data;
     }
 }
@@ -130,12 +134,14 @@ impl Model {
 impl Table {
     fn borrow_statistics(&mut self, cached: Table) {
         self.rows = cached.rows;
+
         let mut columns = by_name(cached.columns, |column| &column.name);
         for column in &mut self.columns {
             column.size = columns
                 .remove(&fold(&column.name))
                 .and_then(|cached| cached.size);
         }
+
         let hierarchies = by_name(cached.hierarchies, |hierarchy| &hierarchy.name);
         for hierarchy in &mut self.hierarchies {
             hierarchy.bytes = hierarchies
@@ -145,6 +151,7 @@ impl Table {
     }
 }
 
+/// Indexes items by their names in lower case.
 fn by_name<T>(items: Vec<T>, name: impl Fn(&T) -> &String) -> HashMap<String, T> {
     items
         .into_iter()

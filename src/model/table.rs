@@ -3,6 +3,7 @@
 use super::{Annotation, ColumnSize, Expression, FieldName, Origin};
 use crate::derive::{apply, snapshot_enum, snapshot_struct, string_enum};
 
+/// A table of a model.
 #[apply(snapshot_struct)]
 pub(crate) struct Table {
     pub name: String,
@@ -20,7 +21,7 @@ pub(crate) struct Table {
     pub calculation_group: Option<CalculationGroup>,
     pub refresh_policy: Option<RefreshPolicy>,
     pub detail_rows: Option<Expression>,
-    /// Unknown without stored data, and for DirectQuery.
+    /// The number of rows. It is unknown without stored data, and for DirectQuery.
     pub rows: Option<u64>,
     pub annotations: Vec<Annotation>,
     pub lineage_tag: String,
@@ -49,11 +50,11 @@ impl Table {
     pub fn mode(&self) -> Option<StorageMode> {
         let mut modes = self.partitions.iter().map(|partition| partition.mode);
         let first = modes.next()?;
-        Some(if modes.all(|mode| mode == first) {
-            first
+        if modes.all(|mode| mode == first) {
+            Some(first)
         } else {
-            StorageMode::Mixed
-        })
+            Some(StorageMode::Mixed)
+        }
     }
 
     /// Whether the published model will hold its rows.
@@ -63,31 +64,34 @@ impl Table {
             .any(|partition| matches!(partition.mode, StorageMode::Import | StorageMode::Dual))
     }
 
-    /// Its columns and hierarchies in memory, if any size is known.
+    /// The size in memory of its columns and hierarchies, if that of any column is known.
     pub fn bytes(&self) -> Option<u64> {
         let columns = self
             .columns
             .iter()
             .filter_map(Column::bytes)
             .reduce(u64::saturating_add)?;
-        Some(
-            self.hierarchies
-                .iter()
-                .filter_map(|hierarchy| hierarchy.bytes)
-                .fold(columns, u64::saturating_add),
-        )
+        let hierarchies = self
+            .hierarchies
+            .iter()
+            .filter_map(|hierarchy| hierarchy.bytes);
+        Some(hierarchies.fold(columns, u64::saturating_add))
     }
 }
 
+/// Where a table's rows are when a report queries it.
 #[apply(string_enum)]
 #[derive(Default)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum StorageMode {
+    /// In the model, which copies them from the source at each refresh.
     #[default]
     Import,
+    /// In the source, which is asked for each query.
     DirectQuery,
+    /// In the model and in the source, whichever suits the query.
     Dual,
+    /// In OneLake, from which the model loads them on demand.
     DirectLake,
     /// A table whose partitions differ. No partition has this mode.
     Mixed,
@@ -101,7 +105,8 @@ pub(crate) struct Column {
     pub data_type: DataType,
     /// The DAX of a calculated column.
     pub expression: Option<Expression>,
-    /// Its name in the query's result. In a calculated table: `[Name]` or `Table[Name]`, without quotes.
+    /// Its name in the query's result. In a calculated table: `[Name]` or `Table[Name]`, without
+    /// quotes.
     pub source_column: String,
     /// The model column that a calculated table passes through, where the file says so.
     pub origin_column: Option<FieldName>,
@@ -126,7 +131,7 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    /// Data, dictionary and attribute hierarchy in memory.
+    /// The size in memory of its data, dictionary and attribute hierarchy.
     pub fn bytes(&self) -> Option<u64> {
         self.size.as_ref().map(ColumnSize::total)
     }
@@ -157,6 +162,7 @@ pub(crate) enum DataType {
     Variant,
 }
 
+/// How a visual aggregates a column's values.
 #[apply(string_enum)]
 #[derive(Default)]
 pub(crate) enum Summarize {
@@ -171,6 +177,7 @@ pub(crate) enum Summarize {
     DistinctCount,
 }
 
+/// The kind of parameter table that a column belongs to.
 #[apply(string_enum)]
 pub(crate) enum ParameterKind {
     Field,
@@ -213,6 +220,7 @@ pub(crate) struct Measure {
     pub origin: Option<Origin>,
 }
 
+/// The DAX that makes a measure a key performance indicator.
 #[apply(snapshot_struct)]
 pub(crate) struct Kpi {
     pub target: Option<Expression>,
@@ -247,13 +255,16 @@ pub(crate) struct Calendar {
     pub origin: Option<Origin>,
 }
 
+/// A part of a table's rows, with how they are loaded.
 #[apply(snapshot_struct)]
 pub(crate) struct Partition {
     pub name: String,
-    /// With the model's default filled in.
+    /// Its own mode, or else the model's default.
     pub mode: StorageMode,
     pub source: PartitionSource,
+    /// The folder that holds its query in Power Query.
     pub group: String,
+    /// DAX that says which rows a DirectQuery partition holds.
     pub coverage: Option<Expression>,
     pub origin: Option<Origin>,
 }
@@ -265,7 +276,8 @@ pub(crate) enum PartitionSource {
     M(Expression),
     /// DAX.
     Calculated(Expression),
-    /// A query in the language of a declared data source, or the stub that an old file keeps for its M.
+    /// A query in the language of a declared data source. In an old file, it may be a stub that
+    /// stands for M in the `DataMashup`.
     Native {
         data_source: String,
         query: Expression,

@@ -122,21 +122,7 @@ impl Session {
     /// Looks for personal data in the stored values, and checks again.
     pub fn scan(&mut self) -> Result<(), JsValue> {
         let analysis = self.analysis.as_mut().ok_or_else(not_open)?;
-        // A browser refuses a file that was saved since it was chosen. That is no gap: the page asks for it again.
-        for data in analysis
-            .workspace
-            .models
-            .iter()
-            .filter_map(|model| model.data.as_ref())
-        {
-            let first_byte = self
-                .files
-                .open(&data.file)
-                .and_then(|mut file| file.read(&mut [0]));
-            first_byte.map_err(|error| Error::from(error).in_file(&data.file))?;
-        }
-        analysis.scan_data(&self.files);
-        Ok(())
+        Ok(analysis.scan_data_if_readable(&self.files)?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "SummaryDocument")]

@@ -11,8 +11,9 @@ use crate::model::{
     SharedQuery, SharedQueryId, Table, TableId, Visual, VisualId,
 };
 
-/// For each list: `workspace[id]`, and a method that lists its items with their ids.
-macro_rules! lists {
+/// For each list of the workspace itself: `workspace[id]`, and a method that gives its items with
+/// their ids.
+macro_rules! top_level_lists {
     ($($method:ident: $id:ident => $item:ident),* $(,)?) => {$(
         impl Index<$id> for Workspace {
             type Output = $item;
@@ -27,7 +28,14 @@ macro_rules! lists {
             }
         }
     )*};
-    ($($method:ident($parent:ident: $parent_id:ident): $id:ident => $item:ident, |$owner:ident| $list:expr;)*) => {$(
+}
+
+/// The same for each list inside another object. The closure gets the list from that object.
+macro_rules! nested_lists {
+    ($(
+        $method:ident($parent:ident: $parent_id:ident): $id:ident => $item:ident,
+        |$owner:ident| $list:expr;
+    )*) => {$(
         impl Index<$id> for Workspace {
             type Output = $item;
             fn index(&self, id: $id) -> &$item {
@@ -37,7 +45,10 @@ macro_rules! lists {
         }
 
         impl Workspace {
-            pub fn $method(&self, $parent: $parent_id) -> impl Iterator<Item = ($id, &$item)> + Clone {
+            pub fn $method(
+                &self,
+                $parent: $parent_id,
+            ) -> impl Iterator<Item = ($id, &$item)> + Clone {
                 let ids = (0..).map(move |index| $id { $parent, index });
                 let $owner = &self[$parent];
                 ids.zip($list.iter())
@@ -46,9 +57,9 @@ macro_rules! lists {
     )*};
 }
 
-lists! { inputs: InputId => Input, models: ModelId => Model, reports: ReportId => Report }
+top_level_lists! { inputs: InputId => Input, models: ModelId => Model, reports: ReportId => Report }
 
-lists! {
+nested_lists! {
     tables(model: ModelId): TableId => Table, |model| model.tables;
     relationships(model: ModelId): RelationshipId => Relationship, |model| model.relationships;
     roles(model: ModelId): RoleId => Role, |model| model.roles;
@@ -59,14 +70,15 @@ lists! {
     hierarchies(table: TableId): HierarchyId => Hierarchy, |table| table.hierarchies;
     calendars(table: TableId): CalendarId => Calendar, |table| table.calendars;
     partitions(table: TableId): PartitionId => Partition, |table| table.partitions;
-    calculation_items(table: TableId): CalculationItemId => CalculationItem, |table| items(table);
+    calculation_items(table: TableId): CalculationItemId => CalculationItem,
+        |table| calculation_items_of(table);
     pages(report: ReportId): PageId => Page, |report| report.pages;
     bookmarks(report: ReportId): BookmarkId => Bookmark, |report| report.bookmarks;
     report_measures(report: ReportId): ReportMeasureId => ReportMeasure, |report| report.measures;
     visuals(page: PageId): VisualId => Visual, |page| page.visuals;
 }
 
-fn items(table: &Table) -> &[CalculationItem] {
+fn calculation_items_of(table: &Table) -> &[CalculationItem] {
     table
         .calculation_group
         .as_ref()
@@ -113,10 +125,11 @@ impl Workspace {
 
     /// The input that an object was read from. Sources have none.
     pub fn input_of(&self, object: Object) -> Option<InputId> {
-        let of_model = object.model().map(|model| self[model].input);
-        of_model
-            .or_else(|| object.report().map(|report| self[report].input))
-            .map(InputId)
+        let input = match object.model() {
+            Some(model) => self[model].input,
+            None => self[object.report()?].input,
+        };
+        Some(InputId(input))
     }
 
     /// The model that an object is in, or that its report reads.
@@ -145,7 +158,7 @@ impl Workspace {
 
     /// The line on which a project declares an object.
     pub fn origin(&self, object: Object) -> Option<&Origin> {
-        match object {
+        let origin = match object {
             Object::Source(_)
             | Object::SourceTable(_)
             | Object::SourceColumn(_)
@@ -168,7 +181,7 @@ impl Workspace {
             Object::Page(id) => &self[id].origin,
             Object::Bookmark(id) => &self[id].origin,
             Object::Report(id) => &self[id].origin,
-        }
-        .as_ref()
+        };
+        origin.as_ref()
     }
 }

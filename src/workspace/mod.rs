@@ -2,6 +2,7 @@
 
 mod access;
 mod code;
+mod model_index;
 mod pairing;
 pub(crate) mod texts;
 mod unit;
@@ -10,10 +11,11 @@ pub use pairing::PairingKind;
 pub(crate) use pairing::{Pairing, PairingChoice};
 pub(crate) use unit::{GapsByInput, Unit};
 
-use crate::model::{Gap, Input, Model, ModelId, Report, ReportId};
+use crate::model::{Gap, Input, InputId, Model, ModelId, Report, ReportId, Saved, ValueScan};
 use crate::read::Contents;
+use model_index::ModelIndex;
 
-/// Index it by any typed position: `workspace[column_id]`.
+/// All that is open. Any typed position indexes it, as in `workspace[column_id]`.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Workspace {
     pub inputs: Vec<Input>,
@@ -24,7 +26,7 @@ pub(crate) struct Workspace {
     /// One for each report.
     pairings: Vec<Option<Pairing>>,
     units: Vec<Unit>,
-    model_index: pairing::ModelIndex,
+    model_index: ModelIndex,
 }
 
 impl Workspace {
@@ -34,15 +36,14 @@ impl Workspace {
         workspace
     }
 
-    fn unpaired(
-        Contents {
+    fn unpaired(contents: Contents) -> Self {
+        let Contents {
             inputs,
             models,
             reports,
             gaps,
-        }: Contents,
-    ) -> Self {
-        let model_index = pairing::ModelIndex::new(&inputs, &models, &gaps);
+        } = contents;
+        let model_index = ModelIndex::new(&inputs, &models, &gaps);
         Self {
             inputs,
             models,
@@ -71,17 +72,31 @@ impl Workspace {
     }
 
     /// What a snapshot among the inputs kept of the run that made it.
-    pub fn saved(&self) -> Option<&crate::model::Saved> {
+    pub fn saved(&self) -> Option<&Saved> {
         self.inputs.iter().find_map(|input| input.saved.as_ref())
     }
 
     /// The scans that a snapshot kept, if its models are all that is open.
-    pub fn saved_scans(&self) -> Vec<Option<crate::model::ValueScan>> {
-        let scans = self.saved().map(|saved| &saved.scans);
-        scans
-            .filter(|scans| scans.len() == self.models.len())
-            .cloned()
-            .unwrap_or_default()
+    pub fn saved_scans(&self) -> Vec<Option<ValueScan>> {
+        match self.saved() {
+            Some(saved) if saved.scans.len() == self.models.len() => saved.scans.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every path that opens one of the models: its own, that of its input, and those of the
+    /// reports in that input, since a project's report brings its model along.
+    pub fn paths_that_open_a_model(&self) -> impl Iterator<Item = &str> {
+        self.models.iter().flat_map(|model| {
+            let input = &self[InputId(model.input)];
+            let reports = self
+                .reports
+                .iter()
+                .filter(|report| report.input == model.input);
+            reports
+                .map(|report| report.path.as_str())
+                .chain([model.path.as_str(), input.path.as_str()])
+        })
     }
 
     /// Pairs every report anew.
@@ -94,6 +109,7 @@ impl Workspace {
         self.units = self.divide_into_units();
     }
 
+    /// None if the report's model is not open, or is not known.
     pub fn pairing(&self, report: ReportId) -> Option<Pairing> {
         self.pairings.get(report.index()).copied().flatten()
     }

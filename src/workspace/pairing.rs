@@ -1,15 +1,12 @@
 //! Which model each report reads.
 
-use foldhash::{HashMap, HashSet};
-
 use super::Workspace;
 use crate::derive::{apply, string_enum};
-use crate::model::{
-    Connection, Gap, GapScope, Input, InputFormat, InputId, Model, ModelId, Report, ReportId,
-};
+use crate::model::{Connection, InputFormat, InputId, ModelId, Report, ReportId};
 use crate::read::{file_name, is_service, path};
-use crate::text::{fold, same_name};
+use crate::text::same_name;
 
+/// The model that a report reads, and how that is known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Pairing {
     pub model: ModelId,
@@ -18,8 +15,10 @@ pub(crate) struct Pairing {
     pub guess: Option<Guess>,
 }
 
+/// Why a pairing is not certain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Guess {
+    /// The report names none of the open models, but only one is open.
     OnlyModel,
     /// The connection gives a project's logical id but another model's name. Unlike the id of a
     /// published model, a logical id is copied with its folder.
@@ -74,68 +73,6 @@ pub(crate) struct PairingChoice {
     pub model: String,
 }
 
-/// The open models by all that a connection may call them. Names are in lower case.
-#[derive(Debug, Clone, Default)]
-pub(super) struct ModelIndex {
-    by_path: HashMap<String, Vec<ModelId>>,
-    by_file_name: HashMap<String, Vec<ModelId>>,
-    /// By name, and by each id in the service.
-    by_name: HashMap<String, Vec<ModelId>>,
-    /// The paths of the models that belong to an input, but are missing or could not be read.
-    unread: HashSet<String>,
-    /// What could not be read may have held another model.
-    may_lack_a_model: bool,
-}
-
-impl ModelIndex {
-    pub fn new(inputs: &[Input], models: &[Model], gaps: &[Gap]) -> Self {
-        let mut index = Self::default();
-        for (id, model) in (0..).map(ModelId).zip(models) {
-            index
-                .by_path
-                .entry(model.path.clone())
-                .or_default()
-                .push(id);
-            index
-                .by_file_name
-                .entry(fold(file_name(&model.path)))
-                .or_default()
-                .push(id);
-
-            let names = std::iter::once(&model.name).chain(&model.remote_ids);
-            let names: HashSet<_> = names
-                .filter(|name| !name.is_empty())
-                .map(|name| fold(name))
-                .collect();
-            for name in names {
-                index.by_name.entry(name).or_default().push(id);
-            }
-        }
-
-        index.unread = inputs
-            .iter()
-            .flat_map(|input| input.unread_models.clone())
-            .collect();
-        index.may_lack_a_model =
-            !index.unread.is_empty() || gaps.iter().any(|gap| gap.scope == GapScope::Input);
-        index
-    }
-
-    fn at(&self, path: &str) -> &[ModelId] {
-        self.by_path.get(path).map_or(&[], Vec::as_slice)
-    }
-
-    fn with_file_name_of(&self, path: &str) -> &[ModelId] {
-        self.by_file_name
-            .get(&fold(file_name(path)))
-            .map_or(&[], Vec::as_slice)
-    }
-
-    fn called(&self, name: &str) -> &[ModelId] {
-        self.by_name.get(&fold(name)).map_or(&[], Vec::as_slice)
-    }
-}
-
 /// The one item, if there is exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     match (items.next(), items.next()) {
@@ -150,6 +87,7 @@ fn is_meant(written: &str, name: &str, path: &str) -> bool {
 }
 
 impl Workspace {
+    /// The user's choice comes first, then the report's own connection, and last a guess.
     pub(super) fn find_pairing(
         &self,
         report: &Report,
@@ -172,9 +110,10 @@ impl Workspace {
         }
     }
 
-    /// Whether the report came with a model that could not be read. Such a report is not a thin one.
+    /// Whether the report came with a model that could not be read. Such a report is not a thin
+    /// one.
     pub fn has_lost_its_model(&self, report: &Report) -> bool {
-        matches!(&report.connection, Connection::Local(path) if self.model_index.unread.contains(path))
+        matches!(&report.connection, Connection::Local(path) if self.model_index.is_unread(path))
     }
 
     /// The open models that a report could belong to, if it is paired with none. A model can have
@@ -183,6 +122,7 @@ impl Workspace {
         if self.model_of(report).is_some() || self.has_lost_its_model(&self[report]) {
             return Vec::new();
         }
+
         let models = self.models().map(|(id, _)| id);
         match &self[report].connection {
             Connection::Live(live) if !live.service => {
@@ -233,6 +173,7 @@ impl Workspace {
             self.models()
                 .all(|(other, _)| other == id || !self.is_model_meant(name, other))
         };
+
         let mut candidates = std::iter::once(model.name.as_str()).chain(path_ends);
         candidates
             .find(is_distinct)
@@ -248,7 +189,7 @@ impl Workspace {
         )
     }
 
-    /// A later choice overrules an earlier one.
+    /// The model that a `[[pair]]` gives the report. A later one overrules an earlier one.
     fn chosen_model(&self, report: &Report, choices: &[PairingChoice]) -> Option<ModelId> {
         let model_of = |choice: &PairingChoice| {
             let exact = self.model_index.at(&choice.model).first().copied();
@@ -262,8 +203,10 @@ impl Workspace {
             .find_map(model_of)
     }
 
+    /// The one open model that the report's connection names.
     fn declared_model(&self, report: &Report) -> Option<ModelId> {
         let index = &self.model_index;
+        // Of several candidates, only one that came with the report is certain.
         let choose = |candidates: &[ModelId]| {
             let in_same_input = candidates
                 .iter()
@@ -274,7 +217,8 @@ impl Workspace {
         };
 
         match &report.connection {
-            // Folders that were added one by one have lost the path between them, but not their names.
+            // Folders that were dropped on the page one by one have lost their relative paths, so
+            // the folder's name alone is tried next.
             Connection::Local(path) => {
                 choose(index.at(path)).or_else(|| choose(index.with_file_name_of(path)))
             }

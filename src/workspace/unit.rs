@@ -1,5 +1,7 @@
 //! The parts of a workspace that are checked on their own.
 
+use std::collections::BTreeSet;
+
 use super::Workspace;
 use crate::model::{Gap, GapScope, InputId, ModelId, Object, ReportId};
 
@@ -11,7 +13,8 @@ pub(crate) struct Unit {
     pub file: String,
     pub model: Option<ModelId>,
     pub reports: Vec<ReportId>,
-    /// The files that it answers for as files, for instance for their size. Each is in one unit.
+    /// The inputs whose file-level checks, such as that of size, run in this unit. Each input is in
+    /// exactly one unit.
     pub inputs: Vec<InputId>,
 }
 
@@ -24,7 +27,7 @@ impl Unit {
 }
 
 impl Workspace {
-    /// One for each model in order, and then the rest.
+    /// The units of the models, in the order of the models, and then those that have no model.
     pub fn units(&self) -> &[Unit] {
         &self.units
     }
@@ -34,18 +37,19 @@ impl Workspace {
     }
 
     pub(super) fn divide_into_units(&self) -> Vec<Unit> {
-        let unit_in = |input: u32| Unit {
+        let empty_unit_of = |input: u32| Unit {
             file: self[InputId(input)].path.clone(),
             ..Unit::default()
         };
         let mut units = Vec::new();
+        // An input goes to the unit of its first model, or else to that of its first report.
         let mut unit_of_input = vec![None; self.inputs.len()];
 
         for (id, model) in self.models() {
             unit_of_input[model.input as usize].get_or_insert(units.len());
             units.push(Unit {
                 model: Some(id),
-                ..unit_in(model.input)
+                ..empty_unit_of(model.input)
             });
         }
 
@@ -53,7 +57,7 @@ impl Workspace {
             let position = match self.model_of(id) {
                 Some(model) => model.index(),
                 None => {
-                    units.push(unit_in(report.input));
+                    units.push(empty_unit_of(report.input));
                     units.len() - 1
                 }
             };
@@ -64,20 +68,24 @@ impl Workspace {
         for (id, _) in self.inputs() {
             let unit = match unit_of_input[id.index()] {
                 Some(position) => &mut units[position],
-                None => units.push_mut(unit_in(id.0)),
+                None => units.push_mut(empty_unit_of(id.0)),
             };
             unit.inputs.push(id);
         }
 
-        let unopened = self
-            .gaps
-            .iter()
-            .filter(|gap| gap.input.is_none() && gap.scope == GapScope::Input);
-        units.extend(unopened.map(|gap| Unit {
-            file: gap.file.clone(),
+        units.extend(self.unopened_files().map(|file| Unit {
+            file: file.to_owned(),
             ..Unit::default()
         }));
         units
+    }
+
+    /// The paths that were given but could not be opened. They are gaps, and not inputs.
+    fn unopened_files(&self) -> impl Iterator<Item = &str> {
+        self.gaps
+            .iter()
+            .filter(|gap| gap.input.is_none() && gap.scope == GapScope::Input)
+            .map(|gap| gap.file.as_str())
     }
 }
 
@@ -85,7 +93,6 @@ impl Workspace {
 #[derive(Default)]
 pub(crate) struct GapsByInput {
     by_input: Vec<Vec<Gap>>,
-
     /// The gaps whose input is not known, which count against every unit.
     unplaced: Vec<Gap>,
     /// A whole file could not be opened. It may be a report on any model.
@@ -116,8 +123,7 @@ impl GapsByInput {
         unit: &Unit,
     ) -> impl Iterator<Item = &Gap> + use<'_> {
         let holders = unit.roots().filter_map(|root| workspace.input_of(root));
-        let inputs: std::collections::BTreeSet<_> =
-            holders.chain(unit.inputs.iter().copied()).collect();
+        let inputs: BTreeSet<_> = holders.chain(unit.inputs.iter().copied()).collect();
         inputs
             .into_iter()
             .flat_map(|input| self.of_input(input))

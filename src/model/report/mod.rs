@@ -7,6 +7,7 @@ pub(crate) use visual::visual_type_name;
 use super::{Expression, Origin};
 use crate::derive::{apply, snapshot_enum, snapshot_struct, string_enum};
 
+/// A report, with its pages and bookmarks.
 #[apply(snapshot_struct)]
 pub(crate) struct Report {
     /// The name under which it is published: that of its file or project folder.
@@ -17,7 +18,7 @@ pub(crate) struct Report {
     pub path: String,
     pub format: ReportFormat,
     pub connection: Connection,
-    /// Uses of fields may be missing because of a gap.
+    /// Part of the report could not be read, so some uses of fields may be missing.
     pub partial: bool,
     /// In report order.
     pub pages: Vec<Page>,
@@ -30,10 +31,11 @@ pub(crate) struct Report {
     pub opening_page: String,
     /// The names of the groups in the bookmarks pane.
     pub bookmark_groups: Vec<String>,
-    /// Those that it registers, whether or not a page uses them.
+    /// The custom visuals that the report registers, whether or not a page uses them.
     pub custom_visuals: Vec<CustomVisual>,
     /// The name of its custom theme, else of its base theme.
     pub theme: String,
+    /// What readers may export from its visuals.
     pub export: DataExport,
     /// Cross-report drillthrough is on.
     pub drills_to_other_reports: bool,
@@ -41,13 +43,15 @@ pub(crate) struct Report {
     pub origin: Option<Origin>,
 }
 
+/// How a report is stored.
 #[apply(string_enum)]
 #[derive(Default)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum ReportFormat {
+    /// One JSON document: `Report/Layout` in a package, or `report.json` in a project.
     #[default]
     Legacy,
+    /// The enhanced report format, with a file for each page, visual and bookmark.
     Pbir,
 }
 
@@ -55,14 +59,16 @@ pub enum ReportFormat {
 #[apply(snapshot_enum)]
 #[derive(Default)]
 pub(crate) enum Connection {
-    /// It does not say.
+    /// The report does not name a model.
     #[default]
     None,
-    /// The model in the same file, or in the folder of a `byPath`. The text is that model's `path`.
+    /// The model is in the same file, or in the folder that `byPath` gives. The text is that
+    /// model's `path`.
     Local(String),
     Live(LiveConnection),
 }
 
+/// A connection to a model that is published already.
 #[apply(snapshot_struct)]
 pub(crate) struct LiveConnection {
     /// The model is in the Power BI service, not on an Analysis Services server.
@@ -75,6 +81,7 @@ pub(crate) struct LiveConnection {
 
 #[apply(snapshot_struct)]
 pub(crate) struct Page {
+    /// The internal name, by which links and bookmarks refer to it.
     pub name: String,
     pub display_name: String,
     pub hidden: bool,
@@ -115,6 +122,7 @@ pub(crate) struct Position {
     pub height: f64,
 }
 
+/// A group of visuals.
 #[apply(snapshot_struct)]
 pub(crate) struct Group {
     pub name: String,
@@ -125,14 +133,16 @@ pub(crate) struct Group {
 
 #[apply(snapshot_struct)]
 pub(crate) struct Visual {
-    /// Unique on its page only.
+    /// The internal name. It is unique on its page only.
     pub name: String,
     pub visual_type: String,
-    /// A literal title, shown or not, else a button's text. Empty if it has none, or a measure gives it.
+    /// The literal title, shown or not, or else a button's text. It is empty if there is none, or
+    /// if a measure gives it.
     pub title: String,
     pub position: Position,
-    /// It, or a group around it, is hidden.
+    /// The visual, or a group around it, is hidden.
     pub hidden: bool,
+    /// The `name` of the group that it is in.
     pub group: Option<String>,
     pub filters: Vec<Filter>,
     /// Every field that it names: in field wells, filters and formatting.
@@ -148,7 +158,8 @@ pub(crate) struct Visual {
     pub runs_script: bool,
     /// The group of slicers that it is synced with.
     pub sync_group: Option<String>,
-    /// A hash of its formatting, which is equal in both formats. Saved selections are no part of it.
+    /// A hash of its formatting, which is equal in both formats. Saved selections are no part of
+    /// it.
     pub formatting: String,
     pub origin: Option<Origin>,
 }
@@ -158,16 +169,20 @@ pub(crate) struct Visual {
 pub(crate) struct VisualCalculation {
     pub name: String,
     pub expression: Expression,
-    /// Its names are the model's. Those of a true visual calculation are the visual's own.
+    /// The DAX refers to the model's fields. A true visual calculation refers only to the fields of
+    /// its visual.
     pub against_model: bool,
 }
 
-/// A filter card or a slicer selection. Its fields are also among its owner's references. Its values are not kept.
+/// A filter card or a slicer selection. Its fields are also among its owner's references. Its
+/// values are not kept.
 #[apply(snapshot_struct)]
 pub(crate) struct Filter {
     pub name: String,
+    /// The field that is filtered.
     pub subject: Option<Field>,
-    /// A hash of the condition, which shows a change without holding a value. An empty card has none.
+    /// A hash of the condition, which shows a change without holding a value. An empty card has
+    /// none.
     pub condition: Option<String>,
     pub hidden: bool,
     pub locked: bool,
@@ -176,11 +191,12 @@ pub(crate) struct Filter {
     pub valued: Vec<Field>,
 }
 
-/// An action or tooltip that is in force.
+/// A button's action, a navigator or a tooltip page that is switched on.
 #[apply(snapshot_struct)]
 pub(crate) struct Link {
     pub kind: LinkKind,
-    /// The `name` of a page or bookmark. None if a measure gives it, or it has no target in the report.
+    /// The `name` of a page or bookmark. None if a measure gives it, or it has no target in the
+    /// report.
     pub target: Option<String>,
 }
 
@@ -212,6 +228,7 @@ pub(crate) struct Bookmark {
     pub origin: Option<Origin>,
 }
 
+/// A measure that a report defines on top of its model.
 #[apply(snapshot_struct)]
 pub(crate) struct ReportMeasure {
     pub table: String,
@@ -228,9 +245,10 @@ pub(crate) struct Reference {
     pub field: Field,
     pub class: ReferenceClass,
     pub place: Place,
-    /// The field well, or the formatting property as `object.property`.
+    /// The name of the field well, or the formatting property as `object.property`.
     pub detail: String,
-    /// How a column is aggregated, if it is. `Default` stands for a median, a deviation or a variance.
+    /// How a column is aggregated, if it is. `Default` stands for a median, a deviation or a
+    /// variance.
     pub aggregation: Option<super::Summarize>,
 }
 
@@ -243,12 +261,13 @@ pub(crate) struct Field {
     /// The column, measure or hierarchy.
     pub name: String,
     pub level: Option<String>,
-    /// The field is on the auto date table of this column of `table`.
+    /// Set if the field is on the auto date table of a date column of `table`.
     pub variation: Option<VariationName>,
-    /// It is sought only among the report's own measures.
+    /// The name refers to one of the report's own measures, and never to the model.
     pub extension: bool,
 }
 
+/// A date column, and the name of the variation that leads to its auto date table.
 #[apply(snapshot_struct)]
 #[derive(Eq, Hash)]
 pub(crate) struct VariationName {
@@ -275,10 +294,11 @@ pub(crate) enum ReferenceClass {
     Live,
     /// Evaluated for one property: without the field, that feature is lost.
     Format,
-    /// Kept for later: it holds the field, but nothing breaks when the page opens.
+    /// Saved for later, as in a bookmark. The field is still needed, but nothing breaks when the
+    /// page opens.
     #[default]
     Dormant,
-    /// Residue: no use at all.
+    /// Left behind by an earlier edit. It is no use of the field.
     Stale,
 }
 
@@ -313,6 +333,7 @@ pub(crate) enum FilterKind {
     Selection,
 }
 
+/// When a page refreshes by itself.
 #[apply(snapshot_enum)]
 #[derive(Copy)]
 pub(crate) enum PageRefresh {

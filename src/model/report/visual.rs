@@ -5,7 +5,10 @@ use std::fmt;
 use super::{Field, FieldKind, Place, Reference, ReferenceClass, Visual};
 use crate::text::{list, qualified};
 
-/// The visuals that come with Power BI, by type.
+/// A caption names this many values, and this many fields that group them.
+const MOST_FIELDS_IN_CAPTION: usize = 2;
+
+/// The type and the name of each visual that comes with Power BI, sorted by type.
 const BUILT_IN: &[(&str, &str)] = &[
     ("actionButton", "Button"),
     ("advancedSlicerVisual", "Button slicer"),
@@ -61,7 +64,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("waterfallChart", "Waterfall chart"),
 ];
 
-/// The field wells that group a visual's values.
+/// The field wells that group a visual's values, as Region does in "Revenue by Region".
 const GROUPING_WELLS: &[&str] = &[
     "axis",
     "category",
@@ -83,52 +86,76 @@ pub(crate) fn visual_type_name(visual_type: &str) -> String {
     }
 }
 
-/// A custom visual's type is mostly its name followed by a GUID or a time stamp.
+/// The name in a custom visual's type: "Word Cloud" for `WordCloud1447959067750`.
 fn custom_name(visual_type: &str) -> Option<String> {
     let id = visual_type
         .strip_prefix("PBI_CV_")
         .unwrap_or(visual_type)
         .trim_end_matches("_OrgStore");
-    let stem = id.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, 'A'..='F' | '_'));
-    let stem = if id.len() - stem.len() >= 8 { stem } else { id };
-    let mut name = String::new();
-    let mut after_lower = false;
-    for c in stem.chars() {
-        match c {
-            _ if name.is_empty() => name.extend(c.to_uppercase()),
-            '_' => name.push(' '),
-            _ if after_lower && c.is_uppercase() => name.extend([' ', c]),
-            _ => name.push(c),
-        }
-        after_lower = c.is_lowercase();
-    }
+
+    let name = spaced_words(without_unique_suffix(id));
     (!name.is_empty()).then_some(name)
 }
 
+/// Most custom types end in a GUID or a time stamp.
+fn without_unique_suffix(id: &str) -> &str {
+    /// A shorter run of digits is part of the name, as in `Chart3D`.
+    const SHORTEST_SUFFIX: usize = 8;
+
+    let stem = id.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, 'A'..='F' | '_'));
+    if id.len() - stem.len() >= SHORTEST_SUFFIX {
+        stem
+    } else {
+        id
+    }
+}
+
+/// "Word Cloud" for `wordCloud` or `word_Cloud`.
+fn spaced_words(identifier: &str) -> String {
+    let mut words = String::new();
+    let mut after_lower_case = false;
+    for c in identifier.chars() {
+        if words.is_empty() {
+            words.extend(c.to_uppercase());
+        } else if c == '_' {
+            words.push(' ');
+        } else if after_lower_case && c.is_uppercase() {
+            words.extend([' ', c]);
+        } else {
+            words.push(c);
+        }
+        after_lower_case = c.is_lowercase();
+    }
+    words
+}
+
+/// The names of some fields, as a caption lists them.
+fn field_names(wells: &[&Reference]) -> String {
+    let mut names: Vec<&str> = wells.iter().map(|well| well.field.short_name()).collect();
+    names.dedup();
+    list(names, MOST_FIELDS_IN_CAPTION)
+}
+
 impl Visual {
-    /// What people call it: its title, else its type and fields.
+    /// What people call it: its title, or else its type and fields, as in
+    /// "Bar chart: Revenue by Region".
     pub fn caption(&self) -> String {
         if !self.title.is_empty() {
             return self.title.clone();
         }
-        let names = |grouping: bool| {
-            let wells = self
-                .wells()
-                .filter(|well| !well.detail.eq_ignore_ascii_case("tooltips"));
-            let mut names: Vec<&str> = wells
-                .filter(|well| well.groups_values() == grouping)
-                .map(|well| well.field.short_name())
-                .collect();
-            names.dedup();
-            list(names, 2)
-        };
+
+        let (groups, values): (Vec<_>, Vec<_>) = self
+            .wells()
+            .filter(|well| !well.detail.eq_ignore_ascii_case("tooltips"))
+            .partition(|well| well.groups_values());
+        let groups = field_names(&groups);
+        let values = field_names(&values);
+
         let kind = self.type_name();
-        match (names(false), names(true)) {
-            (values, groups) if values.is_empty() && groups.is_empty() => kind,
-            (values, groups) if values.is_empty() || groups.is_empty() => {
-                format!("{kind}: {values}{groups}")
-            }
-            (values, groups) => format!("{kind}: {values} by {groups}"),
+        match (values.as_str(), groups.as_str()) {
+            ("", "") => kind,
+            ("", fields) | (fields, "") => format!("{kind}: {fields}"),
+            _ => format!("{kind}: {values} by {groups}"),
         }
     }
 
@@ -145,7 +172,7 @@ impl Visual {
     pub fn wells(&self) -> impl Iterator<Item = &Reference> {
         self.references
             .iter()
-            .filter(|found| found.place == Place::Well && found.class == ReferenceClass::Live)
+            .filter(|field| field.place == Place::Well && field.class == ReferenceClass::Live)
     }
 
     /// Whether it queries the model to draw itself. Slicers do; text, shapes and buttons do not.
@@ -158,11 +185,9 @@ impl Visual {
         self.runs_script || matches!(&*self.visual_type, "scriptVisual" | "pythonVisual")
     }
 
+    /// Whether its type has "slicer" in it, as those of the built-in and most custom slicers do.
     pub fn is_slicer(&self) -> bool {
-        self.visual_type
-            .as_bytes()
-            .windows(6)
-            .any(|word| word.eq_ignore_ascii_case(b"slicer"))
+        self.visual_type.to_ascii_lowercase().contains("slicer")
     }
 }
 
@@ -179,14 +204,17 @@ impl Reference {
 impl Field {
     /// `Table[Field]`, without the level or the part of a date.
     pub fn whole_name(&self) -> String {
+        if self.kind == FieldKind::Table {
+            return self.table.clone();
+        }
         match &self.variation {
-            _ if self.kind == FieldKind::Table => self.table.clone(),
             Some(variation) => qualified(&self.table, &variation.column),
             None => qualified(&self.table, &self.name),
         }
     }
 
-    /// What a field well shows for it. The levels of an auto date hierarchy go by their date column.
+    /// What a field well shows for it. The levels of an auto date hierarchy go by their date
+    /// column.
     pub fn short_name(&self) -> &str {
         match (&self.variation, &self.level) {
             (Some(variation), _) => &variation.column,
@@ -201,11 +229,13 @@ impl Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.whole_name())?;
-        let part = self
-            .level
-            .as_ref()
-            .or(self.variation.as_ref().map(|_| &self.name));
-        part.map_or(Ok(()), |part| f.write_str(&qualified(".", part)))
+
+        let part = match (&self.level, &self.variation) {
+            (Some(level), _) => level,
+            (None, Some(_)) => &self.name,
+            (None, None) => return Ok(()),
+        };
+        f.write_str(&qualified(".", part))
     }
 }
 

@@ -1,0 +1,82 @@
+//! Looks up the open models by what a report's connection may call them.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::model::{Gap, GapScope, Input, Model, ModelId};
+use crate::read::file_name;
+use crate::text::fold;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct ModelIndex {
+    by_path: ModelsByKey,
+    /// The keys are in lower case.
+    by_file_name: ModelsByKey,
+    /// By name and by each id in the service, in lower case.
+    by_name: ModelsByKey,
+    /// The paths of the models that belong to an input, but are missing or could not be read.
+    unread: HashSet<String>,
+    /// Something could not be read that may have held another model.
+    pub may_lack_a_model: bool,
+}
+
+impl ModelIndex {
+    pub fn new(inputs: &[Input], models: &[Model], gaps: &[Gap]) -> Self {
+        let mut index = Self::default();
+        for (id, model) in (0..).map(ModelId).zip(models) {
+            index.add(id, model);
+        }
+
+        index.unread = inputs
+            .iter()
+            .flat_map(|input| input.unread_models.clone())
+            .collect();
+        let has_unopened_file = gaps.iter().any(|gap| gap.scope == GapScope::Input);
+        index.may_lack_a_model = has_unopened_file || !index.unread.is_empty();
+        index
+    }
+
+    fn add(&mut self, id: ModelId, model: &Model) {
+        self.by_path.add(model.path.clone(), id);
+        self.by_file_name.add(fold(file_name(&model.path)), id);
+
+        let names: HashSet<_> = std::iter::once(&model.name)
+            .chain(&model.remote_ids)
+            .filter(|name| !name.is_empty())
+            .map(|name| fold(name))
+            .collect();
+        for name in names {
+            self.by_name.add(name, id);
+        }
+    }
+
+    pub fn at(&self, path: &str) -> &[ModelId] {
+        self.by_path.get(path)
+    }
+
+    pub fn with_file_name_of(&self, path: &str) -> &[ModelId] {
+        self.by_file_name.get(&fold(file_name(path)))
+    }
+
+    /// The models that have this name, or this id in the service.
+    pub fn called(&self, name: &str) -> &[ModelId] {
+        self.by_name.get(&fold(name))
+    }
+
+    /// Whether an input should have had a model at this path, but it could not be read.
+    pub fn is_unread(&self, path: &str) -> bool {
+        self.unread.contains(path)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+struct ModelsByKey(HashMap<String, Vec<ModelId>>);
+
+impl ModelsByKey {
+    fn add(&mut self, key: String, model: ModelId) {
+        self.0.entry(key).or_default().push(model);
+    }
+
+    fn get(&self, key: &str) -> &[ModelId] {
+        self.0.get(key).map_or(&[], Vec::as_slice)
+    }
+}
