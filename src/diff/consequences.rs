@@ -9,7 +9,7 @@ use super::{Change, ChangeKind, Diff, Version};
 use crate::lineage::report::{Resolution, Resolver, owners};
 use crate::lineage::{Action, Effect};
 use crate::model::{
-    DaxPart, DaxSite, Direction, EngineState, Kind, Object, ReferenceClass, Visual, VisualId,
+    DaxPart, DaxSite, Direction, EngineState, Kind, Object, ReferenceClass, VisualId,
 };
 use crate::text::{fold, qualified};
 
@@ -110,13 +110,9 @@ fn needs(old: Version, new: Version, matches: &Matches) -> Vec<Need> {
 
 /// A visual itself, or those whose queries the filters of a page or report apply to.
 fn visuals_under(version: Version, owner: Object) -> Vec<VisualId> {
-    let ws = version.workspace;
-    let querying = |(id, visual): (VisualId, &Visual)| visual.runs_query().then_some(id);
     match owner {
         Object::Visual(visual) => vec![visual],
-        Object::Page(page) => ws.visuals(page).filter_map(querying).collect(),
-        Object::Report(report) => ws.report_visuals(report).filter_map(querying).collect(),
-        _ => Vec::new(),
+        _ => version.lineage.graph.filtered_visuals(owner),
     }
 }
 

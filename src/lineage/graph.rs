@@ -1,8 +1,10 @@
-//! The one graph. An edge runs from what is depended on to what depends on it. Containment is `parent`, not an edge.
+//! The one graph. An edge runs from what is depended on to what depends on it. Containment, such as
+//! a column in its table, is a node's `parent` and not an edge. `query` has the walks.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -19,6 +21,8 @@ pub(crate) struct Node {
     /// What people call it: never an internal id. A field's name is without its table.
     pub name: String,
     pub parent: Option<Object>,
+    /// Whether the filters of its parent, a page or a report, apply to it.
+    pub(super) inherits_filters: bool,
 }
 
 /// Why one object depends on another.
@@ -76,7 +80,7 @@ pub enum EdgeKind {
 }
 
 impl EdgeKind {
-    /// Whether the edge is a reason to keep what it leaves.
+    /// Whether the edge is a reason to keep the object that is depended on.
     pub(crate) fn is_use(self) -> bool {
         !matches!(self, Self::ObjectSecurity | Self::Navigation)
     }
@@ -107,19 +111,7 @@ impl Edge {
             step: None,
         }
     }
-
-    /// Whether a report surely queries along it, through a field or the DAX behind one.
-    pub fn is_queried(&self) -> bool {
-        self.certain
-            && matches!(
-                self.kind,
-                EdgeKind::Field | EdgeKind::Format | EdgeKind::Dax
-            )
-    }
 }
-
-/// So many edges are quicker to walk along than to look up.
-const FEW_EDGES: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -128,20 +120,12 @@ pub(crate) struct Graph {
     by_id: HashMap<ObjectId, NodeIndex>,
     children: ObjectMap<Vec<Object>>,
     file_labels: ObjectMap<String>,
-    /// The edges into each node, but for the latest [`FEW_EDGES`].
-    linked: HashMap<(NodeIndex, NodeIndex, EdgeKind), EdgeIndex>,
+    /// Each edge by its two ends and its kind, to find a repeat.
+    by_ends: HashMap<(NodeIndex, NodeIndex, EdgeKind), EdgeIndex>,
 }
 
 impl Graph {
-    /// An empty graph that takes so many nodes without moving them.
-    pub fn with_room(nodes: usize) -> Self {
-        let mut graph = Self::default();
-        graph.graph.reserve_nodes(nodes);
-        graph.by_id.reserve(nodes);
-        graph
-    }
-
-    /// Adds a node. Its id comes from its parent's and from `key`, its name in the path.
+    /// Adds a node. Its id comes from its parent's and from `key`, its name in the id's path.
     pub fn add(
         &mut self,
         object: impl Into<Object>,
@@ -154,16 +138,19 @@ impl Graph {
         let mut id = parent
             .map_or(ObjectId::ROOT, |parent| self.id(parent))
             .child(kind, key);
+
         // Only a hand-edited file repeats a name. Each copy still needs an id of its own.
         if self.by_id.contains_key(&id) {
             id = id.with(&self.graph.node_count().to_string());
         }
+
         let index = self.graph.add_node(Node {
             object,
             id,
             kind,
             name,
             parent,
+            inherits_filters: false,
         });
         self.by_object.insert(object, index);
         self.by_id.insert(id, index);
@@ -175,27 +162,24 @@ impl Graph {
         }
     }
 
-    /// Records that `to` depends on `from`. Two objects have one edge of each kind: the first certain one.
+    /// Records that `to` depends on `from`. Two objects have at most one edge of each kind: the
+    /// first certain one, or else the first possible one.
     pub fn link(&mut self, from: impl Into<Object>, to: impl Into<Object>, edge: Edge) {
-        let (from, to) = (self.by_object[from.into()], self.by_object[to.into()]);
+        let from = self.by_object[from.into()];
+        let to = self.by_object[to.into()];
         if from == to {
             return;
         }
-        let latest = || self.graph.edges_directed(to, Incoming).take(FEW_EDGES);
-        let oldest = latest()
-            .nth(FEW_EDGES - 1)
-            .map(|it| ((it.source(), to, it.weight().kind), it.id()));
-        let known = latest()
-            .find(|it| it.source() == from && it.weight().kind == edge.kind)
-            .map(|it| it.id());
-        match known
-            .or_else(|| oldest.and_then(|_| self.linked.get(&(from, to, edge.kind)).copied()))
-        {
-            Some(known) if edge.certain && !self.graph[known].certain => self.graph[known] = edge,
-            Some(_) => {}
-            None => {
-                self.linked.extend(oldest);
-                self.graph.add_edge(from, to, edge);
+
+        match self.by_ends.entry((from, to, edge.kind)) {
+            Entry::Vacant(entry) => {
+                entry.insert(self.graph.add_edge(from, to, edge));
+            }
+            Entry::Occupied(entry) => {
+                let known = &mut self.graph[*entry.get()];
+                if edge.certain && !known.certain {
+                    *known = edge;
+                }
             }
         }
     }
@@ -203,6 +187,10 @@ impl Graph {
     /// Corrects a kind that only the object's code shows: a shared query may be a parameter.
     pub fn set_kind(&mut self, object: impl Into<Object>, kind: Kind) {
         self.graph[self.by_object[object.into()]].kind = kind;
+    }
+
+    pub(super) fn set_inherits_filters(&mut self, object: Object, inherits: bool) {
+        self.graph[self.by_object[object]].inherits_filters = inherits;
     }
 
     pub fn node(&self, object: impl Into<Object>) -> &Node {
@@ -237,7 +225,7 @@ impl Graph {
         self.children.get(object).map_or(&[], Vec::as_slice)
     }
 
-    /// What `object` depends on directly.
+    /// What `object` depends on directly, the latest edge first.
     pub fn uses(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
         let edges = self
             .graph
@@ -245,7 +233,7 @@ impl Graph {
         edges.map(|edge| (self.graph[edge.source()].object, edge.weight()))
     }
 
-    /// What depends on `object` directly.
+    /// What depends on `object` directly, the latest edge first.
     pub fn users(&self, object: impl Into<Object>) -> impl Iterator<Item = (Object, &Edge)> {
         let edges = self
             .graph
@@ -253,33 +241,7 @@ impl Graph {
         edges.map(|edge| (self.graph[edge.target()].object, edge.weight()))
     }
 
-    /// All that `starts` depend on through the edges that `follow` accepts, with `starts` themselves.
-    pub fn upstream(
-        &self,
-        starts: impl IntoIterator<Item = Object>,
-        follow: impl Fn(&Edge) -> bool,
-    ) -> HashSet<Object> {
-        reach(starts, |object| {
-            self.uses(object)
-                .filter(|(_, edge)| follow(edge))
-                .map(|(next, _)| next)
-        })
-    }
-
-    /// All that depends on `starts` through the edges that `follow` accepts, with `starts` themselves.
-    pub fn downstream(
-        &self,
-        starts: impl IntoIterator<Item = Object>,
-        follow: impl Fn(&Edge) -> bool,
-    ) -> HashSet<Object> {
-        reach(starts, |object| {
-            self.users(object)
-                .filter(|(_, edge)| follow(edge))
-                .map(|(next, _)| next)
-        })
-    }
-
-    /// The name with enough around it to stand alone: `Sales[Amount]`, or a visual with its page.
+    /// The name with its table or page, such as `Sales[Amount]` or `Revenue on page Overview`.
     pub fn label(&self, object: impl Into<Object>) -> String {
         let node = self.node(object);
         let Some(parent) = node.parent.map(|parent| &self.node(parent).name) else {
@@ -296,7 +258,7 @@ impl Graph {
         }
     }
 
-    /// The label after its kind: "measure Sales[Net]".
+    /// The label after its kind, such as `measure Sales[Net]`.
     pub fn describe(&self, object: impl Into<Object>) -> String {
         let node = self.node(object);
         format!("{} {}", node.kind.noun(), self.label(node.object))
@@ -313,18 +275,6 @@ impl Graph {
     }
 }
 
-fn reach<I: Iterator<Item = Object>>(
-    starts: impl IntoIterator<Item = Object>,
-    next: impl Fn(Object) -> I,
-) -> HashSet<Object> {
-    let mut reached: HashSet<Object> = starts.into_iter().collect();
-    let mut open: Vec<Object> = reached.iter().copied().collect();
-    while let Some(object) = open.pop() {
-        open.extend(next(object).filter(|found| reached.insert(*found)));
-    }
-    reached
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -332,19 +282,24 @@ mod tests {
 
     #[test]
     fn two_objects_keep_one_edge_of_a_kind_however_many_lie_between() {
-        let (mut graph, count) = (Graph::default(), 3 * FEW_EDGES as u32);
-        (0..=count).for_each(|n| {
+        let count = 36;
+        let mut graph = Graph::default();
+        for n in 0..=count {
             graph.add(
                 SourceId(n),
                 Kind::Source,
                 None,
                 &n.to_string(),
                 String::new(),
-            )
-        });
-        for edge in [Edge::possible, Edge::certain, Edge::possible] {
-            (1..=count).for_each(|n| graph.link(SourceId(n), SourceId(0), edge(EdgeKind::Dax)));
+            );
         }
+
+        for edge in [Edge::possible, Edge::certain, Edge::possible] {
+            for n in 1..=count {
+                graph.link(SourceId(n), SourceId(0), edge(EdgeKind::Dax));
+            }
+        }
+
         assert_eq!(graph.uses(SourceId(0)).count(), count as usize);
         assert!(graph.uses(SourceId(0)).all(|(_, edge)| edge.certain));
     }

@@ -1,5 +1,7 @@
 //! The ways in which filters travel between tables.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Names;
@@ -16,9 +18,9 @@ pub(crate) struct Join {
     pub automatic: bool,
 }
 
-/// An active relationship, seen from one of its tables.
+/// One step along an active relationship, from one of its tables to the other.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Hop {
+pub(crate) struct RelationshipHop {
     pub id: RelationshipId,
     pub other: TableId,
     /// This table filters the other.
@@ -31,78 +33,89 @@ pub(crate) struct Hop {
     pub looks_up: bool,
 }
 
+/// One direction in which filters pass through a relationship.
+pub(super) struct FilterPath {
+    /// The tables whose filters arrive at the relationship.
+    pub filtering: Vec<TableId>,
+    /// The tables that those filters reach beyond it.
+    pub filtered: Vec<TableId>,
+}
+
+/// The relationships of all open models.
 #[derive(Default)]
 pub(crate) struct Joins {
     /// In the order of their ids.
     joins: Vec<Join>,
-    hops: HashMap<TableId, Vec<Hop>>,
+    hops: HashMap<TableId, Vec<RelationshipHop>>,
     by_columns: HashMap<(ColumnId, ColumnId), RelationshipId>,
 }
 
 impl Joins {
     pub(super) fn new(workspace: &Workspace, names: &Names) -> Self {
         let mut joins = Self::default();
-        for (id, relationship) in workspace
-            .models()
-            .flat_map(|(model, _)| workspace.relationships(model))
-        {
-            let ends = names
-                .field(id.model, &relationship.from)
-                .zip(names.field(id.model, &relationship.to));
-            let Some((from, to)) = ends else { continue };
-            joins.joins.push(Join {
-                id,
-                from,
-                to,
-                automatic: workspace[to.table].is_auto_date(),
-            });
-            joins
-                .by_columns
-                .entry((from.min(to), from.max(to)))
-                .or_insert(id);
-            if !relationship.inactive {
-                joins.add_hops(id, relationship, from.table, to.table);
+        for (model, _) in workspace.models() {
+            for (id, relationship) in workspace.relationships(model) {
+                if let Some(from) = names.field(model, &relationship.from)
+                    && let Some(to) = names.field(model, &relationship.to)
+                {
+                    let automatic = workspace[to.table].is_auto_date();
+                    joins.add(
+                        Join {
+                            id,
+                            from,
+                            to,
+                            automatic,
+                        },
+                        relationship,
+                    );
+                }
             }
         }
         joins
     }
 
-    fn add_hops(
-        &mut self,
-        id: RelationshipId,
-        relationship: &Relationship,
-        from: TableId,
-        to: TableId,
-    ) {
-        use Cardinality::{ManyToOne, OneToMany, OneToOne};
-        let Relationship {
-            cardinality,
-            cross_filter,
-            security_filter,
-            ..
-        } = *relationship;
-        let both = cross_filter == Direction::Both || cardinality == OneToOne;
-        let (many, one) = if cardinality == OneToMany {
-            (to, from)
+    fn add(&mut self, join: Join, relationship: &Relationship) {
+        self.joins.push(join);
+        self.by_columns
+            .entry(unordered(join.from, join.to))
+            .or_insert(join.id);
+        if !relationship.inactive {
+            self.add_hops(join, relationship);
+        }
+    }
+
+    fn add_hops(&mut self, join: Join, relationship: &Relationship) {
+        let cardinality = relationship.cardinality;
+        let is_one_to_one = cardinality == Cardinality::OneToOne;
+        let filters_both_ways = relationship.cross_filter == Direction::Both || is_one_to_one;
+        let (many_side, one_side) = if cardinality == Cardinality::OneToMany {
+            (join.to.table, join.from.table)
         } else {
-            (from, to)
+            (join.from.table, join.to.table)
         };
-        self.hops.entry(one).or_default().push(Hop {
-            id,
-            other: many,
-            filters: true,
-            filtered: both,
-            secures: security_filter != Direction::None,
-            looks_up: cardinality == OneToOne,
-        });
-        self.hops.entry(many).or_default().push(Hop {
-            id,
-            other: one,
-            filters: both,
-            filtered: true,
-            secures: security_filter == Direction::Both,
-            looks_up: matches!(cardinality, ManyToOne | OneToMany | OneToOne),
-        });
+
+        self.hops
+            .entry(one_side)
+            .or_default()
+            .push(RelationshipHop {
+                id: join.id,
+                other: many_side,
+                filters: true,
+                filtered: filters_both_ways,
+                secures: relationship.security_filter != Direction::None,
+                looks_up: is_one_to_one,
+            });
+        self.hops
+            .entry(many_side)
+            .or_default()
+            .push(RelationshipHop {
+                id: join.id,
+                other: one_side,
+                filters: filters_both_ways,
+                filtered: true,
+                secures: relationship.security_filter == Direction::Both,
+                looks_up: cardinality != Cardinality::ManyToMany,
+            });
     }
 
     pub fn all(&self) -> &[Join] {
@@ -122,31 +135,41 @@ impl Joins {
 
     /// The relationship on two columns, given in either order.
     pub fn between(&self, a: ColumnId, b: ColumnId) -> Option<RelationshipId> {
-        self.by_columns.get(&(a.min(b), a.max(b))).copied()
+        self.by_columns.get(&unordered(a, b)).copied()
     }
 
-    pub fn hops(&self, table: TableId) -> &[Hop] {
+    /// The active relationships of a table, each seen from that table.
+    pub fn hops(&self, table: TableId) -> &[RelationshipHop] {
         self.hops.get(&table).map_or(&[], Vec::as_slice)
     }
 
-    /// Each hop that `follow` accepts from `starts` and onwards, nearest first, with the table that it leaves.
-    pub fn walk(&self, starts: &[TableId], follow: impl Fn(&Hop) -> bool) -> Vec<(TableId, Hop)> {
+    /// Each hop that `follow` accepts from `starts` and onwards, nearest first, with the table that
+    /// it leaves.
+    pub fn walk(
+        &self,
+        starts: &[TableId],
+        follow: impl Fn(&RelationshipHop) -> bool,
+    ) -> Vec<(TableId, RelationshipHop)> {
         let mut seen: HashSet<TableId> = starts.iter().copied().collect();
-        let mut tables = starts.to_vec();
-        let (mut next, mut walked) = (0, Vec::new());
-        while let Some(&table) = tables.get(next) {
-            next += 1;
+        let mut pending: VecDeque<TableId> = starts.iter().copied().collect();
+        let mut walked = Vec::new();
+        while let Some(table) = pending.pop_front() {
             for hop in self.hops(table).iter().filter(|hop| follow(hop)) {
                 walked.push((table, *hop));
-                tables.extend(seen.insert(hop.other).then_some(hop.other));
+                if seen.insert(hop.other) {
+                    pending.push_back(hop.other);
+                }
             }
         }
         walked
     }
 
-    /// For each direction in which a relationship filters: the tables whose filters pass, and those they reach.
-    pub(super) fn sides(&self, id: RelationshipId) -> Vec<(Vec<TableId>, Vec<TableId>)> {
-        let side = |start: TableId, follow: fn(&Hop) -> bool| {
+    /// One path for each direction in which a relationship filters. An inactive one has none.
+    pub(super) fn filter_paths(&self, id: RelationshipId) -> Vec<FilterPath> {
+        let Some(join) = self.get(id) else {
+            return Vec::new();
+        };
+        let tables_from = |start: TableId, follow: fn(&RelationshipHop) -> bool| {
             let walked = self.walk(&[start], |hop| hop.id != id && follow(hop));
             walked
                 .into_iter()
@@ -154,20 +177,25 @@ impl Joins {
                 .chain([start])
                 .collect()
         };
-        let ends = self
-            .get(id)
-            .into_iter()
-            .flat_map(|join| [join.from.table, join.to.table]);
-        ends.filter_map(|table| {
-            let hop = self
+
+        let mut paths = Vec::new();
+        for table in [join.from.table, join.to.table] {
+            if let Some(hop) = self
                 .hops(table)
                 .iter()
-                .find(|hop| hop.id == id && hop.filters)?;
-            Some((
-                side(table, |hop| hop.filtered),
-                side(hop.other, |hop| hop.filters),
-            ))
-        })
-        .collect()
+                .find(|hop| hop.id == id && hop.filters)
+            {
+                paths.push(FilterPath {
+                    filtering: tables_from(table, |hop| hop.filtered),
+                    filtered: tables_from(hop.other, |hop| hop.filters),
+                });
+            }
+        }
+        paths
     }
+}
+
+/// The same key for two columns, whichever comes first.
+fn unordered(a: ColumnId, b: ColumnId) -> (ColumnId, ColumnId) {
+    (a.min(b), a.max(b))
 }

@@ -1,4 +1,5 @@
-//! What depends on what: names resolved, one graph, usage and impact. It knows no file format and no check.
+//! What depends on what: resolved names, one graph, usage and impact. It knows no file format and
+//! no check.
 
 pub(crate) mod dax;
 mod find;
@@ -8,6 +9,7 @@ mod joins;
 pub(crate) mod m;
 mod names;
 mod nodes;
+mod query;
 mod remote;
 pub(crate) mod report;
 mod structure;
@@ -19,10 +21,11 @@ pub(crate) use find::NameIndex;
 pub use graph::EdgeKind;
 pub(crate) use graph::{Edge, Graph, Node};
 pub use impact::{Action, Effect};
-pub(crate) use impact::{Affected, Impact, Reached};
+pub(crate) use impact::{Affected, Impact};
 pub(crate) use joins::{Join, Joins};
 pub(crate) use names::Names;
 pub(crate) use nodes::portable_id;
+pub(crate) use query::{DataFlow, Dependency, Flow, Overview, Reached, SharedSets, Traversal};
 pub use usage::Usage;
 
 use std::collections::BTreeSet;
@@ -31,6 +34,7 @@ use crate::config::Keep;
 use crate::model::{Gap, ModelId, Object};
 use crate::workspace::{GapsByInput, Workspace};
 
+/// All that is known of how the objects of a workspace depend on each other.
 pub(crate) struct Lineage {
     pub graph: Graph,
     pub names: Names,
@@ -38,12 +42,13 @@ pub(crate) struct Lineage {
     pub dax: dax::DaxFacts,
     pub m: m::QueryFacts,
     pub fields: report::FieldFacts,
+    /// The models that each report without one could read.
     pub possible_pairs: report::PossiblePairs,
     /// Code that could not be parsed.
     pub gaps: Vec<Gap>,
     /// Those gaps, and the workspace's own.
     pub gaps_by_input: GapsByInput,
-    /// Each open model that another reads, with that composite model.
+    /// Each open model that a composite model reads, paired with that composite model.
     composites: BTreeSet<(ModelId, ModelId)>,
     usages: usage::Usages,
 }
@@ -53,6 +58,7 @@ impl Lineage {
     pub fn new(workspace: &Workspace, keep: &[Keep]) -> Self {
         let names = Names::new(workspace);
         let joins = Joins::new(workspace, &names);
+
         let mut graph = nodes::graph_of(workspace);
         let mut gaps = Vec::new();
         let m = m::trace(workspace, &mut graph, &mut gaps);
@@ -67,6 +73,7 @@ impl Lineage {
         );
         structure::link(workspace, &names, &joins, &mut graph);
         let fields = report::resolve(workspace, &names, &mut graph);
+
         let mut lineage = Self {
             graph,
             names,
@@ -97,6 +104,19 @@ impl Lineage {
             _ => object
                 .table()
                 .is_some_and(|table| workspace[table].is_auto_date()),
+        }
+    }
+
+    /// Whether a visual's own query, or an object's DAX, names something that the model lacks.
+    pub fn is_broken(&self, object: Object) -> bool {
+        match object {
+            Object::Visual(visual) => self.fields.is_broken(visual),
+            _ => self
+                .dax
+                .of(object)
+                .iter()
+                .flat_map(|formula| &formula.unresolved)
+                .any(|name| name.certain),
         }
     }
 

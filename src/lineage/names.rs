@@ -3,63 +3,70 @@
 use foldhash::HashMap;
 
 use crate::model::{
-    ColumnId, FieldName, HierarchyId, MeasureId, ModelId, ObjectMap, ReportId, ReportMeasureId,
+    ColumnId, DaxPart, FieldName, HierarchyId, MeasureId, ModelId, ReportId, ReportMeasureId,
     TableId,
 };
 use crate::text::fold;
 use crate::workspace::Workspace;
 
+/// The parts of a KPI. DAX and reports name one as `_Revenue Goal`, if its measure is `Revenue`.
+pub(super) const KPI_PARTS: [(DaxPart, &str); 3] = [
+    (DaxPart::KpiTarget, "Goal"),
+    (DaxPart::KpiStatus, "Status"),
+    (DaxPart::KpiTrend, "Trend"),
+];
+
+/// `Revenue`, given `_Revenue Goal` or the name of another part of a KPI.
+pub(super) fn measure_of_kpi_part(name: &str) -> Option<&str> {
+    let (measure, part) = name.strip_prefix('_')?.rsplit_once(' ')?;
+    let is_part = KPI_PARTS
+        .iter()
+        .any(|(_, known)| part.eq_ignore_ascii_case(known));
+    is_part.then_some(measure)
+}
+
 #[derive(Default)]
 pub(crate) struct Names {
     tables: HashMap<(ModelId, String), TableId>,
-    /// By table, since a formula or a visual names columns of few tables.
-    columns: ObjectMap<HashMap<String, ColumnId>>,
+    columns: HashMap<(TableId, String), ColumnId>,
     measures: HashMap<(ModelId, String), MeasureId>,
     hierarchies: HashMap<(TableId, String), HierarchyId>,
     report_measures: HashMap<(ReportId, String), ReportMeasureId>,
 }
 
 impl Names {
+    /// Where a hand-edited file repeats a name, the first object that has it wins.
     pub fn new(workspace: &Workspace) -> Self {
         let mut names = Self::default();
-        names.measures.reserve(
-            workspace
-                .all_tables()
-                .map(|(_, table)| table.measures.len())
-                .sum(),
-        );
-        for (table, found) in workspace.all_tables() {
-            names
-                .tables
-                .entry((table.model, fold(&found.name)))
-                .or_insert(table);
-            let columns = names.columns.slot(table).get_or_insert_default();
-            columns.reserve(found.columns.len());
-            for (id, column) in workspace.columns(table) {
-                columns.entry(fold(&column.name)).or_insert(id);
-            }
-            for (id, measure) in workspace.measures(table) {
-                names
-                    .measures
-                    .entry((table.model, fold(&measure.name)))
-                    .or_insert(id);
-            }
-            for (id, hierarchy) in workspace.hierarchies(table) {
-                names
-                    .hierarchies
-                    .entry((table, fold(&hierarchy.name)))
-                    .or_insert(id);
-            }
+        for (table, _) in workspace.all_tables() {
+            names.add_table(workspace, table);
         }
+
         for (report, _) in workspace.reports() {
             for (id, measure) in workspace.report_measures(report) {
-                names
-                    .report_measures
-                    .entry((report, fold(&measure.name)))
-                    .or_insert(id);
+                let key = (report, fold(&measure.name));
+                names.report_measures.entry(key).or_insert(id);
             }
         }
         names
+    }
+
+    fn add_table(&mut self, workspace: &Workspace, table: TableId) {
+        let key = (table.model, fold(&workspace[table].name));
+        self.tables.entry(key).or_insert(table);
+
+        for (id, column) in workspace.columns(table) {
+            let key = (table, fold(&column.name));
+            self.columns.entry(key).or_insert(id);
+        }
+        for (id, measure) in workspace.measures(table) {
+            let key = (table.model, fold(&measure.name));
+            self.measures.entry(key).or_insert(id);
+        }
+        for (id, hierarchy) in workspace.hierarchies(table) {
+            let key = (table, fold(&hierarchy.name));
+            self.hierarchies.entry(key).or_insert(id);
+        }
     }
 
     pub fn table(&self, model: ModelId, name: &str) -> Option<TableId> {
@@ -67,7 +74,7 @@ impl Names {
     }
 
     pub fn column(&self, table: TableId, name: &str) -> Option<ColumnId> {
-        self.columns.get(table)?.get(&fold(name)).copied()
+        self.columns.get(&(table, fold(name))).copied()
     }
 
     /// The column that a relationship or another structural link names.
@@ -82,12 +89,8 @@ impl Names {
 
     /// The measure whose KPI has a part called `_<measure> Goal`, `Status` or `Trend`.
     pub fn kpi_part(&self, workspace: &Workspace, model: ModelId, name: &str) -> Option<MeasureId> {
-        let (measure, part) = name.strip_prefix('_')?.rsplit_once(' ')?;
-        let is_part = ["goal", "status", "trend"]
-            .iter()
-            .any(|known| part.eq_ignore_ascii_case(known));
-        self.measure(model, measure)
-            .filter(|id| is_part && workspace[*id].kpi.is_some())
+        self.measure(model, measure_of_kpi_part(name)?)
+            .filter(|id| workspace[*id].kpi.is_some())
     }
 
     pub fn hierarchy(&self, table: TableId, name: &str) -> Option<HierarchyId> {

@@ -1,32 +1,27 @@
 //! The node of each model and report object: its kind, parent, id and name.
 
 use super::Graph;
+use super::query::inherits_filters;
 use crate::model::{Kind, Object, ObjectId, QueryId};
 use crate::read::path;
+use crate::text::qualified;
 use crate::workspace::Workspace;
 
 /// A graph with every object of the workspace, and no edges yet.
 pub(super) fn graph_of(workspace: &Workspace) -> Graph {
-    let objects = workspace.objects();
-    // Most of these will bring a source, a source table or a source column.
-    let loaded = objects
-        .iter()
-        .filter(|it| matches!(it, Object::Query(_) | Object::Table(_) | Object::Column(_)));
-    let mut graph = Graph::with_room(objects.len() + loaded.count());
-    for object in objects {
-        let (kind, parent, name) = describe(workspace, object);
-        graph.add(
-            object,
-            kind,
-            parent,
-            key(workspace, object).as_deref().unwrap_or(&name),
-            name.clone(),
-        );
+    let mut graph = Graph::default();
+    for object in workspace.objects() {
+        let Description { kind, parent, name } = describe(workspace, object);
+        let key = id_key(workspace, object).unwrap_or_else(|| name.clone());
+        graph.add(object, kind, parent, &key, name);
+        graph.set_inherits_filters(object, inherits_filters(workspace, object));
     }
+
     label_files(workspace, &mut graph);
     graph
 }
 
+/// Gives each model and report the short name of its file, unless they are all in one unit.
 fn label_files(workspace: &Workspace, graph: &mut Graph) {
     let units = workspace
         .units()
@@ -55,17 +50,36 @@ pub(crate) fn portable_id(workspace: &Workspace, graph: &Graph, object: Object) 
     if object.root().is_none() {
         return graph.id(object);
     }
-    match describe(workspace, object) {
-        (kind, Some(parent), name) => portable_id(workspace, graph, parent)
-            .child(kind, &key(workspace, object).unwrap_or(name)),
-        (kind, None, _) => ObjectId::ROOT.child(kind, ""),
+
+    let Description { kind, parent, name } = describe(workspace, object);
+    match parent {
+        Some(parent) => {
+            let key = id_key(workspace, object).unwrap_or(name);
+            portable_id(workspace, graph, parent).child(kind, &key)
+        }
+        None => ObjectId::ROOT.child(kind, ""),
     }
 }
 
-fn describe(ws: &Workspace, object: Object) -> (Kind, Option<Object>, String) {
-    let inside = |kind, parent: Object, name: &str| (kind, Some(parent), name.to_owned());
+struct Description {
+    kind: Kind,
+    parent: Option<Object>,
+    name: String,
+}
+
+fn describe(ws: &Workspace, object: Object) -> Description {
+    let root = |kind, name: &str| Description {
+        kind,
+        parent: None,
+        name: name.to_owned(),
+    };
+    let inside = |kind, parent: Object, name: &str| Description {
+        parent: Some(parent),
+        ..root(kind, name)
+    };
+
     match object {
-        Object::Model(id) => (Kind::Model, None, ws[id].name.clone()),
+        Object::Model(id) => root(Kind::Model, &ws[id].name),
         Object::Query(id) => inside(Kind::Query, id.model().into(), ws.query_name(id)),
         Object::Table(id) => inside(Kind::Table, id.model.into(), &ws[id].name),
         Object::Column(id) => inside(Kind::Column, id.table.into(), &ws[id].name),
@@ -80,23 +94,24 @@ fn describe(ws: &Workspace, object: Object) -> (Kind, Option<Object>, String) {
         ),
         Object::Function(id) => inside(Kind::Function, id.model.into(), &ws[id].name),
         Object::Role(id) => inside(Kind::Role, id.model.into(), &ws[id].name),
-        Object::Report(id) => (Kind::Report, None, ws[id].name.clone()),
+        Object::Report(id) => root(Kind::Report, &ws[id].name),
         Object::ReportMeasure(id) => inside(
             Kind::Measure,
             id.report.into(),
-            &crate::text::qualified(&ws[id].table, &ws[id].name),
+            &qualified(&ws[id].table, &ws[id].name),
         ),
         Object::Page(id) => inside(Kind::Page, id.report.into(), &ws[id].display_name),
         Object::Visual(id) => inside(Kind::Visual, id.page.into(), &ws[id].caption()),
         Object::Bookmark(id) => inside(Kind::Bookmark, id.report.into(), &ws[id].display_name),
-        Object::Source(_) => (Kind::Source, None, String::new()),
-        Object::SourceTable(_) => (Kind::SourceTable, None, String::new()),
-        Object::SourceColumn(_) => (Kind::SourceColumn, None, String::new()),
+        // Only the queries tell of sources, so `m` adds and names those nodes.
+        Object::Source(_) => root(Kind::Source, ""),
+        Object::SourceTable(_) => root(Kind::SourceTable, ""),
+        Object::SourceColumn(_) => root(Kind::SourceColumn, ""),
     }
 }
 
 /// The object's name in its id's path, where that is not what people call it.
-fn key(ws: &Workspace, object: Object) -> Option<String> {
+fn id_key(ws: &Workspace, object: Object) -> Option<String> {
     Some(match object {
         Object::Model(id) => id.0.to_string(),
         Object::Report(id) => id.0.to_string(),

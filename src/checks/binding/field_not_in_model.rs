@@ -1,9 +1,9 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use foldhash::{HashMap, HashSet};
 
 use crate::checks::report::places;
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::report::{Lack, Resolution, Resolver, Status};
-use crate::model::{Field, FieldKind, Object, ReferenceClass, ReportId, Visual, VisualId};
+use crate::model::{Field, FieldKind, Object, ReferenceClass, ReportId};
 use crate::text::{count, fold, list};
 use crate::workspace::PairingKind;
 
@@ -12,12 +12,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Report],
     title: "Field missing from the model",
-    finds: "A table, column, measure or hierarchy that a report names and its model lacks, or that has \
-        moved. It is an error where a query needs the field, a warning in formatting or a bookmark, \
-        and advice where the field is only kept for later. Leftovers that Power BI ignores, such as \
-        an old sort, are not reported.",
-    why: "A visual whose query needs a missing field shows an error instead of data, and a filter on \
-        one does that to every visual under it.",
+    finds: "A table, column, measure or hierarchy that a report names and its model lacks, or that \
+        has moved. It is an error where a query needs the field, a warning in formatting or a \
+        bookmark, and advice where the field is only kept for later. Leftovers that Power BI \
+        ignores, such as an old sort, are not reported.",
+    why: "A visual whose query needs a missing field shows an error instead of data, and a filter \
+        on one does that to every visual under it.",
     fix: "Put another field in its place, or restore it in the model under its old name.",
     sources: &[
         "https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files",
@@ -27,51 +27,50 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// A suggestion reads through the whole model, so only this many findings of a report get one.
-const SUGGESTIONS: usize = 100;
+const MOST_SUGGESTIONS: usize = 100;
+
+const FIX_FOR_MOVED_FIELD: &str =
+    "Remove the field from each place and add it again from the model's field list.";
 
 fn run(cx: &Context, out: &mut Findings) {
     for (report, _) in cx.reports() {
         let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
-        let pairing = cx
-            .workspace
-            .pairing(report)
-            .filter(|pairing| pairing.kind == PairingKind::Guessed);
-        let guess = pairing.map(|pairing| {
-            format!(
-                "That the report reads {} is a guess.",
-                cx.label(pairing.model)
-            )
-        });
+        let guess = guess_note(cx, report);
+
         for (index, cause) in causes(cx, report).iter().enumerate() {
-            let suggestion = (index < SUGGESTIONS)
-                .then(|| cause.suggestion(&resolver))
-                .flatten();
-            let sentences = [
-                Some(cause.statement(cx)),
-                Some(cause.effect(cx)),
-                suggestion,
-                guess.clone(),
-            ];
-            let message = sentences
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" ");
+            let mut sentences = vec![cause.statement(cx), cause.effect(cx)];
+            if index < MOST_SUGGESTIONS {
+                sentences.extend(cause.suggestion(&resolver));
+            }
+            sentences.extend(guess.clone());
+
             let finding = out
-                .add_general(message)
+                .add_general(sentences.join(" "))
                 .severity(cause.severity())
                 .key(&cause.key);
-            finding.also(cause.gravest()).also(
-                cause
-                    .gravest()
-                    .flat_map(|owner| filtered_visuals(cx, owner, cause.harm)),
-            );
+            finding.also(cause.gravest_owners());
+            if cause.harm == Harm::Query {
+                for owner in cause.gravest_owners() {
+                    finding.also(cx.lineage.graph.filtered_visuals(owner));
+                }
+            }
             finding.also(cause.owners.iter().map(|(owner, _)| *owner));
             if !cause.resolution.is_missing() {
-                finding.fix("Remove the field from each place and add it again from the model's field list.");
+                finding.fix(FIX_FOR_MOVED_FIELD);
             }
         }
     }
+}
+
+/// A sentence, if the report's model is only a guess.
+fn guess_note(cx: &Context, report: ReportId) -> Option<String> {
+    let pairing = cx.workspace.pairing(report)?;
+    (pairing.kind == PairingKind::Guessed).then(|| {
+        format!(
+            "That the report reads {} is a guess.",
+            cx.label(pairing.model)
+        )
+    })
 }
 
 /// What the lack of a field does to one owner, gravest first.
@@ -109,17 +108,17 @@ struct Cause<'a> {
 fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
     let mut causes: Vec<Cause> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::default();
-    let mut seen = HashSet::default();
+    let mut seen_fields = HashSet::default();
+
     for (owner, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, report) {
-        let (field, Some(harm)) = (&reference.field, Harm::of(owner, reference.class)) else {
+        let field = &reference.field;
+        let Some(harm) = Harm::of(owner, reference.class) else {
             continue;
         };
-        let key = fold(&match resolution.status {
-            Status::Found | Status::Unchecked => continue,
-            Status::Missing(Lack::Table) => field.table.clone(),
-            Status::Missing(Lack::Level) => field.to_string(),
-            _ => field.whole_name(),
-        });
+        let Some(key) = cause_key(field, resolution.status) else {
+            continue;
+        };
+
         let position = *positions.entry(key.clone()).or_insert(causes.len());
         if position == causes.len() {
             causes.push(Cause {
@@ -130,32 +129,44 @@ fn causes<'a>(cx: &Context<'a>, report: ReportId) -> Vec<Cause<'a>> {
                 harm,
             });
         }
+
         let cause = &mut causes[position];
-        cause.fields.extend(seen.insert(field).then_some(field));
-        cause.harm = cause.harm.min(harm);
-        match cause.owners.last_mut() {
-            Some((last, known)) if *last == owner => *known = harm.min(*known),
-            _ => cause.owners.push((owner, harm)),
+        cause.add_owner(owner, harm);
+        if seen_fields.insert(field) {
+            cause.fields.push(field);
         }
     }
     merge(causes)
 }
 
-/// Fields that are missing from one table, and in just the same places, went in one change.
+/// The name of what is missing or has moved, or None if nothing is known to be wrong.
+fn cause_key(field: &Field, status: Status) -> Option<String> {
+    let name = match status {
+        Status::Found | Status::Unchecked => return None,
+        Status::Missing(Lack::Table) => field.table.clone(),
+        Status::Missing(Lack::Level) => field.to_string(),
+        _ => field.whole_name(),
+    };
+    Some(fold(&name))
+}
+
+/// Makes one cause of the fields that are missing from one table and are named in just the same
+/// places, since they most likely went in one change.
 fn merge(causes: Vec<Cause>) -> Vec<Cause> {
     let mut merged: Vec<Cause> = Vec::new();
     let mut positions = HashMap::default();
     for mut cause in causes {
+        if cause.resolution.status != Status::Missing(Lack::Field) {
+            merged.push(cause);
+            continue;
+        }
+
+        // The other fields are levels or other spellings of the first.
+        cause.fields.truncate(1);
         let field = cause.fields[0];
-        let position = match cause.resolution.status {
-            Status::Missing(Lack::Field) => {
-                // The others are levels or other spellings of the first.
-                cause.fields.truncate(1);
-                let likeness = (&field.table, noun(field), cause.owners.clone());
-                *positions.entry(likeness).or_insert(merged.len())
-            }
-            _ => merged.len(),
-        };
+
+        let likeness = (&field.table, noun(field), cause.owners.clone());
+        let position = *positions.entry(likeness).or_insert(merged.len());
         match merged.get_mut(position) {
             Some(earlier) => earlier.fields.push(field),
             None => merged.push(cause),
@@ -165,6 +176,15 @@ fn merge(causes: Vec<Cause>) -> Vec<Cause> {
 }
 
 impl Cause<'_> {
+    /// The references of one owner come together, so only the last owner can be the same.
+    fn add_owner(&mut self, owner: Object, harm: Harm) {
+        self.harm = self.harm.min(harm);
+        match self.owners.last_mut() {
+            Some((last, known)) if *last == owner => *known = harm.min(*known),
+            _ => self.owners.push((owner, harm)),
+        }
+    }
+
     fn severity(&self) -> Severity {
         match (self.harm, self.resolution.is_missing()) {
             (Harm::Query, true) => Severity::Error,
@@ -173,7 +193,7 @@ impl Cause<'_> {
         }
     }
 
-    fn gravest(&self) -> impl Iterator<Item = Object> {
+    fn gravest_owners(&self) -> impl Iterator<Item = Object> {
         self.owners
             .iter()
             .filter(|(_, harm)| *harm == self.harm)
@@ -247,59 +267,54 @@ impl Cause<'_> {
             Harm::Bookmark => format!("A saved state that needs it may fail in {places}."),
             Harm::Dormant => {
                 format!(
-                    "Nothing fails yet: only an empty filter or an idle setting of {places} names it."
+                    "Nothing fails yet: only an empty filter or an idle setting of {places} names \
+                     it."
                 )
             }
         }
     }
 
+    /// The gravest owners as phrases: first the visuals together, then each other owner.
     fn places(&self, cx: &Context) -> Vec<String> {
-        let (mut visuals, mut others) = (Vec::new(), Vec::new());
-        for owner in self.gravest() {
-            let place = match owner {
-                Object::Visual(id) => {
-                    visuals.push(id);
-                    continue;
-                }
-                Object::Page(id) => places::pages(cx, &[id]),
-                Object::Bookmark(_) => format!("the bookmark \"{}\"", cx.label(owner)),
-                _ => format!("the report {}", cx.label(owner)),
-            };
-            others.push(match self.harm {
-                Harm::Query => {
-                    let under = count(filtered_visuals(cx, owner, self.harm).len(), "visual");
-                    format!("a filter on {place} (over {under})")
-                }
-                _ => place,
-            });
+        let mut visuals = Vec::new();
+        let mut phrases = Vec::new();
+        for owner in self.gravest_owners() {
+            match owner {
+                Object::Visual(id) => visuals.push(id),
+                _ => phrases.push(self.place_other_than_visual(cx, owner)),
+            }
         }
-        (!visuals.is_empty())
-            .then(|| places::visuals(cx, &visuals))
-            .into_iter()
-            .chain(others)
-            .collect()
-    }
-}
 
-/// The visuals whose queries hold a page's or a report's filter.
-fn filtered_visuals(cx: &Context, owner: Object, harm: Harm) -> Vec<VisualId> {
-    let querying = |(id, visual): (VisualId, &Visual)| visual.runs_query().then_some(id);
-    match (owner, harm) {
-        (Object::Page(page), Harm::Query) => {
-            cx.workspace.visuals(page).filter_map(querying).collect()
+        if !visuals.is_empty() {
+            phrases.insert(0, places::visuals(cx, &visuals));
         }
-        (Object::Report(report), Harm::Query) => cx
-            .workspace
-            .report_visuals(report)
-            .filter_map(querying)
-            .collect(),
-        _ => Vec::new(),
+        phrases
+    }
+
+    fn place_other_than_visual(&self, cx: &Context, owner: Object) -> String {
+        let place = match owner {
+            Object::Page(id) => places::pages(cx, &[id]),
+            Object::Bookmark(_) => format!("the bookmark \"{}\"", cx.label(owner)),
+            _ => format!("the report {}", cx.label(owner)),
+        };
+        if self.harm != Harm::Query {
+            return place;
+        }
+
+        let filtered = cx.lineage.graph.filtered_visuals(owner);
+        format!(
+            "a filter on {place} (over {})",
+            count(filtered.len(), "visual")
+        )
     }
 }
 
 fn noun(field: &Field) -> &'static str {
+    // A part of a date, such as its year, is missing when the date column is.
+    if field.variation.is_some() {
+        return "column";
+    }
     match field.kind {
-        _ if field.variation.is_some() => "column",
         FieldKind::Column => "column",
         FieldKind::Measure if field.extension => "report measure",
         FieldKind::Measure => "measure",
@@ -312,8 +327,7 @@ fn noun(field: &Field) -> &'static str {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
-    use crate::model::Bookmark;
-    use crate::model::Place;
+    use crate::model::{Bookmark, Place};
 
     fn shop() -> Fixture {
         Fixture::new()

@@ -1,6 +1,6 @@
 use super::remote::{self, Host};
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::lineage::EdgeKind;
+use crate::lineage::Traversal;
 use crate::model::{ColumnKind, ModelId, Object, StorageMode, TableId};
 use crate::text::list;
 
@@ -28,7 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
         let remote = tables
             .into_iter()
             .flat_map(|table| remote_objects(cx, table));
-        let readers = graph.downstream(remote, |edge| edge.certain && edge.kind == EdgeKind::Dax);
+        let readers = graph.reach(Traversal::DAX_USERS, remote);
         let mut calculated: Vec<Object> = readers
             .into_iter()
             .filter(|object| object.model() == Some(model) && is_calculated(cx, *object))

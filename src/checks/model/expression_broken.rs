@@ -3,7 +3,7 @@ use foldhash::{HashMap, HashSet};
 use super::circular;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{DaxReference, Formula, Unresolved};
-use crate::lineage::{EdgeKind, Effect, Usage};
+use crate::lineage::{Effect, Traversal, Usage};
 use crate::model::{DaxPart, DaxSite, EngineState, Object};
 use crate::syntax::Span;
 use crate::text::{count, fold, list};
@@ -97,7 +97,7 @@ fn by_cause<'a>(cx: &Context, faults: &'a [Fault<'a>]) -> Vec<Vec<&'a Fault<'a>>
     let explained = cx
         .lineage
         .graph
-        .downstream(lacking, |edge| edge.kind == EdgeKind::Dax);
+        .reach(Traversal::DAX_USERS.or_possible(), lacking);
     let faulty: HashSet<_> = faults
         .iter()
         .map(|fault| fault.formula.site.owner)

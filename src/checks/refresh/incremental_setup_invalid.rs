@@ -1,6 +1,6 @@
 use super::policies;
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::lineage::EdgeKind;
+use crate::lineage::Traversal;
 use crate::model::{Object, QueryId, TableId};
 
 pub(super) const CHECK: Check = Check {
@@ -67,9 +67,10 @@ fn fault(cx: &Context, table: TableId, name: &str) -> Option<String> {
         }
     }
     let query = policies::query_of(cx, table)?;
-    let needed = cx.lineage.graph.upstream([query.id.into()], |edge| {
-        edge.kind == EdgeKind::Query && edge.certain
-    });
+    let needed = cx
+        .lineage
+        .graph
+        .reach(Traversal::NEEDED_QUERIES, [query.id.into()]);
     let is_unread = |object: &Object| {
         let Object::Query(id) = object else {
             return false;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checks::{Context, Finding, Findings, Need, Severity};
 use crate::config::Question;
-use crate::lineage::EdgeKind;
+use crate::lineage::Traversal;
 use crate::lineage::m::{Query, Source, SourceCall};
 use crate::model::{
     Connection, Gap, GapScope, Object, QueryId, ReportId, SourceId, StorageMode, TableId,
@@ -251,9 +251,10 @@ pub(super) fn report_query<'f>(
     let tables: Vec<TableId> = match query.table() {
         Some(table) => vec![table],
         None => {
-            let users = cx.lineage.graph.downstream([query.into()], |edge| {
-                edge.kind == EdgeKind::Query && edge.certain
-            });
+            let users = cx
+                .lineage
+                .graph
+                .reach(Traversal::DEPENDENT_QUERIES, [query.into()]);
             users.into_iter().filter_map(Object::table).collect()
         }
     };

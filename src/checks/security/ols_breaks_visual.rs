@@ -1,9 +1,9 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::secured;
-use crate::lineage::EdgeKind;
-use crate::model::Object;
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::Traversal;
+use crate::model::{Object, RoleId};
 use crate::publish::roles::RoleReach;
 use crate::text::{count, list};
 
@@ -12,9 +12,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Report, Need::Dax],
     title: "Visual breaks for a role",
-    finds: "A visual or filter that uses, itself or through measures, a table or column that a role hides \
-        with object-level security.",
-    why: "To members of that role the field does not exist, so they get an error in place of the visual.",
+    finds: "A visual or filter that uses, itself or through measures, a table or column that a \
+        role hides with object-level security.",
+    why: "To members of that role the field does not exist, so they get an error in place of the \
+        visual.",
     fix: "Move those visuals to a report for the people who may see the field.",
     sources: &[
         "https://learn.microsoft.com/fabric/security/service-admin-object-level-security",
@@ -23,84 +24,83 @@ pub(super) const CHECK: Check = Check {
     run,
 };
 
+/// What fails for one role on one page, or in the filters of one report.
+#[derive(Default)]
+struct Failures {
+    /// The visuals, and the page or report itself if one of its filters fails.
+    users: Vec<Object>,
+    hidden: BTreeSet<Object>,
+}
+
 fn run(cx: &Context, out: &mut Findings) {
-    for reach in secured::models(cx)
-        .flat_map(|(_, roles)| roles)
-        .filter(RoleReach::hides_objects)
-    {
-        let mut by_page: BTreeMap<Object, (Vec<Object>, BTreeSet<Object>)> = BTreeMap::new();
-        for (user, hidden) in broken(cx, &reach) {
-            let page = if let Object::Visual(visual) = user {
-                visual.page.into()
-            } else {
-                user
+    let roles = secured::models(cx).flat_map(|(_, roles)| roles);
+    for reach in roles.filter(RoleReach::hides_objects) {
+        let mut by_place: BTreeMap<Object, Failures> = BTreeMap::new();
+        for (user, hidden) in failing_users(cx, &reach) {
+            let place = match user {
+                Object::Visual(visual) => visual.page.into(),
+                _ => user,
             };
-            let (users, causes) = by_page.entry(page).or_default();
-            users.push(user);
-            causes.insert(hidden);
+            let failures = by_place.entry(place).or_default();
+            failures.users.push(user);
+            failures.hidden.insert(hidden);
         }
-        for (page, (users, causes)) in by_page {
-            let what = if users.contains(&page) {
-                "a filter on all visuals".into()
-            } else {
-                count(users.len(), "visual")
-            };
-            let role = cx.label(reach.role);
-            let place = if matches!(page, Object::Page(_)) {
-                "On page"
-            } else {
-                "In the report"
-            };
-            let message = format!(
-                "{place} {}, {what} will fail for members of the role {role}, which hides {}.",
-                cx.label(page),
-                list(causes.iter().map(|cause| cx.label(*cause)), 3)
-            );
-            out.add(page, message)
-                .key(role)
-                .also(users)
+
+        for (place, failures) in by_place {
+            out.add(place, message(cx, reach.role, place, &failures))
+                .key(cx.label(reach.role))
+                .also(failures.users)
                 .also([reach.role]);
         }
     }
 }
 
-/// The visuals, pages and reports whose queries need something hidden, each with one such thing.
-/// A calculated column keeps its stored values, so only measures and hierarchies pass the loss on.
-fn broken(cx: &Context, reach: &RoleReach) -> BTreeMap<Object, Object> {
+fn message(cx: &Context, role: RoleId, place: Object, failures: &Failures) -> String {
+    let preposition = match place {
+        Object::Page(_) => "On page",
+        _ => "In the report",
+    };
+    let what = if failures.users.contains(&place) {
+        "a filter on all visuals".into()
+    } else {
+        count(failures.users.len(), "visual")
+    };
+    format!(
+        "{preposition} {}, {what} will fail for members of the role {}, which hides {}.",
+        cx.label(place),
+        cx.label(role),
+        list(failures.hidden.iter().map(|hidden| cx.label(*hidden)), 3)
+    )
+}
+
+/// The visuals, pages and reports whose queries need something hidden, each with the nearest hidden
+/// table or column.
+fn failing_users(cx: &Context, reach: &RoleReach) -> BTreeMap<Object, Object> {
     let graph = &cx.lineage.graph;
-    let mut open: Vec<(Object, Object)> = Vec::new();
-    for (table, found) in reach.tables() {
-        open.extend(
-            found
-                .hidden_columns
-                .iter()
-                .map(|column| ((*column).into(), (*column).into())),
-        );
-        if found.hidden {
-            let parts = graph.children(table).iter().copied().chain([table.into()]);
-            open.extend(parts.map(|part| (part, table.into())));
+
+    let mut causes: BTreeMap<Object, Object> = BTreeMap::new();
+    for (table, access) in reach.tables() {
+        for &column in &access.hidden_columns {
+            causes.insert(column.into(), column.into());
         }
-    }
-    let mut seen: BTreeSet<Object> = open.iter().map(|(object, _)| *object).collect();
-    let mut broken = BTreeMap::new();
-    while let Some((object, hidden)) = open.pop() {
-        for (user, edge) in graph.users(object).filter(|(_, edge)| edge.certain) {
-            match (user, edge.kind) {
-                (
-                    Object::Measure(_) | Object::ReportMeasure(_) | Object::Function(_),
-                    EdgeKind::Dax,
-                )
-                | (Object::Hierarchy(_), EdgeKind::Level) => {
-                    open.extend(seen.insert(user).then_some((user, hidden)))
-                }
-                (Object::Visual(_) | Object::Page(_) | Object::Report(_), EdgeKind::Field) => {
-                    broken.entry(user).or_insert(hidden);
-                }
-                _ => {}
+        if access.hidden {
+            causes.insert(table.into(), table.into());
+            for &part in graph.children(table) {
+                causes.insert(part, table.into());
             }
         }
     }
-    broken
+
+    for reached in graph.paths(Traversal::NEEDS_AT_QUERY_TIME, causes.keys().copied()) {
+        causes.insert(reached.object, causes[&reached.via]);
+    }
+    causes.retain(|user, _| {
+        matches!(
+            user,
+            Object::Visual(_) | Object::Page(_) | Object::Report(_)
+        )
+    });
+    causes
 }
 
 #[cfg(test)]

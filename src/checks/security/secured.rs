@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::checks::Context;
-use crate::lineage::EdgeKind;
-use crate::lineage::dax::Formula;
+use crate::lineage::Traversal;
+use crate::lineage::dax::{DaxReference, Formula};
 use crate::model::{Cardinality, ModelId, Object, RoleId, Summarize, TableId};
 #[cfg(test)]
 use crate::model::{FieldName, Role, TablePermission};
 use crate::publish::roles::{self, RoleReach};
 use crate::text::list;
 
+/// The functions that add up or count the rows of a table.
 pub(super) const AGGREGATIONS: &[&str] = &[
     "AVERAGE",
     "AVERAGEX",
@@ -34,14 +35,15 @@ pub(super) fn models<'a>(cx: &'a Context) -> impl Iterator<Item = (ModelId, Vec<
 
 /// Every row filter of every role, with its table.
 pub(super) fn filters<'a>(cx: &Context<'a>) -> Vec<(RoleId, TableId, &'a Formula)> {
-    let of_role = |reach: RoleReach| {
-        let with_formula = |(table, site)| Some((reach.role, table, cx.lineage.dax.at(site)?));
-        reach.filters().filter_map(with_formula).collect::<Vec<_>>()
-    };
-    models(cx)
-        .flat_map(|(_, roles)| roles)
-        .flat_map(of_role)
-        .collect()
+    let mut filters = Vec::new();
+    for reach in models(cx).flat_map(|(_, roles)| roles) {
+        for (table, site) in reach.filters() {
+            if let Some(formula) = cx.lineage.dax.at(site) {
+                filters.push((reach.role, table, formula));
+            }
+        }
+    }
+    filters
 }
 
 /// "the role North", or "the roles North and South".
@@ -53,38 +55,38 @@ pub(super) fn the_roles(cx: &Context, roles: &[RoleId]) -> String {
     )
 }
 
-/// The tables that are only on the many side of their relationships, and that a measure or a visual adds up.
+/// The tables that a measure or a visual adds up, and that are only ever on the many side of a
+/// relationship.
 pub(super) fn fact_tables(cx: &Context, model: ModelId) -> BTreeSet<TableId> {
-    let measures = cx
-        .workspace
-        .model_measures(model)
-        .flat_map(|(measure, _)| cx.lineage.dax.of(measure));
-    let by_measures = measures.flat_map(|formula| {
-        formula
-            .calls(AGGREGATIONS)
-            .filter_map(|call| formula.target(call.child(0)?))
-    });
-    let uses = cx
-        .workspace
-        .reports_of(model)
-        .flat_map(|(report, _)| cx.lineage.fields.in_report(cx.workspace, report));
-    let by_visuals = uses
-        .filter(|(_, reference, _)| {
-            matches!(
+    let (many_sides, one_sides): (BTreeSet<_>, BTreeSet<_>) = links(cx, model).unzip();
+    aggregated_fields(cx, model)
+        .into_iter()
+        .filter_map(Object::table)
+        .filter(|table| many_sides.contains(table) && !one_sides.contains(table))
+        .collect()
+}
+
+/// The tables and columns that a model's measures, or the visuals of its reports, aggregate.
+fn aggregated_fields(cx: &Context, model: ModelId) -> Vec<Object> {
+    let mut fields = Vec::new();
+    for (measure, _) in cx.workspace.model_measures(model) {
+        for formula in cx.lineage.dax.of(measure) {
+            let first_arguments = formula.calls(AGGREGATIONS).filter_map(|call| call.child(0));
+            fields.extend(first_arguments.filter_map(|argument| formula.target(argument)));
+        }
+    }
+
+    for (report, _) in cx.workspace.reports_of(model) {
+        for (_, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, report) {
+            if matches!(
                 reference.aggregation,
                 Some(Summarize::Sum | Summarize::Average)
-            )
-        })
-        .filter_map(|(.., resolution)| resolution.object());
-    let aggregated: BTreeSet<TableId> = by_measures
-        .chain(by_visuals)
-        .filter_map(Object::table)
-        .collect();
-    let (many, one): (BTreeSet<_>, BTreeSet<_>) = links(cx, model).unzip();
-    aggregated
-        .into_iter()
-        .filter(|table| many.contains(table) && !one.contains(table))
-        .collect()
+            ) {
+                fields.extend(resolution.object());
+            }
+        }
+    }
+    fields
 }
 
 /// The many side and the one side of each relationship that the author made, active or not.
@@ -104,25 +106,23 @@ pub(super) fn links<'a>(
 
 /// The tables that a formula reads, itself or through measures and functions.
 pub(super) fn tables_read(cx: &Context, formula: &Formula) -> BTreeSet<TableId> {
-    let read = formula.references.iter().filter(|found| {
-        found.certain
-            && !formula
-                .tree
-                .get(found.node)
-                .parent()
-                .is_some_and(|call| call.is_call(&["NAMEOF"]))
-    });
-    let mut open: Vec<Object> = read.map(|found| found.target).collect();
-    let mut seen: BTreeSet<Object> = open.iter().copied().collect();
-    while let Some(object) = open.pop() {
-        if matches!(object, Object::Measure(_) | Object::Function(_)) {
-            let uses = cx.lineage.graph.uses(object).filter(|(_, edge)| {
-                edge.certain && matches!(edge.kind, EdgeKind::Dax | EdgeKind::WholeTable)
-            });
-            open.extend(uses.map(|(used, _)| used).filter(|used| seen.insert(*used)));
-        }
-    }
-    seen.into_iter()
+    let is_read = |reference: &&DaxReference| {
+        let call = formula.tree.get(reference.node).parent();
+        reference.certain && !call.is_some_and(|call| call.is_call(&["NAMEOF"]))
+    };
+    let (called, mut read): (Vec<Object>, Vec<Object>) = formula
+        .references
+        .iter()
+        .filter(is_read)
+        .map(|reference| reference.target)
+        .partition(|target| matches!(target, Object::Measure(_) | Object::Function(_)));
+    read.extend(
+        cx.lineage
+            .graph
+            .reach(Traversal::READ_AT_QUERY_TIME, called),
+    );
+
+    read.into_iter()
         .filter(|object| matches!(object, Object::Table(_) | Object::Column(_)))
         .filter_map(Object::table)
         .collect()

@@ -2,7 +2,7 @@ use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::identity;
-use crate::lineage::EdgeKind;
+use crate::lineage::Traversal;
 use crate::lineage::report::{Resolver, owners};
 use crate::model::Object;
 use crate::text::list;
@@ -25,12 +25,10 @@ fn run(cx: &Context, out: &mut Findings) {
     let callers = cx
         .formulas()
         .filter(|formula| formula.calls(identity::FUNCTIONS).next().is_some());
-    let personal = cx
-        .lineage
-        .graph
-        .downstream(callers.map(|formula| formula.site.owner), |edge| {
-            edge.certain && edge.kind == EdgeKind::Dax
-        });
+    let personal = cx.lineage.graph.reach(
+        Traversal::DAX_USERS,
+        callers.map(|formula| formula.site.owner),
+    );
     let mut places: BTreeMap<Object, Vec<Object>> = BTreeMap::new();
     for (report, _) in cx.reports().filter(|_| !personal.is_empty()) {
         if !cx.workspace.model_of(report).is_some_and(|model| {

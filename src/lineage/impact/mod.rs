@@ -1,14 +1,18 @@
-//! What a change would do, and what an object rests on.
+//! What a change would do.
 
+mod harm;
+mod propagation;
 mod rename;
-mod spread;
 mod summary;
 #[cfg(test)]
 mod tests;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{EdgeKind, Lineage};
+use self::harm::Harm;
+use self::propagation::Propagation;
+use super::query::Step;
+use super::{Lineage, Reached, SharedSets};
 use crate::derive::{apply, string_enum};
 use crate::model::Object;
 use crate::workspace::Workspace;
@@ -55,20 +59,6 @@ pub enum Action {
     Rename,
 }
 
-/// An object that a walk reached.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Reached {
-    pub object: Object,
-    /// The one before it on the shortest of the strongest paths.
-    pub via: Object,
-    /// The edge between the two. None where one contains the other.
-    pub edge: Option<EdgeKind>,
-    /// Every edge of the path is certain.
-    pub certain: bool,
-    /// The number of steps in the path.
-    pub distance: u32,
-}
-
 /// An object that a change reaches.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Affected {
@@ -78,11 +68,31 @@ pub(crate) struct Affected {
     pub step: Option<String>,
 }
 
+impl Affected {
+    /// The effect, unless it rests on a possible edge.
+    pub fn certain_effect(&self) -> Option<Effect> {
+        self.reached.certain.then_some(self.effect)
+    }
+
+    /// Whether it is a page or report that is listed only because something in it is affected.
+    pub fn is_only_a_container(&self) -> bool {
+        let Reached {
+            object, via, edge, ..
+        } = self.reached;
+        let is_under_report_filter = matches!((object, via), (Object::Page(_), Object::Report(_)));
+        matches!(object, Object::Page(_) | Object::Report(_))
+            && edge.is_none()
+            && !is_under_report_filter
+            && self.effect != Effect::Removed
+    }
+}
+
 /// All that a set of changes reaches.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Impact {
     pub changes: Vec<(Object, Action)>,
-    /// Certain before possible, then gravest first, then nearest first. Each comes after its `via`.
+    /// Certain before possible, then gravest first, then nearest first. Each comes after its
+    /// `via`.
     pub affected: Vec<Affected>,
     /// What the list assumes or cannot show, as sentences.
     pub notes: Vec<String>,
@@ -105,104 +115,58 @@ impl Lineage {
 
     /// What would happen after all of `changes`.
     pub fn what_if(&self, workspace: &Workspace, changes: &[(Object, Action)]) -> Impact {
-        let affected = spread::of_changes(workspace, self, changes);
-        let positions = affected
-            .iter()
-            .enumerate()
-            .map(|(at, found)| (found.reached.object, at))
-            .collect();
+        let affected = self.affected_by(workspace, changes);
+        let objects = affected.iter().map(|affected| affected.reached.object);
         let mut impact = Impact {
             changes: changes.to_vec(),
+            positions: objects.zip(0..).collect(),
             affected,
             notes: Vec::new(),
-            positions,
         };
         impact.notes = summary::notes(workspace, self, &impact);
         impact
     }
 
-    /// What suffers while `objects` are there but cannot be evaluated.
-    pub fn fault(&self, workspace: &Workspace, objects: HashSet<Object>) -> Vec<Affected> {
-        spread::of_fault(workspace, self, objects)
-    }
-
-    /// All that `object` rests on, back to the sources: certain before possible, then nearest first.
-    pub fn dependencies(&self, workspace: &Workspace, object: Object) -> Vec<Reached> {
-        let mut found = vec![Reached {
-            object,
-            via: object,
-            edge: None,
-            certain: true,
-            distance: 0,
-        }];
-        let mut seen = HashSet::from_iter([object]);
-        for certain_only in [true, false] {
-            let mut next = 0;
-            while let Some(at) = found.get(next).cloned() {
-                next += 1;
-                for (source, edge, certain) in self.rests_on(workspace, &at, object) {
-                    if (certain || !certain_only) && seen.insert(source) {
-                        let distance = at.distance + 1;
-                        found.push(Reached {
-                            object: source,
-                            via: at.object,
-                            edge,
-                            certain: certain_only,
-                            distance,
-                        });
-                    }
-                }
-            }
-        }
-        found.split_off(1)
-    }
-
-    /// One step up from `at`: through edges, into the parts of `start`, and out to what holds the data.
-    fn rests_on(
+    /// The [`Impact::affected`] of some changes, without the rest.
+    pub fn affected_by(
         &self,
         workspace: &Workspace,
-        at: &Reached,
-        start: Object,
-    ) -> Vec<(Object, Option<EdgeKind>, bool)> {
-        let parent = self.graph.node(at.object).parent;
-        let descended = at.object == start || (at.edge.is_none() && parent == Some(at.via));
-        // Of all that a page or a report uses, only its filters concern a visual under it.
-        let filters_only = !descended && matches!(at.object, Object::Page(_) | Object::Report(_));
-        let counts = |kind: EdgeKind| {
-            if filters_only {
-                kind == EdgeKind::Field
-            } else {
-                kind.is_use()
-            }
-        };
-        let edges = self
+        changes: &[(Object, Action)],
+    ) -> Vec<Affected> {
+        let propagation = self.propagation(workspace);
+        let first_steps = changes
+            .iter()
+            .flat_map(|(object, action)| propagation.first_steps(*object, *action));
+        let changed = changes.iter().map(|(object, _)| *object);
+        propagation.affected(first_steps.collect(), &changed.collect())
+    }
+
+    /// What suffers while `objects` are there but cannot be evaluated.
+    pub fn fault(&self, workspace: &Workspace, objects: HashSet<Object>) -> Vec<Affected> {
+        let first_steps = objects
+            .iter()
+            .map(|object| Step::start(*object, Harm::new(Effect::Breaks)));
+        self.propagation(workspace)
+            .affected(first_steps.collect(), &objects)
+    }
+
+    /// For every object, the visuals that its [`Self::impact`] lists as certain to break.
+    pub fn visuals_broken_by_each(&self, workspace: &Workspace) -> SharedSets {
+        // A report's visuals need its measures, but they go with the report and so do not break.
+        let deletions = self
             .graph
-            .uses(at.object)
-            .filter(|(_, edge)| counts(edge.kind));
-        let mut next: Vec<_> = edges
-            .map(|(source, edge)| (source, Some(edge.kind), edge.certain))
-            .collect();
-        next.reverse();
-        if descended {
-            next.extend(
-                self.graph
-                    .children(at.object)
-                    .iter()
-                    .map(|child| (*child, None, true)),
-            );
+            .nodes()
+            .filter(|node| !matches!(node.object, Object::Report(_)))
+            .map(|node| Step::start(node.object, Harm::new(Effect::Removed)));
+        SharedSets::new(&self.propagation(workspace), deletions, |object, harm| {
+            matches!(object, Object::Visual(_)) && harm.effect == Effect::Breaks && !harm.possible
+        })
+    }
+
+    fn propagation<'a>(&'a self, workspace: &'a Workspace) -> Propagation<'a> {
+        Propagation {
+            workspace,
+            lineage: self,
         }
-        let rests_on_parent = match at.object {
-            Object::Column(_) | Object::SourceColumn(_) | Object::SourceTable(_) => true,
-            // The filters of a page and of a report apply to each query under them.
-            Object::Visual(id) => workspace[id].runs_query(),
-            Object::Page(_) => true,
-            _ => false,
-        };
-        next.extend(
-            parent
-                .filter(|_| rests_on_parent)
-                .map(|parent| (parent, None, true)),
-        );
-        next
     }
 }

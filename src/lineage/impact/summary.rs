@@ -4,31 +4,34 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Action, Affected, Effect, Impact, rename};
 use crate::lineage::{Graph, Lineage};
-use crate::model::{Kind, Object};
+use crate::model::{Kind, ModelId, Object};
 use crate::text::{count, list};
 use crate::workspace::Workspace;
 
+/// The verb for each certain effect, and last for all that is only possible.
+const VERBS: [(Option<Effect>, &str); 6] = [
+    (Some(Effect::Breaks), "breaks"),
+    (Some(Effect::RefreshFails), "stops the refresh of"),
+    (Some(Effect::MayAlter), "may alter"),
+    (Some(Effect::LosesFormatting), "takes formatting from"),
+    (Some(Effect::Dormant), "leaves a dead reference in"),
+    (None, "may affect"),
+];
+
 impl Impact {
-    /// One sentence, such as "Deleting Sales[Qty] breaks 3 measures and 11 visuals on 4 pages in 2 reports."
+    /// One sentence, such as "Deleting Sales[Qty] breaks 3 measures and 11 visuals on 4 pages."
     pub fn summary(&self, graph: &Graph) -> String {
-        let clauses = [
-            (Some(Effect::Breaks), "breaks"),
-            (Some(Effect::RefreshFails), "stops the refresh of"),
-            (Some(Effect::MayAlter), "may alter"),
-            (Some(Effect::LosesFormatting), "takes formatting from"),
-            (Some(Effect::Dormant), "leaves a dead reference in"),
-            (None, "may affect"),
-        ];
-        let clauses: Vec<String> = clauses
-            .into_iter()
-            .filter_map(|(effect, verb)| {
-                let matching = self
-                    .affected
-                    .iter()
-                    .filter(|found| found.reached.certain.then_some(found.effect) == effect);
-                Some(format!("{verb} {}", tally(graph, matching)?))
-            })
-            .collect();
+        let mut clauses = Vec::new();
+        for (effect, verb) in VERBS {
+            let matching = self
+                .affected
+                .iter()
+                .filter(|affected| affected.certain_effect() == effect);
+            if let Some(amounts) = amounts(graph, matching) {
+                clauses.push(format!("{verb} {amounts}"));
+            }
+        }
+
         let outcome = match clauses.split_last() {
             None => "breaks nothing in the open files".to_owned(),
             Some((only, [])) => only.clone(),
@@ -50,75 +53,88 @@ impl Impact {
     }
 }
 
-/// "3 measures and 11 visuals on 4 pages". A page or report that only holds an affected visual is not counted apart.
-fn tally<'a>(graph: &Graph, affected: impl Iterator<Item = &'a Affected>) -> Option<String> {
+/// "3 measures and 11 visuals on 4 pages", or None if there is nothing to count. A page or report
+/// is counted on its own only if it names an affected field itself, as in a filter.
+fn amounts<'a>(graph: &Graph, affected: impl Iterator<Item = &'a Affected>) -> Option<String> {
     let mut kinds: BTreeMap<Kind, usize> = BTreeMap::new();
-    let (mut pages, mut reports) = (BTreeSet::new(), BTreeSet::new());
+    let mut pages = BTreeSet::new();
     for Affected { reached, .. } in affected {
-        if let Object::Visual(visual) = reached.object {
-            pages.insert(visual.page);
-            reports.insert(visual.page.report);
+        match reached.object {
+            Object::Page(_) | Object::Report(_) if reached.edge.is_none() => continue,
+            Object::Visual(visual) => {
+                pages.insert(visual.page);
+            }
+            _ => {}
         }
-        if reached.edge.is_some() || !matches!(reached.object, Object::Page(_) | Object::Report(_))
-        {
-            *kinds.entry(graph.node(reached.object).kind).or_default() += 1;
-        }
+        *kinds.entry(graph.node(reached.object).kind).or_default() += 1;
     }
-    let across = if reports.len() > 1 {
-        format!(" in {}", count(reports.len(), "report"))
-    } else {
-        String::new()
-    };
-    let counted = kinds.iter().map(|(kind, number)| match kind {
-        Kind::Visual => format!(
-            "{} on {}{across}",
-            count(*number, "visual"),
-            count(pages.len(), "page")
-        ),
-        Kind::Page | Kind::Report => format!("the filters of {}", count(*number, kind.noun())),
-        _ => count(*number, kind.noun()),
+    if kinds.is_empty() {
+        return None;
+    }
+
+    let reports: BTreeSet<_> = pages.iter().map(|page| page.report).collect();
+    let mut place = count(pages.len(), "page");
+    if reports.len() > 1 {
+        place += &format!(" in {}", count(reports.len(), "report"));
+    }
+
+    let phrases = kinds.into_iter().map(|(kind, number)| {
+        let amount = count(number, kind.noun());
+        match kind {
+            Kind::Visual => format!("{amount} on {place}"),
+            Kind::Page | Kind::Report => format!("the filters of {amount}"),
+            _ => amount,
+        }
     });
-    (!kinds.is_empty()).then(|| list(counted, usize::MAX))
+    Some(list(phrases, usize::MAX))
 }
 
+/// Sentences on what an impact assumes or cannot show.
 pub(super) fn notes(workspace: &Workspace, lineage: &Lineage, impact: &Impact) -> Vec<String> {
-    let renamed = impact
+    let renamed_in: BTreeSet<_> = impact
         .changes
         .iter()
-        .filter(|(_, action)| *action == Action::Rename);
-    let renamed: BTreeSet<_> = renamed.filter_map(|(object, _)| object.model()).collect();
-    let mut notes: Vec<String> = renamed
-        .into_iter()
-        .map(|model| {
-            let own = rename::own_report(workspace, model);
-            let own = own.map_or(String::new(), |report| format!(" and the report {}", workspace[report].name));
-            format!(
-                "On a rename, Power BI Desktop updates the model's DAX{own}. Other reports and workbooks keep the \
-                 old name and break. A rename made in the project's text files updates nothing: treat it as a deletion."
-            )
-        })
+        .filter(|(_, action)| *action == Action::Rename)
+        .filter_map(|(object, _)| object.model())
         .collect();
-    let touched = || {
-        impact
-            .affected
-            .iter()
-            .map(|found| found.reached.object)
-            .chain(impact.changes.iter().map(|it| it.0))
+    let mut notes: Vec<_> = renamed_in
+        .into_iter()
+        .map(|model| rename_note(workspace, model))
+        .collect();
+
+    let affected = impact
+        .affected
+        .iter()
+        .map(|affected| affected.reached.object);
+    let is_active_relationship = |object: &Object| match *object {
+        Object::Relationship(id) => !workspace[id].inactive && !lineage.joins.is_automatic(id),
+        _ => false,
     };
-    let lost_joins = impact.affected.iter().filter(|found| {
-        matches!(found.reached.object, Object::Relationship(id) if !workspace[id].inactive && !lineage.joins.is_automatic(id))
-    });
-    if let lost @ 1.. = lost_joins.count() {
+    let lost_relationships = affected.clone().filter(is_active_relationship).count();
+    if lost_relationships > 0 {
         notes.push(format!(
-            "Without {}, numbers may alter wherever filters passed between the tables. Those visuals are not listed.",
-            count(lost, "active relationship")
+            "Without {}, numbers may alter wherever filters passed between the tables. Those \
+             visuals are not listed.",
+            count(lost_relationships, "active relationship")
         ));
     }
-    let models: BTreeSet<_> = touched().filter_map(Object::model).collect();
-    notes.extend(
-        models
-            .into_iter()
-            .map(|model| lineage.scope(workspace, model)),
-    );
+
+    let changed = impact.changes.iter().map(|(object, _)| *object);
+    let touched_models: BTreeSet<_> = affected.chain(changed).filter_map(Object::model).collect();
+    for model in touched_models {
+        notes.push(lineage.scope(workspace, model));
+    }
     notes
+}
+
+fn rename_note(workspace: &Workspace, model: ModelId) -> String {
+    let and_report = match rename::own_report(workspace, model) {
+        Some(report) => format!(" and the report {}", workspace[report].name),
+        None => String::new(),
+    };
+    format!(
+        "On a rename, Power BI Desktop updates the model's DAX{and_report}. Other reports and \
+         workbooks keep the old name and break. A rename made in the project's text files updates \
+         nothing: treat it as a deletion."
+    )
 }

@@ -1,5 +1,6 @@
-use super::Action::{self, *};
+use super::Action::{self, Delete, Rename};
 use crate::fixture::Fixture;
+use crate::lineage::Traversal;
 use crate::lineage::tests::shop;
 use crate::model::{Kind, Kpi, Object, Place, ReferenceClass, ReportId, SourceId};
 
@@ -56,7 +57,7 @@ fn a_break_reaches_visuals_pages_and_reports_by_the_shortest_path() {
         impact
             .path(ReportId(report).into())
             .into_iter()
-            .map(|it| lineage.graph.label(it))
+            .map(|object| lineage.graph.label(object))
             .collect::<Vec<_>>()
     };
     assert_eq!(
@@ -223,7 +224,9 @@ fn a_lost_source_column_fails_the_refresh_and_breaks_only_what_shows_it() {
 fn a_visual_rests_on_its_source_which_takes_everything_with_it() {
     let (workspace, lineage) = loaded().build();
     let source = Object::Source(SourceId(0));
-    let upstream = lineage.dependencies(&workspace, lineage.named("V1 on page Main"));
+    let upstream = lineage
+        .graph
+        .paths(Traversal::DEPENDENCIES, [lineage.named("V1 on page Main")]);
     let rests_on = |object| {
         upstream
             .iter()
@@ -268,4 +271,24 @@ fn changes_add_up() {
             .summary(&lineage.graph),
         "Making 2 changes breaks 2 visuals on 1 page."
     );
+}
+
+#[test]
+fn a_field_that_an_unpaired_report_shows_is_never_said_to_break_nothing() {
+    let thin = shop().card("Metrics[Late]").named("Thin").thin("Elsewhere");
+    let (workspace, lineage) = shop()
+        .named("A")
+        .beside(shop().named("B"))
+        .beside(thin)
+        .build();
+
+    for (action, verb) in [(Delete, "Deleting"), (Rename, "Renaming")] {
+        let impact = lineage.what_if(&workspace, &[(lineage.named("Metrics[Late]"), action)]);
+        assert_eq!(
+            impact.summary(&lineage.graph),
+            format!("{verb} Metrics[Late] may affect 1 visual on 1 page.")
+        );
+        let scope = impact.notes.last().unwrap();
+        assert!(scope.contains("1 report without a model (Thin)"), "{scope}");
+    }
 }

@@ -1,9 +1,14 @@
 //! How much of a model's use can be seen.
 
+use std::collections::BTreeSet;
+
 use crate::lineage::Lineage;
 use crate::model::{GapScope, InputId, ModelId, Object};
 use crate::text::{count, list};
 use crate::workspace::Workspace;
+
+/// How many reports a sentence names.
+const MOST_REPORTS: usize = 3;
 
 pub(super) struct Sight {
     /// A report reads the model, itself or through a composite model.
@@ -95,21 +100,40 @@ pub(super) fn lacks_part(workspace: &Workspace, object: Object) -> bool {
 impl Lineage {
     /// What the verdicts on a model rest on, as sentences.
     pub fn scope(&self, workspace: &Workspace, model: ModelId) -> String {
-        let reports = self
-            .readers_of(model)
-            .into_iter()
-            .flat_map(|model| workspace.reports_of(model));
-        let names: Vec<_> = reports.map(|(_, report)| &report.name).collect();
-        let seen = (!names.is_empty()).then(|| {
-            format!(
-                "This covers {} ({}). Other reports, Excel workbooks and models that read {} cannot be seen.",
-                count(names.len(), "open report"),
-                list(&names, 3),
+        let readers = self.readers_of(model);
+        let paired: Vec<_> = readers
+            .iter()
+            .flat_map(|reader| workspace.reports_of(*reader))
+            .map(|(_, report)| &report.name)
+            .collect();
+        let unpaired: BTreeSet<_> = readers
+            .iter()
+            .flat_map(|reader| self.possible_pairs.reports_of(*reader))
+            .collect();
+
+        let mut sentences = Vec::new();
+        if !paired.is_empty() {
+            sentences.push(format!(
+                "This covers {} ({}). Other reports, Excel workbooks and models that read {} \
+                 cannot be seen.",
+                count(paired.len(), "open report"),
+                list(&paired, MOST_REPORTS),
                 workspace[model].name
-            )
-        });
-        let doubt = self.usages.sights[model.index()].doubt().map(str::to_owned);
-        seen.into_iter().chain(doubt).collect::<Vec<_>>().join(" ")
+            ));
+        }
+        sentences.extend(self.usages.sights[model.index()].doubt().map(str::to_owned));
+        if !unpaired.is_empty() {
+            sentences.push(format!(
+                "{} may also be read by {} without a model ({}).",
+                workspace[model].name,
+                count(unpaired.len(), "report"),
+                list(
+                    unpaired.iter().map(|report| &workspace[**report].name),
+                    MOST_REPORTS
+                )
+            ));
+        }
+        sentences.join(" ")
     }
 
     /// The entries of `keep` that name no object.

@@ -4,7 +4,7 @@ use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
 use crate::derive::apply;
 use crate::error::{Error, ErrorCode, Result};
-use crate::lineage::{Action, EdgeKind, Effect, Reached};
+use crate::lineage::{Action, EdgeKind, Effect, Reached, Traversal};
 use crate::model::{Kind, Object, ObjectId};
 use crate::text::count;
 
@@ -103,7 +103,7 @@ impl Analysis {
     /// All that an object rests on, back to the sources.
     pub fn upstream(&self, name: &str) -> Result<ImpactDocument> {
         let (object, graph) = (self.object(name)?, &self.lineage.graph);
-        let reached = self.lineage.dependencies(&self.workspace, object);
+        let reached = graph.paths(Traversal::DEPENDENCIES, [object]);
         Ok(ImpactDocument {
             schema_version: SCHEMA_VERSION,
             gaps: self.gap_entries(),

@@ -1,6 +1,6 @@
 //! One row for each object.
 
-use super::{code, hedged, labels, source_columns};
+use super::{code, hedged, labels};
 use crate::analysis::Analysis;
 use crate::lineage::Node;
 use crate::model::Object;
@@ -96,7 +96,7 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
         _ => (None, "", None, None),
     };
     let (data_type, origins) = match object {
-        Object::Column(id) => (json_name(ws[id].data_type), source_columns(graph, id)),
+        Object::Column(id) => (json_name(ws[id].data_type), graph.source_columns(id)),
         _ => Default::default(),
     };
     let origins: Vec<_> = origins
@@ -125,8 +125,8 @@ fn row(analysis: &Analysis, node: &Node) -> [String; 15] {
         description.to_owned(),
         code(ws, object),
         origins.join("; "),
-        labels(graph, graph.uses(object)).join("; "),
-        labels(graph, graph.users(object)).join("; "),
+        labels(graph, graph.distinct_uses(object)).join("; "),
+        labels(graph, graph.distinct_users(object)).join("; "),
         node.id.to_string(),
         analysis.file_of(object).to_owned(),
     ]

@@ -1,4 +1,4 @@
-//! A slice of the lineage, for Mermaid and for Graphviz.
+//! A part of the lineage, for Mermaid and for Graphviz.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::unread;
 use crate::analysis::Analysis;
-use crate::lineage::{Edge, Graph};
+use crate::lineage::{Graph, Traversal};
 use crate::model::Object;
 use crate::output::escape;
 
@@ -19,15 +19,67 @@ pub(super) struct Diagram<'a> {
     gaps: Vec<String>,
 }
 
+/// An object as both formats write it. Nothing in it is escaped yet.
+struct DiagramNode {
+    key: String,
+    label: String,
+    /// Its kind, and its file if several models are open.
+    caption: String,
+    is_focus: bool,
+}
+
 impl<'a> Diagram<'a> {
+    /// Sources, the tables that they feed, and the pages that show those.
+    pub fn overview(analysis: &'a Analysis) -> Self {
+        let overview = analysis.lineage.overview(&analysis.workspace);
+        let mut diagram = Self::new(analysis, None);
+        diagram
+            .objects
+            .extend(overview.tables.into_iter().map(Object::Table));
+        diagram
+            .objects
+            .extend(overview.pages.into_iter().map(Object::Page));
+
+        for (table, source) in overview.loads {
+            diagram.link(source.into(), table.into(), true);
+        }
+        for shown in overview.shown {
+            diagram.link(shown.table.into(), shown.page.into(), true);
+        }
+        diagram
+    }
+
+    /// All that one object rests on, and all that its loss would reach.
+    pub fn around(analysis: &'a Analysis, focus: Object) -> Self {
+        let graph = &analysis.lineage.graph;
+        let mut diagram = Self::new(analysis, Some(focus));
+        for reached in graph.paths(Traversal::DEPENDENCIES, [focus]) {
+            diagram.link(reached.object, reached.via, reached.certain);
+        }
+        for affected in analysis.lineage.impact(&analysis.workspace, focus).affected {
+            let reached = affected.reached;
+            diagram.link(reached.via, reached.object, reached.certain);
+        }
+
+        // Those are the shortest paths. Other uses among the same objects belong in the picture too.
+        let objects = diagram.objects.clone();
+        for &user in &objects {
+            for (used, certain) in graph.distinct_uses(user) {
+                if objects.contains(&used) {
+                    diagram.link(used, user, certain);
+                }
+            }
+        }
+        diagram
+    }
+
     fn new(analysis: &'a Analysis, focus: Option<Object>) -> Self {
-        let gaps = analysis.gap_entries().iter().map(unread).collect();
         Self {
             graph: &analysis.lineage.graph,
             focus,
             objects: focus.into_iter().collect(),
             links: BTreeMap::new(),
-            gaps,
+            gaps: analysis.gap_entries().iter().map(unread).collect(),
         }
     }
 
@@ -36,154 +88,85 @@ impl<'a> Diagram<'a> {
         *self.links.entry((from, to)).or_default() |= certain;
     }
 
-    /// Sources, the tables that they feed, and the pages that show those.
-    pub fn overview(analysis: &'a Analysis) -> Self {
-        let (ws, graph) = (&analysis.workspace, &analysis.lineage.graph);
-        let mut diagram = Self::new(analysis, None);
-        let shown = |table: &crate::model::TableId| !ws[*table].is_auto_date();
-        diagram.objects.extend(
-            ws.all_tables()
-                .map(|(table, _)| table)
-                .filter(shown)
-                .map(Object::from),
-        );
-        for (id, source) in analysis.lineage.m.sources() {
-            source
-                .tables
-                .iter()
-                .for_each(|table| diagram.link(id.into(), (*table).into(), true));
-        }
-        for (page, _) in ws.all_pages() {
-            diagram.objects.insert(page.into());
-            let owners = ws
-                .visuals(page)
-                .map(|(visual, _)| visual.into())
-                .chain([page.into()]);
-            let needed = graph.upstream(owners, Edge::is_queried);
-            for table in needed.into_iter().filter_map(Object::table).filter(shown) {
-                diagram.link(table.into(), page.into(), true);
+    pub fn mermaid(&self) -> String {
+        let mut text = String::from("flowchart LR\n");
+        for node in self.nodes() {
+            let key = node.key;
+            let label = mermaid_text(&node.label);
+            let caption = mermaid_text(&node.caption);
+            text += &format!("  {key}[\"{label}<br>({caption})\"]\n");
+            if node.is_focus {
+                text += &format!("  style {key} stroke-width:3px\n");
             }
         }
-        diagram
+
+        for (&(from, to), &certain) in &self.links {
+            let arrow = if certain { "-->" } else { "-.->" };
+            text += &format!("  {} {arrow} {}\n", self.key(from), self.key(to));
+        }
+        for (index, gap) in self.gaps.iter().enumerate() {
+            text += &format!("  gap{index}[\"{}\"]\n", mermaid_text(gap));
+        }
+        text
     }
 
-    /// All that one object rests on, and all that its loss would reach.
-    pub fn around(analysis: &'a Analysis, focus: Object) -> Self {
-        let (ws, lineage) = (&analysis.workspace, &analysis.lineage);
-        let mut diagram = Self::new(analysis, Some(focus));
-        for reached in lineage.dependencies(ws, focus) {
-            diagram.link(reached.object, reached.via, reached.certain);
+    pub fn dot(&self) -> String {
+        let mut text = String::from("digraph lineage {\n");
+        text += "  rankdir=LR;\n  node [shape=box, style=rounded];\n";
+        for node in self.nodes() {
+            let label = dot_text(&node.label);
+            let caption = dot_text(&node.caption);
+            let style = if node.is_focus { ", penwidth=3" } else { "" };
+            text += &format!("  {} [label=\"{label}\\n({caption})\"{style}];\n", node.key);
         }
-        for found in lineage.impact(ws, focus).affected {
-            diagram.link(
-                found.reached.via,
-                found.reached.object,
-                found.reached.certain,
-            );
+
+        for (&(from, to), &certain) in &self.links {
+            let style = if certain { "" } else { " [style=dashed]" };
+            text += &format!("  {} -> {}{style};\n", self.key(from), self.key(to));
         }
-        // Those are the shortest paths. The other edges between the same objects belong in the picture too.
-        for (from, to, edge) in lineage
-            .graph
-            .edges()
-            .filter(|(.., edge)| edge.kind.is_use())
-        {
-            if diagram.objects.contains(&from.object) && diagram.objects.contains(&to.object) {
-                diagram.link(from.object, to.object, edge.certain);
-            }
+        for (index, gap) in self.gaps.iter().enumerate() {
+            text += &format!("  gap{index} [shape=note, label=\"{}\"];\n", dot_text(gap));
         }
-        diagram
+        text + "}\n"
     }
 
-    /// Each object's name in the diagram, its kind, its label, and whether it is the focus.
-    fn nodes(&self) -> impl Iterator<Item = (String, &'static str, String, bool)> {
-        let nodes = self
-            .graph
-            .nodes()
-            .filter(|node| self.objects.contains(&node.object));
-        nodes.map(|node| {
-            (
-                self.key(node.object),
-                node.kind.noun(),
-                self.graph.label(node.object),
-                self.focus == Some(node.object),
-            )
-        })
+    /// In the graph's order, which is stable.
+    fn nodes(&self) -> impl Iterator<Item = DiagramNode> {
+        let nodes = self.graph.nodes();
+        nodes
+            .filter(|node| self.objects.contains(&node.object))
+            .map(|node| DiagramNode {
+                key: self.key(node.object),
+                label: self.graph.label(node.object),
+                caption: match self.graph.file_label(node.object) {
+                    Some(file) => format!("{} in {file}", node.kind.noun()),
+                    None => node.kind.noun().to_owned(),
+                },
+                is_focus: self.focus == Some(node.object),
+            })
     }
 
     fn key(&self, object: Object) -> String {
         format!("n{}", self.graph.id(object))
     }
+}
 
-    pub fn mermaid(&self) -> String {
-        // Mermaid has no escape but the entity, and reads markup even inside quotes.
-        let plain = |text: &str| -> String {
-            let safe = |c: char| c.is_alphanumeric() || matches!(c, ' ' | '.' | ',' | '-' | '/');
-            escape::terminal(text)
-                .chars()
-                .map(|c| {
-                    if safe(c) {
-                        c.to_string()
-                    } else {
-                        format!("#{};", c as u32)
-                    }
-                })
-                .collect()
-        };
-        let nodes = self.nodes().map(|(key, kind, label, focus)| {
-            let style = if focus {
-                format!("\n  style {key} stroke-width:3px")
-            } else {
-                String::new()
-            };
-            format!("  {key}[\"{}<br>({kind})\"]{style}\n", plain(&label))
-        });
-        let links = self.links.iter().map(|((from, to), certain)| {
-            format!(
-                "  {} {} {}\n",
-                self.key(*from),
-                if *certain { "-->" } else { "-.->" },
-                self.key(*to)
-            )
-        });
-        let gaps = self
-            .gaps
-            .iter()
-            .enumerate()
-            .map(|(index, gap)| format!("  gap{index}[\"{}\"]\n", plain(gap)));
-        std::iter::once("flowchart LR\n".to_owned())
-            .chain(nodes)
-            .chain(links)
-            .chain(gaps)
-            .collect()
+/// Mermaid reads markup even inside quotes, and has no escape but an entity such as `#91;`.
+fn mermaid_text(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in escape::terminal(text).chars() {
+        if letter.is_alphanumeric() || matches!(letter, ' ' | '.' | ',' | '-' | '/') {
+            escaped.push(letter);
+        } else {
+            escaped += &format!("#{};", u32::from(letter));
+        }
     }
+    escaped
+}
 
-    pub fn dot(&self) -> String {
-        let plain = |text: &str| {
-            escape::terminal(text)
-                .replace('\\', "\\\\")
-                .replace('"', "\\\"")
-                .replace('&', "&amp;")
-        };
-        let nodes = self.nodes().map(|(key, kind, label, focus)| {
-            format!(
-                "  {key} [label=\"{}\\n({kind})\"{}];\n",
-                plain(&label),
-                if focus { ", penwidth=3" } else { "" }
-            )
-        });
-        let links = self.links.iter().map(|((from, to), certain)| {
-            format!(
-                "  {} -> {}{};\n",
-                self.key(*from),
-                self.key(*to),
-                if *certain { "" } else { " [style=dashed]" }
-            )
-        });
-        let gaps =
-            self.gaps.iter().enumerate().map(|(index, gap)| {
-                format!("  gap{index} [shape=note, label=\"{}\"];\n", plain(gap))
-            });
-        let body: String = nodes.chain(links).chain(gaps).collect();
-        format!("digraph lineage {{\n  rankdir=LR;\n  node [shape=box, style=rounded];\n{body}}}\n")
-    }
+fn dot_text(text: &str) -> String {
+    escape::terminal(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

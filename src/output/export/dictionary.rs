@@ -1,220 +1,135 @@
 //! A data dictionary in Markdown: what each object is, where it comes from and where it is used.
 
-use super::{hedged, labels, source_columns, unread};
+use std::collections::BTreeMap;
+
+use super::{hedged, unread};
 use crate::analysis::Analysis;
+use crate::lineage::{Graph, Lineage};
 use crate::model::{
-    Column, ColumnId, Expression, ModelId, Object, PartitionSource, ReportId, TableId,
+    ColumnId, Expression, ModelId, Object, PageId, PartitionSource, Relationship, ReportId, Role,
+    Table, TableId, TablePermission,
 };
-use crate::output::escape::{markdown as plain, markdown_code};
+use crate::output::escape::{markdown as escaped, markdown_code};
 use crate::output::json_name;
 use crate::text::{bytes, capitalised, count, list};
+use crate::workspace::Workspace;
 
-/// Names shown of one list.
-const MOST: usize = 12;
+/// How many names one cell lists, and how many the title does.
+const MOST_NAMES: usize = 12;
+const MOST_NAMES_IN_TITLE: usize = 3;
 
 pub(super) fn dictionary(analysis: &Analysis) -> String {
-    let ws = &analysis.workspace;
-    let names = ws.models.iter().map(|model| &model.name).chain(
-        ws.reports
-            .iter()
-            .filter(|_| ws.models.is_empty())
-            .map(|report| &report.name),
-    );
+    let workspace = &analysis.workspace;
     let mut out = Dictionary {
-        analysis,
+        workspace,
+        lineage: &analysis.lineage,
+        graph: &analysis.lineage.graph,
         text: String::new(),
     };
-    out.heading(1, &format!("Data dictionary: {}", list(names, 3)));
+
+    out.heading(1, &format!("Data dictionary: {}", title(workspace)));
     out.paragraph(&format!(
         "{} Checked on {}.",
         analysis.headline(),
         analysis.today
     ));
-    analysis
-        .gap_entries()
-        .iter()
-        .for_each(|gap| out.paragraph(&unread(gap)));
-    out.sources();
-    ws.models().for_each(|(model, _)| out.model(model));
-    ws.reports().for_each(|(report, _)| out.report(report));
+    for gap in analysis.gap_entries() {
+        out.paragraph(&unread(&gap));
+    }
+
+    out.sources(analysis);
+    for (model, _) in workspace.models() {
+        out.model(model);
+    }
+    for (report, _) in workspace.reports() {
+        out.report(report);
+    }
     out.text
 }
 
+/// The names of the models, or of the reports if no model is open.
+fn title(workspace: &Workspace) -> String {
+    if workspace.models.is_empty() {
+        list(
+            workspace.reports.iter().map(|report| &report.name),
+            MOST_NAMES_IN_TITLE,
+        )
+    } else {
+        list(
+            workspace.models.iter().map(|model| &model.name),
+            MOST_NAMES_IN_TITLE,
+        )
+    }
+}
+
 struct Dictionary<'a> {
-    analysis: &'a Analysis,
+    workspace: &'a Workspace,
+    lineage: &'a Lineage,
+    graph: &'a Graph,
     text: String,
 }
 
+/// The sections.
 impl Dictionary<'_> {
-    fn heading(&mut self, level: usize, title: &str) {
-        self.text += &format!("{} {}\n\n", "#".repeat(level), plain(title));
-    }
-
-    fn paragraph(&mut self, text: &str) {
-        if !text.trim().is_empty() {
-            self.text += &format!("{}\n\n", plain(text));
+    fn sources(&mut self, analysis: &Analysis) {
+        let mut rows = Vec::new();
+        for ((_, source), entry) in self.lineage.m.sources().zip(analysis.source_entries()) {
+            let tables = source
+                .tables
+                .iter()
+                .map(|table| self.label_with_file(*table));
+            let gateway = entry.gateway.label().to_owned();
+            rows.push([
+                entry.location,
+                entry.connector,
+                gateway,
+                list(tables, MOST_NAMES),
+            ]);
         }
-    }
 
-    fn code(&mut self, language: &str, expression: &Expression) {
-        self.text += &(markdown_code(language, expression.text.trim()) + "\n");
-    }
-
-    /// A table, if it has rows.
-    fn grid<const N: usize>(
-        &mut self,
-        heading: [&str; N],
-        rows: impl Iterator<Item = [String; N]>,
-    ) {
-        let rows: String = rows
-            .map(|row| format!("| {} |\n", row.map(|cell| plain(&cell)).join(" | ")))
-            .collect();
         if !rows.is_empty() {
-            self.text += &format!(
-                "| {} |\n|{}\n{rows}\n",
-                heading.join(" | "),
-                " --- |".repeat(N)
-            );
+            self.heading(2, "Sources");
+            self.grid(["Location", "Connector", "Gateway", "Tables"], rows);
         }
-    }
-
-    fn usage(&self, object: impl Into<Object>) -> String {
-        self.analysis
-            .lineage
-            .usage(object)
-            .map(|usage| usage.label().to_owned())
-            .unwrap_or_default()
-    }
-
-    fn users(&self, object: impl Into<Object>) -> String {
-        let graph = &self.analysis.lineage.graph;
-        list(labels(graph, graph.users(object.into())), MOST)
-    }
-
-    fn sources(&mut self) {
-        let Analysis {
-            workspace: ws,
-            lineage,
-            ..
-        } = self.analysis;
-        if lineage.m.sources().next().is_none() {
-            return;
-        }
-        self.heading(2, "Sources");
-        let rows =
-            lineage
-                .m
-                .sources()
-                .zip(self.analysis.source_entries())
-                .map(|((_, source), entry)| {
-                    let tables = list(source.tables.iter().map(|table| &ws[*table].name), MOST);
-                    [
-                        entry.location,
-                        entry.connector,
-                        entry.gateway.label().to_owned(),
-                        tables,
-                    ]
-                });
-        self.grid(["Location", "Connector", "Gateway", "Tables"], rows);
     }
 
     fn model(&mut self, model: ModelId) {
-        let Analysis {
-            workspace: ws,
-            lineage,
-            ..
-        } = self.analysis;
-        self.heading(2, &format!("Model {}", ws[model].name));
-        self.paragraph(&ws[model].description);
-        self.paragraph(&lineage.scope(ws, model));
-        ws.tables(model)
-            .filter(|(_, table)| !table.is_auto_date())
-            .for_each(|(table, _)| self.table(table));
+        let workspace = self.workspace;
+        self.heading(2, &format!("Model {}", self.label_with_file(model)));
+        self.paragraph(&workspace[model].description);
+        self.paragraph(&self.lineage.scope(workspace, model));
 
-        let mut relationships = ws
-            .relationships(model)
-            .filter(|(id, _)| !lineage.joins.is_automatic(*id))
-            .peekable();
-        if relationships.peek().is_some() {
-            self.heading(3, "Relationships");
+        for (id, table) in workspace.tables(model) {
+            if !table.is_auto_date() {
+                self.table(id);
+            }
         }
-        let rows = relationships.map(|(_, it)| {
-            let active = if it.inactive { "No" } else { "Yes" }.to_owned();
-            [
-                it.from.to_string(),
-                it.to.to_string(),
-                capitalised(it.cardinality.label()),
-                capitalised(it.cross_filter.label()),
-                active,
-            ]
-        });
-        self.grid(
-            ["From", "To", "Cardinality", "Filter direction", "Active"],
-            rows,
-        );
-        for (id, function) in ws.functions(model) {
+        self.relationships(model);
+        for (id, function) in workspace.functions(model) {
             self.heading(3, &format!("Function {}", function.name));
             self.formula(id.into(), &function.description, &function.expression);
         }
-        for role in &ws[model].roles {
-            self.heading(3, &format!("Role {}", role.name));
-            self.paragraph(&role.description);
-            let rows = role.permissions.iter().map(|permission| {
-                let filter = permission
-                    .filter
-                    .as_ref()
-                    .map(|filter| filter.text.clone())
-                    .unwrap_or_default();
-                let hides = if permission.hidden {
-                    "The whole table".to_owned()
-                } else {
-                    list(&permission.hidden_columns, MOST)
-                };
-                [permission.table.clone(), filter, hides]
-            });
-            self.grid(["Table", "Row filter", "Hides"], rows);
+        for role in &workspace[model].roles {
+            self.role(role);
         }
     }
 
     fn table(&mut self, id: TableId) {
-        let Analysis {
-            workspace: ws,
-            lineage,
-            ..
-        } = self.analysis;
-        let (table, graph) = (&ws[id], &lineage.graph);
-        self.heading(3, &format!("Table {}", table.name));
+        let workspace = self.workspace;
+        let table = &workspace[id];
+        self.heading(3, &format!("Table {}", self.label_with_file(id)));
         self.paragraph(&table.description);
-        let facts = [
-            table.mode().map(|mode| capitalised(mode.label())),
-            table.rows.map(|rows| count(rows as usize, "row")),
-            table.bytes().map(bytes),
-            table.hidden.then(|| "hidden".to_owned()),
-        ];
-        self.paragraph(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        self.paragraph(&table_facts(table));
         for partition in &table.partitions {
             if let PartitionSource::Calculated(dax) = &partition.source {
-                self.code("dax", dax);
+                self.dax(dax);
             }
         }
-        let row = |(id, column): (ColumnId, &Column)| {
-            let origins = source_columns(graph, id)
-                .into_iter()
-                .map(|(origin, certain)| hedged(graph.label(origin), certain));
-            let from = column
-                .expression
-                .as_ref()
-                .map_or_else(|| list(origins, MOST), |dax| dax.text.clone());
-            [
-                column.name.clone(),
-                json_name(column.data_type),
-                from,
-                self.usage(id),
-                self.users(id),
-                column.description.clone(),
-            ]
-        };
-        let rows: Vec<_> = ws.columns(id).map(row).collect();
+
+        let rows = workspace
+            .columns(id)
+            .map(|(column, _)| self.column_row(column))
+            .collect();
         self.grid(
             [
                 "Column",
@@ -224,63 +139,207 @@ impl Dictionary<'_> {
                 "Used by",
                 "Description",
             ],
-            rows.into_iter(),
+            rows,
         );
-        for (id, measure) in ws.measures(id) {
+
+        for (id, measure) in workspace.measures(id) {
             self.heading(4, &format!("Measure {}", measure.name));
             self.formula(id.into(), &measure.description, &measure.expression);
         }
-        for (id, item) in ws.calculation_items(id) {
+        for (id, item) in workspace.calculation_items(id) {
             self.heading(4, &format!("Calculation item {}", item.name));
             self.formula(id.into(), &item.description, &item.expression);
         }
     }
 
+    fn column_row(&self, id: ColumnId) -> [String; 6] {
+        let column = &self.workspace[id];
+        let comes_from = match &column.expression {
+            Some(dax) => dax.text.clone(),
+            None => {
+                let origins = self.graph.source_columns(id).into_iter();
+                list(
+                    origins.map(|(origin, certain)| hedged(self.graph.label(origin), certain)),
+                    MOST_NAMES,
+                )
+            }
+        };
+        [
+            column.name.clone(),
+            json_name(column.data_type),
+            comes_from,
+            self.usage(id.into()),
+            self.names_seen_from(id.into(), self.graph.distinct_users(id.into())),
+            column.description.clone(),
+        ]
+    }
+
     fn formula(&mut self, object: Object, description: &str, expression: &Expression) {
-        let graph = &self.analysis.lineage.graph;
         self.paragraph(description);
-        self.code("dax", expression);
+        self.dax(expression);
+
         let row = [
             self.usage(object),
-            list(labels(graph, graph.uses(object)), MOST),
-            self.users(object),
+            self.names_seen_from(object, self.graph.distinct_uses(object)),
+            self.names_seen_from(object, self.graph.distinct_users(object)),
         ];
-        self.grid(["Usage", "Uses", "Used by"], std::iter::once(row));
+        self.grid(["Usage", "Uses", "Used by"], vec![row]);
+    }
+
+    fn relationships(&mut self, model: ModelId) {
+        let rows: Vec<_> = self
+            .workspace
+            .relationships(model)
+            .filter(|(id, _)| !self.lineage.joins.is_automatic(*id))
+            .map(|(_, relationship)| relationship_row(relationship))
+            .collect();
+        if !rows.is_empty() {
+            self.heading(3, "Relationships");
+            self.grid(
+                ["From", "To", "Cardinality", "Filter direction", "Active"],
+                rows,
+            );
+        }
+    }
+
+    fn role(&mut self, role: &Role) {
+        self.heading(3, &format!("Role {}", role.name));
+        self.paragraph(&role.description);
+        let rows = role.permissions.iter().map(permission_row).collect();
+        self.grid(["Table", "Row filter", "Hides"], rows);
     }
 
     fn report(&mut self, report: ReportId) {
-        let Analysis {
-            workspace: ws,
-            lineage,
-            ..
-        } = self.analysis;
-        self.heading(2, &format!("Report {}", ws[report].name));
-        for (id, measure) in ws.report_measures(report) {
+        let workspace = self.workspace;
+        self.heading(2, &format!("Report {}", self.label_with_file(report)));
+        for (id, measure) in workspace.report_measures(report) {
             self.heading(3, &format!("Report measure {}", measure.name));
             self.formula(id.into(), "", &measure.expression);
         }
-        for (page, found) in ws.pages(report) {
-            self.heading(
-                3,
-                &format!(
-                    "Page {}{}",
-                    found.display_name,
-                    if found.hidden { " (hidden)" } else { "" }
-                ),
-            );
-            let rows = ws
-                .visuals(page)
-                .filter(|(_, visual)| visual.runs_query())
-                .map(|(id, visual)| {
-                    let fields = list(visual.wells().map(|well| well.field.to_string()), MOST);
-                    let broken = if lineage.fields.is_broken(id) {
-                        " (broken)"
-                    } else {
-                        ""
-                    };
-                    [visual.caption() + broken, visual.type_name(), fields]
-                });
-            self.grid(["Visual", "Type", "Fields"], rows);
+        for (page, _) in workspace.pages(report) {
+            self.page(page);
         }
     }
+
+    fn page(&mut self, page: PageId) {
+        let hidden = if self.workspace[page].hidden {
+            " (hidden)"
+        } else {
+            ""
+        };
+        self.heading(3, &format!("Page {}{hidden}", self.label_with_file(page)));
+
+        let mut rows = Vec::new();
+        for (id, visual) in self.workspace.visuals(page) {
+            if visual.runs_query() {
+                let broken = if self.lineage.fields.is_broken(id) {
+                    " (broken)"
+                } else {
+                    ""
+                };
+                let fields = list(
+                    visual.wells().map(|well| well.field.to_string()),
+                    MOST_NAMES,
+                );
+                rows.push([visual.caption() + broken, visual.type_name(), fields]);
+            }
+        }
+        self.grid(["Visual", "Type", "Fields"], rows);
+    }
+}
+
+/// The words for objects.
+impl Dictionary<'_> {
+    fn usage(&self, object: Object) -> String {
+        self.lineage
+            .usage(object)
+            .map_or("", |usage| usage.label())
+            .to_owned()
+    }
+
+    /// An object's label, followed by its file if several models are open.
+    fn label_with_file(&self, object: impl Into<Object>) -> String {
+        let object = object.into();
+        match self.graph.file_label(object) {
+            Some(file) => format!("{} in {file}", self.graph.label(object)),
+            None => self.graph.label(object),
+        }
+    }
+
+    /// The labels of an object's neighbours. Only those in another file are followed by it.
+    fn names_seen_from(&self, object: Object, neighbours: BTreeMap<Object, bool>) -> String {
+        let own_file = self.graph.file_label(object);
+        let names = neighbours.into_iter().map(|(neighbour, certain)| {
+            if self.graph.file_label(neighbour) == own_file {
+                hedged(self.graph.label(neighbour), certain)
+            } else {
+                hedged(self.label_with_file(neighbour), certain)
+            }
+        });
+        list(names, MOST_NAMES)
+    }
+}
+
+/// The blocks of Markdown.
+impl Dictionary<'_> {
+    fn heading(&mut self, level: usize, title: &str) {
+        self.text += &format!("{} {}\n\n", "#".repeat(level), escaped(title));
+    }
+
+    /// A paragraph, unless the text is blank.
+    fn paragraph(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.text += &format!("{}\n\n", escaped(text));
+        }
+    }
+
+    fn dax(&mut self, expression: &Expression) {
+        self.text += &markdown_code("dax", expression.text.trim());
+        self.text += "\n";
+    }
+
+    /// A table, unless it has no rows.
+    fn grid<const N: usize>(&mut self, heading: [&str; N], rows: Vec<[String; N]>) {
+        if rows.is_empty() {
+            return;
+        }
+
+        self.text += &format!("| {} |\n|{}\n", heading.join(" | "), " --- |".repeat(N));
+        for row in rows {
+            self.text += &format!("| {} |\n", row.map(|cell| escaped(&cell)).join(" | "));
+        }
+        self.text += "\n";
+    }
+}
+
+/// "Import, 1,200 rows, 1.5 MB, hidden", as far as each is known.
+fn table_facts(table: &Table) -> String {
+    let facts = [
+        table.mode().map(|mode| capitalised(mode.label())),
+        table.rows.map(|rows| count(rows as usize, "row")),
+        table.bytes().map(bytes),
+        table.hidden.then(|| "hidden".to_owned()),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn relationship_row(relationship: &Relationship) -> [String; 5] {
+    let active = if relationship.inactive { "No" } else { "Yes" };
+    [
+        relationship.from.to_string(),
+        relationship.to.to_string(),
+        capitalised(relationship.cardinality.label()),
+        capitalised(relationship.cross_filter.label()),
+        active.to_owned(),
+    ]
+}
+
+fn permission_row(permission: &TablePermission) -> [String; 3] {
+    let filter = permission.filter.as_ref().map(|filter| filter.text.clone());
+    let hides = if permission.hidden {
+        "The whole table".to_owned()
+    } else {
+        list(&permission.hidden_columns, MOST_NAMES)
+    };
+    [permission.table.clone(), filter.unwrap_or_default(), hides]
 }

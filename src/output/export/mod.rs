@@ -12,8 +12,8 @@ use super::{GapEntry, to_compact_json};
 use crate::analysis::Analysis;
 use crate::derive::{apply, string_enum};
 use crate::error::{Error, ErrorCode, Result};
-use crate::lineage::{EdgeKind, Graph};
-use crate::model::{ColumnId, DaxPart, Object, SourceColumnId};
+use crate::lineage::Graph;
+use crate::model::{DaxPart, Object};
 use crate::workspace::Workspace;
 use diagram::Diagram;
 
@@ -98,36 +98,9 @@ impl Analysis {
     }
 }
 
-/// The source columns whose values reach a column, each with whether that is certain.
-fn source_columns(graph: &Graph, column: ColumnId) -> Vec<(SourceColumnId, bool)> {
-    let flows = |certain_only: bool| {
-        graph.upstream([column.into()], move |edge| {
-            edge.kind == EdgeKind::Value && (edge.certain || !certain_only)
-        })
-    };
-    let certain = flows(true);
-    let origin = |object| {
-        if let Object::SourceColumn(id) = object {
-            Some((id, certain.contains(&object)))
-        } else {
-            None
-        }
-    };
-    let mut origins: Vec<_> = flows(false).into_iter().filter_map(origin).collect();
-    origins.sort();
-    origins
-}
-
-/// The labels of an object's neighbours, each once. One that is only possible says so.
-fn labels<'a>(
-    graph: &Graph,
-    neighbours: impl Iterator<Item = (Object, &'a crate::lineage::Edge)>,
-) -> Vec<String> {
-    let mut certainty = std::collections::BTreeMap::<Object, bool>::new();
-    for (object, edge) in neighbours.filter(|(_, edge)| edge.kind.is_use()) {
-        *certainty.entry(object).or_default() |= edge.certain;
-    }
-    certainty
+/// The labels of an object's neighbours. One that is only possible says so.
+fn labels(graph: &Graph, neighbours: std::collections::BTreeMap<Object, bool>) -> Vec<String> {
+    neighbours
         .into_iter()
         .map(|(object, certain)| hedged(graph.label(object), certain))
         .collect()

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
-use crate::lineage::{Edge, EdgeKind};
+use crate::lineage::{Edge, EdgeKind, Traversal};
 use crate::model::{InputId, Object, ReportId, TableId};
 use crate::output::json_name;
 use crate::output::{GapEntry, to_json};
@@ -84,14 +84,7 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
             fields.insert(&found.name, json!({ "inputFields": origins }));
         }
     }
-    let through_queries = |edge: &Edge| {
-        edge.certain
-            && matches!(
-                edge.kind,
-                EdgeKind::Load | EdgeKind::Query | EdgeKind::Source
-            )
-    };
-    let loading = graph.upstream([table.into()], through_queries);
+    let loading = graph.reach(Traversal::LOADERS, [table.into()]);
     let calculating = graph
         .uses(table)
         .filter(|(_, edge)| edge.certain)
@@ -131,7 +124,10 @@ fn table_event(analysis: &Analysis, table: TableId) -> Value {
 fn report_event(analysis: &Analysis, report: ReportId) -> Value {
     let ws = &analysis.workspace;
     let owners = crate::lineage::report::owners(ws, report);
-    let needed = analysis.lineage.graph.upstream(owners, Edge::is_queried);
+    let needed = analysis
+        .lineage
+        .graph
+        .reach(Traversal::QUERIED_FIELDS, owners);
     let tables = needed
         .into_iter()
         .filter_map(Object::table)

@@ -3,7 +3,7 @@
 use super::pages::*;
 use super::{Endpoint, PlanRow, PlanStep, Planner};
 use crate::config::{GatewayKind, Question};
-use crate::lineage::EdgeKind;
+use crate::lineage::Traversal;
 use crate::lineage::m::Resolution;
 use crate::model::{Object, Page, PageId, Period, StorageMode, Table, TableId};
 use crate::publish::routes::Gateway;
@@ -268,16 +268,10 @@ impl Planner<'_> {
                 .map(|(column, _)| column.into())
                 .chain([table.into()])
         });
-        let follows = |kind| {
-            matches!(
-                kind,
-                EdgeKind::Dax | EdgeKind::WholeTable | EdgeKind::Level | EdgeKind::Field
-            )
-        };
         let at_source = self
             .lineage
             .graph
-            .downstream(fields, |edge| follows(edge.kind));
+            .reach(Traversal::TOUCHING_QUERIES, fields);
         let counts = |page: PageId| {
             let querying = ws
                 .visuals(page)

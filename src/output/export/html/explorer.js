@@ -1,21 +1,28 @@
 // The lineage explorer of the exported page. The address names the object shown, so links and Back work.
 
 /**
+ * `explorer.rs` writes these, and has worked out every answer in them.
  * @typedef {object} Item
  * @property {string} id
  * @property {string} kind
  * @property {string} label
+ * @property {string} [file]
  * @property {string | null} parent
  * @property {string | null} usage
  * @property {string} code
  * @property {Link[]} uses
+ * @property {number} [sourceColumns] A position in `sourceColumnSets`.
+ * @property {number} [brokenVisuals] A position in `visualSets`.
  */
 /** @typedef {[id: string, certain: boolean]} Link */
+/** @typedef {[items: number[], includedSets: number[]]} ItemSet */
 
-const PAGE = 50;
+const CARDS_AT_ONCE = 50;
 
-/** @type {Item[]} */
-const items = JSON.parse(document.getElementById("objects")?.textContent ?? "[]");
+/** @type {{ items: Item[], sourceColumnSets: ItemSet[], visualSets: ItemSet[] }} */
+const { items, sourceColumnSets, visualSets } = JSON.parse(
+  document.getElementById("objects")?.textContent ?? "{}",
+);
 const byId = new Map(items.map((item) => [item.id, item]));
 /** @type {Map<string, Link[]>} */
 const users = new Map(items.map((item) => [item.id, []]));
@@ -40,10 +47,15 @@ function make(tag, properties, ...children) {
   return element;
 }
 
+/** @param {Item} item */
+function caption(item) {
+  return item.file ? `${item.kind} in ${item.file}` : item.kind;
+}
+
 /** @param {Link} link */
 function card([id, certain]) {
   const item = byId.get(id);
-  const note = make("small", {}, `${item?.kind}${certain ? "" : ", possibly"}`);
+  const note = make("small", {}, `${item ? caption(item) : ""}${certain ? "" : ", possibly"}`);
   const className = certain ? "card" : "card possible";
   return make("li", {}, make("a", { href: `#${id}`, className }, note, make("bdi", {}, item?.label ?? "")));
 }
@@ -51,15 +63,13 @@ function card([id, certain]) {
 /**
  * A titled list of cards that grows on request.
  * @param {string} title
- * @param {Link[]} all
+ * @param {Link[]} links
  */
-function column(title, all) {
-  // Of two links to one object, the certain one counts.
-  const links = [...new Map([...all, ...all.filter(([, certain]) => certain)])];
+function column(title, links) {
   const list = make("ul", { className: "cards" });
   const more = make("button", { type: "button" });
   const grow = () => {
-    list.append(...links.slice(list.children.length, list.children.length + PAGE).map(card));
+    list.append(...links.slice(list.children.length, list.children.length + CARDS_AT_ONCE).map(card));
     more.textContent = `${links.length - list.children.length} more`;
     more.hidden = list.children.length === links.length;
   };
@@ -69,33 +79,40 @@ function column(title, all) {
 }
 
 /**
- * All objects of one kind that certain links lead to from an object or its parts.
- * @param {Item} start
- * @param {string} kind
- * @param {(id: string) => Link[] | undefined} next
+ * The items of one stored answer. To keep the page small, answers store the parts that they have in common once.
+ * @param {ItemSet[]} sets
+ * @param {number | undefined} position
  * @returns {Link[]}
  */
-function reach(start, kind, next) {
-  const seen = new Set([start.id]);
-  for (const id of seen) for (const [part] of parts.get(id) ?? []) seen.add(part);
-  const own = new Set(seen);
-  for (const id of seen) for (const [found, certain] of next(id) ?? []) if (certain) seen.add(found);
-  return [...seen].filter((id) => !own.has(id) && byId.get(id)?.kind === kind).map((id) => [id, true]);
+function unpack(sets, position) {
+  const included = new Set(position === undefined ? [] : [position]);
+  const members = new Set();
+  for (const set of included) {
+    const [own, others] = sets[set] ?? [[], []];
+    for (const item of own) members.add(item);
+    for (const other of others) included.add(other);
+  }
+  return items.filter((_, item) => members.has(item)).map((item) => [item.id, true]);
 }
 
 /** @param {Item} item */
 function around(item) {
-  const about = make("div", { className: "focus" }, make("small", {}, item.kind), make("h3", {}, item.label));
+  const about = make("div", { className: "focus" }, make("small", {}, caption(item)));
+  about.append(make("h3", {}, item.label));
   if (item.usage) about.append(make("p", {}, item.usage));
   if (item.code) about.append(make("pre", { tabIndex: 0 }, item.code));
-  const holder = item.parent ? [column("Part of", [[item.parent, true]])] : [];
+
+  const middle = make("div", {}, about);
   const inside = parts.get(item.id) ?? [];
-  const origins = reach(item, "source column", (id) => byId.get(id)?.uses);
-  const visuals = reach(item, "visual", (id) => users.get(id));
+  if (item.parent) middle.append(column("Part of", [[item.parent, true]]));
+  if (inside.length > 0) middle.append(column("Holds", inside));
+
+  const origins = column("Source columns behind it", unpack(sourceColumnSets, item.sourceColumns));
+  const visuals = column("Visuals that break without it", unpack(visualSets, item.brokenVisuals));
   return [
-    make("div", {}, column("Uses", item.uses), column("Source columns behind it", origins)),
-    make("div", {}, about, ...holder, ...(inside.length > 0 ? [column("Holds", inside)] : [])),
-    make("div", {}, column("Used by", users.get(item.id) ?? []), column("Visuals that need it", visuals)),
+    make("div", {}, column("Uses", item.uses), origins),
+    middle,
+    make("div", {}, column("Used by", users.get(item.id) ?? []), visuals),
   ];
 }
 
@@ -103,7 +120,7 @@ function around(item) {
  * @param {(item: Item) => boolean} test
  * @returns {Link[]}
  */
-const where = (test) => items.filter(test).map((item) => [item.id, true]);
+const linksWhere = (test) => items.filter(test).map((item) => [item.id, true]);
 
 const search = make("input", { type: "search", placeholder: "Search for any object", ariaLabel: "Search" });
 const columns = make("div", { className: "columns" });
@@ -114,7 +131,7 @@ function draw() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   const selected = byId.get(location.hash.slice(1));
   if (words.length > 0) {
-    const matches = where((item) => words.every((word) => item.label.toLowerCase().includes(word)));
+    const matches = linksWhere((item) => words.every((word) => item.label.toLowerCase().includes(word)));
     columns.replaceChildren(column("Matches", matches));
   } else if (selected) {
     columns.replaceChildren(...around(selected));
@@ -125,7 +142,7 @@ function draw() {
       ...overview.map(([title, kind]) =>
         column(
           title,
-          where((item) => item.kind === kind),
+          linksWhere((item) => item.kind === kind),
         ),
       ),
     );

@@ -1,52 +1,46 @@
-//! One self-contained page. The findings and the plan are plain HTML; a script adds the lineage explorer.
+//! One self-contained page. The findings and the plan are plain HTML, and a script adds the lineage
+//! explorer.
+
+mod explorer;
 
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
-use super::{code, unread};
+use super::unread;
 use crate::analysis::Analysis;
 use crate::checks::Severity;
 use crate::model::ObjectId;
-use crate::output::escape::xml as plain;
-use crate::output::json_name;
-use crate::output::render::{NotRun, groups, not_checked};
-use crate::output::{SummaryDocument, to_compact_json};
+use crate::output::escape::xml as escaped;
+use crate::output::render::{Group, NotRun, groups, message_with_file, not_checked};
+use crate::output::{SummaryDocument, json_name};
+use crate::publish::plan::PlanTable;
 use crate::text::{count, list};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("explorer.js");
 
+/// How many files the title names.
+const MOST_FILES: usize = 3;
+
 pub(super) fn page(analysis: &Analysis) -> String {
     let summary = analysis.summary();
-    let hash = |text| {
-        format!(
-            "'sha256-{}'",
-            base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text))
-        )
-    };
-    let policy = format!(
-        "default-src 'none'; script-src {}; style-src {}; img-src data:; base-uri 'none'; form-action 'none'",
-        hash(SCRIPT),
-        hash(STYLE)
-    );
-    let title = plain(&list(summary.inputs.iter().map(|input| &input.name), 3));
-    let (verdict, headline, today) = (
-        json_name(summary.verdict),
-        plain(&summary.headline),
-        &summary.today,
-    );
-    let remarks = items(
-        summary
-            .gaps
-            .iter()
-            .map(unread)
-            .chain(summary.notes.iter().cloned()),
-    );
-    let (findings, plan, data) = (
-        findings(&summary),
-        plan(analysis),
-        objects(analysis).replace('<', "\\u003c"),
-    );
+    let policy = content_security_policy();
+    let title = escaped(&list(
+        summary.inputs.iter().map(|input| &input.name),
+        MOST_FILES,
+    ));
+    let today = &summary.today;
+    let verdict = json_name(summary.verdict);
+    let headline = escaped(&summary.headline);
+
+    let gaps = summary.gaps.iter().map(unread);
+    let remarks = bullets(gaps.chain(summary.notes.iter().cloned()));
+    let findings = findings(&summary);
+    let plan = plan(analysis);
+
+    // A `</script>` in a name must not end the element that holds the data.
+    let data = explorer::data(analysis).replace('<', "\\u003c");
+
     format!(
         r##"<!doctype html>
 <html lang="en">
@@ -58,13 +52,15 @@ pub(super) fn page(analysis: &Analysis) -> String {
 <style>{STYLE}</style>
 <header>
 <p><b>{title}</b> checked by pbix-preflight on {today}</p>
-<nav><a href="#findings">Findings</a> <a href="#lineage">Lineage</a> <a href="#plan">Publish plan</a></nav>
+<nav><a href="#findings">Findings</a> <a href="#lineage">Lineage</a>
+<a href="#plan">Publish plan</a></nav>
 </header>
 <main>
 <h1 class="{verdict}">{headline}</h1>
 {remarks}
 <section id="findings"><h2>Findings</h2>{findings}</section>
-<section id="lineage"><h2>Lineage</h2><noscript>The lineage explorer needs scripts.</noscript></section>
+<section id="lineage"><h2>Lineage</h2>
+<noscript>The lineage explorer needs scripts.</noscript></section>
 <section id="plan"><h2>Publish plan</h2>{plan}</section>
 </main>
 <script type="application/json" id="objects">{data}</script>
@@ -74,81 +70,65 @@ pub(super) fn page(analysis: &Analysis) -> String {
     )
 }
 
-fn items(lines: impl Iterator<Item = String>) -> String {
-    let items: String = lines
-        .map(|line| format!("<li>{}</li>", plain(&line)))
-        .collect();
-    if items.is_empty() {
-        items
-    } else {
-        format!("<ul>{items}</ul>")
-    }
-}
-
-fn folded(title: &str, body: &str) -> String {
-    if body.is_empty() {
-        String::new()
-    } else {
-        format!(
-            "<details><summary>{}</summary>{body}</details>\n",
-            plain(title)
-        )
-    }
-}
-
-/// Text that leads to an object in the explorer.
-fn linked(text: &str, object: Option<ObjectId>) -> String {
-    object.map_or_else(
-        || plain(text),
-        |id| format!("<a href=\"#{id}\">{}</a>", plain(text)),
+/// Allows the page's own script and style, and no request at all.
+fn content_security_policy() -> String {
+    let hash = |text| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
+    format!(
+        "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; img-src data:; \
+         base-uri 'none'; form-action 'none'",
+        hash(SCRIPT),
+        hash(STYLE)
     )
 }
 
 fn findings(summary: &SummaryDocument) -> String {
     let mut html = String::new();
     for group in groups(&summary.findings) {
-        let (severity, title) = (json_name(group.severity), plain(group.check.title));
-        let open = if group.severity == Severity::Error {
-            " open"
-        } else {
-            ""
-        };
-        let lines = group.findings.iter().map(|finding| {
-            let show = finding
-                .objects
-                .first()
-                .map(|id| linked("Show", Some(*id)))
-                .unwrap_or_default();
-            format!("<li>{} {show}</li>", plain(&finding.message))
-        });
-        let (number, lines, why, fix) = (
-            group.findings.len(),
-            lines.collect::<String>(),
-            plain(group.check.why),
-            plain(&group.fixes().join(" ")),
-        );
-        html += &format!(
-            "<details{open}><summary><span class=\"badge {severity}\">{severity}</span> {title} <small>{number}</small></summary>\
-             <ul>{lines}</ul><p><b>Why</b> {why}</p><p><b>Fix</b> {fix}</p></details>\n"
-        );
+        html += &group_of_findings(summary, &group);
     }
-    let suppressed = summary
-        .suppressed
-        .iter()
-        .map(|entry| format!("{} Accepted: {}", entry.finding.message, entry.reason));
-    let skipped = not_checked(summary)
+
+    let suppressed = summary.suppressed.iter().map(|entry| {
+        format!(
+            "{} Accepted: {}",
+            message_with_file(summary, &entry.finding),
+            entry.reason
+        )
+    });
+    let title = format!("{} suppressed", count(summary.suppressed.len(), "finding"));
+    html += &collapsed(&title, &bullets(suppressed));
+
+    let not_run = not_checked(summary)
         .into_iter()
         .map(|NotRun { reason, checks }| format!("{reason} ({})", checks.join(", ")));
-    html += &folded(
-        &format!("{} suppressed", count(summary.suppressed.len(), "finding")),
-        &items(suppressed),
+    let title = format!(
+        "{} not run in full",
+        count(summary.checks_not_run(), "check")
     );
-    html + &folded(
-        &format!(
-            "{} not run in full",
-            count(summary.checks_not_run(), "check")
-        ),
-        &items(skipped),
+    html + &collapsed(&title, &bullets(not_run))
+}
+
+fn group_of_findings(summary: &SummaryDocument, group: &Group) -> String {
+    let mut lines = String::new();
+    for finding in &group.findings {
+        let message = escaped(&message_with_file(summary, finding));
+        let show = finding.objects.first().map(|id| link("Show", *id));
+        lines += &format!("<li>{message} {}</li>", show.unwrap_or_default());
+    }
+
+    let open = if group.severity == Severity::Error {
+        " open"
+    } else {
+        ""
+    };
+    let severity = json_name(group.severity);
+    let title = escaped(group.check.title);
+    let number = group.findings.len();
+    let why = escaped(group.check.why);
+    let fix = escaped(&group.fixes().join(" "));
+    format!(
+        "<details{open}><summary><span class=\"badge {severity}\">{severity}</span> {title} \
+         <small>{number}</small></summary>\
+         <ul>{lines}</ul><p><b>Why</b> {why}</p><p><b>Fix</b> {fix}</p></details>\n"
     )
 }
 
@@ -157,57 +137,67 @@ fn plan(analysis: &Analysis) -> String {
     let mut html = String::new();
     for step in plan.steps.iter().filter(|step| step.applies) {
         html += &format!(
-            "<h3>{}</h3><p>{}</p>{}",
-            plain(step.title),
-            plain(&step.answer),
-            items(step.facts.iter().cloned())
+            "<h3>{}</h3><p>{}</p>",
+            escaped(step.title),
+            escaped(&step.answer)
         );
+        html += &bullets(step.facts.iter().cloned());
         for table in &step.tables {
-            let heading: String = table
-                .columns
-                .iter()
-                .map(|column| format!("<th>{}</th>", plain(column)))
-                .collect();
-            let rows = table.rows.iter().map(|row| {
-                let cells = row.cells.iter().enumerate().map(|(at, cell)| {
-                    format!("<td>{}</td>", linked(cell, row.object.filter(|_| at == 0)))
-                });
-                format!("<tr>{}</tr>", cells.collect::<String>())
-            });
-            html += &folded(
-                &table.title,
-                &format!(
-                    "<table><tr>{heading}</tr>{}</table>",
-                    rows.collect::<String>()
-                ),
-            );
+            html += &collapsed(&table.title, &plan_table(table));
         }
     }
-    html + "<h3>After you publish</h3>"
-        + &items(
-            plan.todos
-                .iter()
-                .map(|todo| format!("{}. {}", todo.title, todo.detail)),
-        )
+
+    let todos = plan
+        .todos
+        .iter()
+        .map(|todo| format!("{}. {}", todo.title, todo.detail));
+    html + "<h3>After you publish</h3>" + &bullets(todos)
 }
 
-/// What `explorer.js` reads: each object with its code and the ids of what it uses.
-fn objects(analysis: &Analysis) -> String {
-    let (ws, graph) = (&analysis.workspace, &analysis.lineage.graph);
-    let objects = graph.nodes().map(|node| {
-        let uses = graph
-            .uses(node.object)
-            .filter(|(_, edge)| edge.kind.is_use())
-            .map(|(object, edge)| (graph.id(object), edge.certain));
-        serde_json::json!({
-            "id": node.id,
-            "kind": node.kind.noun(),
-            "label": graph.label(node.object),
-            "parent": node.parent.map(|parent| graph.id(parent)),
-            "usage": analysis.lineage.usage(node.object).map(|usage| usage.label()),
-            "code": code(ws, node.object),
-            "uses": uses.collect::<Vec<_>>(),
-        })
-    });
-    to_compact_json(&objects.collect::<Vec<_>>())
+fn plan_table(table: &PlanTable) -> String {
+    let mut html = String::from("<table><tr>");
+    for column in &table.columns {
+        html += &format!("<th>{}</th>", escaped(column));
+    }
+    html += "</tr>";
+
+    for row in &table.rows {
+        html += "<tr>";
+        for (column, cell) in row.cells.iter().enumerate() {
+            let content = match row.object {
+                Some(id) if column == 0 => link(cell, id),
+                _ => escaped(cell),
+            };
+            html += &format!("<td>{content}</td>");
+        }
+        html += "</tr>";
+    }
+    html + "</table>"
+}
+
+/// A list, or nothing if there are no lines.
+fn bullets(lines: impl Iterator<Item = String>) -> String {
+    let items: String = lines
+        .map(|line| format!("<li>{}</li>", escaped(&line)))
+        .collect();
+    if items.is_empty() {
+        return items;
+    }
+    format!("<ul>{items}</ul>")
+}
+
+/// A section that opens on a click, or nothing if `body` is empty. `body` is HTML.
+fn collapsed(title: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
+    }
+    format!(
+        "<details><summary>{}</summary>{body}</details>\n",
+        escaped(title)
+    )
+}
+
+/// Text that leads to an object in the explorer.
+fn link(text: &str, object: ObjectId) -> String {
+    format!("<a href=\"#{object}\">{}</a>", escaped(text))
 }

@@ -4,19 +4,20 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::page::{Marks, PageDrawing};
-use super::{MOST_ROWS, brief, counted, page_of};
+use super::page::{Highlights, PageDrawing};
+use super::{MOST_ROWS, count_each, describe_gap, shortened};
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
-use crate::lineage::{Action, Affected, Effect, Impact};
-use crate::model::{Kind, Object, ObjectId};
+use crate::lineage::{Action, Affected, Effect, Graph, Impact};
+use crate::model::{Kind, Object, ObjectId, PageId};
 use crate::output::views::ObjectRef;
 
 /// How many pages are drawn, and how many visuals on each.
 const MOST_PAGES: usize = 60;
 const MOST_VISUALS: usize = 60;
-const SUGGESTIONS: usize = 6;
+const MOST_SUGGESTIONS: usize = 6;
 
+/// One deletion or rename of a what-if.
 #[apply(json_input)]
 pub(crate) struct ImaginedChange {
     pub id: ObjectId,
@@ -28,6 +29,7 @@ pub(crate) struct DamageRequest {
     pub changes: Vec<ImaginedChange>,
 }
 
+/// What some changes would do.
 #[apply(json_output)]
 pub(crate) struct Damage {
     /// The changed objects that exist.
@@ -35,7 +37,7 @@ pub(crate) struct Damage {
     pub summary: String,
     /// The gravest first. Each comes after the one through which it is reached.
     pub rows: Vec<DamageRow>,
-    /// These count the rows that were too many to send, too.
+    /// These also count the rows that were too many to send.
     pub effects: Vec<EffectCount>,
     /// Those with the most affected visuals first.
     pub pages: Vec<PageDrawing>,
@@ -69,123 +71,109 @@ pub(crate) struct EffectCount {
 impl Damage {
     pub fn new(cx: &WorkspaceContext, request: &DamageRequest) -> Self {
         let graph = &cx.lineage.graph;
-        let marks = Marks {
-            impact: what_if(cx, &request.changes),
-            selected: None,
-        };
-        let impact = &marks.impact;
-        let subjects = impact.changes.iter().map(|(object, _)| *object);
+        let impact = what_if(cx, &request.changes);
+        let subjects: Vec<Object> = impact.changes.iter().map(|(object, _)| *object).collect();
         let listed: Vec<&Affected> = impact
             .affected
             .iter()
-            .filter(|found| !only_holds(found))
+            .filter(|affected| !affected.is_only_a_container())
             .collect();
-        let sent = listed.iter().take(MOST_ROWS);
-        let places: HashMap<Object, usize> = subjects
-            .clone()
-            .chain(sent.clone().map(|found| found.reached.object))
-            .zip(0..)
-            .collect();
-        let row = |Affected {
-                       reached,
-                       effect,
-                       step,
-                   }: &Affected| DamageRow {
-            object: ObjectRef::new(graph, reached.object),
-            effect: *effect,
-            certain: reached.certain,
-            step: step.clone(),
-            via: places.get(&reached.via).copied(),
-        };
-        let effects = counted(
-            listed
-                .iter()
-                .map(|found| found.reached.certain.then_some(found.effect)),
-        );
-        let visuals = listed
-            .iter()
-            .map(|found| found.reached.object)
-            .filter(|object| matches!(object, Object::Visual(_)));
-        let mut pages = Vec::from_iter(counted(visuals.filter_map(page_of)));
-        pages.sort_by_key(|(_, visuals)| Reverse(*visuals));
-        Self {
-            summary: subjects
-                .clone()
-                .map(|object| graph.label(object))
-                .fold(impact.summary(graph), |summary, label| {
-                    summary.replacen(&label, &brief(&label), 1)
-                }),
-            subjects: subjects
-                .map(|object| ObjectRef::new(graph, object))
-                .collect(),
 
-            rows: sent.map(|found| row(found)).collect(),
+        let effects = count_each(listed.iter().map(|affected| affected.certain_effect()));
+        let pages = pages_by_affected_visuals(&listed);
+        let highlights = Highlights {
+            impact: &impact,
+            selected: None,
+        };
+        let draw = |page: &PageId| PageDrawing::new(cx, *page, &highlights, MOST_VISUALS);
+
+        Self {
+            summary: summary(graph, &impact),
+            rows: rows(graph, &subjects, &listed[..listed.len().min(MOST_ROWS)]),
             effects: effects
                 .into_iter()
                 .map(|(effect, count)| EffectCount { effect, count })
                 .collect(),
+            pages: pages.iter().take(MOST_PAGES).map(draw).collect(),
             page_count: pages.len(),
-            pages: pages
-                .iter()
-                .take(MOST_PAGES)
-                .map(|(page, _)| PageDrawing::new(cx, *page, &marks, MOST_VISUALS))
-                .collect(),
             notes: impact.notes.clone(),
-            gaps: cx.all_gaps().map(super::describe_gap).collect(),
-            suggestions: if impact.changes.is_empty() {
-                most_named(cx)
+            gaps: cx.all_gaps().map(describe_gap).collect(),
+            suggestions: if subjects.is_empty() {
+                most_used_fields(cx)
             } else {
                 Vec::new()
             },
+            subjects: ObjectRef::all(graph, subjects),
         }
     }
 }
 
+/// A change to an object that is not in the open files is left out.
 pub(super) fn what_if(cx: &WorkspaceContext, changes: &[ImaginedChange]) -> Impact {
-    let known =
-        |change: &ImaginedChange| Some((cx.lineage.graph.by_id(change.id)?.object, change.action));
-    cx.lineage.what_if(
-        cx.workspace,
-        &changes.iter().filter_map(known).collect::<Vec<_>>(),
-    )
-}
-
-/// Whether it is a page or report that is affected only because something on it is.
-fn only_holds(
-    Affected {
-        reached, effect, ..
-    }: &Affected,
-) -> bool {
-    let from_inside = !matches!(
-        (reached.object, reached.via),
-        (Object::Page(_), Object::Report(_))
-    );
-    matches!(reached.object, Object::Page(_) | Object::Report(_))
-        && reached.edge.is_none()
-        && from_inside
-        && *effect != Effect::Removed
-}
-
-fn most_named(cx: &WorkspaceContext) -> Vec<ObjectRef> {
-    let graph = &cx.lineage.graph;
-    let fields = graph
-        .nodes()
-        .filter(|node| matches!(node.kind, Kind::Column | Kind::Measure));
-    let fields = fields.filter(|node| {
-        node.object
-            .table()
-            .is_none_or(|table| !cx.workspace[table].is_auto_date())
-    });
-    let mut named: Vec<_> = fields
-        .map(|node| (Reverse(graph.users(node.object).count()), node.object))
+    let known: Vec<_> = changes
+        .iter()
+        .filter_map(|change| Some((cx.lineage.graph.by_id(change.id)?.object, change.action)))
         .collect();
-    named.retain(|(users, _)| users.0 > 0);
-    named.sort();
-    named
-        .into_iter()
-        .take(SUGGESTIONS)
-        .map(|(_, object)| ObjectRef::new(graph, object))
+    cx.lineage.what_if(cx.workspace, &known)
+}
+
+/// The impact's own sentence, with long names cut short.
+fn summary(graph: &Graph, impact: &Impact) -> String {
+    let mut summary = impact.summary(graph);
+    for (object, _) in &impact.changes {
+        let label = graph.label(*object);
+        summary = summary.replacen(&label, &shortened(&label), 1);
+    }
+    summary
+}
+
+fn rows(graph: &Graph, subjects: &[Object], affected: &[&Affected]) -> Vec<DamageRow> {
+    let objects = affected.iter().map(|affected| affected.reached.object);
+    let positions: HashMap<Object, usize> =
+        subjects.iter().copied().chain(objects).zip(0..).collect();
+
+    affected
+        .iter()
+        .map(|affected| DamageRow {
+            object: ObjectRef::new(graph, affected.reached.object),
+            effect: affected.effect,
+            certain: affected.reached.certain,
+            step: affected.step.clone(),
+            via: positions.get(&affected.reached.via).copied(),
+        })
         .collect()
+}
+
+/// The pages that hold an affected visual, those with the most first.
+fn pages_by_affected_visuals(affected: &[&Affected]) -> Vec<PageId> {
+    let page_of_each_visual =
+        affected
+            .iter()
+            .filter_map(|affected| match affected.reached.object {
+                Object::Visual(visual) => Some(visual.page),
+                _ => None,
+            });
+    let visual_counts = count_each(page_of_each_visual);
+
+    let mut pages: Vec<PageId> = visual_counts.keys().copied().collect();
+    pages.sort_by_key(|page| Reverse(visual_counts[page]));
+    pages
+}
+
+fn most_used_fields(cx: &WorkspaceContext) -> Vec<ObjectRef> {
+    let graph = &cx.lineage.graph;
+    let mut fields = Vec::new();
+    for node in graph.nodes() {
+        let is_field = matches!(node.kind, Kind::Column | Kind::Measure);
+        let users = graph.users(node.object).count();
+        if is_field && users > 0 && !cx.lineage.is_automatic(cx.workspace, node.object) {
+            fields.push((Reverse(users), node.object));
+        }
+    }
+
+    fields.sort();
+    fields.truncate(MOST_SUGGESTIONS);
+    ObjectRef::all(graph, fields.into_iter().map(|(_, field)| field))
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Places blocks in lanes, left to right, so that the wires between them are short and seldom cross.
 //!
-//! It is the usual layered method: a wire that skips a lane gets a waypoint there, so that it passes between
-//! blocks and never under one; then sweeps sort each lane by its neighbours and pull it towards them.
+//! It is the usual layered (Sugiyama) method. A wire that skips a lane gets a waypoint there, so
+//! that it passes between blocks and never under one. Then sweeps sort each lane by the mean height
+//! of its neighbours, and pull it towards them.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +12,11 @@ use crate::derive::{apply, json_output};
 const GAPS: [f32; 3] = [6.0, 10.0, 16.0];
 const SORTING_SWEEPS: usize = 8;
 const SETTLING_SWEEPS: usize = 24;
-/// The pull towards the middle, where one wire pulls with 1. It keeps a long drawing from wandering up or down.
+/// The pull towards the middle, where one wire pulls with 1. It keeps a long drawing from wandering
+/// up or down.
 const GRAVITY: f32 = 0.02;
+/// A longer name is cut short on any card, so the rest of it is not measured.
+const MOST_MEASURED_LETTERS: usize = 64;
 
 /// A box of rows.
 #[derive(Debug, Clone, Default)]
@@ -35,17 +39,22 @@ pub(super) struct Port {
     pub row: usize,
 }
 
-/// Roughly how wide a name is drawn. The page cuts short whatever turns out wider.
+/// Roughly how wide a name is drawn, in pixels. The page cuts short whatever turns out wider.
 pub(super) fn text_width(text: &str) -> f32 {
     let width = |letter: char| match letter {
         'i' | 'l' | 'j' | 'f' | 't' | 'r' | 'I' | ' ' | '.' | ',' | ':' | '(' | ')' | '-' => 4.6,
         'm' | 'w' | 'M' | 'W' | '%' => 12.0,
+        // Chinese, Japanese and Korean letters begin here.
         '\u{2e80}'.. => 13.5,
         _ if letter.is_uppercase() => 9.0,
         _ if letter.is_ascii() => 7.6,
         _ => 8.2,
     };
-    text.chars().take(64).map(width).sum::<f32>().ceil()
+    text.chars()
+        .take(MOST_MEASURED_LETTERS)
+        .map(width)
+        .sum::<f32>()
+        .ceil()
 }
 
 /// A rectangle in a diagram's own pixels.
@@ -62,17 +71,23 @@ pub(crate) struct Frame {
 pub(super) type Route = Vec<[f32; 2]>;
 
 pub(super) struct Layout {
-    /// The left edge and the width of each lane.
-    extents: Vec<(f32, f32)>,
+    lanes: Vec<LaidLane>,
     /// The given blocks, then one for each waypoint.
-    blocks: Vec<Placed>,
-    given: usize,
-    lanes: Vec<Vec<usize>>,
+    blocks: Vec<LaidBlock>,
+    given_blocks: usize,
     /// For each wire, its ports in every lane from left to right.
     wires: Vec<Vec<Port>>,
 }
 
-struct Placed {
+#[derive(Clone, Default)]
+struct LaidLane {
+    left: f32,
+    width: f32,
+    /// From top to bottom.
+    blocks: Vec<usize>,
+}
+
+struct LaidBlock {
     block: Block,
     top: f32,
     height: f32,
@@ -82,19 +97,18 @@ struct Placed {
     neighbours: Vec<(usize, Port)>,
 }
 
-impl Placed {
+impl LaidBlock {
     fn new(block: Block) -> Self {
-        let height = block.rows.iter().sum();
-        let offsets = vec![0.0; block.rows.len()];
-        let mut placed = Self {
-            block,
+        let row_count = block.rows.len();
+        let mut laid = Self {
             top: 0.0,
-            height,
-            offsets,
+            height: block.rows.iter().sum(),
+            offsets: vec![0.0; row_count],
             neighbours: Vec::new(),
+            block,
         };
-        placed.stack_rows(0..placed.offsets.len());
-        placed
+        laid.stack_rows(0..row_count);
+        laid
     }
 
     fn stack_rows(&mut self, order: impl IntoIterator<Item = usize>) {
@@ -118,189 +132,222 @@ enum Side {
     Both,
 }
 
+impl Side {
+    /// Sweeps start from the left and from the right in turn.
+    fn of_sweep(sweep: usize) -> Self {
+        if sweep.is_multiple_of(2) {
+            Self::Left
+        } else {
+            Self::Right
+        }
+    }
+}
+
+/// Where a block is pulled to, and how hard.
+#[derive(Clone, Copy)]
+struct Target {
+    top: f32,
+    weight: f32,
+}
+
+/// Blocks that lie one under the other with no room to spare, and so move together.
+struct Cluster {
+    /// How far it lies below its place in a tight stack of the whole lane.
+    shift: f32,
+    weight: f32,
+    blocks: usize,
+}
+
+impl Cluster {
+    fn merged_with(self, below: Self) -> Self {
+        let weight = self.weight + below.weight;
+        Self {
+            shift: (self.shift * self.weight + below.shift * below.weight) / weight,
+            weight,
+            blocks: self.blocks + below.blocks,
+        }
+    }
+}
+
+/// The port that some long wires have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trunk {
+    Leaving(Port),
+    Arriving(Port),
+}
+
 impl Layout {
-    /// Each wire runs from a lane to one further right.
+    /// Each wire runs from a lane to one further right. `gutter` is the space between two lanes.
     pub fn new(blocks: Vec<Block>, wires: &[(Port, Port)], gutter: f32) -> Self {
-        let given = blocks.len();
-        let blocks = blocks.into_iter().map(Placed::new).collect();
         let mut layout = Self {
-            extents: Vec::new(),
-            blocks,
-            given,
             lanes: Vec::new(),
+            given_blocks: blocks.len(),
+            blocks: blocks.into_iter().map(LaidBlock::new).collect(),
             wires: Vec::new(),
         };
-        layout.thread(wires);
+        layout.add_wires(wires);
         layout.fill_lanes(gutter);
-        for sweep in 0..SORTING_SWEEPS {
-            let side = if sweep % 2 == 0 {
-                Side::Left
-            } else {
-                Side::Right
-            };
+
+        for side in (0..SORTING_SWEEPS).map(Side::of_sweep) {
             for lane in layout.lanes_from(side) {
                 layout.sort(lane, side);
                 layout.settle(lane, side);
             }
         }
-        for sweep in 0..SETTLING_SWEEPS {
-            for lane in layout.lanes_from(if sweep % 2 == 0 {
-                Side::Left
-            } else {
-                Side::Right
-            }) {
+        for side in (0..SETTLING_SWEEPS).map(Side::of_sweep) {
+            for lane in layout.lanes_from(side) {
                 layout.settle(lane, Side::Both);
             }
         }
-        layout.raise();
+
+        layout.move_top_to_zero();
         layout
     }
 
     /// Stacks each lane tightly about one middle, for lists whose wires could not be level anyway.
     pub fn centre_lanes(&mut self) {
         for lane in 0..self.lanes.len() {
-            let wish = |block: &usize| {
-                (
-                    -self.blocks[*block].height / 2.0,
-                    self.blocks[*block].height.max(1.0),
-                )
+            let centred = |block: &usize| {
+                let height = self.blocks[*block].height;
+                Target {
+                    top: -height / 2.0,
+                    weight: height.max(1.0),
+                }
             };
-            let wishes: Vec<_> = self.lanes[lane].iter().map(wish).collect();
-            self.pack(lane, &wishes);
+            let targets: Vec<_> = self.lanes[lane].blocks.iter().map(centred).collect();
+            self.pack(lane, &targets);
         }
-        self.raise();
-    }
-
-    fn raise(&mut self) {
-        let highest = self
-            .blocks
-            .iter()
-            .map(|placed| placed.top)
-            .fold(f32::INFINITY, f32::min);
-        self.blocks
-            .iter_mut()
-            .for_each(|placed| placed.top = (placed.top - highest).round());
+        self.move_top_to_zero();
     }
 
     pub fn block(&self, block: usize) -> Frame {
-        let Placed {
-            block, top, height, ..
-        } = &self.blocks[block];
-        let (x, width) = self.extents[block.lane];
+        let laid = &self.blocks[block];
+        let lane = &self.lanes[laid.block.lane];
         Frame {
-            x,
-            y: *top,
-            width,
-            height: *height,
+            x: lane.left,
+            y: laid.top,
+            width: lane.width,
+            height: laid.height,
         }
     }
 
     pub fn row(&self, port: Port) -> Frame {
-        let placed = &self.blocks[port.block];
-        let (y, height) = (
-            placed.top + placed.offsets[port.row],
-            placed.block.rows[port.row],
-        );
+        let laid = &self.blocks[port.block];
         Frame {
-            y,
-            height,
+            y: laid.top + laid.offsets[port.row],
+            height: laid.block.rows[port.row],
             ..self.block(port.block)
         }
     }
 
+    /// From the right side of a wire's first port, across each waypoint, to the left of its last.
     pub fn route(&self, wire: usize) -> Route {
-        let sides = self.wires[wire].iter().flat_map(|port| {
-            let (Frame { x, width, .. }, y) = (self.block(port.block), self.level(*port));
-            [[x, y], [x + width, y]]
-        });
-        sides.skip(1).take(self.wires[wire].len() * 2 - 2).collect()
+        let mut route = Route::new();
+        for pair in self.wires[wire].windows(2) {
+            let left = self.block(pair[0].block);
+            let right = self.block(pair[1].block);
+            route.push([left.x + left.width, self.level(pair[0])]);
+            route.push([right.x, self.level(pair[1])]);
+        }
+        route
     }
 
     pub fn width(&self) -> f32 {
-        self.extents
-            .last()
-            .map_or(0.0, |(left, width)| left + width)
+        self.lanes.last().map_or(0.0, |lane| lane.left + lane.width)
     }
 
     pub fn height(&self) -> f32 {
         self.blocks
             .iter()
-            .map(|placed| placed.top + placed.height)
+            .map(|laid| laid.top + laid.height)
             .fold(0.0, f32::max)
     }
 
-    /// Adds the waypoints. Long wires that share an end share their waypoints, and so read as one trunk.
-    fn thread(&mut self, wires: &[(Port, Port)]) {
-        let mut long_wires: BTreeMap<(Port, bool), usize> = BTreeMap::new();
-        for (from, to) in wires
-            .iter()
-            .filter(|(from, to)| self.lane(*to) > self.lane(*from) + 1)
-        {
-            *long_wires.entry((*from, true)).or_default() += 1;
-            *long_wires.entry((*to, false)).or_default() += 1;
+    /// Also adds the waypoints. Long wires that share an end share those, and so read as one trunk.
+    fn add_wires(&mut self, wires: &[(Port, Port)]) {
+        let mut long_wires: BTreeMap<Trunk, usize> = BTreeMap::new();
+        for &(from, to) in wires {
+            if self.lane(to) > self.lane(from) + 1 {
+                *long_wires.entry(Trunk::Leaving(from)).or_default() += 1;
+                *long_wires.entry(Trunk::Arriving(to)).or_default() += 1;
+            }
         }
+
         let mut waypoints = BTreeMap::new();
         for &(from, to) in wires {
-            let leaves = long_wires.get(&(from, true)) >= long_wires.get(&(to, false));
-            let trunk = (if leaves { from } else { to }, leaves);
+            let leaving = Trunk::Leaving(from);
+            let arriving = Trunk::Arriving(to);
+            let trunk = if long_wires.get(&leaving) >= long_wires.get(&arriving) {
+                leaving
+            } else {
+                arriving
+            };
+
             let mut ports = vec![from];
             for lane in self.lane(from) + 1..self.lane(to) {
-                let block = *waypoints.entry((trunk, lane)).or_insert_with(|| {
-                    self.blocks.push(Placed::new(Block {
-                        lane,
-                        rows: vec![0.0],
-                        ..Block::default()
-                    }));
-                    self.blocks.len() - 1
-                });
-                ports.push(Port { block, row: 0 });
+                let waypoint = waypoints.entry((trunk, lane));
+                ports.push(*waypoint.or_insert_with(|| self.add_waypoint(lane)));
             }
             ports.push(to);
-            for pair in ports.windows(2) {
-                self.blocks[pair[0].block]
-                    .neighbours
-                    .push((pair[0].row, pair[1]));
-                self.blocks[pair[1].block]
-                    .neighbours
-                    .push((pair[1].row, pair[0]));
-            }
-            self.wires.push(ports);
+            self.connect(ports);
         }
-        for placed in &mut self.blocks {
-            placed.neighbours.sort();
-            placed.neighbours.dedup();
+
+        for laid in &mut self.blocks {
+            laid.neighbours.sort();
+            laid.neighbours.dedup();
         }
     }
 
+    fn add_waypoint(&mut self, lane: usize) -> Port {
+        let block = self.blocks.len();
+        self.blocks.push(LaidBlock::new(Block {
+            lane,
+            rows: vec![0.0],
+            ..Block::default()
+        }));
+        Port { block, row: 0 }
+    }
+
+    fn connect(&mut self, ports: Vec<Port>) {
+        for (&left, &right) in ports.iter().zip(&ports[1..]) {
+            self.blocks[left.block].neighbours.push((left.row, right));
+            self.blocks[right.block].neighbours.push((right.row, left));
+        }
+        self.wires.push(ports);
+    }
+
     fn fill_lanes(&mut self, gutter: f32) {
-        let count = self
+        let lane_count = self
             .blocks
             .iter()
-            .map(|placed| placed.block.lane + 1)
+            .map(|laid| laid.block.lane + 1)
             .max()
             .unwrap_or(0);
-        self.lanes = vec![Vec::new(); count];
-        for (index, placed) in self.blocks.iter().enumerate() {
-            self.lanes[placed.block.lane].push(index);
+        self.lanes = vec![LaidLane::default(); lane_count];
+        for (index, laid) in self.blocks.iter().enumerate() {
+            let lane = &mut self.lanes[laid.block.lane];
+            lane.blocks.push(index);
+            lane.width = lane.width.max(laid.block.width);
         }
+
         let mut left = 0.0;
-        for lane in 0..count {
-            let width = self.lanes[lane]
-                .iter()
-                .map(|block| self.blocks[*block].block.width)
-                .fold(0.0, f32::max);
-            self.extents.push((left, width));
-            left += width + gutter;
-            self.pack(lane, &vec![(0.0, 1.0); self.lanes[lane].len()]);
+        for lane in 0..lane_count {
+            self.lanes[lane].left = left;
+            left += self.lanes[lane].width + gutter;
+
+            let at_zero = Target {
+                top: 0.0,
+                weight: 1.0,
+            };
+            self.pack(lane, &vec![at_zero; self.lanes[lane].blocks.len()]);
         }
     }
 
     fn lanes_from(&self, side: Side) -> Vec<usize> {
         let lanes = 0..self.lanes.len();
-        if matches!(side, Side::Right) {
-            lanes.rev().collect()
-        } else {
-            lanes.collect()
+        match side {
+            Side::Right => lanes.rev().collect(),
+            Side::Left | Side::Both => lanes.collect(),
         }
     }
 
@@ -308,6 +355,7 @@ impl Layout {
         self.blocks[port.block].block.lane
     }
 
+    /// The height at which a wire meets a port.
     fn level(&self, port: Port) -> f32 {
         self.blocks[port.block].top + self.blocks[port.block].middle_of(port.row)
     }
@@ -315,88 +363,132 @@ impl Layout {
     /// Each wired row of a block, with the level of its neighbour.
     fn pulls(&self, block: usize, side: Side) -> impl Iterator<Item = (usize, f32)> {
         let lane = self.blocks[block].block.lane;
-        let faces = move |port: Port| match side {
+        let is_on_side = move |port: Port| match side {
             Side::Left => self.lane(port) < lane,
             Side::Right => self.lane(port) > lane,
             Side::Both => true,
         };
-        let facing = self.blocks[block]
+        self.blocks[block]
             .neighbours
             .iter()
-            .filter(move |(_, port)| faces(*port));
-        facing.map(|(row, port)| (*row, self.level(*port)))
+            .filter(move |(_, port)| is_on_side(*port))
+            .map(|(row, port)| (*row, self.level(*port)))
     }
 
-    /// Orders a lane's blocks, and the rows of each, by their neighbours. What has no wire at all goes last.
+    /// Orders a lane's blocks, and the rows of each, by the mean level of their neighbours.
     fn sort(&mut self, lane: usize, side: Side) {
-        let mut keyed = Vec::new();
-        for block in self.lanes[lane].clone() {
-            let placed = &self.blocks[block];
-            let mut pulls = vec![Vec::new(); placed.offsets.len()];
-            self.pulls(block, side)
-                .for_each(|(row, level)| pulls[row].push(level));
-            let own = |row| placed.top + placed.middle_of(row);
-            let level = |row: usize| mean(pulls[row].iter().copied()).unwrap_or(own(row));
-            let mut rows: Vec<_> = (0..pulls.len())
-                .map(|row| (level(row), own(row), row))
-                .collect();
-            rows[placed.block.pinned..]
-                .sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-            let unpulled = if placed.neighbours.is_empty() {
-                f32::MAX
-            } else {
-                placed.top + placed.height / 2.0
-            };
-            keyed.push((mean(pulls.into_iter().flatten()).unwrap_or(unpulled), block));
-            self.blocks[block].stack_rows(rows.into_iter().map(|(.., row)| row));
+        let mut levels = Vec::new();
+        for block in self.lanes[lane].blocks.clone() {
+            levels.push((block, self.sorting_level(block, side)));
+            self.sort_rows(block, side);
         }
-        let last = |block: usize| self.blocks[block].block.last;
-        keyed.sort_by(|a, b| last(a.1).cmp(&last(b.1)).then(a.0.total_cmp(&b.0)));
-        self.lanes[lane] = keyed.into_iter().map(|(_, block)| block).collect();
+
+        let is_last = |block: &usize| self.blocks[*block].block.last;
+        levels.sort_by(|(a, a_level), (b, b_level)| {
+            is_last(a).cmp(&is_last(b)).then(a_level.total_cmp(b_level))
+        });
+        self.lanes[lane].blocks = levels.into_iter().map(|(block, _)| block).collect();
     }
 
-    /// Each wire pulls its two ends towards one level, and every block is pulled gently towards the middle.
+    /// A block with no neighbour on that side stays where it is. One with no wire at all goes last.
+    fn sorting_level(&self, block: usize, side: Side) -> f32 {
+        let laid = &self.blocks[block];
+        if laid.neighbours.is_empty() {
+            return f32::MAX;
+        }
+        let levels = self.pulls(block, side).map(|(_, level)| level);
+        mean(levels).unwrap_or(laid.top + laid.height / 2.0)
+    }
+
+    fn sort_rows(&mut self, block: usize, side: Side) {
+        let laid = &self.blocks[block];
+        let mut pulls = vec![Vec::new(); laid.offsets.len()];
+        for (row, level) in self.pulls(block, side) {
+            pulls[row].push(level);
+        }
+
+        let current = |row: usize| self.level(Port { block, row });
+        let wanted = |row: usize| mean(pulls[row].iter().copied()).unwrap_or(current(row));
+        let mut rows: Vec<usize> = (0..pulls.len()).collect();
+        rows[laid.block.pinned..].sort_by(|&a, &b| {
+            wanted(a)
+                .total_cmp(&wanted(b))
+                .then(current(a).total_cmp(&current(b)))
+        });
+        self.blocks[block].stack_rows(rows);
+    }
+
     fn settle(&mut self, lane: usize, side: Side) {
-        let wish = |&block: &usize| {
-            let placed = &self.blocks[block];
-            let pulls = self
-                .pulls(block, side)
-                .map(|(row, level)| level - placed.middle_of(row));
-            let gravity = (GRAVITY * -placed.height / 2.0, GRAVITY);
-            let (sum, weight) = pulls.fold(gravity, |(sum, weight), top| (sum + top, weight + 1.0));
-            (sum / weight, weight)
-        };
-        let wishes: Vec<_> = self.lanes[lane].iter().map(wish).collect();
-        self.pack(lane, &wishes);
+        let blocks = &self.lanes[lane].blocks;
+        let targets: Vec<_> = blocks
+            .iter()
+            .map(|block| self.target(*block, side))
+            .collect();
+        self.pack(lane, &targets);
     }
 
-    /// Puts each block as near to its wished top as order and gaps allow, by pooling runs that collide.
-    fn pack(&mut self, lane: usize, wishes: &[(f32, f32)]) {
-        let order = &self.lanes[lane];
-        let mut stacked = vec![0.0; order.len()];
-        for (place, pair) in order.windows(2).enumerate() {
-            let gap = GAPS[pair.iter().filter(|block| **block < self.given).count()];
-            stacked[place + 1] = stacked[place] + self.blocks[pair[0]].height + gap;
+    /// The weighted mean of the tops at which each wire would be level, and of the middle.
+    fn target(&self, block: usize, side: Side) -> Target {
+        let laid = &self.blocks[block];
+        let mut sum = GRAVITY * -laid.height / 2.0;
+        let mut weight = GRAVITY;
+        for (row, level) in self.pulls(block, side) {
+            sum += level - laid.middle_of(row);
+            weight += 1.0;
         }
-        // Each run is a shift from the tight stack, its weight, and how many blocks share it.
-        let mut runs: Vec<(f32, f32, usize)> = Vec::new();
-        for ((top, weight), tight) in wishes.iter().zip(&stacked) {
-            let mut run = (top - tight, *weight, 1);
-            while let Some(above) = runs.pop_if(|above| above.0 > run.0) {
-                let weight = above.1 + run.1;
-                run = (
-                    (above.0 * above.1 + run.0 * run.1) / weight,
-                    weight,
-                    above.2 + run.2,
-                );
+        Target {
+            top: sum / weight,
+            weight,
+        }
+    }
+
+    /// Puts each block as near to its target as order and gaps allow. Blocks that would collide are
+    /// merged into a cluster at their weighted mean (the "pool adjacent violators" method).
+    fn pack(&mut self, lane: usize, targets: &[Target]) {
+        let tight_tops = self.tight_tops(lane);
+        let mut clusters: Vec<Cluster> = Vec::new();
+        for (target, tight_top) in targets.iter().zip(&tight_tops) {
+            let mut cluster = Cluster {
+                shift: target.top - tight_top,
+                weight: target.weight,
+                blocks: 1,
+            };
+            while let Some(above) = clusters.pop_if(|above| above.shift > cluster.shift) {
+                cluster = above.merged_with(cluster);
             }
-            runs.push(run);
+            clusters.push(cluster);
         }
-        let shifts = runs
-            .into_iter()
-            .flat_map(|(shift, _, count)| std::iter::repeat_n(shift, count));
-        for ((block, tight), shift) in order.iter().zip(stacked).zip(shifts) {
-            self.blocks[*block].top = tight + shift;
+
+        let shifts = clusters
+            .iter()
+            .flat_map(|cluster| std::iter::repeat_n(cluster.shift, cluster.blocks));
+        for (place, shift) in shifts.enumerate() {
+            self.blocks[self.lanes[lane].blocks[place]].top = tight_tops[place] + shift;
+        }
+    }
+
+    /// The top of each block of a lane, if they were stacked from 0 with only their gaps between.
+    fn tight_tops(&self, lane: usize) -> Vec<f32> {
+        let blocks = &self.lanes[lane].blocks;
+        let mut tops = vec![0.0; blocks.len()];
+        for (place, pair) in blocks.windows(2).enumerate() {
+            let given = pair
+                .iter()
+                .filter(|block| **block < self.given_blocks)
+                .count();
+            tops[place + 1] = tops[place] + self.blocks[pair[0]].height + GAPS[given];
+        }
+        tops
+    }
+
+    fn move_top_to_zero(&mut self) {
+        let highest = self
+            .blocks
+            .iter()
+            .map(|laid| laid.top)
+            .fold(f32::INFINITY, f32::min);
+        for laid in &mut self.blocks {
+            laid.top = (laid.top - highest).round();
         }
     }
 }
@@ -446,7 +538,8 @@ mod tests {
     #[test]
     fn a_long_wire_passes_beside_the_block_in_its_way() {
         let layout = laid_out(&[0, 1, 2], &[(0, 1), (1, 2), (0, 2)]);
-        let (between, [_, level]) = (layout.block(1), layout.route(2)[1]);
+        let between = layout.block(1);
+        let [_, level] = layout.route(2)[1];
         assert!(level < between.y || level > between.y + between.height);
     }
 }

@@ -19,16 +19,10 @@ use crate::text::{count, list};
 /// How many rows one answer holds. The page could not take in and sort more without a stutter.
 const MOST_ROWS: usize = 4000;
 
-/// Asks for a slice that follows the selection.
+/// Asks for an answer that follows the selection.
 #[apply(json_input)]
 pub(crate) struct SelectionRequest {
     pub selected: Option<ObjectId>,
-}
-
-impl SelectionRequest {
-    fn object(&self, graph: &Graph) -> Option<Object> {
-        Some(graph.by_id(self.selected?)?.object)
-    }
 }
 
 #[apply(json_output)]
@@ -46,28 +40,30 @@ impl KindCount {
     }
 }
 
-fn tally(graph: &Graph, objects: impl Iterator<Item = Object>) -> BTreeMap<Kind, usize> {
-    counted(objects.map(|object| graph.node(object).kind))
+/// The object that a request names, if it names one that exists.
+fn object_of(graph: &Graph, id: Option<ObjectId>) -> Option<Object> {
+    Some(graph.by_id(id?)?.object)
 }
 
-fn counted<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+fn count_kinds(graph: &Graph, objects: impl IntoIterator<Item = Object>) -> BTreeMap<Kind, usize> {
+    count_each(objects.into_iter().map(|object| graph.node(object).kind))
+}
+
+/// How many times each item occurs.
+fn count_each<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
     counts
 }
 
 /// "3 measures and 11 visuals".
-fn amounts(kinds: &BTreeMap<Kind, usize>) -> String {
-    list(
-        kinds
-            .iter()
-            .map(|(kind, amount)| count(*amount, kind.noun())),
-        usize::MAX,
-    )
-}
-
-fn plural(kind: Kind) -> String {
-    count(0, kind.noun()).split_off("0 ".len())
+fn kinds_in_words(kinds: &BTreeMap<Kind, usize>) -> String {
+    let amounts = kinds
+        .iter()
+        .map(|(kind, amount)| count(*amount, kind.noun()));
+    list(amounts, usize::MAX)
 }
 
 /// The pages among `objects`, and those that hold the visuals among them.
@@ -87,20 +83,6 @@ fn model_of(graph: &Graph, id: ObjectId) -> Option<ModelId> {
     graph.by_id(id)?.object.model()
 }
 
-/// Whether an object names a field that is not there.
-fn is_broken(cx: &WorkspaceContext, object: Object) -> bool {
-    match object {
-        Object::Visual(visual) => cx.lineage.fields.is_broken(visual),
-        _ => cx
-            .lineage
-            .dax
-            .of(object)
-            .iter()
-            .flat_map(|formula| &formula.unresolved)
-            .any(|name| name.certain),
-    }
-}
-
 /// The gaps that could hide an object or a link.
 fn gaps_in_lineage<'a>(cx: &WorkspaceContext<'a>) -> impl Iterator<Item = &'a Gap> {
     cx.all_gaps()
@@ -114,25 +96,26 @@ fn describe_gap(gap: &Gap) -> String {
     format!("{}: {}", place.collect::<Vec<_>>().join(", "), gap.reason)
 }
 
-/// A name short enough for a heading, without the marks that would turn the rest of its sentence around.
-fn brief(name: &str) -> String {
+/// A name short enough for a heading. It loses Unicode's directional controls, which would make the
+/// rest of its sentence run from right to left.
+fn shortened(name: &str) -> String {
     const LONGEST: usize = 80;
     let mut letters = name
         .chars()
         .filter(|letter| !matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
-    let start: String = letters.by_ref().take(LONGEST).collect();
+
+    let mut short: String = letters.by_ref().take(LONGEST).collect();
     if letters.next().is_some() {
-        start + "…"
-    } else {
-        start
+        short.push('…');
     }
+    short
 }
 
 /// The start of some code, on one line.
 fn excerpt(code: &str) -> String {
     const LONGEST: usize = 160;
-    let spaced = code
+    let with_space_before_each_word = code
         .split_whitespace()
         .flat_map(|word| std::iter::once(' ').chain(word.chars()));
-    spaced.skip(1).take(LONGEST).collect()
+    with_space_before_each_word.skip(1).take(LONGEST).collect()
 }

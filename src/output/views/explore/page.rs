@@ -1,5 +1,7 @@
 //! A report page drawn to scale: a box for each visual. Nothing of a visual's content is in it.
 
+use std::cmp::Reverse;
+
 use super::layout::Frame;
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output, string_enum};
@@ -10,6 +12,15 @@ use crate::text::list;
 
 /// Power BI's own default, for a page that states no size.
 const DEFAULT_SIZE: (f64, f64) = (1280.0, 720.0);
+/// The widths and heights of a page that can be believed.
+const PAGE_LENGTHS: std::ops::Range<f64> = 1.0..1e6;
+
+/// In hundredths of the page: the furthest that a box may start, and the least that it may measure.
+const LAST_START: f32 = 99.0;
+const SMALLEST_LENGTH: f32 = 0.2;
+
+/// How many of a visual's fields are named.
+const MOST_FIELDS: usize = 4;
 
 #[apply(json_output)]
 pub(crate) struct PageDrawing {
@@ -21,7 +32,7 @@ pub(crate) struct PageDrawing {
     pub height: f64,
     /// From the back to the front.
     pub visuals: Vec<VisualBox>,
-    /// These three count visuals that are not drawn too.
+    /// This and the next two also count the visuals that are not drawn.
     pub total: usize,
     pub broken: usize,
     pub affected: usize,
@@ -47,7 +58,7 @@ pub(crate) struct VisualBox {
     pub possible: bool,
 }
 
-/// Which sketch stands for a visual.
+/// Which small picture stands for a visual.
 #[apply(string_enum)]
 pub(crate) enum VisualLook {
     Columns,
@@ -75,6 +86,7 @@ impl VisualLook {
             (VisualLook::Map, &["map"]),
             (VisualLook::Number, &["card", "kpi"]),
         ];
+
         let name = visual.type_name().to_lowercase();
         let fitting = WORDS
             .iter()
@@ -83,101 +95,116 @@ impl VisualLook {
     }
 }
 
+/// What a drawing marks, besides broken and hidden visuals.
+pub(super) struct Highlights<'a> {
+    pub impact: &'a Impact,
+    pub selected: Option<VisualId>,
+}
+
 impl PageDrawing {
     /// Draws at most `most` visuals: first those that are marked, then those that show data.
-    pub(super) fn new(cx: &WorkspaceContext, id: PageId, marks: &Marks, most: usize) -> Self {
-        let page = &cx.workspace[id];
-        let affected = |visual: VisualId| marks.impact.of(visual.into()).is_some();
-        let broken = |visual: VisualId| cx.lineage.fields.is_broken(visual);
-        let mut visuals: Vec<_> = cx.workspace.visuals(id).collect();
-        let counts =
-            |test: &dyn Fn(VisualId) -> bool| visuals.iter().filter(|(id, _)| test(*id)).count();
-        let (broken_count, affected_count) = (counts(&broken), counts(&affected));
-        visuals.sort_by_key(|(id, visual)| {
-            (
-                Some(*id) != marks.selected,
-                !affected(*id),
-                !broken(*id),
-                !visual.runs_query(),
-            )
+    pub(super) fn new(
+        cx: &WorkspaceContext,
+        id: PageId,
+        highlights: &Highlights,
+        most: usize,
+    ) -> Self {
+        let workspace = cx.workspace;
+        let is_affected = |visual: &VisualId| highlights.impact.of((*visual).into()).is_some();
+        let is_broken = |visual: &VisualId| cx.lineage.fields.is_broken(*visual);
+
+        let mut visuals: Vec<VisualId> = workspace.visuals(id).map(|(visual, _)| visual).collect();
+        let broken = visuals.iter().copied().filter(is_broken).count();
+        let affected = visuals.iter().copied().filter(is_affected).count();
+
+        visuals.sort_by_key(|visual| {
+            let is_selected = highlights.selected == Some(*visual);
+            Reverse([
+                is_selected,
+                is_affected(visual),
+                is_broken(visual),
+                workspace[*visual].runs_query(),
+            ])
         });
         visuals.truncate(most);
-        visuals.sort_by(|a, b| {
-            a.1.position
-                .z
-                .total_cmp(&b.1.position.z)
-                .then(a.0.cmp(&b.0))
-        });
+        let depth = |visual: &VisualId| workspace[*visual].position.z;
+        visuals.sort_by(|a, b| depth(a).total_cmp(&depth(b)).then(a.cmp(b)));
+
+        let page = &workspace[id];
         let (width, height) = size(page);
-        let draw = |(id, visual): (VisualId, &Visual)| {
-            let found = marks.impact.of(id.into());
-            VisualBox {
-                object: ObjectRef::new(&cx.lineage.graph, id),
-                type_name: visual.type_name(),
-                look: VisualLook::of(visual),
-                fields: list(visual.wells().map(|well| well.field.short_name()), 4),
-                frame: share(visual.position, width, height),
-                hidden: visual.hidden,
-                decorative: !visual.runs_query(),
-                broken: broken(id),
-                effect: found.map(|found| found.effect),
-                possible: found.is_some_and(|found| !found.reached.certain),
-            }
-        };
         Self {
             object: ObjectRef::new(&cx.lineage.graph, id),
-            report: cx.workspace[id.report].name.clone(),
+            report: workspace[id.report].name.clone(),
             kind: page.kind,
             hidden: page.hidden,
             width,
             height,
-            visuals: visuals.into_iter().map(draw).collect(),
+            visuals: visuals
+                .into_iter()
+                .map(|visual| VisualBox::new(cx, visual, highlights.impact))
+                .collect(),
             total: page.visuals.len(),
-            broken: broken_count,
-            affected: affected_count,
+            broken,
+            affected,
         }
     }
 }
 
-/// What a drawing marks, besides broken and hidden visuals.
-pub(super) struct Marks {
-    pub impact: Impact,
-    pub selected: Option<VisualId>,
+impl VisualBox {
+    fn new(cx: &WorkspaceContext, id: VisualId, impact: &Impact) -> Self {
+        let visual = &cx.workspace[id];
+        let (page_width, page_height) = size(&cx.workspace[id.page]);
+        let affected = impact.of(id.into());
+        Self {
+            object: ObjectRef::new(&cx.lineage.graph, id),
+            type_name: visual.type_name(),
+            look: VisualLook::of(visual),
+            fields: list(
+                visual.wells().map(|well| well.field.short_name()),
+                MOST_FIELDS,
+            ),
+            frame: frame_in_percent(visual.position, page_width, page_height),
+            hidden: visual.hidden,
+            decorative: !visual.runs_query(),
+            broken: cx.lineage.fields.is_broken(id),
+            effect: affected.map(|affected| affected.effect),
+            possible: affected.is_some_and(|affected| !affected.reached.certain),
+        }
+    }
 }
 
 fn size(page: &Page) -> (f64, f64) {
-    let is_sane = |length: f64| (1.0..1e6).contains(&length);
-    if is_sane(page.width) && is_sane(page.height) {
+    if PAGE_LENGTHS.contains(&page.width) && PAGE_LENGTHS.contains(&page.height) {
         (page.width, page.height)
     } else {
         DEFAULT_SIZE
     }
 }
 
-/// A visual that lies off the page is pulled to its edge, so that it can still be seen to exist.
-fn share(position: Position, page_width: f64, page_height: f64) -> Frame {
-    let span = |start: f64, length: f64, whole: f64| {
-        let percent = |value: f64| {
-            if value.is_nan() {
-                0.0
-            } else {
-                (value / whole * 100.0) as f32
-            }
-        };
-        let from = percent(start).clamp(0.0, 99.0);
-        (
-            from,
-            percent(start + length).clamp(from + 0.2, 100.0) - from,
-        )
-    };
-    let (x, width) = span(position.x, position.width, page_width);
-    let (y, height) = span(position.y, position.height, page_height);
+fn frame_in_percent(position: Position, page_width: f64, page_height: f64) -> Frame {
+    let (x, width) = span_in_percent(position.x, position.width, page_width);
+    let (y, height) = span_in_percent(position.y, position.height, page_height);
     Frame {
         x,
         y,
         width,
         height,
     }
+}
+
+/// A start and a length along one side of the page. A visual that lies off the page is pulled to
+/// its edge, so that it can still be seen to exist.
+fn span_in_percent(start: f64, length: f64, page_length: f64) -> (f32, f32) {
+    let percent = |value: f64| {
+        if value.is_nan() {
+            0.0
+        } else {
+            (value / page_length * 100.0) as f32
+        }
+    };
+    let from = percent(start).clamp(0.0, LAST_START);
+    let to = percent(start + length).clamp(from + SMALLEST_LENGTH, 100.0);
+    (from, to - from)
 }
 
 #[cfg(test)]
@@ -187,7 +214,7 @@ mod tests {
     #[test]
     fn a_box_is_a_share_of_the_page_and_never_leaves_it() {
         let at = |x, width| {
-            share(
+            frame_in_percent(
                 Position {
                     x,
                     y: 0.0,

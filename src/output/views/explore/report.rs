@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
 use super::impact::{ImaginedChange, what_if};
-use super::page::{Marks, PageDrawing};
-use super::{counted, page_of};
+use super::page::{Highlights, PageDrawing};
+use super::{count_each, object_of, page_of};
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::lineage::{EdgeKind, Impact};
@@ -21,7 +23,7 @@ pub(crate) struct ReportRequest {
     /// The page or report that the reader has just picked. It outranks the selection.
     pub picked: Option<ObjectId>,
     pub selected: Option<ObjectId>,
-    /// The page to stay on, unless the selection or what is marked lies only elsewhere.
+    /// The page to stay on, unless the selection is elsewhere or nothing on the page is marked.
     pub last_page: Option<ObjectId>,
     /// Without any, what depends on the selection is marked instead.
     pub changes: Vec<ImaginedChange>,
@@ -37,7 +39,7 @@ pub(crate) struct ReportSlice {
 #[apply(json_output)]
 pub(crate) struct ReportDetail {
     pub object: ObjectRef,
-    /// Without all of its model, no visual can be known to be broken.
+    /// Its model is open and was read whole. Otherwise no visual can be known to be broken.
     pub has_model: bool,
     pub partial: bool,
     /// The selected object whose dependants are marked, unless imagined changes are.
@@ -101,67 +103,43 @@ impl ReportSlice {
 
 impl ReportDetail {
     fn new(cx: &WorkspaceContext, request: &ReportRequest) -> Option<Self> {
-        let WorkspaceContext {
-            workspace, lineage, ..
-        } = *cx;
-        let object = |id: Option<ObjectId>| Some(lineage.graph.by_id(id?)?.object);
-        let selected = object(request.selected);
-        let is_field = |object: &Object| {
-            object.report().is_none() || matches!(object, Object::ReportMeasure(_))
-        };
-        let marked_for = selected.filter(|object| request.changes.is_empty() && is_field(object));
-        let impact = marked_for.map_or_else(
-            || what_if(cx, &request.changes),
-            |object| lineage.impact(workspace, object),
-        );
+        let workspace = cx.workspace;
+        let graph = &cx.lineage.graph;
+        let selected = object_of(graph, request.selected);
 
-        let affected = counted(
-            impact
-                .affected
-                .iter()
-                .filter_map(|found| page_of(found.reached.object)),
-        );
-        let last_page = object(request.last_page).filter(|page| {
-            affected.is_empty() || page_of(*page).is_some_and(|page| affected.contains_key(&page))
-        });
-        let most_affected = affected
-            .iter()
-            .rev()
-            .max_by_key(|(_, visuals)| **visuals)
-            .map(|(page, _)| Object::Page(*page));
-        let wish = object(request.picked)
-            .or(selected.filter(|it| !is_field(it)))
-            .or(last_page)
-            .or(most_affected);
-        let largest = workspace
-            .reports()
-            .min_by_key(|(_, report)| Reverse(report.pages.len()))
-            .map(|(id, _)| id);
-        let id = wish.and_then(Object::report).or(largest)?;
-        let page = page_for(cx, id, wish);
-        let visual = selected.and_then(|object| {
-            if let Object::Visual(id) = object {
-                Some(id)
-            } else {
-                None
-            }
-        });
-        let marks = Marks {
-            impact,
-            selected: visual,
+        let marked_for = selected.filter(|object| request.changes.is_empty() && !is_place(*object));
+        let impact = match marked_for {
+            Some(object) => cx.lineage.impact(workspace, object),
+            None => what_if(cx, &request.changes),
         };
+        let highlights = Highlights {
+            impact: &impact,
+            selected: match selected {
+                Some(Object::Visual(visual)) => Some(visual),
+                _ => None,
+            },
+        };
+
+        let target = object_of(graph, request.picked)
+            .or(selected.filter(|object| is_place(*object)))
+            .or_else(|| page_to_mark(&impact, object_of(graph, request.last_page)));
+        let id = target
+            .and_then(Object::report)
+            .or_else(|| largest_report(cx))?;
+        let page = page_showing(cx, id, target);
+
         Some(Self {
-            object: ObjectRef::new(&lineage.graph, id),
+            object: ObjectRef::new(graph, id),
             has_model: workspace
                 .model_of(id)
                 .is_some_and(|model| !workspace[model].partial),
             partial: workspace[id].partial,
-            marked_for: marked_for.map(|object| ObjectRef::new(&lineage.graph, object)),
+            marked_for: marked_for.map(|object| ObjectRef::new(graph, object)),
             pages: workspace
                 .pages(id)
-                .map(|(page, _)| tab(cx, page, &marks.impact))
+                .map(|(page, _)| tab(cx, page, &impact))
                 .collect(),
-            page: page.map(|page| PageDrawing::new(cx, page, &marks, MOST_VISUALS)),
+            page: page.map(|page| PageDrawing::new(cx, page, &highlights, MOST_VISUALS)),
             filters: filters(cx, id, page),
             bookmarks: bookmarks(cx, id),
             routes: page.map(|page| routes(cx, page)).unwrap_or_default(),
@@ -169,16 +147,54 @@ impl ReportDetail {
     }
 }
 
-/// The page that shows `wish`, else the one that readers see first.
-fn page_for(cx: &WorkspaceContext, report: ReportId, wish: Option<Object>) -> Option<PageId> {
-    let name = match wish {
+/// Whether the view can open on the object. For any other, it marks what depends on the object.
+fn is_place(object: Object) -> bool {
+    matches!(
+        object,
+        Object::Report(_) | Object::Page(_) | Object::Visual(_) | Object::Bookmark(_)
+    )
+}
+
+/// The last page, unless other pages are affected and it is not. Then the most affected page.
+fn page_to_mark(impact: &Impact, last_page: Option<Object>) -> Option<Object> {
+    let objects = impact
+        .affected
+        .iter()
+        .map(|affected| affected.reached.object);
+    let counts = count_each(objects.filter_map(page_of));
+
+    let is_affected = last_page
+        .and_then(page_of)
+        .is_some_and(|page| counts.contains_key(&page));
+    if counts.is_empty() || is_affected {
+        return last_page;
+    }
+    let (page, _) = counts
+        .into_iter()
+        .min_by_key(|(_, count)| Reverse(*count))?;
+    Some(page.into())
+}
+
+/// The first of the reports with the most pages.
+fn largest_report(cx: &WorkspaceContext) -> Option<ReportId> {
+    let reports = cx.workspace.reports();
+    let (id, _) = reports.min_by_key(|(_, report)| Reverse(report.pages.len()))?;
+    Some(id)
+}
+
+/// The page that shows `target`, or else the one that readers see first.
+fn page_showing(cx: &WorkspaceContext, report: ReportId, target: Option<Object>) -> Option<PageId> {
+    if let Some(page) = target.and_then(page_of) {
+        return Some(page);
+    }
+
+    let name = match target {
         Some(Object::Bookmark(id)) => &cx.workspace[id].page,
         _ => &cx.workspace[report].opening_page,
     };
     let mut pages = cx.workspace.pages(report);
     let named = pages.clone().find(|(_, page)| page.name == *name);
-    wish.and_then(page_of)
-        .or(named.or_else(|| pages.next()).map(|(id, _)| id))
+    named.or_else(|| pages.next()).map(|(id, _)| id)
 }
 
 fn tab(cx: &WorkspaceContext, id: PageId, impact: &Impact) -> PageTab {
@@ -197,23 +213,7 @@ fn tab(cx: &WorkspaceContext, id: PageId, impact: &Impact) -> PageTab {
 }
 
 fn filters(cx: &WorkspaceContext, report: ReportId, page: Option<PageId>) -> Vec<FilterRow> {
-    let mut owners: Vec<(Object, &[Filter])> = vec![(report.into(), &cx.workspace[report].filters)];
-    if let Some(page) = page {
-        owners.push((page.into(), &cx.workspace[page].filters));
-        owners.extend(
-            cx.workspace
-                .visuals(page)
-                .map(|(id, visual)| (id.into(), &visual.filters[..])),
-        );
-    }
-    let all = owners
-        .into_iter()
-        .flat_map(|(owner, filters)| filters.iter().map(move |filter| (owner, filter)));
-    // Every field of a visual has an empty card of its own, which says nothing.
-    let telling = all.filter(|(owner, filter)| {
-        filter.condition.is_some() || !matches!(owner, Object::Visual(_))
-    });
-    let row = |(owner, filter): (Object, &Filter)| FilterRow {
+    let row = |owner: Object, filter: &Filter| FilterRow {
         owner: ObjectRef::new(&cx.lineage.graph, owner),
         field: filter
             .subject
@@ -226,16 +226,39 @@ fn filters(cx: &WorkspaceContext, report: ReportId, page: Option<PageId>) -> Vec
         hidden: filter.hidden,
         locked: filter.locked,
     };
-    telling.map(row).collect()
+
+    let mut rows = Vec::new();
+    for filter in &cx.workspace[report].filters {
+        rows.push(row(report.into(), filter));
+    }
+    let Some(page) = page else {
+        return rows;
+    };
+
+    for filter in &cx.workspace[page].filters {
+        rows.push(row(page.into(), filter));
+    }
+    for (id, visual) in cx.workspace.visuals(page) {
+        // Every field of a visual has an empty card of its own, which says nothing.
+        for filter in visual
+            .filters
+            .iter()
+            .filter(|filter| filter.condition.is_some())
+        {
+            rows.push(row(id.into(), filter));
+        }
+    }
+    rows
 }
 
 fn bookmarks(cx: &WorkspaceContext, report: ReportId) -> Vec<BookmarkRow> {
     let graph = &cx.lineage.graph;
-    let pages: foldhash::HashMap<&str, PageId> = cx
+    let pages: HashMap<&str, PageId> = cx
         .workspace
         .pages(report)
         .map(|(id, page)| (page.name.as_str(), id))
         .collect();
+
     let row = |(id, bookmark): (BookmarkId, &Bookmark)| BookmarkRow {
         object: ObjectRef::new(graph, id),
         page: pages
@@ -254,27 +277,32 @@ fn bookmarks(cx: &WorkspaceContext, report: ReportId) -> Vec<BookmarkRow> {
     cx.workspace.bookmarks(report).map(row).collect()
 }
 
-/// A button depends on its target, so the graph's edge runs against the way that a reader goes.
+/// The links that lead away from a page, and then those that lead to it from other pages. A button
+/// depends on its target, so the graph's edge runs against the way that a reader goes.
 fn routes(cx: &WorkspaceContext, page: PageId) -> Vec<NavigationRow> {
     let graph = &cx.lineage.graph;
-    let away = cx.workspace.visuals(page).flat_map(|(visual, _)| {
-        graph
-            .uses(visual)
-            .map(move |(target, edge)| (false, Object::from(visual), target, edge.kind))
-    });
-    let towards = graph
-        .users(page)
-        .filter(|(user, _)| page_of(*user) != Some(page));
-    let towards = towards.map(|(user, edge)| (true, user, page.into(), edge.kind));
-    let routes: BTreeSet<_> = away
-        .chain(towards)
-        .filter(|(.., kind)| *kind == EdgeKind::Navigation)
-        .collect();
-    let row = |(_, from, to, _)| NavigationRow {
+
+    let mut away: BTreeSet<(Object, Object)> = BTreeSet::new();
+    for (visual, _) in cx.workspace.visuals(page) {
+        for (target, edge) in graph.uses(visual) {
+            if edge.kind == EdgeKind::Navigation {
+                away.insert((visual.into(), target));
+            }
+        }
+    }
+
+    let mut towards = BTreeSet::new();
+    for (button, edge) in graph.users(page) {
+        if edge.kind == EdgeKind::Navigation && page_of(button) != Some(page) {
+            towards.insert((button, page.into()));
+        }
+    }
+
+    let row = |(from, to)| NavigationRow {
         from: ObjectRef::new(graph, from),
         to: ObjectRef::new(graph, to),
     };
-    routes.into_iter().map(row).collect()
+    away.into_iter().chain(towards).map(row).collect()
 }
 
 #[cfg(test)]

@@ -1,24 +1,28 @@
-//! The Security view: what each role lets its members see, and what any reader can reach beyond the report.
+//! The Security view: what each role lets its members see, and what any reader can query beyond
+//! what the report shows.
 
 use foldhash::HashSet;
 
-use super::{brief, describe_gap, excerpt};
+use super::{describe_gap, excerpt, model_of, shortened};
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
 use crate::model::{ColumnId, DaxPart, ModelId, ObjectId, TableId};
 use crate::output::views::ObjectRef;
 use crate::privacy::values::ValueKind;
 use crate::publish::exposure::{self, ExposedTable};
-use crate::publish::roles::{self, RoleReach, TableAccess, TableReach};
+use crate::publish::roles::{self, RoleReach, TableAccess};
 use crate::text::{count, list};
 
 /// How many roles stand side by side.
 const ROLES_AT_ONCE: usize = 6;
+/// How many are named of a table's hidden columns, and of those that no visual shows.
+const MOST_HIDDEN_COLUMNS: usize = 3;
+const MOST_EXAMPLES: usize = 6;
 
 #[apply(json_input)]
 pub(crate) struct RolesRequest {
     pub model: ObjectId,
-    /// Without one of that model, the first that restricts anything.
+    /// Unless it is a role of that model, the first role that restricts anything is chosen.
     pub role: Option<ObjectId>,
 }
 
@@ -35,16 +39,19 @@ pub(crate) struct RolesSlice {
     /// The roles of each table's `access`: the chosen one and its neighbours.
     pub compared: Vec<ObjectRef>,
     pub tables: Vec<SecuredTable>,
+    /// Who is not bound by any role, in words.
     pub bypass: String,
 }
 
 #[apply(json_output)]
 pub(crate) struct SecuredTable {
     pub object: ObjectRef,
+    /// One for each of [`RolesSlice::compared`].
     pub access: Vec<TableAccess>,
     /// What the chosen role does to it.
     pub chosen: TableAccess,
-    /// The chosen role's filter, or the table whose filter reaches it, and the columns that the role hides.
+    /// The chosen role's filter, or the table whose filter reaches this one, and then the columns
+    /// that the role hides.
     pub reason: String,
     pub hidden_columns: usize,
 }
@@ -52,108 +59,103 @@ pub(crate) struct SecuredTable {
 impl RolesSlice {
     pub fn new(cx: &WorkspaceContext, request: &RolesRequest) -> Self {
         let graph = &cx.lineage.graph;
-        let Some(model) = super::model_of(graph, request.model) else {
+        let Some(model) = model_of(graph, request.model) else {
             return Self::default();
         };
-        let reaches = roles::of_model(cx.workspace, cx.lineage, model);
-        let asked = reaches
+
+        let roles = roles::of_model(cx.workspace, cx.lineage, model);
+        let is_requested = |reach: &RoleReach| Some(graph.id(reach.role)) == request.role;
+        let restricts = |reach: &RoleReach| reach.filters_rows() || reach.hides_objects();
+        let chosen = roles
             .iter()
-            .position(|reach| Some(graph.id(reach.role)) == request.role);
-        let strict = || {
-            reaches
-                .iter()
-                .position(|reach| reach.filters_rows() || reach.hides_objects())
-        };
-        let chosen = asked.or_else(strict).unwrap_or(0);
-        let Some(compared) = reaches.chunks(ROLES_AT_ONCE).nth(chosen / ROLES_AT_ONCE) else {
+            .position(is_requested)
+            .or_else(|| roles.iter().position(restricts))
+            .unwrap_or(0);
+        let Some(compared) = roles.chunks(ROLES_AT_ONCE).nth(chosen / ROLES_AT_ONCE) else {
             return Self::default();
         };
-        let role = &reaches[chosen];
-        let tables = role
+
+        let role = &roles[chosen];
+        let tables = secured_tables(cx, role, compared);
+        let carriers = role
             .tables()
-            .filter(|(table, _)| !cx.workspace[*table].is_auto_date());
-        let secured = |(table, reach): (TableId, &TableReach)| SecuredTable {
-            object: ObjectRef::new(graph, table),
-            access: compared.iter().map(|other| other[table].access()).collect(),
-            chosen: reach.access(),
-            reason: reason(cx, role, table),
-            hidden_columns: reach.hidden_columns.len(),
-        };
-        let tables: Vec<_> = tables.map(secured).collect();
+            .filter_map(|(_, reach)| Some(graph.id(reach.via?.relationship)));
         Self {
-            roles: reaches
-                .iter()
-                .map(|reach| ObjectRef::new(graph, reach.role))
-                .collect(),
+            roles: ObjectRef::all(graph, roles.iter().map(|reach| reach.role)),
             chosen,
-            summary: summary(&brief(&cx.workspace[role.role].name), &tables),
-            carriers: role
-                .tables()
-                .filter_map(|(_, reach)| Some(graph.id(reach.via?.relationship)))
-                .collect(),
-            compared: compared
-                .iter()
-                .map(|reach| ObjectRef::new(graph, reach.role))
-                .collect(),
+            summary: summary(&shortened(&cx.workspace[role.role].name), &tables),
+            carriers: carriers.collect(),
+            compared: ObjectRef::all(graph, compared.iter().map(|reach| reach.role)),
             tables,
             bypass: roles::BYPASS.to_owned(),
         }
     }
 }
 
-fn reason(cx: &WorkspaceContext, role: &RoleReach, table: TableId) -> String {
-    let reach = &role[table];
-    let rows = match reach.filter.map(|site| site.part) {
-        Some(DaxPart::RowFilter(index)) => cx.workspace[role.role].permissions[index as usize]
-            .filter
-            .as_ref()
-            .map(|dax| excerpt(&dax.text)),
-        _ => reach
-            .via
-            .map(|hop| format!("Through {}", cx.workspace[hop.from].name)),
-    };
-    let hidden = reach
-        .hidden_columns
-        .iter()
-        .map(|column| &cx.workspace[*column].name);
-    let columns = (!reach.hidden_columns.is_empty()).then(|| format!("Hides {}", list(hidden, 3)));
-    rows.into_iter()
-        .chain(columns)
-        .collect::<Vec<_>>()
-        .join(" · ")
+fn secured_tables(
+    cx: &WorkspaceContext,
+    role: &RoleReach,
+    compared: &[RoleReach],
+) -> Vec<SecuredTable> {
+    role.tables()
+        .filter(|(table, _)| !cx.workspace[*table].is_auto_date())
+        .map(|(table, reach)| SecuredTable {
+            object: ObjectRef::new(&cx.lineage.graph, table),
+            access: compared.iter().map(|other| other[table].access()).collect(),
+            chosen: reach.access(),
+            reason: reason(cx, role, table),
+            hidden_columns: reach.hidden_columns.len(),
+        })
+        .collect()
 }
 
-/// "The role Europe limits the rows of 3 tables and hides 1 column. Its members see every row of 5 tables."
-fn summary(role: &str, tables: &[SecuredTable]) -> String {
-    let with = |access| tables.iter().filter(|table| table.chosen == access).count();
-    let deeds = [
-        (
-            "limits the rows of",
-            with(TableAccess::Filtered) + with(TableAccess::Reached),
-            "table",
-        ),
-        ("hides", with(TableAccess::Hidden), "table"),
-        (
-            "hides",
-            tables.iter().map(|table| table.hidden_columns).sum(),
-            "column",
-        ),
-    ];
-    let done = deeds.into_iter().filter(|(_, amount, _)| *amount > 0);
-    let done = list(
-        done.map(|(verb, amount, noun)| format!("{verb} {}", count(amount, noun))),
-        usize::MAX,
-    );
-    match with(TableAccess::Open) {
-        _ if done.is_empty() => {
-            format!("The role {role} restricts nothing: its members see all the data.")
-        }
-        0 => format!("The role {role} {done}."),
-        open => format!(
-            "The role {role} {done}. Its members see every row of {}.",
-            count(open, "table")
-        ),
+fn reason(cx: &WorkspaceContext, role: &RoleReach, table: TableId) -> String {
+    let reach = &role[table];
+    let mut parts = Vec::new();
+    if let Some(DaxPart::RowFilter(index)) = reach.filter.map(|site| site.part) {
+        let filter = &cx.workspace[role.role].permissions[index as usize].filter;
+        parts.extend(filter.as_ref().map(|dax| excerpt(&dax.text)));
+    } else if let Some(via) = reach.via {
+        parts.push(format!("Through {}", cx.workspace[via.from].name));
     }
+
+    if !reach.hidden_columns.is_empty() {
+        let names = reach
+            .hidden_columns
+            .iter()
+            .map(|column| &cx.workspace[*column].name);
+        parts.push(format!("Hides {}", list(names, MOST_HIDDEN_COLUMNS)));
+    }
+    parts.join(" · ")
+}
+
+/// "The role Europe limits the rows of 3 tables. Its members see every row of 5 tables."
+fn summary(role: &str, tables: &[SecuredTable]) -> String {
+    let tables_with = |access| tables.iter().filter(|table| table.chosen == access).count();
+    let limited = tables_with(TableAccess::Filtered) + tables_with(TableAccess::Reached);
+    let hidden_tables = tables_with(TableAccess::Hidden);
+    let hidden_columns: usize = tables.iter().map(|table| table.hidden_columns).sum();
+
+    let mut restrictions = Vec::new();
+    if limited > 0 {
+        restrictions.push(format!("limits the rows of {}", count(limited, "table")));
+    }
+    if hidden_tables > 0 {
+        restrictions.push(format!("hides {}", count(hidden_tables, "table")));
+    }
+    if hidden_columns > 0 {
+        restrictions.push(format!("hides {}", count(hidden_columns, "column")));
+    }
+    if restrictions.is_empty() {
+        return format!("The role {role} restricts nothing: its members see all the data.");
+    }
+
+    let mut summary = format!("The role {role} {}.", list(restrictions, usize::MAX));
+    let open = tables_with(TableAccess::Open);
+    if open > 0 {
+        summary += &format!(" Its members see every row of {}.", count(open, "table"));
+    }
+    summary
 }
 
 /// What anyone who can read the report can query.
@@ -190,28 +192,20 @@ pub(crate) struct PersonalColumn {
 
 impl ExposureSlice {
     pub fn new(cx: &WorkspaceContext, model: ObjectId) -> Self {
-        let Some(model) = super::model_of(&cx.lineage.graph, model) else {
+        let Some(model) = model_of(&cx.lineage.graph, model) else {
             return Self::default();
         };
+
         let exposed = exposure::of_model(cx.workspace, cx.lineage, model);
-        let table = |ExposedTable {
-                         table,
-                         shown,
-                         unshown,
-                         ..
-                     }: &ExposedTable| ReachableTable {
-            object: ObjectRef::new(&cx.lineage.graph, *table),
-            rows: cx.workspace[*table].rows,
-            shown: shown.len(),
-            unshown: unshown.len(),
-            examples: list(unshown.iter().map(|column| &cx.workspace[*column].name), 6),
-        };
+        let scan = cx.scan(model);
         Self {
-            tables: exposed.iter().map(table).collect(),
-            personal: personal(cx, model, &exposed),
-            scanned: cx.scan(model).is_some(),
-            gaps: cx
-                .scan(model)
+            tables: exposed
+                .iter()
+                .map(|table| ReachableTable::new(cx, table))
+                .collect(),
+            personal: personal_columns(cx, model, &exposed),
+            scanned: scan.is_some(),
+            gaps: scan
                 .iter()
                 .flat_map(|scan| &scan.gaps)
                 .map(describe_gap)
@@ -220,43 +214,56 @@ impl ExposureSlice {
     }
 }
 
-/// Those found by value, then those found only by name.
-fn personal(
+impl ReachableTable {
+    fn new(cx: &WorkspaceContext, exposed: &ExposedTable) -> Self {
+        let unshown = exposed
+            .unshown
+            .iter()
+            .map(|column| &cx.workspace[*column].name);
+        Self {
+            object: ObjectRef::new(&cx.lineage.graph, exposed.table),
+            rows: cx.workspace[exposed.table].rows,
+            shown: exposed.shown.len(),
+            unshown: exposed.unshown.len(),
+            examples: list(unshown, MOST_EXAMPLES),
+        }
+    }
+}
+
+/// Those found by their values, then those found only by their names.
+fn personal_columns(
     cx: &WorkspaceContext,
     model: ModelId,
     exposed: &[ExposedTable],
 ) -> Vec<PersonalColumn> {
-    let scanned = cx.scan(model).into_iter().flat_map(|scan| &scan.columns);
-    let by_value = scanned
-        .filter(|found| !matches!(found.kind, ValueKind::MonthName | ValueKind::WeekdayName))
-        .filter_map(|found| {
-            Some((
-                cx.lineage.names.field(model, &found.column)?,
-                found.kind.plural(),
-                Some(found.percent),
-            ))
-        });
-    let by_name = exposed
-        .iter()
-        .flat_map(|table| &table.sensitive)
-        .map(|(id, kind)| (*id, kind.plural(), None));
     let shown: HashSet<ColumnId> = exposed
         .iter()
         .flat_map(|table| &table.shown)
         .copied()
         .collect();
-    let mut seen = HashSet::default();
-    let column = |(id, holds, percent): (ColumnId, &str, _)| PersonalColumn {
-        object: ObjectRef::new(&cx.lineage.graph, id),
-        holds: holds.to_owned(),
-        percent,
-        shown: shown.contains(&id),
+    let mut listed = HashSet::default();
+    let mut columns = Vec::new();
+    let mut add = |id: ColumnId, holds: &str, percent| {
+        if listed.insert(id) {
+            columns.push(PersonalColumn {
+                object: ObjectRef::new(&cx.lineage.graph, id),
+                holds: holds.to_owned(),
+                percent,
+                shown: shown.contains(&id),
+            });
+        }
     };
-    by_value
-        .chain(by_name)
-        .filter(|(id, ..)| seen.insert(*id))
-        .map(column)
-        .collect()
+
+    for values in cx.scan(model).iter().flat_map(|scan| &scan.columns) {
+        let is_personal = !matches!(values.kind, ValueKind::MonthName | ValueKind::WeekdayName);
+        if is_personal && let Some(id) = cx.lineage.names.field(model, &values.column) {
+            add(id, values.kind.plural(), Some(values.percent));
+        }
+    }
+    for (id, kind) in exposed.iter().flat_map(|table| &table.sensitive) {
+        add(*id, kind.plural(), None);
+    }
+    columns
 }
 
 #[cfg(test)]

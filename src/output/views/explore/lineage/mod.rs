@@ -1,40 +1,80 @@
-//! The Lineage view: an overview, or one object's slice, as a drawing or as a table.
+//! The Lineage view: an overview, or what surrounds one object, as a drawing or as a table.
+//!
+//! `lineage` says which objects belong in it. From there, a drawing takes three steps:
+//!
+//! 1. `ranked` gives every object a lane.
+//! 2. `visible` chooses the objects that get a card, and folds the others away.
+//! 3. `drawing` words the cards and lays them out.
 
 mod drawing;
-mod sketch;
-mod slice;
+mod ranked;
+mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
-mod walk;
-
-use std::collections::BTreeSet;
+mod visible;
 
 use drawing::LineageDrawing;
-use sketch::Sketch;
-use slice::{Slice, SliceScope};
+use ranked::RankedGraph;
 pub(crate) use table::LineageRows;
-use walk::Flow;
+use visible::VisibleGraph;
 
-use super::{KindCount, amounts, gaps_in_lineage, pages_of, tally};
+use super::{KindCount, count_kinds, gaps_in_lineage, kinds_in_words, object_of};
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
-use crate::lineage::Graph;
-use crate::model::{Object, ObjectId};
+use crate::lineage::{DataFlow, Flow, Graph};
+use crate::model::{Kind, Object, ObjectId};
 use crate::output::views::ObjectRef;
-use crate::text::count;
 
 #[apply(json_input)]
 pub(crate) struct LineageRequest {
     /// Without one, or with a whole model or report, the answer is the overview.
     pub focus: Option<ObjectId>,
-    pub scope: SliceScope,
+    pub scope: LineageScope,
 }
 
 impl LineageRequest {
     fn focus(&self, graph: &Graph) -> Option<Object> {
-        let object = graph.by_id(self.focus?)?.object;
-        (!matches!(object, Object::Model(_) | Object::Report(_))).then_some(object)
+        object_of(graph, self.focus)
+            .filter(|object| !matches!(object, Object::Model(_) | Object::Report(_)))
+    }
+}
+
+/// What the reader has chosen to see.
+#[apply(json_input)]
+#[derive(Default)]
+pub(crate) struct LineageScope {
+    /// Only this side of the object.
+    pub flow: Option<Flow>,
+    /// Lines pass straight through objects of these kinds.
+    pub hidden_kinds: Vec<Kind>,
+    /// The key of a lane, once for each time that it was expanded.
+    pub expanded: Vec<String>,
+}
+
+impl LineageScope {
+    /// The chosen side of an object, or both.
+    fn data_flows(&self, graph: &Graph, focus: Object) -> Vec<DataFlow> {
+        let directions = match self.flow {
+            Some(only) => vec![only],
+            None => vec![Flow::Upstream, Flow::Downstream],
+        };
+        directions
+            .into_iter()
+            .map(|direction| DataFlow::new(graph, focus, direction))
+            .collect()
+    }
+
+    fn hides(&self, graph: &Graph, object: Object) -> bool {
+        self.hidden_kinds.contains(&graph.node(object).kind)
+    }
+
+    /// How many times the reader has expanded a lane.
+    fn expansions(&self, key: &str) -> usize {
+        self.expanded
+            .iter()
+            .filter(|expanded| *expanded == key)
+            .count()
     }
 }
 
@@ -53,93 +93,26 @@ impl LineageSlice {
     pub fn new(cx: &WorkspaceContext, request: &LineageRequest) -> Self {
         let graph = &cx.lineage.graph;
         let focus = request.focus(graph);
-        let sketch = match focus {
-            Some(focus) => Sketch::around(graph, focus, &request.scope.walks(graph, focus)),
-            None => Sketch::overview(cx.workspace, graph),
+        let ranked = match focus {
+            Some(focus) => {
+                RankedGraph::around(graph, focus, &request.scope.data_flows(graph, focus))
+            }
+            None => RankedGraph::overview(&cx.lineage.overview(cx.workspace)),
         };
-        let others = sketch
-            .spots
-            .iter()
-            .map(|(object, _)| *object)
-            .filter(|object| Some(*object) != focus);
-        let kinds = tally(graph, others);
+
+        let objects = ranked.nodes.iter().map(|node| node.object);
+        let kinds = count_kinds(graph, objects.filter(|object| Some(*object) != focus));
+        let summary = match focus {
+            Some(focus) => summary::around(graph, focus, &ranked, request.scope.flow),
+            None => kinds_in_words(&kinds),
+        };
+
         Self {
             focus: focus.map(|focus| ObjectRef::new(graph, focus)),
-            summary: if focus.is_some() {
-                summary(graph, &sketch, request.scope.flow)
-            } else {
-                amounts(&kinds)
-            },
+            summary,
             gaps: gaps_in_lineage(cx).count(),
             kinds: KindCount::list(kinds),
-            drawing: LineageDrawing::new(cx, &Slice::cut(graph, &sketch, &request.scope)),
+            drawing: LineageDrawing::new(cx, &VisibleGraph::new(graph, &ranked, &request.scope)),
         }
-    }
-}
-
-/// "Depends on 1 query and 2 columns, from 1 source. Feeds 3 measures and 11 visuals. Shown on 4 pages."
-fn summary(graph: &Graph, sketch: &Sketch, only: Option<Flow>) -> String {
-    let sentence = |flow| {
-        let side = sketch
-            .spots
-            .iter()
-            .filter(|(_, rank)| rank.flow == Some(flow))
-            .map(|(object, _)| *object);
-        if flow == Flow::Upstream {
-            origins(graph, side)
-        } else {
-            uses(graph, side)
-        }
-    };
-    // Nothing is ever upstream of a source or downstream of a page, so saying so would only puzzle.
-    let goes_without_saying = |flow| match sketch.focus {
-        Some(Object::Source(_) | Object::SourceTable(_) | Object::SourceColumn(_)) => {
-            flow == Flow::Upstream
-        }
-        Some(Object::Visual(_) | Object::Page(_) | Object::Bookmark(_) | Object::Role(_)) => {
-            flow == Flow::Downstream
-        }
-        _ => false,
-    };
-    let flows = [Flow::Upstream, Flow::Downstream].into_iter();
-    let said = flows.filter(|flow| only.map_or(!goes_without_saying(*flow), |only| only == *flow));
-    said.map(sentence).collect::<Vec<_>>().join(" ")
-}
-
-/// Source tables and source columns count as their source.
-fn origins(graph: &Graph, upstream: impl Iterator<Item = Object> + Clone) -> String {
-    let source = |object| {
-        let mut ancestors = std::iter::successors(Some(object), |at| graph.node(*at).parent);
-        ancestors.find(|at| matches!(at, Object::Source(_)))
-    };
-    let sources = upstream
-        .clone()
-        .filter_map(source)
-        .collect::<BTreeSet<_>>()
-        .len();
-    let inside = amounts(&tally(
-        graph,
-        upstream.filter(|object| source(*object).is_none()),
-    ));
-    match (inside.is_empty(), sources) {
-        (true, 0) => "Depends on nothing else.".to_owned(),
-        (true, _) => format!("Reads {}.", count(sources, "source")),
-        (false, 0) => format!("Depends on {inside}."),
-        (false, _) => format!("Depends on {inside}, from {}.", count(sources, "source")),
-    }
-}
-
-fn uses(graph: &Graph, downstream: impl Iterator<Item = Object> + Clone) -> String {
-    let fed = amounts(&tally(
-        graph,
-        downstream
-            .clone()
-            .filter(|object| !matches!(object, Object::Page(_))),
-    ));
-    match (fed.is_empty(), pages_of(downstream).len()) {
-        (true, 0) => "Nothing in the open files depends on it.".to_owned(),
-        (true, pages) => format!("Filters {}.", count(pages, "page")),
-        (false, 0) => format!("Feeds {fed}."),
-        (false, pages) => format!("Feeds {fed}. Shown on {}.", count(pages, "page")),
     }
 }

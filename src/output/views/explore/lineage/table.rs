@@ -1,11 +1,10 @@
 //! Lineage as rows, with nothing folded away.
 
 use super::LineageRequest;
-use super::sketch::Sketch;
-use super::walk::{Flow, Tie, Walk};
+use super::ranked::RankedGraph;
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
-use crate::lineage::{EdgeKind, Graph};
+use crate::lineage::{DataFlow, Dependency, EdgeKind, Flow, Graph};
 use crate::model::Object;
 use crate::output::views::ObjectRef;
 use crate::output::views::explore::MOST_ROWS;
@@ -17,118 +16,110 @@ pub(crate) struct LineageRows {
     pub total: usize,
 }
 
-/// An object around the focus. In the overview, one tie: `object` depends on `via`.
+/// An object around the focus. In the overview it is one link: `object` depends on `via`.
 #[apply(json_output)]
 pub(crate) struct LineageRow {
     pub object: ObjectRef,
     pub flow: Flow,
-    /// How many ties lie between it and the focus.
+    /// How many links lie between it and the focus.
     pub distance: usize,
     /// Its neighbour on the shortest path to the focus.
     pub via: ObjectRef,
-    /// None where one contains the other.
+    /// The edge between the two. None where one contains the other.
     pub tie: Option<EdgeKind>,
-    /// The query step at which the tie arises.
+    /// The query step at which the edge arises.
     pub step: Option<String>,
     pub certain: bool,
 }
 
-struct Found {
+/// A row before its objects are named, which is done only for the rows that are sent.
+struct Candidate {
     object: Object,
     flow: Flow,
     distance: usize,
     via: Object,
-    tie: Tie,
+    dependency: Dependency,
 }
 
 impl LineageRows {
     pub fn new(cx: &WorkspaceContext, request: &LineageRequest) -> Self {
         let graph = &cx.lineage.graph;
-        let mut found = match request.focus(graph) {
-            Some(focus) => request
-                .scope
-                .walks(graph, focus)
-                .iter()
-                .flat_map(reached)
-                .collect(),
-            None => ties(Sketch::overview(cx.workspace, graph)),
+        let mut candidates: Vec<_> = match request.focus(graph) {
+            Some(focus) => {
+                let flows = request.scope.data_flows(graph, focus);
+                flows
+                    .iter()
+                    .flat_map(|flow| objects_of(graph, flow))
+                    .collect()
+            }
+            None => links_of(RankedGraph::overview(&cx.lineage.overview(cx.workspace))),
         };
-        found.retain(|found| {
-            !request
-                .scope
-                .hidden_kinds
-                .contains(&graph.node(found.object).kind)
-        });
-        found.sort_by_key(|found| found.distance);
-        let total = found.len();
+        candidates.retain(|candidate| !request.scope.hides(graph, candidate.object));
+        candidates.sort_by_key(|candidate| candidate.distance);
+
         Self {
-            rows: found
-                .into_iter()
+            total: candidates.len(),
+            rows: candidates
+                .iter()
                 .take(MOST_ROWS)
-                .map(|found| row(graph, found))
+                .map(|candidate| candidate.row(graph))
                 .collect(),
-            total,
         }
     }
 }
 
-fn reached(walk: &Walk) -> Vec<Found> {
-    let certainty = walk.certainty();
+/// One for each object of a flow but its start.
+fn objects_of(graph: &Graph, flow: &DataFlow) -> Vec<Candidate> {
+    let certain_objects = flow.certain_objects(graph);
     let mut distances = vec![0];
-    let mut found = Vec::new();
-    // Objects are numbered as they are found, so the first hop to each is the one that brings a new number.
-    for hop in &walk.hops {
-        if hop.far == distances.len() {
-            let distance = distances[hop.near] + 1;
-            distances.push(distance);
-            let (object, via) = (walk.objects[hop.far], walk.objects[hop.near]);
-            let tie = Tie {
-                certain: certainty[hop.far],
-                ..hop.tie.clone()
-            };
-            found.push(Found {
-                object,
-                flow: walk.flow,
-                distance,
-                via,
-                tie,
-            });
+    let mut candidates = Vec::new();
+    for link in &flow.links {
+        // Objects are numbered as they are found, so a smaller number is one that has its row.
+        if link.far < distances.len() {
+            continue;
         }
+
+        let object = flow.objects[link.far];
+        let distance = distances[link.near] + 1;
+        distances.push(distance);
+        candidates.push(Candidate {
+            object,
+            flow: flow.direction,
+            distance,
+            via: flow.objects[link.near],
+            dependency: Dependency {
+                certain: certain_objects.contains(&object),
+                ..link.dependency.clone()
+            },
+        });
     }
-    found
+    candidates
 }
 
-fn ties(Sketch { spots, strands, .. }: Sketch) -> Vec<Found> {
-    let found = strands.into_iter().map(|strand| {
-        let (object, via) = (spots[strand.to].0, spots[strand.from].0);
-        Found {
-            object,
+/// One for each link of the overview.
+fn links_of(RankedGraph { nodes, links, .. }: RankedGraph) -> Vec<Candidate> {
+    links
+        .into_iter()
+        .map(|link| Candidate {
+            object: nodes[link.to].object,
             flow: Flow::Downstream,
             distance: 1,
-            via,
-            tie: strand.tie,
-        }
-    });
-    found.collect()
+            via: nodes[link.from].object,
+            dependency: link.dependency,
+        })
+        .collect()
 }
 
-fn row(
-    graph: &Graph,
-    Found {
-        object,
-        flow,
-        distance,
-        via,
-        tie,
-    }: Found,
-) -> LineageRow {
-    LineageRow {
-        object: ObjectRef::new(graph, object),
-        flow,
-        distance,
-        via: ObjectRef::new(graph, via),
-        tie: tie.kind,
-        step: tie.step.as_deref().map(str::to_owned),
-        certain: tie.certain,
+impl Candidate {
+    fn row(&self, graph: &Graph) -> LineageRow {
+        LineageRow {
+            object: ObjectRef::new(graph, self.object),
+            flow: self.flow,
+            distance: self.distance,
+            via: ObjectRef::new(graph, self.via),
+            tie: self.dependency.edge,
+            step: self.dependency.query_step.as_deref().map(str::to_owned),
+            certain: self.dependency.certain,
+        }
     }
 }

@@ -1,7 +1,6 @@
 use super::drawing::CardRole;
 use super::*;
 use crate::fixture::Fixture;
-use crate::model::Kind;
 
 const QUERY: &str = r#"let
     Source = Sql.Database("sql.example.com", "Shop"){[Schema = "dbo", Item = "Orders"]}[Data],
@@ -19,22 +18,18 @@ fn shop() -> Fixture {
         .card("Date[Day]")
 }
 
-fn request(cx: &WorkspaceContext, focus: &str, scope: &SliceScope) -> LineageRequest {
+/// Asks about the object of that name. A source column is taken only if nothing else has the name.
+fn request(cx: &WorkspaceContext, focus: &str, scope: &LineageScope) -> LineageRequest {
     let graph = &cx.lineage.graph;
-    let node = graph
-        .nodes()
-        .find(|node| node.name == focus && node.kind != Kind::SourceColumn);
-    let object = node.map(|node| node.object).or(graph
-        .nodes()
-        .find(|node| node.name == focus)
-        .map(|node| node.object));
+    let named = graph.nodes().filter(|node| node.name == focus);
+    let node = named.min_by_key(|node| node.kind == Kind::SourceColumn);
     LineageRequest {
-        focus: object.map(|object| graph.id(object)),
+        focus: node.map(|node| node.id),
         scope: scope.clone(),
     }
 }
 
-fn slice(file: &Fixture, focus: &str, scope: &SliceScope) -> LineageSlice {
+fn slice(file: &Fixture, focus: &str, scope: &LineageScope) -> LineageSlice {
     file.with_context(|cx| LineageSlice::new(cx, &request(cx, focus, scope)))
 }
 
@@ -63,7 +58,7 @@ fn links(LineageSlice { drawing, .. }: &LineageSlice) -> Vec<(&str, &str)> {
 
 #[test]
 fn a_measure_is_followed_from_its_source_column_to_its_visual() {
-    let slice = slice(&shop(), "Total", &SliceScope::default());
+    let slice = slice(&shop(), "Total", &LineageScope::default());
     assert_eq!(
         lanes(&slice),
         [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]
@@ -79,7 +74,7 @@ fn a_measure_is_followed_from_its_source_column_to_its_visual() {
 
 #[test]
 fn a_source_column_leads_only_to_what_takes_its_values() {
-    let slice = slice(&shop(), "amt", &SliceScope::default());
+    let slice = slice(&shop(), "amt", &LineageScope::default());
     assert_eq!(
         lanes(&slice),
         [["amt"], ["Sales"], ["Amount"], ["Total"], ["V1"]]
@@ -95,9 +90,9 @@ fn a_relationship_is_shown_but_not_walked_through() {
     let slice = slice(
         &shop(),
         "Day",
-        &SliceScope {
+        &LineageScope {
             flow: Some(Flow::Downstream),
-            ..SliceScope::default()
+            ..LineageScope::default()
         },
     );
     assert_eq!(lanes(&slice), [["Day"], ["Sales[Day] → Date[Day]"]]);
@@ -105,7 +100,7 @@ fn a_relationship_is_shown_but_not_walked_through() {
 
 #[test]
 fn lines_pass_through_a_hidden_kind() {
-    let scope = SliceScope {
+    let scope = LineageScope {
         flow: Some(Flow::Downstream),
         hidden_kinds: vec![Kind::Measure],
         expanded: Vec::new(),
@@ -118,7 +113,7 @@ fn the_overview_joins_a_page_to_the_tables_behind_its_measures() {
     let file = Fixture::new()
         .table("Sales", &["Amount"])
         .measure("Sums[Total]", "SUM(Sales[Amount])");
-    let slice = slice(&file.card("Sums[Total]"), "", &SliceScope::default());
+    let slice = slice(&file.card("Sums[Total]"), "", &LineageScope::default());
     assert_eq!(links(&slice), [("Sales", "Main"), ("Sums", "Main")]);
 }
 
@@ -126,20 +121,17 @@ fn the_overview_joins_a_page_to_the_tables_behind_its_measures() {
 fn a_crowded_overview_stresses_the_tables_that_a_page_uses_most() {
     let mut file = Fixture::new();
     for page in 0..8 {
-        file = (0..8).fold(file.page(&format!("P{page}")), |file, table| {
-            let name = format!("T{table}");
-            let file = file
-                .edit_column(&format!("{name}[A]"), |_| {})
-                .card(&format!("{name}[A]"));
-            if table == page {
-                file.edit_column(&format!("{name}[B]"), |_| {})
-                    .card(&format!("{name}[B]"))
-            } else {
-                file
-            }
-        });
+        file = file.page(&format!("P{page}"));
+        for table in 0..8 {
+            file = file
+                .table(&format!("T{table}"), &["A"])
+                .card(&format!("T{table}[A]"));
+        }
+        file = file
+            .table(&format!("T{page}"), &["B"])
+            .card(&format!("T{page}[B]"));
     }
-    let mut slice = slice(&file, "", &SliceScope::default());
+    let mut slice = slice(&file, "", &LineageScope::default());
     assert_eq!(slice.drawing.links.len(), 64);
     slice.drawing.links.retain(|link| !link.minor);
     assert_eq!(slice.drawing.links.len(), 16);
@@ -150,21 +142,19 @@ fn a_crowded_overview_stresses_the_tables_that_a_page_uses_most() {
 fn a_crowded_lane_shows_every_page_and_expands_on_request() {
     let mut file = Fixture::new().table("Sales", &["Amount"]);
     for visual in 0..40 {
-        file = if visual == 39 {
-            file.page("Last")
-        } else {
-            file
+        if visual == 39 {
+            file = file.page("Last");
         }
-        .card("Sales[Amount]");
+        file = file.card("Sales[Amount]");
     }
-    let downstream = SliceScope {
+    let downstream = LineageScope {
         flow: Some(Flow::Downstream),
-        ..SliceScope::default()
+        ..LineageScope::default()
     };
     let closed = slice(&file, "Amount", &downstream);
     assert_eq!(lanes(&closed)[1].last(), Some(&"+28 more"));
     assert!(closed.drawing.cards.iter().any(|card| card.title == "Last"));
-    let scope = SliceScope {
+    let scope = LineageScope {
         expanded: vec![closed.drawing.lanes[1].key.clone()],
         ..downstream
     };
@@ -180,11 +170,11 @@ fn a_long_chain_is_folded_and_still_reaches_its_visual() {
         file.measure(&format!("T[M{link}]"), &format!("[M{}]", link - 1))
     });
     let file = file.card("T[M300]");
-    let drawn = slice(&file, "M0", &SliceScope::default());
+    let drawn = slice(&file, "M0", &LineageScope::default());
     assert_eq!(lanes(&drawn)[5..], [["M5"], ["+295 more"], ["V1"]]);
     assert!(links(&drawn).contains(&("+295 more", "V1")));
     let table =
-        file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &SliceScope::default())));
+        file.with_context(|cx| LineageRows::new(cx, &request(cx, "M0", &LineageScope::default())));
     assert_eq!(
         table
             .rows
@@ -200,7 +190,7 @@ fn a_cycle_is_drawn_left_to_right() {
         .measure("T[A]", "[C]")
         .measure("T[B]", "[A] + [C]")
         .measure("T[C]", "[B]");
-    let LineageSlice { drawing, .. } = slice(&file, "A", &SliceScope::default());
+    let LineageSlice { drawing, .. } = slice(&file, "A", &LineageScope::default());
     assert!(!drawing.links.is_empty());
     assert!(
         drawing

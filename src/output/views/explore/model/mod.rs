@@ -1,6 +1,7 @@
 //! The Model view: what each model holds, how its tables are related, and what makes it large.
 
 mod objects;
+mod placement;
 mod preview;
 mod relationships;
 mod sizes;
@@ -12,10 +13,10 @@ pub(crate) use preview::TablePreview;
 pub(crate) use relationships::RelationshipDrawing;
 pub(crate) use sizes::ModelSizes;
 
-use super::{KindCount, SelectionRequest, tally};
+use super::{KindCount, SelectionRequest, count_kinds, object_of};
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
-use crate::model::{Object, ObjectId};
+use crate::model::{ModelId, Object, ObjectId};
 use crate::output::views::ObjectRef;
 
 /// The open models, and where the selection lies among them.
@@ -41,40 +42,46 @@ pub(crate) struct ModelOutline {
 
 impl ModelOutlines {
     pub fn new(cx: &WorkspaceContext, request: &SelectionRequest) -> Self {
-        let WorkspaceContext {
-            workspace, lineage, ..
-        } = *cx;
-        let graph = &lineage.graph;
-        let selected = request.object(graph);
-        let models = workspace.models().map(|(id, model)| {
-            let own = graph
-                .nodes()
-                .map(|node| node.object)
-                .filter(|object| object.model() == Some(id));
-            let stored = workspace
-                .tables(id)
-                .filter(|(_, table)| table.rows > Some(0) && !table.is_auto_date());
-            ModelOutline {
-                object: ObjectRef::new(graph, id),
-                kinds: KindCount::list(tally(
-                    graph,
-                    own.filter(|object| objects::is_listed(workspace, *object)),
-                )),
-                partial: model.partial,
-                has_data: model.data.is_some(),
-                stored_tables: stored
-                    .map(|(table, _)| ObjectRef::new(graph, table))
-                    .collect(),
+        let graph = &cx.lineage.graph;
+        let mut objects_by_model = vec![Vec::new(); cx.workspace.models.len()];
+        for node in graph.nodes() {
+            if let Some(model) = node.object.model()
+                && objects::is_listed(cx.workspace, node.object)
+            {
+                objects_by_model[model.index()].push(node.object);
             }
-        });
+        }
+
+        let models = cx.workspace.models().zip(objects_by_model);
+        let selected = object_of(graph, request.selected);
         Self {
-            models: models.collect(),
+            models: models
+                .map(|((id, _), objects)| ModelOutline::new(cx, id, objects))
+                .collect(),
             selected_model: selected
                 .and_then(Object::model)
                 .map(|model| graph.id(model)),
             selected_table: selected
                 .and_then(Object::table)
                 .map(|table| graph.id(table)),
+        }
+    }
+}
+
+impl ModelOutline {
+    fn new(cx: &WorkspaceContext, id: ModelId, objects: Vec<Object>) -> Self {
+        let graph = &cx.lineage.graph;
+        let stored_tables = cx
+            .workspace
+            .tables(id)
+            .filter(|(_, table)| table.rows > Some(0) && !table.is_auto_date())
+            .map(|(table, _)| table);
+        Self {
+            object: ObjectRef::new(graph, id),
+            kinds: KindCount::list(count_kinds(graph, objects)),
+            partial: cx.workspace[id].partial,
+            has_data: cx.workspace[id].data.is_some(),
+            stored_tables: ObjectRef::all(graph, stored_tables),
         }
     }
 }

@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
+
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_input, json_output};
-use crate::lineage::Usage;
+use crate::lineage::{Node, Usage};
 use crate::model::{
-    Cardinality, ColumnKind, DataType, Direction, Expression, Hierarchy, Kind, Object, ObjectId,
-    PartitionSource, QueryId, Relationship, StorageMode, Table,
+    Cardinality, Column, ColumnKind, DataType, Direction, Expression, Hierarchy, Kind, Object,
+    ObjectId, PartitionSource, QueryId, Relationship, StorageMode, Table,
 };
 use crate::output::views::ObjectRef;
-use crate::output::views::explore::{MOST_ROWS, excerpt, is_broken, model_of};
+use crate::output::views::explore::{MOST_ROWS, excerpt, model_of};
 use crate::text::fold;
 use crate::workspace::Workspace;
 
@@ -46,8 +48,9 @@ pub(crate) struct ModelRow {
     pub bytes: Option<u64>,
 }
 
+/// The members of a [`ModelRow`] that each kind of object fills in its own way.
 #[derive(Default)]
-struct Facts<'a> {
+struct RowFacts<'a> {
     hidden: bool,
     nature: String,
     code: Option<&'a Expression>,
@@ -57,35 +60,46 @@ struct Facts<'a> {
 
 impl ModelRows {
     pub fn new(cx: &WorkspaceContext, request: &ObjectsRequest) -> Self {
-        let WorkspaceContext {
-            workspace, lineage, ..
-        } = *cx;
-        let graph = &lineage.graph;
+        let graph = &cx.lineage.graph;
         let model = model_of(graph, request.model);
         let filter = fold(request.filter.trim());
-        let mut found: Vec<(Object, Facts)> = graph
+        let is_requested = |node: &&Node| {
+            node.kind == request.kind
+                && node.object.model().is_some_and(|own| Some(own) == model)
+                && is_listed(cx.workspace, node.object)
+                && (filter.is_empty() || fold(&graph.label(node.object)).contains(&filter))
+        };
+        let mut found: Vec<(Object, RowFacts)> = graph
             .nodes()
-            .filter(|node| {
-                node.kind == request.kind && model.is_some() && node.object.model() == model
-            })
-            .filter(|node| is_listed(workspace, node.object))
-            .filter(|node| filter.is_empty() || fold(&graph.label(node.object)).contains(&filter))
-            .map(|node| (node.object, facts(workspace, node.object)))
+            .filter(is_requested)
+            .map(|node| (node.object, RowFacts::of(cx.workspace, node.object)))
             .collect();
+
         let total = found.len();
         if total > MOST_ROWS {
             found.sort_by_key(|(_, facts)| Reverse(facts.bytes));
+            found.truncate(MOST_ROWS);
         }
-        let row = |(object, facts): (Object, Facts)| ModelRow {
+        Self {
+            rows: found
+                .into_iter()
+                .map(|(object, facts)| ModelRow::new(cx, object, facts))
+                .collect(),
+            total,
+        }
+    }
+}
+
+impl ModelRow {
+    fn new(cx: &WorkspaceContext, object: Object, facts: RowFacts) -> Self {
+        let graph = &cx.lineage.graph;
+        let users: HashSet<Object> = graph.users(object).map(|(user, _)| user).collect();
+        Self {
             object: ObjectRef::new(graph, object),
             hidden: facts.hidden,
-            broken: is_broken(cx, object),
-            usage: lineage.usage(object),
-            users: graph
-                .users(object)
-                .map(|(user, _)| user)
-                .collect::<foldhash::HashSet<_>>()
-                .len(),
+            broken: cx.lineage.is_broken(object),
+            usage: cx.lineage.usage(object),
+            users: users.len(),
             nature: facts.nature,
             code: facts
                 .code
@@ -93,112 +107,123 @@ impl ModelRows {
                 .unwrap_or_default(),
             values: facts.values,
             bytes: facts.bytes,
-        };
-        Self {
-            rows: found.into_iter().take(MOST_ROWS).map(row).collect(),
-            total,
         }
     }
 }
 
-/// Auto date tables are listed, but not their insides: Power BI makes those, and nobody can edit them.
+/// Auto date tables are listed, but not their parts: Power BI makes those, and nobody can edit them.
 pub(super) fn is_listed(workspace: &Workspace, object: Object) -> bool {
-    matches!(object, Object::Table(_))
-        || !object
-            .table()
-            .is_some_and(|table| workspace[table].is_auto_date())
+    let is_in_auto_date_table = object
+        .table()
+        .is_some_and(|table| workspace[table].is_auto_date());
+    matches!(object, Object::Table(_)) || !is_in_auto_date_table
 }
 
-fn facts(workspace: &Workspace, object: Object) -> Facts<'_> {
-    let dax = |hidden, code| Facts {
-        hidden,
-        code: Some(code),
-        ..Facts::default()
-    };
-    match object {
-        Object::Table(id) => {
-            let table = &workspace[id];
-            let nature = table_nature(table).to_owned();
-            Facts {
-                hidden: table.hidden,
-                nature,
-                code: None,
-                values: table.rows,
-                bytes: table.bytes(),
-            }
-        }
-        Object::Column(id) => {
-            let column = &workspace[id];
-            let calculated = if column.kind == ColumnKind::Calculated {
-                ", calculated"
-            } else {
-                ""
-            };
-            Facts {
-                hidden: column.hidden,
-                nature: format!("{}{calculated}", type_name(column.data_type)),
-                code: column.expression.as_ref(),
-                values: column.size.as_ref().and_then(|size| size.cardinality),
-                bytes: column.bytes(),
-            }
-        }
-        Object::Relationship(id) => Facts {
-            nature: relationship_nature(&workspace[id]),
-            bytes: workspace[id].bytes,
-            ..Facts::default()
-        },
-        Object::Hierarchy(id) => {
-            let Hierarchy {
-                hidden,
-                levels,
-                bytes,
-                ..
-            } = &workspace[id];
-            let levels: Vec<&str> = levels.iter().map(|level| level.name.as_str()).collect();
-            Facts {
-                hidden: *hidden,
-                nature: levels.join(" › "),
-                bytes: *bytes,
-                ..Facts::default()
-            }
-        }
-        Object::Query(QueryId::Shared(id)) => Facts {
-            nature: "Not loaded".into(),
-            ..dax(false, &workspace[id].expression)
-        },
-        Object::Query(QueryId::Partition(id)) => match &workspace[id].source {
-            PartitionSource::M(code) | PartitionSource::Native { query: code, .. } => Facts {
-                nature: "Loaded".into(),
-                ..dax(false, code)
+impl<'a> RowFacts<'a> {
+    fn of(workspace: &'a Workspace, object: Object) -> Self {
+        match object {
+            Object::Table(id) => Self::of_table(&workspace[id]),
+            Object::Column(id) => Self::of_column(&workspace[id]),
+            Object::Hierarchy(id) => Self::of_hierarchy(&workspace[id]),
+            Object::Query(id) => Self::of_query(workspace, id),
+            Object::Measure(id) => Self::of_dax(&workspace[id].expression, workspace[id].hidden),
+            Object::Function(id) => Self::of_dax(&workspace[id].expression, workspace[id].hidden),
+            Object::CalculationItem(id) => Self::of_dax(&workspace[id].expression, false),
+            Object::Relationship(id) => Self {
+                nature: relationship_nature(&workspace[id]),
+                bytes: workspace[id].bytes,
+                ..Self::default()
             },
-            _ => Facts {
-                nature: "Loaded".into(),
-                ..Facts::default()
+            _ => Self::default(),
+        }
+    }
+
+    fn of_table(table: &Table) -> Self {
+        Self {
+            hidden: table.hidden,
+            nature: table_nature(table).to_owned(),
+            code: None,
+            values: table.rows,
+            bytes: table.bytes(),
+        }
+    }
+
+    fn of_column(column: &'a Column) -> Self {
+        let mut nature = type_name(column.data_type).to_owned();
+        if column.kind == ColumnKind::Calculated {
+            nature += ", calculated";
+        }
+        Self {
+            hidden: column.hidden,
+            nature,
+            code: column.expression.as_ref(),
+            values: column.size.as_ref().and_then(|size| size.cardinality),
+            bytes: column.bytes(),
+        }
+    }
+
+    fn of_hierarchy(hierarchy: &Hierarchy) -> Self {
+        let levels: Vec<&str> = hierarchy
+            .levels
+            .iter()
+            .map(|level| level.name.as_str())
+            .collect();
+        Self {
+            hidden: hierarchy.hidden,
+            nature: levels.join(" › "),
+            bytes: hierarchy.bytes,
+            ..Self::default()
+        }
+    }
+
+    fn of_query(workspace: &'a Workspace, query: QueryId) -> Self {
+        let (nature, code) = match query {
+            QueryId::Shared(id) => ("Not loaded", Some(&workspace[id].expression)),
+            QueryId::Partition(id) => match &workspace[id].source {
+                PartitionSource::M(code) | PartitionSource::Native { query: code, .. } => {
+                    ("Loaded", Some(code))
+                }
+                _ => ("Loaded", None),
             },
-        },
-        Object::Query(_) => Facts {
-            nature: "Refresh policy".into(),
-            ..Facts::default()
-        },
-        Object::Measure(id) => dax(workspace[id].hidden, &workspace[id].expression),
-        Object::Function(id) => dax(workspace[id].hidden, &workspace[id].expression),
-        Object::CalculationItem(id) => dax(false, &workspace[id].expression),
-        _ => Facts::default(),
+            QueryId::Policy(_) | QueryId::Polling(_) => ("Refresh policy", None),
+        };
+        Self {
+            nature: nature.to_owned(),
+            code,
+            ..Self::default()
+        }
+    }
+
+    fn of_dax(expression: &'a Expression, hidden: bool) -> Self {
+        Self {
+            hidden,
+            code: Some(expression),
+            ..Self::default()
+        }
     }
 }
 
 fn table_nature(table: &Table) -> &'static str {
-    match table.mode() {
-        _ if table.is_auto_date() => "Auto date/time",
-        _ if table.calculation_group.is_some() => "Calculation group",
-        _ if table.is_field_parameter() => "Field parameter",
-        _ if table.is_calculated() => "Calculated",
-        Some(StorageMode::Import) => "Import",
-        Some(StorageMode::DirectQuery) => "DirectQuery",
-        Some(StorageMode::Dual) => "Dual",
-        Some(StorageMode::DirectLake) => "Direct Lake",
-        Some(StorageMode::Mixed) => "Mixed",
-        None => "",
+    if table.is_auto_date() {
+        "Auto date/time"
+    } else if table.calculation_group.is_some() {
+        "Calculation group"
+    } else if table.is_field_parameter() {
+        "Field parameter"
+    } else if table.is_calculated() {
+        "Calculated"
+    } else {
+        table.mode().map_or("", mode_name)
+    }
+}
+
+fn mode_name(mode: StorageMode) -> &'static str {
+    match mode {
+        StorageMode::Import => "Import",
+        StorageMode::DirectQuery => "DirectQuery",
+        StorageMode::Dual => "Dual",
+        StorageMode::DirectLake => "Direct Lake",
+        StorageMode::Mixed => "Mixed",
     }
 }
 
@@ -224,17 +249,13 @@ fn relationship_nature(relationship: &Relationship) -> String {
         Cardinality::OneToOne => "One to one",
         Cardinality::ManyToMany => "Many to many",
     };
-    let direction = if relationship.cross_filter == Direction::Both {
-        ", both ways"
-    } else {
-        ""
-    };
-    format!(
-        "{cardinality}{direction}{}",
-        if relationship.inactive {
-            ", inactive"
-        } else {
-            ""
-        }
-    )
+
+    let mut nature = cardinality.to_owned();
+    if relationship.cross_filter == Direction::Both {
+        nature += ", both ways";
+    }
+    if relationship.inactive {
+        nature += ", inactive";
+    }
+    nature
 }

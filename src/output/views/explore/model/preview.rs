@@ -3,11 +3,11 @@
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DataType, Object, ObjectId};
+use crate::model::{DataType, Object, ObjectId, TableId};
 use crate::privacy::values;
 use crate::read::FileSource;
 
-const ROWS: usize = 100;
+const MOST_ROWS: usize = 100;
 
 #[apply(json_output)]
 pub(crate) struct TablePreview {
@@ -34,40 +34,44 @@ impl TablePreview {
                 "That table is no longer in the model. Pick another.",
             ));
         };
-        let (model, stored) = (&cx.workspace[table.model], &cx.workspace[table]);
-        let columns = values::preview(files, model, &stored.name, ROWS, &|_| {})?.columns;
-        let count = columns
+        let model = &cx.workspace[table.model];
+        let name = &cx.workspace[table].name;
+        let columns = values::preview(files, model, name, MOST_ROWS, &|_| {})?.columns;
+
+        let row_count = columns
             .iter()
             .map(|column| column.values.len())
             .max()
             .unwrap_or(0);
-        let row = |row| {
-            columns
+        let mut rows = Vec::new();
+        for row in 0..row_count {
+            let cells = columns
                 .iter()
-                .map(|column| column.values.get(row).cloned().flatten())
-                .collect()
-        };
-        let rows = (0..count).map(row).collect();
-        let is_numeric = |name: &str| {
-            let data_type = cx
-                .lineage
-                .names
-                .column(table, name)
-                .map(|column| cx.workspace[column].data_type);
-            matches!(
-                data_type,
-                Some(DataType::Int64 | DataType::Double | DataType::Decimal)
-            )
-        };
-        let columns = columns.into_iter().map(|column| PreviewHeading {
-            numeric: is_numeric(&column.name),
+                .map(|column| column.values.get(row).cloned().flatten());
+            rows.push(cells.collect());
+        }
+
+        let headings = columns.into_iter().map(|column| PreviewHeading {
+            numeric: is_numeric(cx, table, &column.name),
             name: column.name,
             problem: column.unreadable,
         });
         Ok(Self {
-            columns: columns.collect(),
+            columns: headings.collect(),
             rows,
-            total: stored.rows.unwrap_or(count as u64),
+            total: cx.workspace[table].rows.unwrap_or(row_count as u64),
         })
     }
+}
+
+fn is_numeric(cx: &WorkspaceContext, table: TableId, column: &str) -> bool {
+    cx.lineage
+        .names
+        .column(table, column)
+        .is_some_and(|column| {
+            matches!(
+                cx.workspace[column].data_type,
+                DataType::Int64 | DataType::Double | DataType::Decimal
+            )
+        })
 }

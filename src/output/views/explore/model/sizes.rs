@@ -29,7 +29,7 @@ pub(crate) struct ModelSizes {
 pub(crate) struct TableSize {
     pub object: ObjectRef,
     pub bytes: f64,
-    /// The largest first. What they leave of `bytes` is in smaller columns and in hierarchies.
+    /// The largest first. The rest of `bytes` is in smaller columns and in hierarchies.
     pub columns: Vec<ColumnBytes>,
 }
 
@@ -42,51 +42,56 @@ pub(crate) struct ColumnBytes {
 
 impl ModelSizes {
     pub fn new(cx: &WorkspaceContext, model: ObjectId) -> Self {
-        let WorkspaceContext {
-            workspace, lineage, ..
-        } = *cx;
-        let Some(model) = model_of(&lineage.graph, model) else {
+        let Some(model) = model_of(&cx.lineage.graph, model) else {
             return Self::default();
         };
-        let tables = largest_first(
-            workspace
-                .tables(model)
-                .map(|(id, table)| (id, table.bytes())),
-        );
-        let columns = largest_first(
-            workspace
-                .model_columns(model)
-                .map(|(id, column)| (id, column.bytes())),
-        );
-        let unused =
-            |id: ColumnId| matches!(lineage.usage(id), Some(Usage::Unused | Usage::UsedByUnused));
-        let column = |&(id, bytes): &(ColumnId, f64)| ColumnBytes {
-            object: ObjectRef::new(&lineage.graph, id),
-            bytes,
-            unused: unused(id),
-        };
-        let table = |&(id, bytes): &(TableId, f64)| TableSize {
-            object: ObjectRef::new(&lineage.graph, id),
-            bytes,
-            columns: columns
-                .iter()
-                .take(MOST_COLUMNS)
-                .filter(|(column, _)| column.table == id)
-                .map(column)
-                .collect(),
-        };
+        let tables = cx.workspace.tables(model);
+        let tables = largest_first(tables.map(|(id, table)| (id, table.bytes())));
+        let columns = cx.workspace.model_columns(model);
+        let columns = largest_first(columns.map(|(id, column)| (id, column.bytes())));
+
+        let unused_columns = columns.iter().filter(|(id, _)| is_unused(cx, *id));
+        let drawn_columns = &columns[..columns.len().min(MOST_COLUMNS)];
         Self {
             bytes: tables.iter().map(|(_, bytes)| bytes).sum(),
-            unused_bytes: columns
+            unused_bytes: unused_columns.map(|(_, bytes)| bytes).sum(),
+            tables: tables
                 .iter()
-                .filter(|(id, _)| unused(*id))
-                .map(|(_, bytes)| bytes)
-                .sum(),
-            tables: tables.iter().take(MOST_TABLES).map(table).collect(),
+                .take(MOST_TABLES)
+                .map(|&(id, bytes)| TableSize::new(cx, id, bytes, drawn_columns))
+                .collect(),
         }
     }
 }
 
+impl TableSize {
+    /// `columns` may be of any table.
+    fn new(cx: &WorkspaceContext, table: TableId, bytes: f64, columns: &[(ColumnId, f64)]) -> Self {
+        let graph = &cx.lineage.graph;
+        let own_columns = columns
+            .iter()
+            .filter(|(column, _)| column.table == table)
+            .map(|&(column, bytes)| ColumnBytes {
+                object: ObjectRef::new(graph, column),
+                bytes,
+                unused: is_unused(cx, column),
+            });
+        Self {
+            object: ObjectRef::new(graph, table),
+            bytes,
+            columns: own_columns.collect(),
+        }
+    }
+}
+
+fn is_unused(cx: &WorkspaceContext, column: ColumnId) -> bool {
+    matches!(
+        cx.lineage.usage(column),
+        Some(Usage::Unused | Usage::UsedByUnused)
+    )
+}
+
+/// Those whose size is known and is not zero.
 fn largest_first<T>(sizes: impl Iterator<Item = (T, Option<u64>)>) -> Vec<(T, f64)> {
     let mut known: Vec<(T, u64)> = sizes
         .filter_map(|(id, bytes)| Some((id, bytes.filter(|bytes| *bytes > 0)?)))

@@ -1,3 +1,6 @@
+mod agreement;
+
+use crate::fixture::Fixture;
 use crate::{Analysis, ErrorCode, ExportFormat, ExportOptions, MemoryFiles, Options};
 
 const FORMATS: [ExportFormat; 7] = [
@@ -12,10 +15,11 @@ const FORMATS: [ExportFormat; 7] = [
 
 fn model(tables: &[(&str, &str)]) -> String {
     let table = |(name, m): &(&str, &str)| {
+        let total = format!("SUM('{}'[Amount])", name.replace('\'', "''"));
         serde_json::json!({
             "name": name,
             "columns": [{ "name": "Amount", "dataType": "string", "sourceColumn": "Amount" }],
-            "measures": [{ "name": format!("Total {name}"), "expression": format!("SUM('{}'[Amount])", name.replace('\'', "''")) }],
+            "measures": [{ "name": format!("Total {name}"), "expression": total }],
             "partitions": [{ "name": "p", "source": { "type": "m", "expression": m } }],
         })
     };
@@ -23,11 +27,14 @@ fn model(tables: &[(&str, &str)]) -> String {
         .to_string()
 }
 
+/// A model with a server, a password, a user's folder and typed-in rows.
 fn private() -> String {
     model(&[
         (
             "Sales",
-            r#"Table.RenameColumns(Sql.Database("ledger01.corp", "shop"){[Schema="dbo", Item="fact"]}[Data], {"net", "Amount"})"#,
+            r#"Table.RenameColumns(
+                Sql.Database("ledger01.corp", "shop"){[Schema="dbo", Item="fact"]}[Data],
+                {"net", "Amount"})"#,
         ),
         (
             "Staff",
@@ -48,6 +55,19 @@ fn open(text: &str, options: &Options) -> Analysis {
         options,
     )
     .unwrap()
+}
+
+/// Opens a fixture's contents, by way of a snapshot.
+fn open_fixture(fixture: &Fixture) -> Analysis {
+    let contents = &fixture.contents;
+    let snapshot = format!(
+        r#"{{"pbixPreflightSnapshot": 1, "inputs": {}, "models": {}, "reports": {}}}"#,
+        serde_json::json!(contents.inputs),
+        serde_json::json!(contents.models),
+        serde_json::json!(contents.reports),
+    );
+    let files = MemoryFiles::new().with("snapshot.json", snapshot);
+    Analysis::open(&files, &["snapshot.json"], &Options::new()).unwrap()
 }
 
 fn export(text: &str, format: ExportFormat, options: &ExportOptions) -> String {
@@ -77,7 +97,15 @@ fn no_export_holds_a_secret_or_typed_in_rows() {
 
 #[test]
 fn an_anonymous_export_names_no_server_or_user() {
-    let config = "[[host]]\nname = \"ledger01.corp\"\nneeds-gateway = true\n[[suppress]]\ncheck = \"unused-measure\"\nreason = \"qwertyuser says so\"";
+    let config = r#"
+        [[host]]
+        name = "ledger01.corp"
+        needs-gateway = true
+
+        [[suppress]]
+        check = "unused-measure"
+        reason = "qwertyuser says so"
+    "#;
     let analysis = open(&private(), &Options::new().config(config));
     for format in FORMATS {
         let text = analysis
@@ -119,6 +147,32 @@ fn every_export_states_its_gaps() {
                 .contains("empty.pbix"),
             "{format:?}"
         );
+    }
+}
+
+#[test]
+fn with_several_models_an_export_says_which_file_an_object_is_from() {
+    let shop = |name| {
+        Fixture::new()
+            .table("Sales", &["Qty"])
+            .card("Sales[Qty]")
+            .named(name)
+    };
+    let one = open_fixture(&shop("North"));
+    let two = open_fixture(&shop("North").beside(shop("South")));
+
+    for (format, words) in [
+        (ExportFormat::Markdown, "### Table Sales in North.pbix"),
+        (ExportFormat::Mermaid, "Sales<br>(table in North.pbix)"),
+        (ExportFormat::Dot, "Main\\n(page in North.pbix)"),
+        (
+            ExportFormat::Html,
+            r#""label":"Sales[Qty]","file":"North.pbix""#,
+        ),
+    ] {
+        let export = |analysis: &Analysis| analysis.export(format, &ExportOptions::new()).unwrap();
+        assert!(export(&two).contains(words), "{format:?}");
+        assert!(!export(&one).contains(words), "{format:?}");
     }
 }
 
