@@ -1,5 +1,7 @@
 //! Copies of an analysis that may leave the machine, and how a snapshot stands in for its files.
 
+use std::collections::BTreeMap;
+
 use super::{Analysis, Options};
 use crate::config::{Config, Suppression};
 use crate::lineage::NameIndex;
@@ -8,103 +10,122 @@ use crate::privacy::{anonymise_together, stripped};
 use crate::read::{Snapshot, path};
 
 impl Analysis {
-    /// The same analysis without stored values, and if `anonymous` without servers, paths and user names.
+    /// The same analysis without stored values.
+    /// If `anonymous`, it is also without servers, paths and user names.
     pub(crate) fn shareable(&self, anonymous: bool) -> Self {
-        let mut config = self.context().config.clone();
-        config.keep = super::kept(&config, &self.options);
-        // The rules of a stage are in the workspace already.
-        if anonymous || self.options.stage.is_some() {
-            config.profile.pipeline = config.has_pipeline();
-            config.stage.clear();
-        }
         let mut contents = stripped(&self.workspace, false);
-        let mut published = self
-            .baseline
-            .as_ref()
-            .map(|baseline| stripped(&baseline.workspace, false));
+        let baseline = self.baseline.as_ref();
+        let mut published = baseline.map(|baseline| stripped(&baseline.workspace, false));
+        let mut scans = self.scans.clone();
         if anonymous {
-            self.anonymise(&mut config);
             anonymise_together(std::iter::once(&mut contents).chain(&mut published));
+            for gap in scans.iter_mut().flatten().flat_map(|scan| &mut scan.gaps) {
+                gap.file.clear();
+            }
         }
+
+        let config = self.shareable_config(anonymous);
         let mut options = Options::new();
         options.model.clone_from(&self.options.model);
+
         let mut copy = Self::unchecked(contents, published, config, None, self.today, options);
-        copy.scans.clone_from(&self.scans);
-        if anonymous {
-            copy.scans
-                .iter_mut()
-                .flatten()
-                .flat_map(|scan| &mut scan.gaps)
-                .for_each(|gap| gap.file.clear());
-        }
+        copy.scans = scans;
         copy.check();
         copy
     }
 
+    /// The settings that are in force, with the options of this run written into them.
+    fn shareable_config(&self, anonymous: bool) -> Config {
+        let mut config = self.context().config.clone();
+        config.keep = super::kept(&config, &self.options);
+
+        // The rules of a chosen stage are in the workspace already, and any rule may name a server.
+        if anonymous || self.options.stage.is_some() {
+            drop_stages(&mut config);
+        }
+        if anonymous {
+            self.anonymise_config(&mut config);
+        }
+        config
+    }
+
     /// Drops what names a server or a path, and free text, which may name anything.
-    fn anonymise(&self, config: &mut Config) {
-        let ws = &self.workspace;
-        let names = NameIndex::new(&self.lineage.graph);
-        let last_name = |path: &str| path::last_parts(path).next().unwrap_or_default().to_owned();
-        let is_own = |name: &String| matches!(names.find(name, |_| true)[..], [first, ..] if ws.input_of(first).is_some());
+    fn anonymise_config(&self, config: &mut Config) {
         config.host.clear();
-        // A fingerprint may be a hash of a source's address, unless the rule shows that it is not.
+
+        let names = NameIndex::new(&self.lineage.graph);
         config
             .suppress
-            .retain(|rule| rule.object.as_ref().map_or(rule.finding.is_none(), is_own));
+            .retain(|rule| !self.may_name_source(rule, &names));
         for rule in &mut config.suppress {
             *rule = Suppression {
                 check: rule.check.clone(),
                 object: rule.object.take(),
                 finding: rule.finding.take(),
-                model: rule.model.as_deref().map(last_name),
+                model: rule.model.as_deref().map(file_name),
                 ..Suppression::default()
             };
         }
+
         for keep in &mut config.keep {
             keep.reason.clear();
-            keep.model = keep.model.as_deref().map(last_name);
+            keep.model = keep.model.as_deref().map(file_name);
         }
-        for side in config
-            .pair
-            .iter_mut()
-            .flat_map(|pair| [&mut pair.report, &mut pair.model])
-        {
-            *side = last_name(side);
+        for pair in &mut config.pair {
+            pair.report = file_name(&pair.report);
+            pair.model = file_name(&pair.model);
         }
+    }
+
+    /// A fingerprint may be a hash of a source's address, unless the rule's object shows otherwise.
+    fn may_name_source(&self, rule: &Suppression, names: &NameIndex) -> bool {
+        let Some(name) = &rule.object else {
+            return rule.finding.is_some();
+        };
+        // A source belongs to no input.
+        let objects = names.find(name, |_| true);
+        objects
+            .first()
+            .is_none_or(|object| self.workspace.input_of(*object).is_none())
     }
 
     /// Stores this shareable copy, with the findings of the `original` that it was made from.
     pub(crate) fn into_snapshot(self, original: &Self, anonymous: bool) -> Snapshot {
-        let suppressed = original
-            .outcome
+        let outcome = &original.outcome;
+        let suppressed = outcome
             .suppressed
             .iter()
             .map(|suppressed| &suppressed.finding);
-        let findings = original.outcome.findings.iter().chain(suppressed);
-        // A source's id is a hash of its address, against which a guess could be tested.
-        let findings = findings
-            .filter(|finding| !(anonymous && matches!(finding.subject(), Some(Object::Source(_)))));
-        let findings = findings
-            .map(|finding| (finding.fingerprint, finding.severity))
-            .collect();
-        // The values of a stage's rules are the user's own text, and may be secrets.
-        let profile = crate::config::Profile {
-            pipeline: self.config.has_pipeline(),
-            ..self.config.profile
-        };
-        let config = Config {
-            profile,
-            stage: Vec::new(),
-            ..self.config
+        let mut findings = BTreeMap::new();
+        for finding in outcome.findings.iter().chain(suppressed) {
+            // A source's id is a hash of its address, against which a guess could be tested.
+            let is_on_source = matches!(finding.subject(), Some(Object::Source(_)));
+            if !(anonymous && is_on_source) {
+                findings.insert(finding.fingerprint, finding.severity);
+            }
         }
-        .to_toml();
+
+        // The values of a stage's rules are the user's own text, and may be secrets.
+        let mut config = self.config;
+        drop_stages(&mut config);
+
         let saved = Saved {
             anonymous,
-            config,
+            config: config.to_toml(),
             findings,
             scans: self.scans,
         };
         Snapshot::new(saved, self.workspace.into_contents())
     }
+}
+
+/// Drops the stages and their rules, but not the fact that there is a pipeline.
+fn drop_stages(config: &mut Config) {
+    config.profile.pipeline = config.has_pipeline();
+    config.stage.clear();
+}
+
+/// The last part of a path.
+fn file_name(path: &str) -> String {
+    path::last_parts(path).next().unwrap_or_default().to_owned()
 }

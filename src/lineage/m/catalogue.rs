@@ -1,63 +1,57 @@
-//! Names the sources, source tables and source columns that queries reached, once each across all models.
+//! Gives the calls and places of a trace their nodes in the graph: sources, source tables and
+//! source columns. Each has one node, however many queries and models reach it.
 
 use foldhash::HashMap;
 
-use super::eval::{Segment, Trace};
+use super::arena::Arena;
+use super::eval::{CallId, PlaceId, Segment, Trace};
 use super::{ModelSources, QueryFacts, Source, SourceColumn, SourceTable};
 use crate::lineage::Graph;
 use crate::model::{Kind, Object, ObjectMap, SourceColumnId, SourceId, SourceTableId};
 use crate::text::fold;
 
+/// How many steps of navigation a table's name may have.
+const MOST_NAME_PARTS: usize = 12;
+
+/// The categories of connector whose names are compared without case, and joined by dots.
+const DATABASE_CATEGORIES: [&str; 4] = ["database", "warehouse", "generic", "fabric"];
+
+/// The nodes that all models so far have been given, by their keys.
 #[derive(Default)]
 pub(super) struct Catalogue {
     sources: HashMap<String, SourceId>,
     tables: HashMap<(SourceId, String), SourceTableId>,
+    /// For each source table.
     columns: ObjectMap<HashMap<String, SourceColumnId>>,
 }
 
-/// Gives the calls and places of one model's trace their nodes, as they are asked for.
-pub(super) struct Namer<'a> {
-    pub catalogue: &'a mut Catalogue,
+/// Adds the trace of one model to the facts and the graph. Nodes are made as they are asked for.
+pub(super) struct Linker<'a> {
+    catalogue: &'a mut Catalogue,
     pub facts: &'a mut QueryFacts,
     pub graph: &'a mut Graph,
     pub trace: &'a Trace,
-    pub sources: Vec<Option<SourceId>>,
-    pub tables: Vec<Option<SourceTableId>>,
     pub model_sources: ModelSources,
+    source_of_call: Arena<CallId, Option<SourceId>>,
+    table_of_place: Arena<PlaceId, Option<SourceTableId>>,
 }
 
-/// How many steps of navigation a table's name may have.
-const NAME_PARTS: usize = 12;
-
-impl Namer<'_> {
-    pub fn source(&mut self, call: usize) -> SourceId {
-        if let Some(known) = self.sources[call] {
-            return known;
+impl<'a> Linker<'a> {
+    pub fn new(
+        catalogue: &'a mut Catalogue,
+        facts: &'a mut QueryFacts,
+        graph: &'a mut Graph,
+        trace: &'a Trace,
+    ) -> Self {
+        Self {
+            catalogue,
+            facts,
+            graph,
+            trace,
+            model_sources: ModelSources::default(),
+            source_of_call: trace.calls.side_table(None),
+            table_of_place: trace.places.side_table(None),
         }
-        let found = &self.trace.calls[call];
-        let source = Source {
-            function: found.facts.function.clone(),
-            connector: found.connector,
-            location: found.location.clone(),
-            calls: Vec::new(),
-            tables: Vec::new(),
-        };
-        let id = *self
-            .catalogue
-            .sources
-            .entry(source.key())
-            .or_insert_with_key(|key| {
-                let id = SourceId(self.facts.sources.len() as u32);
-                self.graph.add(id, Kind::Source, None, key, source.name());
-                self.facts.sources.push(source.clone());
-                id
-            });
-        let own = &mut self.model_sources;
-        own.positions.entry(id).or_insert_with(|| {
-            own.list.push((id, source));
-            own.list.len() - 1
-        });
-        *self.sources[call].insert(id)
     }
 
     /// Adds the model's calls and tables to the sources that all models share.
@@ -70,92 +64,124 @@ impl Namer<'_> {
         self.facts.model_sources.push(self.model_sources);
     }
 
-    /// The source table that a place is, seen as something with columns.
-    pub fn table(&mut self, place: usize) -> SourceTableId {
-        if let Some(known) = self.tables[place] {
+    /// The source that a call reaches.
+    pub fn source(&mut self, call: CallId) -> SourceId {
+        if let Some(known) = self.source_of_call[call] {
             return known;
         }
+
+        let traced = &self.trace.calls[call];
+        let source = Source {
+            function: traced.facts.function.clone(),
+            connector: traced.connector,
+            location: traced.location.clone(),
+            calls: Vec::new(),
+            tables: Vec::new(),
+        };
+        let id = self.intern_source(&source);
+        self.model_sources.add_if_new(id, source);
+        self.source_of_call[call] = Some(id);
+        id
+    }
+
+    /// The source table that a place is, seen as something with columns.
+    pub fn table(&mut self, place: PlaceId) -> SourceTableId {
+        if let Some(known) = self.table_of_place[place] {
+            return known;
+        }
+
         let source = self.source(self.trace.places[place].call);
-        let name = self.table_name(source, place);
-        let id = *self
-            .catalogue
-            .tables
-            .entry((source, fold(&name)))
-            .or_insert_with_key(|(_, key)| {
-                let id = SourceTableId(self.facts.source_tables.len() as u32);
-                self.graph.add(
-                    id,
-                    Kind::SourceTable,
-                    Some(source.into()),
-                    key,
-                    name.clone(),
-                );
-                self.facts.source_tables.push(SourceTable { source, name });
-                id
-            });
-        *self.tables[place].insert(id)
+        let id = self.intern_table(source, self.table_name(source, place));
+        self.table_of_place[place] = Some(id);
+        id
     }
 
     /// The source column that a place is, or else its source table.
-    pub fn object(&mut self, place: usize) -> Object {
-        let found = &self.trace.places[place];
-        let (Segment::Column(name), Some(parent)) = (&found.segment, found.parent) else {
-            return self.table(place).into();
-        };
-        let table = self.table(parent);
+    pub fn object(&mut self, id: PlaceId) -> Object {
+        let place = &self.trace.places[id];
+        match (&place.segment, place.parent) {
+            (Segment::Column(name), Some(parent)) => {
+                let table = self.table(parent);
+                self.intern_column(table, name).into()
+            }
+            _ => self.table(id).into(),
+        }
+    }
+
+    fn intern_source(&mut self, source: &Source) -> SourceId {
+        let key = source.key();
+        if let Some(known) = self.catalogue.sources.get(&key) {
+            return *known;
+        }
+
+        let id = SourceId(self.facts.sources.len() as u32);
+        self.graph.add(id, Kind::Source, None, &key, source.name());
+        self.facts.sources.push(source.clone());
+        self.catalogue.sources.insert(key, id);
+        id
+    }
+
+    fn intern_table(&mut self, source: SourceId, name: String) -> SourceTableId {
+        let key = (source, fold(&name));
+        if let Some(known) = self.catalogue.tables.get(&key) {
+            return *known;
+        }
+
+        let id = SourceTableId(self.facts.source_tables.len() as u32);
+        self.graph.add(
+            id,
+            Kind::SourceTable,
+            Some(source.into()),
+            &key.1,
+            name.clone(),
+        );
+        self.facts.source_tables.push(SourceTable { source, name });
+        self.catalogue.tables.insert(key, id);
+        id
+    }
+
+    fn intern_column(&mut self, table: SourceTableId, name: &str) -> SourceColumnId {
         let key = if self.is_database(self.facts[table].source) {
             fold(name)
         } else {
-            name.to_string()
+            name.to_owned()
         };
         let columns = self.catalogue.columns.slot(table).get_or_insert_default();
-        let id = columns.entry(key).or_insert_with_key(|key| {
-            let id = SourceColumnId(self.facts.source_columns.len() as u32);
-            self.graph.add(
-                id,
-                Kind::SourceColumn,
-                Some(table.into()),
-                key,
-                name.to_string(),
-            );
-            self.facts.source_columns.push(SourceColumn {
-                table,
-                name: name.to_string(),
-            });
-            id
-        });
-        (*id).into()
+        if let Some(known) = columns.get(&key) {
+            return *known;
+        }
+
+        let id = SourceColumnId(self.facts.source_columns.len() as u32);
+        let name = name.to_owned();
+        self.graph.add(
+            id,
+            Kind::SourceColumn,
+            Some(table.into()),
+            &key,
+            name.clone(),
+        );
+        self.facts.source_columns.push(SourceColumn { table, name });
+        columns.insert(key, id);
+        id
     }
 
     fn is_database(&self, source: SourceId) -> bool {
-        let category = self.facts[source]
-            .connector
-            .map(|connector| connector.category);
-        matches!(
-            category,
-            Some("database" | "warehouse" | "generic" | "fabric")
-        )
+        let connector = self.facts[source].connector;
+        connector.is_some_and(|connector| DATABASE_CATEGORIES.contains(&connector.category))
     }
 
-    fn table_name(&self, source: SourceId, place: usize) -> String {
-        let places = &self.trace.places;
-        let is_database = self.is_database(source);
+    /// The name of a place from the way down to it: `dbo.Orders`, or `Budget.xlsx / Sheet1`.
+    fn table_name(&self, id: SourceId, place: PlaceId) -> String {
+        let source = &self.facts[id];
+        let is_database = self.is_database(id);
         let mut parts: Vec<&str> = Vec::new();
-        for found in std::iter::successors(Some(&places[place]), |found| {
-            found.parent.map(|at| &places[at])
-        })
-        .take(NAME_PARTS)
-        {
-            match &found.segment {
+        for place in self.trace.path_up_from(place).take(MOST_NAME_PARTS) {
+            match &place.segment {
                 Segment::SqlTable(name) => {
-                    let database = &self.facts[source].location.database;
-                    let within = name.split_once('.').filter(|(first, rest)| {
-                        first.eq_ignore_ascii_case(database) && rest.contains('.')
-                    });
-                    return within.map_or(name.as_str(), |(_, rest)| rest).to_owned();
+                    return without_database(name, &source.location.database).to_owned();
                 }
                 Segment::Column(name) if matches!(&**name, "Data" | "Content") => {}
-                // A database shows a related table as a column that is named after it.
+                // A database shows a related table as a column such as `dbo.Customer(CustomerId)`.
                 Segment::Column(name) if is_database => {
                     return name.split('(').next().unwrap_or(name).to_owned();
                 }
@@ -164,15 +190,27 @@ impl Namer<'_> {
                 Segment::Root | Segment::Content => {}
             }
         }
-        parts.reverse();
-        let whole = self.facts[source].name();
-        match whole
-            .rsplit(['/', '\\'])
-            .map(str::trim)
-            .find(|piece| !piece.is_empty())
-        {
-            Some(last) if parts.is_empty() => last.to_owned(),
-            _ => parts.join(if is_database { "." } else { " / " }),
+
+        if parts.is_empty() {
+            // The source is itself the table, as a CSV file is.
+            return last_segment(&source.name()).to_owned();
         }
+        parts.reverse();
+        parts.join(if is_database { "." } else { " / " })
     }
+}
+
+/// `dbo.Orders` for `shop.dbo.Orders`, where `shop` is the source's own database.
+fn without_database<'a>(table: &'a str, database: &str) -> &'a str {
+    match table.split_once('.') {
+        Some((first, rest)) if first.eq_ignore_ascii_case(database) && rest.contains('.') => rest,
+        _ => table,
+    }
+}
+
+fn last_segment(location: &str) -> &str {
+    let mut segments = location.rsplit(['/', '\\']).map(str::trim);
+    segments
+        .find(|segment| !segment.is_empty())
+        .unwrap_or_default()
 }

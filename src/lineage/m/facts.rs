@@ -1,5 +1,6 @@
 //! What is known of the queries once they have been followed.
 
+use std::collections::hash_map::Entry;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -13,6 +14,8 @@ use crate::model::{
 use crate::syntax::Span;
 use crate::syntax::m::{NodeId, Operator, Tree};
 
+/// What is known of the queries and sources of all models.
+///
 /// Index it by a [`SourceId`], a [`SourceTableId`] or a [`SourceColumnId`].
 #[derive(Default)]
 pub(crate) struct QueryFacts {
@@ -22,9 +25,11 @@ pub(crate) struct QueryFacts {
     pub(super) source_tables: Vec<SourceTable>,
     pub(super) source_columns: Vec<SourceColumn>,
     pub(super) queries: Vec<Query>,
+    /// The position of each query in `queries`.
     pub(super) positions: HashMap<QueryId, usize>,
     pub(super) columns: ObjectMap<ColumnTrace>,
-    pub(super) fed: HashMap<Object, Vec<QueryId>>,
+    /// The queries that read a loaded table, or a column of one.
+    pub(super) readers: HashMap<Object, Vec<QueryId>>,
     pub(super) remote_models: HashMap<TableId, SourceId>,
     pub parameters: Vec<Parameter>,
     /// Columns that a used query or the model asks for after a step has certainly dropped them.
@@ -39,6 +44,13 @@ pub(super) struct ModelSources {
 }
 
 impl ModelSources {
+    pub fn add_if_new(&mut self, id: SourceId, source: Source) {
+        if let Entry::Vacant(entry) = self.positions.entry(id) {
+            entry.insert(self.list.len());
+            self.list.push((id, source));
+        }
+    }
+
     pub fn get_mut(&mut self, id: SourceId) -> &mut Source {
         &mut self.list[self.positions[&id]].1
     }
@@ -75,6 +87,7 @@ pub(crate) enum Reach {
 }
 
 impl Query {
+    /// Whether a node of its tree runs.
     pub fn reach(&self, node: NodeId) -> Reach {
         self.reach
             .get(node.index())
@@ -82,20 +95,21 @@ impl Query {
             .unwrap_or(Reach::Never)
     }
 
-    /// The names in live steps that neither the query nor its model defines: the library, connectors and slips.
+    /// The names in live steps that neither the query nor its model defines: the library,
+    /// connectors, and slips.
     pub fn outside_names(&self) -> impl Iterator<Item = (NodeId, &str)> {
-        self.tree.iter().flat_map(move |tree| {
-            let names = tree
-                .nodes()
-                .filter_map(|(node, _)| Some((node, tree.free_name(node)?)));
-            names.filter(move |(node, _)| {
-                self.reach(*node) != Reach::Never
-                    && self
-                        .references
-                        .binary_search_by_key(node, |reference| reference.node)
-                        .is_err()
-            })
-        })
+        let free_names = self.tree.iter().flat_map(|tree| {
+            tree.nodes()
+                .filter_map(|(node, _)| Some((node, tree.free_name(node)?)))
+        });
+        free_names
+            .filter(|(node, _)| self.reach(*node) != Reach::Never && !self.is_reference(*node))
+    }
+
+    fn is_reference(&self, node: NodeId) -> bool {
+        self.references
+            .binary_search_by_key(&node, |reference| reference.node)
+            .is_ok()
     }
 
     /// The name of the outermost step that holds `node`.
@@ -107,6 +121,7 @@ impl Query {
     }
 }
 
+/// A place where one query names another.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct QueryReference {
     pub target: QueryId,
@@ -120,8 +135,6 @@ pub(crate) struct QueryReference {
 pub(crate) struct TypedInData {
     /// A text literal that encodes the rows, or a list of them.
     pub rows: Span,
-    /// What can stand in their place and still parse: `""` or `{}`.
-    pub blank: &'static str,
     /// The names of its columns, where they are written beside it.
     pub columns: Vec<Arc<str>>,
 }
@@ -146,10 +159,11 @@ pub(crate) enum Traced {
     ToSourceColumns,
     /// Its values are typed in or computed, from no source column.
     NoSource,
-    /// Only its query is known. The text says why, as a clause: "step Pivoted calls Table.Foo, which …".
+    /// Only its query is known. The text says why, as a clause: "step Pivoted calls Table.Foo …".
     ToQuery(Arc<str>),
 }
 
+/// What is known of one loaded data column.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct ColumnTrace {
     pub traced: Traced,
@@ -157,6 +171,7 @@ pub(crate) struct ColumnTrace {
     pub untyped_logical: bool,
 }
 
+/// A column that is asked for after a step has certainly dropped it.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MissingColumn {
     pub query: QueryId,
@@ -178,7 +193,7 @@ pub(crate) struct RangeUse {
     pub start: Vec<Operator>,
     /// The same for `RangeEnd`.
     pub end: Vec<Operator>,
-    /// What stands before every filter on the range and keeps it from folding, such as "Table.Buffer".
+    /// What comes before every filter on the range and keeps it from folding: "Table.Buffer".
     pub not_folding_after: Option<&'static str>,
 }
 
@@ -241,19 +256,21 @@ impl QueryFacts {
 
     /// The server and database of the model that a DirectQuery table reads, if it reads one.
     pub fn remote_model(&self, table: TableId) -> Option<(&str, &str)> {
-        let location = &self
-            .source_in(table.model, *self.remote_models.get(&table)?)?
-            .location;
+        let source = *self.remote_models.get(&table)?;
+        let location = &self.source_in(table.model, source)?.location;
         Some((&location.address, &location.database))
     }
 
-    /// The used queries of other tables, or shared ones, that read this table's query or this column of it.
-    /// Such a table can have its load disabled, but cannot be deleted; such a column cannot be removed.
+    /// The used queries, other than its own, that read this table's query or this column of it.
+    ///
+    /// Such a table can have its load disabled, but cannot be deleted. Such a column cannot be
+    /// removed.
     pub fn queries_fed_by(&self, object: impl Into<Object>) -> &[QueryId] {
-        self.fed.get(&object.into()).map_or(&[], Vec::as_slice)
+        self.readers.get(&object.into()).map_or(&[], Vec::as_slice)
     }
 }
 
+/// Implements `facts[id]` for each type of id.
 macro_rules! index {
     ($($id:ident => $list:ident: $item:ident),*) => {$(
         impl Index<$id> for QueryFacts {

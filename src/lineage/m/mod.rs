@@ -1,5 +1,10 @@
 //! Follows queries to their sources, and columns through their steps.
+//!
+//! For each model, [`queries`] parses the M and finds which query names which. [`eval`] runs the
+//! queries without their data. [`catalogue`] and [`link`] turn what it found into nodes and edges
+//! of the graph, and into the [`QueryFacts`] that checks read.
 
+mod arena;
 mod catalogue;
 mod connection;
 mod eval;
@@ -11,69 +16,60 @@ mod repoint;
 mod source;
 #[cfg(test)]
 mod tests;
+mod typed_in;
 
-pub(crate) use facts::*;
-pub(crate) use repoint::{Repoint, repoint};
-pub(crate) use source::*;
-
-use self::catalogue::{Catalogue, Namer};
+use self::catalogue::{Catalogue, Linker};
+use self::facts::ModelSources;
+pub(crate) use self::facts::{
+    ColumnTrace, MissingColumn, Parameter, Query, QueryFacts, QueryReference, RangeUse, Reach,
+    Traced, TypedInData,
+};
 use self::queries::ModelQueries;
+pub(crate) use self::repoint::{Repoint, repoint};
+pub(crate) use self::source::{
+    AddressKind, Location, Resolution, Site, Source, SourceCall, SourceColumn, SourceTable,
+};
+use self::source::{HOLE_END, HOLE_START};
 use super::Graph;
-use crate::model::{Gap, GapScope, Kind, QueryId};
+use crate::model::{Gap, Kind, QueryId};
 use crate::workspace::Workspace;
 
+const CUT_SHORT: &str = "Its functions call each other too often or too deeply to follow, \
+    so a source may be missing. Simplify them.";
+
+/// Traces the queries of every model. What cannot be followed is added to `gaps`.
 pub(super) fn trace(workspace: &Workspace, graph: &mut Graph, gaps: &mut Vec<Gap>) -> QueryFacts {
-    let (mut facts, mut catalogue) = (QueryFacts::default(), Catalogue::default());
-    for (model, found) in workspace.models() {
-        let first_gap = gaps.len();
-        let mut queries = ModelQueries::read(workspace, model, gaps);
-        let mut parameters: Vec<_> = queries
-            .list
-            .iter()
-            .filter_map(|query| queries::parameter(workspace, query))
-            .collect();
-        parameters
-            .iter()
-            .for_each(|parameter| graph.set_kind(QueryId::Shared(parameter.id), Kind::Parameter));
-        link::link_queries(workspace, &queries, graph, &mut facts);
+    let mut facts = QueryFacts::default();
+    let mut catalogue = Catalogue::default();
+    for (model, _) in workspace.models() {
+        let mut queries = ModelQueries::read(workspace, model);
+        let mut parameters = queries.parameters();
+        for parameter in &parameters {
+            graph.set_kind(QueryId::Shared(parameter.id), Kind::Parameter);
+        }
+        link::link_queries(&queries, graph, &mut facts);
 
         let trace = eval::evaluate(workspace, &queries, &parameters);
-        let (sources, tables) = (
-            vec![None; trace.calls.len()],
-            vec![None; trace.places.len()],
-        );
-        let mut namer = Namer {
-            catalogue: &mut catalogue,
-            facts: &mut facts,
-            graph,
-            trace: &trace,
-            sources,
-            tables,
-            model_sources: ModelSources::default(),
-        };
-        namer.link_sources(workspace, &mut queries, &mut parameters);
-        namer.link_tables();
-        namer.link_columns(&queries);
-        namer.finish();
+        let mut linker = Linker::new(&mut catalogue, &mut facts, graph, &trace);
+        linker.link_sources(workspace, &mut queries, &mut parameters);
+        linker.link_tables();
+        linker.link_columns(&queries);
+        linker.finish();
 
-        gaps.extend(trace.cut_short.iter().map(|query| {
-            let reason = "Its functions call each other too often or too deeply to follow, so a source may be missing. Simplify them.";
-            Gap::new(GapScope::Query, &found.path, format!("query {}", workspace.query_name(*query)), reason)
-        }));
-        for gap in &mut gaps[first_gap..] {
-            gap.input = Some(found.input);
-        }
+        gaps.extend(queries.parse_gaps());
+        gaps.extend(
+            trace
+                .cut_short
+                .iter()
+                .map(|query| queries.gap(*query, CUT_SHORT)),
+        );
 
         facts.missing_columns.extend(trace.missing);
         facts.parameters.extend(parameters);
-        facts.positions.extend(
-            queries
-                .list
-                .iter()
-                .map(|query| query.id)
-                .zip(facts.queries.len()..),
-        );
-        facts.queries.extend(queries.list);
+        for query in queries.list.into_values() {
+            facts.positions.insert(query.id, facts.queries.len());
+            facts.queries.push(query);
+        }
     }
     facts
 }

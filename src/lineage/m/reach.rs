@@ -1,64 +1,57 @@
-//! M is lazy: this finds the steps that a result needs, and an order in which to evaluate them.
+//! M is lazy. This finds the steps that a result needs, and an order in which to evaluate them.
 
 use foldhash::HashMap;
 
 use super::Reach;
+use crate::syntax::m::flow::dependencies;
 use crate::syntax::m::{Expr, Meaning, NodeId, Tree};
 
-/// For each node, whether it runs.
+/// For each `let` and record, the positions of the bindings that are needed, each after those
+/// that it needs.
+pub(super) type BindingOrder = HashMap<NodeId, Vec<u32>>;
+
+/// For each node, by its index, whether it runs.
 pub(super) fn reach_of(tree: &Tree) -> Vec<Reach> {
-    let mut reach = vec![Reach::Never; tree.root().index() + 1];
-    let mut open = vec![(tree.root(), Reach::Always)];
-    while let Some((node, level)) = open.pop() {
+    let mut reach = vec![Reach::Never; node_count(tree)];
+    let mut pending = vec![(tree.root(), Reach::Always)];
+    while let Some((node, level)) = pending.pop() {
         if reach[node.index()] >= level {
             continue;
         }
         reach[node.index()] = level;
-        open.extend(needs(tree, node).map(|needed| {
-            (
-                needed,
-                if is_optional(tree, node, needed) {
-                    Reach::Maybe
-                } else {
-                    level
-                },
-            )
-        }));
+
+        for dependency in dependencies(tree, node) {
+            if may_skip(tree, node, dependency) {
+                pending.push((dependency, Reach::Maybe));
+            } else {
+                pending.push((dependency, level));
+            }
+        }
     }
     reach
 }
 
-/// What evaluating `node` may evaluate next.
-fn needs(tree: &Tree, node: NodeId) -> impl Iterator<Item = NodeId> {
-    let only = match &tree[node] {
-        Expr::Let { body, .. } => Some(*body),
-        _ => tree.binding(node).map(|binding| binding.value),
-    };
-    only.into_iter()
-        .chain(tree.children(node).take_while(move |_| only.is_none()))
-}
-
-fn is_optional(tree: &Tree, parent: NodeId, child: NodeId) -> bool {
-    match &tree[parent] {
+/// Whether `node` can give a value although `dependency` fails or is never evaluated.
+fn may_skip(tree: &Tree, node: NodeId, dependency: NodeId) -> bool {
+    match &tree[node] {
         Expr::Try { .. } => true,
+        // Only the first condition is sure to be evaluated.
         Expr::If { branches, .. } => branches
             .first()
-            .is_none_or(|(condition, _)| *condition != child),
+            .is_none_or(|(condition, _)| *condition != dependency),
         // A record that is given a name may be read only in part.
-        Expr::Name { .. } | Expr::Field { .. } => matches!(tree[child], Expr::Record(_)),
+        Expr::Name { .. } | Expr::Field { .. } => matches!(tree[dependency], Expr::Record(_)),
         _ => false,
     }
 }
 
-/// For each `let` and record, the positions of the bindings that are needed, each after those that it needs.
-pub(super) fn binding_order(tree: &Tree) -> HashMap<NodeId, Vec<u32>> {
-    let mut order: HashMap<NodeId, Vec<u32>> = HashMap::default();
-    for node in post_order(
-        [tree.root()],
-        tree.root().index() + 1,
-        NodeId::index,
-        |node| needs(tree, node),
-    ) {
+pub(super) fn binding_order(tree: &Tree) -> BindingOrder {
+    let needed = post_order([tree.root()], node_count(tree), NodeId::index, |node| {
+        dependencies(tree, node)
+    });
+
+    let mut order = BindingOrder::default();
+    for node in needed {
         if let Expr::Name {
             meaning: Meaning::Binding { owner, index },
             ..
@@ -70,23 +63,37 @@ pub(super) fn binding_order(tree: &Tree) -> HashMap<NodeId, Vec<u32>> {
     order
 }
 
+fn node_count(tree: &Tree) -> usize {
+    tree.root().index() + 1
+}
+
 /// All that `starts` lead to, each after what it leads to. A cycle is cut where it closes.
+/// `index` gives each item a number below `count`.
 pub(super) fn post_order<T: Copy, I: Iterator<Item = T>>(
     starts: impl IntoIterator<Item = T>,
     count: usize,
     index: impl Fn(T) -> usize,
-    next: impl Fn(T) -> I,
+    successors: impl Fn(T) -> I,
 ) -> Vec<T> {
-    let (mut seen, mut order) = (vec![false; count], Vec::new());
-    let mut open = Vec::new();
+    enum Visit<T> {
+        Enter(T),
+        Leave(T),
+    }
+
+    let mut order = Vec::new();
+    let mut is_entered = vec![false; count];
+    let mut pending = Vec::new();
     for start in starts {
-        open.push((start, false));
-        while let Some((item, is_done)) = open.pop() {
-            if is_done {
-                order.push(item);
-            } else if !std::mem::replace(&mut seen[index(item)], true) {
-                open.push((item, true));
-                open.extend(next(item).map(|found| (found, false)));
+        pending.push(Visit::Enter(start));
+        while let Some(visit) = pending.pop() {
+            match visit {
+                Visit::Enter(item) if is_entered[index(item)] => {}
+                Visit::Enter(item) => {
+                    is_entered[index(item)] = true;
+                    pending.push(Visit::Leave(item));
+                    pending.extend(successors(item).map(Visit::Enter));
+                }
+                Visit::Leave(item) => order.push(item),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Sources and partitions that a model declares outside M.
 
-use super::value::{Shape, Value};
+use super::value::{MShape, MValue};
 use super::{Evaluator, Segment};
 use crate::lineage::m::connection::ConnectionSettings;
 use crate::model::{DataSource, PartitionSource, QueryId};
@@ -59,64 +59,67 @@ fn equivalent_function(source: &DataSource, settings: &ConnectionSettings) -> Op
 }
 
 impl Evaluator<'_> {
-    pub(super) fn declared_source(&mut self, source: &DataSource) -> Value {
+    /// The value of a declared data source: what the equivalent call in M would give.
+    pub(super) fn declared_source(&mut self, source: &DataSource) -> MValue {
         let mut settings = ConnectionSettings::parse(&source.connection_string);
         for part in &source.address {
             settings.push(&part.name, &part.value);
         }
         let Some(function) = equivalent_function(source, &settings) else {
+            let name = &source.name;
             return self.unread(format!(
-                "the file does not show what its data source \"{}\" is",
-                source.name
+                "the file does not show what its data source \"{name}\" is"
             ));
         };
+
         let mut call = self.new_call(function, settings.location());
+        // No query holds the text of this call.
         call.facts.site = None;
-        self.connect(call).0
+        let (value, _root) = self.connect(call);
+        value
     }
 
-    pub(super) fn partition_without_m(&mut self) -> Value {
-        let id = self.query_id();
-        let source = if let QueryId::Partition(id) = id {
-            Some(&self.workspace[id].source)
-        } else {
-            None
-        };
-        let value = match source {
-            Some(PartitionSource::Native { data_source, query }) => self
-                .declared
-                .get(data_source.as_str())
-                .copied()
-                .map(|declared| {
-                    let target = self.declared_source(declared);
-                    let text = Shape::Text(self.add_text(query.text.as_str())).into();
-                    if let Shape::Place(place) = target.shape {
-                        self.run_native(target, place, text)
-                    } else {
-                        target
-                    }
-                }),
-            Some(PartitionSource::Entity { schema, entity, .. }) => {
-                let container = self
-                    .queries
-                    .container_of(self.workspace, id)
-                    .and_then(|position| self.results[position]);
-                let name = if schema.is_empty() {
-                    entity.clone()
-                } else {
-                    format!("{schema}.{entity}")
-                };
-                container.map(|container| {
-                    self.for_each_choice(container, &|this, container| match container.shape {
-                        Shape::Place(place) => {
-                            this.descend(container, place, Segment::Item(name.clone()))
-                        }
-                        _ => container,
-                    })
-                })
-            }
+    /// The value of the current query, which has no M.
+    pub(super) fn partition_without_m(&mut self) -> MValue {
+        let value = match self.current_query_id() {
+            QueryId::Partition(id) => match &self.workspace[id].source {
+                PartitionSource::Native { data_source, query } => {
+                    self.native_partition(data_source, &query.text)
+                }
+                PartitionSource::Entity { schema, entity, .. } => {
+                    self.entity_partition(schema, entity)
+                }
+                _ => None,
+            },
             _ => None,
         };
         value.unwrap_or_else(|| self.unread("the file does not hold its query".into()))
+    }
+
+    /// A query in the language of a declared data source.
+    fn native_partition(&mut self, data_source: &str, query: &str) -> Option<MValue> {
+        let source = self.declared_source(self.declared.get(data_source)?);
+        let MShape::Place(root) = source.shape else {
+            return Some(source);
+        };
+        let text = self.arenas.new_text(query);
+        Some(self.run_native(source, root, text))
+    }
+
+    /// A table of the lakehouse or the model that a shared query connects to.
+    fn entity_partition(&mut self, schema: &str, entity: &str) -> Option<MValue> {
+        let container = self.results[self.queries.container_of(self.current_query_id())?]?;
+        let name = if schema.is_empty() {
+            entity.to_owned()
+        } else {
+            format!("{schema}.{entity}")
+        };
+
+        Some(
+            self.map_choices(container, &|this, container| match container.shape {
+                MShape::Place(place) => this.descend(container, place, Segment::Item(name.clone())),
+                _ => container,
+            }),
+        )
     }
 }

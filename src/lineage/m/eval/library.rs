@@ -1,326 +1,256 @@
-//! Calls to functions outside the file: which kind each is, and the library's lists and records.
+//! Calls to functions outside the file. This decides which kind each is, and has the rules for a
+//! function that is not known.
 
 use super::Evaluator;
+use super::arguments::Arguments;
+use super::dependencies::DependencySet;
+use super::lookup::Presence;
 use super::sources::is_source;
-use super::value::{Leaf, Marks, SetId, Shape, Value};
+use super::value::{MShape, MValue, Taint};
 use crate::service::connectors;
 
-/// The arguments of a call. One that is left out is null.
-#[derive(Clone, Copy)]
-pub(super) struct Arguments<'a>(pub &'a [Value]);
+/// How the names of the functions that give true or false start, as in `Date.IsLeapYear`.
+const PREDICATE_VERBS: [&str; 4] = ["Is", "Contains", "StartsWith", "EndsWith"];
 
-impl Arguments<'_> {
-    pub fn at(self, index: usize) -> Value {
-        self.0.get(index).copied().unwrap_or(Shape::Null.into())
-    }
-
-    pub fn has(self, index: usize) -> bool {
-        self.at(index).shape != Shape::Null
-    }
-}
-
-/// A written list up to this long is followed item by item.
-const ITEMS_FOLLOWED: usize = 200;
+/// No function of the library calls back with more arguments than this.
+const MOST_CALLBACK_ARGUMENTS: usize = 4;
 
 impl Evaluator<'_> {
-    pub(super) fn call_library(&mut self, name: &str, values: &[Value]) -> Value {
-        let outer = std::mem::take(&mut self.touched);
-        let arguments = Arguments(values);
-        let result = match name.split_once('.') {
-            Some(("Table" | "Cube", _)) | None if name == "#table" || !name.starts_with('#') => {
-                let result = self
-                    .table_function(name, arguments)
-                    .unwrap_or_else(|| self.unfollowed(name, values));
-                values
-                    .iter()
-                    .fold(result, |result, argument| self.after(result, *argument))
-            }
-            Some(("List", function)) => self
-                .list_function(function, arguments)
-                .unwrap_or_else(|| self.scalar(name, values)),
-            Some(("Text", _)) if name != "Text.FromBinary" => self
-                .fold_text(name, values)
-                .unwrap_or_else(|| self.scalar(name, values)),
-            _ => self.other_function(name, arguments),
-        };
-        let touched = std::mem::replace(&mut self.touched, outer);
-        self.after(result, touched)
+    pub(super) fn call_library(&mut self, name: &str, values: &[MValue]) -> MValue {
+        let outer = std::mem::replace(&mut self.current.callback_dependencies, MValue::OPAQUE);
+        let result = self.library_function(name, Arguments::new(values));
+        let callbacks = std::mem::replace(&mut self.current.callback_dependencies, outer);
+        self.arenas.with_control_dependency(result, callbacks)
     }
 
-    fn other_function(&mut self, name: &str, arguments: Arguments) -> Value {
-        let first = arguments.at(0);
-        let known = match name {
+    fn library_function(&mut self, name: &str, arguments: Arguments) -> MValue {
+        let followed = match name.split_once('.').unwrap_or((name, "")) {
+            ("Table" | "Cube", _) | ("#table", "") => {
+                return self.call_table_function(name, arguments);
+            }
+            ("List", function) => self.list_function(function, arguments),
+            ("Record", function) => self.record_function(function, arguments),
+            _ => self.other_function(name, arguments),
+        };
+        followed.unwrap_or_else(|| self.scalar_function(name, arguments.all()))
+    }
+
+    fn call_table_function(&mut self, name: &str, arguments: Arguments) -> MValue {
+        let result = self
+            .table_function(name, arguments)
+            .unwrap_or_else(|| self.unfollowed_function(name, arguments.all()));
+        self.arenas
+            .with_control_dependencies(result, arguments.all())
+    }
+
+    fn record_function(&mut self, function: &str, arguments: Arguments) -> Option<MValue> {
+        let [record, name, default] = arguments.first();
+        match function {
+            "Field" | "FieldOrDefault" => {
+                let name = self.arenas.text(name)?;
+                let field = self.field_access(record, &name, Presence::Optional);
+                if default.is_given() {
+                    Some(self.arenas.one_of(&[field, default]))
+                } else {
+                    Some(field)
+                }
+            }
+            "ToTable" => Some(self.record_to_table(record)),
+            "Combine" => {
+                let records = self.arenas.items(arguments.at(0))?;
+                Some(self.concatenate(&records))
+            }
+            // These read no field's value.
+            "HasFields" | "FieldCount" => Some(MValue {
+                inputs: DependencySet::EMPTY,
+                ..record.opaque()
+            }),
+            _ => None,
+        }
+    }
+
+    fn record_to_table(&mut self, record: MValue) -> MValue {
+        let any_field = if let Some(fields) = self.arenas.fields(record)
+            && self.budget.spend(fields.len())
+        {
+            let values: Vec<MValue> = fields.iter().map(|(_, value)| *value).collect();
+            self.arenas.one_of(&values)
+        } else if let MShape::Table(_) = record.shape {
+            self.all_columns(record)
+        } else {
+            record
+        };
+
+        let columns = [
+            ("Name".into(), any_field.opaque()),
+            ("Value".into(), any_field),
+        ];
+        let table = self.arenas.table_of(columns);
+        self.arenas.with_control_dependency(table, record)
+    }
+
+    fn other_function(&mut self, name: &str, arguments: Arguments) -> Option<MValue> {
+        let [first, second] = arguments.first();
+        match name {
             "Value.NativeQuery" => Some(self.native_query(arguments)),
             // Power Query shows a text file as one column of lines.
             "Lines.FromBinary" => {
                 let file = self.read_content(None, first);
-                Some(self.field(file, &"Column1".into(), true))
+                Some(self.field_access(file, &"Column1".into(), Presence::Optional))
             }
-            "Value.ReplaceType" if self.renames_columns(first, arguments.at(1)) => {
-                Some(self.unfollowed(name, arguments.0))
+            "Value.ReplaceType" => {
+                if self.renames_columns(first, second) {
+                    Some(self.unfollowed_function(name, arguments.all()))
+                } else {
+                    Some(first)
+                }
             }
-            "Binary.Buffer"
-            | "Value.ReplaceType"
-            | "Value.ReplaceMetadata"
-            | "Value.RemoveMetadata"
-            | "Value.Buffer" => Some(first),
+            "Binary.Buffer" | "Value.Buffer" | "Value.ReplaceMetadata" | "Value.RemoveMetadata" => {
+                Some(first)
+            }
+            // A file stays the same file.
             "Binary.Decompress" | "Text.FromBinary" if self.is_collection(first) => Some(first),
             "Date.From" | "DateTime.Date" | "DateTime.From" | "DateTimeZone.From"
-                if first.shape == Shape::RangeBound =>
+                if first.shape == MShape::RangeBound =>
             {
                 Some(first)
             }
             "Function.InvokeAfter" => Some(self.apply(first, &[])),
-            "Function.Invoke" => self
-                .items(arguments.at(1))
-                .map(|given| self.apply(first, &given)),
-            "Record.Field" | "Record.FieldOrDefault" => self.text(arguments.at(1)).map(|field| {
-                let value = self.field(first, &field, true);
-                if arguments.has(2) {
-                    self.either(&[value, arguments.at(2)])
-                } else {
-                    value
-                }
-            }),
-            "Record.ToTable" => Some(self.record_to_table(first)),
-            "Record.Combine" => self.items(first).map(|records| self.concatenate(&records)),
-            "Record.HasFields" | "Record.FieldCount" => Some(Value {
-                inputs: SetId::default(),
-                ..first.with(Shape::Opaque)
-            }),
+            "Function.Invoke" => {
+                let given = self.arenas.items(second)?;
+                Some(self.apply(first, &given))
+            }
             "Expression.Evaluate" | "Excel.CurrentWorkbook" | "Embedded.Value" => {
                 let result = self.unread(format!(
                     "{} calls {name}, which is not followed",
                     self.here()
                 ));
                 Some(
-                    arguments
-                        .0
-                        .iter()
-                        .fold(result, |result, argument| self.after(result, *argument)),
+                    self.arenas
+                        .with_control_dependencies(result, arguments.all()),
                 )
             }
-            _ => match connectors::find(name) {
-                Some(reader) if reader.is_reader() => Some(self.read_content(Some(reader), first)),
-                _ if is_source(name) => Some(self.call_source(name, arguments)),
-                _ => self.fold_text(name, arguments.0),
-            },
-        };
-        known.unwrap_or_else(|| self.scalar(name, arguments.0))
+            _ => self.connector_or_text_function(name, arguments),
+        }
     }
 
-    /// A table takes the names of a new type by position, and the order of columns is not kept here.
-    fn renames_columns(&mut self, table: Value, new_type: Value) -> bool {
-        matches!(
+    fn connector_or_text_function(&mut self, name: &str, arguments: Arguments) -> Option<MValue> {
+        if let Some(reader) = connectors::find(name)
+            && reader.is_reader()
+        {
+            Some(self.read_content(Some(reader), arguments.at(0)))
+        } else if is_source(name) {
+            Some(self.call_source(name, arguments))
+        } else {
+            self.text_function(name, arguments)
+        }
+    }
+
+    /// A table takes the names of a new type by position, and the order of columns is not kept
+    /// here. So a type with other names than the table's cannot be followed.
+    fn renames_columns(&mut self, table: MValue, new_type: MValue) -> bool {
+        if !matches!(
             (table.shape, new_type.shape),
-            (Shape::Table(_), Shape::Type(_))
-        ) && self.names(new_type).is_none_or(|names| {
-            names
-                .iter()
-                .any(|name| self.lookup(table, name, false).is_err())
-        })
-    }
-
-    /// Calls a function that was given to the library. The library's result depends on what it depends on.
-    pub(super) fn call_back(&mut self, function: Value, arguments: &[Value]) -> Value {
-        let site = self.site.take();
-        let result = self.apply(function, arguments);
-        self.site = site;
-        let marks = result.marks.without(Marks::ROW | Marks::START | Marks::END);
-        self.touched = self.after(self.touched, Value { marks, ..result });
-        Value {
-            marks: result.marks.without(Marks::ROW),
-            ..result
+            (MShape::Table(_), MShape::Type(_))
+        ) {
+            return false;
         }
-    }
-
-    /// Calls every function among `arguments`, or in a list or record there, so that none hides a source.
-    pub(super) fn call_all_back(&mut self, arguments: &[Value], given: Value) -> Value {
-        let was_sure = std::mem::replace(&mut self.is_sure, false);
-        let (mut open, mut results) = (arguments.to_vec(), Value::default());
-        while let Some(value) = open.pop() {
-            match value.shape {
-                Shape::Closure { .. } => {
-                    let result = self.call_back(value, &[given; 4]);
-                    results = self.fed(results, result);
-                }
-                Shape::List(list) if self.spend(self.lists[list].len()) => {
-                    open.extend(self.lists[list].iter())
-                }
-                Shape::Record(record) if self.spend(self.records[record].len()) => {
-                    open.extend(self.records[record].iter().map(|(_, field)| field));
-                }
-                _ => {}
+        let Some(names) = self.column_names(new_type) else {
+            return true;
+        };
+        for name in &names {
+            if self.lookup(table, name, Presence::Optional).is_err() {
+                return true;
             }
         }
-        self.is_sure = was_sure;
-        results
+        false
     }
 
-    /// A function whose result is computed from all of its arguments.
-    fn scalar(&mut self, name: &str, arguments: &[Value]) -> Value {
-        let given = self.computed(arguments);
-        let results = self.call_all_back(arguments, given);
+    /// The rule for any function that gives no table: all of its arguments flow into its result.
+    fn scalar_function(&mut self, name: &str, arguments: &[MValue]) -> MValue {
+        let given = self.arenas.computed_from(arguments);
+        let callback_results = self.call_all_back(arguments, given);
+        let result = self.arenas.with_data_dependency(given, callback_results);
+
         let (_, verb) = name.split_once('.').unwrap_or_default();
-        let is_logical = ["Is", "Contains", "StartsWith", "EndsWith"]
+        if PREDICATE_VERBS
             .iter()
-            .any(|test| verb.starts_with(test));
-        self.fed(given, results).with(if is_logical {
-            Shape::Logical(None)
+            .any(|predicate| verb.starts_with(predicate))
+        {
+            result.with_shape(MShape::Logical(None))
         } else {
-            Shape::Opaque
-        })
+            result
+        }
     }
 
-    /// A function whose effect on columns is not known. Any of them may decide the result, but none is said to pass.
-    pub(super) fn unfollowed(&mut self, name: &str, arguments: &[Value]) -> Value {
+    /// The rule for a function whose effect on columns is not known. Any of them may decide the
+    /// rows of its result, but none is said to pass into it.
+    pub(super) fn unfollowed_function(&mut self, name: &str, arguments: &[MValue]) -> MValue {
         let reason = format!("{} calls {name} in a way that is not followed", self.here());
-        let given = self.computed(arguments);
-        let lost = self.lost(reason.clone(), given);
-        let results = self.call_all_back(arguments, lost);
-        let doubted = self.doubted(given);
-        self.decides_rows(doubted);
-        let all = self.after(given, results);
-        self.lost(reason, all)
+        let given = self.arenas.computed_from(arguments);
+        let callback_argument = self.unfollowed(given, reason.clone());
+        let callback_results = self.call_all_back(arguments, callback_argument);
+
+        let possible = self.arenas.with_possible_inputs(given);
+        self.decides_rows(possible);
+
+        let result = self.arenas.with_control_dependency(given, callback_results);
+        self.unfollowed(result, reason)
     }
 
-    /// A value that depends on `from` in an unknown way. If no source is behind it, nothing is lost.
-    pub(super) fn lost(&mut self, reason: String, from: Value) -> Value {
-        let has_source = from.marks.any(Marks::SOURCE | Marks::UNREAD);
-        let reason = self.add_text(reason);
-        let inputs = if has_source {
-            self.leaf(Leaf::Lost(reason))
+    /// A value that is made from `original` in an unknown way. The reason takes the place of its
+    /// inputs, unless no source is behind it, in which case there is no trail to lose.
+    pub(super) fn unfollowed(&mut self, original: MValue, reason: String) -> MValue {
+        let inputs = if original.has_taint(Taint::SOURCE | Taint::UNREAD) {
+            self.arenas.unfollowed_input(reason)
         } else {
-            SetId::default()
+            DependencySet::EMPTY
         };
-        Value {
-            shape: Shape::Opaque,
+        MValue {
             inputs,
-            ..from
+            ..original.opaque()
         }
     }
 
-    fn list_function(&mut self, function: &str, arguments: Arguments) -> Option<Value> {
-        let list = arguments.at(0);
-        let written = self
-            .items(list)
-            .filter(|items| items.len() <= ITEMS_FOLLOWED);
-        Some(match (function, written) {
-            ("Buffer", _) => list,
-            ("Contains", Some(items))
-                if !arguments.has(2)
-                    && items
-                        .iter()
-                        .chain([&arguments.at(1)])
-                        .all(|item| item.is_known()) =>
-            {
-                let is_there = items.iter().any(|item| self.same(*item, arguments.at(1)));
-                self.computed(arguments.0)
-                    .with(Shape::Logical(Some(is_there)))
-            }
-            ("Count", Some(items)) => list.with(Shape::Number(items.len() as f64)),
-            ("Transform", Some(items)) => {
-                let results = items
-                    .iter()
-                    .map(|item| self.call_back(arguments.at(1), &[*item]))
-                    .collect();
-                self.list(results)
-            }
-            ("Transform", None) => {
-                let item = self.element(list);
-                let result = self.call_back(arguments.at(1), &[item]).varying();
-                self.after(result, list)
-            }
-            ("Accumulate", Some(items)) => items.iter().fold(arguments.at(1), |state, item| {
-                self.call_back(arguments.at(2), &[state, *item])
-            }),
-            ("Accumulate", None) => {
-                let (seed, item) = (self.loop_state(arguments.at(1)), self.element(list));
-                let next = self.call_back(arguments.at(2), &[seed, item]);
-                self.either(&[seed, next])
-            }
-            ("Generate", _) => self.generate(arguments),
-            ("Zip", Some(lists)) => self.zip(&lists)?,
-            ("Combine", Some(lists)) if !lists.is_empty() => self.concatenate(&lists),
-            (
-                "Combine" | "Union" | "Select" | "Distinct" | "Sort" | "Reverse" | "RemoveNulls"
-                | "RemoveItems" | "First" | "FirstN" | "Last" | "LastN" | "Skip" | "Range"
-                | "Single" | "RemoveFirstN" | "RemoveLastN",
-                _,
-            ) => {
-                let item = self.element(list);
-                let others = arguments.0.get(1..)?;
-                let (tests, given) = (self.call_all_back(others, item), self.computed(others));
-                let chosen_by = self.fed(tests, given);
-                let item = self.after(item, list);
-                if self.is_collection(item) {
-                    self.after(item, chosen_by)
-                } else {
-                    self.fed(item, chosen_by)
-                }
-            }
-            _ => return None,
-        })
-    }
+    /// Calls a function that was given to the library, such as an `each`.
+    /// The result of the library's function gets a control dependency on its result.
+    pub(super) fn call_back(&mut self, function: MValue, arguments: &[MValue]) -> MValue {
+        // A connector that is called back is called nowhere in the text.
+        let library_site = self.current.site.take();
+        let result = self.apply(function, arguments).without_taint(Taint::ROW);
+        self.current.site = library_site;
 
-    /// The first state of a loop, standing for every later one.
-    fn loop_state(&mut self, first: Value) -> Value {
-        match first.shape {
-            Shape::Record(record) if self.spend(self.records[record].len()) => {
-                let fields = self.records[record]
-                    .iter()
-                    .map(|(name, field)| (name.clone(), field.varying()));
-                self.record(fields.collect())
-            }
-            Shape::List(_) => self.element(first),
-            _ => first.varying(),
-        }
-    }
-
-    fn generate(&mut self, arguments: Arguments) -> Value {
-        let first = self.call_back(arguments.at(0), &[]);
-        let state = self.loop_state(first);
-        let next = self.call_back(arguments.at(2), &[state]);
-        let any = self.either(&[state, next]);
-        self.call_back(arguments.at(1), &[any]);
-        if arguments.has(3) {
-            self.call_back(arguments.at(3), &[any]).varying()
-        } else {
-            any
-        }
-    }
-
-    fn zip(&mut self, lists: &[Value]) -> Option<Value> {
-        let lists: Vec<_> = lists
-            .iter()
-            .map(|list| self.items(*list))
-            .collect::<Option<_>>()?;
-        let length = lists.first()?.len();
-        if lists.iter().any(|list| list.len() != length) || !self.spend(length * lists.len()) {
-            return None;
-        }
-        let rows = (0..length)
-            .map(|row| self.list(lists.iter().map(|list| list[row]).collect()))
-            .collect();
-        Some(self.list(rows))
-    }
-
-    fn record_to_table(&mut self, record: Value) -> Value {
-        let values = match record.shape {
-            Shape::Record(id) if self.spend(self.records[id].len()) => {
-                let fields: Vec<Value> = self.records[id].iter().map(|(_, field)| *field).collect();
-                self.either(&fields)
-            }
-            Shape::Table(_) => self.all_columns(record),
-            _ => record,
-        };
-        let table = self.table_of(
-            vec![
-                ("Name".into(), values.with(Shape::Opaque)),
-                ("Value".into(), values),
-            ],
-            None,
+        self.current.callback_dependencies = self.arenas.with_control_dependency(
+            self.current.callback_dependencies,
+            result.without_taint(Taint::RANGE),
         );
-        self.after(table, record)
+        result
+    }
+
+    /// Calls every function among `arguments`, or in a list or a record there, so that none hides
+    /// a source. Each parameter is given `given`. All of their results flow into the one returned.
+    pub(super) fn call_all_back(&mut self, arguments: &[MValue], given: MValue) -> MValue {
+        // Whether the library really calls them is not known.
+        let outer_always_runs = std::mem::replace(&mut self.current.always_runs, false);
+
+        let mut results = MValue::OPAQUE;
+        let mut pending = arguments.to_vec();
+        while let Some(value) = pending.pop() {
+            if value.shape.is_closure() {
+                let result = self.call_back(value, &[given; MOST_CALLBACK_ARGUMENTS]);
+                results = self.arenas.with_data_dependency(results, result);
+            } else if let Some(items) = self.arenas.items(value)
+                && self.budget.spend(items.len())
+            {
+                pending.extend_from_slice(&items);
+            } else if let Some(fields) = self.arenas.fields(value)
+                && self.budget.spend(fields.len())
+            {
+                pending.extend(fields.iter().map(|(_, field)| field));
+            }
+        }
+
+        self.current.always_runs = outer_always_runs;
+        results
     }
 }

@@ -2,175 +2,200 @@
 
 use std::sync::Arc;
 
-use super::columns::{Absent, Slot, Table};
-use super::value::{Leaf, Marks, Shape, Value};
-use super::{Evaluator, Loaded, Segment, Use};
+use super::dependencies::Dependency;
+use super::lookup::{Absent, Presence};
+use super::table::{ColumnSlot, MTable};
+use super::trace::{Load, PlaceUse};
+use super::value::{MShape, MValue, Taint};
+use super::{Evaluator, PlaceId, range};
 use crate::lineage::EdgeKind;
-use crate::lineage::m::{ColumnTrace, MissingColumn, RangeUse, Traced};
-use crate::model::{ColumnId, ColumnKind, StorageMode, TableId};
+use crate::lineage::m::{ColumnTrace, MissingColumn, Traced};
+use crate::model::{Column, ColumnId, ColumnKind, StorageMode, TableId};
 
 /// The compatibility level from which Desktop's models hold the M of a DirectQuery table.
 const M_RUNS_DIRECTLY_FROM: u32 = 1500;
 
+/// Columns that show that a table is the listing of a database or of a folder.
+const LISTING_COLUMNS: [&str; 2] = ["Kind", "Folder Path"];
+
 impl Evaluator<'_> {
-    /// Gives the value that other queries see. It knows the loaded columns, so that no search goes past them.
-    pub(super) fn load(&mut self, table: TableId, result: Value) -> Value {
+    /// Traces each data column of `table`, and returns the value that other queries see.
+    ///
+    /// That value knows the loaded columns by name. So a query that reads one is recorded, and its
+    /// search ends there.
+    pub(super) fn load(&mut self, table: TableId, result: MValue) -> MValue {
         // The table's own columns are traced even if its steps spent the budget.
-        self.budget.query_steps = crate::limits::FOLDING_STEPS;
-        self.note_result(result);
-        let mut loaded = Table {
+        self.budget.refill_query();
+        self.note_load(result);
+
+        let mut loaded = MTable {
             is_loaded: true,
-            ..Table::over(&[result], false)
+            ..MTable::over(result)
         };
-        let is_typed_unseen =
-            matches!(result.shape, Shape::Table(id) if self.tables[id].is_doubtful);
-        for (id, column) in self
-            .workspace
-            .columns(table)
-            .filter(|(_, column)| column.kind == ColumnKind::Data)
-        {
-            let name: Arc<str> = if column.source_column.is_empty() {
-                &column.name
-            } else {
-                &column.source_column
+        for (id, column) in self.workspace.columns(table) {
+            if column.kind == ColumnKind::Data {
+                let trace = self.load_column(id, name_in_query(column), result, &mut loaded);
+                self.trace.columns.push((id, trace));
             }
-            .as_str()
-            .into();
-            let trace = match self.lookup(result, &name, true) {
-                Ok(value) => {
-                    loaded.named.insert(name, Slot::Loaded(value, id));
-                    let untyped_logical =
-                        matches!(value.shape, Shape::Logical(_)) && !is_typed_unseen;
-                    ColumnTrace {
-                        traced: self.trace_column(id, value),
-                        untyped_logical,
-                    }
-                }
-                Err(absent) => ColumnTrace {
-                    traced: self.absent_column(id, &name, absent, result),
-                    untyped_logical: false,
-                },
-            };
-            self.trace.columns.push((id, trace));
         }
-        // A query that loads a list or a navigation table is still that to the queries that use it.
-        let is_listing = ["Kind", "Folder Path"]
-            .iter()
-            .any(|name| loaded.named.get(name).is_some());
-        let is_table = match result.shape {
-            Shape::Place(_) => !is_listing,
-            shape => matches!(shape, Shape::Table(_) | Shape::Either(_) | Shape::Opaque),
-        };
-        if is_table {
-            Value {
-                origin: result.origin,
-                marks: result.marks,
-                ..self.add_table(loaded)
-            }
+
+        if is_plain_table(result, &loaded) {
+            self.arenas.new_table_for(loaded, result)
         } else {
             result
         }
     }
 
-    fn trace_column(&mut self, column: ColumnId, value: Value) -> Traced {
-        let (mut has_column, mut has_whole, mut lost) = (false, false, None);
-        for (leaf, certain) in self.leaves([value.inputs]) {
-            match leaf {
-                Leaf::Place(place) => {
-                    let found = &self.trace.places[place];
-                    let is_column = matches!(found.segment, Segment::Column(_));
-                    (has_column, has_whole) = (has_column || is_column, has_whole || !is_column);
-                    let step = found
-                        .step
-                        .clone()
-                        .filter(|_| found.query == self.query_id());
-                    self.trace.uses.push(Use {
-                        place,
-                        user: column.into(),
-                        kind: EdgeKind::Value,
-                        certain,
-                        step,
-                    });
+    fn note_load(&mut self, result: MValue) {
+        let provenance = self.members([result.provenance]);
+        let calls = provenance
+            .iter()
+            .filter_map(|(dependency, _)| match dependency {
+                Dependency::Call(call) => Some(*call),
+                _ => None,
+            });
+        self.trace.loads.push(Load {
+            query: self.current.query,
+            calls: calls.collect(),
+            range: range::range_use(result, &provenance),
+        });
+    }
+
+    fn load_column(
+        &mut self,
+        id: ColumnId,
+        name: Arc<str>,
+        result: MValue,
+        loaded: &mut MTable,
+    ) -> ColumnTrace {
+        match self.lookup(result, &name, Presence::Required) {
+            Ok(value) => {
+                loaded.named.insert(name, ColumnSlot::Loaded(value, id));
+                // A step over a computed list of columns may have given this one a type.
+                let may_be_typed = match result.shape {
+                    MShape::Table(table) => self.arenas.tables[table].may_have_any_column,
+                    _ => false,
+                };
+                ColumnTrace {
+                    traced: self.trace_column(id, value),
+                    untyped_logical: value.shape.is_logical() && !may_be_typed,
                 }
-                Leaf::Lost(reason) => lost = lost.or_else(|| Some(self.texts[reason].clone())),
-                Leaf::Missing(suspect) => {
-                    lost.get_or_insert_with(|| {
+            }
+            Err(absent) => ColumnTrace {
+                traced: self.trace_absent_column(id, &name, absent, result),
+                untyped_logical: false,
+            },
+        }
+    }
+
+    /// Records each input of `value` as used by the column.
+    fn trace_column(&mut self, column: ColumnId, value: MValue) -> Traced {
+        let mut has_source_column = false;
+        let mut has_larger_part = false;
+        let mut dead_end: Option<Arc<str>> = None;
+        for (input, certain) in self.members([value.inputs]) {
+            match input {
+                Dependency::Place(place) => {
+                    self.note_value_use(place, column, certain);
+                    if self.trace.places[place].is_column() {
+                        has_source_column = true;
+                    } else {
+                        has_larger_part = true;
+                    }
+                }
+                Dependency::Unfollowed(reason) => {
+                    dead_end.get_or_insert_with(|| self.arenas.texts[reason].clone());
+                }
+                Dependency::MissingColumn(missing) => {
+                    dead_end.get_or_insert_with(|| {
                         "it is computed from a column that is not there".into()
                     });
-                    self.trace
-                        .missing
-                        .extend(certain.then(|| self.suspects[suspect].clone()));
+                    if certain {
+                        self.trace
+                            .missing
+                            .push(self.arenas.missing[missing].clone());
+                    }
                 }
                 _ => {}
             }
         }
-        match lost {
-            Some(reason) => Traced::ToQuery(reason),
-            None if has_column => Traced::ToSourceColumns,
-            None if has_whole => Traced::ToQuery(
+
+        if let Some(reason) = dead_end {
+            Traced::ToQuery(reason)
+        } else if has_source_column {
+            Traced::ToSourceColumns
+        } else if has_larger_part {
+            Traced::ToQuery(
                 "it is made from a whole table or file, and no step names a column".into(),
-            ),
-            None => Traced::NoSource,
+            )
+        } else {
+            Traced::NoSource
         }
     }
 
-    fn absent_column(
+    fn note_value_use(&mut self, id: PlaceId, column: ColumnId, certain: bool) {
+        // An edge names a step only if that is a step of the query that loads the column.
+        let place = &self.trace.places[id];
+        let step = if place.query == self.current_query_id() {
+            place.step.clone()
+        } else {
+            None
+        };
+        self.trace.uses.push(PlaceUse {
+            place: id,
+            user: column.into(),
+            kind: EdgeKind::Value,
+            certain,
+            step,
+        });
+    }
+
+    fn trace_absent_column(
         &mut self,
         column: ColumnId,
         name: &Arc<str>,
         absent: Absent,
-        result: Value,
+        result: MValue,
     ) -> Traced {
-        // An older model keeps a DirectQuery table's M compiled to SQL, whose names need not be those of the M.
-        let is_old = self.workspace[column.table.model]
-            .compatibility_level
-            .is_some_and(|level| level < M_RUNS_DIRECTLY_FROM);
-        let is_compiled =
-            is_old && self.workspace[column.table].mode() != Some(StorageMode::Import);
-        match absent {
-            Absent(Some(cause)) if !is_compiled => {
-                self.trace.missing.push(MissingColumn {
-                    column: Some(column),
-                    ..self.missing(name, cause.clone())
-                });
-                Traced::ToQuery(cause)
-            }
-            _ if result.marks.any(Marks::SOURCE | Marks::UNREAD) => {
-                Traced::ToQuery("no step was found that makes it".into())
-            }
-            _ => Traced::NoSource,
+        if let Some(cause) = absent.cause
+            && !self.is_compiled_to_sql(column.table)
+        {
+            self.trace.missing.push(MissingColumn {
+                column: Some(column),
+                ..self.missing_column(name, cause.clone())
+            });
+            Traced::ToQuery(cause)
+        } else if result.has_taint(Taint::SOURCE | Taint::UNREAD) {
+            Traced::ToQuery("no step was found that makes it".into())
+        } else {
+            Traced::NoSource
         }
     }
 
-    fn note_result(&mut self, result: Value) {
-        let filters_on_both =
-            result.marks.any(Marks::ROWS_BY_START) && result.marks.any(Marks::ROWS_BY_END);
-        let (mut calls, mut range) = (
-            Vec::new(),
-            RangeUse {
-                filters_on_both,
-                ..RangeUse::default()
-            },
-        );
-        let mut folds = false;
-        for (leaf, _) in self.leaves([result.origin]) {
-            match leaf {
-                Leaf::Call(call) => calls.push(call),
-                Leaf::Bound {
-                    is_start: true,
-                    operator,
-                } => range.start.push(operator),
-                Leaf::Bound { operator, .. } => range.end.push(operator),
-                Leaf::RangeFilter(None) => folds = true,
-                Leaf::RangeFilter(blocker) => range.not_folding_after = blocker,
-                _ => {}
-            }
-        }
-        range.not_folding_after.take_if(|_| folds);
-        self.trace.results.push(Loaded {
-            query: self.query,
-            calls,
-            range,
-        });
+    /// An older model keeps a DirectQuery table's M compiled to SQL, whose names need not be those
+    /// of the M.
+    fn is_compiled_to_sql(&self, table: TableId) -> bool {
+        let level = self.workspace[table.model].compatibility_level;
+        level.is_some_and(|level| level < M_RUNS_DIRECTLY_FROM)
+            && self.workspace[table].mode() != Some(StorageMode::Import)
+    }
+}
+
+fn name_in_query(column: &Column) -> Arc<str> {
+    if column.source_column.is_empty() {
+        column.name.as_str().into()
+    } else {
+        column.source_column.as_str().into()
+    }
+}
+
+/// A query that loads a list, a constant or a listing is still that to the queries that use it.
+fn is_plain_table(result: MValue, loaded: &MTable) -> bool {
+    match result.shape {
+        MShape::Place(_) => LISTING_COLUMNS
+            .iter()
+            .all(|name| loaded.named.get(name).is_none()),
+        MShape::Table(_) | MShape::OneOf(_) | MShape::Opaque => true,
+        _ => false,
     }
 }

@@ -1,4 +1,5 @@
-//! A map from names whose copies share their entries, so that each of a thousand steps can keep its own columns.
+//! A persistent map from names. Its copies share their entries, so that each of a thousand steps
+//! can keep its own columns.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -6,7 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use foldhash::quality::RandomState;
 
-/// A binary tree in which the bits of a name's hash give its path.
+/// A binary tree in which the bits of a name's hash, lowest first, give its path.
+/// An insert copies only the shared entries on that path.
 #[derive(Clone)]
 pub(super) struct NameMap<T>(Option<Rc<Entry<T>>>);
 
@@ -14,7 +16,7 @@ pub(super) struct NameMap<T>(Option<Rc<Entry<T>>>);
 struct Entry<T> {
     name: Arc<str>,
     value: T,
-    below: [NameMap<T>; 2],
+    children: [NameMap<T>; 2],
 }
 
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
@@ -31,9 +33,10 @@ impl<T: Clone> NameMap<T> {
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
-        let (mut entry, mut path) = (self.0.as_ref()?, HASHER.hash_one(name));
+        let mut entry = self.0.as_ref()?;
+        let mut path = HASHER.hash_one(name);
         while &*entry.name != name {
-            entry = entry.below[(path & 1) as usize].0.as_ref()?;
+            entry = entry.children[(path & 1) as usize].0.as_ref()?;
             path >>= 1;
         }
         Some(&entry.value)
@@ -48,22 +51,23 @@ impl<T: Clone> NameMap<T> {
                 entry.value = value;
                 return;
             }
-            slot = &mut entry.below[(path & 1) as usize].0;
+            slot = &mut entry.children[(path & 1) as usize].0;
             path >>= 1;
         }
+
         *slot = Some(Rc::new(Entry {
             name,
             value,
-            below: Default::default(),
+            children: Default::default(),
         }));
     }
 
     /// In no fixed order.
     pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
-        let mut open: Vec<&Entry<T>> = self.0.as_deref().into_iter().collect();
+        let mut pending: Vec<&Entry<T>> = self.0.as_deref().into_iter().collect();
         std::iter::from_fn(move || {
-            let entry = open.pop()?;
-            open.extend(entry.below.iter().filter_map(|below| below.0.as_deref()));
+            let entry = pending.pop()?;
+            pending.extend(entry.children.iter().filter_map(|child| child.0.as_deref()));
             Some(&entry.name)
         })
     }
@@ -72,7 +76,9 @@ impl<T: Clone> NameMap<T> {
 #[test]
 fn a_copy_is_not_changed_by_later_inserts() {
     let mut map = NameMap::default();
-    (0..100).for_each(|n| map.insert(n.to_string().into(), n));
+    for n in 0..100 {
+        map.insert(n.to_string().into(), n);
+    }
     let copy = map.clone();
     map.insert("7".into(), -1);
     assert_eq!(

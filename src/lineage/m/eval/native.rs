@@ -1,184 +1,229 @@
 //! Queries in a source's own language.
 
-use std::sync::Arc;
-
-use super::columns::{Slot, Table};
-use super::library::Arguments;
-use super::value::{Marks, Shape, Value};
-use super::{Evaluator, Segment, Use};
+use super::arguments::Arguments;
+use super::budget::CHEAP_WORK_PER_STEP;
+use super::table::{ColumnSlot, MTable};
+use super::value::{MShape, MValue, Taint};
+use super::{Evaluator, PlaceId, Segment};
 use crate::lineage::EdgeKind;
 use crate::lineage::m::{HOLE_END, HOLE_START};
-use crate::syntax::sql::{self, ColumnRef, Output, UNKNOWN};
+use crate::service::connectors::Connector;
+use crate::syntax::sql::{self, ColumnRef, Relation, Statement, UNKNOWN};
 
-impl Evaluator<'_> {
-    /// `Value.NativeQuery(target, text, parameters, options)`.
-    pub(super) fn native_query(&mut self, arguments: Arguments) -> Value {
-        let given = self.computed(arguments.0.get(1..).unwrap_or_default());
-        let fed_by = self.feeding_query(given);
-        let mut result =
-            self.for_each_choice(arguments.at(0), &|this, target| match target.shape {
-                Shape::Place(place) => {
-                    let call = &mut this.trace.calls[this.trace.places[place].call].facts;
-                    call.fed_by = call.fed_by.or(fed_by.filter(|query| *query != call.query));
-                    this.run_native(target, place, arguments.at(1))
-                }
-                _ => this.unfollowed("Value.NativeQuery", &[target]),
-            });
-        if self
-            .option(arguments.at(3), "EnableFolding")
-            .is_some_and(|folds| folds.shape != Shape::Logical(Some(false)))
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NativeLanguage {
+    Sql,
+    Kusto,
+    /// MDX or DAX, which is not followed.
+    Cube,
+}
+
+impl NativeLanguage {
+    fn of(connector: Option<&Connector>) -> Self {
+        let Some(connector) = connector else {
+            return Self::Sql;
+        };
+        if connector.argument("cluster").is_some()
+            || connector.function == "AzureResourceGraph.Query"
         {
-            result.marks = result.marks.without(Marks::NATIVE);
-        }
-        let result = self.after(
-            result,
-            Value {
-                marks: given.marks.without(Marks::START | Marks::END),
-                ..given
-            },
-        );
-        self.chosen_by_range(result, given.marks, None)
-    }
-
-    /// Calls a function that a source gave: one of the database's own, or the runner of `Databricks.Query`.
-    pub(super) fn call_place(
-        &mut self,
-        function: Value,
-        place: usize,
-        arguments: &[Value],
-    ) -> Value {
-        if self.trace.calls[self.trace.places[place].call]
-            .facts
-            .function
-            .ends_with(".Query")
-        {
-            return self.native_query(Arguments(&[&[function], arguments].concat()));
-        }
-        let given = self.computed(arguments);
-        let result = self.after(
-            function,
-            Value {
-                marks: given.marks.without(Marks::START | Marks::END),
-                ..given
-            },
-        );
-        self.chosen_by_range(result, given.marks, None)
-    }
-
-    pub(super) fn run_native(&mut self, target: Value, place: usize, text: Value) -> Value {
-        let written = self.written(text);
-        let call = &mut self.trace.calls[self.trace.places[place].call];
-        let is_kusto = call.connector.is_some_and(|connector| {
-            connector.argument("cluster").is_some()
-                || connector.function == "AzureResourceGraph.Query"
-        });
-        if is_kusto && written.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            return self.descend(target, place, Segment::Item(written.to_string()));
-        }
-        call.facts.native_queries.push(written.clone());
-        let is_followed = call
-            .connector
-            .is_none_or(|connector| connector.category != "olap");
-        let result = if is_followed && self.spend(written.len() / 16) {
-            let read = if is_kusto {
-                sql::kusto::read
-            } else {
-                sql::read
-            };
-            self.native_result(target, place, &read(&without_holes(&written)), !is_kusto)
+            Self::Kusto
+        } else if connector.category == "olap" {
+            Self::Cube
         } else {
-            self.lost(self.unfollowed_query(), target)
-        };
-        self.after(result, target).marked(if is_kusto {
-            Marks::default()
-        } else {
-            Marks::NATIVE
-        })
-    }
-
-    fn unfollowed_query(&self) -> String {
-        format!(
-            "{} runs a native query that could not be followed",
-            self.here()
-        )
-    }
-
-    /// An SQL server may change the case of the names that it returns.
-    fn native_result(
-        &mut self,
-        target: Value,
-        place: usize,
-        statement: &sql::Statement,
-        ignores_case: bool,
-    ) -> Value {
-        let lost = self.lost(self.unfollowed_query(), target);
-        let table = |name: &String| match name.contains(UNKNOWN) {
-            true => lost,
-            false => self.descend(target, place, Segment::SqlTable(name.clone())),
-        };
-        let tables: Vec<Value> = statement.tables.iter().map(table).collect();
-        let Some(select) = &statement.select else {
-            return lost;
-        };
-        let column = |this: &mut Self, found: &ColumnRef| match found.name.contains(UNKNOWN) {
-            true => Value::default(),
-            false => {
-                let value = this.column_of(tables[found.table], &found.name.as_str().into());
-                if found.certain {
-                    value
-                } else {
-                    this.doubted(value)
-                }
-            }
-        };
-        for (kind, references) in [
-            (EdgeKind::Rows, &statement.row_inputs),
-            (EdgeKind::Mention, &statement.mentions),
-        ] {
-            for found in references {
-                if let Shape::Place(place) = column(self, found).shape {
-                    let (user, step) = (self.query_id().into(), self.step.clone());
-                    self.trace.uses.push(Use {
-                        place,
-                        user,
-                        kind,
-                        certain: found.certain,
-                        step,
-                    });
-                }
-            }
+            Self::Sql
         }
-        let mut parts: Vec<Value> = select.stars.iter().map(|table| tables[*table]).collect();
-        parts.extend((select.is_open || parts.is_empty()).then_some(lost));
-        let mut result = Table::over(&parts, !select.is_union);
-        for Output {
-            name,
-            inputs,
-            is_complete,
-        } in &select.columns
-        {
-            let mut values: Vec<Value> = inputs.iter().map(|found| column(self, found)).collect();
-            values.extend((!is_complete).then_some(lost));
-            let value = self.computed(&values);
-            result.put(&Arc::from(name.as_str()), value);
-            if ignores_case {
-                result
-                    .in_any_case
-                    .insert(name.to_lowercase().into(), Slot::Present(value));
-            }
-        }
-        self.add_table(result)
     }
 }
 
-fn without_holes(text: &str) -> String {
+/// What the tables of one native statement stand for.
+struct NativeTables {
+    /// One for each of the statement's tables.
+    tables: Vec<MValue>,
+    /// The value of whatever could not be followed.
+    unfollowed: MValue,
+}
+
+impl Evaluator<'_> {
+    /// `Value.NativeQuery(target, text, parameters, options)`.
+    pub(super) fn native_query(&mut self, arguments: Arguments) -> MValue {
+        let [target, text, _parameters, options] = arguments.first();
+        let given = self
+            .arenas
+            .computed_from(arguments.all().get(1..).unwrap_or_default());
+        let feeder = self.feeding_query(given);
+
+        let mut result = self.map_choices(target, &|this, target| {
+            let MShape::Place(place) = target.shape else {
+                return this.unfollowed_function("Value.NativeQuery", &[target]);
+            };
+            let call = &mut this.trace.call_of_mut(place).facts;
+            if call.fed_by.is_none() && feeder != Some(call.query) {
+                call.fed_by = feeder;
+            }
+            this.run_native(target, place, text)
+        });
+
+        let folding = self.arenas.field(options, "EnableFolding");
+        if folding.is_some_and(|enabled| enabled.shape != MShape::Logical(Some(false))) {
+            result = result.without_taint(Taint::NATIVE);
+        }
+        self.fetched_with(result, given)
+    }
+
+    /// Calls a function that a source gave: one of the database's own, or the one that
+    /// `Databricks.Query` gives for running SQL.
+    pub(super) fn call_place(
+        &mut self,
+        function: MValue,
+        place: PlaceId,
+        arguments: &[MValue],
+    ) -> MValue {
+        if self.trace.call_of(place).facts.function.ends_with(".Query") {
+            let arguments = [&[function], arguments].concat();
+            return self.native_query(Arguments::new(&arguments));
+        }
+        let given = self.arenas.computed_from(arguments);
+        self.fetched_with(function, given)
+    }
+
+    /// The result of running `text` against `target`, which stands for `place`.
+    pub(super) fn run_native(&mut self, target: MValue, place: PlaceId, text: MValue) -> MValue {
+        let text = self.text_or_hole(text);
+        let language = NativeLanguage::of(self.trace.call_of(place).connector);
+        // Kusto's connector takes a query or the name of a table in the same argument.
+        let is_name = text.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if language == NativeLanguage::Kusto && is_name {
+            return self.descend(target, place, Segment::Item(text.to_string()));
+        }
+        self.trace
+            .call_of_mut(place)
+            .facts
+            .native_queries
+            .push(text.clone());
+
+        let result = match self.parse_native(&text, language) {
+            Some(statement) => self.native_result(target, place, &statement, language),
+            None => self.unfollowed_query(target),
+        };
+        let result = self.arenas.with_control_dependency(result, target);
+        match language {
+            // Later steps still fold into a Kusto query.
+            NativeLanguage::Kusto => result,
+            NativeLanguage::Sql | NativeLanguage::Cube => result.tainted(Taint::NATIVE),
+        }
+    }
+
+    fn parse_native(&mut self, text: &str, language: NativeLanguage) -> Option<Statement> {
+        let read = match language {
+            NativeLanguage::Sql => sql::read,
+            NativeLanguage::Kusto => sql::kusto::read,
+            NativeLanguage::Cube => return None,
+        };
+        self.budget.try_spend(text.len() / CHEAP_WORK_PER_STEP)?;
+        Some(read(&fill_holes(text)))
+    }
+
+    fn unfollowed_query(&mut self, target: MValue) -> MValue {
+        let reason = format!(
+            "{} runs a native query that could not be followed",
+            self.here()
+        );
+        self.unfollowed(target, reason)
+    }
+
+    fn native_result(
+        &mut self,
+        target: MValue,
+        place: PlaceId,
+        statement: &Statement,
+        language: NativeLanguage,
+    ) -> MValue {
+        let unfollowed = self.unfollowed_query(target);
+        let mut tables = Vec::new();
+        for name in &statement.tables {
+            if name.contains(UNKNOWN) {
+                tables.push(unfollowed);
+            } else {
+                tables.push(self.descend(target, place, Segment::SqlTable(name.clone())));
+            }
+        }
+        let Some(select) = &statement.select else {
+            return unfollowed;
+        };
+
+        let tables = NativeTables { tables, unfollowed };
+        self.note_native_uses(&tables, &statement.row_inputs, EdgeKind::Rows);
+        self.note_native_uses(&tables, &statement.mentions, EdgeKind::Mention);
+        self.native_table(&tables, select, language)
+    }
+
+    fn note_native_uses(&mut self, tables: &NativeTables, columns: &[ColumnRef], kind: EdgeKind) {
+        for column in columns {
+            if let MShape::Place(place) = self.native_column(tables, column).shape {
+                self.note_use(place, kind, column.certain);
+            }
+        }
+    }
+
+    fn native_column(&mut self, tables: &NativeTables, column: &ColumnRef) -> MValue {
+        if column.name.contains(UNKNOWN) {
+            return MValue::OPAQUE;
+        }
+        let value = self.column_of_open(tables.tables[column.table], &column.name.as_str().into());
+        if column.certain {
+            value
+        } else {
+            self.arenas.with_possible_inputs(value)
+        }
+    }
+
+    /// The table that a native query returns.
+    fn native_table(
+        &mut self,
+        tables: &NativeTables,
+        select: &Relation,
+        language: NativeLanguage,
+    ) -> MValue {
+        let mut bases: Vec<MValue> = select
+            .stars
+            .iter()
+            .map(|table| tables.tables[*table])
+            .collect();
+        if select.is_open || bases.is_empty() {
+            bases.push(tables.unfollowed);
+        }
+
+        let mut table = MTable::over_all(&bases, !select.is_union);
+        for output in &select.columns {
+            let mut inputs = Vec::new();
+            for column in &output.inputs {
+                inputs.push(self.native_column(tables, column));
+            }
+            if !output.is_complete {
+                inputs.push(tables.unfollowed);
+            }
+
+            let value = self.arenas.computed_from(&inputs);
+            table.put(&output.name.as_str().into(), value);
+            // An SQL server may change the case of the names that it returns.
+            if language == NativeLanguage::Sql {
+                let name = output.name.to_lowercase().into();
+                table
+                    .named_in_any_case
+                    .insert(name, ColumnSlot::Present(value));
+            }
+        }
+        self.arenas.new_table(table)
+    }
+}
+
+/// Puts a word in each hole that the parsers can read.
+fn fill_holes(text: &str) -> String {
     let mut pieces = text.split(HOLE_START);
-    let first = pieces.next().unwrap_or_default();
-    let rest = pieces.flat_map(|piece| {
-        [
-            UNKNOWN,
-            piece.split_once(HOLE_END).map_or(piece, |(_, known)| known),
-        ]
-    });
-    std::iter::once(first).chain(rest).collect()
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after_hole = piece.split_once(HOLE_END).map_or(piece, |(_, after)| after);
+        filled.extend([UNKNOWN, after_hole]);
+    }
+    filled
 }

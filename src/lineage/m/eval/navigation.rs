@@ -1,46 +1,21 @@
 //! The way from a connector's call down to a table and its columns.
+//!
+//! A connector gives a *navigation table*. A query picks a row of it by a key, and goes down
+//! through one of that row's fields: `Source{[Schema = "dbo", Item = "Orders"]}[Data]`.
 
 use std::sync::Arc;
 
-use super::Evaluator;
-use super::sources::Call;
-use super::value::{Leaf, Marks, Shape, Value};
-use crate::lineage::m::{AddressKind, Location};
-use crate::model::QueryId;
+use super::dependencies::Dependency;
+use super::trace::Call;
+use super::value::{MShape, MValue, Taint};
+use super::{CallId, Evaluator, Place, PlaceId, QueryNode, Segment};
+use crate::lineage::m::{AddressKind, Location, SourceCall};
 use crate::service::connectors::Connector;
-use crate::syntax::m::{Expr, NodeId};
-
-/// A part of a source, as one query reached it. A place always comes after its parent.
-pub(in crate::lineage::m) struct Place {
-    pub call: usize,
-    pub parent: Option<usize>,
-    pub segment: Segment,
-    pub query: QueryId,
-    pub step: Option<Arc<str>>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(in crate::lineage::m) enum Segment {
-    /// The source itself.
-    Root,
-    /// A schema, table, file or sheet that navigation chose.
-    Item(String),
-    /// What a reader made of a file.
-    Content,
-    /// A table that native SQL names.
-    SqlTable(String),
-    Column(Arc<str>),
-}
-
-/// What selects a row of a navigation table, and where that is written.
-#[derive(Clone, Copy)]
-pub(super) struct Key {
-    pub value: Value,
-    pub site: Option<(usize, NodeId)>,
-}
+use crate::syntax::m::Expr;
 
 /// The fields of a navigation row that lead further down.
-const WAYS_DOWN: [&str; 5] = ["Data", "Content", "Items", "Objects", "Table"];
+const CHILD_FIELDS: [&str; 5] = ["Data", "Content", "Items", "Objects", "Table"];
+
 /// The keys of a navigation row that name a database, or what stands for one.
 const DATABASE_KEYS: [&str; 5] = [
     "Catalog",
@@ -49,6 +24,9 @@ const DATABASE_KEYS: [&str; 5] = [
     "warehouseId",
     "datamartId",
 ];
+
+const WORKSPACE_KEY: &str = "workspaceId";
+
 /// The keys that name an item, best first.
 const NAME_KEYS: [&str; 8] = [
     "Item",
@@ -61,225 +39,259 @@ const NAME_KEYS: [&str; 8] = [
     "Key",
 ];
 
+/// How the names of the functions whose first level is a list of databases end.
+const DATABASE_LISTERS: [&str; 4] = [
+    ".Databases",
+    ".Catalogs",
+    "BigQuery.Database",
+    "BigQueryAad.Database",
+];
+
+/// The readers after which Power Query can still fold a filter into the source.
+const FOLDING_READERS: [&str; 2] = ["Access.Database", "DeltaLake.Table"];
+
+/// What selects a row of a navigation table, and where that is written.
+#[derive(Clone, Copy)]
+pub(super) struct RowKey {
+    value: MValue,
+    site: Option<QueryNode>,
+}
+
+/// Places.
 impl Evaluator<'_> {
     pub(super) fn add_place(
         &mut self,
-        call: usize,
-        parent: Option<usize>,
+        call: CallId,
+        parent: Option<PlaceId>,
         segment: Segment,
-    ) -> usize {
+    ) -> PlaceId {
         self.trace.places.push(Place {
             call,
             parent,
             segment,
-            query: self.query_id(),
-            step: self.step.clone(),
-        });
-        self.trace.places.len() - 1
+            query: self.current_query_id(),
+            step: self.current.step.clone(),
+        })
     }
 
-    pub(super) fn place_value(&mut self, place: usize) -> Value {
-        Value {
-            shape: Shape::Place(place),
-            inputs: self.leaf(Leaf::Place(place)),
-            marks: Marks::SOURCE,
-            ..Value::default()
+    /// The value that is a place. It has no provenance yet.
+    pub(super) fn place_value(&mut self, place: PlaceId) -> MValue {
+        MValue {
+            shape: MShape::Place(place),
+            inputs: self.arenas.single(Dependency::Place(place)),
+            taint: Taint::SOURCE,
+            ..MValue::OPAQUE
         }
     }
 
-    /// A new place under `parent`, which `from` stands for.
-    pub(super) fn descend(&mut self, from: Value, parent: usize, segment: Segment) -> Value {
+    /// A new place under `parent`. `from` is the value that stands for the parent.
+    pub(super) fn descend(&mut self, from: MValue, parent: PlaceId, segment: Segment) -> MValue {
         let place = self.add_place(self.trace.places[parent].call, Some(parent), segment);
         let value = self.place_value(place);
-        self.after(value, from)
+        self.arenas.with_control_dependency(value, from)
     }
 
-    /// A column of something that may have any. Each column of a computed value holds what that value does.
-    pub(super) fn column_of(&mut self, value: Value, name: &Arc<str>) -> Value {
+    /// A column of a value that may have any: a place, or a value of unknown shape.
+    /// Each column of the latter has the inputs of the whole.
+    pub(super) fn column_of_open(&mut self, value: MValue, name: &Arc<str>) -> MValue {
         match value.shape {
-            Shape::Entry { place, key } if WAYS_DOWN.contains(&&**name) => {
-                self.navigate(value, place, self.keys[key])
+            MShape::Entry { place, key } if CHILD_FIELDS.contains(&&**name) => {
+                self.navigate(value, place, self.arenas.keys[key])
             }
-            Shape::Entry { place, .. } | Shape::Place(place) => {
+            MShape::Entry { place, .. } | MShape::Place(place) => {
                 self.descend(value, place, Segment::Column(name.clone()))
             }
-            _ => value.with(Shape::Opaque),
+            _ => value.opaque(),
         }
     }
 
     /// `target{key}`.
-    pub(super) fn item(&mut self, target: Value, key: Value) -> Value {
+    pub(super) fn item_access(&mut self, target: MValue, key: MValue) -> MValue {
+        let is_record = matches!(key.shape, MShape::Record(_));
         let item = match (target.shape, key.shape) {
-            (Shape::Either(_), _) => {
-                return self.for_each_choice(target, &|this, choice| this.item(choice, key));
+            (MShape::OneOf(_), _) => {
+                return self.map_choices(target, &|this, choice| this.item_access(choice, key));
             }
-            (Shape::List(list), Shape::Number(index)) => self.lists[list]
-                .get(index as usize)
-                .copied()
-                .unwrap_or_default(),
-            (Shape::Place(place), _)
-                if self.is_collection(target) || matches!(key.shape, Shape::Record(_)) =>
-            {
-                self.keys.push(Key {
+            (MShape::List(list), MShape::Number(index)) => {
+                let item = self.arenas.lists[list].get(index as usize);
+                item.copied().unwrap_or(MValue::OPAQUE)
+            }
+            (MShape::Place(place), _) if is_record || self.is_collection(target) => {
+                let key = self.arenas.keys.push(RowKey {
                     value: key,
-                    site: self.site,
+                    site: self.current.site,
                 });
-                target.with(Shape::Entry {
-                    place,
-                    key: self.keys.len() - 1,
-                })
+                target.with_shape(MShape::Entry { place, key })
             }
-            _ => self.element(target),
+            _ => self.any_item(target),
         };
-        self.after(item, key)
+        self.arenas.with_control_dependency(item, key)
     }
+}
 
-    /// One step down. It may choose a database, an item, or both at once.
-    fn navigate(&mut self, mut from: Value, mut place: usize, key: Key) -> Value {
-        let locating = self.locating_field(place, key.value);
-        if let Some(field) = locating {
-            (from, place) = self.refine(from, place, key, field);
+/// Navigation tables.
+impl Evaluator<'_> {
+    /// Goes one level down from `place`. The key may choose a database, an item, or both at once.
+    fn navigate(&mut self, mut from: MValue, mut place: PlaceId, key: RowKey) -> MValue {
+        if let Some(field) = self.locating_field(place, key.value) {
+            let (refined, root) = self.refine_call(self.trace.places[place].call, key, field);
+            from = self.arenas.with_control_dependency(refined, from);
+            place = root;
+            if self.key_field(key.value, "Item").is_none() {
+                return from;
+            }
         }
-        let is_given = |part: &Value| part.shape != Shape::Null || part.marks.any(Marks::UNSET);
-        let part = |name: &str| self.option(key.value, name).filter(is_given);
-        let name = match key.value.shape {
-            Shape::Record(_) if locating.is_some() && part("Item").is_none() => return from,
-            // The list of workspaces is a stop on the way to one.
-            Shape::Record(_)
-                if part("Id").and_then(|id| self.text(id)).as_deref() == Some("Workspaces") =>
-            {
-                return from.with(Shape::Place(place));
-            }
-            Shape::Record(record) => {
-                let last = || {
-                    self.records[record]
-                        .last()
-                        .filter(|(name, _)| &**name != "Schema")
-                        .map(|(_, part)| *part)
-                };
-                let parts = [
-                    part("Schema"),
-                    NAME_KEYS.iter().find_map(|name| part(name)).or_else(last),
-                ];
-                parts
-                    .into_iter()
-                    .flatten()
-                    .map(|part| self.written(part))
-                    .collect::<Vec<_>>()
-                    .join(".")
-            }
-            Shape::Number(index) => format!("item {}", index + 1.0),
-            _ => self.written(key.value).to_string(),
-        };
-        self.descend(from, place, Segment::Item(Location::part(&name)))
+
+        // The list of workspaces is only a stop on the way to one.
+        if self.arenas.text_field(key.value, "Id").as_deref() == Some("Workspaces") {
+            return from.with_shape(MShape::Place(place));
+        }
+        let name = Location::part(&self.item_name(key.value));
+        self.descend(from, place, Segment::Item(name))
     }
 
-    /// The field of a key that is part of the source's location: a workspace or a database.
-    fn locating_field(&self, place: usize, key: Value) -> Option<&'static str> {
-        let place = &self.trace.places[place];
-        let call = &self.trace.calls[place.call];
-        if place.segment != Segment::Root || !call.location.database.is_empty() {
+    /// A field of a key, unless it is null.
+    fn key_field(&self, key: MValue, name: &str) -> Option<MValue> {
+        self.arenas
+            .field(key, name)
+            .filter(|value| !value.is_known_null())
+    }
+
+    /// What the item that a key selects is called, such as `dbo.Orders` or `item 1`.
+    fn item_name(&self, key: MValue) -> String {
+        if let MShape::Number(index) = key.shape {
+            return format!("item {}", index + 1.0);
+        }
+        let Some(fields) = self.arenas.fields(key) else {
+            return self.text_or_hole(key).to_string();
+        };
+
+        let last_field = match fields.last() {
+            Some((name, value)) if &**name != "Schema" => Some(*value),
+            _ => None,
+        };
+        let name = NAME_KEYS
+            .iter()
+            .find_map(|name| self.key_field(key, name))
+            .or(last_field);
+        let parts = self.key_field(key, "Schema").into_iter().chain(name);
+        let parts: Vec<_> = parts.map(|part| self.text_or_hole(part)).collect();
+        parts.join(".")
+    }
+
+    /// The field of a key that is a part of the source's location: a database or a workspace.
+    fn locating_field(&self, place: PlaceId, key: MValue) -> Option<&'static str> {
+        let call = self.trace.call_of(place);
+        if self.trace.places[place].segment != Segment::Root || !call.location.database.is_empty() {
             return None;
         }
-        let lists_databases = [
-            ".Databases",
-            ".Catalogs",
-            "BigQuery.Database",
-            "BigQueryAad.Database",
-        ];
-        let is_database = match self.option(key, "Kind").and_then(|kind| self.text(kind)) {
+
+        let has = |field: &&str| self.arenas.field(key, field).is_some();
+        if let Some(field) = DATABASE_KEYS.into_iter().chain([WORKSPACE_KEY]).find(has) {
+            return Some(field);
+        }
+
+        let names_database = match self.arenas.text_field(key, "Kind") {
             Some(kind) => &*kind == "Database",
-            None => lists_databases
+            None => DATABASE_LISTERS
                 .iter()
                 .any(|ending| call.facts.function.ends_with(ending)),
         };
-        let mut fields = DATABASE_KEYS
-            .into_iter()
-            .chain(["workspaceId"])
-            .chain(is_database.then_some("Name"));
-        fields.find(|field| self.option(key, field).is_some())
+        (names_database && has(&"Name")).then_some("Name")
     }
 
-    /// Makes a call whose location includes one field of the key.
-    fn refine(&mut self, from: Value, place: usize, key: Key, field: &str) -> (Value, usize) {
-        let parent = self.trace.places[place].call;
-        let value = self.option(key.value, field).unwrap_or_default();
-        let outer_site = std::mem::replace(&mut self.site, key.site);
-        let site = self.site_within(|tree, node| match tree[node] {
+    /// Makes a call like `parent`, whose location includes one field of the key. In this way
+    /// `Sql.Databases("s"){[Name = "d"]}[Data]` is the same source as `Sql.Database("s", "d")`.
+    fn refine_call(&mut self, parent: CallId, key: RowKey, field: &str) -> (MValue, PlaceId) {
+        self.trace.calls[parent].is_refined = true;
+        let mut call = self.repeat_call(parent);
+
+        let value = self
+            .arenas
+            .field(key.value, field)
+            .unwrap_or(MValue::OPAQUE);
+        let text = Location::part(&self.text_or_hole(value));
+        let site = self.site_within(key.site, |tree, node| match tree[node] {
             Expr::Item { key, .. } => tree.field(key, field),
             _ => None,
         });
-        self.site = outer_site;
-        self.trace.calls[parent].is_refined = true;
-        let Call {
-            connector,
-            location,
-            facts,
-            ..
-        } = &self.trace.calls[parent];
-        let (connector, mut location, mut facts) = (*connector, location.clone(), facts.clone());
-        (facts.query, facts.step, facts.used) = (
-            self.query_id(),
-            self.step.clone(),
-            self.queries.list[self.query].used,
-        );
-        (facts.native_queries, facts.readers) = Default::default();
-        let text = Location::part(&self.written(value));
-        if field == "workspaceId" {
-            (location.kind, location.address, facts.address_site) = (AddressKind::Name, text, site);
+        if field == WORKSPACE_KEY {
+            call.location.kind = AddressKind::Name;
+            call.location.address = text;
+            call.facts.address_site = site;
         } else {
-            (location.database, facts.database_site) = (text, site);
+            call.location.database = text;
+            call.facts.database_site = site;
         }
-        self.note_parameters(&mut facts, value);
-        let call = Call {
-            connector,
-            location,
-            facts,
-            parent: Some(parent),
-            is_refined: false,
-        };
-        let (refined, place) = self.connect(call);
-        (self.after(refined, from), place)
+
+        self.note_parameters(&mut call.facts, value);
+        self.connect(call)
     }
 
-    /// Parses a file. Parsing one cell of a table gives values that all come from that cell.
+    /// The same call as made by the current step, before anything has been read from it.
+    fn repeat_call(&self, parent: CallId) -> Call {
+        let original = &self.trace.calls[parent];
+        Call {
+            connector: original.connector,
+            location: original.location.clone(),
+            facts: SourceCall {
+                query: self.current_query_id(),
+                step: self.current.step.clone(),
+                used: self.queries.list[self.current.query].used,
+                native_queries: Vec::new(),
+                readers: Vec::new(),
+                ..original.facts.clone()
+            },
+            parent: Some(parent),
+            is_refined: false,
+        }
+    }
+}
+
+/// Files.
+impl Evaluator<'_> {
+    /// Parses a file with a reader such as `Csv.Document`.
     pub(super) fn read_content(
         &mut self,
         reader: Option<&'static Connector>,
-        content: Value,
-    ) -> Value {
-        let read = self.for_each_choice(content, &|this, content| {
-            let Shape::Place(place) = content.shape else {
-                return content.with(Shape::Opaque);
-            };
-            let Place { call, segment, .. } = &this.trace.places[place];
-            let location = &this.trace.calls[*call].location;
-            let file = match segment {
-                Segment::Root => location.to_string(),
-                Segment::Item(name) => name.clone(),
-                Segment::Column(name) if &**name == "Content" => String::new(),
-                _ => return content.with(Shape::Opaque),
-            };
-            let call = *call;
-            this.trace.calls[call]
-                .facts
-                .readers
-                .extend(reader.map(|reader| (reader, file)));
-            this.descend(content, place, Segment::Content)
-        });
-        let folds = reader
-            .is_some_and(|reader| matches!(reader.function, "Access.Database" | "DeltaLake.Table"));
-        if folds {
-            read
+        file: MValue,
+    ) -> MValue {
+        let content = self.map_choices(file, &|this, file| this.read_one_file(reader, file));
+        if reader.is_some_and(|reader| FOLDING_READERS.contains(&reader.function)) {
+            content
         } else {
-            read.marked(Marks::PARSED)
+            content.tainted(Taint::PARSED)
         }
     }
 
-    /// Whether a place is a parsed file or one of its sheets.
-    pub(super) fn is_file_content(&self, place: usize) -> bool {
-        let path = std::iter::successors(Some(place), |place| self.trace.places[*place].parent);
-        path.take(3)
-            .any(|place| self.trace.places[place].segment == Segment::Content)
+    /// To parse one cell of a table is not to read a file: all that it gives comes from that cell.
+    fn read_one_file(&mut self, reader: Option<&'static Connector>, file: MValue) -> MValue {
+        let MShape::Place(place) = file.shape else {
+            return file.opaque();
+        };
+        let file_name = match &self.trace.places[place].segment {
+            Segment::Root => self.trace.call_of(place).location.to_string(),
+            Segment::Item(name) => name.clone(),
+            // Any file in the listing of a folder.
+            Segment::Column(name) if &**name == "Content" => String::new(),
+            _ => return file.opaque(),
+        };
+
+        if let Some(reader) = reader {
+            self.trace
+                .call_of_mut(place)
+                .facts
+                .readers
+                .push((reader, file_name));
+        }
+        self.descend(file, place, Segment::Content)
+    }
+
+    /// Whether a place is a parsed file, one of its sheets, or a part of that.
+    pub(super) fn is_file_content(&self, place: PlaceId) -> bool {
+        const LEVELS: usize = 3;
+
+        let mut path = self.trace.path_up_from(place).take(LEVELS);
+        path.any(|place| place.segment == Segment::Content)
     }
 }

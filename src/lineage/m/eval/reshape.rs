@@ -1,386 +1,464 @@
 //! The `Table` functions that make a table, put tables together or turn one into another shape.
+//!
+//! A function gives None where an argument does not reduce to names. The call is then not followed.
 
 use std::sync::Arc;
 
-use super::columns::Table;
-use super::library::Arguments;
-use super::value::{Leaf, Shape, Value};
-use super::{Evaluator, Segment};
+use super::arguments::Arguments;
+use super::dependencies::Dependency;
+use super::lookup::{Columns, Presence};
+use super::table::MTable;
+use super::value::{MShape, MValue};
+use super::{Evaluator, PlaceId};
 
 /// More columns than a model's table can have. A count above it is not followed.
 const MOST_COLUMNS: f64 = 16_384.0;
 
 impl Evaluator<'_> {
-    pub(super) fn reshape(&mut self, function: &str, arguments: Arguments) -> Option<Value> {
-        let (first, second) = (arguments.at(0), arguments.at(1));
+    /// `function` is the name without `Table.`.
+    pub(super) fn reshaping_function(
+        &mut self,
+        function: &str,
+        arguments: Arguments,
+    ) -> Option<MValue> {
+        let [first, second] = arguments.first();
         match function {
-            "#table" => self.rows_to_table(second, first),
-            "FromRows" => self.rows_to_table(first, second),
-            "FromColumns" => {
-                let lists = self.items(first)?;
-                let names = self
-                    .names(second)
-                    .unwrap_or_else(|| numbered("Column", lists.len()));
-                let columns = names
-                    .into_iter()
-                    .zip(lists.iter().map(|list| self.element(*list)))
-                    .collect();
-                Some(self.table_of(columns, None))
-            }
-            "FromList" => Some(self.list_to_table(arguments)),
+            "#table" => self.table_from_rows(second, first),
+            "FromRows" => self.table_from_rows(first, second),
+            "FromColumns" => self.table_from_columns(first, second),
+            "FromList" => Some(self.table_from_list(arguments)),
             "FromValue" => {
-                let value = self.element(first);
-                Some(self.table_of(vec![("Value".into(), value)], None))
+                let value = self.any_item(first);
+                Some(self.arenas.table_of([("Value".into(), value)]))
             }
-            "FromRecords" | "Combine" => Some(self.add_table(Table {
-                is_doubtful: arguments.has(1),
-                ..Table::over(&[first], false)
-            })),
+            "FromRecords" | "Combine" => {
+                let mut table = MTable::over(first);
+                // The second argument lists the columns, and those that are missing are added.
+                table.may_have_any_column = second.is_given();
+                Some(self.arenas.new_table(table))
+            }
             "PromoteHeaders" => Some(self.promote_headers(first)),
+
             "NestedJoin" | "FuzzyNestedJoin" | "AddJoinColumn" => {
-                let (mut left, right) = self.join_keys(arguments);
-                left.put(&self.text(arguments.at(4))?, right);
-                Some(self.add_table(left))
+                let (mut left, right) = self.join_sides(arguments);
+                left.put(&self.arenas.text(arguments.at(4))?, right);
+                Some(self.arenas.new_table(left))
             }
             "Join" | "FuzzyJoin" => {
-                let (left, right) = self.join_keys(arguments);
-                let left = self.add_table(left);
-                Some(self.add_table(Table::over(&[left, right], true)))
+                let (left, right) = self.join_sides(arguments);
+                Some(self.with_other_columns_from(left, right))
             }
             "ExpandTableColumn" | "ExpandRecordColumn" => self.expand(arguments),
-            "ExpandListColumn" => {
-                let (mut edited, name) = (self.edit(first), self.text(second)?);
-                let list = self.take(&mut edited, first, &name);
-                self.decides_rows(list);
-                edited.put(&name, self.element(list));
-                Some(self.add_table(edited))
-            }
+            "ExpandListColumn" => self.expand_list(first, second),
             "AggregateTableColumn" => self.aggregate(arguments),
+
             "SplitColumn" => self.split_column(arguments),
-            "CombineColumns" => {
-                let (names, new) = (self.names(second)?, self.text(arguments.at(3))?);
-                let (mut edited, merged) =
-                    self.consume(first, &names, "merged it into another column");
-                edited.put(&new, self.call_back(arguments.at(2), &[merged]));
-                Some(self.add_table(edited))
-            }
+            "CombineColumns" => self.combine_columns(arguments),
             "Group" => self.group(arguments),
             "Pivot" => self.pivot(arguments),
             "Unpivot" => {
-                let names = self.names(second)?;
-                let (edited, values) = self.consume(first, &names, "unpivoted it");
-                self.unpivoted(edited, values, arguments)
+                let names = self.column_names(second)?;
+                let (edited, values) = self.take_columns(first, &names, "unpivoted it");
+                self.with_unpivoted(edited, values, arguments)
             }
             "UnpivotOtherColumns" => self.unpivot_others(arguments),
             "Transpose" => {
                 let all = self.all_columns(first);
-                Some(self.doubted(all))
+                Some(self.arenas.with_possible_inputs(all))
             }
             "Cube.Transform" => self.transform_cube(first, second),
             _ => None,
         }
     }
 
-    fn rows_to_table(&mut self, rows: Value, columns: Value) -> Option<Value> {
-        let Some(names) = self.names(columns) else {
-            return (!self.is_collection(rows) || rows.inputs == Default::default())
-                .then_some(rows.with(Shape::Opaque));
-        };
-        let written = self.items(rows).unwrap_or_else(|| [rows].into());
-        let is_data = rows.inputs == Default::default();
-        if !is_data && !self.spend(written.len().saturating_mul(names.len())) {
-            return None;
-        }
+    /// The table without some columns, and a value that they all flow into.
+    /// `deed` says what the step did to them.
+    fn take_columns(&mut self, table: MValue, names: &[Arc<str>], deed: &str) -> (MTable, MValue) {
+        let cause = self.cause(deed);
+        let mut edited = self.arenas.editable(table);
         let mut columns = Vec::new();
-        for (index, name) in names.into_iter().enumerate() {
-            let cell = |row: &Value| {
-                self.items(*row)
-                    .map_or(Some(*row), |cells| cells.get(index).copied())
+        for name in names {
+            columns.extend(self.mention(table, name, Presence::Required));
+            edited.remove(name, &cause);
+        }
+
+        let taken = match columns[..] {
+            [only] => only,
+            _ => self.arenas.computed_from(&columns),
+        };
+        (edited, taken)
+    }
+
+    /// A table in which each name is a column of `table` or else one of `others`.
+    fn with_other_columns_from(&mut self, table: MTable, others: MValue) -> MValue {
+        let table = self.arenas.new_table(table);
+        self.arenas.new_table(MTable::join(table, others))
+    }
+
+    /// Adds columns that all hold `cell`. If their names are not known, any new name may be one.
+    fn with_columns_of(
+        &mut self,
+        mut table: MTable,
+        names: Option<Vec<Arc<str>>>,
+        cell: MValue,
+    ) -> MValue {
+        let Some(names) = names else {
+            return self.with_other_columns_from(table, cell);
+        };
+        for name in &names {
+            table.put(name, cell);
+        }
+        self.arenas.new_table(table)
+    }
+}
+
+/// Making a table.
+impl Evaluator<'_> {
+    fn table_from_rows(&mut self, rows: MValue, columns: MValue) -> Option<MValue> {
+        let has_inputs = !rows.inputs.is_empty();
+        let Some(names) = self.column_names(columns) else {
+            let would_lose_columns = has_inputs && self.is_collection(rows);
+            return if would_lose_columns {
+                None
+            } else {
+                Some(rows.opaque())
             };
-            let cells: Vec<Value> = written
-                .iter()
-                .take_while(|_| !is_data)
-                .filter_map(cell)
-                .collect();
-            // Where rows are not written out, which of their items is in this column is not known.
-            let column = self.either(&cells);
-            let is_written = written
-                .first()
-                .is_some_and(|row| matches!(row.shape, Shape::List(_)));
-            columns.push((
-                name,
-                if is_written && !is_data {
-                    column
-                } else {
-                    self.doubted(column.with(Shape::Opaque))
-                },
-            ));
+        };
+        if !has_inputs {
+            // These are typed-in rows, of which there may be many, and none has any lineage.
+            let columns = names.into_iter().map(|name| (name, MValue::OPAQUE));
+            return Some(self.arenas.table_of(columns));
         }
-        Some(self.table_of(columns, None))
+
+        let rows = self.arenas.items(rows).unwrap_or_else(|| [rows].into());
+        self.budget
+            .try_spend(rows.len().saturating_mul(names.len()))?;
+        let mut table = MTable::default();
+        for (index, name) in names.iter().enumerate() {
+            table.put(name, self.column_of_rows(&rows, index));
+        }
+        Some(self.arenas.new_table(table))
     }
 
-    fn list_to_table(&mut self, arguments: Arguments) -> Value {
-        let item = self.element(arguments.at(0));
+    fn column_of_rows(&mut self, rows: &[MValue], index: usize) -> MValue {
+        let cell = |row: &MValue| match self.arenas.items(*row) {
+            Some(cells) => cells.get(index).copied(),
+            None => Some(*row),
+        };
+        let cells: Vec<MValue> = rows.iter().filter_map(cell).collect();
+        let column = self.arenas.one_of(&cells);
+
+        // Where rows are not written out, which of their items is in this column is not known.
+        let are_written_out = rows
+            .first()
+            .is_some_and(|row| matches!(row.shape, MShape::List(_)));
+        if are_written_out {
+            column
+        } else {
+            self.arenas.with_possible_inputs(column.opaque())
+        }
+    }
+
+    fn table_from_columns(&mut self, lists: MValue, names: MValue) -> Option<MValue> {
+        let lists = self.arenas.items(lists)?;
         let names = self
-            .names(arguments.at(2))
-            .unwrap_or_else(|| numbered("Column", 1));
-        if matches!(arguments.at(1).shape, Shape::Closure { .. }) || names.len() > 1 {
-            return self.call_back(arguments.at(1), &[item]).with(Shape::Opaque);
+            .column_names(names)
+            .unwrap_or_else(|| numbered("Column", lists.len()));
+
+        let mut table = MTable::default();
+        for (name, list) in names.iter().zip(lists.iter()) {
+            table.put(name, self.any_item(*list));
         }
-        let mut table = Table::over(&[item.with(Shape::Opaque)], false);
-        names.iter().for_each(|name| table.put(name, item));
-        self.add_table(table)
+        Some(self.arenas.new_table(table))
     }
 
-    /// The new names are in the data, so each is looked for in the sheets or files that the columns came from.
-    fn promote_headers(&mut self, table: Value) -> Value {
-        let (columns, mut parts) = self.contents(table);
-        let inputs: Vec<_> = columns.iter().map(|(_, column)| column.inputs).collect();
-        let mut places: Vec<usize> = Vec::new();
-        for (leaf, _) in self.leaves(inputs) {
-            match leaf {
-                Leaf::Place(place) => places.extend(match &self.trace.places[place] {
-                    column if matches!(column.segment, Segment::Column(_)) => column.parent,
-                    _ => Some(place),
-                }),
-                Leaf::Lost(_) => parts.push(Value {
-                    inputs: self.leaf(leaf),
-                    ..Value::default()
+    fn table_from_list(&mut self, arguments: Arguments) -> MValue {
+        let [list, splitter, columns] = arguments.first();
+        let item = self.any_item(list);
+        let names = self
+            .column_names(columns)
+            .unwrap_or_else(|| numbered("Column", 1));
+        if splitter.shape.is_closure() || names.len() > 1 {
+            return self.call_back(splitter, &[item]).opaque();
+        }
+        self.with_columns_of(MTable::over(item.opaque()), Some(names), item)
+    }
+
+    /// The new names are in the data. So each is looked up in the sheets or files that the table's
+    /// columns came from, which become the bases of the result.
+    fn promote_headers(&mut self, table: MValue) -> MValue {
+        let Columns { named, open_bases } = self.columns(table);
+        let open_places: Vec<PlaceId> = open_bases
+            .iter()
+            .filter_map(|base| base.shape.place())
+            .collect();
+        let mut bases = open_bases;
+        bases.retain(|base| base.shape.place().is_none());
+
+        let mut places = Vec::new();
+        for (input, _) in self.members(named.iter().map(|(_, column)| column.inputs)) {
+            match input {
+                Dependency::Place(place) => places.extend(self.table_around(place)),
+                Dependency::Unfollowed(_) => bases.push(MValue {
+                    inputs: self.arenas.single(input),
+                    ..MValue::OPAQUE
                 }),
                 _ => {}
             }
         }
-        let is_split = places
-            .iter()
-            .any(|place| !parts.iter().any(|part| part.shape == Shape::Place(*place)));
-        places.extend(parts.iter().filter_map(|part| {
-            if let Shape::Place(place) = part.shape {
-                Some(place)
-            } else {
-                None
-            }
-        }));
+        // A named column from elsewhere means that a header is in one base, and not in all.
+        let is_join = places.iter().any(|place| !open_places.contains(place));
+
+        places.extend(open_places);
+        for place in self.header_sources(places) {
+            bases.push(self.place_value(place));
+        }
+        if bases.is_empty() {
+            bases.push(MValue::OPAQUE);
+        }
+        self.arenas.new_table(MTable::over_all(&bases, is_join))
+    }
+
+    /// The place that a column is in. Any other place is itself.
+    fn table_around(&self, id: PlaceId) -> Option<PlaceId> {
+        let place = &self.trace.places[id];
+        if place.is_column() {
+            place.parent
+        } else {
+            Some(id)
+        }
+    }
+
+    /// Those of the places that may hold headers, each once.
+    fn header_sources(&self, mut places: Vec<PlaceId>) -> Vec<PlaceId> {
         places.sort();
         places.dedup();
-        // A folder's listing gives the file's name, but none of its headers.
-        let is_content = |place: &usize| self.is_file_content(*place);
-        if places.iter().any(is_content) {
-            places.retain(is_content);
+        // A folder's listing gives a file's name, but none of its headers.
+        if places.iter().any(|place| self.is_file_content(*place)) {
+            places.retain(|place| self.is_file_content(*place));
         }
-        parts.retain(|part| !matches!(part.shape, Shape::Place(_)));
-        parts.extend(
-            places
-                .into_iter()
-                .map(|place| self.place_value(place))
-                .collect::<Vec<_>>(),
-        );
-        parts.extend(parts.is_empty().then(Value::default));
-        self.add_table(Table::over(&parts, is_split))
+        places
+    }
+}
+
+/// Joining and expanding.
+impl Evaluator<'_> {
+    /// The left and the right table of a join. Their keys decide its rows.
+    fn join_sides(&mut self, arguments: Arguments) -> (MTable, MValue) {
+        let [left, left_keys, right, right_keys] = arguments.first();
+        let edited_left = self.with_join_keys(left, left_keys);
+        let edited_right = self.with_join_keys(right, right_keys);
+        (edited_left, self.arenas.new_table_for(edited_right, right))
     }
 
-    /// The two tables of a join. Their keys decide its rows.
-    fn join_keys(&mut self, arguments: Arguments) -> (Table, Value) {
-        let [left, right] = [0, 2].map(|side| {
-            let (table, mut edited) = (arguments.at(side), self.edit(arguments.at(side)));
-            match self.names(arguments.at(side + 1)) {
-                Some(keys) => keys.iter().for_each(|key| {
-                    let key = self.take(&mut edited, table, key);
-                    self.decides_rows(key);
-                }),
-                None => {
-                    let any = self.doubted(table);
-                    self.decides_rows(any);
-                }
+    fn with_join_keys(&mut self, table: MValue, keys: MValue) -> MTable {
+        let mut edited = self.arenas.editable(table);
+        if let Some(names) = self.column_names(keys) {
+            for name in &names {
+                let key = self.keep_column(&mut edited, table, name);
+                self.decides_rows(key);
             }
-            edited
-        });
-        let right = self.add_table(right);
-        (left, self.after(right, arguments.at(2)))
+        } else {
+            let any_column = self.arenas.with_possible_inputs(table);
+            self.decides_rows(any_column);
+        }
+        edited
     }
 
-    /// The table without some columns, and a value that they all flow into.
-    fn consume(&mut self, table: Value, names: &[Arc<str>], deed: &str) -> (Table, Value) {
-        let (mut edited, cause) = (self.edit(table), self.cause(deed));
-        let values: Vec<Value> = names
-            .iter()
-            .filter_map(|name| self.mention(table, name, false))
-            .collect();
-        names.iter().for_each(|name| edited.remove(name, &cause));
-        (
-            edited,
-            if let [only] = values[..] {
-                only
-            } else {
-                self.computed(&values)
-            },
-        )
-    }
-
-    fn expand(&mut self, arguments: Arguments) -> Option<Value> {
-        let name = self.text(arguments.at(1))?;
-        let inner_names = self.names(arguments.at(2));
-        let new_names = if arguments.has(3) {
-            self.names(arguments.at(3))
+    fn expand(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, column, inner_columns, new_columns] = arguments.first();
+        let name = self.arenas.text(column)?;
+        let inner_names = self.column_names(inner_columns);
+        let new_names = if new_columns.is_given() {
+            self.column_names(new_columns)
         } else {
             inner_names.clone()
         };
-        let (mut edited, nested) = self.consume(arguments.at(0), &[name], "expanded it");
+
+        let (mut edited, nested) = self.take_columns(table, &[name], "expanded it");
         let (Some(inner_names), Some(new_names)) = (inner_names, new_names) else {
-            // "Combine files" expands whatever columns its sample has, under their own names.
-            let keeps_names = !arguments.has(3) || arguments.at(2) == arguments.at(3);
+            let keeps_names = !new_columns.is_given() || inner_columns == new_columns;
+            return Some(self.expand_computed_names(edited, nested, keeps_names));
+        };
+        for (inner, new) in inner_names.iter().zip(&new_names) {
+            // A name that the nested table lacks gives nulls.
+            edited.put(new, self.mentioned(nested, inner, Presence::Optional));
+        }
+        Some(self.arenas.new_table(edited))
+    }
+
+    /// "Combine files" expands whatever columns its sample has, and keeps their names.
+    fn expand_computed_names(
+        &mut self,
+        outer: MTable,
+        nested: MValue,
+        keeps_names: bool,
+    ) -> MValue {
+        let inner = if keeps_names {
+            nested
+        } else {
             let reason = format!(
                 "{} computes the names of the columns that it expands",
                 self.here()
             );
-            let inner = if keeps_names {
-                nested
-            } else {
-                self.lost(reason, nested)
-            };
-            let outer = self.add_table(edited);
-            return Some(self.add_table(Table {
-                is_doubtful: true,
-                ..Table::over(&[outer, inner], true)
-            }));
+            self.unfollowed(nested, reason)
         };
-        for (inner, new) in inner_names.iter().zip(&new_names) {
-            // A name that the nested table lacks gives nulls.
-            edited.put(new, self.mention(nested, inner, true).unwrap_or_default());
-        }
-        Some(self.add_table(edited))
+        let outer = self.arenas.new_table(outer);
+        self.arenas
+            .new_table(MTable::join(outer, inner).with_any_column())
     }
 
-    fn aggregate(&mut self, arguments: Arguments) -> Option<Value> {
-        let (name, aggregations) = (
-            self.text(arguments.at(1))?,
-            self.specifications(arguments.at(2))?,
-        );
-        let (mut edited, nested) = self.consume(arguments.at(0), &[name], "aggregated it");
-        for (inner, rest) in aggregations {
-            let column = self.mention(nested, &inner, false).unwrap_or_default();
-            edited.put(
-                &self.text(*rest.get(1)?)?,
-                self.call_back(*rest.first()?, &[column]),
-            );
-        }
-        Some(self.add_table(edited))
+    /// Each item of the column's lists gets a row of its own.
+    fn expand_list(&mut self, table: MValue, column: MValue) -> Option<MValue> {
+        let name = self.arenas.text(column)?;
+        let mut edited = self.arenas.editable(table);
+        let list = self.keep_column(&mut edited, table, &name);
+        self.decides_rows(list);
+        edited.put(&name, self.any_item(list));
+        Some(self.arenas.new_table(edited))
     }
 
-    fn split_column(&mut self, arguments: Arguments) -> Option<Value> {
-        let name = self.text(arguments.at(1))?;
-        let new_names = match arguments.at(3).shape {
-            Shape::Number(count) if count <= MOST_COLUMNS => {
+    /// Each aggregation is `{inner column, function, new column}`.
+    fn aggregate(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, column, aggregations] = arguments.first();
+        let name = self.arenas.text(column)?;
+        let aggregations = self.column_specs(aggregations)?;
+
+        let (mut edited, nested) = self.take_columns(table, &[name], "aggregated it");
+        for aggregation in aggregations {
+            let inner = self.mentioned(nested, &aggregation.name, Presence::Required);
+            let new_name = self.arenas.text(aggregation.third?)?;
+            edited.put(&new_name, self.call_back(aggregation.second?, &[inner]));
+        }
+        Some(self.arenas.new_table(edited))
+    }
+}
+
+/// Turning a table into another shape.
+impl Evaluator<'_> {
+    fn split_column(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, column, splitter, new_columns] = arguments.first();
+        let name = self.arenas.text(column)?;
+        let mut new_names = match new_columns.shape {
+            MShape::Number(count) if count <= MOST_COLUMNS => {
                 Some(numbered(&format!("{name}."), count as usize))
             }
-            _ => self.names(arguments.at(3)),
+            _ => self.column_names(new_columns),
         };
-        let (mut edited, whole) = self.consume(arguments.at(0), &[name], "split it");
-        let piece = self
-            .call_back(arguments.at(2), &[whole])
-            .with(Shape::Opaque);
-        let Some(new_names) = new_names.filter(|names| self.spend(names.len())) else {
-            let others = self.add_table(edited);
-            return Some(self.add_table(Table::over(&[others, piece], true)));
-        };
-        new_names.iter().for_each(|new| edited.put(new, piece));
-        Some(self.add_table(edited))
+
+        let (edited, whole) = self.take_columns(table, &[name], "split it");
+        let piece = self.call_back(splitter, &[whole]).opaque();
+        if let Some(names) = &new_names
+            && !self.budget.spend(names.len())
+        {
+            new_names = None;
+        }
+        Some(self.with_columns_of(edited, new_names, piece))
     }
 
-    fn group(&mut self, arguments: Arguments) -> Option<Value> {
-        let table = arguments.at(0);
-        let (keys, aggregations) = (
-            self.names(arguments.at(1))?,
-            self.specifications(arguments.at(2))?,
-        );
-        let mut columns = Vec::new();
-        for key in keys {
-            let value = self.mention(table, &key, false).unwrap_or_default();
-            self.decides_rows(value);
-            columns.push((key, value));
-        }
-        let rows = self.row_of(table);
-        for (name, rest) in aggregations {
-            let value = self.call_back(*rest.first()?, &[rows]);
-            columns.push((
-                name,
-                if matches!(value.shape, Shape::Logical(_)) {
-                    value.with(Shape::Opaque)
-                } else {
-                    value
-                },
-            ));
-        }
-        Some(self.table_of(columns, Some(self.cause("grouped the rows without it"))))
+    fn combine_columns(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, columns, combiner, new_column] = arguments.first();
+        let names = self.column_names(columns)?;
+        let new_name = self.arenas.text(new_column)?;
+
+        let (mut edited, cells) = self.take_columns(table, &names, "merged it into another column");
+        edited.put(&new_name, self.call_back(combiner, &[cells]));
+        Some(self.arenas.new_table(edited))
     }
 
-    fn pivot(&mut self, arguments: Arguments) -> Option<Value> {
-        let names = [self.text(arguments.at(2))?, self.text(arguments.at(3))?];
-        let (mut edited, cell) = self.consume(arguments.at(0), &names, "pivoted it");
-        let cell = cell.with(Shape::Opaque);
-        if let Some(new_names) = self.names(arguments.at(1)) {
-            new_names.iter().for_each(|new| edited.put(new, cell));
-            return Some(self.add_table(edited));
+    /// Each aggregation is `{new column, function of the group's rows}`.
+    fn group(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, keys, aggregations] = arguments.first();
+        let keys = self.column_names(keys)?;
+        let aggregations = self.column_specs(aggregations)?;
+
+        let mut grouped = MTable::closed(self.cause("grouped the rows without it"));
+        for name in &keys {
+            let key = self.mentioned(table, name, Presence::Required);
+            self.decides_rows(key);
+            grouped.put(name, key);
         }
-        let others = self.add_table(edited);
-        Some(self.add_table(Table::over(&[others, cell], true)))
+
+        let rows = self.arenas.row_of(table);
+        for aggregation in aggregations {
+            let value = self.call_back(aggregation.second?, &[rows]);
+            grouped.put(&aggregation.name, value.typed());
+        }
+        Some(self.arenas.new_table(grouped))
     }
 
-    fn unpivot_others(&mut self, arguments: Arguments) -> Option<Value> {
-        let (table, keys) = (arguments.at(0), self.names(arguments.at(1))?);
-        let (mut kept, mut others) = (
-            Table {
-                closed_by: Some(self.cause("unpivoted it")),
-                ..Table::default()
-            },
-            self.edit(table),
-        );
+    fn pivot(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, new_columns, attribute, value] = arguments.first();
+        let names = [self.arenas.text(attribute)?, self.arenas.text(value)?];
+
+        let (edited, cell) = self.take_columns(table, &names, "pivoted it");
+        let new_names = self.column_names(new_columns);
+        Some(self.with_columns_of(edited, new_names, cell.opaque()))
+    }
+
+    fn unpivot_others(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, keys] = arguments.first();
+        let keys = self.column_names(keys)?;
+
+        let cause = self.cause("unpivoted it");
+        let mut kept = MTable::closed(cause.clone());
+        let mut others = self.arenas.editable(table);
         for key in &keys {
             // The step does not fail on a name that is not there.
-            kept.put(key, self.mention(table, key, true).unwrap_or_default());
-            others.remove(key, key);
+            kept.put(key, self.mentioned(table, key, Presence::Optional));
+            others.remove(key, &cause);
         }
-        let others = self.add_table(others);
+
+        let others = self.arenas.new_table(others);
         let values = self.all_columns(others);
-        self.unpivoted(kept, values, arguments)
+        self.with_unpivoted(kept, values, arguments)
     }
 
-    fn unpivoted(
+    /// Adds the two columns that an unpivot makes. Both hold `values`.
+    fn with_unpivoted(
         &mut self,
-        mut table: Table,
-        values: Value,
+        mut table: MTable,
+        values: MValue,
         arguments: Arguments,
-    ) -> Option<Value> {
-        table.put(&self.text(arguments.at(2))?, values.with(Shape::Opaque));
-        table.put(&self.text(arguments.at(3))?, values);
-        Some(self.add_table(table))
+    ) -> Option<MValue> {
+        let [_, _, attribute_column, value_column] = arguments.first();
+        table.put(&self.arenas.text(attribute_column)?, values.opaque());
+        table.put(&self.arenas.text(value_column)?, values);
+        Some(self.arenas.new_table(table))
     }
 
     /// Each transform adds attributes of a dimension, or a measure, under new names.
-    fn transform_cube(&mut self, cube: Value, transforms: Value) -> Option<Value> {
-        let mut edited = self.edit(cube);
-        for transform in self
-            .items(transforms)
-            .filter(|items| self.spend(items.len()))?
-            .iter()
-        {
-            let parts = self.items(*transform)?;
-            let Shape::Library(function) = parts.first()?.shape else {
+    fn transform_cube(&mut self, cube: MValue, transforms: MValue) -> Option<MValue> {
+        let transforms = self.arenas.items(transforms)?;
+        self.budget.try_spend(transforms.len())?;
+
+        let mut edited = self.arenas.editable(cube);
+        for transform in transforms.iter() {
+            let parts = self.arenas.items(*transform)?;
+            let (function, operands) = parts.split_first()?;
+            let MShape::Library(function) = function.shape else {
                 return None;
             };
-            let (members, names) = match (&*self.texts[function], &parts[1..]) {
-                ("Cube.AddAndExpandDimensionColumn", &[_, members, names]) => (members, names),
+            let (members, new_columns) = match (&*self.arenas.texts[function], operands) {
+                ("Cube.AddAndExpandDimensionColumn", &[_dimension, attributes, names]) => {
+                    (attributes, names)
+                }
                 ("Cube.AddMeasureColumn", &[name, measure]) => (measure, name),
                 ("Cube.ApplyParameter", _) => continue,
                 _ => return None,
             };
-            for (member, name) in self.names(members)?.iter().zip(&self.names(names)?) {
-                edited.put(name, self.mention(cube, member, false).unwrap_or_default());
+
+            let members = self.column_names(members)?;
+            let new_names = self.column_names(new_columns)?;
+            for (member, name) in members.iter().zip(&new_names) {
+                edited.put(name, self.mentioned(cube, member, Presence::Required));
             }
         }
-        Some(self.add_table(edited))
+        Some(self.arenas.new_table(edited))
     }
 }
 
+/// The names that M gives to columns without one: `Column1`, `Column2` and so on.
 fn numbered(stem: &str, count: usize) -> Vec<Arc<str>> {
     (1..=count)
         .map(|number| format!("{stem}{number}").into())

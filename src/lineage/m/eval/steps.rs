@@ -1,24 +1,37 @@
-//! The `Table` functions that keep a table's shape: they choose rows, or add, change and drop columns.
+//! The `Table` functions that keep a table's shape: they choose rows, or add, change and drop
+//! columns.
 //!
-//! Each gives None where an argument does not reduce to names, and the call is then not followed.
+//! A function gives None where an argument does not reduce to names. The call is then not followed.
 
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::columns::Table;
-use super::library::Arguments;
-use super::value::{Leaf, Marks, Shape, Value};
+use super::arguments::Arguments;
+use super::dependencies::Dependency;
+use super::lookup::Presence;
+use super::table::MTable;
+use super::value::{MShape, MValue, Taint};
+
+/// What a step that sorts or compares rows has read.
+struct Comparison {
+    /// The same table, in which the compared columns are known by name.
+    table: MValue,
+    /// A value that all the compared columns flow into.
+    key: MValue,
+}
 
 impl Evaluator<'_> {
-    pub(super) fn table_function(&mut self, name: &str, arguments: Arguments) -> Option<Value> {
-        let (table, second) = (arguments.at(0), arguments.at(1));
+    /// Any function of the `Table` or `Cube` namespace, or `#table`.
+    pub(super) fn table_function(&mut self, name: &str, arguments: Arguments) -> Option<MValue> {
+        let [table, second, third] = arguments.first();
         match name.strip_prefix("Table.").unwrap_or(name) {
-            "Buffer" | "StopFolding" => Some(table.marked(Marks::BUFFERED)),
-            // The last argument is what an empty table gives.
-            "First" | "Last" if arguments.has(1) => Some(self.either(&[table, second])),
-            "Max" | "Min" if arguments.has(2) => {
-                let row = self.rows_by_columns(table, second);
-                Some(self.either(&[row, arguments.at(2)]))
+            // Rows.
+            "Buffer" | "StopFolding" => Some(table.tainted(Taint::BUFFERED)),
+            // The last argument of these four is what an empty table gives.
+            "First" | "Last" if second.is_given() => Some(self.arenas.one_of(&[table, second])),
+            "Max" | "Min" if third.is_given() => {
+                let row = self.choose_rows_by(table, second);
+                Some(self.arenas.one_of(&[row, third]))
             }
             "First" | "Last" | "SingleRow" | "ToRecords" | "Range" | "RemoveRows"
             | "AlternateRows" | "ReverseRows" | "Repeat" | "InsertRows" | "ReplaceRows"
@@ -32,327 +45,356 @@ impl Evaluator<'_> {
             | "Max"
             | "Min"
             | "MaxN"
-            | "MinN" => Some(self.rows_by_columns(table, second)),
+            | "MinN" => Some(self.choose_rows_by(table, second)),
             "Sort" => Some(
-                self.criteria(table, second)
-                    .map_or(table, |(table, _)| table),
+                self.compare_rows(table, second)
+                    .map_or(table, |sorted| sorted.table),
             ),
-            "ReorderColumns" => Some(self.keep(table, second, arguments.has(2))),
-            "FillDown" | "FillUp" | "AddKey" => Some(self.keep(table, second, false)),
-            "TransformColumnTypes" => Some(self.set_types(arguments)),
-            "TransformColumns" | "ReplaceErrorValues" => {
-                self.transform_columns(arguments, name == "Table.TransformColumns")
+
+            // Columns.
+            "ReorderColumns" => Some(self.touch_columns(table, second, third.as_presence())),
+            "FillDown" | "FillUp" | "AddKey" => {
+                Some(self.touch_columns(table, second, Presence::Required))
             }
+            "TransformColumnTypes" => Some(self.set_types(arguments)),
+            "TransformColumns" => self.change_columns(arguments, Self::transform_cell),
+            "ReplaceErrorValues" => self.change_columns(arguments, Self::replace_error),
+            "ReplaceValue" => self.replace_value(arguments),
             "AddColumn" => self.add_column(arguments),
-            "AddIndexColumn" => Some(
-                self.with_column(table, second, Value::default())?
-                    .marked(Marks::INDEXED),
-            ),
+            "AddIndexColumn" => {
+                let indexed = self.with_column(table, second, MValue::OPAQUE)?;
+                Some(indexed.tainted(Taint::INDEXED))
+            }
             "AddRankColumn" => {
-                let (table, rank) = self.criteria(table, arguments.at(2))?;
-                self.with_column(table, second, rank)
+                let ranked = self.compare_rows(table, third)?;
+                self.with_column(ranked.table, second, ranked.key)
             }
             "DuplicateColumn" => {
-                let copy = self
-                    .mention(table, &self.text(second)?, false)
-                    .unwrap_or_default();
-                self.with_column(table, arguments.at(2), copy)
+                let original = self.column_named(table, second)?;
+                self.with_column(table, third, original)
             }
             "RenameColumns" => self.rename_columns(arguments),
             "RemoveColumns" => Some(self.remove_columns(arguments)),
-            "SelectColumns" => Some(match self.names(second) {
-                Some(names) => self.project(table, &names, arguments.has(2)),
-                None => self.with_doubt(table),
-            }),
-            "ReplaceValue" => self.replace_value(arguments),
-            "Column" => Some(
-                self.mention(table, &self.text(second)?, false)
-                    .unwrap_or_default(),
-            ),
+            "SelectColumns" => match self.column_names(second) {
+                Some(names) => Some(self.project(table, &names, third.as_presence())),
+                None => Some(self.with_unknown_columns(table)),
+            },
+
+            // Facts about a table.
+            "Column" => self.column_named(table, second),
             "RowCount" | "ColumnCount" | "ColumnNames" | "ColumnsOfType" | "Schema" => {
-                Some(Value::default())
+                Some(MValue::OPAQUE)
             }
-            "HasColumns" | "IsEmpty" => Some(Shape::Logical(None).into()),
-            function => self.reshape(function, arguments),
+            "HasColumns" | "IsEmpty" => Some(MShape::Logical(None).into()),
+
+            function => self.reshaping_function(function, arguments),
         }
     }
 
-    /// "step "Tidy" of Sales removed it".
+    /// What the current step did to a column, as a clause: `step "Tidy" of Sales removed it`.
     pub(super) fn cause(&self, deed: &str) -> Arc<str> {
         format!("{} {deed}", self.here()).into()
     }
 
-    /// The table after a step that drops or touches columns from a computed list. Those that are left are unchanged.
-    fn with_doubt(&mut self, table: Value) -> Value {
-        self.add_table(Table {
-            is_doubtful: true,
-            ..self.edit(table)
-        })
+    /// Mentions a column that the step keeps. From then on `edited` knows it by name.
+    pub(super) fn keep_column(
+        &mut self,
+        edited: &mut MTable,
+        table: MValue,
+        name: &Arc<str>,
+    ) -> MValue {
+        let Some(column) = self.mention(table, name, Presence::Required) else {
+            return MValue::OPAQUE;
+        };
+        edited.put(name, column);
+        column
     }
 
-    fn select_rows(&mut self, table: Value, condition: Value) -> Value {
-        if !condition.is_function() {
+    fn column_named(&mut self, table: MValue, name: MValue) -> Option<MValue> {
+        let name = self.arenas.text(name)?;
+        Some(self.mentioned(table, &name, Presence::Required))
+    }
+
+    /// The table after a step that drops or touches a computed list of columns.
+    /// Those that are left are unchanged.
+    fn with_unknown_columns(&mut self, table: MValue) -> MValue {
+        let edited = self.arenas.editable(table).with_any_column();
+        self.arenas.new_table(edited)
+    }
+}
+
+/// Rows.
+impl Evaluator<'_> {
+    /// `condition` is a function of a row, or else a count.
+    fn select_rows(&mut self, table: MValue, condition: MValue) -> MValue {
+        if !condition.shape.is_function() {
             return table;
         }
-        // Marks of the range on the table itself say nothing of this filter.
-        let row = self.row_of(Value {
-            marks: table.marks.without(Marks::START | Marks::END),
-            ..table
-        });
+
+        // That the table itself is computed from the range says nothing of this filter.
+        let row = self.arenas.row_of(table.without_taint(Taint::RANGE));
         let test = self.call_back(condition, &[row]);
         self.decides_rows(test);
-        let blockers = [
-            (Marks::BUFFERED, "Table.Buffer"),
-            (Marks::INDEXED, "an index column"),
-            (Marks::NATIVE, "a native query without EnableFolding"),
-            (Marks::PARSED, "a step that parses a file"),
-        ];
-        let blocker = blockers
-            .iter()
-            .find(|(mark, _)| table.marks.any(*mark))
-            .map(|(_, blocker)| *blocker);
-        self.chosen_by_range(table, test.marks, blocker)
+        self.filtered_by(table, test)
     }
 
-    /// Notes that the rows of `table` are chosen by a value with those marks.
-    pub(super) fn chosen_by_range(
-        &mut self,
-        mut table: Value,
-        by: Marks,
-        blocker: Option<&'static str>,
-    ) -> Value {
-        for (bound, rows) in [
-            (Marks::START, Marks::ROWS_BY_START),
-            (Marks::END, Marks::ROWS_BY_END),
-        ] {
-            if by.any(bound) {
-                table = self.add_origin(table.marked(rows), Leaf::RangeFilter(blocker));
-            }
+    /// Rows are kept or dropped by the values of some columns, or of all if none are given.
+    fn choose_rows_by(&mut self, table: MValue, criteria: MValue) -> MValue {
+        if let Some(comparison) = self.compare_rows(table, criteria) {
+            self.decides_rows(comparison.key);
+            return comparison.table;
         }
-        table
-    }
 
-    fn rows_by_columns(&mut self, table: Value, columns: Value) -> Value {
-        let (table, compared) = match self.criteria(table, columns) {
-            Some(found) => found,
-            None if columns.shape == Shape::Null => (table, self.all_columns(table)),
-            None => (table, self.doubted(table)),
+        let key = if criteria.is_given() {
+            self.arenas.with_possible_inputs(table)
+        } else {
+            self.all_columns(table)
         };
-        self.decides_rows(compared);
+        self.decides_rows(key);
         table
     }
 
-    /// The table, and what is compared, for criteria that are names or functions, each perhaps with an order.
-    fn criteria(&mut self, table: Value, criteria: Value) -> Option<(Value, Value)> {
-        let (mut edited, mut compared) = (self.edit(table), Value::default());
-        let listed = self.items(criteria).unwrap_or_else(|| [criteria].into());
-        self.spend(listed.len()).then_some(())?;
-        for (index, criterion) in listed.iter().enumerate() {
-            let key = self
-                .items(*criterion)
+    /// Reads criteria such as `"a"`, `each [a]`, `{"a", Order.Descending}`, or a list of them.
+    fn compare_rows(&mut self, table: MValue, criteria: MValue) -> Option<Comparison> {
+        let criteria = self
+            .arenas
+            .items(criteria)
+            .unwrap_or_else(|| [criteria].into());
+        self.budget.try_spend(criteria.len())?;
+
+        let mut edited = self.arenas.editable(table);
+        let mut key = MValue::OPAQUE;
+        for (index, criterion) in criteria.iter().enumerate() {
+            let with_order = self.arenas.items(*criterion);
+            let criterion = with_order
                 .and_then(|pair| pair.first().copied())
                 .unwrap_or(*criterion);
-            let value = match key.shape {
-                Shape::Text(name) => self.take(&mut edited, table, &self.texts[name].clone()),
-                Shape::Closure { .. } => {
-                    let row = self.row_of(table);
-                    self.call_back(key, &[row, row])
+            let compared = match criterion.shape {
+                MShape::Text(name) => {
+                    let name = self.arenas.texts[name].clone();
+                    self.keep_column(&mut edited, table, &name)
                 }
-                Shape::Library(_) | Shape::Number(_) if index > 0 => continue,
+                // It is a function of one row, or a comparer of two.
+                MShape::Closure(_) => {
+                    let row = self.arenas.row_of(table);
+                    self.call_back(criterion, &[row, row])
+                }
+                // The order in a single `{"a", Order.Descending}`.
+                MShape::Library(_) | MShape::Number(_) if index > 0 => continue,
                 _ => return None,
             };
-            compared = self.fed(compared, value);
+            key = self.arenas.with_data_dependency(key, compared);
         }
-        // A listing stays a place, so that a file can still be picked from it.
-        Some((
-            if matches!(table.shape, Shape::Place(_)) {
-                table
-            } else {
-                self.add_table(edited)
-            },
-            compared,
-        ))
+
+        // The listing of a folder stays a place, so that a file can still be picked from it.
+        let table = match table.shape {
+            MShape::Place(_) => table,
+            _ => self.arenas.new_table(edited),
+        };
+        Some(Comparison { table, key })
+    }
+}
+
+/// Columns.
+impl Evaluator<'_> {
+    /// Mentions a column that the step is about to change.
+    fn column_to_change(
+        &mut self,
+        edited: &mut MTable,
+        table: MValue,
+        name: &Arc<str>,
+        presence: Presence,
+    ) -> Option<MValue> {
+        let column = self.mention(table, name, presence);
+        // `MissingField.UseNull` adds a column that is not there.
+        if column.is_none() && presence == Presence::Optional {
+            edited.may_have_any_column = true;
+        }
+        column
     }
 
-    /// Mentions a column that the step keeps, which from then on is known by name.
-    pub(super) fn take(&mut self, edited: &mut Table, table: Value, name: &Arc<str>) -> Value {
-        self.mention(table, name, false)
-            .inspect(|value| edited.put(name, *value))
-            .unwrap_or_default()
-    }
-
-    fn keep(&mut self, table: Value, columns: Value, is_lenient: bool) -> Value {
-        let Some(names) = self.names(columns) else {
+    /// A step that names columns, and leaves their lineage as it is.
+    fn touch_columns(&mut self, table: MValue, columns: MValue, presence: Presence) -> MValue {
+        let Some(names) = self.column_names(columns) else {
             return table;
         };
-        let mut edited = self.edit(table);
+
+        let mut edited = self.arenas.editable(table);
         for name in &names {
-            match self.mention(table, name, is_lenient) {
-                Some(value) => edited.put(name, value),
-                // `MissingField.UseNull` adds it.
-                None => edited.is_doubtful |= is_lenient,
+            if let Some(column) = self.column_to_change(&mut edited, table, name, presence) {
+                edited.put(name, column);
             }
         }
-        self.add_table(edited)
+        self.arenas.new_table(edited)
     }
 
-    fn set_types(&mut self, arguments: Arguments) -> Value {
-        let table = arguments.at(0);
-        let Some(types) = self.specifications(arguments.at(1)) else {
-            return self.with_doubt(table);
+    fn set_types(&mut self, arguments: Arguments) -> MValue {
+        let [table, types, options] = arguments.first();
+        let Some(types) = self.column_specs(types) else {
+            return self.with_unknown_columns(table);
         };
-        let is_lenient = self.option(arguments.at(2), "MissingField").is_some();
-        let mut edited = self.edit(table);
-        for (name, _) in &types {
-            match self.mention(table, name, is_lenient) {
-                Some(value) if matches!(value.shape, Shape::Logical(_)) => {
-                    edited.put(name, value.with(Shape::Opaque))
-                }
-                Some(value) => edited.put(name, value),
-                None => edited.is_doubtful |= is_lenient,
+
+        let presence = Presence::optional_if(self.arenas.field(options, "MissingField").is_some());
+        let mut edited = self.arenas.editable(table);
+        for spec in &types {
+            if let Some(column) = self.column_to_change(&mut edited, table, &spec.name, presence) {
+                edited.put(&spec.name, column.typed());
             }
         }
-        self.add_table(edited)
+        self.arenas.new_table(edited)
     }
 
-    /// Each column comes with a function of its cell, or else with a value to put in place of errors.
-    fn transform_columns(&mut self, arguments: Arguments, has_functions: bool) -> Option<Value> {
-        let (table, is_lenient) = (arguments.at(0), arguments.has(3));
-        let Some(changes) = self.specifications(arguments.at(1)) else {
-            // Whichever columns are meant, each is computed from itself alone.
-            self.call_all_back(&[arguments.at(1)], Value::default());
-            return (!self.touched.marks.any(Marks::SOURCE)).then(|| self.with_doubt(table));
+    /// Each column comes with an operand. `change` is given a cell and that operand.
+    fn change_columns(
+        &mut self,
+        arguments: Arguments,
+        change: fn(&mut Self, MValue, MValue) -> MValue,
+    ) -> Option<MValue> {
+        let [table, changes, _default, missing_field] = arguments.first();
+        let Some(specs) = self.column_specs(changes) else {
+            // Whichever columns are meant, each is computed from itself alone, unless one of the
+            // functions reads a source.
+            self.call_all_back(&[changes], MValue::OPAQUE);
+            if self.current.callback_dependencies.has_taint(Taint::SOURCE) {
+                return None;
+            }
+            return Some(self.with_unknown_columns(table));
         };
-        let mut edited = self.edit(table);
-        for (name, rest) in &changes {
-            let Some(cell) = self.mention(table, name, is_lenient) else {
-                edited.is_doubtful |= is_lenient;
-                continue;
-            };
-            let change = *rest.first()?;
-            let changed = if has_functions {
-                self.call_back(change, &[cell.marked(Marks::ROW)])
-            } else {
-                let cell = if self.reads_missing_column(cell) {
-                    self.doubted(cell)
-                } else {
-                    cell
-                };
-                self.fed(cell, change)
-            };
-            let is_logical = matches!(changed.shape, Shape::Logical(_));
-            edited.put(
-                name,
-                if is_logical {
-                    changed.with(Shape::Opaque)
-                } else {
-                    changed
-                },
-            );
+
+        let presence = missing_field.as_presence();
+        let mut edited = self.arenas.editable(table);
+        for spec in &specs {
+            if let Some(cell) = self.column_to_change(&mut edited, table, &spec.name, presence) {
+                let changed = change(self, cell, spec.second?);
+                edited.put(&spec.name, changed.typed());
+            }
         }
-        Some(self.add_table(edited))
+        Some(self.arenas.new_table(edited))
     }
 
-    fn reads_missing_column(&mut self, cell: Value) -> bool {
-        !self.suspects.is_empty()
-            && self
-                .leaves([cell.inputs])
-                .into_iter()
-                .any(|(leaf, _)| matches!(leaf, Leaf::Missing(_)))
+    fn transform_cell(&mut self, cell: MValue, function: MValue) -> MValue {
+        self.call_back(function, &[cell.tainted(Taint::ROW)])
     }
 
-    fn with_column(&mut self, table: Value, name: Value, value: Value) -> Option<Value> {
-        let mut edited = self.edit(table);
-        edited.put(&self.text(name)?, value);
-        Some(self.add_table(edited))
+    fn replace_error(&mut self, mut cell: MValue, replacement: MValue) -> MValue {
+        // The error of a missing column is replaced too, so the refresh need not fail.
+        if self.reads_missing_column(cell) {
+            cell = self.arenas.with_possible_inputs(cell);
+        }
+        self.arenas.with_data_dependency(cell, replacement)
     }
 
-    fn add_column(&mut self, arguments: Arguments) -> Option<Value> {
-        self.text(arguments.at(1))?;
-        let row = self.row_of(arguments.at(0));
-        let cell = self.call_back(arguments.at(2), &[row]);
-        let is_typed = arguments.has(3) && matches!(cell.shape, Shape::Logical(_));
-        self.with_column(
-            arguments.at(0),
-            arguments.at(1),
-            if is_typed {
-                cell.with(Shape::Opaque)
-            } else {
-                cell
-            },
-        )
-    }
-
-    fn rename_columns(&mut self, arguments: Arguments) -> Option<Value> {
-        let (table, is_lenient) = (arguments.at(0), arguments.has(2));
-        let pairs = self.specifications(arguments.at(1))?;
-        let pairs: Vec<_> = pairs
-            .into_iter()
-            .map(|(old, rest)| Some((old, self.text(*rest.first()?)?)))
-            .collect::<Option<_>>()?;
-        let mut edited = self.edit(table);
-        let values: Vec<_> = pairs
+    fn reads_missing_column(&mut self, cell: MValue) -> bool {
+        if self.arenas.missing.is_empty() {
+            return false;
+        }
+        let inputs = self.members([cell.inputs]);
+        inputs
             .iter()
-            .map(|(old, _)| self.mention(table, old, is_lenient))
-            .collect();
-        for (old, new) in &pairs {
+            .any(|(input, _)| matches!(input, Dependency::MissingColumn(_)))
+    }
+
+    fn replace_value(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, old, new, replacer, columns] = arguments.first();
+        let row = self.arenas.row_of(table);
+        let old = self.value_for_row(old, row);
+        let new = self.value_for_row(new, row);
+
+        let Some(names) = self.column_names(columns) else {
+            // Constants change no column's lineage, whichever columns are meant.
+            let are_constants = old.inputs.is_empty() && new.inputs.is_empty();
+            return are_constants.then(|| self.with_unknown_columns(table));
+        };
+
+        let mut edited = self.arenas.editable(table);
+        for name in &names {
+            if let Some(cell) = self.mention(table, name, Presence::Required) {
+                let replaced = self.call_back(replacer, &[cell, old, new]);
+                edited.put(name, self.arenas.with_data_dependency(cell, replaced));
+            }
+        }
+        Some(self.arenas.new_table(edited))
+    }
+
+    /// An argument that is a value, or a function of a row that gives one.
+    fn value_for_row(&mut self, argument: MValue, row: MValue) -> MValue {
+        if argument.shape.is_closure() {
+            self.call_back(argument, &[row])
+        } else {
+            argument
+        }
+    }
+
+    fn with_column(&mut self, table: MValue, name: MValue, column: MValue) -> Option<MValue> {
+        let mut edited = self.arenas.editable(table);
+        edited.put(&self.arenas.text(name)?, column);
+        Some(self.arenas.new_table(edited))
+    }
+
+    fn add_column(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, name, formula, column_type] = arguments.first();
+        let name = self.arenas.text(name)?;
+
+        let row = self.arenas.row_of(table);
+        let mut cell = self.call_back(formula, &[row]);
+        if column_type.is_given() {
+            cell = cell.typed();
+        }
+
+        let mut edited = self.arenas.editable(table);
+        edited.put(&name, cell);
+        Some(self.arenas.new_table(edited))
+    }
+
+    fn rename_columns(&mut self, arguments: Arguments) -> Option<MValue> {
+        let [table, renames, missing_field] = arguments.first();
+        let renames: Vec<(Arc<str>, Arc<str>)> = self
+            .column_specs(renames)?
+            .into_iter()
+            .map(|spec| Some((spec.name, self.arenas.text(spec.second?)?)))
+            .collect::<Option<_>>()?;
+
+        // All old names go before any new one comes, so that two columns can swap their names.
+        let mut edited = self.arenas.editable(table);
+        let mut columns = Vec::new();
+        for (old, new) in &renames {
+            columns.push(self.mention(table, old, missing_field.as_presence()));
             edited.remove(old, &self.cause(&format!("renamed it to \"{new}\"")));
         }
-        for ((_, new), value) in pairs.iter().zip(values) {
-            // If the old name is not there, a lenient step leaves a column that has the new name already.
-            let kept = value.or_else(|| self.lookup(table, new, false).ok());
-            edited.put(new, kept.unwrap_or_default());
+        for ((_, new), column) in renames.iter().zip(columns) {
+            // If the old name is not there, a column that has the new name already stays.
+            let column = column.or_else(|| self.lookup(table, new, Presence::Optional).ok());
+            edited.put(new, column.unwrap_or(MValue::OPAQUE));
         }
-        Some(self.add_table(edited))
+        Some(self.arenas.new_table(edited))
     }
 
-    fn remove_columns(&mut self, arguments: Arguments) -> Value {
-        let table = arguments.at(0);
-        let Some(names) = self.names(arguments.at(1)) else {
-            return self.with_doubt(table);
+    fn remove_columns(&mut self, arguments: Arguments) -> MValue {
+        let [table, columns, missing_field] = arguments.first();
+        let Some(names) = self.column_names(columns) else {
+            return self.with_unknown_columns(table);
         };
-        let (mut edited, cause) = (self.edit(table), self.cause("removed it"));
+
+        let cause = self.cause("removed it");
+        let mut edited = self.arenas.editable(table);
         for name in &names {
-            self.mention(table, name, arguments.has(2));
+            self.mention(table, name, missing_field.as_presence());
             edited.remove(name, &cause);
         }
-        self.add_table(edited)
+        self.arenas.new_table(edited)
     }
 
     /// Keeps only the named columns.
-    pub(super) fn project(&mut self, table: Value, names: &[Arc<str>], is_lenient: bool) -> Value {
-        let columns = names.iter().map(|name| {
-            (
-                name.clone(),
-                self.mention(table, name, is_lenient).unwrap_or_default(),
-            )
-        });
-        let columns = columns.collect();
-        let selected = self.table_of(columns, Some(self.cause("did not select it")));
-        self.after(selected, table)
-    }
-
-    fn replace_value(&mut self, arguments: Arguments) -> Option<Value> {
-        let table = arguments.at(0);
-        let row = self.row_of(table);
-        let [old, new] = [1, 2].map(|index| match arguments.at(index) {
-            function if matches!(function.shape, Shape::Closure { .. }) => {
-                self.call_back(function, &[row])
-            }
-            data => data,
-        });
-        let Some(names) = self.names(arguments.at(4)) else {
-            let is_data = self.computed(&[old, new]).inputs == Default::default();
-            return is_data.then(|| self.with_doubt(table));
-        };
-        let mut edited = self.edit(table);
-        for name in &names {
-            let Some(cell) = self.mention(table, name, false) else {
-                continue;
-            };
-            let replaced = self.call_back(arguments.at(3), &[cell, old, new]);
-            edited.put(name, self.fed(cell, replaced.with(Shape::Opaque)));
+    pub(super) fn project(
+        &mut self,
+        table: MValue,
+        names: &[Arc<str>],
+        presence: Presence,
+    ) -> MValue {
+        let mut selected = MTable::closed(self.cause("did not select it"));
+        for name in names {
+            selected.put(name, self.mentioned(table, name, presence));
         }
-        Some(self.add_table(edited))
+        self.arenas.new_table_for(selected, table)
     }
 }

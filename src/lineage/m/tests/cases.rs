@@ -35,7 +35,8 @@ fn m2_a_step_does_not_see_itself() {
 
 #[test]
 fn m3_navigation_folds_through_parameters() {
-    let m = r#"let a = Sql.Databases(Host), b = (a{[Name=Db]}[Data]) in b{[Schema="s", Item="ord"]}[Data]"#;
+    let m = r#"let a = Sql.Databases(Host), b = (a{[Name=Db]}[Data])
+        in b{[Schema="s", Item="ord"]}[Data]"#;
     let file = loading(m)
         .shared_query("Host", &parameter("\"db1\""))
         .shared_query("Db", &parameter("\"shop\""));
@@ -91,7 +92,8 @@ fn m5_an_append_reads_all_its_parts() {
 #[test]
 fn m6_a_merged_column_comes_from_the_right() {
     let m = r#"let j = Table.NestedJoin(Orders, {"ItemId"}, Item, {"Id"}, "n"),
-        e = Table.ExpandTableColumn(j, "n", {"Name"}, {"n.Name"}) in Table.RenameColumns(e, {"n.Name", "Label"})"#;
+        e = Table.ExpandTableColumn(j, "n", {"Name"}, {"n.Name"})
+        in Table.RenameColumns(e, {"n.Name", "Label"})"#;
     let file = loading(m)
         .table("T", &["Label"])
         .shared_query("Orders", &sql("ord"));

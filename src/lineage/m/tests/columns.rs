@@ -42,11 +42,13 @@ fn each_function_passes_on_the_right_columns() {
             "s.a[p]",
         ),
         (
-            r#"Table.ExpandTableColumn(Table.Group(A, "k", {"all", each _}), "all", {"p"}, {"X"})"#,
+            r#"Table.ExpandTableColumn(Table.Group(A, "k", {"all", each _}),
+                "all", {"p"}, {"X"})"#,
             "s.a[p]",
         ),
         (
-            r#"Table.AggregateTableColumn(Table.NestedJoin(A, "k", B, "k", "n"), "n", {{"p", List.Sum, "X"}})"#,
+            r#"Table.AggregateTableColumn(Table.NestedJoin(A, "k", B, "k", "n"),
+                "n", {{"p", List.Sum, "X"}})"#,
             "s.b[p]",
         ),
         (
@@ -54,13 +56,15 @@ fn each_function_passes_on_the_right_columns() {
             "s.customer[name]",
         ),
         (
-            r#"Table.ExpandRecordColumn(Table.TransformColumns(A, {"p", Json.Document}), "p", {"X"})"#,
+            r#"Table.ExpandRecordColumn(Table.TransformColumns(A, {"p", Json.Document}),
+                "p", {"X"})"#,
             "s.a[p]",
         ),
         (r#"Table.Join(A, "k", B, "j")"#, "s.a[X]? s.b[X]?"),
         (r#"Table.Join(A, "k", B, "X")"#, "s.b[X]"),
         (
-            r#"Table.Pivot(Table.SelectColumns(A, {"k", "p", "q"}), List.Distinct(A[p]), "p", "q")"#,
+            r#"Table.Pivot(Table.SelectColumns(A, {"k", "p", "q"}),
+                List.Distinct(A[p]), "p", "q")"#,
             "s.a[p] s.a[q]",
         ),
         (
@@ -68,7 +72,8 @@ fn each_function_passes_on_the_right_columns() {
             "s.a[p] s.a[q]",
         ),
         (
-            r#"Table.UnpivotOtherColumns(Table.SelectColumns(A, {"k", "p"}), {"k"}, "Name", "X")"#,
+            r#"Table.UnpivotOtherColumns(Table.SelectColumns(A, {"k", "p"}),
+                {"k"}, "Name", "X")"#,
             "s.a[p]",
         ),
         (
@@ -81,11 +86,13 @@ fn each_function_passes_on_the_right_columns() {
         ),
         (r#"#table({"W", "X"}, {{1, List.Max(A[p])}})"#, "s.a[p]"),
         (
-            r#"let clean = (t, name) => Table.RenameColumns(t, {name, "X"}) in clean(A, "p") & clean(B, "q")"#,
+            r#"let clean = (t, name) => Table.RenameColumns(t, {name, "X"})
+                in clean(A, "p") & clean(B, "q")"#,
             "s.a[p] s.b[q]",
         ),
         (
-            r#"Sql.Database("db", "shop", [Query = "select p + q as x from s.a where r = " & Text.From(B{0}[k])])"#,
+            r#"Sql.Database("db", "shop",
+                [Query = "select p + q as x from s.a where r = " & Text.From(B{0}[k])])"#,
             "s.a[p] s.a[q]",
         ),
     ] {
@@ -98,7 +105,8 @@ fn each_function_passes_on_the_right_columns() {
 #[test]
 fn values_rows_and_mentions_are_told_apart_with_their_steps() {
     let lineage = over_tables(
-        r#"let Typed = Table.TransformColumnTypes(A, {{"m", type text}}), Recent = Table.SelectRows(Typed, each [r] > 1),
+        r#"let Typed = Table.TransformColumnTypes(A, {{"m", type text}}),
+        Recent = Table.SelectRows(Typed, each [r] > 1),
         Dead = Table.Sort(Recent, "d"), Added = Table.AddColumn(Recent, "X", each [v]) in Added"#,
     );
     let users = [query(&lineage, "T"), lineage.graph.find("T[X]")[0]];
@@ -162,11 +170,14 @@ fn some_columns_have_no_source() {
 fn combined_files_are_followed_into_their_sheets() {
     let files = r#"SharePoint.Files("https://a.sharepoint.com/b")"#;
     let file = loading(&format!(
-        r#"let Source = {files}, Read = Table.AddColumn(Source, "File", each #"Transform File"([Content])),
+        r#"let Source = {files},
+        Read = Table.AddColumn(Source, "File", each #"Transform File"([Content])),
         Kept = Table.SelectColumns(Read, {{"Name", "File"}})
-        in Table.ExpandTableColumn(Kept, "File", Table.ColumnNames(#"Transform File"(#"Sample File")))"#
+        in Table.ExpandTableColumn(Kept, "File",
+            Table.ColumnNames(#"Transform File"(#"Sample File")))"#
     ));
-    let transform = r#"let Source = (file) => Table.PromoteHeaders(Excel.Workbook(file){[Item="Plan", Kind="Sheet"]}[Data]) in Source"#;
+    let transform = r#"let Source = (file) =>
+        Table.PromoteHeaders(Excel.Workbook(file){[Item="Plan", Kind="Sheet"]}[Data]) in Source"#;
     let file = file
         .shared_query("Sample File", &format!("{files}{{0}}[Content]"))
         .shared_query("Transform File", transform);
@@ -181,8 +192,10 @@ fn combined_files_are_followed_into_their_sheets() {
 #[test]
 fn pages_of_a_feed_are_followed() {
     let (_, lineage) = loading(
-        r#"let get = (n) => Json.Document(Web.Contents("https://example.com", [RelativePath = "orders", Query = [page = Text.From(n)]]))[rows],
-        pages = List.Generate(() => [n = 1, rows = get(1)], each [rows] <> {}, each [n = [n] + 1, rows = get(n)], each [rows]),
+        r#"let get = (n) => Json.Document(Web.Contents("https://example.com",
+            [RelativePath = "orders", Query = [page = Text.From(n)]]))[rows],
+        pages = List.Generate(() => [n = 1, rows = get(1)], each [rows] <> {},
+            each [n = [n] + 1, rows = get(n)], each [rows]),
         list = Table.FromList(List.Combine(pages), Splitter.SplitByNothing())
         in Table.ExpandRecordColumn(list, "Column1", {"id"}, {"X"})"#,
     )

@@ -7,7 +7,10 @@ use crate::{Analysis, MemoryFiles, Options};
 #[test]
 #[ignore = "needs PBIX_CORPUS"]
 fn every_query_parses_and_nine_columns_in_ten_are_traced() {
-    let (mut queries, mut to_source, mut no_source, mut to_query) = (0, 0, 0, 0);
+    let mut queries = 0;
+    let mut to_source = 0;
+    let mut no_source = 0;
+    let mut to_query = 0;
     let files = crate::corpus::files(&["pbix", "pbit", "pbip", "other"]);
     for path in &files {
         let name = path.file_name().unwrap().to_str().unwrap();
@@ -45,7 +48,8 @@ fn every_query_parses_and_nine_columns_in_ten_are_traced() {
         }
     }
     println!(
-        "{queries} queries. Columns: {to_source} to source columns, {no_source} with none, {to_query} to the query"
+        "{queries} queries. Columns: {to_source} to source columns, \
+         {no_source} with none, {to_query} to the query"
     );
     assert!(to_query * 10 < to_source + no_source + to_query);
 }

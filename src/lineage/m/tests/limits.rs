@@ -1,21 +1,22 @@
-//! Long chains are followed, and what would explode is not. Optimised, each runs on a stack the size of WebAssembly's.
+//! Long chains are followed, and what would explode is not.
+//!
+//! Optimised, each test runs on a stack the size of WebAssembly's.
 
 use super::*;
 
+/// Traces the file on a small stack.
 fn built(file: Fixture) -> Lineage {
     // Unoptimised, the SQL parser's frames are many times their real size.
-    std::thread::Builder::new()
-        .stack_size(if cfg!(debug_assertions) {
-            4 << 20
-        } else {
-            1 << 20
-        })
+    let mebibytes = if cfg!(debug_assertions) { 4 } else { 1 };
+    let thread = std::thread::Builder::new().stack_size(mebibytes << 20);
+    thread
         .spawn(move || file.build().1)
         .unwrap()
         .join()
         .unwrap()
 }
 
+/// A `let` of `count` steps after the first, in reverse order. In a step, `$` is the one before.
 fn steps(first: &str, count: usize, step: impl Fn(usize) -> String) -> String {
     let steps: String = (1..=count)
         .rev()

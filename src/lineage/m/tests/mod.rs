@@ -36,6 +36,7 @@ fn query(lineage: &Lineage, name: &str) -> Object {
         .object
 }
 
+/// The source columns whose values flow into a column of the model.
 fn origins(lineage: &Lineage, column: &str) -> Vec<String> {
     inputs(lineage, lineage.graph.find(column)[0], EdgeKind::Value)
 }

@@ -12,7 +12,8 @@ fn connectors_are_navigated_to_their_tables() {
             "HR.EMP[X]",
         ),
         (
-            r#"Databricks.Catalogs("h", "/p"){[Name="c"]}[Data]{[Name="s"]}[Data]{[Name="t"]}[Data]"#,
+            r#"Databricks.Catalogs("h", "/p"){[Name="c"]}[Data]
+                {[Name="s"]}[Data]{[Name="t"]}[Data]"#,
             "h / c",
             "s.t[X]",
         ),
@@ -37,7 +38,8 @@ fn connectors_are_navigated_to_their_tables() {
             "t[X]",
         ),
         (
-            r#"PowerPlatform.Dataflows(){[Id="Workspaces"]}[Data]{[workspaceId="w"]}[Data]{[dataflowId="d"]}[Data]{[entity="e", version=""]}[Data]"#,
+            r#"PowerPlatform.Dataflows(){[Id="Workspaces"]}[Data]{[workspaceId="w"]}[Data]
+                {[dataflowId="d"]}[Data]{[entity="e", version=""]}[Data]"#,
             "w / d",
             "e[X]",
         ),
@@ -190,7 +192,8 @@ fn dead_unreadable_and_reflective_code_gives_possible_edges() {
 
 #[test]
 fn typed_in_rows_are_found() {
-    let m = r#"let a = Table.FromRows(Json.Document(Binary.Decompress(Binary.FromText("i45W"))), let t = type text in type table [Name = t]),
+    let m = r#"let a = Table.FromRows(Json.Document(Binary.Decompress(Binary.FromText("i45W"))),
+            let t = type text in type table [Name = t]),
         b = #table({"N"}, {{1}}) in a & b"#;
     let (_, lineage) = loading(m).build();
     let found = &lineage.m.queries().next().unwrap().typed_in;
@@ -204,7 +207,8 @@ fn typed_in_rows_are_found() {
 
 #[test]
 fn repointing_moves_one_source_and_no_other() {
-    let m = r#"let open = (host) => Sql.Databases(host){[Name="shop"]}[Data] in open("dev") & open("dev2")"#;
+    let m = r#"let open = (host) => Sql.Databases(host){[Name="shop"]}[Data]
+        in open("dev") & open("dev2")"#;
     let (mut workspace, lineage) = loading(m).build();
     repoint(
         &mut workspace,
