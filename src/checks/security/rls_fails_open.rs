@@ -237,7 +237,7 @@ fn compare(formula: &Formula, chain: Expr, operator: Operator, user_first: bool)
         Operator::NotEqual => Decided(!is_nothing(formula, other)),
         Operator::In => Decided(false),
         Operator::Greater if user_first && is_nothing(formula, other) => Decided(false),
-        Operator::Join => Unmatched,
+        Operator::Concatenate => Unmatched,
         _ => Unknown,
     }
 }

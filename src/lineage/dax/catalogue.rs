@@ -4,31 +4,37 @@ use std::cell::{Cell, OnceCell};
 
 use foldhash::HashMap;
 
+use super::fallback::distinct_tokens;
 use super::functions::{Signature, signature};
+use super::shape::{ColumnRef, TableShape};
+use super::{DaxFacts, Formula};
 use crate::lineage::{Joins, Names};
 use crate::model::{
-    CalendarId, ColumnId, FunctionId, MeasureId, ModelId, Object, QueryId, RelationshipId,
-    SharedQueryId, TableId,
+    CalendarId, ColumnId, ColumnKind, DaxPart, DaxSite, FunctionId, MeasureId, ModelId, Object,
+    QueryId, RelationshipId, SharedQueryId, TableId, Variation,
 };
-use crate::syntax::dax::{Class, tokens};
-use crate::text::{fold, nearest};
+use crate::syntax::dax::{Class, Expr, Operator, Syntax};
+use crate::text::{fold, nearest, same_name};
 use crate::workspace::Workspace;
 
-/// Each suggestion compares a name with all of its kind, so suggestions stop after this many comparisons.
-const MOST_COMPARISONS: u32 = 50_000;
+/// Each suggestion compares a name with all of its kind, so suggestions stop after this many
+/// comparisons.
+const MAX_COMPARISONS: u32 = 50_000;
 
 /// One model, as its DAX sees it.
 pub(super) struct Catalogue<'a> {
     pub workspace: &'a Workspace,
     pub names: &'a Names,
     pub joins: &'a Joins,
+    /// Only their trees can be read, since their names are still being resolved.
+    formulas: &'a DaxFacts,
     pub model: ModelId,
     functions: HashMap<String, FunctionId>,
     calendars: HashMap<String, CalendarId>,
     queries: HashMap<&'a str, SharedQueryId>,
     /// A table that is passed to one of the model's functions may have its rows compared there.
     pub functions_compare_rows: bool,
-    columns: OnceCell<HashMap<String, Vec<ColumnId>>>,
+    columns_by_name: OnceCell<HashMap<String, Vec<ColumnId>>>,
     comparisons: Cell<u32>,
 }
 
@@ -37,52 +43,64 @@ impl<'a> Catalogue<'a> {
         workspace: &'a Workspace,
         names: &'a Names,
         joins: &'a Joins,
+        formulas: &'a DaxFacts,
         model: ModelId,
     ) -> Self {
+        let functions = workspace
+            .functions(model)
+            .map(|(id, function)| (fold(&function.name), id))
+            .collect();
         let calendars = workspace
             .tables(model)
-            .flat_map(|(table, _)| workspace.calendars(table));
+            .flat_map(|(table, _)| workspace.calendars(table))
+            .map(|(id, calendar)| (fold(&calendar.name), id))
+            .collect();
+        let queries = workspace
+            .shared_queries(model)
+            .map(|(id, query)| (query.name.as_str(), id))
+            .collect();
+        let functions_compare_rows = workspace
+            .functions(model)
+            .flat_map(|(function, _)| formulas.of(function))
+            .any(may_compare_rows);
+
         Self {
             workspace,
             names,
             joins,
+            formulas,
             model,
-            functions: workspace
-                .functions(model)
-                .map(|(id, function)| (fold(&function.name), id))
-                .collect(),
-            calendars: calendars
-                .map(|(id, calendar)| (fold(&calendar.name), id))
-                .collect(),
-            queries: workspace
-                .shared_queries(model)
-                .map(|(id, query)| (query.name.as_str(), id))
-                .collect(),
-            functions_compare_rows: workspace[model]
-                .functions
-                .iter()
-                .any(|it| compares_rows(&it.expression.text)),
-            columns: OnceCell::new(),
+            functions,
+            calendars,
+            queries,
+            functions_compare_rows,
+            columns_by_name: OnceCell::new(),
             comparisons: Cell::new(0),
         }
     }
 
     pub fn function(&self, name: &str) -> Option<FunctionId> {
+        // Every call is looked up, and most models define no function.
         if self.functions.is_empty() {
-            None
-        } else {
-            self.functions.get(&fold(name)).copied()
+            return None;
         }
+        self.functions.get(&fold(name)).copied()
+    }
+
+    pub fn table(&self, name: &str) -> Option<TableId> {
+        self.names.table(self.model, name)
     }
 
     /// A table, or a calendar, which DAX names in the same way.
     pub fn table_or_calendar(&self, name: &str) -> Option<Object> {
-        let table = self.names.table(self.model, name).map(Object::from);
-        table.or_else(|| self.calendars.get(&fold(name)).map(|id| (*id).into()))
+        match self.table(name) {
+            Some(table) => Some(table.into()),
+            None => self.calendars.get(&fold(name)).copied().map(Object::from),
+        }
     }
 
     pub fn query(&self, name: &str) -> Option<QueryId> {
-        self.queries.get(name).map(|id| QueryId::Shared(*id))
+        self.queries.get(name).copied().map(QueryId::Shared)
     }
 
     /// A measure, by its own name or that of a part of its KPI.
@@ -92,68 +110,149 @@ impl<'a> Catalogue<'a> {
             .or_else(|| self.names.kpi_part(self.workspace, self.model, name))
     }
 
+    /// A measure of the report that `site` is in.
+    pub fn report_measure(&self, site: DaxSite, name: &str) -> Option<Object> {
+        let measure = self.names.report_measure(site.owner.report()?, name)?;
+        Some(measure.into())
+    }
+
     /// The columns of that name, in any table.
     pub fn columns(&self, name: &str) -> &[ColumnId] {
-        let columns = self.columns.get_or_init(|| {
-            let mut columns: HashMap<_, Vec<_>> = HashMap::default();
+        let by_name = self.columns_by_name.get_or_init(|| {
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
             for (id, column) in self.workspace.model_columns(self.model) {
-                columns.entry(fold(&column.name)).or_default().push(id);
+                by_name.entry(fold(&column.name)).or_default().push(id);
             }
-            columns
+            by_name
         });
-        columns.get(&fold(name)).map_or(&[], Vec::as_slice)
+        by_name.get(&fold(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The column of that name among those of a table expression. The one added last wins.
+    pub fn column_in(&self, shape: &TableShape, name: &str) -> Option<ColumnRef> {
+        let listed = shape.columns.iter().rfind(|column| match column {
+            ColumnRef::Model(id) => same_name(&self.workspace[*id].name, name),
+            ColumnRef::Derived(derived) => same_name(derived, name),
+        });
+        if let Some(column) = listed {
+            return Some(column.clone());
+        }
+
+        shape
+            .tables
+            .iter()
+            .find_map(|table| self.names.column(*table, name))
+            .map(ColumnRef::Model)
+    }
+
+    /// A calculated table that was written by hand gets its columns when it is first evaluated.
+    pub fn has_unlisted_columns(&self, table: TableId) -> bool {
+        let table = &self.workspace[table];
+        table.is_calculated()
+            && table
+                .columns
+                .iter()
+                .all(|column| column.kind == ColumnKind::Calculated)
+    }
+
+    /// Whether a calculated table's DAX may have been edited to derive a column that the table does
+    /// not list yet.
+    pub fn may_gain_column(&self, table: TableId, name: &str) -> bool {
+        let source = format!("[{name}]");
+        let columns = &self.workspace[table].columns;
+        let was_renamed = columns
+            .iter()
+            .any(|column| same_name(&column.source_column, &source));
+
+        !was_renamed
+            && self.formulas.of(table).iter().any(|formula| {
+                matches!(formula.site.part, DaxPart::Partition(_)) && may_have_string(formula, name)
+            })
+    }
+
+    /// The tables that a function's body names by themselves: `Sales`, but not `Sales[Amount]`.
+    pub fn tables_named_by(&self, function: FunctionId) -> Vec<TableId> {
+        let mut names = Vec::new();
+        for formula in self.formulas.of(function) {
+            if formula.tree.error.is_some() {
+                names.extend(distinct_tokens(
+                    formula.tree.text(),
+                    &[Class::Table, Class::Name],
+                ));
+            } else {
+                let is_word = |expr: &Expr| matches!(expr.syntax(), Syntax::Table | Syntax::Name);
+                names.extend(formula.root().descendants().filter(is_word).map(Expr::name));
+            }
+        }
+        names.iter().filter_map(|name| self.table(name)).collect()
     }
 
     /// The inactive relationships that start at a column.
     pub fn inactive_relationships(&self, column: ColumnId) -> impl Iterator<Item = RelationshipId> {
-        let starting = self
-            .joins
-            .all()
+        let joins = self.model.slice_of(self.joins.all(), |join| join.id.model);
+        joins
             .iter()
-            .filter(move |join| join.from == column);
-        starting
+            .filter(move |join| join.from == column && self.workspace[join.id].inactive)
             .map(|join| join.id)
-            .filter(|id| self.workspace[*id].inactive)
     }
 
     /// The auto date table of a column.
     pub fn date_table(&self, column: ColumnId) -> Option<TableId> {
-        self.workspace[column]
-            .variations
+        let variations = &self.workspace[column].variations;
+        variations
             .iter()
-            .find_map(|variation| {
-                let named = variation.hierarchy.as_ref().or(variation.column.as_ref());
-                named
-                    .and_then(|field| self.names.table(self.model, &field.table))
-                    .or_else(|| {
-                        let mut hops = self.joins.hops(column.table).iter();
-                        hops.find(|hop| self.workspace[hop.id].name == variation.relationship)
-                            .map(|hop| hop.other)
-                    })
-            })
+            .find_map(|variation| self.table_of_variation(column.table, variation))
     }
 
+    /// The table of a variation's default field, or else the one at the far end of its
+    /// relationship.
+    fn table_of_variation(&self, from: TableId, variation: &Variation) -> Option<TableId> {
+        let default_field = variation.hierarchy.as_ref().or(variation.column.as_ref());
+        if let Some(table) = default_field.and_then(|field| self.table(&field.table)) {
+            return Some(table);
+        }
+
+        let hops = self.joins.hops(from);
+        let hop = hops
+            .iter()
+            .find(|hop| self.workspace[hop.id].name == variation.relationship)?;
+        Some(hop.other)
+    }
+
+    /// The candidate that `name` is most likely a misspelling of.
     pub fn suggest<'n>(
         &self,
         name: &str,
         candidates: impl Iterator<Item = &'n String>,
     ) -> Option<&'n str> {
+        if self.comparisons.get() >= MAX_COMPARISONS {
+            return None;
+        }
+
         let counted =
-            candidates.inspect(|_| self.comparisons.update(|made| made.saturating_add(1)));
-        (self.comparisons.get() < MOST_COMPARISONS)
-            .then(|| nearest(name, counted.map(String::as_str)))?
+            candidates.inspect(|_| self.comparisons.update(|count| count.saturating_add(1)));
+        nearest(name, counted.map(String::as_str))
     }
 }
 
-fn compares_rows(text: &str) -> bool {
-    tokens(text)
-        .filter(|token| matches!(token.class, Class::Function | Class::Keyword))
-        .any(|token| {
-            let word = token.value(text).to_ascii_uppercase();
-            word == "IN"
-                || matches!(
-                    signature(&word),
-                    Signature::Compares | Signature::Joins | Signature::TreatAs
-                )
-        })
+/// Whether it uses `IN` or a function that matches whole rows. DAX that cannot be parsed may.
+fn may_compare_rows(formula: &Formula) -> bool {
+    let is_comparing_call = |expr: Expr| {
+        expr.syntax() == Syntax::Call
+            && matches!(
+                signature(&expr.name().to_ascii_uppercase()),
+                Signature::Compares | Signature::Joins | Signature::TreatAs
+            )
+    };
+    formula.tree.error.is_some()
+        || formula
+            .root()
+            .descendants()
+            .any(|expr| expr.operator() == Some(Operator::In) || is_comparing_call(expr))
+}
+
+/// Whether one of its string literals is `name`. In DAX that cannot be parsed, one may be.
+fn may_have_string(formula: &Formula, name: &str) -> bool {
+    let mut strings = formula.root().descendants().filter_map(Expr::string);
+    formula.tree.error.is_some() || strings.any(|string| same_name(&string, name))
 }

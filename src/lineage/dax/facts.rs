@@ -1,11 +1,12 @@
 //! What is known of each DAX expression once its names are resolved.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashSet;
 
 use crate::lineage::Graph;
-use crate::model::{DaxPart, DaxSite, EngineState, Object, ObjectMap, TableId};
+use crate::model::{ColumnId, DaxPart, DaxSite, EngineState, Object, ObjectMap, TableId};
 use crate::syntax::Span;
 use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 
@@ -14,19 +15,45 @@ use crate::syntax::dax::{Expr, NodeId, Syntax, Tree};
 pub(crate) struct DaxFacts {
     formulas: Vec<Formula>,
     by_owner: ObjectMap<Range<usize>>,
-    /// The tables whose rows some expression turns into filters.
+    /// The tables whose rows some expression turns into filters, by context transition.
     pub(in crate::lineage) transitions: HashSet<TableId>,
 }
 
 impl DaxFacts {
-    /// An owner's formulas must be added one after another.
-    pub(super) fn add(&mut self, formula: Formula) {
-        let at = self.formulas.len();
-        self.by_owner
-            .slot(formula.site.owner)
-            .get_or_insert(at..at)
-            .end = at + 1;
-        self.formulas.push(formula);
+    /// Adds a formula whose names are not resolved yet. An owner's must be added one after another.
+    pub(super) fn add(&mut self, site: DaxSite, tree: Tree, state: EngineState) {
+        let position = self.formulas.len();
+        let of_owner = self
+            .by_owner
+            .slot(site.owner)
+            .get_or_insert(position..position);
+        of_owner.end = position + 1;
+
+        self.formulas.push(Formula {
+            site,
+            tree,
+            state,
+            references: Vec::new(),
+            unresolved: Vec::new(),
+            variables: Vec::new(),
+        });
+    }
+
+    /// Stores the resolved names, which are given in the order of the formulas.
+    pub(super) fn store(&mut self, all_resolved: Vec<ResolvedNames>) {
+        for (formula, resolved) in self.formulas.iter_mut().zip(all_resolved) {
+            // `Formula::target` reads a node's first reference, so a certain one comes first.
+            let mut references = resolved.references;
+            references
+                .sort_by_key(|reference| (reference.node, !reference.certain, reference.target));
+            references.dedup_by_key(|reference| (reference.node, reference.target));
+
+            formula.references = references;
+            formula.unresolved = resolved.unresolved;
+            formula.variables = resolved.variables;
+            formula.variables.sort();
+            self.transitions.extend(resolved.transitions);
+        }
     }
 
     /// In the order of the workspace's objects.
@@ -57,6 +84,44 @@ impl DaxFacts {
         self.of(site.owner)
             .iter()
             .find(|formula| formula.site == site)
+    }
+}
+
+/// What resolving the names of one formula gives.
+#[derive(Default)]
+pub(super) struct ResolvedNames {
+    pub references: Vec<DaxReference>,
+    pub unresolved: Vec<Unresolved>,
+    /// Each use of a variable, with the value that it was given.
+    pub variables: Vec<(NodeId, NodeId)>,
+    /// What is needed but not named, and whether certainly.
+    pub implied: BTreeSet<(Object, bool)>,
+    /// The tables whose every column is needed, and whether certainly.
+    pub whole_tables: BTreeSet<(TableId, bool)>,
+    /// The tables whose rows become filters, through a measure or `CALCULATE` in their row context.
+    pub transitions: BTreeSet<TableId>,
+    /// For a calculated table: each model column that it passes through, with its own column for
+    /// it.
+    pub passed_through: Vec<(ColumnId, ColumnId)>,
+}
+
+impl ResolvedNames {
+    /// The same uses, with none of them certain.
+    pub fn into_possible(mut self) -> Self {
+        for reference in &mut self.references {
+            reference.certain = false;
+        }
+        self.implied = self
+            .implied
+            .into_iter()
+            .map(|(object, _)| (object, false))
+            .collect();
+        self.whole_tables = self
+            .whole_tables
+            .into_iter()
+            .map(|(table, _)| (table, false))
+            .collect();
+        self
     }
 }
 
@@ -105,7 +170,8 @@ pub(crate) struct Unresolved {
     pub span: Span,
     /// `'Table'`, `Table[Field]`, `[Field]`, or words for a relationship.
     pub name: String,
-    /// The object is surely missing. Otherwise the name may be of something that cannot be seen from here.
+    /// The object is surely missing. Otherwise the name may be of something that cannot be seen
+    /// from here.
     pub certain: bool,
     /// A name that was likely meant.
     pub suggestion: Option<String>,
@@ -121,24 +187,24 @@ impl Formula {
         self.tree.calls(functions)
     }
 
-    /// The object that a node certainly stands for. For `USERELATIONSHIP` and `CROSSFILTER`, the relationship.
+    /// The object that a node certainly stands for. For `USERELATIONSHIP` and `CROSSFILTER`, the
+    /// relationship.
     pub fn target(&self, expr: Expr) -> Option<Object> {
-        let first = self
+        let position = self
             .references
             .partition_point(|reference| reference.node < expr.id);
-        self.references
-            .get(first)
-            .filter(|found| found.node == expr.id && found.certain)
-            .map(|found| found.target)
+        let reference = self.references.get(position)?;
+        (reference.node == expr.id && reference.certain).then_some(reference.target)
     }
 
     /// The value that was given to the variable that a node names.
     pub fn definition(&self, expr: Expr) -> Option<Expr<'_>> {
-        let at = self
+        let position = self
             .variables
             .binary_search_by_key(&expr.id, |(name, _)| *name)
             .ok()?;
-        Some(self.tree.get(self.variables[at].1))
+        let (_, value) = self.variables[position];
+        Some(self.tree.get(value))
     }
 
     /// What gives a node its value, through parentheses, `RETURN` and variables.
@@ -149,18 +215,23 @@ impl Formula {
         steps.take(crate::limits::DEPTH).last().unwrap_or(expr)
     }
 
-    /// Every node that takes part in a node's value, with those of the variables that it reads, once each.
+    /// Every node that takes part in a node's value, with those of the variables that it reads,
+    /// once each.
     pub fn contributors<'a>(&'a self, expr: Expr<'a>) -> Vec<Expr<'a>> {
         let mut found: Vec<Expr> = expr.descendants().collect();
         let mut seen: HashSet<NodeId> = found.iter().map(|expr| expr.id).collect();
+
         let mut next = 0;
         while let Some(&expr) = found.get(next) {
             next += 1;
-            if let Some(value) = self
-                .definition(expr)
-                .filter(|value| !seen.contains(&value.id))
+            if let Some(value) = self.definition(expr)
+                && !seen.contains(&value.id)
             {
-                found.extend(value.descendants().filter(|inner| seen.insert(inner.id)));
+                for inner in value.descendants() {
+                    if seen.insert(inner.id) {
+                        found.push(inner);
+                    }
+                }
             }
         }
         found

@@ -1,38 +1,41 @@
-//! What the built-in functions do with tables. A function that is not listed gives a table of unknown columns,
-//! if it gives one at all, so a new function never makes valid DAX look broken.
+//! What the built-in functions do with tables. A function that is not listed gives a table of
+//! unknown columns, if it gives one at all, so a new function never makes valid DAX look broken.
 
-/// How a call treats its arguments.
+/// How a call treats its arguments, and which columns its result has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Signature {
-    /// Those after the table at this position are evaluated for each of its rows. A table result has its columns.
+    /// The argument at this position is a table, and the later ones are evaluated for each of its
+    /// rows. The result has its columns, as with `FILTER`.
     Iterates(usize),
-    /// The same, but a table result has other columns.
+    /// It iterates its first argument, but the result does not have its columns, as with `SUMX`.
     Reduces,
-    /// The second is evaluated for each row of the first, and the result has the columns of both.
+    /// The second argument is evaluated for each row of the first. The result has the columns of
+    /// both.
     Generates,
-    /// Those after the first table among them name its columns.
+    /// The arguments after the first table among them name its columns, as with `OFFSET`.
     Window,
-    /// Pairs of a name and an expression make columns.
+    /// Pairs of a name and an expression derive columns, as with `ADDCOLUMNS`.
     Projects {
         /// The first argument is a table to iterate.
         iterates: bool,
         /// The result also has that table's columns.
         keeps: bool,
     },
-    /// The result has the columns of the first.
+    /// The result has the columns of the first argument, as with `CALCULATETABLE`.
     First,
-    /// The result has the columns of all. A string among them names a new column.
+    /// The result has the columns of all arguments. A string among them names a new column.
     Concatenates,
-    /// Whole rows are compared or matched. The result has the columns of the first.
+    /// Whole rows are compared or matched. The result has the columns of the first argument.
     Compares,
-    /// Whole rows are matched. The result has the columns of all.
+    /// Whole rows are matched. The result has the columns of all arguments.
     Joins,
-    /// The first is matched with the columns that follow.
+    /// The first argument is matched with the columns that follow.
     TreatAs,
-    /// The result has one new column.
-    Makes(&'static str),
-    /// It takes a table, and gives none of its rows.
+    /// The result has one new column, of this name.
+    Derives(&'static str),
+    /// It takes a table, and gives none of its rows, as with `COUNTROWS`.
     Consumes,
+    /// It is not listed.
     Other,
 }
 
@@ -204,8 +207,8 @@ pub(super) fn signature(function: &str) -> Signature {
         }
         "NATURALINNERJOIN" | "NATURALLEFTOUTERJOIN" => Signature::Joins,
         "TREATAS" => Signature::TreatAs,
-        "CALENDAR" | "CALENDARAUTO" => Signature::Makes("date"),
-        "GENERATESERIES" => Signature::Makes("value"),
+        "CALENDAR" | "CALENDARAUTO" => Signature::Derives("date"),
+        "GENERATESERIES" => Signature::Derives("value"),
         "CALCULATE" | "COUNTROWS" | "ISEMPTY" | "ISFILTERED" | "ISCROSSFILTERED"
         | "REMOVEFILTERS" | "ALLCROSSFILTERED" | "NAMEOF" => Signature::Consumes,
         _ if DATE_SETS.contains(&function) => Signature::First,

@@ -1,147 +1,154 @@
 //! What some functions need besides the objects that their arguments name.
 
-use std::collections::BTreeSet;
-
 use super::Unresolved;
-use super::catalogue::Catalogue;
-use super::shape::{Output, Value};
-use super::walk::Walk;
+use super::resolver::DaxResolver;
+use super::shape::{ColumnRef, ExprShape, TableShape};
 use crate::model::{ColumnId, ColumnKind, DataType, FieldName, Object, RelationshipId, TableId};
-use crate::syntax::dax::{Class, Expr, Tree, tokens};
+use crate::syntax::dax::{Expr, Tree};
 
-impl Walk<'_> {
-    /// `function` is in capitals, and `values` are those of its arguments.
-    pub fn imply(&mut self, call: Expr, function: &str, values: &[Value]) {
-        use Output::Model;
-        match (function, values) {
-            ("CALCULATE" | "CALCULATETABLE", _) => self.note_transition(),
-            (
-                "USERELATIONSHIP" | "CROSSFILTER",
-                [Value::Column(Model(a)), Value::Column(Model(b)), ..],
-            ) => {
-                self.relationship(call, *a, *b);
+impl DaxResolver<'_> {
+    /// Records what a call of a built-in function needs. `function` is in capitals.
+    pub fn use_implied(&mut self, call: Expr, function: &str, arguments: &[ExprShape]) {
+        use ColumnRef::Model;
+        use ExprShape::{Column, Table};
+
+        match (function, arguments) {
+            ("CALCULATE" | "CALCULATETABLE", _) => self.note_context_transition(),
+            ("USERELATIONSHIP" | "CROSSFILTER", [Column(Model(a)), Column(Model(b)), ..]) => {
+                self.use_relationship(call, *a, *b);
             }
-            ("RELATED", [Value::Column(Model(column))]) => {
-                let mut contexts = self.rows.iter().rev();
-                let path =
-                    contexts.find_map(|shape| self.lookup_path(&shape.origins(), &[column.table]));
-                self.found
-                    .implied
-                    .extend(path.into_iter().flatten().map(|id| (id.into(), true)));
-            }
-            ("RELATEDTABLE", [Value::Table(table)]) => {
-                let path = self
-                    .rows
-                    .last()
-                    .and_then(|shape| self.lookup_path(&table.tables, &shape.origins()));
-                self.found
-                    .implied
-                    .extend(path.into_iter().flatten().map(|id| (id.into(), false)));
-            }
-            ("SUBSTITUTEWITHINDEX", _) => values
-                .iter()
-                .for_each(|value| self.take_whole(value, false)),
-            ("CALENDARAUTO", _) => {
-                let dates = self.catalogue.workspace.model_columns(self.catalogue.model);
-                let dates = dates.filter(|(_, it)| {
-                    it.kind == ColumnKind::Data && it.data_type == DataType::DateTime
-                });
-                self.found
-                    .implied
-                    .extend(dates.map(|(id, _)| (id.into(), false)));
-            }
-            ("EXTERNALMEASURE", _) => {
-                if let Some(name) = call.child(2)
-                    && let Some(query) = name.string().and_then(|name| self.catalogue.query(&name))
-                {
-                    self.refer(name, query, true);
+            ("RELATED", [Column(Model(column))]) => self.use_path_to_column(*column),
+            ("RELATEDTABLE", [Table(table)]) => self.use_path_from_table(table),
+            ("SUBSTITUTEWITHINDEX", _) => {
+                for argument in arguments {
+                    self.use_all_columns(argument, false);
                 }
             }
+            ("CALENDARAUTO", _) => self.use_date_columns(),
+            ("EXTERNALMEASURE", _) => self.use_external_source(call),
             _ => {}
         }
     }
 
-    /// The function may compare the rows of a table that it is given, or activate the relationship of a column.
-    pub fn imply_for_user_function(&mut self, values: &[Value]) {
-        let mut columns = Vec::new();
-        for value in values {
-            match value {
-                Value::Column(Output::Model(column)) => columns.push(*column),
-                _ if self.catalogue.functions_compare_rows => self.take_whole(value, false),
-                _ => {}
+    /// A user-defined function may compare the rows of a table that it is given, or activate the
+    /// relationship of a column.
+    pub fn use_implied_by_user_function(&mut self, arguments: &[ExprShape]) {
+        let catalogue = self.catalogue;
+        for argument in arguments {
+            if let Some(column) = argument.model_column() {
+                self.use_unnamed(catalogue.inactive_relationships(column), false);
+            } else if catalogue.functions_compare_rows {
+                self.use_all_columns(argument, false);
             }
         }
-        let relationships = columns
-            .iter()
-            .flat_map(|column| self.catalogue.inactive_relationships(*column));
-        self.found
-            .implied
-            .extend(relationships.map(|id| (id.into(), false)));
     }
 
-    /// A function's result may hold the rows of any table that it was given, or that its body names as a whole.
-    pub fn take_results_of_functions(&mut self) {
-        let Catalogue {
-            workspace,
-            names,
-            model,
-            ..
-        } = *self.catalogue;
-        for object in std::mem::take(&mut self.handed_on)
-            .into_iter()
-            .collect::<BTreeSet<_>>()
-        {
-            let tables: Vec<TableId> = match object {
-                Object::Function(id) => {
-                    let text: &str = &workspace[id].expression.text;
-                    let words: Vec<_> = tokens(text).collect();
-                    let qualifies = |at: usize| {
-                        words
-                            .get(at + 1)
-                            .is_some_and(|next| next.class == Class::Field)
-                    };
-                    (words.iter().enumerate())
-                        .filter(|(at, word)| {
-                            matches!(word.class, Class::Table | Class::Name) && !qualifies(*at)
-                        })
-                        .filter_map(|(_, word)| names.table(model, &word.value(text)))
-                        .collect()
-                }
-                other => other.table().into_iter().collect(),
+    /// Records that whole rows of a table expression are needed, as when they are compared.
+    pub fn use_all_columns(&mut self, shape: &ExprShape, certain: bool) {
+        if let ExprShape::Table(table) = shape {
+            for &table in &table.tables {
+                self.resolved.whole_tables.insert((table, certain));
+            }
+        }
+
+        // Columns that are not known may be those of any table that has escaped.
+        if certain && !self.escaped.is_empty() && shape.as_table().has_unknown_columns {
+            self.use_escaped_tables();
+        }
+    }
+
+    /// A function's result may hold the rows of any table that it was given, or that its body names
+    /// as a whole.
+    fn use_escaped_tables(&mut self) {
+        for object in std::mem::take(&mut self.escaped) {
+            let tables = match object {
+                Object::Function(function) => self.catalogue.tables_named_by(function),
+                other => Vec::from_iter(other.table()),
             };
-            self.found
-                .whole_tables
-                .extend(tables.into_iter().map(|table| (table, false)));
-        }
-    }
-
-    /// Any string may be compared with the name of the measure that a calculation item is applied to.
-    pub fn measures_by_string(&mut self, tree: &Tree) {
-        if tree.calls(&["SELECTEDMEASURENAME"]).next().is_some() {
-            for expr in tree.root().descendants() {
-                if let Some(measure) = expr.string().and_then(|name| self.catalogue.measure(&name))
-                {
-                    self.refer(expr, measure, false);
-                }
+            for table in tables {
+                self.resolved.whole_tables.insert((table, false));
             }
         }
     }
 
-    fn relationship(&mut self, call: Expr, a: ColumnId, b: ColumnId) {
+    /// Any string may be compared with the name of the measure that a calculation item is applied
+    /// to.
+    pub fn use_measures_named_by_strings(&mut self, tree: &Tree) {
+        if tree.calls(&["SELECTEDMEASURENAME"]).next().is_none() {
+            return;
+        }
+
+        for expr in tree.root().descendants() {
+            if let Some(measure) = expr.string().and_then(|name| self.catalogue.measure(&name)) {
+                self.refer(expr, measure, false);
+            }
+        }
+    }
+
+    fn use_unnamed<T: Into<Object>>(
+        &mut self,
+        objects: impl IntoIterator<Item = T>,
+        certain: bool,
+    ) {
+        for object in objects {
+            self.resolved.implied.insert((object.into(), certain));
+        }
+    }
+
+    fn use_relationship(&mut self, call: Expr, a: ColumnId, b: ColumnId) {
+        if let Some(relationship) = self.catalogue.joins.between(a, b) {
+            self.refer(call, relationship, true);
+            return;
+        }
+
         let workspace = self.catalogue.workspace;
-        match self.catalogue.joins.between(a, b) {
-            Some(relationship) => self.refer(call, relationship, true),
-            None => {
-                let label =
-                    |id: ColumnId| FieldName::new(&workspace[id.table].name, &workspace[id].name);
-                let name = format!("a relationship between {} and {}", label(a), label(b));
-                self.found.unresolved.push(Unresolved {
-                    span: call.span(),
-                    name,
-                    certain: true,
-                    suggestion: None,
-                });
-            }
+        let label = |id: ColumnId| FieldName::new(&workspace[id.table].name, &workspace[id].name);
+        self.resolved.unresolved.push(Unresolved {
+            span: call.span(),
+            name: format!("a relationship between {} and {}", label(a), label(b)),
+            certain: true,
+            suggestion: None,
+        });
+    }
+
+    /// `RELATED` starts from the innermost row context that has a path to the column's table.
+    fn use_path_to_column(&mut self, column: ColumnId) {
+        let path = self
+            .row_contexts
+            .iter()
+            .rev()
+            .find_map(|rows| self.lookup_path(&rows.origins(), &[column.table]));
+        self.use_unnamed(path.unwrap_or_default(), true);
+    }
+
+    /// `RELATEDTABLE` gives the rows that look up the current one. It works without a path too.
+    fn use_path_from_table(&mut self, table: &TableShape) {
+        let path = self
+            .row_contexts
+            .last()
+            .and_then(|rows| self.lookup_path(&table.tables, &rows.origins()));
+        self.use_unnamed(path.unwrap_or_default(), false);
+    }
+
+    /// `CALENDARAUTO` spans the dates in every loaded column.
+    fn use_date_columns(&mut self) {
+        let catalogue = self.catalogue;
+        let dates = catalogue
+            .workspace
+            .model_columns(catalogue.model)
+            .filter(|(_, column)| {
+                column.kind == ColumnKind::Data && column.data_type == DataType::DateTime
+            });
+        self.use_unnamed(dates.map(|(id, _)| id), false);
+    }
+
+    /// The third argument of `EXTERNALMEASURE` names the query that connects to the other model.
+    fn use_external_source(&mut self, call: Expr) {
+        if let Some(argument) = call.child(2)
+            && let Some(name) = argument.string()
+            && let Some(query) = self.catalogue.query(&name)
+        {
+            self.refer(argument, query, true);
         }
     }
 
@@ -152,18 +159,23 @@ impl Walk<'_> {
         if let Some(hop) = direct.find(|hop| hop.looks_up && ends.contains(&hop.other)) {
             return Some(vec![hop.id]);
         }
+
+        // Search breadth first, and then go back from the first hop that arrives.
         let walked = joins.walk(starts, |hop| hop.looks_up && !starts.contains(&hop.other));
-        let mut last = walked
+        let mut position = walked
             .iter()
             .position(|(_, hop)| ends.contains(&hop.other))?;
-        let mut path = vec![walked[last].1.id];
-        while let Some(before) = walked[..last]
-            .iter()
-            .position(|(_, hop)| hop.other == walked[last].0)
-        {
-            path.push(walked[before].1.id);
-            last = before;
+        let mut path = Vec::new();
+        loop {
+            let (from, hop) = walked[position];
+            path.push(hop.id);
+            match walked[..position]
+                .iter()
+                .position(|(_, hop)| hop.other == from)
+            {
+                Some(earlier) => position = earlier,
+                None => return Some(path),
+            }
         }
-        Some(path)
     }
 }

@@ -1,31 +1,344 @@
-//! Decides what one name means where it stands. Doubt gives possible references, and never a missing name.
+//! Decides what one name means where it stands. A name in doubt gives possible references, and is
+//! never certainly missing.
 
 use super::Unresolved;
-use super::catalogue::Catalogue;
 use super::functions::{TAKES_COLUMN, is_option};
-use super::shape::{Output, Shape, Value};
-use super::walk::Walk;
-use crate::model::{ColumnId, ColumnKind, DaxPart, Object, PartitionSource, Table, TableId};
-use crate::syntax::dax::{Class, Expr, Syntax, tokens};
-use crate::text::{fold, qualified, same_name};
+use super::resolver::{DaxResolver, Variable};
+use super::shape::{ColumnRef, ExprShape, TableShape};
+use crate::model::{ColumnId, DaxPart, Object, TableId};
+use crate::syntax::dax::{Expr, Syntax};
+use crate::text::{fold, qualified};
 
-/// The call of which `expr` is an argument, and whether it is the first.
-fn argument_of(expr: Expr) -> Option<(Expr, bool)> {
-    let call = expr
-        .parent()
-        .filter(|parent| parent.syntax() == Syntax::Call)?;
-    Some((call, call.child(0).is_some_and(|first| first.id == expr.id)))
+/// The columns of one name that the row contexts put in scope.
+struct ColumnsInScope {
+    /// Innermost first.
+    columns: Vec<ColumnRef>,
+    /// A table of unknown columns is iterated further in than any of those, and may have the name
+    /// too.
+    may_be_shadowed: bool,
 }
 
+impl DaxResolver<'_> {
+    /// A bare or quoted word: a variable, a table, a calendar or an option, in that order.
+    pub fn resolve_word(&mut self, expr: Expr) -> ExprShape {
+        let name = expr.name();
+        let is_bare = expr.syntax() == Syntax::Name;
+        let object = self.catalogue.table_or_calendar(&name);
+        if (is_bare || object.is_none())
+            && let Some(variable) = self.variable(&name)
+        {
+            return self.use_variable(expr, variable.clone());
+        }
+
+        let is_known_option = is_bare && is_option(&name);
+        let Some(object) = object else {
+            if !is_known_option {
+                self.missing_table(expr, &name, !may_be_option(expr));
+            }
+            return ExprShape::Unknown;
+        };
+
+        self.refer(expr, object, !(is_known_option && may_be_option(expr)));
+        match object {
+            Object::Table(table) => ExprShape::from(TableShape {
+                has_unknown_columns: self.catalogue.has_unlisted_columns(table),
+                ..TableShape::of(table)
+            }),
+            _ => ExprShape::Unknown,
+        }
+    }
+
+    pub fn resolve_field(&mut self, expr: Expr) -> ExprShape {
+        let name = expr.name();
+        match expr.table() {
+            Some(table) => self.resolve_qualified_field(expr, &table, &name),
+            None => self.resolve_bare_field(expr, &name),
+        }
+    }
+
+    /// `Table[Date].[Year]`.
+    pub fn resolve_variation(&mut self, expr: Expr) -> ExprShape {
+        let Some(field) = expr.child(0) else {
+            return ExprShape::Unknown;
+        };
+        let Some(date) = self.visit(field).model_column() else {
+            return ExprShape::Unknown;
+        };
+
+        if let Some(table) = self.catalogue.date_table(date)
+            && let Some(column) = self.catalogue.names.column(table, &expr.name())
+        {
+            return self.use_column(expr, column);
+        }
+
+        let workspace = self.catalogue.workspace;
+        let name = qualified(&workspace[date.table].name, &workspace[date].name)
+            + &qualified(".", &expr.name());
+        self.missing(expr, name, workspace[date].variations.is_empty(), None);
+        ExprShape::Unknown
+    }
+
+    /// `Table[Name]`: a column of that table, a measure, or a derived column, in that order.
+    fn resolve_qualified_field(&mut self, expr: Expr, table_name: &str, name: &str) -> ExprShape {
+        let table = self.catalogue.table(table_name);
+        if let Some(column) = table.and_then(|table| self.catalogue.names.column(table, name)) {
+            return self.use_column(expr, column);
+        }
+        if let Some(measure) = self.measure(name) {
+            let is_in_that_table = measure.report().is_some() || measure.table() == table;
+            return self.use_measure(expr, measure, is_in_that_table);
+        }
+        if self.is_derived(name) {
+            return ExprShape::Column(ColumnRef::Derived(fold(name).into()));
+        }
+
+        if let Some(table) = table {
+            self.missing_column(expr, table, table_name, name);
+        } else if self.variable(table_name).is_some() {
+            self.use_any_column(expr, name);
+        } else {
+            self.missing_table(expr, table_name, true);
+        }
+        ExprShape::Unknown
+    }
+
+    /// `[Name]`: a column of a row context, a measure, a column of the home table, or any column,
+    /// in that order.
+    fn resolve_bare_field(&mut self, expr: Expr, name: &str) -> ExprShape {
+        let scope = self.columns_in_scope(name);
+        let measure = self.measure_for_bare_field(expr, name, &scope);
+
+        if let Some(innermost) = scope.columns.first() {
+            // A column is not defined by itself, so there a measure of its name is meant.
+            let is_itself = innermost
+                .in_model()
+                .is_some_and(|column| self.defines(column.into()));
+            if !is_itself || measure.is_none() {
+                self.use_columns_in_scope(expr, name, &scope, measure);
+                return ExprShape::Column(innermost.clone());
+            }
+        }
+
+        if let Some(measure) = measure {
+            let may_be_column = scope.may_be_shadowed && !self.catalogue.columns(name).is_empty();
+            if may_be_column {
+                self.use_any_column(expr, name);
+            }
+            return self.use_measure(expr, measure, !may_be_column);
+        }
+
+        if !scope.may_be_shadowed
+            && let Some(table) = self.home_table
+            && let Some(column) = self.catalogue.names.column(table, name)
+        {
+            return self.use_column(expr, column);
+        }
+
+        if !self.catalogue.columns(name).is_empty() {
+            self.use_any_column(expr, name);
+        } else if !scope.may_be_shadowed && !self.is_derived(name) {
+            self.missing_field(expr, name);
+        }
+        ExprShape::Unknown
+    }
+
+    fn columns_in_scope(&self, name: &str) -> ColumnsInScope {
+        let mut scope = ColumnsInScope {
+            columns: Vec::new(),
+            may_be_shadowed: false,
+        };
+        for rows in self.row_contexts.iter().rev() {
+            if let Some(column) = self.catalogue.column_in(rows, name) {
+                scope.columns.push(column);
+            } else if scope.columns.is_empty() && rows.has_unknown_columns {
+                scope.may_be_shadowed = true;
+            }
+        }
+        scope
+    }
+
+    /// The measure that `[Name]` may mean where it stands.
+    fn measure_for_bare_field(
+        &self,
+        expr: Expr,
+        name: &str,
+        scope: &ColumnsInScope,
+    ) -> Option<Object> {
+        if must_be_column(expr) {
+            return None;
+        }
+        let measure = self.measure(name)?;
+
+        // A measure is not defined by itself, so there a column of its name is meant, if there can
+        // be one.
+        if self.defines(measure) {
+            let may_be_column = !scope.columns.is_empty()
+                || scope.may_be_shadowed
+                || !self.catalogue.columns(name).is_empty();
+            if may_be_column {
+                return None;
+            }
+        }
+        Some(measure)
+    }
+
+    /// A report's own measures come before the model's.
+    fn measure(&self, name: &str) -> Option<Object> {
+        self.catalogue
+            .report_measure(self.site, name)
+            .or_else(|| self.catalogue.measure(name).map(Object::from))
+    }
+
+    /// Whether the formula is the definition of `object`.
+    fn defines(&self, object: Object) -> bool {
+        object == self.site.owner && self.site.part == DaxPart::Main
+    }
+
+    /// Refers to all that `[Name]` may mean in a row context. Only the innermost column can be
+    /// certain.
+    fn use_columns_in_scope(
+        &mut self,
+        expr: Expr,
+        name: &str,
+        scope: &ColumnsInScope,
+        measure: Option<Object>,
+    ) {
+        let innermost = &scope.columns[0];
+        let may_mean_outer = enclosing_call(expr)
+            .is_some_and(|call| call.is_call(&["EARLIER", "EARLIEST", "CONTAINS"]))
+            && scope.columns.iter().any(|column| column != innermost);
+        let is_certain = measure.is_none() && !scope.may_be_shadowed && !may_mean_outer;
+
+        for column in &scope.columns {
+            if let Some(id) = column.in_model() {
+                self.refer(expr, id, is_certain && column == innermost);
+            }
+        }
+        if let Some(measure) = measure {
+            self.refer(expr, measure, false);
+        }
+        if scope.may_be_shadowed {
+            self.use_any_column(expr, name);
+        }
+    }
+
+    fn use_variable(&mut self, expr: Expr, variable: Variable) -> ExprShape {
+        if let Some(definition) = variable.definition {
+            self.resolved.variables.push((expr.id, definition));
+        }
+
+        // A variable holds a column's value, and not the column.
+        if variable.shape.is_table() {
+            variable.shape
+        } else {
+            ExprShape::Unknown
+        }
+    }
+
+    fn use_measure(&mut self, expr: Expr, measure: Object, certain: bool) -> ExprShape {
+        self.note_context_transition();
+        self.refer(expr, measure, certain);
+        ExprShape::Unknown
+    }
+
+    fn use_column(&mut self, expr: Expr, column: ColumnId) -> ExprShape {
+        self.refer(expr, column, true);
+        ExprShape::Column(ColumnRef::Model(column))
+    }
+
+    /// Refers to every column of that name as possible.
+    fn use_any_column(&mut self, expr: Expr, name: &str) {
+        let defines_table = matches!(self.site.part, DaxPart::Partition(_));
+        for &column in self.catalogue.columns(name) {
+            // A calculated table cannot read its own columns.
+            if !defines_table || self.site.owner != column.table.into() {
+                self.refer(expr, column, false);
+            }
+        }
+    }
+
+    fn missing_table(&mut self, expr: Expr, name: &str, certain: bool) {
+        let catalogue = self.catalogue;
+        let tables = &catalogue.workspace[catalogue.model].tables;
+        let suggestion = catalogue.suggest(name, tables.iter().map(|table| &table.name));
+
+        let quoted = format!("'{}'", name.replace('\'', "''"));
+        self.missing(expr, quoted, certain, suggestion.map(str::to_owned));
+    }
+
+    /// Suggests a similar name in the same table, or else the same name in another table.
+    fn missing_column(&mut self, expr: Expr, table: TableId, table_name: &str, name: &str) {
+        let catalogue = self.catalogue;
+        let workspace = catalogue.workspace;
+        let siblings = workspace[table].columns.iter().map(|column| &column.name);
+        let suggestion = match catalogue.suggest(name, siblings) {
+            Some(similar) => Some(qualified(table_name, similar)),
+            None => catalogue
+                .columns(name)
+                .first()
+                .map(|moved| qualified(&workspace[moved.table].name, name)),
+        };
+
+        let certain =
+            !catalogue.has_unlisted_columns(table) && !catalogue.may_gain_column(table, name);
+        self.missing(expr, qualified(table_name, name), certain, suggestion);
+    }
+
+    /// Suggests a similar name among the other measures and the columns in scope.
+    fn missing_field(&mut self, expr: Expr, name: &str) {
+        let catalogue = self.catalogue;
+        let workspace = catalogue.workspace;
+        let measures = workspace
+            .model_measures(catalogue.model)
+            .filter(|(id, _)| self.site.owner != (*id).into())
+            .map(|(_, measure)| &measure.name);
+        let iterated = self.row_contexts.iter().flat_map(|rows| &rows.tables);
+        let columns = iterated
+            .chain(&self.home_table)
+            .flat_map(|table| &workspace[*table].columns)
+            .map(|column| &column.name);
+        let suggestion = catalogue
+            .suggest(name, measures.chain(columns))
+            .map(|similar| qualified("", similar));
+
+        let certain = !self
+            .home_table
+            .is_some_and(|table| catalogue.has_unlisted_columns(table));
+        self.missing(expr, qualified("", name), certain, suggestion);
+    }
+
+    fn missing(&mut self, expr: Expr, name: String, certain: bool, suggestion: Option<String>) {
+        self.resolved.unresolved.push(Unresolved {
+            span: expr.span(),
+            name,
+            certain,
+            suggestion,
+        });
+    }
+}
+
+/// The call of which `expr` is an argument.
+fn enclosing_call(expr: Expr) -> Option<Expr> {
+    expr.parent()
+        .filter(|parent| parent.syntax() == Syntax::Call)
+}
+
+fn is_argument_at(call: Expr, position: usize, expr: Expr) -> bool {
+    call.child(position)
+        .is_some_and(|argument| argument.id == expr.id)
+}
+
+/// Whether a field stands where no measure can, as in `SUM([Name])`.
 fn must_be_column(expr: Expr) -> bool {
-    argument_of(expr).is_some_and(|(call, first)| {
-        first
-            && (call.is_call(TAKES_COLUMN)
-                || call.is_call(&["MIN", "MAX"]) && call.children().len() == 1)
-    })
+    let Some(call) = enclosing_call(expr) else {
+        return false;
+    };
+    let aggregates_one_column = call.is_call(&["MIN", "MAX"]) && call.children().len() == 1;
+    is_argument_at(call, 0, expr) && (call.is_call(TAKES_COLUMN) || aggregates_one_column)
 }
 
-/// Whether a word stands where an option might, be it one that is newer than this code.
+/// Whether a word stands where an option such as `DESC` might, even one that is newer than this
+/// code.
 fn may_be_option(expr: Expr) -> bool {
     const WITHOUT_OPTIONS: &[&str] = &[
         "IF",
@@ -51,322 +364,13 @@ fn may_be_option(expr: Expr) -> bool {
         "SELECTCOLUMNS",
         "ROW",
     ];
-    expr.syntax() == Syntax::Name
-        && argument_of(expr).is_some_and(|(call, first)| {
-            let is_table =
-                call.is_call(&["TOPN"]) && call.child(1).is_some_and(|table| table.id == expr.id);
-            !first && !is_table && !call.is_call(WITHOUT_OPTIONS)
-        })
-}
 
-/// Whether a calculated table's DAX was edited to make a column that the table does not list yet.
-fn may_gain(table: &Table, name: &str) -> bool {
-    let source = format!("[{name}]");
-    let was_renamed = table
-        .columns
-        .iter()
-        .any(|column| same_name(&column.source_column, &source));
-    let declares = |text: &str| {
-        tokens(text).any(|token| token.class == Class::Text && same_name(&token.value(text), name))
+    let Some(call) = enclosing_call(expr) else {
+        return false;
     };
-    !was_renamed
-        && table
-            .partitions
-            .iter()
-            .any(|it| matches!(&it.source, PartitionSource::Calculated(dax) if declares(&dax.text)))
-}
-
-impl Catalogue<'_> {
-    /// The column of that name among those of a shape.
-    pub fn offer(&self, shape: &Shape, name: &str) -> Option<Output> {
-        let listed = shape.columns.iter().rev().find(|output| match output {
-            Output::Model(column) => same_name(&self.workspace[*column].name, name),
-            Output::Made(made) => same_name(made, name),
-        });
-        listed.cloned().or_else(|| {
-            shape
-                .tables
-                .iter()
-                .find_map(|table| self.names.column(*table, name))
-                .map(Output::Model)
-        })
-    }
-}
-
-impl Walk<'_> {
-    /// A bare or quoted word: a variable, a table, a calendar or an option, in that order.
-    pub fn word(&mut self, expr: Expr) -> Value {
-        let (name, bare) = (expr.name(), expr.syntax() == Syntax::Name);
-        let object = self.catalogue.table_or_calendar(&name);
-        if (bare || object.is_none())
-            && let Some((definition, value)) = self
-                .variables
-                .get(&fold(&name))
-                .and_then(|bound| bound.last())
-        {
-            self.found
-                .variables
-                .extend(definition.map(|definition| (expr.id, definition)));
-            // A variable holds a column's value, and not the column.
-            return if matches!(value, Value::Table(_)) {
-                value.clone()
-            } else {
-                Value::Unknown
-            };
-        }
-        let option = bare && is_option(&name);
-        match object {
-            Some(object) => self.refer(expr, object, !(option && may_be_option(expr))),
-            None if option => {}
-            None => self.missing_table(expr, &name, !may_be_option(expr)),
-        }
-        match object {
-            Some(Object::Table(table)) => Shape {
-                open: self.has_unlisted_columns(table),
-                ..Shape::of(table)
-            }
-            .into(),
-            _ => Value::Unknown,
-        }
-    }
-
-    pub fn field(&mut self, expr: Expr) -> Value {
-        let name = expr.name();
-        match expr.table() {
-            Some(table) => self.qualified_field(expr, &table, &name),
-            None => self.bare_field(expr, &name),
-        }
-    }
-
-    /// `Table[Date].[Year]`.
-    pub fn variation(&mut self, expr: Expr) -> Value {
-        let Some(Value::Column(Output::Model(date))) = expr.child(0).map(|field| self.visit(field))
-        else {
-            return Value::Unknown;
-        };
-        let Catalogue {
-            workspace, names, ..
-        } = self.catalogue;
-        let table = self.catalogue.date_table(date);
-        if let Some(column) = table.and_then(|table| names.column(table, &expr.name())) {
-            return self.column(expr, column);
-        }
-        let name = qualified(&workspace[date.table].name, &workspace[date].name)
-            + &qualified(".", &expr.name());
-        self.missing(expr, name, workspace[date].variations.is_empty(), None);
-        Value::Unknown
-    }
-
-    fn qualified_field(&mut self, expr: Expr, table_name: &str, name: &str) -> Value {
-        let Catalogue {
-            workspace,
-            names,
-            model,
-            ..
-        } = *self.catalogue;
-        let table = names.table(model, table_name);
-        if let Some(column) = table.and_then(|table| names.column(table, name)) {
-            return self.column(expr, column);
-        }
-        if let Some(measure) = self.measure(name) {
-            let at_home = measure.report().is_some() || measure.table() == table;
-            return self.use_measure(expr, measure, at_home);
-        }
-        if self.made.contains(fold(name).as_str()) {
-            return Value::Column(Output::Made(fold(name).into()));
-        }
-        match table {
-            _ if self
-                .variables
-                .get(&fold(table_name))
-                .is_some_and(|bound| !bound.is_empty())
-                && table.is_none() =>
-            {
-                self.any_column(expr, name);
-            }
-            None => self.missing_table(expr, table_name, true),
-            Some(table) => {
-                let near = self.catalogue.suggest(
-                    name,
-                    workspace[table].columns.iter().map(|column| &column.name),
-                );
-                let moved = self
-                    .catalogue
-                    .columns(name)
-                    .first()
-                    .map(|id| qualified(&workspace[id.table].name, name));
-                let suggestion = near.map(|near| qualified(table_name, near)).or(moved);
-                let certain =
-                    !self.has_unlisted_columns(table) && !may_gain(&workspace[table], name);
-                self.missing(expr, qualified(table_name, name), certain, suggestion);
-            }
-        }
-        Value::Unknown
-    }
-
-    fn bare_field(&mut self, expr: Expr, name: &str) -> Value {
-        let offers: Vec<Output> = self
-            .rows
-            .iter()
-            .rev()
-            .filter_map(|shape| self.catalogue.offer(shape, name))
-            .collect();
-        let at_home = self
-            .home
-            .and_then(|table| self.catalogue.names.column(table, name));
-        let measure = self.measure(name).filter(|_| !must_be_column(expr));
-        let is_owner =
-            |object: Object| object == self.site.owner && self.site.part == DaxPart::Main;
-        // Nothing is defined by itself, so of a measure and a column with one name, the other is meant.
-        let may_be_column = || {
-            !offers.is_empty()
-                || !self.catalogue.columns(name).is_empty()
-                || self.rows.iter().any(|shape| shape.open)
-        };
-        let measure = measure.filter(|measure| !is_owner(*measure) || !may_be_column());
-        let offered = offers.first().filter(
-            |offer| !matches!(offer, Output::Model(id) if is_owner((*id).into()) && measure.is_some()),
-        );
-        // A table of unknown columns, iterated further in than any that has the name, may have it too.
-        let inner = self
-            .rows
-            .iter()
-            .rev()
-            .take_while(|shape| self.catalogue.offer(shape, name).is_none());
-        let shadowed = inner.clone().any(|shape| shape.open);
-        match (offered, measure, at_home) {
-            (Some(offer), ..) => {
-                let outer = argument_of(expr)
-                    .is_some_and(|(call, _)| call.is_call(&["EARLIER", "EARLIEST", "CONTAINS"]));
-                let certain = measure.is_none()
-                    && !shadowed
-                    && !(outer && offers.iter().any(|other| other != offer));
-                for other in &offers {
-                    if let Output::Model(column) = other {
-                        self.refer(expr, *column, certain && other == offer);
-                    }
-                }
-                measure
-                    .into_iter()
-                    .for_each(|measure| self.refer(expr, measure, false));
-                if shadowed {
-                    self.any_column(expr, name);
-                }
-                Value::Column(offer.clone())
-            }
-            (None, Some(measure), _) => {
-                let rivals = shadowed && self.any_column(expr, name);
-                self.use_measure(expr, measure, !rivals)
-            }
-            (None, None, Some(column)) if !shadowed => self.column(expr, column),
-            (None, None, _) => {
-                if !self.any_column(expr, name)
-                    && !self.made.contains(fold(name).as_str())
-                    && !shadowed
-                {
-                    self.missing_field(expr, name);
-                }
-                Value::Unknown
-            }
-        }
-    }
-
-    /// A report's own measures come before the model's.
-    fn measure(&self, name: &str) -> Option<Object> {
-        let own = self
-            .site
-            .owner
-            .report()
-            .and_then(|report| self.catalogue.names.report_measure(report, name));
-        own.map(Object::from)
-            .or_else(|| self.catalogue.measure(name).map(Object::from))
-    }
-
-    fn use_measure(&mut self, expr: Expr, measure: Object, certain: bool) -> Value {
-        self.note_transition();
-        self.refer(expr, measure, certain);
-        Value::Unknown
-    }
-
-    fn column(&mut self, expr: Expr, column: ColumnId) -> Value {
-        self.refer(expr, column, true);
-        Value::Column(Output::Model(column))
-    }
-
-    /// Refers to every column of that name as possible, and says whether there is one.
-    fn any_column(&mut self, expr: Expr, name: &str) -> bool {
-        let columns = self.catalogue.columns(name);
-        for &column in columns {
-            // A calculated table cannot read its own columns.
-            if !matches!(self.site.part, DaxPart::Partition(_))
-                || self.site.owner != column.table.into()
-            {
-                self.refer(expr, column, false);
-            }
-        }
-        !columns.is_empty()
-    }
-
-    /// A calculated table that was written by hand gets its columns when it is first evaluated.
-    fn has_unlisted_columns(&self, table: TableId) -> bool {
-        let table = &self.catalogue.workspace[table];
-        table.is_calculated()
-            && table
-                .columns
-                .iter()
-                .all(|column| column.kind == ColumnKind::Calculated)
-    }
-
-    fn missing_table(&mut self, expr: Expr, name: &str, certain: bool) {
-        let tables = self.catalogue.workspace[self.catalogue.model]
-            .tables
-            .iter()
-            .map(|table| &table.name);
-        let suggestion = self.catalogue.suggest(name, tables).map(str::to_owned);
-        self.missing(
-            expr,
-            format!("'{}'", name.replace('\'', "''")),
-            certain,
-            suggestion,
-        );
-    }
-
-    fn missing_field(&mut self, expr: Expr, name: &str) {
-        let Catalogue {
-            workspace, model, ..
-        } = *self.catalogue;
-        let measures = workspace
-            .model_measures(model)
-            .filter(|(id, _)| self.site.owner != (*id).into());
-        let tables = self
-            .rows
-            .iter()
-            .flat_map(|shape| &shape.tables)
-            .chain(&self.home);
-        let columns = tables
-            .flat_map(|table| &workspace[*table].columns)
-            .map(|column| &column.name);
-        let near = self.catalogue.suggest(
-            name,
-            measures.map(|(_, measure)| &measure.name).chain(columns),
-        );
-        let certain = !self
-            .home
-            .is_some_and(|table| self.has_unlisted_columns(table));
-        self.missing(
-            expr,
-            qualified("", name),
-            certain,
-            near.map(|near| qualified("", near)),
-        );
-    }
-
-    fn missing(&mut self, expr: Expr, name: String, certain: bool, suggestion: Option<String>) {
-        self.found.unresolved.push(Unresolved {
-            span: expr.span(),
-            name,
-            certain,
-            suggestion,
-        });
-    }
+    let is_table_of_topn = call.is_call(&["TOPN"]) && is_argument_at(call, 1, expr);
+    expr.syntax() == Syntax::Name
+        && !is_argument_at(call, 0, expr)
+        && !is_table_of_topn
+        && !call.is_call(WITHOUT_OPTIONS)
 }

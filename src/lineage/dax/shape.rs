@@ -1,38 +1,76 @@
-//! The columns of a table expression, which a row context offers to names in brackets.
+//! The shapes of expressions. A row context over a table puts that table's columns in scope.
 
 use std::rc::Rc;
 
 use crate::model::{ColumnId, TableId};
 
-/// A shape wider than this forgets its oldest columns and counts as open, so joining shapes takes bounded time.
-const WIDEST: usize = 512;
+/// A table with more listed columns forgets its oldest, so that joining shapes takes bounded time.
+const MAX_LISTED_COLUMNS: usize = 512;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Output {
-    Model(ColumnId),
-    /// A column that the expression makes, by its folded name.
-    Made(Rc<str>),
-}
-
-#[derive(Debug, Clone, Default)]
-pub(super) struct Shape {
-    /// The tables whose columns are all there.
-    pub tables: Vec<TableId>,
-    pub columns: Vec<Output>,
-    /// It may have other columns.
-    pub open: bool,
-}
-
-/// What an expression gives, as far as names are concerned.
+/// What an expression gives, as far as resolving names is concerned.
 #[derive(Debug, Clone)]
-pub(super) enum Value {
+pub(super) enum ExprShape {
     /// A scalar, or a table of unknown columns.
     Unknown,
-    Column(Output),
-    Table(Rc<Shape>),
+    Column(ColumnRef),
+    Table(Rc<TableShape>),
 }
 
-impl Shape {
+/// A column of a table expression.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum ColumnRef {
+    Model(ColumnId),
+    /// A column that the expression derives, as `ADDCOLUMNS` does, by its folded name.
+    Derived(Rc<str>),
+}
+
+/// The columns of a table expression.
+#[derive(Debug, Clone, Default)]
+pub(super) struct TableShape {
+    /// The tables whose columns are all there.
+    pub tables: Vec<TableId>,
+    pub columns: Vec<ColumnRef>,
+    /// It may have other columns than those.
+    pub has_unknown_columns: bool,
+}
+
+impl ExprShape {
+    /// The shape where a table is expected. A column stands for the table of its values.
+    pub fn as_table(&self) -> Rc<TableShape> {
+        match self {
+            Self::Table(table) => table.clone(),
+            _ => Rc::new(TableShape::joining([self])),
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self, Self::Table(_))
+    }
+
+    pub fn model_column(&self) -> Option<ColumnId> {
+        match self {
+            Self::Column(column) => column.in_model(),
+            _ => None,
+        }
+    }
+}
+
+impl From<TableShape> for ExprShape {
+    fn from(table: TableShape) -> Self {
+        Self::Table(Rc::new(table))
+    }
+}
+
+impl ColumnRef {
+    pub fn in_model(&self) -> Option<ColumnId> {
+        match self {
+            Self::Model(column) => Some(*column),
+            Self::Derived(_) => None,
+        }
+    }
+}
+
+impl TableShape {
     pub fn of(table: TableId) -> Self {
         Self {
             tables: vec![table],
@@ -40,52 +78,42 @@ impl Shape {
         }
     }
 
-    pub fn add(&mut self, value: &Value) {
-        match value {
-            Value::Unknown => self.open = true,
-            Value::Column(output) => self.columns.push(output.clone()),
-            Value::Table(shape) => {
-                self.tables.extend(&shape.tables);
+    /// A table with the columns of all of `shapes`.
+    pub fn joining<'a>(shapes: impl IntoIterator<Item = &'a ExprShape>) -> Self {
+        let mut joined = Self::default();
+        for shape in shapes {
+            joined.add(shape);
+        }
+        joined
+    }
+
+    pub fn add(&mut self, shape: &ExprShape) {
+        match shape {
+            ExprShape::Unknown => self.has_unknown_columns = true,
+            ExprShape::Column(column) => self.columns.push(column.clone()),
+            ExprShape::Table(other) => {
+                self.tables.extend(&other.tables);
                 self.tables.sort();
                 self.tables.dedup();
-                self.columns.extend(shape.columns.iter().cloned());
-                self.open |= shape.open;
+                self.columns.extend(other.columns.iter().cloned());
+                self.has_unknown_columns |= other.has_unknown_columns;
             }
         }
-        if self.columns.len() > WIDEST {
-            self.columns.drain(..self.columns.len() - WIDEST / 2);
-            self.open = true;
+
+        if self.columns.len() > MAX_LISTED_COLUMNS {
+            self.columns
+                .drain(..self.columns.len() - MAX_LISTED_COLUMNS / 2);
+            self.has_unknown_columns = true;
         }
     }
 
     /// The model's tables that its rows come from.
     pub fn origins(&self) -> Vec<TableId> {
-        let of_columns = self.columns.iter().filter_map(|output| match output {
-            Output::Model(column) => Some(column.table),
-            Output::Made(_) => None,
-        });
+        let of_columns = self
+            .columns
+            .iter()
+            .filter_map(ColumnRef::in_model)
+            .map(|column| column.table);
         self.tables.iter().copied().chain(of_columns).collect()
-    }
-}
-
-impl From<Shape> for Value {
-    fn from(shape: Shape) -> Self {
-        Self::Table(Rc::new(shape))
-    }
-}
-
-impl Value {
-    /// The value where a table is expected.
-    pub fn shape(&self) -> Rc<Shape> {
-        match self {
-            Self::Table(shape) => shape.clone(),
-            _ => Rc::new(Self::joined([self])),
-        }
-    }
-
-    pub fn joined<'a>(values: impl IntoIterator<Item = &'a Value>) -> Shape {
-        let mut shape = Shape::default();
-        values.into_iter().for_each(|value| shape.add(value));
-        shape
     }
 }

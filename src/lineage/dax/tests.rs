@@ -5,7 +5,8 @@ use crate::model::{Calendar, DataType, EngineState, GapScope, Kpi, VisualCalcula
 
 const M: &str = "Metrics[M]";
 
-/// What an object uses directly, with `?` before a possible use, and then `!` and each name that is surely missing.
+/// What an object uses directly, with `?` before a possible use, and then `!` and each name that is
+/// surely missing.
 #[track_caller]
 fn assert_uses(fixture: &Fixture, object: &str, expected: &[&str]) {
     let (_, lineage) = fixture.build();
@@ -72,7 +73,7 @@ fn d4_a_table_and_a_function_of_one_name() {
 }
 
 #[test]
-fn d5_an_iterator_offers_its_columns() {
+fn d5_an_iterator_puts_its_columns_in_scope() {
     assert_measure(
         "SUMX(Orders, [Qty] * [Price])",
         &["Orders", "Orders[Qty]", "Orders[Price]"],
@@ -90,7 +91,7 @@ fn d6_the_iterator_decides_between_columns() {
 }
 
 #[test]
-fn d7_a_made_column_passes_through_a_variable() {
+fn d7_a_derived_column_passes_through_a_variable() {
     let dax = r#"VAR t = ADDCOLUMNS(VALUES(Item[Colour]), "u", [Units]) RETURN MAXX(t, [u])"#;
     assert_measure(dax, &["Item[Colour]", "Orders[Units]"]);
 }
@@ -188,7 +189,7 @@ fn d16_a_part_of_a_kpi() {
         ..Kpi::default()
     };
     let fixture = shop()
-        .edit_measure("Orders[Revenue]", |it| it.kpi = Some(kpi.into()))
+        .edit_measure("Orders[Revenue]", |measure| measure.kpi = Some(kpi.into()))
         .measure(M, "[_Revenue Goal] - 1");
     assert_uses(&fixture, M, &["Orders[Revenue]"]);
     assert_uses(&fixture, "Orders[Revenue]", &["Metrics[Target]"]);
@@ -220,7 +221,7 @@ fn d18_a_window_function() {
 }
 
 #[test]
-fn d19_a_made_column_with_a_table() {
+fn d19_a_derived_column_with_a_table() {
     assert_measure(r#"SUMX(ADDCOLUMNS(Item, "tmp[w]", 2), tmp[w])"#, &["Item"]);
     assert_measure(
         r#"SUMX(ROW(" 'a [b]' [c]]] ", 2, "d]e[f]", 3), 'a [b]'[c]]] + [d]]e[f]]])"#,
@@ -262,7 +263,7 @@ fn a_missing_name_is_certain_only_where_all_columns_are_known() {
     assert_uses(
         &shop()
             .measure(M, "[Gone]")
-            .edit_measure(M, |it| it.expression.state = EngineState::Valid),
+            .edit_measure(M, |measure| measure.expression.state = EngineState::Valid),
         M,
         &[],
     );
@@ -387,16 +388,21 @@ fn a_report_has_its_own_measures_and_a_visual_its_own_fields() {
     let fixture = shop()
         .function("F", "(a, b) => a")
         .visual("tableEx", &[])
-        .edit_visual(|it| it.calculations.push(calculation));
+        .edit_visual(|visual| visual.calculations.push(calculation));
     assert_uses(&fixture, "V1 on page Main", &["F"]);
 }
 
 #[test]
 fn text_that_cannot_be_parsed_may_use_all_that_it_names() {
     let unparsed = shop().measure(M, "SUMX(Item, [Rank] [Units]");
-    assert!(
-        matches!(&unparsed.build().1.gaps[..], [gap] if gap.scope == GapScope::Dax && gap.part == "measure Metrics[M]")
-    );
+    let (_, lineage) = unparsed.build();
+    let gaps: Vec<_> = lineage
+        .gaps
+        .iter()
+        .map(|gap| (gap.scope, gap.part.as_str()))
+        .collect();
+    assert_eq!(gaps, [(GapScope::Dax, "measure Metrics[M]")]);
+
     let stored_as_broken =
         unparsed.edit_measure(M, |measure| measure.expression.state = EngineState::Broken);
     assert_uses(
@@ -462,4 +468,24 @@ fn a_measure_does_not_mean_itself_where_a_column_may_have_its_name() {
         .table("A", &["M"])
         .measure(M, "CALCULATE(1, [M] > 0)");
     assert_uses(&fixture, M, &["?A[M]"]);
+}
+
+#[test]
+fn a_function_returns_no_table_that_it_only_names_in_a_type() {
+    let fixture = Fixture::new()
+        .table("A", &["x"])
+        .table("Table", &["y"])
+        .function("Pass", "(t: TABLE) => TOPN(1, t)")
+        .measure(M, "COUNTROWS(DISTINCT(Pass(A)))");
+    assert_uses(&fixture, M, &["Pass", "A", "?A[x]"]);
+}
+
+#[test]
+fn a_function_that_cannot_be_parsed_may_return_any_table_that_it_names() {
+    let fixture = Fixture::new()
+        .table("B", &["y"])
+        .function("Own", "() => 1 1 B")
+        .edit_model(|model| model.functions[0].expression.state = EngineState::Broken)
+        .measure(M, "COUNTROWS(DISTINCT(Own()))");
+    assert_uses(&fixture, M, &["Own", "?B[y]"]);
 }

@@ -36,7 +36,7 @@ pub(super) enum Lexeme {
     #[token("<=", |_| Operator::LessOrEqual)]
     #[token(">", |_| Operator::Greater)]
     #[token(">=", |_| Operator::GreaterOrEqual)]
-    #[token("&", |_| Operator::Join)]
+    #[token("&", |_| Operator::Concatenate)]
     #[token("+", |_| Operator::Add)]
     #[token("-", |_| Operator::Subtract)]
     #[token("*", |_| Operator::Multiply)]
@@ -77,7 +77,8 @@ fn block_comment(lexer: &mut Lexer<Lexeme>) {
     lexer.bump(rest.find("*/").map_or(rest.len(), |end| end + 2));
 }
 
-/// Takes everything up to `close`, which is doubled to stand for itself. False if the text ends first.
+/// Takes everything up to `close`, which is doubled to stand for itself. False if the text ends
+/// first.
 fn delimited(lexer: &mut Lexer<Lexeme>, close: u8) -> bool {
     let rest = lexer.remainder().as_bytes();
     let mut at = 0;
@@ -89,6 +90,7 @@ fn delimited(lexer: &mut Lexer<Lexeme>, close: u8) -> bool {
         }
         at += 1;
     }
+
     lexer.bump(rest.len());
     false
 }
@@ -98,36 +100,49 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200B}' | '\u{FEFF}')
 }
 
+/// Takes the rest of a word. Its first character may be any that is not ASCII, so a blank one is
+/// skipped here.
 fn word(lexer: &mut Lexer<Lexeme>) -> logos::Filter<()> {
     if lexer.slice().starts_with(is_blank) {
         return logos::Filter::Skip;
     }
-    let inside = |c: char| {
-        c.is_ascii_alphanumeric() || c == '_' || c == '.' || !(c.is_ascii() || is_blank(c))
-    };
+
     let rest = lexer.remainder();
-    lexer.bump(rest.find(|c| !inside(c)).unwrap_or(rest.len()));
+    lexer.bump(rest.find(|c| !continues_word(c)).unwrap_or(rest.len()));
     logos::Filter::Emit(())
+}
+
+fn continues_word(character: char) -> bool {
+    if character.is_ascii() {
+        character.is_ascii_alphanumeric() || matches!(character, '_' | '.')
+    } else {
+        !is_blank(character)
+    }
 }
 
 /// Every token but white space, with keywords told from other words.
 pub(super) fn lex(text: &str) -> impl Iterator<Item = (Lexeme, Span)> {
+    Lexeme::lexer(text).spanned().map(|(lexeme, range)| {
+        let lexeme = match lexeme {
+            Ok(Lexeme::Word) => keyword(&text[range.clone()]).unwrap_or(Lexeme::Word),
+            Ok(other) => other,
+            Err(()) => Lexeme::Unknown,
+        };
+        (lexeme, range.into())
+    })
+}
+
+fn keyword(word: &str) -> Option<Lexeme> {
     const KEYWORDS: [(&str, Lexeme); 4] = [
         ("VAR", Lexeme::Var),
         ("RETURN", Lexeme::Return),
         ("NOT", Lexeme::Not),
         ("IN", Lexeme::Operator(Operator::In)),
     ];
-    Lexeme::lexer(text).spanned().map(|(lexeme, range)| {
-        let lexeme = match lexeme {
-            Ok(Lexeme::Word) => KEYWORDS
-                .iter()
-                .find(|(keyword, _)| keyword.eq_ignore_ascii_case(&text[range.clone()]))
-                .map_or(Lexeme::Word, |(_, keyword)| *keyword),
-            other => other.unwrap_or(Lexeme::Unknown),
-        };
-        (lexeme, range.into())
-    })
+    KEYWORDS
+        .iter()
+        .find(|(keyword, _)| keyword.eq_ignore_ascii_case(word))
+        .map(|(_, lexeme)| *lexeme)
 }
 
 /// A word as it is; a string or a name without its delimiters and escapes.
@@ -138,6 +153,7 @@ pub(super) fn unquote(token: &str) -> Cow<'_, str> {
         Some(b'[') => ("]]", "]"),
         _ => return token.into(),
     };
+
     let inner = token[1..].strip_suffix(close).unwrap_or(&token[1..]);
     if inner.contains(close) {
         inner.replace(doubled, close).into()
@@ -146,7 +162,7 @@ pub(super) fn unquote(token: &str) -> Cow<'_, str> {
     }
 }
 
-/// What a token is, as far as its neighbour shows.
+/// What a token is, judged by itself and the token after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Class {
     Comment,
@@ -179,7 +195,8 @@ impl Token {
         unquote(&text[self.span.range()])
     }
 
-    /// A form that is equal for tokens that mean the same, whatever their case or quoting. Comments have none.
+    /// A form that is equal for tokens that mean the same, whatever their case or quoting. Comments
+    /// have none.
     pub fn canonical(self, text: &str) -> Option<String> {
         match self.class {
             Class::Comment => None,
@@ -195,21 +212,29 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token> {
     let mut lexemes = lex(text).peekable();
     std::iter::from_fn(move || {
         let (lexeme, span) = lexemes.next()?;
-        let class = match (lexeme, lexemes.peek().map(|(next, _)| *next)) {
-            (Lexeme::Word, Some(Lexeme::Open)) => Class::Function,
-            (Lexeme::Word, Some(Lexeme::Bracketed)) | (Lexeme::Quoted, _) => Class::Table,
-            (Lexeme::Word, _) => Class::Name,
-            (Lexeme::Bracketed, _) => Class::Field,
-            (Lexeme::Comment, _) => Class::Comment,
-            (Lexeme::Text, _) => Class::Text,
-            (Lexeme::Number | Lexeme::Date, _) => Class::Number,
-            (Lexeme::Var | Lexeme::Return | Lexeme::Not | Lexeme::Operator(Operator::In), _) => {
-                Class::Keyword
-            }
-            (Lexeme::Operator(_) | Lexeme::Arrow, _) => Class::Operator,
-            (Lexeme::Unknown, _) => Class::Unknown,
-            _ => Class::Punctuation,
-        };
+        let next = lexemes.peek().map_or(Lexeme::End, |(next, _)| *next);
+        let class = classify(lexeme, next);
         Some(Token { class, span })
     })
+}
+
+fn classify(lexeme: Lexeme, next: Lexeme) -> Class {
+    match lexeme {
+        Lexeme::Word => match next {
+            Lexeme::Open => Class::Function,
+            Lexeme::Bracketed => Class::Table,
+            _ => Class::Name,
+        },
+        Lexeme::Quoted => Class::Table,
+        Lexeme::Bracketed => Class::Field,
+        Lexeme::Comment => Class::Comment,
+        Lexeme::Text => Class::Text,
+        Lexeme::Number | Lexeme::Date => Class::Number,
+        Lexeme::Var | Lexeme::Return | Lexeme::Not | Lexeme::Operator(Operator::In) => {
+            Class::Keyword
+        }
+        Lexeme::Operator(_) | Lexeme::Arrow => Class::Operator,
+        Lexeme::Unknown => Class::Unknown,
+        _ => Class::Punctuation,
+    }
 }

@@ -1,60 +1,53 @@
-//! Builds the tree. Only nesting recurses, and it is bounded; chains of operators and variables are loops.
+//! Builds the tree. Only nesting recurses, and it is bounded; chains of operators and variables are
+//! loops.
 
 use super::lexer::{Lexeme, lex};
-use super::tree::{Node, NodeId, Operator, Syntax, Tree, call_bit};
+use super::tree::{DaxNode, NodeId, Operator, Syntax, Tree};
 use crate::limits;
 use crate::syntax::{Span, SyntaxError};
 use crate::text::thousands;
 
-/// Options of several words, such as `DESC BLANKS LAST` and `ROWS COLUMNS`, start with one of these.
+/// Options of several words, such as `DESC BLANKS LAST` and `ROWS COLUMNS`, start with one of
+/// these.
 const PHRASE_STARTS: [&str; 7] = ["ASC", "DESC", "BLANKS", "ROWS", "COLUMNS", "TRUE", "FALSE"];
+const LOWEST_PRECEDENCE: u8 = 0;
 const NOT_PRECEDENCE: u8 = 3;
 const SIGN_PRECEDENCE: u8 = 8;
 
+/// A higher number binds more tightly.
 fn precedence(operator: Operator) -> u8 {
-    use Operator::*;
     match operator {
-        Or => 1,
-        And => 2,
-        Equal | StrictEqual | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | In => 4,
-        Join => 5,
-        Add | Subtract => 6,
-        Multiply | Divide => 7,
-        Power => 9,
+        Operator::Or => 1,
+        Operator::And => 2,
+        Operator::Equal
+        | Operator::StrictEqual
+        | Operator::NotEqual
+        | Operator::Less
+        | Operator::LessOrEqual
+        | Operator::Greater
+        | Operator::GreaterOrEqual
+        | Operator::In => 4,
+        Operator::Concatenate => 5,
+        Operator::Add | Operator::Subtract => 6,
+        Operator::Multiply | Operator::Divide => 7,
+        Operator::Power => 9,
     }
 }
 
 /// Parses an expression or a function's definition. Any text gives a tree.
 pub(crate) fn parse(text: &str) -> Tree {
-    let tokens = lex(text).filter(|(lexeme, _)| *lexeme != Lexeme::Comment);
-    let tokens: Vec<_> = tokens.take(limits::EXPRESSION_TOKENS + 1).collect();
-    let nodes = Vec::with_capacity(tokens.len() / 2 + 1);
-    let tree = Tree {
-        text: text.into(),
-        nodes,
-        children: Vec::new(),
-        called: 0,
-        error: None,
-    };
-    let mut parser = Parser {
-        tokens,
-        at: 0,
-        depth: 0,
-        orphans: Vec::new(),
-        tree,
-    };
+    let mut parser = Parser::new(text);
     if parser.tokens.len() > limits::EXPRESSION_TOKENS {
-        parser.fail(&format!(
-            "it has over {} tokens",
-            thousands(limits::EXPRESSION_TOKENS as u64)
-        ));
+        let limit = thousands(limits::EXPRESSION_TOKENS as u64);
+        parser.fail(&format!("it has over {limit} tokens"));
     }
-    parser.whole();
+    parser.root();
     parser.tree
 }
 
 struct Parser {
     tokens: Vec<(Lexeme, Span)>,
+    /// The position of the next token.
     at: usize,
     depth: usize,
     /// Finished nodes that await their parent.
@@ -64,66 +57,101 @@ struct Parser {
 
 /// Where a node began: the nodes finished since then are its children.
 #[derive(Clone, Copy)]
-struct Start {
+struct Marker {
+    /// How many orphans there were.
     orphans: usize,
+    /// Its first byte in the text.
     offset: u32,
 }
 
 impl Parser {
-    fn whole(&mut self) {
+    fn new(text: &str) -> Self {
+        let tokens: Vec<_> = lex(text)
+            .filter(|(lexeme, _)| *lexeme != Lexeme::Comment)
+            .take(limits::EXPRESSION_TOKENS + 1)
+            .collect();
+        let tree = Tree {
+            text: text.into(),
+            nodes: Vec::with_capacity(tokens.len() / 2 + 1),
+            children: Vec::new(),
+            error: None,
+        };
+        Self {
+            tokens,
+            at: 0,
+            depth: 0,
+            orphans: Vec::new(),
+            tree,
+        }
+    }
+
+    fn root(&mut self) {
         // Analysis Services projects keep the formula bar's equals sign.
         self.eat(Lexeme::Operator(Operator::Equal));
-        if self.peek() == Lexeme::End {
-            self.finish(self.start(), Syntax::Empty, Span::default());
-        } else if self
+
+        let defines_function = self
             .tokens
             .iter()
-            .any(|(lexeme, _)| *lexeme == Lexeme::Arrow)
-        {
+            .any(|(lexeme, _)| *lexeme == Lexeme::Arrow);
+        if self.peek() == Lexeme::End {
+            self.empty();
+        } else if defines_function {
             self.function();
         } else {
-            self.expression(0);
+            self.expression(LOWEST_PRECEDENCE);
         }
+
         if self.peek() != Lexeme::End {
             self.fail("an operator or the end was expected");
         }
     }
 
+    /// `(a, b) => body`.
     fn function(&mut self) {
         let start = self.start();
         self.expect(Lexeme::Open, "a list of parameters");
         while self.peek() == Lexeme::Word {
-            let (parameter, name) = (self.start(), self.bump());
-            if self.eat(Lexeme::Colon) {
-                while self.eat(Lexeme::Word) {}
-            }
-            if self.eat(Lexeme::Operator(Operator::Equal)) {
-                self.expression(0);
-            }
-            self.finish(parameter, Syntax::Parameter, name);
+            self.parameter();
             if !self.eat(Lexeme::Comma) {
                 break;
             }
         }
         self.expect(Lexeme::Close, "a closing parenthesis");
+
         self.expect(Lexeme::Arrow, "=>");
-        self.expression(0);
+        self.expression(LOWEST_PRECEDENCE);
         self.finish(start, Syntax::Function, Span::default());
+    }
+
+    /// `name: type words = default`. The type is skipped.
+    fn parameter(&mut self) {
+        let start = self.start();
+        let name = self.bump();
+        if self.eat(Lexeme::Colon) {
+            while self.eat(Lexeme::Word) {}
+        }
+        if self.eat(Lexeme::Operator(Operator::Equal)) {
+            self.expression(LOWEST_PRECEDENCE);
+        }
+        self.finish(start, Syntax::Parameter, name);
     }
 
     /// Reads operands joined by operators of at least the precedence `least`.
     fn expression(&mut self, least: u8) {
         let start = self.start();
         self.operand();
-        while let Some(level) = self
-            .operator()
-            .map(precedence)
-            .filter(|level| *level >= least)
+
+        // Each run of operators of one precedence makes a chain, which is the first operand of the
+        // next run.
+        while let Some(level) = self.operator().map(precedence)
+            && level >= least
         {
-            while let Some(operator) = self.operator().filter(|next| precedence(*next) == level) {
+            while let Some(operator) = self.operator()
+                && precedence(operator) == level
+            {
                 self.bump();
                 self.expression(level + 1);
-                self.last().operator = Some(operator);
+                self.last_node().operator = Some(operator);
             }
             self.finish(start, Syntax::Chain, Span::default());
         }
@@ -134,15 +162,18 @@ impl Parser {
         if self.depth > limits::DEPTH {
             self.fail(&format!("it is nested over {} levels deep", limits::DEPTH));
         }
+
         self.depth += 1;
         match self.peek() {
             Lexeme::Number => self.leaf(Syntax::Number),
             Lexeme::Text => self.leaf(Syntax::Text),
             Lexeme::Date => self.leaf(Syntax::Date),
             Lexeme::Bracketed => self.field(),
-            Lexeme::Word | Lexeme::Quoted if self.second() == Lexeme::Bracketed => self.field(),
+            Lexeme::Word | Lexeme::Quoted if self.peek_second() == Lexeme::Bracketed => {
+                self.field()
+            }
             Lexeme::Quoted => self.leaf(Syntax::Table),
-            Lexeme::Word if self.second() == Lexeme::Open => {
+            Lexeme::Word if self.peek_second() == Lexeme::Open => {
                 let name = self.bump();
                 self.list(Lexeme::Close);
                 self.finish(start, Syntax::Call, name);
@@ -170,15 +201,24 @@ impl Parser {
     }
 
     fn leaf(&mut self, syntax: Syntax) {
-        let (start, token) = (self.start(), self.bump());
+        let start = self.start();
+        let token = self.bump();
         self.finish(start, syntax, token);
     }
 
+    /// Adds a node for something that is left out.
+    fn empty(&mut self) {
+        self.finish(self.start(), Syntax::Empty, Span::default());
+    }
+
     fn word(&mut self) {
-        let (start, name) = (self.start(), self.bump());
+        let start = self.start();
+        let name = self.bump();
+
+        let text = &self.tree.text[name.range()];
         if PHRASE_STARTS
             .iter()
-            .any(|word| word.eq_ignore_ascii_case(&self.tree.text[name.range()]))
+            .any(|word| word.eq_ignore_ascii_case(text))
         {
             while self.eat(Lexeme::Word) {}
         }
@@ -201,8 +241,9 @@ impl Parser {
         };
         let name = self.bump();
         self.finish(start, Syntax::Field, name);
-        self.last().table_end = table_end;
-        if self.peek() == Lexeme::Dot && self.second() == Lexeme::Bracketed {
+        self.last_node().table_end = table_end;
+
+        if self.peek() == Lexeme::Dot && self.peek_second() == Lexeme::Bracketed {
             self.bump();
             let name = self.bump();
             self.finish(start, Syntax::Variation, name);
@@ -215,11 +256,12 @@ impl Parser {
         if self.eat(close) {
             return;
         }
+
         loop {
             if self.peek() == Lexeme::Comma || self.peek() == close {
-                self.finish(self.start(), Syntax::Empty, Span::default());
+                self.empty();
             } else {
-                self.expression(0);
+                self.expression(LOWEST_PRECEDENCE);
             }
             if !self.eat(Lexeme::Comma) {
                 return self.expect(close, "a comma or a closing bracket");
@@ -230,33 +272,40 @@ impl Parser {
     fn block(&mut self) {
         let start = self.start();
         while self.peek() == Lexeme::Var {
-            let variable = self.start();
-            self.bump();
-            let name = if self.peek() == Lexeme::Word {
-                self.span()
-            } else {
-                Span::default()
-            };
-            self.expect(Lexeme::Word, "a variable's name");
-            self.expect(Lexeme::Operator(Operator::Equal), "an equals sign");
-            self.expression(0);
-            self.finish(variable, Syntax::Variable, name);
+            self.variable();
         }
+
         self.expect(Lexeme::Return, "RETURN");
-        self.expression(0);
+        self.expression(LOWEST_PRECEDENCE);
         self.finish(start, Syntax::Block, Span::default());
+    }
+
+    /// `VAR name = value`.
+    fn variable(&mut self) {
+        let start = self.start();
+        self.bump();
+        let name = if self.peek() == Lexeme::Word {
+            self.span()
+        } else {
+            Span::default()
+        };
+        self.expect(Lexeme::Word, "a variable's name");
+
+        self.expect(Lexeme::Operator(Operator::Equal), "an equals sign");
+        self.expression(LOWEST_PRECEDENCE);
+        self.finish(start, Syntax::Variable, name);
     }
 
     fn peek(&self) -> Lexeme {
         self.tokens
             .get(self.at)
-            .map_or(Lexeme::End, |token| token.0)
+            .map_or(Lexeme::End, |(lexeme, _)| *lexeme)
     }
 
-    fn second(&self) -> Lexeme {
+    fn peek_second(&self) -> Lexeme {
         self.tokens
             .get(self.at + 1)
-            .map_or(Lexeme::End, |token| token.0)
+            .map_or(Lexeme::End, |(lexeme, _)| *lexeme)
     }
 
     fn operator(&self) -> Option<Operator> {
@@ -271,7 +320,7 @@ impl Parser {
         let end = self.tree.text.len();
         self.tokens
             .get(self.at)
-            .map_or((end..end).into(), |token| token.1)
+            .map_or((end..end).into(), |(_, span)| *span)
     }
 
     fn bump(&mut self) -> Span {
@@ -282,7 +331,9 @@ impl Parser {
 
     fn eat(&mut self, lexeme: Lexeme) -> bool {
         let found = self.peek() == lexeme;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
@@ -292,7 +343,7 @@ impl Parser {
         }
     }
 
-    /// Keeps the first fault and drops the remaining tokens, so that every open node closes.
+    /// Keeps the first error and drops the remaining tokens, so that every open node closes.
     fn fail(&mut self, message: &str) {
         let message = if self.peek() == Lexeme::Unknown {
             "a character is out of place, or a quote or bracket is not closed"
@@ -307,55 +358,51 @@ impl Parser {
         self.tokens.truncate(self.at);
     }
 
-    fn start(&self) -> Start {
-        Start {
+    fn start(&self) -> Marker {
+        Marker {
             orphans: self.orphans.len(),
             offset: self.span().start,
         }
     }
 
-    fn last(&mut self) -> &mut Node {
+    fn last_node(&mut self) -> &mut DaxNode {
         let last = self.tree.nodes.len() - 1;
         &mut self.tree.nodes[last]
     }
 
-    fn finish(&mut self, start: Start, syntax: Syntax, name: Span) {
+    /// Adds a node that runs from `start` to the last token read, and adopts the orphans since
+    /// then.
+    fn finish(&mut self, start: Marker, syntax: Syntax, name: Span) {
         let Tree {
-            text,
-            nodes,
-            children,
-            called,
-            ..
+            nodes, children, ..
         } = &mut self.tree;
-        if syntax == Syntax::Call {
-            *called |= call_bit(&text[name.range()]);
-        }
         let id = NodeId(nodes.len() as u32);
-        let first = self
-            .orphans
-            .get(start.orphans)
-            .map_or(id, |child| nodes[child.0 as usize].first);
-        let from = children.len() as u32;
+        let first = match self.orphans.get(start.orphans) {
+            Some(first_child) => nodes[first_child.0 as usize].first,
+            None => id,
+        };
+
+        let children_start = children.len() as u32;
         for child in self.orphans.drain(start.orphans..) {
             nodes[child.0 as usize].parent = Some(id);
             children.push(child);
         }
-        let end = self.tokens[..self.at]
+
+        let last_end = self.tokens[..self.at]
             .last()
-            .map_or(0, |token| token.1.end)
-            .max(start.offset);
-        nodes.push(Node {
+            .map_or(0, |(_, span)| span.end);
+        nodes.push(DaxNode {
             syntax,
             span: Span {
                 start: start.offset,
-                end,
+                end: last_end.max(start.offset),
             },
             name,
             table_end: start.offset,
             operator: None,
             parent: None,
             first,
-            children: from..children.len() as u32,
+            children: children_start..children.len() as u32,
         });
         self.orphans.push(id);
     }

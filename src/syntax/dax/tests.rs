@@ -130,7 +130,7 @@ fn tokens_compare_without_case_quotes_and_comments() {
     assert_eq!(canonical("sum ( 'T'[A] ) // x"), canonical("SUM(t[a])"));
     assert_ne!(canonical(r#""a""#), canonical(r#""A""#));
     let classes: Vec<_> = tokens("SUM(T[a]) in x").map(|token| token.class).collect();
-    use Class::*;
+    use Class::{Field, Function, Keyword, Name, Punctuation, Table};
     assert_eq!(
         classes,
         [
@@ -143,4 +143,15 @@ fn tokens_compare_without_case_quotes_and_comments() {
             Name
         ]
     );
+}
+
+#[test]
+fn a_number_has_its_value_however_it_is_written() {
+    let number = |text| parse(text).root().number();
+    for text in ["5", "5.", "5.0", "05", ".5e1", "50E-1", "5 // five"] {
+        assert_eq!(number(text), Some(5.0), "{text}");
+    }
+    for text in [r#""5""#, "[5]", "-5", "inf", r#"dt"5""#] {
+        assert_eq!(number(text), None, "{text}");
+    }
 }

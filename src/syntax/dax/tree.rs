@@ -58,7 +58,7 @@ pub(crate) enum Operator {
     GreaterOrEqual,
     In,
     /// `&`.
-    Join,
+    Concatenate,
     Add,
     Subtract,
     Multiply,
@@ -71,12 +71,14 @@ pub(crate) enum Operator {
 pub(crate) struct NodeId(pub(super) u32);
 
 #[derive(Debug)]
-pub(super) struct Node {
+pub(super) struct DaxNode {
     pub syntax: Syntax,
     pub span: Span,
-    /// The token that holds its name. A field's table is the token at the start of `span`.
+    /// The token that holds its name.
     pub name: Span,
+    /// A field's table is written from the start of `span` to here. Without a table that is empty.
     pub table_end: u32,
+    /// The operator before it, if it is an operand of a chain.
     pub operator: Option<Operator>,
     pub parent: Option<NodeId>,
     /// Its first descendant, or itself.
@@ -89,11 +91,9 @@ pub(super) struct Node {
 pub(crate) struct Tree {
     pub(super) text: Box<str>,
     /// Never empty: the root is the last.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<DaxNode>,
     pub(super) children: Vec<NodeId>,
-    /// The [`call_bit`] of each function that it calls.
-    pub(super) called: u64,
-    /// The first fault. With one, the tree holds only what came before it.
+    /// The first syntax error. With one, the tree holds only what came before it.
     pub error: Option<SyntaxError>,
 }
 
@@ -110,15 +110,10 @@ impl Tree {
         Expr { tree: self, id }
     }
 
-    /// Every call of one of these functions. Most checks seek rare ones, and so pass most trees by without a walk.
+    /// Every call of one of these functions.
     pub fn calls(&self, functions: &[&str]) -> impl Iterator<Item = Expr<'_>> {
-        let may_call = functions
-            .iter()
-            .any(|function| self.called & call_bit(function) != 0);
-        may_call
-            .then(|| self.root().descendants())
-            .into_iter()
-            .flatten()
+        self.root()
+            .descendants()
             .filter(|expr| expr.is_call(functions))
     }
 
@@ -126,15 +121,6 @@ impl Tree {
     pub fn is_empty(&self) -> bool {
         self.error.is_none() && self.root().syntax() == Syntax::Empty
     }
-}
-
-/// One of 64 bits, chosen by a function's name without regard to case.
-pub(super) fn call_bit(function: &str) -> u64 {
-    let letter = |byte: Option<u8>| usize::from(byte.unwrap_or(0).to_ascii_uppercase());
-    1 << ((function.len()
-        + 5 * letter(function.bytes().next())
-        + 11 * letter(function.bytes().last()))
-        % 64)
 }
 
 /// One node, with the means to move about its tree.
@@ -145,7 +131,7 @@ pub(crate) struct Expr<'a> {
 }
 
 impl<'a> Expr<'a> {
-    fn node(self) -> &'a Node {
+    fn node(self) -> &'a DaxNode {
         &self.tree.nodes[self.id.0 as usize]
     }
 
@@ -162,7 +148,8 @@ impl<'a> Expr<'a> {
         self.node().name
     }
 
-    /// The name of a word, table, field, function or variable, or the value of a string. Otherwise empty.
+    /// The name of a word, table, field, function or variable, or the value of a string. Otherwise
+    /// empty.
     pub fn name(self) -> Cow<'a, str> {
         unquote(&self.tree.text[self.node().name.range()])
     }
@@ -170,11 +157,8 @@ impl<'a> Expr<'a> {
     /// The table that a field is written with. `''[Value]` has none.
     pub fn table(self) -> Option<Cow<'a, str>> {
         let node = self.node();
-        let table = unquote(
-            self.tree
-                .text
-                .get(node.span.start as usize..node.table_end as usize)?,
-        );
+        let written = node.span.start as usize..node.table_end as usize;
+        let table = unquote(self.tree.text.get(written)?);
         (!table.is_empty()).then_some(table)
     }
 
@@ -183,13 +167,29 @@ impl<'a> Expr<'a> {
         (self.syntax() == Syntax::Text).then(|| self.name())
     }
 
+    /// The value of a number literal, however it is written: `1`, `1.0` or `1e0`. A sign is a node
+    /// of its own.
+    pub fn number(self) -> Option<f64> {
+        if self.syntax() != Syntax::Number {
+            return None;
+        }
+        self.name().parse().ok()
+    }
+
     /// The value of `TRUE`, `TRUE()`, `FALSE` or `FALSE()`.
     pub fn boolean(self) -> Option<bool> {
-        let is = |word| {
-            matches!(self.syntax(), Syntax::Name | Syntax::Call)
-                && self.name().eq_ignore_ascii_case(word)
-        };
-        (is("TRUE") || is("FALSE")).then(|| is("TRUE"))
+        if !matches!(self.syntax(), Syntax::Name | Syntax::Call) {
+            return None;
+        }
+
+        let name = self.name();
+        if name.eq_ignore_ascii_case("TRUE") {
+            Some(true)
+        } else if name.eq_ignore_ascii_case("FALSE") {
+            Some(false)
+        } else {
+            None
+        }
     }
 
     /// The operator that stands before this operand of a chain.
@@ -199,12 +199,13 @@ impl<'a> Expr<'a> {
 
     /// Whether it calls one of these functions.
     pub fn is_call(self, functions: &[&str]) -> bool {
-        self.syntax() == Syntax::Call && {
-            let name = &self.tree.text[self.node().name.range()];
-            functions
-                .iter()
-                .any(|function| function.eq_ignore_ascii_case(name))
+        if self.syntax() != Syntax::Call {
+            return false;
         }
+        let name = &self.tree.text[self.node().name.range()];
+        functions
+            .iter()
+            .any(|function| function.eq_ignore_ascii_case(name))
     }
 
     fn child_ids(self) -> &'a [NodeId] {
@@ -237,13 +238,19 @@ impl<'a> Expr<'a> {
 
     /// What gives its value: itself, without parentheses and `VAR`s around it.
     pub fn inner(self) -> Expr<'a> {
-        let inside = |expr: &Expr<'a>| match expr.syntax() {
-            Syntax::Parentheses if expr.children().len() == 1 => expr.child(0),
-            Syntax::Block => expr.children().next_back(),
+        let mut expr = self;
+        while let Some(wrapped) = expr.wrapped() {
+            expr = wrapped;
+        }
+        expr
+    }
+
+    /// The `a` of `(a)` or of `VAR … RETURN a`.
+    fn wrapped(self) -> Option<Expr<'a>> {
+        match self.syntax() {
+            Syntax::Parentheses if self.children().len() == 1 => self.child(0),
+            Syntax::Block => self.children().next_back(),
             _ => None,
-        };
-        std::iter::successors(Some(self), inside)
-            .last()
-            .unwrap_or(self)
+        }
     }
 }
