@@ -30,10 +30,15 @@ impl<'a> Deref for Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// The unit's model, or nothing if it has none.
+    /// The unit's model. A check that needs one runs only if there is one.
+    pub fn model(&self) -> Option<(ModelId, &'a Model)> {
+        let id = self.unit.model?;
+        Some((id, &self.workspace[id]))
+    }
+
+    /// [`Self::model`] as an iterator.
     pub fn models(&self) -> impl Iterator<Item = (ModelId, &'a Model)> + Clone + use<'a> {
-        let workspace = self.workspace;
-        self.unit.model.map(|id| (id, &workspace[id])).into_iter()
+        self.model().into_iter()
     }
 
     pub fn reports(&self) -> impl Iterator<Item = (ReportId, &'a Report)> + Clone + use<'a> {

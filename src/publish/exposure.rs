@@ -23,43 +23,48 @@ pub(crate) fn of_model(
     lineage: &Lineage,
     model: ModelId,
 ) -> Vec<ExposedTable> {
-    let expose = |(table, _)| {
-        let columns = || workspace.columns(table);
-        let (shown, unshown) = columns()
-            .map(|(id, _)| id)
-            .partition(|id| is_shown(lineage, (*id).into()));
-        let sensitive = columns()
-            .filter_map(|(id, column)| Some((id, Sensitive::of(column)?)))
-            .collect();
-        ExposedTable {
-            table,
-            shown,
-            unshown,
-            sensitive,
-        }
-    };
     workspace
         .tables(model)
         .filter(|(_, table)| holds_data(table))
-        .map(expose)
+        .map(|(table, _)| of_table(workspace, lineage, table))
         .collect()
+}
+
+fn of_table(workspace: &Workspace, lineage: &Lineage, table: TableId) -> ExposedTable {
+    let (shown, unshown) = workspace
+        .columns(table)
+        .map(|(id, _)| id)
+        .partition(|id| is_shown(lineage, (*id).into()));
+    let sensitive = workspace
+        .columns(table)
+        .filter_map(|(id, column)| Some((id, Sensitive::of(column)?)))
+        .collect();
+    ExposedTable {
+        table,
+        shown,
+        unshown,
+        sensitive,
+    }
 }
 
 /// Whether its rows are the organisation's data, and not a part of the model's machinery.
 pub(crate) fn holds_data(table: &Table) -> bool {
-    !(table.columns.is_empty()
-        || table.rows == Some(0) && table.is_cached() && table.refresh_policy.is_none()
-        || table.is_auto_date()
+    // Under a refresh policy, the service loads rows that the file lacks.
+    let has_no_rows = table.rows == Some(0) && table.is_cached() && table.refresh_policy.is_none();
+    let is_machinery = table.is_auto_date()
         || table.calculation_group.is_some()
         || table
             .columns
             .iter()
-            .any(|column| column.parameter.is_some()))
+            .any(|column| column.parameter.is_some());
+    !table.columns.is_empty() && !has_no_rows && !is_machinery
 }
 
+/// Whether a visual's query needs the field, or a hierarchy that it is a level of.
 fn is_shown(lineage: &Lineage, field: Object) -> bool {
     lineage.graph.users(field).any(|(user, edge)| match user {
-        Object::Visual(_) => edge.kind == EdgeKind::Field,
+        // A possible edge is from a report that may belong to another model.
+        Object::Visual(_) => edge.kind == EdgeKind::Field && edge.certain,
         Object::Hierarchy(_) => matches!(field, Object::Column(_)) && is_shown(lineage, user),
         _ => false,
     })

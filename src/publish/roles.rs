@@ -4,13 +4,14 @@ use crate::derive::{apply, string_enum};
 use crate::lineage::Lineage;
 use crate::lineage::dax::Formula;
 use crate::model::{ColumnId, DaxPart, DaxSite, ModelId, RelationshipId, RoleId, TableId};
+use crate::syntax::dax::{Expr, Operator, Syntax};
 use crate::workspace::Workspace;
 
 /// Who sees everything, whatever the roles say.
-pub(crate) const BYPASS: &str = "Workspace Admins, Members and Contributors, and anyone else with Write on the model, \
-    bypass every role and see all data.";
+pub(crate) const BYPASS: &str = "Workspace Admins, Members and Contributors, and anyone else with \
+    Write on the model, bypass every role and see all data.";
 
-/// What a role does to one table.
+/// How much of a table a role's members see, and why.
 #[apply(string_enum)]
 pub(crate) enum TableAccess {
     /// The role has a row filter on it.
@@ -25,31 +26,35 @@ pub(crate) enum TableAccess {
 
 /// A relationship, taken in one direction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Hop {
+pub(crate) struct SecurityHop {
     pub relationship: RelationshipId,
     pub from: TableId,
     pub to: TableId,
 }
 
+/// What one role does to one table.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TableReach {
     /// The role's own filter on it, unless that lets every row through.
     pub filter: Option<DaxSite>,
     /// The last hop of the shortest way by which another table's filter reaches it.
-    pub via: Option<Hop>,
+    pub via: Option<SecurityHop>,
+    /// Object-level security hides the whole table.
     pub hidden: bool,
+    /// The columns that object-level security hides, in order.
     pub hidden_columns: Vec<ColumnId>,
 }
 
 impl TableReach {
     pub fn access(&self) -> TableAccess {
-        match self {
-            Self { hidden: true, .. } => TableAccess::Hidden,
-            Self {
-                filter: Some(_), ..
-            } => TableAccess::Filtered,
-            Self { via: Some(_), .. } => TableAccess::Reached,
-            _ => TableAccess::Open,
+        if self.hidden {
+            TableAccess::Hidden
+        } else if self.filter.is_some() {
+            TableAccess::Filtered
+        } else if self.via.is_some() {
+            TableAccess::Reached
+        } else {
+            TableAccess::Open
         }
     }
 
@@ -59,7 +64,7 @@ impl TableReach {
     }
 }
 
-/// Index it by a table of the role's model.
+/// What one role does to each table. Index it by a table of the role's model.
 #[derive(Debug, Clone)]
 pub(crate) struct RoleReach {
     pub role: RoleId,
@@ -100,12 +105,14 @@ impl RoleReach {
             .any(|table| table.hidden || !table.hidden_columns.is_empty())
     }
 
+    /// Whether its members see less than everything.
+    pub fn restricts(&self) -> bool {
+        self.filters_rows() || self.hides_objects()
+    }
+
     pub fn hides(&self, column: ColumnId) -> bool {
-        self[column.table].hidden
-            || self[column.table]
-                .hidden_columns
-                .binary_search(&column)
-                .is_ok()
+        let table = &self[column.table];
+        table.hidden || table.hidden_columns.binary_search(&column).is_ok()
     }
 }
 
@@ -113,10 +120,11 @@ impl RoleReach {
 pub(crate) fn of_model(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Vec<RoleReach> {
     workspace
         .roles(model)
-        .map(|(role, _)| spread(declared(workspace, lineage, role), lineage))
+        .map(|(role, _)| propagate(declared(workspace, lineage, role), lineage))
         .collect()
 }
 
+/// What the role's own permissions say, before any filter is propagated.
 fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach {
     let mut tables = vec![TableReach::default(); workspace[role.model].tables.len()];
     for (index, permission) in (0..).zip(&workspace[role].permissions) {
@@ -124,36 +132,36 @@ fn declared(workspace: &Workspace, lineage: &Lineage, role: RoleId) -> RoleReach
             continue;
         };
         let reach = &mut tables[table.index as usize];
+
         let site = DaxSite {
             owner: role.into(),
             part: DaxPart::RowFilter(index),
         };
-        if lineage
-            .dax
-            .at(site)
-            .is_some_and(|formula| !lets_all_through(formula))
+        if let Some(formula) = lineage.dax.at(site)
+            && !lets_all_through(formula)
         {
             reach.filter = Some(site);
         }
+
+        let hidden_columns = permission
+            .hidden_columns
+            .iter()
+            .filter_map(|name| lineage.names.column(table, name));
         reach.hidden |= permission.hidden;
-        reach.hidden_columns.extend(
-            permission
-                .hidden_columns
-                .iter()
-                .filter_map(|name| lineage.names.column(table, name)),
-        );
+        reach.hidden_columns.extend(hidden_columns);
         reach.hidden_columns.sort();
     }
     RoleReach { role, tables }
 }
 
-/// Security follows active relationships from the one side, and back only where the relationship says so.
-fn spread(mut reach: RoleReach, lineage: &Lineage) -> RoleReach {
+/// Security follows active relationships from the one side, and back only where the relationship
+/// says so.
+fn propagate(mut reach: RoleReach, lineage: &Lineage) -> RoleReach {
     let filtered: Vec<TableId> = reach.filters().map(|(table, _)| table).collect();
     for (from, hop) in lineage.joins.walk(&filtered, |hop| hop.secures) {
         let next = &mut reach.tables[hop.other.index as usize];
         if !next.limits_rows() {
-            next.via = Some(Hop {
+            next.via = Some(SecurityHop {
                 relationship: hop.id,
                 from,
                 to: hop.other,
@@ -165,23 +173,32 @@ fn spread(mut reach: RoleReach, lineage: &Lineage) -> RoleReach {
 
 /// Whether a row filter is empty, plain `TRUE()` or `1 = 1`.
 fn lets_all_through(formula: &Formula) -> bool {
-    if formula.tree.is_empty() {
-        return true;
+    if formula.tree.error.is_some() {
+        return false;
     }
     let value = formula.value(formula.root());
-    let text: String = formula.tree.text()[value.span().range()]
-        .split_whitespace()
-        .collect();
-    let is_tautology = text.split_once('=').is_some_and(|(left, right)| {
-        left == right.strip_prefix('=').unwrap_or(right)
-            && left.bytes().all(|byte| byte.is_ascii_digit())
-    });
-    formula.tree.error.is_none() && (is_tautology || value.boolean() == Some(true))
+    formula.tree.is_empty()
+        || value.boolean() == Some(true)
+        || equates_equal_numbers(formula, value)
+}
+
+fn equates_equal_numbers(formula: &Formula, expr: Expr) -> bool {
+    let operands: Vec<_> = expr.children().collect();
+    let (Syntax::Chain, &[left, right]) = (expr.syntax(), &operands[..]) else {
+        return false;
+    };
+
+    let number = |operand| formula.value(operand).number();
+    matches!(
+        right.operator(),
+        Some(Operator::Equal | Operator::StrictEqual)
+    ) && number(left).is_some()
+        && number(left) == number(right)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::TableAccess::*;
+    use super::TableAccess::{Filtered, Open, Reached};
     use super::*;
     use crate::fixture::Fixture;
     use crate::model::{Direction, Relationship};
@@ -229,5 +246,31 @@ mod tests {
                 .role("R", "Region", "Region[Id] = 1")
                 .role("R", "Sales", "(true) // everyone");
         assert_eq!(access(&fixture), [Open, Filtered]);
+    }
+
+    #[test]
+    fn a_comparison_of_equal_numbers_is_no_filter_however_it_is_written() {
+        let access_under =
+            |filter| access(&Fixture::new().table("T", &["A"]).role("R", "T", filter));
+        for filter in [
+            "1 = 1",
+            "1 == 1",
+            "0.0 = 0",
+            "1 /* all */ = 1",
+            "1 = // all\n1",
+            "(1) = 1",
+        ] {
+            assert_eq!(access_under(filter), [Open], "{filter}");
+        }
+        for filter in [
+            "1 = 0",
+            "1 <> 1",
+            "1 = 1 = 0",
+            "T[A] = T[A]",
+            "1 = -1",
+            "1 = 1 1",
+        ] {
+            assert_eq!(access_under(filter), [Filtered], "{filter}");
+        }
     }
 }

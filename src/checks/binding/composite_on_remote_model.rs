@@ -1,7 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::remote::{self, Host};
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Licence;
 use crate::model::TableId;
 use crate::text::count;
@@ -12,38 +12,44 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Queries],
     title: "The model builds on another Power BI model",
     finds: "DirectQuery tables that read a semantic model in the Power BI service.",
-    why: "Readers need access to every model in the chain, and the tenant must allow such connections. \
-        Free readers also need the other model to be on a large capacity.",
+    why: "Readers need access to every model in the chain, and the tenant must allow such \
+        connections. Free readers also need the other model to be on a large capacity.",
     fix: "Give the readers Read permission on every model in the chain, and give the owner Build.",
     sources: &["https://learn.microsoft.com/power-bi/transform-model/desktop-composite-models"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.models() {
-        let mut by_source: BTreeMap<(&str, &str), Vec<TableId>> = BTreeMap::new();
-        for (table, _) in cx.workspace.tables(id) {
-            if let Some(source) = cx
-                .lineage
-                .m
-                .remote_model(table)
-                .filter(|(server, _)| remote::host(server) == Host::PowerBi)
-            {
-                by_source.entry(source).or_default().push(table);
-            }
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let mut tables_by_remote: BTreeMap<(&str, &str), Vec<TableId>> = BTreeMap::new();
+    for (table, _) in cx.tables() {
+        if let Some((server, database)) = cx.lineage.m.remote_model(table)
+            && remote::host(server) == Host::PowerBi
+        {
+            tables_by_remote
+                .entry((server, database))
+                .or_default()
+                .push(table);
         }
-        for ((_, database), tables) in by_source {
-            let (name, amount) = (&model.name, count(tables.len(), "table"));
-            let finding = out.add(
-                id,
-                format!("{name} reads {amount} from the Power BI model \"{database}\"."),
-            );
-            if cx.config.profile.audience_licence == Some(Licence::Free) {
-                finding.severity(Severity::Warning).message +=
-                    " The file does not show whether its capacity admits Free readers.";
-            }
-            finding.key(database).also(tables);
+    }
+
+    for ((_, database), tables) in tables_by_remote {
+        let mut message = format!(
+            "{} reads {} from the Power BI model \"{database}\".",
+            model.name,
+            count(tables.len(), "table")
+        );
+        let mut severity = Severity::Info;
+        if cx.config.profile.audience_licence == Some(Licence::Free) {
+            message += " The file does not show whether its capacity admits Free readers.";
+            severity = Severity::Warning;
         }
+        out.add(id, message)
+            .severity(severity)
+            .key(database)
+            .also(tables);
     }
 }
 

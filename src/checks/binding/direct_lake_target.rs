@@ -9,8 +9,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "Direct Lake needs a Fabric capacity",
-    finds: "A model with Direct Lake tables. It is an error on shared capacity, on Premium Per User and \
-        in My workspace.",
+    finds: "A model with Direct Lake tables. It is an error on shared capacity, on Premium Per \
+        User and in My workspace.",
     why: "Direct Lake runs only in a shared workspace on an F or P capacity, and Desktop offers no \
         Publish for such a model.",
     fix: "Deploy it through Git or the API to a workspace on a Fabric capacity.",
@@ -22,46 +22,47 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let profile = &cx.config.profile;
-    for (id, model) in cx.models() {
-        let tables = cx.workspace.tables(id);
-        let tables = tables.filter(|(_, table)| {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let tables: Vec<_> = cx
+        .tables()
+        .filter(|(_, table)| {
             table
                 .partitions
                 .iter()
-                .any(|it| it.mode == StorageMode::DirectLake)
-        });
-        let tables: Vec<_> = tables.map(|(table, _)| table).collect();
-        if tables.is_empty() {
-            continue;
-        }
-        let start = format!(
-            "{} has {}",
-            model.name,
-            count(tables.len(), "Direct Lake table")
-        );
-        let finding = match profile.capacity {
-            _ if profile.workspace == Some(WorkspaceKind::Personal) => {
-                out.add(id, format!("{start}, which My workspace cannot hold."))
-            }
-            Some(capacity @ (Capacity::Shared | Capacity::Ppu)) => {
-                out.add(id, format!("{start}, which cannot run on {capacity}."))
-            }
-            Some(_) => out
-                .add(
-                    id,
-                    format!("{start}, so it is deployed through Git or the API, not with Publish."),
-                )
-                .severity(Severity::Info),
-            None => out
-                .add(
-                    id,
-                    format!("{start}, which can run only on an F or P capacity."),
-                )
-                .asks(Question::Capacity),
-        };
-        finding.also(tables);
+                .any(|partition| partition.mode == StorageMode::DirectLake)
+        })
+        .map(|(table, _)| table)
+        .collect();
+    if tables.is_empty() {
+        return;
     }
+
+    let subject = format!(
+        "{} has {}",
+        model.name,
+        count(tables.len(), "Direct Lake table")
+    );
+    let profile = &cx.config.profile;
+    let finding = match (profile.workspace, profile.capacity) {
+        (Some(WorkspaceKind::Personal), _) => {
+            out.add(id, format!("{subject}, which My workspace cannot hold."))
+        }
+        (_, Some(capacity @ (Capacity::Shared | Capacity::Ppu))) => {
+            out.add(id, format!("{subject}, which cannot run on {capacity}."))
+        }
+        (_, Some(_)) => {
+            let message =
+                format!("{subject}, so it is deployed through Git or the API, not with Publish.");
+            out.add(id, message).severity(Severity::Info)
+        }
+        (_, None) => {
+            let message = format!("{subject}, which can run only on an F or P capacity.");
+            out.add(id, message).asks(Question::Capacity)
+        }
+    };
+    finding.also(tables);
 }
 
 #[cfg(test)]

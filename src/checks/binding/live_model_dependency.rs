@@ -8,10 +8,10 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Report],
     title: "The report reads a model elsewhere",
     finds: "A report with a live connection, and the fields that it needs from that model.",
-    why: "Only the report is published. It follows every change to the model at once, and breaks as \
-        soon as one of these fields goes.",
-    fix: "Give the readers Read permission on that model, and tell its owner which fields the report \
-        needs.",
+    why: "Only the report is published. It follows every change to the model at once, and breaks \
+        as soon as one of these fields goes.",
+    fix: "Give the readers Read permission on that model, and tell its owner which fields the \
+        report needs.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/desktop-report-lifecycle-datasets",
     ],
@@ -23,18 +23,18 @@ fn run(cx: &Context, out: &mut Findings) {
         let Connection::Live(connection) = &report.connection else {
             continue;
         };
-        let needed: Vec<_> = (cx.lineage.fields.in_report(cx.workspace, id))
-            .filter(|(_, reference, _)| {
-                reference.class <= ReferenceClass::Format && !reference.field.extension
-            })
-            .collect();
-        let mut names: Vec<String> = needed
-            .iter()
-            .map(|(_, reference, _)| reference.field.whole_name())
-            .collect();
-        names.extend(named_by_measures(cx, id));
+
+        let mut names = named_by_measures(cx, id);
+        let mut fields = Vec::new();
+        for (_, reference, resolution) in cx.lineage.fields.in_report(cx.workspace, id) {
+            if reference.class <= ReferenceClass::Format && !reference.field.extension {
+                names.push(reference.field.whole_name());
+                fields.extend(resolution.object());
+            }
+        }
         names.sort();
         names.dedup();
+
         let mut message = format!(
             "{} reads {} through a live connection.",
             report.name,
@@ -47,14 +47,10 @@ fn run(cx: &Context, out: &mut Findings) {
                 list(&names, 40)
             );
         }
-        if cx.workspace.model_of(id).is_none() {
+        if cx.model().is_none() {
             message += " Open that model too, to have the fields checked.";
         }
-        out.add(id, message).also(
-            needed
-                .iter()
-                .filter_map(|(_, _, resolution)| resolution.object()),
-        );
+        out.add(id, message).also(fields);
     }
 }
 
@@ -64,19 +60,23 @@ fn named_by_measures(cx: &Context, report: ReportId) -> Vec<String> {
         .workspace
         .report_measures(report)
         .flat_map(|(id, _)| cx.lineage.dax.of(id));
-    let names = formulas.flat_map(|formula| {
-        let targets = formula.references.iter().map(|reference| reference.target);
-        let found =
-            targets.filter(|target| matches!(target, Object::Column(_) | Object::Measure(_)));
-        let unseen = formula
-            .unresolved
-            .iter()
-            .map(|unresolved| unresolved.name.clone());
-        found
-            .map(|field| cx.label(field))
-            .chain(unseen.filter(|name| name.ends_with(']')))
-    });
-    names.collect()
+
+    let mut names = Vec::new();
+    for formula in formulas {
+        for reference in &formula.references {
+            if matches!(reference.target, Object::Column(_) | Object::Measure(_)) {
+                names.push(cx.label(reference.target));
+            }
+        }
+
+        // Without the model its fields are unresolved. A name without brackets is a table's.
+        for unresolved in &formula.unresolved {
+            if unresolved.name.ends_with(']') {
+                names.push(unresolved.name.clone());
+            }
+        }
+    }
+    names
 }
 
 fn model_name(connection: &LiveConnection) -> String {
@@ -108,7 +108,8 @@ mod tests {
             .card("Sales[Net]")
             .visual("tableEx", &["Sales[Net]", "Item[Name]"]);
         let file = file.edit_report(|report| report.connection = Connection::Live(connection));
-        let words = "\"Shop\" in the Power BI service through a live connection. It needs 2 fields: Item[Name] and Sales[Net].";
+        let words = "\"Shop\" in the Power BI service through a live connection. It needs 2 \
+            fields: Item[Name] and Sales[Net].";
         file.edit(|contents| contents.models.clear())
             .assert_fires(&CHECK, Severity::Info, words);
     }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::diff::{Baseline, ChangeKind, Shown};
+use crate::diff::{Baseline, Change, ChangeKind, Shown};
 use crate::model::{Kind, Object};
 use crate::text::{count, list};
 use crate::workspace::PairingKind;
@@ -11,8 +11,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Baseline],
     title: "Published field removed or renamed",
-    finds: "A table, column, measure or hierarchy of the published model that is gone or has another name. It is an error if another open report uses it.",
-    why: "Every report on the model reads the new version at once, and its visuals that name the old field break.",
+    finds: "A table, column, measure or hierarchy of the published model that is gone or has \
+        another name. It is an error if another open report uses it.",
+    why: "Every report on the model reads the new version at once, and its visuals that name the \
+        old field break.",
     fix: "Keep the old name until the reports that depend on it are updated.",
     sources: &[
         "https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files",
@@ -30,87 +32,105 @@ fn run(cx: &Context, out: &mut Findings) {
             change.kind,
             Kind::Table | Kind::Column | Kind::Measure | Kind::Hierarchy
         );
-        let Some((old, model)) = change
-            .old
-            .filter(|_| is_field)
-            .and_then(|old| Some((old, old.model()?)))
-        else {
-            continue;
-        };
-        let (noun, old_name) = (change.kind.noun(), baseline.lineage.graph.label(old));
-        let what = match change.change {
-            ChangeKind::Removed => format!("The published {noun} {old_name} is gone."),
-            ChangeKind::Renamed => {
-                format!("The published {noun} {old_name} is now {}.", change.name)
-            }
-            _ => continue,
-        };
-        // The file's own report is replaced along with the model, and has a check of its own.
-        let broken = baseline
-            .diff
-            .broken_by(position)
-            .iter()
-            .map(|broken| broken.visual);
-        let elsewhere: Vec<_> = broken
-            .filter(|visual| is_elsewhere(cx, baseline, *visual))
-            .collect();
-        let reports = elsewhere
-            .iter()
-            .map(|visual| visual.within(baseline.version(), cx.version()));
-        let certain = reports.clone().any(|(version, id)| {
-            version
-                .workspace
-                .pairing(id.page.report)
-                .is_some_and(|pairing| pairing.kind != PairingKind::Guessed)
-        });
-        let reports: BTreeSet<_> = reports
-            .map(|(version, id)| &version.workspace[id.page.report].name)
-            .collect();
-        let effect = match elsewhere.len() {
-            0 => "Any report or workbook that uses it and is not open here will break.".to_owned(),
-            number => format!(
-                "That breaks {} in {}.",
-                count(number, "visual"),
-                list(reports, 3)
-            ),
-        };
-        let holder = old
-            .table()
-            .and_then(|table| baseline.diff.new_of(table))
-            .or_else(|| baseline.diff.new_of(model));
-        let Some(subject) = change.new.or(holder) else {
-            continue;
-        };
-        let open = elsewhere.iter().filter_map(|visual| {
-            if let Shown::New(id) = visual {
-                Some(Object::from(*id))
-            } else {
-                None
-            }
-        });
-        let severity = if certain {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
-        out.add(subject, format!("{what} {effect}"))
+        if is_field
+            && let Some(old) = change.old
+            && let Some(subject) = change.new.or_else(|| remaining_holder(baseline, old))
+        {
+            let old_name = baseline.lineage.graph.label(old);
+            let Some(what) = what_happened(change, &old_name) else {
+                continue;
+            };
+
+            let visuals = broken_elsewhere(cx, baseline, position);
+            let open_visuals = visuals.iter().filter_map(|visual| match visual {
+                Shown::New(id) => Some(*id),
+                Shown::Left(_) => None,
+            });
+            out.add(
+                subject,
+                format!("{what} {}", effect(cx, baseline, &visuals)),
+            )
             .key(old_name)
-            .also(open)
-            .severity(severity);
+            .also(open_visuals)
+            .severity(severity(cx, baseline, &visuals));
+        }
     }
 }
 
-/// Whether the visual is in a report that is not published from the model's own file.
-fn is_elsewhere(cx: &Context, baseline: &Baseline, visual: Shown) -> bool {
-    let (version, id) = visual.within(baseline.version(), cx.version());
-    let (ws, report) = (version.workspace, id.page.report);
-    let own = |model| {
-        ws.reports_of(model)
-            .filter(|(_, other)| other.input == ws[model].input)
-            .map(|(id, _)| id)
-            .eq([report])
+/// The table, or else the model, that a removed field was in, as the new version has it.
+fn remaining_holder(baseline: &Baseline, old: Object) -> Option<Object> {
+    let table = old.table().and_then(|table| baseline.diff.new_of(table));
+    table.or_else(|| baseline.diff.new_of(old.model()?))
+}
+
+fn what_happened(change: &Change, old_name: &str) -> Option<String> {
+    let noun = change.kind.noun();
+    match change.change {
+        ChangeKind::Removed => Some(format!("The published {noun} {old_name} is gone.")),
+        ChangeKind::Renamed => Some(format!(
+            "The published {noun} {old_name} is now {}.",
+            change.name
+        )),
+        _ => None,
+    }
+}
+
+/// The visuals that one change breaks. The file's own report is left out, since it is replaced
+/// along with the model and has a check of its own.
+fn broken_elsewhere(cx: &Context, baseline: &Baseline, change: usize) -> Vec<Shown> {
+    let breaks = baseline.diff.broken_by(change);
+    breaks
+        .iter()
+        .map(|broken| broken.visual)
+        .filter(|visual| !is_in_own_report(cx, *visual))
+        .collect()
+}
+
+/// Whether the visual is in the one report that is published from the model's own file.
+fn is_in_own_report(cx: &Context, visual: Shown) -> bool {
+    let Shown::New(visual) = visual else {
+        return false;
     };
-    matches!(visual, Shown::Left(_)) || !ws.model_of(report).is_some_and(own)
+    let workspace = cx.workspace;
+    let Some(model) = workspace.model_of(visual.page.report) else {
+        return false;
+    };
+
+    let own_reports = workspace
+        .reports_of(model)
+        .filter(|(_, report)| report.input == workspace[model].input);
+    own_reports.map(|(id, _)| id).eq([visual.page.report])
+}
+
+fn effect(cx: &Context, baseline: &Baseline, visuals: &[Shown]) -> String {
+    if visuals.is_empty() {
+        return "Any report or workbook that uses it and is not open here will break.".to_owned();
+    }
+
+    let mut reports = BTreeSet::new();
+    for visual in visuals {
+        let (version, id) = visual.within(baseline.version(), cx.version());
+        reports.insert(&version.workspace[id.page.report].name);
+    }
+    format!(
+        "That breaks {} in {}.",
+        count(visuals.len(), "visual"),
+        list(reports, 3)
+    )
+}
+
+/// An error needs a broken visual whose report is known to read this model.
+fn severity(cx: &Context, baseline: &Baseline, visuals: &[Shown]) -> Severity {
+    let is_certain = visuals.iter().any(|visual| {
+        let (version, id) = visual.within(baseline.version(), cx.version());
+        let pairing = version.workspace.pairing(id.page.report);
+        pairing.is_some_and(|pairing| pairing.kind != PairingKind::Guessed)
+    });
+    if is_certain {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
-use crate::diff::ChangeKind;
-use crate::model::{Kind, Object};
+use crate::diff::{Change, ChangeKind};
+use crate::model::{Kind, ModelId};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -9,8 +9,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Baseline],
     title: "Roles changed",
-    finds: "A role that is added, renamed or removed, or that loses a filter. It is an error if no role is left and others read the report.",
-    why: "Members are kept in the service, not in the file. Readers can lose their data, or gain everyone's.",
+    finds: "A role that is added, renamed or removed, or that loses a filter. It is an error if no \
+        role is left and others read the report.",
+    why: "Members are kept in the service, not in the file. Readers can lose their data, or gain \
+        everyone's.",
     fix: "Review the members of each role right after publishing.",
     sources: &[
         "https://learn.microsoft.com/fabric/security/service-admin-row-level-security",
@@ -20,72 +22,79 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
     let Some(baseline) = cx.overwritten() else {
         return;
     };
-    let mut opened = Vec::new();
-    for change in cx
+    let changes: Vec<_> = cx
         .changes(baseline)
         .map(|(_, change)| change)
         .filter(|change| change.kind == Kind::Role)
-    {
-        let name = &change.name;
-        let model = change
-            .old
-            .and_then(Object::model)
-            .and_then(|model| baseline.diff.new_of(model));
-        if let Some(model) = model
-            .and_then(Object::model)
-            .filter(|model| cx.workspace[*model].roles.is_empty())
-        {
-            opened.push(model);
-            continue;
-        }
-        let lost = change
-            .details
-            .iter()
-            .filter(|detail| detail.new.trim().is_empty());
-        let lost: Vec<_> = lost
-            .filter_map(|detail| detail.property.strip_prefix("Row filter on "))
+        .collect();
+
+    if model.roles.is_empty() && !changes.is_empty() {
+        report_no_roles_left(cx, out, id);
+        return;
+    }
+
+    for change in changes {
+        let sentences: Vec<_> = [effect_on_members(change), lost_filters(change)]
+            .into_iter()
+            .flatten()
             .collect();
-        let what = match (change.change, &change.old_name) {
-            (ChangeKind::Added, _) => {
-                Some(format!("The role {name} is new, so it has no members yet."))
-            }
-            (ChangeKind::Removed, _) => Some(format!(
-                "The role {name} is gone. Its members see no data unless they are in another role."
-            )),
-            (_, Some(old)) => Some(format!(
-                "The role {old} is now {name}. Check that it keeps its members."
-            )),
-            _ => None,
-        };
-        let wider = (!lost.is_empty())
-            .then(|| format!("The role {name} no longer filters {}.", list(lost, 5)));
-        let sentences: Vec<_> = what.into_iter().chain(wider).collect();
-        if let Some(subject) = change.new.or(model).filter(|_| !sentences.is_empty()) {
-            out.add(subject, sentences.join(" ")).key(name);
+        if !sentences.is_empty() {
+            let subject = change.new.unwrap_or(id.into());
+            out.add(subject, sentences.join(" ")).key(&change.name);
         }
     }
-    opened.sort();
-    opened.dedup();
-    for model in opened {
-        let finding = out.add(
-            model,
-            format!(
-                "{} had roles and now has none, so every reader will see all of its data.",
-                cx.label(model)
-            ),
-        );
-        match cx.config.profile.has_audience() {
-            Some(others_read) => finding.severity(if others_read {
-                Severity::Error
-            } else {
-                Severity::Warning
-            }),
-            None => finding.asks(Question::Audience),
-        };
+}
+
+fn report_no_roles_left(cx: &Context, out: &mut Findings, model: ModelId) {
+    let message = format!(
+        "{} had roles and now has none, so every reader will see all of its data.",
+        cx.label(model)
+    );
+    let finding = out.add(model, message);
+    match cx.config.profile.has_audience() {
+        Some(true) => finding.severity(Severity::Error),
+        Some(false) => finding.severity(Severity::Warning),
+        None => finding.asks(Question::Audience),
+    };
+}
+
+fn effect_on_members(change: &Change) -> Option<String> {
+    let name = &change.name;
+    match (change.change, &change.old_name) {
+        (ChangeKind::Added, _) => {
+            Some(format!("The role {name} is new, so it has no members yet."))
+        }
+        (ChangeKind::Removed, _) => Some(format!(
+            "The role {name} is gone. Its members see no data unless they are in another role."
+        )),
+        (_, Some(old)) => Some(format!(
+            "The role {old} is now {name}. Check that it keeps its members."
+        )),
+        _ => None,
     }
+}
+
+fn lost_filters(change: &Change) -> Option<String> {
+    let tables: Vec<_> = change
+        .details
+        .iter()
+        .filter(|detail| detail.new.trim().is_empty())
+        .filter_map(|detail| detail.property.strip_prefix("Row filter on "))
+        .collect();
+    if tables.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "The role {} no longer filters {}.",
+        change.name,
+        list(tables, 5)
+    ))
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::publish::republish::{ModeChange, mode_changes};
+use crate::publish::republish::mode_changes;
 
 pub(super) const CHECK: Check = Check {
     id: "republish-mode-change",
     severity: Severity::Error,
     needs: &[Need::Baseline],
     title: "Connection mode changed",
-    finds: "A published Import model that is now DirectQuery or live, or a live report that now has a model of its own or points at another one. Import to composite is a warning, because Microsoft does not say what happens.",
+    finds: "A published Import model that is now DirectQuery or live, or a live report that now \
+        has a model of its own or points at another one. Import to composite is a warning, because \
+        Microsoft does not say what happens.",
     why: "The service refuses to overwrite an item whose kind of connection has changed.",
     fix: "Publish under a new name, and move readers to it.",
     sources: &["https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files"],
@@ -17,25 +19,18 @@ fn run(cx: &Context, out: &mut Findings) {
     let Some(baseline) = cx.overwritten() else {
         return;
     };
-    for ModeChange {
-        object,
-        how,
-        documented,
-    } in mode_changes(baseline, cx.version(), cx.unit)
-    {
-        let (verb, severity) = if documented {
+    for change in mode_changes(baseline, cx.version(), cx.unit) {
+        let (verb, severity) = if change.documented {
             ("will", Severity::Error)
         } else {
             ("may", Severity::Warning)
         };
-        out.add(
-            object,
-            format!(
-                "{} {how}. The service {verb} refuse to overwrite the published version.",
-                cx.label(object)
-            ),
-        )
-        .severity(severity);
+        let message = format!(
+            "{} {}. The service {verb} refuse to overwrite the published version.",
+            cx.label(change.object),
+            change.how
+        );
+        out.add(change.object, message).severity(severity);
     }
 }
 

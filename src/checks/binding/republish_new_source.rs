@@ -1,5 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::QueryId;
+use crate::diff::Baseline;
+use crate::lineage::m::Parameter;
+use crate::model::{Object, QueryId};
 use crate::publish::republish::new_sources;
 use crate::text::list;
 
@@ -8,46 +10,51 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries, Need::Baseline],
     title: "New data source",
-    finds: "A source that a loaded table reads and the published model does not, whether a query or a parameter's value put it there.",
-    why: "Credentials and gateways are kept for each source. The refresh that starts on publishing fails until the new one has them.",
+    finds: "A source that a loaded table reads and the published model does not, whether a query \
+        or a parameter's value put it there.",
+    why: "Credentials and gateways are kept for each source. The refresh that starts on publishing \
+        fails until the new one has them.",
     fix: "Sign in to it, or add it to the gateway, right after publishing.",
     sources: &["https://learn.microsoft.com/power-bi/create-reports/desktop-upload-desktop-files"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((model, _)) = cx.model() else { return };
     let Some(baseline) = cx.overwritten() else {
         return;
     };
-    for id in cx
-        .models()
-        .flat_map(|(model, _)| new_sources(baseline, cx.version(), model))
-    {
+
+    for id in new_sources(baseline, cx.version(), model) {
         let source = cx.source(id);
-        let setters = cx
-            .parameters()
-            .filter(|parameter| parameter.sets.contains(&id));
-        let changed: Vec<_> = setters
-            .filter(|parameter| {
-                let was = baseline.diff.old_of(QueryId::Shared(parameter.id));
-                baseline.lineage.m.parameters.iter().any(|old| {
-                    Some(QueryId::Shared(old.id).into()) == was && old.value != parameter.value
-                })
-            })
-            .map(|parameter| &cx.workspace[parameter.id].name)
-            .collect();
-        let cause = if changed.is_empty() {
-            String::new()
-        } else {
-            format!(" It comes from a new value of {}.", list(changed, 3))
-        };
-        let message = format!(
-            "The published model does not read {} ({}).{cause}",
+        let mut message = format!(
+            "The published model does not read {} ({}).",
             source.name(),
             source.connector_name()
         );
+
+        let causes: Vec<_> = cx
+            .parameters()
+            .filter(|parameter| parameter.sets.contains(&id) && has_new_value(baseline, parameter))
+            .map(|parameter| &cx.workspace[parameter.id].name)
+            .collect();
+        if !causes.is_empty() {
+            message += &format!(" It comes from a new value of {}.", list(causes, 3));
+        }
         out.add(id, message).also(source.tables.iter().copied());
     }
+}
+
+fn has_new_value(baseline: &Baseline, parameter: &Parameter) -> bool {
+    let Some(Object::Query(QueryId::Shared(old_id))) =
+        baseline.diff.old_of(QueryId::Shared(parameter.id))
+    else {
+        return false;
+    };
+    let published = baseline.lineage.m.parameters_of(old_id.model);
+    published
+        .iter()
+        .any(|old| old.id == old_id && old.value != parameter.value)
 }
 
 #[cfg(test)]

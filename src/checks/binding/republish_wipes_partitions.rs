@@ -6,31 +6,42 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model],
     title: "Republishing removes incremental history",
-    finds: "A table with incremental refresh, in a model that replaces a published one. It is advice until that is known.",
-    why: "Publishing from Power BI Desktop removes the partitions that the service has built, so all history must be loaded again.",
+    finds: "A table with incremental refresh, in a model that replaces a published one. It is \
+        advice until that is known.",
+    why: "Publishing from Power BI Desktop removes the partitions that the service has built, so \
+        all history must be loaded again.",
     fix: "Deploy only the metadata, through a pipeline or XMLA, or plan for a full reload.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let overwrites = cx.config.profile.overwrite.or(cx.baseline.map(|_| true));
+    let overwrite_answer = cx.config.profile.overwrite;
+    let overwrites = overwrite_answer.unwrap_or(cx.baseline.is_some());
+
     // A pipeline deploys metadata, and keeps the partitions.
-    let wipes = overwrites == Some(true) && cx.config.has_pipeline() != Some(true);
-    for (id, table) in cx
+    let wipes = overwrites && cx.config.has_pipeline() != Some(true);
+
+    let incremental = cx
         .tables()
-        .filter(|(_, table)| table.refresh_policy.is_some())
-    {
+        .filter(|(_, table)| table.refresh_policy.is_some());
+    for (id, table) in incremental {
         let name = &table.name;
         if wipes {
-            out.add(id, format!("Publishing over the model removes the history that incremental refresh has loaded into {name}."));
+            let message = format!(
+                "Publishing over the model removes the history that incremental refresh has loaded \
+                 into {name}."
+            );
+            out.add(id, message);
             continue;
         }
+
         let message = format!(
-            "{name} has incremental refresh. Any later publish from Power BI Desktop removes the history that it has loaded."
+            "{name} has incremental refresh. Any later publish from Power BI Desktop removes the \
+             history that it has loaded."
         );
         let finding = out.add(id, message).severity(Severity::Info);
-        if overwrites.is_none() {
+        if overwrite_answer.is_none() && cx.baseline.is_none() {
             finding.asks(Question::Overwrite);
         }
     }

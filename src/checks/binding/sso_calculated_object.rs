@@ -11,77 +11,72 @@ pub(super) const CHECK: Check = Check {
     title: "Calculation over a single sign-on source",
     finds: "A calculated column or table that reads a DirectQuery table from a Power BI or Azure \
         Analysis Services model, or from a host that the settings mark as single sign-on.",
-    why: "A refresh runs without a reader's identity, so by default the service refuses to compute it.",
-    fix: "After publishing, map the source to a shareable cloud connection. Or compute the value at \
-        the source.",
+    why: "A refresh runs without a reader's identity, so by default the service refuses to compute \
+        it.",
+    fix: "After publishing, map the source to a shareable cloud connection. Or compute the value \
+        at the source.",
     sources: &["https://learn.microsoft.com/power-bi/transform-model/desktop-composite-models"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((model, _)) = cx.model() else { return };
     let graph = &cx.lineage.graph;
-    for (model, _) in cx.models() {
-        let tables = single_sign_on_tables(cx, model);
-        if tables.is_empty() {
-            continue;
-        }
-        let remote = tables
-            .into_iter()
-            .flat_map(|table| remote_objects(cx, table));
-        let readers = graph.reach(Traversal::DAX_USERS, remote);
-        let mut calculated: Vec<Object> = readers
-            .into_iter()
-            .filter(|object| object.model() == Some(model) && is_calculated(cx, *object))
-            .collect();
-        calculated.sort();
-        if !calculated.is_empty() {
-            let names = list(calculated.iter().map(|object| cx.label(*object)), 4);
-            let message = format!(
-                "To calculate {names}, a refresh must query a source that uses single sign-on."
-            );
-            out.add_general(message).also(calculated);
+    let remote = single_sign_on_tables(cx, model)
+        .into_iter()
+        .flat_map(|table| remote_objects(cx, table));
+    let readers = graph.reach(Traversal::DAX_USERS, remote);
+
+    let mut calculated: Vec<Object> = readers
+        .into_iter()
+        .filter(|object| object.model() == Some(model) && is_calculated(cx, *object))
+        .collect();
+    if calculated.is_empty() {
+        return;
+    }
+
+    calculated.sort();
+    let names = list(calculated.iter().map(|object| cx.label(*object)), 4);
+    let message =
+        format!("To calculate {names}, a refresh must query a source that uses single sign-on.");
+    out.add_general(message).also(calculated);
+}
+
+/// The DirectQuery tables on a model in the cloud, or on a host that the configuration marks.
+fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
+    let mut tables = Vec::new();
+    for (table, _) in cx.tables() {
+        if let Some((server, _)) = cx.lineage.m.remote_model(table)
+            && remote::host(server) != Host::Other
+        {
+            tables.push(table);
         }
     }
-}
+    for (_, source) in cx.lineage.m.used_sources(model) {
+        if let Some(host) = source.location.host()
+            && cx.config.single_sign_on(&host) == Some(true)
+        {
+            tables.extend(&source.tables);
+        }
+    }
 
-fn single_sign_on_tables(cx: &Context, model: ModelId) -> Vec<TableId> {
-    let m = &cx.lineage.m;
-    let remote = cx.workspace.tables(model).map(|(id, _)| id);
-    let remote = remote.filter(|id| {
-        m.remote_model(*id)
-            .is_some_and(|(server, _)| remote::host(server) != Host::Other)
-    });
-    let marked = m.used_sources(model).filter(|(_, source)| {
-        source
-            .location
-            .host()
-            .and_then(|host| cx.config.single_sign_on(&host))
-            == Some(true)
-    });
-    let tables = remote.chain(marked.flat_map(|(_, source)| source.tables.iter().copied()));
+    tables.retain(|table| cx.workspace[*table].mode() == Some(StorageMode::DirectQuery));
     tables
-        .filter(|id| cx.workspace[*id].mode() == Some(StorageMode::DirectQuery))
-        .collect()
 }
 
-/// A table with what the source gives it. What has DAX of its own here only lives in it.
+/// A table and the fields that its source gives it. A field with DAX of its own is defined locally.
 fn remote_objects(cx: &Context, table: TableId) -> impl Iterator<Item = Object> {
-    let has_dax = |object: &Object| {
-        cx.workspace
-            .dax_of(*object)
-            .iter()
-            .any(|(_, dax)| !dax.text.is_empty())
+    let has_dax = |field: Object| {
+        let expressions = cx.workspace.dax_of(field);
+        expressions.iter().any(|(_, dax)| !dax.text.is_empty())
     };
-    cx.lineage
-        .graph
-        .children(table)
-        .iter()
-        .copied()
-        .filter(move |part| !has_dax(part))
+    let fields = cx.lineage.graph.children(table).iter().copied();
+    fields
+        .filter(move |field| !has_dax(*field))
         .chain([table.into()])
 }
 
-/// A field parameter names columns without reading them.
+/// Whether a refresh computes it from data. A field parameter names columns without reading them.
 fn is_calculated(cx: &Context, object: Object) -> bool {
     match object {
         Object::Column(id) => {

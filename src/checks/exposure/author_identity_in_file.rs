@@ -1,6 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
-use crate::model::{Language, QueryId};
+use crate::lineage::m::Query;
+use crate::model::{Draft, Language, QueryId};
 use crate::syntax::dax;
 use crate::text::list;
 
@@ -9,8 +10,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Queries],
     title: "A path names its author",
-    finds: "A Windows profile path or a personal OneDrive address in a query or a saved DAX query, when \
-        people outside the organisation will read the report.",
+    finds: "A Windows profile path or a personal OneDrive address in a query or a saved DAX query, \
+        when people outside the organisation will read the report.",
     why: "It gives away a user name to anyone who gets the file or its definition.",
     fix: "Move the source to a shared location, and delete saved queries that name the old one.",
     sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards"],
@@ -21,33 +22,24 @@ fn run(cx: &Context, out: &mut Findings) {
     for (id, input) in cx.inputs() {
         let queries: Vec<QueryId> = cx
             .queries()
-            .filter(|query| cx.workspace.input_of(query.id.into()) == Some(id))
             .filter(|query| {
-                query.tree.iter().any(|tree| {
-                    tree.nodes()
-                        .filter_map(|(node, _)| tree.text(node))
-                        .any(names_a_person)
-                })
+                cx.workspace.input_of(query.id.into()) == Some(id) && query_names_a_person(query)
             })
             .map(|query| query.id)
             .collect();
-        let saved = input.drafts.iter().filter(|draft| {
-            let text = &draft.expression.text;
-            draft.language == Language::Dax
-                && dax::tokens(text).any(|token| {
-                    token.class == dax::Class::Text && names_a_person(&token.value(text))
-                })
-        });
-        let places: Vec<String> = queries
+        let drafts = input
+            .drafts
             .iter()
-            .map(|query| cx.label(*query))
-            .chain(saved.map(|draft| draft.name.clone()))
-            .collect();
-        if !places.is_empty()
-            && out
-                .answer(Question::Audience, cx.config.profile.audience)
-                .is_some_and(|audience| audience.is_external())
-        {
+            .filter(|draft| draft_names_a_person(draft));
+
+        let mut places: Vec<String> = queries.iter().map(|query| cx.label(*query)).collect();
+        places.extend(drafts.map(|draft| draft.name.clone()));
+        if places.is_empty() {
+            continue;
+        }
+
+        let audience = out.answer(Question::Audience, cx.config.profile.audience);
+        if audience.is_some_and(|audience| audience.is_external()) {
             let message = format!(
                 "In {}, someone's personal folder is named by {}.",
                 input.name,
@@ -58,6 +50,24 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
+fn query_names_a_person(query: &Query) -> bool {
+    let Some(tree) = &query.tree else {
+        return false;
+    };
+    tree.nodes()
+        .filter_map(|(node, _)| tree.text(node))
+        .any(names_a_person)
+}
+
+/// A saved DAX query is a whole statement, which has no tree, so its string tokens are read.
+fn draft_names_a_person(draft: &Draft) -> bool {
+    let text = &draft.expression.text;
+    draft.language == Language::Dax
+        && dax::tokens(text)
+            .any(|token| token.class == dax::Class::Text && names_a_person(&token.value(text)))
+}
+
+/// Whether a path is in someone's Windows profile or personal OneDrive.
 fn names_a_person(text: &str) -> bool {
     let path = text.to_lowercase().replace('\\', "/");
     let user = path

@@ -12,15 +12,12 @@ pub(super) fn readable<'a>(
     cx: &Context<'a>,
     model: ModelId,
 ) -> impl Iterator<Item = (ColumnId, &'a Column)> {
-    let (ws, roles) = (
-        cx.workspace,
-        roles::of_model(cx.workspace, cx.lineage, model),
-    );
-    let tables = ws
+    let workspace = cx.workspace;
+    let roles = roles::of_model(workspace, cx.lineage, model);
+    workspace
         .tables(model)
-        .filter(|(_, table)| table.is_cached() && exposure::holds_data(table));
-    tables
-        .flat_map(move |(table, _)| ws.columns(table))
+        .filter(|(_, table)| table.is_cached() && exposure::holds_data(table))
+        .flat_map(move |(table, _)| workspace.columns(table))
         .filter(move |(column, _)| !roles.iter().any(|reach| reach.hides(*column)))
 }
 
@@ -38,14 +35,15 @@ pub(super) fn sensitive(cx: &Context, column: &Column) -> Option<Sensitive> {
 }
 
 /// The sentence that says who can get at a column, and why its author may not expect that.
-pub(super) fn reach(cx: &Context, column: ColumnId) -> &'static str {
-    match cx.lineage.usage(column) {
-        Some(Usage::Unused | Usage::UsedByUnused) => {
-            "The open reports do not use it, yet their readers can query it."
-        }
-        _ if cx.workspace[column].hidden || cx.workspace[column.table].hidden => {
-            "It is hidden, but that does not stop readers from querying it."
-        }
-        _ => "Everyone who can open the report can query it.",
+pub(super) fn who_can_query(cx: &Context, column: ColumnId) -> &'static str {
+    if matches!(
+        cx.lineage.usage(column),
+        Some(Usage::Unused | Usage::UsedByUnused)
+    ) {
+        "The open reports do not use it, yet their readers can query it."
+    } else if cx.workspace[column].hidden || cx.workspace[column.table].hidden {
+        "It is hidden, but that does not stop readers from querying it."
+    } else {
+        "Everyone who can open the report can query it."
     }
 }

@@ -1,9 +1,9 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns;
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::report::{Resolver, owners};
-use crate::model::{ColumnId, DaxPart, DaxSite, InputFormat, InputId, Object};
+use crate::model::{ColumnId, DaxPart, InputFormat, InputId, Object};
 use crate::privacy::sensitive::Sensitive;
 use crate::text::list;
 
@@ -12,49 +12,35 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model],
     title: "Data saved in the definition",
-    finds: "A saved filter, slicer selection or bookmark with a value from a sensitive or role-filtered \
-        column; or typed-in rows with sensitive columns in a template or project.",
-    why: "The definition is not covered by security roles, and it travels in templates and repositories \
-        that are thought to hold no data.",
-    fix: "Clear the selection before saving, or load the rows from a source instead of typing them in.",
+    finds: "A saved filter, slicer selection or bookmark with a value from a sensitive or \
+        role-filtered column; or typed-in rows with sensitive columns in a template or project.",
+    why: "The definition is not covered by security roles, and it travels in templates and \
+        repositories that are thought to hold no data.",
+    fix: "Clear the selection before saving, or load the rows from a source instead of typing them \
+        in.",
     sources: &["https://learn.microsoft.com/power-bi/developer/projects/projects-report"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    saved_values(cx, out);
-    typed_rows(cx, out);
+    report_saved_values(cx, out);
+    report_typed_in_rows(cx, out);
 }
 
-fn saved_values(cx: &Context, out: &mut Findings) {
+fn report_saved_values(cx: &Context, out: &mut Findings) {
     let secured = secured_columns(cx);
-    let mut places: BTreeMap<ColumnId, Vec<Object>> = BTreeMap::new();
-    for (report, _) in cx.reports() {
-        let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
-        for owner in owners(cx.workspace, report) {
-            // A year or a month of a date of birth identifies nobody.
-            let fields = cx
-                .workspace
-                .saved_filters(owner)
-                .iter()
-                .flat_map(|filter| &filter.valued)
-                .filter(|field| field.variation.is_none());
-            for field in fields {
-                if let Some(Object::Column(column)) = resolver.resolve(field).object() {
-                    places.entry(column).or_default().push(owner);
-                }
-            }
-        }
-    }
-    for (column, mut owners) in places {
-        let reason = match columns::sensitive(cx, &cx.workspace[column]) {
-            // A range of salaries is a threshold, not someone's pay.
-            Some(kind) if kind != Sensitive::Salary => {
-                format!("which seems to hold {}", kind.plural())
-            }
-            _ if secured.contains(&column) => "which a role filters".to_owned(),
-            _ => continue,
+    for (column, mut owners) in columns_with_saved_values(cx) {
+        // A range of salaries is a threshold, not someone's pay.
+        let reason = if let Some(kind) = columns::sensitive(cx, &cx.workspace[column])
+            && kind != Sensitive::Salary
+        {
+            format!("which seems to hold {}", kind.plural())
+        } else if secured.contains(&column) {
+            "which a role filters".to_owned()
+        } else {
+            continue;
         };
+
         owners.dedup();
         let message = format!(
             "A value of {}, {reason}, is saved with {}.",
@@ -65,64 +51,79 @@ fn saved_values(cx: &Context, out: &mut Findings) {
     }
 }
 
+/// Each column of which a filter or a selection holds a value, with the objects that save one.
+fn columns_with_saved_values(cx: &Context) -> BTreeMap<ColumnId, Vec<Object>> {
+    let mut columns: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (report, _) in cx.reports() {
+        let resolver = Resolver::of_report(cx.workspace, &cx.lineage.names, report);
+        for owner in owners(cx.workspace, report) {
+            let filters = cx.workspace.saved_filters(owner);
+            for field in filters.iter().flat_map(|filter| &filter.valued) {
+                // A year or a month of a date of birth identifies nobody.
+                if field.variation.is_none()
+                    && let Some(Object::Column(column)) = resolver.resolve(field).object()
+                {
+                    columns.entry(column).or_default().push(owner);
+                }
+            }
+        }
+    }
+    columns
+}
+
 /// The columns that a row filter tests in its own table.
 fn secured_columns(cx: &Context) -> BTreeSet<ColumnId> {
     let mut secured = BTreeSet::new();
     for formula in cx.formulas() {
-        let DaxSite {
-            owner: Object::Role(role),
-            part: DaxPart::RowFilter(index),
-        } = formula.site
+        let (Object::Role(role), DaxPart::RowFilter(position)) =
+            (formula.site.owner, formula.site.part)
         else {
             continue;
         };
-        let table = cx.lineage.names.table(
-            role.model,
-            &cx.workspace[role].permissions[index as usize].table,
-        );
-        secured.extend(
-            formula
-                .references
-                .iter()
-                .filter_map(|reference| match reference.target {
-                    Object::Column(column) if reference.certain && Some(column.table) == table => {
-                        Some(column)
-                    }
-                    _ => None,
-                }),
-        );
+        let permission = &cx.workspace[role].permissions[position as usize];
+        let table = cx.lineage.names.table(role.model, &permission.table);
+
+        for reference in &formula.references {
+            if let Object::Column(column) = reference.target
+                && reference.certain
+                && Some(column.table) == table
+            {
+                secured.insert(column);
+            }
+        }
     }
     secured
 }
 
-fn typed_rows(cx: &Context, out: &mut Findings) {
+fn report_typed_in_rows(cx: &Context, out: &mut Findings) {
+    let Some((_, model)) = cx.model() else { return };
+    let format = cx.workspace[InputId(model.input)].format;
+    if !matches!(format, InputFormat::Pbit | InputFormat::Project) {
+        return;
+    }
+
     for query in cx.queries() {
-        let input = &cx.workspace[InputId(cx.workspace[query.id.model()].input)];
-        if !matches!(input.format, InputFormat::Pbit | InputFormat::Project) {
-            continue;
-        }
-        let is_sensitive = |name: &&str| {
-            Sensitive::named(name)
-                .is_some_and(|kind| !kind.is_contact() || columns::contacts_matter(cx))
-        };
-        let found = query.typed_in.iter().find_map(|data| {
-            let names: Vec<&str> = data
+        for data in &query.typed_in {
+            let sensitive: Vec<_> = data
                 .columns
                 .iter()
-                .map(|name| &**name)
-                .filter(is_sensitive)
+                .filter(|name| is_sensitive_name(cx, name))
                 .collect();
-            (!names.is_empty()).then_some((data.rows, names))
-        });
-        if let Some((rows, names)) = found {
-            let message = format!(
-                "The query {} holds typed-in rows with {}.",
-                cx.label(query.id),
-                list(names, 4)
-            );
-            out.add(query.id, message).at(query.id, rows);
+            if !sensitive.is_empty() {
+                let message = format!(
+                    "The query {} holds typed-in rows with {}.",
+                    cx.label(query.id),
+                    list(sensitive, 4)
+                );
+                out.add(query.id, message).at(query.id, data.rows);
+                break;
+            }
         }
     }
+}
+
+fn is_sensitive_name(cx: &Context, name: &str) -> bool {
+    Sensitive::named(name).is_some_and(|kind| !kind.is_contact() || columns::contacts_matter(cx))
 }
 
 #[cfg(test)]

@@ -7,9 +7,10 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Report],
     title: "Underlying data can be exported",
     finds: "A report whose settings let readers export the rows behind its visuals.",
-    why: "Readers who also have Build permission can save those rows to Excel. Security roles still apply, \
-        and switching this off does not secure the model.",
-    fix: "Unless they need the rows, allow only summarised data in the report settings, under Export data.",
+    why: "Readers who also have Build permission can save those rows to Excel. Security roles \
+        still apply, and switching this off does not secure the model.",
+    fix: "Unless they need the rows, allow only summarised data in the report settings, under \
+        Export data.",
     sources: &[
         "https://learn.microsoft.com/power-bi/guidance/powerbi-implementation-planning-security-content-creator-planning",
     ],
@@ -17,17 +18,14 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx
-        .reports()
-        .filter(|(_, report)| report.export == DataExport::Underlying)
-    {
-        out.add(
-            id,
-            format!(
+    for (id, report) in cx.reports() {
+        if report.export == DataExport::Underlying {
+            let message = format!(
                 "{} lets readers with Build permission export the rows behind its visuals.",
                 report.name
-            ),
-        );
+            );
+            out.add(id, message);
+        }
     }
 }
 

@@ -9,60 +9,63 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model],
     title: "Hidden is not secure",
-    finds: "Hidden pages, hidden tables with data, or hidden or locked report filters, in a shared report \
-        whose model has no roles.",
-    why: "Hiding changes what readers see first, not what they can reach: they have access to the whole \
-        model.",
+    finds: "Hidden pages, hidden tables with data, or hidden or locked report filters, in a shared \
+        report whose model has no roles.",
+    why: "Hiding changes what readers see first, not what they can reach: they have access to the \
+        whole model.",
     fix: "If any of it is confidential, secure it with a role or leave it out of the model.",
     sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    for (id, model) in cx
-        .models()
-        .filter(|(_, model)| model.roles.is_empty() && !model.partial)
-    {
-        let pages: Vec<PageId> = ws
-            .reports_of(id)
-            .flat_map(|(report, _)| ws.pages(report))
-            .filter(|(_, page)| page.hidden && page.kind == PageKind::Normal)
-            .map(|(page, _)| page)
-            .collect();
-        let tables: Vec<TableId> = ws
-            .tables(id)
-            .map(|(table, _)| table)
-            .filter(|table| hides_data(cx, *table))
-            .collect();
-        let filters = ws
-            .reports_of(id)
-            .flat_map(|(_, report)| &report.filters)
-            .filter(|filter| filter.condition.is_some() && (filter.hidden || filter.locked));
-        let counts = [
-            (pages.len(), "hidden page"),
-            (tables.len(), "hidden table"),
-            (filters.count(), "hidden or locked report filter"),
-        ];
-        let found: Vec<String> = counts
-            .into_iter()
-            .filter(|(n, _)| *n > 0)
-            .map(|(n, noun)| count(n, noun))
-            .collect();
-        if !found.is_empty()
-            && out.answer(Question::Audience, cx.config.profile.has_audience()) == Some(true)
-        {
-            let message = format!(
-                "{} has {}, and no roles. Readers can still reach all of its data.",
-                model.name,
-                list(found, 3)
-            );
-            out.add(id, message).also(pages).also(tables);
-        }
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    if !model.roles.is_empty() || model.partial {
+        return;
+    }
+
+    let pages: Vec<PageId> = cx
+        .pages()
+        .filter(|(_, page)| page.hidden && page.kind == PageKind::Normal)
+        .map(|(page, _)| page)
+        .collect();
+    let tables: Vec<TableId> = cx
+        .tables()
+        .map(|(table, _)| table)
+        .filter(|table| hides_data(cx, *table))
+        .collect();
+    let filters = cx
+        .reports()
+        .flat_map(|(_, report)| &report.filters)
+        .filter(|filter| filter.condition.is_some() && (filter.hidden || filter.locked));
+
+    let counts = [
+        (pages.len(), "hidden page"),
+        (tables.len(), "hidden table"),
+        (filters.count(), "hidden or locked report filter"),
+    ];
+    let hidden: Vec<String> = counts
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
+    if hidden.is_empty() {
+        return;
+    }
+
+    if out.answer(Question::Audience, cx.config.profile.has_audience()) == Some(true) {
+        let message = format!(
+            "{} has {}, and no roles. Readers can still reach all of its data.",
+            model.name,
+            list(hidden, 3)
+        );
+        out.add(id, message).also(pages).also(tables);
     }
 }
 
-/// A hidden table of nothing but keys is tidiness.
+/// A table of nothing but keys, such as a bridge, is hidden only to keep the field list tidy.
 fn hides_data(cx: &Context, id: TableId) -> bool {
     let is_key = |column| {
         cx.lineage
@@ -80,9 +83,10 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn hidden_page(kind: PageKind) -> Fixture {
-        Fixture::new()
-            .table("T", &["A"])
-            .edit_page(|page| (page.hidden, page.kind) = (true, kind))
+        Fixture::new().table("T", &["A"]).edit_page(|page| {
+            page.hidden = true;
+            page.kind = kind;
+        })
     }
 
     #[test]

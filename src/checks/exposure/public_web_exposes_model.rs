@@ -11,69 +11,66 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model],
     title: "The whole model becomes public",
-    finds: "A model whose report is to be shared with Publish to web. It is an error when a column looks \
-        sensitive or the label is a confidential one.",
-    why: "Anyone on the internet can query every stored table and column, with no sign-in, including the \
-        detail behind the totals.",
+    finds: "A model whose report is to be shared with Publish to web. It is an error when a column \
+        looks sensitive or the label is a confidential one.",
+    why: "Anyone on the internet can query every stored table and column, with no sign-in, \
+        including the detail behind the totals.",
     fix: "Publish a model that holds only public data, already summarised.",
     sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-publish-to-web"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
     if out.answer(Question::Audience, cx.config.profile.audience) != Some(Audience::PublicWeb) {
         return;
     }
-    for (id, model) in cx.models() {
-        let mut tables = exposure::of_model(cx.workspace, cx.lineage, id);
-        tables.retain(|found| cx.workspace[found.table].is_cached());
-        if tables.is_empty() {
-            continue;
-        }
-        let unshown: Vec<ColumnId> = tables
-            .iter()
-            .flat_map(|table| &table.unshown)
-            .copied()
-            .collect();
-        let shown: Vec<ColumnId> = tables
-            .iter()
-            .flat_map(|table| &table.shown)
-            .copied()
-            .collect();
-        let sensitive: Vec<ColumnId> = unshown
-            .iter()
-            .chain(&shown)
-            .copied()
-            .filter(|column| is_sensitive(cx, *column))
-            .collect();
-        let mut message = format!(
-            "Anyone can query {} in {} of {}, including {} that no visual shows.",
-            count(shown.len() + unshown.len(), "column"),
-            count(tables.len(), "table"),
-            model.name,
-            unshown.len()
-        );
-        if !sensitive.is_empty() {
-            message += &format!(
-                " Personal data seems to be in {}.",
-                list(sensitive.iter().map(|column| cx.label(*column)), 4)
-            );
-        }
-        let label = confidential_label(cx, InputId(model.input));
-        message.extend(label.map(|label| format!(" The file is labelled {label}.")));
-        let severity = if sensitive.is_empty() && label.is_none() {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        out.add(id, message)
-            .severity(severity)
-            .also(sensitive)
-            .also(unshown)
-            .also(shown);
+
+    let mut tables = exposure::of_model(cx.workspace, cx.lineage, id);
+    tables.retain(|exposed| cx.workspace[exposed.table].is_cached());
+    if tables.is_empty() {
+        return;
     }
+
+    let mut columns: Vec<ColumnId> = tables
+        .iter()
+        .flat_map(|table| &table.unshown)
+        .copied()
+        .collect();
+    let unshown = columns.len();
+    columns.extend(tables.iter().flat_map(|table| &table.shown));
+    let mut message = format!(
+        "Anyone can query {} in {} of {}, including {unshown} that no visual shows.",
+        count(columns.len(), "column"),
+        count(tables.len(), "table"),
+        model.name
+    );
+
+    let mut severity = Severity::Warning;
+    let sensitive: Vec<ColumnId> = columns
+        .iter()
+        .copied()
+        .filter(|column| is_sensitive(cx, *column))
+        .collect();
+    if !sensitive.is_empty() {
+        let names = list(sensitive.iter().map(|column| cx.label(*column)), 4);
+        message += &format!(" Personal data seems to be in {names}.");
+        severity = Severity::Error;
+    }
+    if let Some(label) = confidential_label(cx, InputId(model.input)) {
+        message += &format!(" The file is labelled {label}.");
+        severity = Severity::Error;
+    }
+
+    out.add(id, message)
+        .severity(severity)
+        .also(sensitive)
+        .also(columns);
 }
 
+/// By its name, or by its scanned values.
 fn is_sensitive(cx: &Context, id: ColumnId) -> bool {
     let column = &cx.workspace[id];
     let values = cx
@@ -85,12 +82,13 @@ fn is_sensitive(cx: &Context, id: ColumnId) -> bool {
         })
 }
 
+/// The file's label, if the profile lists it as confidential.
 fn confidential_label<'a>(cx: &Context<'a>, input: InputId) -> Option<&'a str> {
+    let label = cx.workspace[input].label.as_deref()?;
     let mut confidential = cx.config.profile.confidential_labels.iter().flatten();
-    cx.workspace[input]
-        .label
-        .as_deref()
-        .filter(|label| confidential.any(|known| same_name(known, label)))
+    confidential
+        .any(|known| same_name(known, label))
+        .then_some(label)
 }
 
 #[cfg(test)]
@@ -123,5 +121,17 @@ mod tests {
         sales("audience = 'public-web'\nconfidential-labels = ['secret']")
             .edit(|contents| contents.inputs[0].label = Some("Secret".into()))
             .assert_fires(&CHECK, Severity::Error, "labelled Secret");
+    }
+
+    #[test]
+    fn a_report_that_may_be_on_another_model_shows_nothing() {
+        let thin = Fixture::new()
+            .named("Thin")
+            .card("Sales[Margin]")
+            .thin("Elsewhere");
+        let models = sales("audience = 'public-web'").beside(sales("").named("Other"));
+        let alone = models.findings(&CHECK);
+        assert_eq!(alone.len(), 2);
+        assert_eq!(models.beside(thin).findings(&CHECK), alone);
     }
 }

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::{Audience, Question};
-use crate::model::{Connection, ModelId, Object, ReportId, StorageMode, TableId, Visual};
+use crate::model::{Connection, ModelId, Object, ReportId, StorageMode, Visual};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -8,137 +8,145 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Report],
     title: "Publish to web cannot show this",
-    finds: "A report for Publish to web that relies on row-level security, Analysis Services, DirectQuery to \
-        another semantic model, report-level measures, or an R, Python or Q&A visual.",
-    why: "Publish to web does not support these, so the embed code is refused or the visuals stay blank.",
+    finds: "A report for Publish to web that relies on row-level security, Analysis Services, \
+        DirectQuery to another semantic model, report-level measures, or an R, Python or Q&A \
+        visual.",
+    why: "Publish to web does not support these, so the embed code is refused or the visuals stay \
+        blank.",
     fix: "Remove the feature from the public report, or use a secure embed instead.",
     sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-publish-to-web"],
     run,
 };
 
-fn run(cx: &Context, out: &mut Findings) {
-    if out.answer(Question::Audience, cx.config.profile.audience) != Some(Audience::PublicWeb) {
-        return;
+/// Something that Publish to web does not support.
+struct Feature {
+    name: &'static str,
+    /// An error where it is sure to fail.
+    severity: Severity,
+    /// Where it is used, if anywhere.
+    uses: Vec<Object>,
+}
+
+impl Feature {
+    fn unsupported<T: Into<Object>>(name: &'static str, uses: impl IntoIterator<Item = T>) -> Self {
+        Self {
+            name,
+            severity: Severity::Error,
+            uses: uses.into_iter().map(Into::into).collect(),
+        }
     }
-    for (id, report) in cx.reports() {
-        for (feature, severity, objects) in of_report(cx, id).into_iter().chain(
-            cx.workspace
-                .model_of(id)
-                .into_iter()
-                .flat_map(|model| of_model(cx, model)),
-        ) {
-            if objects.is_empty() {
-                continue;
-            }
-            let verb = if severity == Severity::Error {
-                "does not"
-            } else {
-                "may not"
-            };
-            let places = list(
-                objects
-                    .iter()
-                    .filter(|object| **object != id.into())
-                    .map(|object| cx.label(*object)),
-                3,
-            );
-            let places = if places.is_empty() {
-                places
-            } else {
-                format!(" ({places})")
-            };
-            let message = format!(
-                "{} uses {feature}{places}, which Publish to web {verb} support.",
-                report.name
-            );
-            out.add(id, message)
-                .severity(severity)
-                .key(feature)
-                .also(objects);
+
+    fn doubtful<T: Into<Object>>(name: &'static str, uses: impl IntoIterator<Item = T>) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..Self::unsupported(name, uses)
         }
     }
 }
 
-/// A feature, how sure it is to fail, and where it is used.
-type Use = (&'static str, Severity, Vec<Object>);
+fn run(cx: &Context, out: &mut Findings) {
+    if out.answer(Question::Audience, cx.config.profile.audience) != Some(Audience::PublicWeb) {
+        return;
+    }
 
-fn of_report(cx: &Context, id: ReportId) -> [Use; 5] {
-    let ws = cx.workspace;
-    let visuals = |is: fn(&Visual) -> bool| {
-        ws.report_visuals(id)
-            .filter(|(_, visual)| is(visual))
-            .map(|(id, _)| id.into())
-            .collect()
-    };
-    let live = |service| {
-        let is_live =
-            matches!(&ws[id].connection, Connection::Live(live) if live.service == service);
-        is_live.then_some(id.into()).into_iter().collect()
-    };
-    [
-        (
-            "a live connection to Analysis Services",
-            Severity::Error,
-            live(false),
-        ),
-        (
-            "a shared semantic model that may be in another workspace",
-            Severity::Warning,
-            live(true),
-        ),
-        (
-            "report-level measures",
-            Severity::Error,
-            ws.report_measures(id).map(|(id, _)| id.into()).collect(),
-        ),
-        (
-            "R or Python visuals",
-            Severity::Error,
-            visuals(Visual::is_scripted),
-        ),
-        (
-            "Q&A visuals",
-            Severity::Error,
-            visuals(|visual| visual.visual_type == "qnaVisual"),
-        ),
-    ]
+    let of_model = cx
+        .model()
+        .map(|(model, _)| features_of_model(cx, model))
+        .unwrap_or_default();
+    for (report, _) in cx.reports() {
+        for feature in features_of_report(cx, report).iter().chain(&of_model) {
+            if !feature.uses.is_empty() {
+                out.add(report, message(cx, report, feature))
+                    .severity(feature.severity)
+                    .key(feature.name)
+                    .also(feature.uses.iter().copied());
+            }
+        }
+    }
 }
 
-fn of_model(cx: &Context, model: ModelId) -> [Use; 3] {
-    let ws = cx.workspace;
-    let filtering = ws.roles(model).filter(|(_, role)| {
-        role.permissions
-            .iter()
-            .any(|permission| permission.filter.is_some())
-    });
-    let direct = ws
-        .tables(model)
-        .filter(|(_, table)| table.mode() == Some(StorageMode::DirectQuery))
-        .map(|(id, _)| id);
-    let (remote, mut direct): (Vec<_>, Vec<_>) =
-        direct.partition(|table| cx.lineage.m.remote_model(*table).is_some());
-    // A composite model is allowed.
-    if ws[model]
-        .tables
+fn message(cx: &Context, report: ReportId, feature: &Feature) -> String {
+    let mut what = feature.name.to_owned();
+    let others = feature
+        .uses
         .iter()
-        .any(|table| table.is_cached() && !table.is_auto_date())
-    {
-        direct.clear();
+        .filter(|object| **object != report.into());
+    let places = list(others.map(|object| cx.label(*object)), 3);
+    if !places.is_empty() {
+        what += &format!(" ({places})");
     }
-    let objects = |tables: Vec<TableId>| tables.into_iter().map(Object::from).collect();
-    [
-        (
-            "row-level security",
-            Severity::Error,
-            filtering.map(|(id, _)| id.into()).collect(),
+
+    let verb = if feature.severity == Severity::Error {
+        "does not"
+    } else {
+        "may not"
+    };
+    format!(
+        "{} uses {what}, which Publish to web {verb} support.",
+        cx.workspace[report].name
+    )
+}
+
+fn features_of_report(cx: &Context, report: ReportId) -> Vec<Feature> {
+    let workspace = cx.workspace;
+    let mut features = Vec::new();
+    if let Connection::Live(live) = &workspace[report].connection {
+        features.push(if live.service {
+            Feature::doubtful(
+                "a shared semantic model that may be in another workspace",
+                [report],
+            )
+        } else {
+            Feature::unsupported("a live connection to Analysis Services", [report])
+        });
+    }
+
+    let measures = workspace.report_measures(report).map(|(id, _)| id);
+    let visuals = |is_wanted: fn(&Visual) -> bool| {
+        workspace
+            .report_visuals(report)
+            .filter(move |(_, visual)| is_wanted(visual))
+            .map(|(id, _)| id)
+    };
+    features.extend([
+        Feature::unsupported("report-level measures", measures),
+        Feature::unsupported("R or Python visuals", visuals(Visual::is_scripted)),
+        Feature::unsupported(
+            "Q&A visuals",
+            visuals(|visual| visual.visual_type == "qnaVisual"),
         ),
-        (
-            "DirectQuery to another semantic model",
-            Severity::Error,
-            objects(remote),
-        ),
-        ("DirectQuery alone", Severity::Warning, objects(direct)),
-    ]
+    ]);
+    features
+}
+
+fn features_of_model(cx: &Context, model: ModelId) -> Vec<Feature> {
+    let filtering_roles = cx
+        .workspace
+        .roles(model)
+        .filter(|(_, role)| {
+            role.permissions
+                .iter()
+                .any(|permission| permission.filter.is_some())
+        })
+        .map(|(id, _)| id);
+    let (remote, direct): (Vec<_>, Vec<_>) = cx
+        .tables()
+        .filter(|(_, table)| table.mode() == Some(StorageMode::DirectQuery))
+        .map(|(id, _)| id)
+        .partition(|table| cx.lineage.m.remote_model(*table).is_some());
+    let mut features = vec![
+        Feature::unsupported("row-level security", filtering_roles),
+        Feature::unsupported("DirectQuery to another semantic model", remote),
+    ];
+
+    // DirectQuery is allowed in a composite model.
+    let is_composite = cx
+        .tables()
+        .any(|(_, table)| table.is_cached() && !table.is_auto_date());
+    if !is_composite {
+        features.push(Feature::doubtful("DirectQuery alone", direct));
+    }
+    features
 }
 
 #[cfg(test)]

@@ -1,8 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeSet;
 
-use crate::checks::{CodeSite, Finding};
-use crate::model::{Annotation, Connection, InputId, Object, PartitionSource};
+use crate::checks::{Check, CodeSite, Context, Findings, Need, Severity};
+use crate::model::{Annotation, Connection, InputId, Model, Object, PartitionSource};
 use crate::privacy::Secret;
 use crate::text::list;
 
@@ -11,10 +10,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries, Need::Dax],
     title: "Credential written in the file",
-    finds: "A password, token, signature or key written out in a query, parameter, DAX expression, comment \
-        or draft. It is a warning when only its name suggests that it is one.",
-    why: "Everyone who gets the file, its repository or edit rights on the model can read it. This tool \
-        masks it in all its output, but the file still holds it.",
+    finds: "A password, token, signature or key written out in a query, parameter, DAX expression, \
+        comment or draft. It is a warning when only its name suggests that it is one.",
+    why: "Everyone who gets the file, its repository or edit rights on the model can read it. This \
+        tool masks it in all its output, but the file still holds it.",
     fix: "Treat it as leaked and change it. Remove it from the code, and enter the new one as the \
         credential of the data source.",
     sources: &[
@@ -25,36 +24,39 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut reported = BTreeSet::new();
-    for (object, site, text) in code(cx) {
-        if let Some((secret, span)) = Secret::masked_in(text).min() {
-            let kinds = kinds_in([text]);
-            let place = format!(
-                "The {} {}",
-                cx.lineage.graph.node(object).kind.noun(),
-                cx.label(object)
-            );
-            rate(out.add(object, holds(&place, &kinds)), secret).at(site, span);
-            reported.extend(
-                kinds
-                    .into_iter()
-                    .map(|kind| (cx.workspace.input_of(object), kind)),
-            );
-        }
+    let mut in_code = BTreeSet::new();
+    for code in all_code(cx) {
+        let Some((surest, span)) = Secret::masked_in(code.text).min() else {
+            continue;
+        };
+        let kinds = kinds_in([code.text]);
+        let noun = cx.lineage.graph.node(code.owner).kind.noun();
+        let place = format!("The {noun} {}", cx.label(code.owner));
+        out.add(code.owner, message(&place, &kinds))
+            .severity(severity(surest))
+            .at(code.site, span);
+
+        let input = cx.workspace.input_of(code.owner);
+        in_code.extend(kinds.into_iter().map(|kind| (input, kind)));
     }
-    // Drafts and annotations mostly hold copies, which go when the code is mended.
-    for (input, _) in cx.inputs() {
-        for (place, texts) in other_texts(cx, input) {
+
+    for (id, input) in cx.inputs() {
+        for (place, texts) in OtherTexts::of(cx, id).by_place() {
+            // Drafts and annotations mostly hold copies, which go when the code is mended.
             let mut kinds = kinds_in(texts);
-            kinds.retain(|kind| !reported.contains(&(Some(input), *kind)));
-            if let Some(&secret) = kinds.first() {
-                let message = holds(&format!("{place} in {}", cx.workspace[input].name), &kinds);
-                rate(out.add_for_input(input, message), secret).key(place);
+            kinds.retain(|kind| !in_code.contains(&(Some(id), *kind)));
+
+            if let Some(&surest) = kinds.first() {
+                let message = message(&format!("{place} in {}", input.name), &kinds);
+                out.add_for_input(id, message)
+                    .severity(severity(surest))
+                    .key(place);
             }
         }
     }
 }
 
+/// The kinds of secret that were masked in some texts, the surest first.
 fn kinds_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> BTreeSet<Secret> {
     texts
         .into_iter()
@@ -63,75 +65,117 @@ fn kinds_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> BTreeSet<Secret> {
         .collect()
 }
 
-fn holds(place: &str, kinds: &BTreeSet<Secret>) -> String {
-    format!(
-        "{place} holds {} in plain text.",
-        list(kinds.iter().map(|kind| kind.noun()), usize::MAX)
-    )
+fn message(place: &str, kinds: &BTreeSet<Secret>) -> String {
+    let nouns = list(kinds.iter().map(|kind| kind.noun()), usize::MAX);
+    format!("{place} holds {nouns} in plain text.")
 }
 
-fn rate(finding: &mut Finding, surest: Secret) -> &mut Finding {
-    finding.severity(if surest.is_certain() {
+fn severity(secret: Secret) -> Severity {
+    if secret.is_certain() {
         Severity::Error
     } else {
         Severity::Warning
-    })
+    }
+}
+
+/// One query or formula.
+struct Code<'a> {
+    owner: Object,
+    site: CodeSite,
+    text: &'a str,
 }
 
 /// All M and DAX, used or not.
-fn code<'a>(cx: &'a Context) -> impl Iterator<Item = (Object, CodeSite, &'a str)> {
-    let queries = cx
-        .models()
-        .flat_map(|(model, _)| cx.workspace.queries(model));
-    let m = queries.filter_map(|(query, m)| Some((query.into(), query.into(), m?.text.as_str())));
-    m.chain(
-        cx.formulas()
-            .map(|formula| (formula.site.owner, formula.site.into(), formula.tree.text())),
-    )
+fn all_code<'a>(cx: &Context<'a>) -> Vec<Code<'a>> {
+    let mut code = Vec::new();
+    if let Some((model, _)) = cx.model() {
+        for (query, expression) in cx.workspace.queries(model) {
+            if let Some(expression) = expression {
+                code.push(Code {
+                    owner: query.into(),
+                    site: query.into(),
+                    text: &expression.text,
+                });
+            }
+        }
+    }
+
+    code.extend(cx.formulas().map(|formula| Code {
+        owner: formula.site.owner,
+        site: formula.site.into(),
+        text: formula.tree.text(),
+    }));
+    code
 }
 
-fn other_texts<'a>(cx: &Context<'a>, id: InputId) -> [(&'static str, Vec<&'a str>); 4] {
-    let input = &cx.workspace[id];
-    let drafts = input
-        .unapplied_queries
-        .iter()
-        .chain(&input.drafts)
-        .map(|draft| &*draft.expression.text)
-        .collect();
-    let (mut connections, mut native, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-    for (_, report) in cx.reports().filter(|(_, report)| report.input == id.0) {
-        if let Connection::Live(live) = &report.connection {
-            connections.push(&*live.server);
+/// The texts of one file that are not the M or DAX of an object.
+#[derive(Default)]
+struct OtherTexts<'a> {
+    connections: Vec<&'a str>,
+    native_queries: Vec<&'a str>,
+    notes: Vec<&'a str>,
+    drafts: Vec<&'a str>,
+}
+
+impl<'a> OtherTexts<'a> {
+    fn of(cx: &Context<'a>, id: InputId) -> Self {
+        let mut texts = Self::default();
+        let input = &cx.workspace[id];
+        for draft in input.unapplied_queries.iter().chain(&input.drafts) {
+            texts.drafts.push(&draft.expression.text);
         }
+
+        for (_, report) in cx.reports() {
+            if report.input == id.0
+                && let Connection::Live(live) = &report.connection
+            {
+                texts.connections.push(&live.server);
+            }
+        }
+        if let Some((_, model)) = cx.model()
+            && model.input == id.0
+        {
+            texts.add_model(model);
+        }
+        texts
     }
-    let values = |settings: &'a [Annotation]| settings.iter().map(|setting| &*setting.value);
-    for (_, model) in cx.models().filter(|(_, model)| model.input == id.0) {
-        connections.extend(
-            model
-                .data_sources
-                .iter()
-                .flat_map(|source| values(&source.address).chain([&*source.connection_string])),
-        );
-        notes.extend(values(&model.annotations).chain([&*model.description]));
-        notes.extend(model.shared_queries.iter().map(|query| &*query.description));
+
+    fn add_model(&mut self, model: &'a Model) {
+        let values = |settings: &'a [Annotation]| settings.iter().map(|setting| &*setting.value);
+        for source in &model.data_sources {
+            self.connections.extend(values(&source.address));
+            self.connections.push(&source.connection_string);
+        }
+
+        self.notes.extend(values(&model.annotations));
+        self.notes.push(&model.description);
+        self.notes
+            .extend(model.shared_queries.iter().map(|query| &*query.description));
+
         for table in &model.tables {
-            notes.extend(values(&table.annotations).chain([&*table.description]));
-            notes.extend(table.columns.iter().map(|column| &*column.description));
-            notes.extend(table.measures.iter().map(|measure| &*measure.description));
-            native.extend(table.partitions.iter().filter_map(
-                |partition| match &partition.source {
-                    PartitionSource::Native { query, .. } => Some(&*query.text),
-                    _ => None,
-                },
-            ));
+            self.notes.extend(values(&table.annotations));
+            self.notes.push(&table.description);
+            self.notes
+                .extend(table.columns.iter().map(|column| &*column.description));
+            self.notes
+                .extend(table.measures.iter().map(|measure| &*measure.description));
+
+            for partition in &table.partitions {
+                if let PartitionSource::Native { query, .. } = &partition.source {
+                    self.native_queries.push(&query.text);
+                }
+            }
         }
     }
-    [
-        ("A connection string", connections),
-        ("A native query", native),
-        ("A description or annotation", notes),
-        ("A draft or an unapplied query", drafts),
-    ]
+
+    fn by_place(self) -> [(&'static str, Vec<&'a str>); 4] {
+        [
+            ("A connection string", self.connections),
+            ("A native query", self.native_queries),
+            ("A description or annotation", self.notes),
+            ("A draft or an unapplied query", self.drafts),
+        ]
+    }
 }
 
 #[cfg(test)]
@@ -173,7 +217,8 @@ mod tests {
 
     #[test]
     fn a_placeholder_and_the_name_of_a_key_are_no_secrets() {
-        let m = r#"Web.Contents("https://example.com", [ApiKeyName = "api_key", Headers = [Authorization = "Bearer <token>"]])"#;
+        let m = r#"Web.Contents("https://example.com",
+            [ApiKeyName = "api_key", Headers = [Authorization = "Bearer <token>"]])"#;
         Fixture::new().query("Api", m).assert_silent(&CHECK);
     }
 }

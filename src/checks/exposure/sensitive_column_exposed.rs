@@ -6,13 +6,13 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model],
     title: "Column named like personal data",
-    finds: "A stored column whose name says password, national ID, card number, bank account, salary or date \
-        of birth, and that no role hides. E-mail addresses and phone numbers count for guests and the \
-        public.",
-    why: "Sharing a report gives access to its whole model, including columns that are hidden or in no \
-        visual.",
-    fix: "Remove the column in Power Query, or hide it with object-level security. If readers may see it, \
-        suppress this finding with the reason.",
+    finds: "A stored column whose name says password, national ID, card number, bank account, \
+        salary or date of birth, and that no role hides. E-mail addresses and phone numbers count \
+        for guests and the public.",
+    why: "Sharing a report gives access to its whole model, including columns that are hidden or \
+        in no visual.",
+    fix: "Remove the column in Power Query, or hide it with object-level security. If readers may \
+        see it, suppress this finding with the reason.",
     sources: &[
         "https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards",
         "https://learn.microsoft.com/fabric/security/service-admin-object-level-security",
@@ -21,21 +21,20 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((model, _)) = cx.model() else { return };
     let severity = if cx.config.profile.has_audience() == Some(false) {
         Severity::Info
     } else {
         Severity::Warning
     };
-    for (id, column) in cx
-        .models()
-        .flat_map(|(model, _)| columns::readable(cx, model))
-    {
+
+    for (id, column) in columns::readable(cx, model) {
         if let Some(kind) = columns::sensitive(cx, column) {
             let message = format!(
                 "By its name, {} holds {}. {}",
                 cx.label(id),
                 kind.plural(),
-                columns::reach(cx, id)
+                columns::who_can_query(cx, id)
             );
             out.add(id, message).severity(severity);
         }

@@ -1,7 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use foldhash::HashMap;
 
 use super::columns;
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::privacy::values::ValueKind;
 
 pub(super) const CHECK: Check = Check {
@@ -9,36 +9,36 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Values],
     title: "Column holds personal data",
-    finds: "A stored column in which most sampled values are card numbers, IBANs, national ID numbers or \
-        tokens, whatever it is called, and that no role hides. It runs when you ask for a scan of the \
-        data.",
-    why: "Sharing a report gives access to its whole model, including columns that are hidden or in no \
-        visual.",
+    finds: "A stored column in which most sampled values are card numbers, IBANs, national ID \
+        numbers or tokens, whatever it is called, and that no role hides. It runs when you ask for \
+        a scan of the data.",
+    why: "Sharing a report gives access to its whole model, including columns that are hidden or \
+        in no visual.",
     fix: "Remove the column in Power Query, or hide it with object-level security.",
     sources: &["https://learn.microsoft.com/power-bi/collaborate-share/service-share-dashboards"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, _) in cx.models() {
-        let scanned: HashMap<_, _> = cx
-            .scan(model)
-            .into_iter()
-            .flat_map(|scan| &scan.columns)
-            .filter(|values| matters(cx, values.kind))
-            .filter_map(|values| Some((cx.lineage.names.field(model, &values.column)?, values)))
-            .collect();
-        for (id, _) in columns::readable(cx, model) {
-            if let Some(values) = scanned.get(&id) {
-                let message = format!(
-                    "{}% of the values sampled from {} are {}. {}",
-                    values.percent,
-                    cx.label(id),
-                    values.kind.plural(),
-                    columns::reach(cx, id)
-                );
-                out.add(id, message);
-            }
+    let Some((model, _)) = cx.model() else { return };
+    let Some(scan) = cx.scan(model) else { return };
+    let sensitive: HashMap<_, _> = scan
+        .columns
+        .iter()
+        .filter(|values| matters(cx, values.kind))
+        .filter_map(|values| Some((cx.lineage.names.field(model, &values.column)?, values)))
+        .collect();
+
+    for (id, _) in columns::readable(cx, model) {
+        if let Some(values) = sensitive.get(&id) {
+            let message = format!(
+                "{}% of the values sampled from {} are {}. {}",
+                values.percent,
+                cx.label(id),
+                values.kind.plural(),
+                columns::who_can_query(cx, id)
+            );
+            out.add(id, message);
         }
     }
 }

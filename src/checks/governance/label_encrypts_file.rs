@@ -8,8 +8,10 @@ pub(super) const CHECK: Check = Check {
     needs: &[],
     title: "File encrypted by its label",
     finds: "A file that a sensitivity label has encrypted.",
-    why: "Nothing inside it can be checked. A guest or a service principal cannot publish it either.",
-    fix: "If your policy allows it, save a copy with a label that does not encrypt, and check that.",
+    why: "Nothing inside it can be checked. A guest or a service principal cannot publish it \
+        either.",
+    fix: "If your policy allows it, save a copy with a label that does not encrypt, and check \
+        that.",
     sources: &[
         "https://learn.microsoft.com/fabric/enterprise/powerbi/service-security-sensitivity-label-overview",
     ],
@@ -17,31 +19,31 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let refused = match cx.config.profile.publisher {
+    let refused_publisher = match cx.config.profile.publisher {
         Some(Publisher::Guest) => Some("a guest"),
         Some(Publisher::ServicePrincipal) => Some("a service principal"),
         Some(Publisher::Employee) | None => None,
     };
-    for (id, input) in cx
+
+    let encrypted = cx
         .inputs()
-        .filter(|(_, input)| input.format == InputFormat::Encrypted)
-    {
-        let label = input
-            .label
-            .as_ref()
-            .map_or("a sensitivity label".into(), |name| {
-                format!("the label \"{name}\"")
-            });
+        .filter(|(_, input)| input.format == InputFormat::Encrypted);
+    for (id, input) in encrypted {
+        let label = match &input.label {
+            Some(name) => format!("the label \"{name}\""),
+            None => "a sensitivity label".to_owned(),
+        };
         let start = format!(
             "{} is encrypted by {label}, so nothing inside it was checked",
             input.name
         );
-        match refused {
-            Some(publisher) => out
-                .add_for_input(id, format!("{start} and {publisher} cannot publish it."))
-                .severity(Severity::Error),
-            None => out.add_for_input(id, format!("{start}.")),
-        };
+
+        if let Some(publisher) = refused_publisher {
+            let message = format!("{start} and {publisher} cannot publish it.");
+            out.add_for_input(id, message).severity(Severity::Error);
+        } else {
+            out.add_for_input(id, format!("{start}."));
+        }
     }
 }
 
@@ -52,7 +54,8 @@ mod tests {
 
     fn labelled(format: InputFormat) -> Fixture {
         Fixture::new().edit(|contents| {
-            (contents.inputs[0].format, contents.inputs[0].label) = (format, Some("Secret".into()))
+            contents.inputs[0].format = format;
+            contents.inputs[0].label = Some("Secret".into());
         })
     }
 

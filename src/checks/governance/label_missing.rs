@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Severity};
 use crate::config::Question;
-use crate::model::{ColumnId, GapScope, InputFormat, InputId};
+use crate::model::{ColumnId, GapScope, Input, InputFormat, InputId};
 use crate::privacy::sensitive::Sensitive;
 use crate::text::list;
 
@@ -9,8 +9,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[],
     title: "No sensitivity label",
-    finds: "A PBIX file without a sensitivity label, where the tenant requires one. Without that rule, \
-        it is advice for a file with sensitive columns.",
+    finds: "A PBIX file without a sensitivity label, where the tenant requires one. Without that \
+        rule, it is advice for a file with sensitive columns.",
     why: "The file's label goes onto the published model and report, and protects what is exported \
         from them. A default label may still be applied later.",
     fix: "Choose a label under Sensitivity in Power BI Desktop.",
@@ -25,38 +25,40 @@ fn run(cx: &Context, out: &mut Findings) {
         .inputs()
         .filter(|(_, input)| input.format == InputFormat::Pbix && input.label.is_none());
     for (id, input) in unlabelled {
-        if cx.gaps().any(|gap| {
-            gap.scope == GapScope::Other && [&input.path, &input.name].contains(&&gap.file)
-        }) {
+        if label_may_be_unread(cx, input) {
             out.not_checked("A part of a file that may hold its label could not be read.");
-        } else if out.answer(Question::LabelsRequired, cx.config.profile.labels_required)
-            == Some(true)
-        {
-            out.add_for_input(
-                id,
-                format!(
-                    "{} has no sensitivity label, and the tenant requires one.",
-                    input.name
-                ),
-            );
-        } else if let columns @ [_, ..] = &sensitive_columns(cx, id)[..] {
+            continue;
+        }
+
+        let name = &input.name;
+        if out.answer(Question::LabelsRequired, cx.config.profile.labels_required) == Some(true) {
+            let message = format!("{name} has no sensitivity label, and the tenant requires one.");
+            out.add_for_input(id, message);
+            continue;
+        }
+
+        let columns = sensitive_columns(cx, id);
+        if !columns.is_empty() {
             let names = list(columns.iter().map(|column| cx.label(*column)), 3);
-            out.add_for_input(
-                id,
-                format!(
-                    "{} has no sensitivity label, although it holds {names}.",
-                    input.name
-                ),
-            )
-            .severity(Severity::Info);
+            let message = format!("{name} has no sensitivity label, although it holds {names}.");
+            out.add_for_input(id, message).severity(Severity::Info);
         }
     }
 }
 
+fn label_may_be_unread(cx: &Context, input: &Input) -> bool {
+    cx.gaps().any(|gap| {
+        gap.scope == GapScope::Other && (gap.file == input.path || gap.file == input.name)
+    })
+}
+
+/// The sensitive columns of the file's own model. Contact details do not count.
 fn sensitive_columns(cx: &Context, input: InputId) -> Vec<ColumnId> {
-    let models = cx.models().filter(|(_, model)| model.input == input.0);
-    let columns = models.flat_map(|(model, _)| cx.workspace.model_columns(model));
-    columns
+    let Some((model, _)) = cx.model().filter(|(_, model)| model.input == input.0) else {
+        return Vec::new();
+    };
+    cx.workspace
+        .model_columns(model)
         .filter(|(_, column)| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
         .map(|(id, _)| id)
         .collect()

@@ -9,8 +9,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[],
     title: "Test source in production",
-    finds: "A server, database or site whose name says dev, test, UAT, QA or sandbox, in a file that \
-        goes to a production workspace.",
+    finds: "A server, database or site whose name says dev, test, UAT, QA or sandbox, in a file \
+        that goes to a production workspace.",
     why: "Readers would take test data for the real figures.",
     fix: "Point the query at the production source, or add a deployment rule that does.",
     sources: &["https://learn.microsoft.com/fabric/cicd/deployment-pipelines/create-rules"],
@@ -21,10 +21,19 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Production, cx.config.profile.production) != Some(true) {
         return;
     }
-    // The rules of a pipeline may replace a source, so `stage-reads-test-source` judges after applying them.
-    for (id, source) in cx.sources().filter(|_| cx.config.stage.is_empty()) {
+
+    // The rules of a stage may replace a source, so `stage-reads-test-source` judges after applying
+    // them.
+    if cx.config.stage.is_empty() {
+        report_sources(cx, out);
+    }
+    report_live_connections(cx, out);
+}
+
+fn report_sources(cx: &Context, out: &mut Findings) {
+    for (id, source) in cx.sources() {
         let is_read = source.calls.iter().any(|call| call.used && call.taken);
-        if let Some(marker) = marker(&source.location).filter(|_| is_read) {
+        if is_read && let Some(marker) = marker(&source.location) {
             let message = format!(
                 "The source {} has \"{marker}\" in its name, but the target is production.",
                 source.name()
@@ -32,28 +41,32 @@ fn run(cx: &Context, out: &mut Findings) {
             out.add(id, message).also(source.tables.iter().copied());
         }
     }
+}
+
+fn report_live_connections(cx: &Context, out: &mut Findings) {
     for (id, report) in cx.reports() {
         let Connection::Live(live) = &report.connection else {
             continue;
         };
-        let (address, database) = (live.server.clone(), live.database.clone());
+
+        // A pipeline binds a report to the copy of a Power BI model in its own stage.
+        if live.service && cx.config.has_pipeline() == Some(true) {
+            continue;
+        }
+
         let location = Location {
             kind: AddressKind::Server,
-            address,
-            database,
+            address: live.server.clone(),
+            database: live.database.clone(),
             ..Location::default()
         };
-        // A pipeline binds a report to the copy of a Power BI model in its own stage.
-        if let Some(marker) =
-            marker(&location).filter(|_| !(live.service && cx.config.has_pipeline() == Some(true)))
-        {
-            out.add(
-                id,
-                format!(
-                    "{} reads {location}, which has \"{marker}\" in its name, but the target is production.",
-                    report.name
-                ),
+        if let Some(marker) = marker(&location) {
+            let message = format!(
+                "{} reads {location}, which has \"{marker}\" in its name, but the target is \
+                 production.",
+                report.name
             );
+            out.add(id, message);
         }
     }
 }
@@ -97,7 +110,8 @@ mod tests {
 
     #[test]
     fn a_deployment_rule_will_replace_it() {
-        let stage = "[[stage]]\nname = 'Draft'\n[[stage]]\nname = 'Live'\n[[stage.source-rule]]\nfrom = 'sql-dev'\nto = 'sql'";
+        let stage = "[[stage]]\nname = 'Draft'\n[[stage]]\nname = \
+            'Live'\n[[stage.source-rule]]\nfrom = 'sql-dev'\nto = 'sql'";
         reading(r#"Sql.Database("sql-dev", "Shop")"#)
             .config(stage)
             .assert_silent(&CHECK);

@@ -7,10 +7,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Queries],
     title: "Parameter cannot be set in the service",
-    finds: "A parameter of type Any or Binary that sets the location of a source. Without a deployment \
-        pipeline it is advice.",
-    why: "The service greys out such a parameter, so neither its settings nor a deployment rule can \
-        point the model elsewhere.",
+    finds: "A parameter of type Any or Binary that sets the location of a source. Without a \
+        deployment pipeline it is advice.",
+    why: "The service greys out such a parameter, so neither its settings nor a deployment rule \
+        can point the model elsewhere.",
     fix: "In Power Query, open Manage Parameters and change its type to Text.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/service-parameters",
@@ -25,28 +25,28 @@ fn run(cx: &Context, out: &mut Findings) {
     } else {
         Severity::Info
     };
-    for parameter in cx
+
+    let not_editable = cx
         .parameters()
-        .filter(|parameter| ["Any", "Binary"].contains(&&*parameter.data_type))
-    {
-        let sources: Vec<_> = parameter
-            .sets
-            .iter()
-            .copied()
-            .filter(|source| cx.source(*source).is_used())
-            .collect();
-        if !sources.is_empty() {
-            let (query, data_type) = (QueryId::Shared(parameter.id), &parameter.data_type);
-            let names = list(sources.iter().map(|source| cx.source(*source).name()), 2);
-            let message = format!(
-                "The parameter {} sets the location of {names}, but its type is {data_type}.",
-                cx.label(query)
-            );
-            out.add(query, message)
-                .severity(severity)
-                .at(query, parameter.value_span)
-                .also(sources);
+        .filter(|parameter| matches!(&*parameter.data_type, "Any" | "Binary"));
+    for parameter in not_editable {
+        let mut sources = parameter.sets.clone();
+        sources.retain(|source| cx.source(*source).is_used());
+        if sources.is_empty() {
+            continue;
         }
+
+        let query = QueryId::Shared(parameter.id);
+        let message = format!(
+            "The parameter {} sets the location of {}, but its type is {}.",
+            cx.label(query),
+            list(sources.iter().map(|source| cx.label(*source)), 2),
+            parameter.data_type
+        );
+        out.add(query, message)
+            .severity(severity)
+            .at(query, parameter.value_span)
+            .also(sources);
     }
 }
 

@@ -8,11 +8,11 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "The deployment will fail",
-    finds: "With a deployment pipeline: a DirectQuery or composite model that has auto date/time tables. \
-        Against the published version, also a table with incremental refresh that lost its policy, \
-        was renamed, or had a data column renamed.",
-    why: "A pipeline refuses such a model, and refuses a change that would lose the partitions which \
-        the target has built up.",
+    finds: "With a deployment pipeline: a DirectQuery or composite model that has auto date/time \
+        tables. Against the published version, also a table with incremental refresh that lost its \
+        policy, was renamed, or had a data column renamed.",
+    why: "A pipeline refuses such a model, and refuses a change that would lose the partitions \
+        which the target has built up.",
     fix: "Turn off auto date/time for this file, or undo the change to the incremental table.",
     sources: &[
         "https://learn.microsoft.com/fabric/cicd/deployment-pipelines/understand-the-deployment-process",
@@ -20,24 +20,28 @@ pub(super) const CHECK: Check = Check {
     run,
 };
 
+const RESTORE_NAME: &str = "Give it its published name again.";
+
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
     if out.answer(Question::Pipeline, cx.config.has_pipeline()) != Some(true) {
         return;
     }
-    for (id, model) in cx.models() {
-        auto_dates(id, model, out);
-    }
+    report_auto_dates(out, id, model);
+
     let Some(baseline) = cx.baseline else { return };
     for (new, _) in cx.tables() {
         if let Some(Object::Table(old)) = baseline.diff.old_of(new)
             && baseline.workspace[old].refresh_policy.is_some()
         {
-            incremental_changes(cx, baseline, old, new, out);
+            report_incremental_changes(cx, out, baseline, old, new);
         }
     }
 }
 
-fn auto_dates(id: ModelId, model: &Model, out: &mut Findings) {
+fn report_auto_dates(out: &mut Findings, id: ModelId, model: &Model) {
     let mut partitions = model.tables.iter().flat_map(|table| &table.partitions);
     let is_direct = partitions
         .any(|partition| matches!(partition.mode, StorageMode::DirectQuery | StorageMode::Dual));
@@ -46,62 +50,61 @@ fn auto_dates(id: ModelId, model: &Model, out: &mut Findings) {
         .iter()
         .filter(|table| table.is_auto_date())
         .collect();
-    if is_direct && !dates.is_empty() {
-        let message = format!(
-            "{} has both DirectQuery and auto date/time tables, which a pipeline does not deploy.",
-            model.name
-        );
-        let finding = out
-            .add(id, message)
-            .fix("Turn off Auto date/time in the file's options, and use a date table.");
-        // The template is there whenever the option is on. It is not documented whether it alone is refused.
-        if dates
-            .iter()
-            .all(|table| table.name.starts_with("DateTableTemplate_"))
-        {
-            finding.severity(Severity::Warning);
-        }
+    if !is_direct || dates.is_empty() {
+        return;
+    }
+
+    let message = format!(
+        "{} has both DirectQuery and auto date/time tables, which a pipeline does not deploy.",
+        model.name
+    );
+    let finding = out
+        .add(id, message)
+        .fix("Turn off Auto date/time in the file's options, and use a date table.");
+
+    // The template is there whenever the option is on. It is not documented whether it alone is
+    // refused.
+    if dates
+        .iter()
+        .all(|table| table.name.starts_with("DateTableTemplate_"))
+    {
+        finding.severity(Severity::Warning);
     }
 }
 
-fn incremental_changes(
+/// `old` is a published table with incremental refresh, and `new` is what it has become.
+fn report_incremental_changes(
     cx: &Context,
+    out: &mut Findings,
     baseline: &Baseline,
     old: TableId,
     new: TableId,
-    out: &mut Findings,
 ) {
-    let (was, is) = (&baseline.workspace[old].name, &cx.workspace[new].name);
+    let old_name = &baseline.workspace[old].name;
+    let new_name = &cx.workspace[new].name;
     if cx.workspace[new].refresh_policy.is_none() {
-        out.add(
-            new,
-            format!("{is} has lost its incremental refresh policy."),
-        )
-        .key("policy")
-        .fix("Restore the policy.");
+        let message = format!("{new_name} has lost its incremental refresh policy.");
+        out.add(new, message)
+            .key("policy")
+            .fix("Restore the policy.");
         return;
     }
-    const UNDO: &str = "Give it its published name again.";
-    if was != is {
-        out.add(
-            new,
-            format!("{was} has incremental refresh, and was renamed to {is}."),
-        )
-        .fix(UNDO);
+
+    if old_name != new_name {
+        let message = format!("{old_name} has incremental refresh, and was renamed to {new_name}.");
+        out.add(new, message).fix(RESTORE_NAME);
     }
-    for (id, column) in baseline
-        .workspace
-        .columns(old)
-        .filter(|(_, column)| column.kind == ColumnKind::Data)
-    {
-        if let Some(Object::Column(now)) = baseline.diff.new_of(id)
-            && cx.workspace[now].name != column.name
+
+    for (id, column) in baseline.workspace.columns(old) {
+        if column.kind == ColumnKind::Data
+            && let Some(Object::Column(successor)) = baseline.diff.new_of(id)
+            && cx.workspace[successor].name != column.name
         {
             let message = format!(
-                "{was} has incremental refresh, and its column {} was renamed to {}.",
-                column.name, cx.workspace[now].name
+                "{old_name} has incremental refresh, and its column {} was renamed to {}.",
+                column.name, cx.workspace[successor].name
             );
-            out.add(now, message).fix(UNDO);
+            out.add(successor, message).fix(RESTORE_NAME);
         }
     }
 }

@@ -22,30 +22,30 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, config.has_pipeline()) != Some(true) {
         return;
     }
-    let stages = config
-        .stage
-        .iter()
-        .map(|stage| (stage, stage.profile.capacity.or(config.profile.capacity)));
-    let capacities: Vec<_> = if config.stage.is_empty() {
-        vec![config.profile.capacity]
-    } else {
-        stages.clone().map(|(_, it)| it).collect()
-    };
-    if capacities
-        .into_iter()
-        .any(|capacity| out.answer(Question::Capacity, capacity) == Some(Capacity::Shared))
-    {
-        let shared = stages.filter(|(_, capacity)| *capacity == Some(Capacity::Shared));
-        let names = list(shared.map(|(stage, _)| &stage.name), 10);
-        let workspace = if names.is_empty() {
-            "The workspace".to_owned()
-        } else {
-            format!("The workspace of {names}")
-        };
-        out.add_general(format!(
-            "{workspace} is on shared capacity, which a deployment pipeline cannot use."
-        ));
+
+    if config.stage.is_empty() {
+        if out.answer(Question::Capacity, config.profile.capacity) == Some(Capacity::Shared) {
+            report(out, "The workspace");
+        }
+        return;
     }
+
+    let mut on_shared = Vec::new();
+    for stage in &config.stage {
+        let capacity = stage.profile.capacity.or(config.profile.capacity);
+        if out.answer(Question::Capacity, capacity) == Some(Capacity::Shared) {
+            on_shared.push(&stage.name);
+        }
+    }
+    if !on_shared.is_empty() {
+        report(out, &format!("The workspace of {}", list(on_shared, 10)));
+    }
+}
+
+fn report(out: &mut Findings, workspace: &str) {
+    out.add_general(format!(
+        "{workspace} is on shared capacity, which a deployment pipeline cannot use."
+    ));
 }
 
 #[cfg(test)]
@@ -71,5 +71,13 @@ mod tests {
             .profile("capacity = 'F2'")
             .config(stages)
             .assert_fires(&CHECK, Severity::Error, "of Draft is");
+    }
+
+    #[test]
+    fn a_stage_of_unknown_capacity_is_not_checked_wherever_it_stands() {
+        let stages = "[[stage]]\nname = 'A'\nprofile.capacity = 'shared'\n[[stage]]\nname = 'B'";
+        let file = Fixture::new().config(stages);
+        file.assert_fires(&CHECK, Severity::Error, "of A is");
+        assert!(file.not_checked(&CHECK).unwrap().contains("`capacity`"));
     }
 }

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
-use crate::lineage::m::{Resolution, Source};
+use crate::lineage::m::{Resolution, Source, SourceCall};
 use crate::model::StorageMode;
 use crate::service::connectors::Trait;
 
@@ -9,9 +9,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Queries],
     title: "A pipeline cannot switch this source",
-    finds: "A source whose location is written into the query, where no data source rule of a deployment \
-        pipeline covers its connector.",
-    why: "Every stage will read the same place. That is right only for a source that all stages share.",
+    finds: "A source whose location is written into the query, where no data source rule of a \
+        deployment pipeline covers its connector.",
+    why: "Every stage will read the same place. That is right only for a source that all stages \
+        share.",
     fix: "Put the location in a Text parameter, and give each stage a parameter rule.",
     sources: &[
         "https://learn.microsoft.com/fabric/cicd/deployment-pipelines/create-rules",
@@ -24,17 +25,19 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Pipeline, cx.config.has_pipeline()) != Some(true) {
         return;
     }
-    for (id, source) in cx.sources().filter(|(_, source)| !is_switched(cx, source)) {
-        let mut calls = source.calls.iter().filter(|call| call.used && call.taken);
-        let Some(call) = calls
-            .find(|call| call.resolution == Resolution::Constant && call.parameters.is_empty())
-        else {
+
+    for (id, source) in cx
+        .sources()
+        .filter(|(_, source)| !is_switchable(cx, source))
+    {
+        let Some(call) = source.calls.iter().find(|call| is_hard_coded(call)) else {
             continue;
         };
-        let (name, connector) = (source.name(), source.connector_name());
         let message = format!(
-            "{name} is written into the query {}, and no deployment rule can repoint this {connector} source.",
-            cx.label(call.query)
+            "{} is written into the query {}, and no deployment rule can repoint this {} source.",
+            source.name(),
+            cx.label(call.query),
+            source.connector_name()
         );
         let finding = out.add(id, message).also(source.tables.iter().copied());
         if let Some(site) = call.site {
@@ -43,23 +46,27 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
-/// Whether a data source rule or the pipeline's own binding can move it, or it has no location to move.
-fn is_switched(cx: &Context, source: &Source) -> bool {
-    let is_direct = || {
-        source
-            .tables
-            .iter()
-            .any(|table| cx.workspace[*table].mode() != Some(StorageMode::Import))
+/// Whether the call runs, with a location that no parameter has a part in.
+fn is_hard_coded(call: &SourceCall) -> bool {
+    call.used && call.taken && call.resolution == Resolution::Constant && call.parameters.is_empty()
+}
+
+/// Whether a data source rule or the pipeline's own binding can move it, or it has no location to
+/// move.
+fn is_switchable(cx: &Context, source: &Source) -> bool {
+    if source.location.to_string().is_empty() {
+        return true;
+    }
+    let Some(connector) = source.connector else {
+        return false;
     };
-    source.location.to_string().is_empty()
-        || source
-            .connector
-            .is_some_and(|connector| match connector.function {
-                "SapHana.Database" => !is_direct(),
-                function => {
-                    connector.has(Trait::DeploymentRule) || function.ends_with(".Dataflows")
-                }
-            })
+
+    if connector.function == "SapHana.Database" {
+        let mut tables = source.tables.iter();
+        tables.all(|table| cx.workspace[*table].mode() == Some(StorageMode::Import))
+    } else {
+        connector.has(Trait::DeploymentRule) || connector.function.ends_with(".Dataflows")
+    }
 }
 
 #[cfg(test)]

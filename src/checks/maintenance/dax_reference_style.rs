@@ -1,69 +1,66 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{DaxReference, Formula};
-use crate::model::{DaxPart, DaxSite, ModelId, Object};
+use crate::model::{DaxPart, Object};
 use crate::syntax::dax::Syntax;
 use crate::text::{count, same_name};
-use std::collections::BTreeMap;
 
 pub(super) const CHECK: Check = Check {
     id: "dax-reference-style",
     severity: Severity::Info,
     needs: &[Need::Model, Need::Dax],
     title: "Columns and measures written alike",
-    finds: "A measure written with a table's name, or a column written without one inside a measure.",
-    why: "Readers cannot tell the two apart, and a measure written with its table breaks when it is moved to \
-          another.",
+    finds: "A measure written with a table's name, or a column written without one inside a \
+        measure.",
+    why: "Readers cannot tell the two apart, and a measure written with its table breaks when it \
+        is moved to another.",
     fix: "Write Table[Column] and [Measure].",
     sources: &["https://learn.microsoft.com/dax/best-practices/dax-column-measure-references"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut models: BTreeMap<ModelId, Vec<(DaxSite, &DaxReference)>> = BTreeMap::new();
-    // Power BI itself writes the DAX of KPIs and of field parameters with tables.
-    for formula in cx
-        .formulas()
-        .filter(|formula| formula.site.part == DaxPart::Main)
-    {
-        if let Some(model) = formula.site.owner.model()
-            && let Some(reference) = formula
-                .references
-                .iter()
-                .find(|reference| is_unclear(cx, formula, reference))
+    let Some((model, _)) = cx.model() else { return };
+
+    let mut places = Vec::new();
+    for formula in cx.lineage.dax.within(model.into()) {
+        // Power BI itself writes the DAX of KPIs and of field parameters with tables.
+        if formula.site.part == DaxPart::Main
+            && let Some(reference) = first_unclear(cx, formula)
         {
-            models
-                .entry(model)
-                .or_default()
-                .push((formula.site, reference));
+            places.push((formula.site, reference));
         }
     }
-    for (model, places) in models {
-        let (site, first) = places[0];
-        let message = format!(
-            "A column lacks its table, or a measure has one, in {}. For example, {} names {} in that way.",
-            count(places.len(), "expression"),
-            cx.label(site.owner),
-            cx.lineage.graph.describe(first.target)
-        );
-        out.add(model, message)
-            .also(places.iter().map(|(site, _)| site.owner))
-            .at(site, first.span);
-    }
+    let Some(&(site, example)) = places.first() else {
+        return;
+    };
+
+    let message = format!(
+        "A column lacks its table, or a measure has one, in {}. For example, {} names {} in that \
+         way.",
+        count(places.len(), "expression"),
+        cx.label(site.owner),
+        cx.lineage.graph.describe(example.target)
+    );
+    out.add(model, message)
+        .also(places.iter().map(|(site, _)| site.owner))
+        .at(site, example.span);
 }
 
-fn is_unclear(cx: &Context, formula: &Formula, reference: &DaxReference) -> bool {
-    let expr = formula.tree.get(reference.node);
-    expr.syntax() == Syntax::Field
-        && reference.certain
-        && match reference.target {
-            Object::Measure(id) => {
-                expr.table().is_some() && same_name(&expr.name(), &cx.workspace[id].name)
-            }
-            Object::Column(_) => {
-                expr.table().is_none() && matches!(formula.site.owner, Object::Measure(_))
-            }
+fn first_unclear<'a>(cx: &Context, formula: &'a Formula) -> Option<&'a DaxReference> {
+    formula.references.iter().find(|reference| {
+        let expr = formula.tree.get(reference.node);
+        if expr.syntax() != Syntax::Field || !reference.certain {
+            return false;
+        }
+
+        let has_table = expr.table().is_some();
+        match reference.target {
+            // Another name is that of a part of its KPI.
+            Object::Measure(id) => has_table && same_name(&expr.name(), &cx.workspace[id].name),
+            Object::Column(_) => !has_table && matches!(formula.site.owner, Object::Measure(_)),
             _ => false,
         }
+    })
 }
 
 #[cfg(test)]
@@ -81,7 +78,7 @@ mod tests {
     }
 
     #[test]
-    fn made_columns_and_calculated_columns_pass() {
+    fn derived_columns_and_calculated_columns_pass() {
         let fixture = Fixture::new()
             .table("T", &["x"])
             .calculated_column("T[y]", "[x]");

@@ -1,9 +1,10 @@
+use std::collections::BTreeMap;
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::Formula;
-use crate::model::{DaxPart, Measure, MeasureId, Object};
+use crate::model::{DaxPart, MeasureId, Object};
 use crate::syntax::dax::tokens;
 use crate::text::list;
-use std::collections::BTreeMap;
 
 pub(super) const CHECK: Check = Check {
     id: "duplicate-measure",
@@ -20,67 +21,77 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    // Only measures that read the same objects in the same order have their text compared.
+    // Only measures that read the same objects in the same order have their tokens compared.
     let mut alike: BTreeMap<_, Vec<&Formula>> = BTreeMap::new();
-    for formula in cx
-        .formulas()
-        .filter(|it| it.site.part == DaxPart::Main && !it.references.is_empty())
-    {
-        let Object::Measure(id) = formula.site.owner else {
+    for formula in cx.formulas() {
+        let (Object::Measure(id), DaxPart::Main) = (formula.site.owner, formula.site.part) else {
             continue;
         };
-        match formula.target(formula.root().inner()) {
-            Some(Object::Measure(other)) if other != id && look(cx, other) == look(cx, id) => {
-                out.add(
-                    id,
-                    format!("{} only repeats {}.", cx.label(id), cx.label(other)),
-                )
-                .also([other]);
-            }
-            _ => {
-                let targets: Vec<_> = formula
-                    .references
-                    .iter()
-                    .map(|reference| reference.target)
-                    .collect();
-                alike
-                    .entry((targets, look(cx, id)))
-                    .or_default()
-                    .push(formula);
-            }
+        let appearance = Appearance::of(cx, id);
+
+        if let Some(Object::Measure(other)) = formula.target(formula.root().inner())
+            && other != id
+            && Appearance::of(cx, other) == appearance
+        {
+            let message = format!("{} only repeats {}.", cx.label(id), cx.label(other));
+            out.add(id, message).also([other]);
+        } else if !formula.references.is_empty() {
+            let targets: Vec<_> = formula
+                .references
+                .iter()
+                .map(|reference| reference.target)
+                .collect();
+            alike
+                .entry((targets, appearance))
+                .or_default()
+                .push(formula);
         }
     }
+
     for formulas in alike.into_values().filter(|formulas| formulas.len() > 1) {
-        let mut same: BTreeMap<Vec<String>, Vec<Object>> = BTreeMap::new();
-        for Formula { site, tree, .. } in formulas {
-            let key = tokens(tree.text())
-                .filter_map(|token| token.canonical(tree.text()))
-                .collect();
-            same.entry(key).or_default().push(site.owner);
-        }
-        for measures in same.values().filter(|measures| measures.len() > 1) {
-            let names = list(measures.iter().map(|measure| cx.label(*measure)), 4);
-            out.add(measures[0], format!("{names} have the same DAX."))
-                .also(measures[1..].iter().copied());
-        }
+        report_same_tokens(cx, out, &formulas);
+    }
+}
+
+fn report_same_tokens(cx: &Context, out: &mut Findings, formulas: &[&Formula]) {
+    let mut by_tokens: BTreeMap<Vec<String>, Vec<Object>> = BTreeMap::new();
+    for formula in formulas {
+        let text = formula.tree.text();
+        let canonical = tokens(text)
+            .filter_map(|token| token.canonical(text))
+            .collect();
+        by_tokens
+            .entry(canonical)
+            .or_default()
+            .push(formula.site.owner);
+    }
+
+    for measures in by_tokens.values().filter(|measures| measures.len() > 1) {
+        let names = list(measures.iter().map(|measure| cx.label(*measure)), 4);
+        out.add(measures[0], format!("{names} have the same DAX."))
+            .also(measures[1..].iter().copied());
     }
 }
 
 /// All that makes two measures of one value appear differently.
-fn look<'a>(cx: &Context<'a>, id: MeasureId) -> (&'a str, Option<&'a str>, &'a str, bool) {
-    let Measure {
-        format_string,
-        dynamic_format,
-        data_category,
-        kpi,
-        ..
-    } = &cx.workspace[id];
-    (
-        format_string,
-        dynamic_format.as_ref().map(|format| format.text.as_str()),
-        data_category,
-        kpi.is_some(),
-    )
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Appearance<'a> {
+    format_string: &'a str,
+    dynamic_format: Option<&'a str>,
+    data_category: &'a str,
+    has_kpi: bool,
+}
+
+impl<'a> Appearance<'a> {
+    fn of(cx: &Context<'a>, id: MeasureId) -> Self {
+        let measure = &cx.workspace[id];
+        Self {
+            format_string: &measure.format_string,
+            dynamic_format: measure.dynamic_format.as_ref().map(|dax| &*dax.text),
+            data_category: &measure.data_category,
+            has_kpi: measure.kpi.is_some(),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
+use std::collections::BTreeSet;
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::visual_type_name;
 use crate::text::fold;
-use std::collections::BTreeSet;
 
 pub(super) const CHECK: Check = Check {
     id: "unused-custom-visual",
@@ -9,38 +10,48 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Report],
     title: "Unused custom visual",
     finds: "A custom visual that the report registers but that is on none of its pages.",
-    why: "One that is stored in the file makes it larger, and each is one more piece of outside code to \
-          approve.",
+    why: "One that is stored in the file makes it larger, and each is one more piece of outside \
+        code to approve.",
     fix: "In the Visualizations pane, right-click its icon and remove it.",
     sources: &["https://github.com/NatVanG/PBI-InspectorV2/blob/main/Rules/Base-rules.json"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    // A visual from the organisation's store is registered under its type and a suffix.
-    let key = |name: &str| fold(name.trim_end_matches("_OrgStore"));
-    for (id, report) in cx
-        .reports()
-        .filter(|(_, report)| !report.partial && !report.custom_visuals.is_empty())
-    {
-        let mut known: BTreeSet<_> = cx
-            .workspace
-            .report_visuals(id)
-            .map(|(_, visual)| key(&visual.visual_type))
-            .collect();
-        for custom in report
-            .custom_visuals
-            .iter()
-            .filter(|custom| known.insert(key(&custom.name)))
-        {
-            let name = Some(visual_type_name(&custom.name)).filter(|name| name != "Custom visual");
-            let message = format!(
-                "No page of {} uses the custom visual {}.",
-                report.name,
-                name.as_ref().unwrap_or(&custom.name)
-            );
-            out.add(id, message).key(&custom.name);
+    for (id, report) in cx.reports() {
+        if report.partial || report.custom_visuals.is_empty() {
+            continue;
         }
+        let visuals = cx.workspace.report_visuals(id);
+        let mut used_or_reported: BTreeSet<_> = visuals
+            .map(|(_, visual)| type_key(&visual.visual_type))
+            .collect();
+
+        for custom in &report.custom_visuals {
+            if used_or_reported.insert(type_key(&custom.name)) {
+                let message = format!(
+                    "No page of {} uses the custom visual {}.",
+                    report.name,
+                    display_name(&custom.name)
+                );
+                out.add(id, message).key(&custom.name);
+            }
+        }
+    }
+}
+
+/// A visual from the organisation's store is registered under its type and a suffix.
+fn type_key(name: &str) -> String {
+    fold(name.trim_end_matches("_OrgStore"))
+}
+
+/// The type itself, if no readable name can be taken from it.
+fn display_name(visual_type: &str) -> String {
+    let name = visual_type_name(visual_type);
+    if name == "Custom visual" {
+        visual_type.to_owned()
+    } else {
+        name
     }
 }
 

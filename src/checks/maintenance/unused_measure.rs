@@ -17,26 +17,19 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for id in cx
-        .nodes()
-        .filter(|node| node.kind == Kind::Measure)
-        .map(|node| node.object)
-    {
-        match cx.lineage.usage(id) {
+    let measures = cx.nodes().filter(|node| node.kind == Kind::Measure);
+    for measure in measures.map(|node| node.object) {
+        match cx.lineage.usage(measure) {
             Some(Usage::Unused) => {
-                _ = out.add(
-                    id,
-                    format!("Nothing in the open reports uses {}.", cx.label(id)),
-                )
+                let message = format!("Nothing in the open reports uses {}.", cx.label(measure));
+                out.add(measure, message);
             }
             Some(Usage::UsedByUnused) => {
-                _ = out.add(
-                    id,
-                    format!(
-                        "Only unused objects use {}. Delete those first.",
-                        cx.label(id)
-                    ),
-                )
+                let message = format!(
+                    "Only unused objects use {}. Delete those first.",
+                    cx.label(measure)
+                );
+                out.add(measure, message);
             }
             Some(Usage::Unknown) => out.not_checked(
                 "A use could be out of sight: a report is not open, or a part was not read.",

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::TableId;
 use crate::text::count;
 
 pub(super) const CHECK: Check = Check {
@@ -6,9 +7,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model],
     title: "Calculation group at odds with the file",
-    finds: "A calculation group with no items, or a narrative visual on a model that has a calculation group.",
-    why: "An empty group does nothing but turn off implicit measures. Narrative visuals do not support models \
-          with calculation groups.",
+    finds: "A calculation group with no items, or a narrative visual on a model that has a \
+        calculation group.",
+    why: "An empty group does nothing but turn off implicit measures. Narrative visuals do not \
+        support models with calculation groups.",
     fix: "Add items to the group, or remove the group or the visual.",
     sources: &[
         "https://learn.microsoft.com/analysis-services/tabular-models/calculation-groups",
@@ -18,36 +20,40 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    for (model, _) in cx.models() {
-        let groups: Vec<_> = ws
-            .tables(model)
-            .filter_map(|(id, table)| Some((id, table.calculation_group.as_ref()?)))
-            .collect();
-        for (id, group) in &groups {
-            if group.items.is_empty() && group.no_selection.is_none() && !ws[model].partial {
-                out.add(
-                    *id,
-                    format!("Calculation group {} has no items.", cx.label(*id)),
-                );
-            }
-        }
-        let visuals = ws
-            .reports_of(model)
-            .flat_map(|(report, _)| ws.report_visuals(report));
-        let narratives: Vec<_> = visuals
-            .filter(|(_, it)| it.visual_type == "aiNarratives")
-            .map(|(id, _)| id)
-            .collect();
-        if let (Some((group, _)), 1..) = (groups.first(), narratives.len()) {
-            let message = format!(
-                "{} may not work, because the model has the calculation group {}.",
-                count(narratives.len(), "narrative visual"),
-                cx.label(*group)
-            );
-            out.add(*group, message).also(narratives).key("narrative");
+    let Some((_, model)) = cx.model() else { return };
+    let groups: Vec<_> = cx
+        .tables()
+        .filter_map(|(id, table)| Some((id, table.calculation_group.as_ref()?)))
+        .collect();
+
+    for &(id, group) in &groups {
+        if group.items.is_empty() && group.no_selection.is_none() && !model.partial {
+            let message = format!("Calculation group {} has no items.", cx.label(id));
+            out.add(id, message);
         }
     }
+
+    if let Some(&(first, _)) = groups.first() {
+        report_narratives(cx, out, first);
+    }
+}
+
+fn report_narratives(cx: &Context, out: &mut Findings, group: TableId) {
+    let narratives: Vec<_> = cx
+        .visuals()
+        .filter(|(_, visual)| visual.visual_type == "aiNarratives")
+        .map(|(id, _)| id)
+        .collect();
+    if narratives.is_empty() {
+        return;
+    }
+
+    let message = format!(
+        "{} may not work, because the model has the calculation group {}.",
+        count(narratives.len(), "narrative visual"),
+        cx.label(group)
+    );
+    out.add(group, message).also(narratives).key("narrative");
 }
 
 #[cfg(test)]

@@ -1,18 +1,19 @@
+use std::collections::BTreeMap;
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::{DATE_SETS, Formula};
 use crate::model::{ColumnId, DataType, Object, TableId};
 use crate::text::count;
-use std::collections::BTreeMap;
 
 pub(super) const CHECK: Check = Check {
     id: "date-table-unmarked",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "Date table that is not marked",
-    finds: "Time intelligence over a table that is not marked as a date table, and is related by something \
-            other than its date.",
-    why: "DAX then leaves the table's other filters in place, so year-to-date and last-year figures are wrong \
-          without any error.",
+    finds: "Time intelligence over a table that is not marked as a date table, and is related by \
+        something other than its date.",
+    why: "DAX then leaves the table's other filters in place, so year-to-date and last-year \
+        figures are wrong without any error.",
     fix: "Select the table in Power BI Desktop and choose Mark as date table.",
     sources: &[
         "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
@@ -35,25 +36,7 @@ const TOTALS: &[&str] = &[
 ];
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut users: BTreeMap<ColumnId, Vec<Object>> = BTreeMap::new();
-    for formula in cx
-        .formulas()
-        .filter(|it| !matches!(it.site.owner, Object::Column(_) | Object::Table(_)))
-    {
-        let dates = formula.calls(DATE_SETS).filter_map(|call| call.child(0));
-        let dates = dates.chain(formula.calls(TOTALS).filter_map(|call| call.child(1)));
-        for date in dates {
-            if let Some(Object::Column(column)) = formula.target(date)
-                && needs_mark(cx, column)
-            {
-                let known = users.entry(column).or_default();
-                if known.last() != Some(&formula.site.owner) && !clears(formula, column.table) {
-                    known.push(formula.site.owner);
-                }
-            }
-        }
-    }
-    for (column, users) in users.into_iter().filter(|(_, users)| !users.is_empty()) {
+    for (column, users) in users_of_unmarked_dates(cx) {
         let message = format!(
             "{} is not marked as a date table, but time intelligence reads {} in {}.",
             cx.label(column.table),
@@ -66,32 +49,68 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
+/// Each date column whose table needs the mark, with the objects whose result is wrong without it.
+fn users_of_unmarked_dates(cx: &Context) -> BTreeMap<ColumnId, Vec<Object>> {
+    let mut users_by_column: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for formula in cx.formulas() {
+        let owner = formula.site.owner;
+        if matches!(owner, Object::Column(_) | Object::Table(_)) {
+            continue;
+        }
+
+        for column in date_arguments(formula) {
+            let last_user = users_by_column.get(&column).and_then(|users| users.last());
+            if last_user != Some(&owner)
+                && needs_mark(cx, column.table)
+                && !clears_filters(formula, column.table)
+            {
+                users_by_column.entry(column).or_default().push(owner);
+            }
+        }
+    }
+    users_by_column
+}
+
+/// The columns that it gives to time intelligence functions as their dates.
+fn date_arguments(formula: &Formula) -> impl Iterator<Item = ColumnId> {
+    let of_sets = formula.calls(DATE_SETS).filter_map(|call| call.child(0));
+    let of_totals = formula.calls(TOTALS).filter_map(|call| call.child(1));
+    of_sets
+        .chain(of_totals)
+        .filter_map(|dates| match formula.target(dates)? {
+            Object::Column(column) => Some(column),
+            _ => None,
+        })
+}
+
 /// DAX clears the table's filters by itself where the table is marked, or is related by a date.
-fn needs_mark(cx: &Context, column: ColumnId) -> bool {
-    let (ws, joins) = (cx.workspace, &cx.lineage.joins);
-    let incoming = joins
-        .hops(column.table)
+fn needs_mark(cx: &Context, table: TableId) -> bool {
+    let joins = &cx.lineage.joins;
+    let is_marked = cx.workspace[table]
+        .data_category
+        .eq_ignore_ascii_case("time");
+    let is_dimension = joins.hops(table).iter().all(|hop| hop.filters);
+
+    let key_types: Vec<_> = joins
+        .hops(table)
         .iter()
         .filter_map(|hop| joins.get(hop.id))
-        .filter(|join| join.to.table == column.table);
-    let mut keys = incoming.map(|join| ws[join.to].data_type).peekable();
-    !ws[column.table].data_category.eq_ignore_ascii_case("time")
-        && cx
-            .lineage
-            .joins
-            .hops(column.table)
-            .iter()
-            .all(|hop| hop.filters)
-        && keys.peek().is_some()
-        && keys.all(|key| !matches!(key, DataType::DateTime | DataType::Unknown))
+        .filter(|join| join.to.table == table)
+        .map(|join| cx.workspace[join.to].data_type)
+        .collect();
+    let may_have_date_key = key_types
+        .iter()
+        .any(|key| matches!(key, DataType::DateTime | DataType::Unknown));
+
+    !is_marked && is_dimension && !key_types.is_empty() && !may_have_date_key
 }
 
 /// Whether the author clears the table's filters by hand.
-fn clears(formula: &Formula, table: TableId) -> bool {
-    formula.calls(&["ALL", "REMOVEFILTERS"]).any(|call| {
-        call.children()
-            .any(|it| formula.target(it) == Some(table.into()))
-    })
+fn clears_filters(formula: &Formula, table: TableId) -> bool {
+    formula
+        .calls(&["ALL", "REMOVEFILTERS"])
+        .flat_map(|call| call.children())
+        .any(|argument| formula.target(argument) == Some(table.into()))
 }
 
 #[cfg(test)]

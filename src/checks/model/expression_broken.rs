@@ -13,10 +13,11 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Dax],
     title: "Broken DAX",
-    finds: "A measure, a calculated column or table, a calculation item, a function or a row filter that \
-            Power BI stored in an error state, that is empty or circular, or that names something the model lacks.",
-    why: "Whatever uses it shows an error instead of data. A broken row filter does that to every visual, for \
-          everyone in the role.",
+    finds: "A measure, a calculated column or table, a calculation item, a function or a row \
+        filter that Power BI stored in an error state, that is empty or circular, or that names \
+        something the model lacks.",
+    why: "Whatever uses it shows an error instead of data. A broken row filter does that to every \
+        visual, for everyone in the role.",
     fix: "Correct the expression, or delete it.",
     sources: &[
         "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
@@ -25,209 +26,228 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// Tracing one cause may walk the whole graph, so only this many list what they break.
-const MOST_TRACED: usize = 100;
+const MAX_TRACED: usize = 100;
 
+/// One broken formula.
 struct Fault<'a> {
     formula: &'a Formula,
-    /// Without any, the engine stored it as broken or it is empty or circular.
+    /// The names that the model lacks. Without any, the engine stored it as broken or it is empty
+    /// or circular.
     missing: Vec<&'a Unresolved>,
     /// The reference by which it depends on itself.
-    circle: Option<&'a DaxReference>,
+    cycle: Option<&'a DaxReference>,
 }
 
 fn run(cx: &Context, out: &mut Findings) {
-    let circles = circular::closing_references(cx);
-    let faults = cx.formulas().filter_map(|formula| {
-        let circle = circles
-            .get(&formula.site.owner)
-            .filter(|_| formula.site.part == DaxPart::Main);
-        Fault::of(formula, circle.copied())
-    });
-    let faults: Vec<_> = faults.collect();
-    for (number, mut faults) in by_cause(cx, &faults).into_iter().enumerate() {
+    let cycles = circular::closing_references(cx);
+    let faults: Vec<_> = cx
+        .formulas()
+        .filter_map(|formula| Fault::of(formula, &cycles))
+        .collect();
+
+    for (position, mut faults) in group_by_cause(cx, &faults).into_iter().enumerate() {
+        // The subject is a fault that readers may meet, if there is one.
         faults.sort_by_cached_key(|fault| !fault.matters(cx));
-        let (first, others) = (
-            faults[0],
-            faults[1..].iter().map(|fault| fault.formula.site.owner),
-        );
-        let broken = if number < MOST_TRACED {
-            victims(cx, &faults)
+        let broken = if position < MAX_TRACED {
+            broken_by(cx, &faults)
         } else {
             Vec::new()
         };
-        let site = first.formula.site;
-        let mut message = first.sentence(cx);
-        if faults.len() > 1 {
-            message += &format!(
-                " The same name is in {}.",
-                list(others.clone().map(|it| cx.label(it)), 2)
-            );
-        }
-        if let visuals @ 1.. = broken
-            .iter()
-            .filter(|it| matches!(it, Object::Visual(_)))
-            .count()
-        {
-            message += &format!(" It breaks {}.", count(visuals, "visual"));
-        } else if faults.iter().all(|fault| fault.is_unused(cx)) {
-            message += if faults.len() > 1 {
-                " The open reports use none of them."
-            } else {
-                " Nothing in the open reports uses it."
-            };
-        }
-        let finding = out
-            .add(site.owner, message)
-            .also(others)
-            .also(broken)
-            .at(site, first.span());
-        finding.key(format!("{:?}", site.part));
-        if !first.matters(cx) {
-            finding.at_most(Severity::Warning);
-        }
+        report(cx, out, &faults, broken);
     }
 }
 
-/// Faults that lack the same name go together. The engine also marks what depends on a fault: that is left out.
-fn by_cause<'a>(cx: &Context, faults: &'a [Fault<'a>]) -> Vec<Vec<&'a Fault<'a>>> {
+/// One finding for the faults of one cause.
+fn report(cx: &Context, out: &mut Findings, faults: &[&Fault], broken: Vec<Object>) {
+    let first = faults[0];
+    let others: Vec<_> = faults[1..].iter().map(|fault| fault.owner()).collect();
+
+    let mut message = first.sentence(cx);
+    if !others.is_empty() {
+        let names = list(others.iter().map(|other| cx.label(*other)), 2);
+        message += &format!(" The same name is in {names}.");
+    }
+    let visuals = broken
+        .iter()
+        .filter(|object| matches!(object, Object::Visual(_)))
+        .count();
+    if visuals > 0 {
+        message += &format!(" It breaks {}.", count(visuals, "visual"));
+    } else if faults.iter().all(|fault| fault.is_unused(cx)) {
+        message += if others.is_empty() {
+            " Nothing in the open reports uses it."
+        } else {
+            " The open reports use none of them."
+        };
+    }
+
+    let site = first.formula.site;
+    let finding = out
+        .add(site.owner, message)
+        .also(others)
+        .also(broken)
+        .at(site, first.span())
+        .key(format!("{:?}", site.part));
+    if !first.matters(cx) {
+        finding.at_most(Severity::Warning);
+    }
+}
+
+/// Faults that lack the same name go together. The engine also marks what depends on a fault: that
+/// is left out.
+fn group_by_cause<'a>(cx: &Context, faults: &'a [Fault<'a>]) -> Vec<Vec<&'a Fault<'a>>> {
     let lacking = faults
         .iter()
         .filter(|fault| !fault.missing.is_empty())
-        .map(|fault| fault.formula.site.owner);
+        .map(Fault::owner);
     let explained = cx
         .lineage
         .graph
         .reach(Traversal::DAX_USERS.or_possible(), lacking);
-    let faulty: HashSet<_> = faults
-        .iter()
-        .map(|fault| fault.formula.site.owner)
-        .collect();
+    let faulty: HashSet<_> = faults.iter().map(Fault::owner).collect();
+    let is_consequence = |fault: &Fault| {
+        let is_inherited = fault.formula.state == EngineState::BrokenDependency;
+        fault.formula.references.iter().any(|reference| {
+            explained.contains(&reference.target)
+                || (is_inherited && faulty.contains(&reference.target))
+        })
+    };
+
     let mut causes: Vec<Vec<&Fault>> = Vec::new();
     let mut positions = HashMap::default();
     for fault in faults {
-        let owner = fault.formula.site.owner;
-        let inherited = fault.formula.state == EngineState::BrokenDependency;
-        let mut targets = fault
-            .formula
-            .references
-            .iter()
-            .map(|reference| reference.target);
-        let position = match fault.missing.first() {
-            Some(name) => *positions
-                .entry((owner.model(), owner.report(), fold(&name.name)))
-                .or_insert(causes.len()),
-            None if targets
-                .any(|it| explained.contains(&it) || (inherited && faulty.contains(&it))) =>
-            {
-                continue;
+        if let Some(missing) = fault.missing.first() {
+            // The model and each report have findings of their own.
+            let cause = (fault.owner().root(), fold(&missing.name));
+            let position = *positions.entry(cause).or_insert(causes.len());
+            if position == causes.len() {
+                causes.push(Vec::new());
             }
-            None => causes.len(),
-        };
-        causes.resize_with(causes.len().max(position + 1), Vec::new);
-        causes[position].push(fault);
+            causes[position].push(fault);
+        } else if !is_consequence(fault) {
+            causes.push(vec![fault]);
+        }
     }
     causes
 }
 
-/// The measures and visuals that certainly break with these expressions. An empty one only gives blanks.
-fn victims(cx: &Context, faults: &[&Fault]) -> Vec<Object> {
-    let formulas = faults.iter().map(|fault| fault.formula);
-    let owners = formulas
-        .filter(|it| it.site.part.defines_owner() && !it.tree.is_empty())
-        .map(|it| it.site.owner);
+/// The measures and visuals that certainly break with these expressions. An empty one only gives
+/// blanks.
+fn broken_by(cx: &Context, faults: &[&Fault]) -> Vec<Object> {
+    let owners = faults
+        .iter()
+        .filter(|fault| fault.formula.site.part.defines_owner() && !fault.formula.tree.is_empty())
+        .map(|fault| fault.owner());
     let affected = cx.lineage.fault(cx.workspace, owners.collect());
-    let broken = affected
+
+    affected
         .into_iter()
-        .filter(|it| it.reached.certain && it.effect == Effect::Breaks);
-    broken
-        .map(|it| it.reached.object)
-        .filter(|it| matches!(it, Object::Measure(_) | Object::Visual(_)))
+        .filter(|affected| affected.reached.certain && affected.effect == Effect::Breaks)
+        .map(|affected| affected.reached.object)
+        .filter(|object| matches!(object, Object::Measure(_) | Object::Visual(_)))
         .collect()
 }
 
 impl<'a> Fault<'a> {
-    fn of(formula: &'a Formula, circle: Option<&'a DaxReference>) -> Option<Self> {
-        let mut seen = HashSet::default();
-        let missing: Vec<_> = formula
-            .unresolved
-            .iter()
-            .filter(|it| it.certain && seen.insert(&it.name))
-            .collect();
+    /// `cycles` has the objects that close a cycle.
+    fn of(formula: &'a Formula, cycles: &HashMap<Object, &'a DaxReference>) -> Option<Self> {
+        let DaxSite { owner, part } = formula.site;
+        let cycle = if part == DaxPart::Main {
+            cycles.get(&owner).copied()
+        } else {
+            None
+        };
+
+        let mut names = HashSet::default();
+        let mut missing = Vec::new();
+        for unresolved in &formula.unresolved {
+            if unresolved.certain && names.insert(&unresolved.name) {
+                missing.push(unresolved);
+            }
+        }
+
         let is_faulty = match formula.state {
             EngineState::Valid => false,
             EngineState::Broken | EngineState::BrokenDependency => true,
             EngineState::Unknown => {
-                let needs_text = matches!(formula.site.part, DaxPart::Main | DaxPart::Partition(_));
-                !missing.is_empty() || circle.is_some() || (needs_text && formula.tree.is_empty())
+                let needs_text = matches!(part, DaxPart::Main | DaxPart::Partition(_));
+                !missing.is_empty() || cycle.is_some() || (needs_text && formula.tree.is_empty())
             }
         };
         is_faulty.then_some(Self {
             formula,
             missing,
-            circle,
+            cycle,
         })
+    }
+
+    fn owner(&self) -> Object {
+        self.formula.site.owner
     }
 
     fn is_unused(&self, cx: &Context) -> bool {
         matches!(
-            cx.lineage.usage(self.formula.site.owner),
+            cx.lineage.usage(self.owner()),
             Some(Usage::Unused | Usage::UsedByUnused)
         )
     }
 
-    /// Whether readers may meet it. Only some ask for a KPI, for detail rows, or for a measure that is merely held.
+    /// Whether readers are likely to meet it. Few ask for a KPI, for detail rows, or for a measure
+    /// that is merely held.
     fn matters(&self, cx: &Context) -> bool {
         let DaxSite { owner, part } = self.formula.site;
-        let is_measure = matches!(owner, Object::Measure(_) | Object::ReportMeasure(_));
-        let idle =
-            self.is_unused(cx) || (is_measure && cx.lineage.usage(owner) == Some(Usage::Held));
-        !idle && (part.defines_owner() || part == DaxPart::FormatString)
+        let is_held_measure = matches!(owner, Object::Measure(_) | Object::ReportMeasure(_))
+            && cx.lineage.usage(owner) == Some(Usage::Held);
+        let is_always_evaluated = part.defines_owner() || part == DaxPart::FormatString;
+        is_always_evaluated && !self.is_unused(cx) && !is_held_measure
     }
 
     fn span(&self) -> Span {
-        let unparsed = self.formula.tree.error.as_ref().map(|error| error.span);
-        let circle = self.circle.map(|reference| reference.span);
-        self.missing
-            .first()
-            .map(|name| name.span)
-            .or(circle)
-            .or(unparsed)
-            .unwrap_or(self.formula.root().span())
+        if let Some(missing) = self.missing.first() {
+            missing.span
+        } else if let Some(cycle) = self.cycle {
+            cycle.span
+        } else if let Some(error) = &self.formula.tree.error {
+            error.span
+        } else {
+            self.formula.root().span()
+        }
     }
 
+    /// What is wrong with it.
     fn sentence(&self, cx: &Context) -> String {
         let mut subject = self.formula.site.describe(&cx.lineage.graph);
         subject[..1].make_ascii_uppercase();
-        let stored = cx
-            .workspace
-            .dax(self.formula.site)
-            .and_then(|expression| expression.error.as_ref());
-        match (self.missing.first(), stored) {
-            (Some(first), _) => {
-                let names = list(self.missing.iter().map(|missing| &missing.name), 3);
-                let meant = first
-                    .suggestion
-                    .as_ref()
-                    .map_or(String::new(), |name| format!(" Did you mean {name}?"));
-                format!("{subject} names {names}, which the model lacks.{meant}")
+
+        if let Some(first) = self.missing.first() {
+            let names = list(self.missing.iter().map(|missing| &missing.name), 3);
+            let mut sentence = format!("{subject} names {names}, which the model lacks.");
+            if let Some(suggestion) = &first.suggestion {
+                sentence += &format!(" Did you mean {suggestion}?");
             }
-            _ if let Some(circle) = self.circle => {
-                if circle.target == self.formula.site.owner {
-                    format!("{subject} refers to itself.")
-                } else {
-                    format!(
-                        "{subject} depends on itself, through {}.",
-                        cx.label(circle.target)
-                    )
-                }
+            sentence
+        } else if let Some(cycle) = self.cycle {
+            if cycle.target == self.owner() {
+                format!("{subject} refers to itself.")
+            } else {
+                format!(
+                    "{subject} depends on itself, through {}.",
+                    cx.label(cycle.target)
+                )
             }
-            (None, Some(text)) => format!(
-                "{subject} was saved with an error. Power BI says: {}.",
-                text.trim().trim_end_matches('.')
-            ),
-            _ if self.formula.tree.is_empty() => format!("{subject} has no expression."),
-            _ => format!("{subject} was saved with an error."),
+        } else if let Some(error) = self.stored_error(cx) {
+            format!("{subject} was saved with an error. Power BI says: {error}.")
+        } else if self.formula.tree.is_empty() {
+            format!("{subject} has no expression.")
+        } else {
+            format!("{subject} was saved with an error.")
         }
+    }
+
+    /// The engine's own message, without its full stop.
+    fn stored_error<'w>(&self, cx: &Context<'w>) -> Option<&'w str> {
+        let error = cx.workspace.dax(self.formula.site)?.error.as_ref()?;
+        Some(error.trim().trim_end_matches('.'))
     }
 }
 
@@ -243,8 +263,9 @@ mod tests {
     }
 
     fn stored(fixture: Fixture, measure: &str, state: EngineState, error: &str) -> Fixture {
-        fixture.edit_measure(measure, |it| {
-            (it.expression.state, it.expression.error) = (state, Some(error.into()))
+        fixture.edit_measure(measure, |measure| {
+            measure.expression.state = state;
+            measure.expression.error = Some(error.into());
         })
     }
 
@@ -295,12 +316,13 @@ mod tests {
         both.assert_fires(
             &CHECK,
             Severity::Error,
-            "Measure Sales[Tax] names [gone], which the model lacks. The same name is in Sales[Net].",
+            "Measure Sales[Tax] names [gone], which the model lacks. The same name is in \
+             Sales[Net].",
         );
     }
 
     #[test]
-    fn made_columns_empty_filters_and_unread_text_are_not_broken() {
+    fn derived_columns_empty_filters_and_unread_text_are_not_broken() {
         sales(r#"VAR t = ROW("n", 1) RETURN SUMX(t, [n])"#)
             .role("All", "Sales", "")
             .assert_silent(&CHECK);
@@ -308,11 +330,11 @@ mod tests {
     }
 
     #[test]
-    fn a_circle_is_one_finding() {
-        let circle = sales("[Tax] + 1")
+    fn a_cycle_is_one_finding() {
+        let cycle = sales("[Tax] + 1")
             .measure("Sales[Tax]", "[Net] / 5")
             .card("Sales[Net]");
-        circle.assert_fires(
+        cycle.assert_fires(
             &CHECK,
             Severity::Error,
             "depends on itself, through Sales[Net].",

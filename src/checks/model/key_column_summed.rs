@@ -1,16 +1,17 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::identifier::split_words;
 use crate::model::{ColumnId, Summarize, VisualId};
 use crate::text::{count, list};
-use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) const CHECK: Check = Check {
     id: "key-column-summed",
     severity: Severity::Info,
     needs: &[Need::Model],
     title: "Key or year that is summed",
-    finds: "A visible number column that is a relationship's key, or is named as an ID or a year, and is \
-            summed by default. It is a warning where a visual sums it.",
+    finds: "A visible number column that is a relationship's key, or is named as an ID or a year, \
+        and is summed by default. It is a warning where a visual sums it.",
     why: "Whoever drags it into a visual gets a total of IDs or years, which means nothing.",
     fix: "Set the column's summarization to Don't summarize, or hide it.",
     sources: &[
@@ -20,46 +21,19 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    let joined: BTreeSet<_> = cx
-        .joins()
-        .iter()
-        .flat_map(|join| [join.from, join.to])
-        .collect();
-    let is_key = |id: ColumnId| {
-        super::is_numeric(ws[id].data_type)
-            && (joined.contains(&id) || is_named_as_key(&ws[id].name))
-    };
+    let keys = numeric_keys(cx);
     let mut summed: BTreeMap<ColumnId, BTreeSet<VisualId>> = BTreeMap::new();
     for (visual, _) in cx.visuals() {
         for (reference, column) in super::well_columns(cx, visual) {
-            if reference.aggregation == Some(Summarize::Sum) && is_key(column) {
+            if reference.aggregation == Some(Summarize::Sum) && keys.contains(&column) {
                 summed.entry(column).or_default().insert(visual);
             }
         }
     }
-    for (model, _) in cx.models() {
-        let columns = ws.model_columns(model).filter(|(id, column)| {
-            let sums = matches!(column.summarize_by, Summarize::Default | Summarize::Sum);
-            sums && !column.hidden
-                && !ws[id.table].hidden
-                && !summed.contains_key(id)
-                && is_key(*id)
-        });
-        let columns: Vec<_> = columns.map(|(id, _)| id).collect();
-        // Where implicit measures are discouraged, nothing is summed by default.
-        if !columns.is_empty() && !ws[model].discourage_implicit_measures {
-            let names = list(columns.iter().map(|id| cx.label(*id)), 3);
-            out.add(
-                model,
-                format!(
-                    "Power BI sums {} by default: {names}.",
-                    count(columns.len(), "key or year column")
-                ),
-            )
-            .also(columns);
-        }
-    }
+
+    let not_summed_yet = keys.into_iter().filter(|key| !summed.contains_key(key));
+    report_defaults(cx, out, not_summed_yet.collect());
+
     for (column, visuals) in summed {
         let message = format!(
             "{} is a key or a year, but is summed in {}.",
@@ -73,23 +47,64 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 }
 
+/// The number columns that a relationship joins on, or that are named as an ID or a year.
+fn numeric_keys(cx: &Context) -> BTreeSet<ColumnId> {
+    let joined: BTreeSet<_> = cx
+        .joins()
+        .iter()
+        .flat_map(|join| [join.from, join.to])
+        .collect();
+    cx.tables()
+        .flat_map(|(table, _)| cx.workspace.columns(table))
+        .filter(|(_, column)| super::is_numeric(column.data_type))
+        .filter(|(id, column)| joined.contains(id) || is_named_as_key(&column.name))
+        .map(|(id, _)| id)
+        .collect()
+}
+
+/// One finding for those of `keys` that are visible and summed by default.
+fn report_defaults(cx: &Context, out: &mut Findings, mut keys: Vec<ColumnId>) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    keys.retain(|key| {
+        let column = &cx.workspace[*key];
+        let is_visible = !column.hidden && !cx.workspace[key.table].hidden;
+        is_visible && matches!(column.summarize_by, Summarize::Default | Summarize::Sum)
+    });
+
+    // Where implicit measures are discouraged, nothing is summed by default.
+    if keys.is_empty() || model.discourage_implicit_measures {
+        return;
+    }
+
+    let message = format!(
+        "Power BI sums {} by default: {}.",
+        count(keys.len(), "key or year column"),
+        list(keys.iter().map(|key| cx.label(*key)), 3)
+    );
+    out.add(id, message).also(keys);
+}
+
 /// "Sales Last Year" and "Count of Order ID" are amounts.
 fn is_named_as_key(name: &str) -> bool {
     const AMOUNTS: [&str; 9] = [
         "count", "distinct", "dcount", "sum", "total", "unique", "of", "per", "by",
     ];
-    match &split_words(name)
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<_>>()[..]
-    {
-        words if words.iter().any(|word| AMOUNTS.contains(word)) => false,
-        [.., "id" | "key"]
-        | ["year"]
-        | ["year", "number" | "no"]
-        | ["calendar" | "fiscal" | "financial", "year"] => true,
-        _ => false,
+
+    let words = split_words(name);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    if words.iter().any(|word| AMOUNTS.contains(word)) {
+        return false;
     }
+
+    matches!(
+        words[..],
+        [.., "id" | "key"]
+            | ["year"]
+            | ["year", "number" | "no"]
+            | ["calendar" | "fiscal" | "financial", "year"]
+    )
 }
 
 #[cfg(test)]
@@ -123,7 +138,7 @@ mod tests {
         aggregated("Sales[count_JobID]", Summarize::Sum).assert_silent(&CHECK);
         aggregated("Sales[Paid Last Year]", Summarize::Sum).assert_silent(&CHECK);
         aggregated("Sales[Id]", Summarize::Count)
-            .edit_column("Sales[Id]", |it| it.hidden = true)
+            .edit_column("Sales[Id]", |column| column.hidden = true)
             .assert_silent(&CHECK);
     }
 }

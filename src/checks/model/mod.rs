@@ -42,14 +42,12 @@ fn well_columns<'a>(
     cx: &Context<'a>,
     visual: VisualId,
 ) -> impl Iterator<Item = (&'a Reference, ColumnId)> {
-    cx.lineage
-        .fields
-        .of(cx.workspace, visual)
-        .filter_map(|(reference, resolution)| {
-            let Object::Column(column) = resolution.object()? else {
-                return None;
-            };
-            let in_well = reference.place == Place::Well && reference.class == ReferenceClass::Live;
-            (in_well && reference.field.variation.is_none()).then_some((reference, column))
-        })
+    let fields = cx.lineage.fields.of(cx.workspace, visual);
+    fields.filter_map(|(reference, resolution)| {
+        let Object::Column(column) = resolution.object()? else {
+            return None;
+        };
+        let is_in_well = reference.place == Place::Well && reference.class == ReferenceClass::Live;
+        (is_in_well && reference.field.variation.is_none()).then_some((reference, column))
+    })
 }

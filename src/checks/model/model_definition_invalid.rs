@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::EdgeKind;
-use crate::model::{ColumnId, ColumnKind, Object, TableId};
+use crate::model::{ColumnId, ColumnKind, ModelId, Object, TableId};
 use crate::text::{list, qualified};
 
 pub(super) const CHECK: Check = Check {
@@ -8,11 +8,11 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "Invalid property",
-    finds: "A relationship, sort order, hierarchy or role that names a missing table or column; a loaded column \
-            with no source column; a control character in a name or description; or a column that sorts, is \
-            sorted or is in a hierarchy while `isAvailableInMdx` is off.",
-    why: "Power BI refuses such a model when it is deployed or refreshed. These faults come from editing \
-          outside Desktop.",
+    finds: "A relationship, sort order, hierarchy or role that names a missing table or column; a \
+        loaded column with no source column; a control character in a name or description; or a \
+        column that sorts, is sorted or is in a hierarchy while `isAvailableInMdx` is off.",
+    why: "Power BI refuses such a model when it is deployed or refreshed. These faults come from \
+        editing outside Desktop.",
     fix: "Correct the property in the project's files, or in the tool that set it.",
     sources: &[
         "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
@@ -21,128 +21,149 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for node in cx.nodes().filter(|node| node.object.model().is_some()) {
-        if let missing @ [_, ..] = &missing_names(cx, node.object)[..] {
-            let (named, missing) = (cx.lineage.graph.describe(node.object), list(missing, 3));
-            out.add(
-                node.object,
-                format!("The model lacks {missing}, which {named} names."),
-            )
-            .key("missing");
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let objects = cx.nodes().map(|node| node.object);
+
+    for object in objects.filter(|object| object.model() == Some(id)) {
+        if !model.partial {
+            report_missing_names(cx, out, id, object);
         }
-        let Some(description) = description(cx, node.object) else {
-            continue;
-        };
-        for (part, text) in [("name", node.name.as_str()), ("description", description)] {
-            if text
-                .chars()
-                .any(|c| c.is_ascii_control() && !c.is_whitespace())
-            {
-                let named = cx.lineage.graph.describe(node.object);
-                out.add(
-                    node.object,
-                    format!("The {part} of {named} holds a control character."),
-                )
-                .key(part);
-            }
-        }
-        match node.object {
-            Object::Table(id) => source_columns(cx, out, id),
-            Object::Column(id) => availability(cx, out, id),
+        report_control_characters(cx, out, object);
+        match object {
+            Object::Table(table) => report_missing_source_columns(cx, out, table),
+            Object::Column(column) => report_unavailable_in_mdx(cx, out, column),
             _ => {}
         }
     }
 }
 
+fn report_missing_names(cx: &Context, out: &mut Findings, model: ModelId, object: Object) {
+    let missing = missing_names(cx, model, object);
+    if !missing.is_empty() {
+        let message = format!(
+            "The model lacks {}, which {} names.",
+            list(missing, 3),
+            cx.lineage.graph.describe(object)
+        );
+        out.add(object, message).key("missing");
+    }
+}
+
 /// The tables and columns that an object's properties name, and its model certainly lacks.
-fn missing_names(cx: &Context, object: Object) -> Vec<String> {
-    let (ws, names) = (cx.workspace, &cx.lineage.names);
-    let Some(model) = object.model().filter(|model| !ws[*model].partial) else {
-        return Vec::new();
-    };
-    let lacks = |table: &str, column: &String| match names.table(model, table) {
+fn missing_names(cx: &Context, model: ModelId, object: Object) -> Vec<String> {
+    let workspace = cx.workspace;
+    let names = &cx.lineage.names;
+    let missing_column = |table: &str, column: &str| match names.table(model, table) {
         // A project need not list the columns that a calculated table will have.
-        Some(id) if ws[id].is_calculated() || names.column(id, column).is_some() => None,
+        Some(id) if workspace[id].is_calculated() || names.column(id, column).is_some() => None,
         _ => Some(qualified(table, column)),
     };
+
+    let mut missing = Vec::new();
     match object {
-        Object::Relationship(id) => [&ws[id].from, &ws[id].to]
-            .into_iter()
-            .filter_map(|end| lacks(&end.table, &end.name))
-            .collect(),
-        Object::Column(id) => ws[id]
-            .sort_by
-            .iter()
-            .filter_map(|column| lacks(&ws[id.table].name, column))
-            .collect(),
-        Object::Hierarchy(id) => ws[id]
-            .levels
-            .iter()
-            .filter_map(|level| lacks(&ws[id.table].name, &level.column))
-            .collect(),
-        Object::Role(id) => {
-            let tables = ws[id]
-                .permissions
-                .iter()
-                .map(|permission| &permission.table);
-            tables
-                .filter(|table| names.table(model, table).is_none())
-                .cloned()
-                .collect()
+        Object::Relationship(id) => {
+            for end in [&workspace[id].from, &workspace[id].to] {
+                missing.extend(missing_column(&end.table, &end.name));
+            }
         }
-        _ => Vec::new(),
+        Object::Column(id) => {
+            if let Some(sort_by) = &workspace[id].sort_by {
+                missing.extend(missing_column(&workspace[id.table].name, sort_by));
+            }
+        }
+        Object::Hierarchy(id) => {
+            for level in &workspace[id].levels {
+                missing.extend(missing_column(&workspace[id.table].name, &level.column));
+            }
+        }
+        Object::Role(id) => {
+            for permission in &workspace[id].permissions {
+                if names.table(model, &permission.table).is_none() {
+                    missing.push(permission.table.clone());
+                }
+            }
+        }
+        _ => {}
+    }
+    missing
+}
+
+fn report_control_characters(cx: &Context, out: &mut Findings, object: Object) {
+    let Some(description) = description(cx, object) else {
+        return;
+    };
+    let graph = &cx.lineage.graph;
+    let name = graph.node(object).name.as_str();
+
+    for (property, text) in [("name", name), ("description", description)] {
+        if text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace()) {
+            let message = format!(
+                "The {property} of {} holds a control character.",
+                graph.describe(object)
+            );
+            out.add(object, message).key(property);
+        }
     }
 }
 
 fn description<'a>(cx: &Context<'a>, object: Object) -> Option<&'a str> {
-    let ws = cx.workspace;
+    let workspace = cx.workspace;
     Some(match object {
-        Object::Table(id) => &ws[id].description,
-        Object::Column(id) => &ws[id].description,
-        Object::Measure(id) => &ws[id].description,
-        Object::Hierarchy(id) => &ws[id].description,
-        Object::CalculationItem(id) => &ws[id].description,
-        Object::Role(id) => &ws[id].description,
+        Object::Table(id) => &workspace[id].description,
+        Object::Column(id) => &workspace[id].description,
+        Object::Measure(id) => &workspace[id].description,
+        Object::Hierarchy(id) => &workspace[id].description,
+        Object::CalculationItem(id) => &workspace[id].description,
+        Object::Role(id) => &workspace[id].description,
         _ => return None,
     })
 }
 
-fn source_columns(cx: &Context, out: &mut Findings, id: TableId) {
+fn report_missing_source_columns(cx: &Context, out: &mut Findings, id: TableId) {
     let table = &cx.workspace[id];
     if table.is_calculated() || table.partitions.is_empty() {
         return;
     }
+
     // A column that holds stored values has been loaded, whatever its file says.
-    let columns = cx.workspace.columns(id).filter(|(_, it)| {
-        it.kind == ColumnKind::Data && it.source_column.is_empty() && it.size.is_none()
-    });
-    let columns: Vec<_> = columns.map(|(id, _)| id).collect();
+    let columns: Vec<_> = cx
+        .workspace
+        .columns(id)
+        .filter(|(_, column)| {
+            column.kind == ColumnKind::Data
+                && column.source_column.is_empty()
+                && column.size.is_none()
+        })
+        .map(|(id, _)| id)
+        .collect();
+
     if let Some((first, others)) = columns.split_first() {
         let names = list(columns.iter().map(|column| cx.label(*column)), 3);
-        out.add(
-            *first,
-            format!("A refresh has no source column from which to fill {names}."),
-        )
-        .also(others.iter().copied())
-        .key("source");
+        let message = format!("A refresh has no source column from which to fill {names}.");
+        out.add(*first, message)
+            .also(others.iter().copied())
+            .key("source");
     }
 }
 
-fn availability(cx: &Context, out: &mut Findings, id: ColumnId) {
+fn report_unavailable_in_mdx(cx: &Context, out: &mut Findings, id: ColumnId) {
     let column = &cx.workspace[id];
-    if column.unavailable_in_mdx && cx.workspace[id.table].is_cached() {
-        let mut users = cx.lineage.graph.users(id);
-        let structural = users.any(|(user, edge)| {
-            matches!(edge.kind, EdgeKind::SortBy | EdgeKind::Variation)
-                || matches!(user, Object::Hierarchy(_))
-        });
-        if structural || column.sort_by.is_some() {
-            let message = format!(
-                "{} takes part in a sort order or a hierarchy, but has isAvailableInMdx off.",
-                cx.label(id)
-            );
-            out.add(id, message).key("mdx");
-        }
+    if !column.unavailable_in_mdx || !cx.workspace[id.table].is_cached() {
+        return;
+    }
+
+    let has_structural_user = cx.lineage.graph.users(id).any(|(user, edge)| {
+        matches!(edge.kind, EdgeKind::SortBy | EdgeKind::Variation)
+            || matches!(user, Object::Hierarchy(_))
+    });
+    if has_structural_user || column.sort_by.is_some() {
+        let message = format!(
+            "{} takes part in a sort order or a hierarchy, but has isAvailableInMdx off.",
+            cx.label(id)
+        );
+        out.add(id, message).key("mdx");
     }
 }
 
@@ -185,8 +206,9 @@ mod tests {
     fn line_breaks_calculated_columns_and_plain_hidden_columns_are_valid() {
         let fixture = Fixture::new().calculated_column("T[c]", "1");
         fixture
-            .edit_column("T[a]", |it| {
-                (it.description, it.unavailable_in_mdx) = ("a\r\n\tb".into(), true)
+            .edit_column("T[a]", |column| {
+                column.description = "a\r\n\tb".into();
+                column.unavailable_in_mdx = true;
             })
             .assert_silent(&CHECK);
     }

@@ -1,18 +1,19 @@
+use std::collections::BTreeMap;
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::identifier::split_words;
-use crate::model::{Column, ColumnId, DataType, QueryId, VisualId};
+use crate::model::{ColumnId, DataType, QueryId, VisualId};
 use crate::syntax::dax::Expr;
 use crate::syntax::m;
 use crate::text::{count, same_name};
-use std::collections::BTreeMap;
 
 pub(super) const CHECK: Check = Check {
     id: "month-name-unsorted",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Report],
     title: "Months or weekdays in alphabetical order",
-    finds: "A text column of month or weekday names that is on an axis or in a slicer, and has no sort-by \
-            column.",
+    finds: "A text column of month or weekday names that is on an axis or in a slicer, and has no \
+        sort-by column.",
     why: "April comes before January, and Friday before Monday.",
     fix: "Select the column, choose Sort by column, and pick the month's or the day's number.",
     sources: &[
@@ -23,111 +24,126 @@ pub(super) const CHECK: Check = Check {
 
 const AXES: [&str; 4] = ["Category", "Axis", "Rows", "Columns"];
 /// Twelve months and a blank.
-const MOST_NAMES: u64 = 13;
+const MAX_NAMES: u64 = 13;
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut shown: BTreeMap<ColumnId, Vec<VisualId>> = BTreeMap::new();
-    for (id, visual) in cx.visuals() {
-        for (reference, column) in super::well_columns(cx, id) {
-            let on_axis = visual.is_slicer()
-                || AXES
-                    .iter()
-                    .any(|axis| reference.detail.eq_ignore_ascii_case(axis));
-            let Column {
-                data_type, sort_by, ..
-            } = &cx.workspace[column];
-            if on_axis
-                && reference.aggregation.is_none()
-                && *data_type == DataType::String
-                && sort_by.is_none()
-            {
-                shown.entry(column).or_default().push(id);
-            }
-        }
-    }
-    for (id, visuals) in shown {
-        let column = &cx.workspace[id];
-        let few = column
-            .size
-            .as_ref()
-            .and_then(|size| size.cardinality)
-            .is_none_or(|values| values <= MOST_NAMES);
-        let (holds, severity) = match format_of(cx, id) {
-            Some(format) if format.starts_with("mmm") || format.starts_with("ddd") => {
-                ("holds", Severity::Warning)
-            }
-            None if is_named_in_m(cx, id) => ("holds", Severity::Warning),
-            None if few && is_named_so(&column.name) => ("seems to hold", Severity::Info),
-            _ => continue,
+    for (column, visuals) in unsorted_text_on_axes(cx) {
+        let (holds, severity) = match evidence(cx, column) {
+            Some(Evidence::Code) => ("holds", Severity::Warning),
+            Some(Evidence::Name) => ("seems to hold", Severity::Info),
+            None => continue,
         };
         let message = format!(
             "{} {holds} names of months or weekdays, and has no sort-by column. It is shown in {}.",
-            cx.label(id),
+            cx.label(column),
             count(visuals.len(), "visual")
         );
-        out.add(id, message).also(visuals).severity(severity);
+        out.add(column, message).also(visuals).severity(severity);
     }
 }
 
+/// The text columns without a sort-by column, with the visuals that have them on an axis or in a
+/// slicer.
+fn unsorted_text_on_axes(cx: &Context) -> BTreeMap<ColumnId, Vec<VisualId>> {
+    let mut shown: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (visual_id, visual) in cx.visuals() {
+        for (reference, id) in super::well_columns(cx, visual_id) {
+            let is_on_axis = visual.is_slicer()
+                || AXES
+                    .iter()
+                    .any(|axis| reference.detail.eq_ignore_ascii_case(axis));
+            let column = &cx.workspace[id];
+            let is_unsorted_text = column.data_type == DataType::String && column.sort_by.is_none();
+            if is_on_axis && reference.aggregation.is_none() && is_unsorted_text {
+                shown.entry(id).or_default().push(visual_id);
+            }
+        }
+    }
+    shown
+}
+
+/// What shows that a column holds names of months or weekdays.
+enum Evidence {
+    /// Its DAX or its query.
+    Code,
+    /// Its name, and that it has few values.
+    Name,
+}
+
+fn evidence(cx: &Context, id: ColumnId) -> Option<Evidence> {
+    if let Some(pattern) = format_pattern(cx, id) {
+        let gives_names = pattern.starts_with("mmm") || pattern.starts_with("ddd");
+        return gives_names.then_some(Evidence::Code);
+    }
+    if is_name_added_by_query(cx, id) {
+        return Some(Evidence::Code);
+    }
+
+    let column = &cx.workspace[id];
+    let values = column.size.as_ref().and_then(|size| size.cardinality);
+    let has_few_values = values.is_none_or(|values| values <= MAX_NAMES);
+    (has_few_values && is_called_month_or_weekday(&column.name)).then_some(Evidence::Name)
+}
+
 /// The pattern, in lower case, of the `FORMAT` call that makes a column.
-fn format_of(cx: &Context, id: ColumnId) -> Option<String> {
-    let is_name = |expr: Expr| {
-        expr.string()
-            .is_some_and(|name| same_name(&name, &cx.workspace[id].name))
-    };
-    let own = cx
-        .lineage
-        .dax
-        .of(id)
-        .iter()
-        .map(|formula| formula.value(formula.root()));
-    let in_table = cx.lineage.dax.of(id.table).iter().flat_map(|formula| {
-        let calls = formula.calls(&["ADDCOLUMNS", "SELECTCOLUMNS", "ROW"]);
-        calls
-            .filter_map(|call| call.children().skip_while(|it| !is_name(*it)).nth(1))
-            .map(|it| formula.value(it))
-    });
-    Some(
-        own.chain(in_table)
-            .find(|value| value.is_call(&["FORMAT"]))?
-            .child(1)?
-            .string()?
-            .to_lowercase(),
-    )
+fn format_pattern(cx: &Context, id: ColumnId) -> Option<String> {
+    let mut definitions = Vec::new();
+    for formula in cx.lineage.dax.of(id) {
+        definitions.push(formula.value(formula.root()));
+    }
+    for formula in cx.lineage.dax.of(id.table) {
+        for call in formula.calls(&["ADDCOLUMNS", "SELECTCOLUMNS", "ROW"]) {
+            if let Some(definition) = argument_after_name(call, &cx.workspace[id].name) {
+                definitions.push(formula.value(definition));
+            }
+        }
+    }
+
+    let format = definitions
+        .into_iter()
+        .find(|value| value.is_call(&["FORMAT"]))?;
+    Some(format.child(1)?.string()?.to_lowercase())
+}
+
+/// The `value` of `ADDCOLUMNS(table, "name", value)`.
+fn argument_after_name<'a>(call: Expr<'a>, name: &str) -> Option<Expr<'a>> {
+    let position = call
+        .children()
+        .position(|argument| argument.string().is_some_and(|text| same_name(&text, name)))?;
+    call.child(position + 1)
 }
 
 /// Whether its table's query adds it as nothing but the name of a month or a weekday.
-fn is_named_in_m(cx: &Context, id: ColumnId) -> bool {
-    let name = cx.workspace[id].source_column.as_str();
-    let queries = cx
-        .workspace
+fn is_name_added_by_query(cx: &Context, id: ColumnId) -> bool {
+    let column = cx.workspace[id].source_column.as_str();
+    cx.workspace
         .partitions(id.table)
-        .filter_map(|(id, _)| cx.lineage.m.query(QueryId::Partition(id)));
-    queries.filter_map(|query| query.tree.as_ref()).any(|tree| {
-        tree.nodes().any(|(node, _)| match tree.call(node) {
-            Some(("Table.AddColumn", &[_, new, function, ..])) if tree.text(new) == Some(name) => {
-                let m::Expr::Function { body, .. } = &tree[function] else {
-                    return false;
-                };
-                matches!(
-                    tree.call(*body),
-                    Some(("Date.MonthName" | "Date.DayOfWeekName", _))
-                )
-            }
-            _ => false,
-        })
-    })
+        .filter_map(|(partition, _)| cx.lineage.m.query(QueryId::Partition(partition)))
+        .filter_map(|query| query.tree.as_ref())
+        .any(|tree| tree.nodes().any(|(node, _)| adds_name(tree, node, column)))
 }
 
-fn is_named_so(name: &str) -> bool {
-    let mut words = split_words(name);
-    words.retain(|word| {
-        ![
-            "short", "long", "full", "abbr", "calendar", "fiscal", "english", "of",
-        ]
-        .contains(&word.as_str())
-    });
-    [
+/// Whether a node is like `Table.AddColumn(table, "column", each Date.MonthName(…))`.
+fn adds_name(tree: &m::Tree, node: m::NodeId, column: &str) -> bool {
+    if let Some(("Table.AddColumn", &[_, added, function, ..])) = tree.call(node)
+        && tree.text(added) == Some(column)
+        && let m::Expr::Function { body, .. } = &tree[function]
+    {
+        matches!(
+            tree.call(*body),
+            Some(("Date.MonthName" | "Date.DayOfWeekName", _))
+        )
+    } else {
+        false
+    }
+}
+
+/// As "Month", "Short Month Name" and "Day of Week" are.
+fn is_called_month_or_weekday(name: &str) -> bool {
+    const IGNORED_WORDS: &[&str] = &[
+        "short", "long", "full", "abbr", "calendar", "fiscal", "english", "of",
+    ];
+    const NAMES: &[&str] = &[
         "month",
         "monthname",
         "weekday",
@@ -136,8 +152,11 @@ fn is_named_so(name: &str) -> bool {
         "dayweek",
         "dayweekname",
         "daynameweek",
-    ]
-    .contains(&words.concat().as_str())
+    ];
+
+    let mut words = split_words(name);
+    words.retain(|word| !IGNORED_WORDS.contains(&word.as_str()));
+    NAMES.contains(&words.concat().as_str())
 }
 
 #[cfg(test)]
@@ -164,8 +183,10 @@ mod tests {
 
     #[test]
     fn sorted_numbered_and_unshown_columns_pass() {
-        sliced(Fixture::new().edit_column("Days[Month]", |it| it.sort_by = Some("No".into())))
-            .assert_silent(&CHECK);
+        sliced(
+            Fixture::new().edit_column("Days[Month]", |column| column.sort_by = Some("No".into())),
+        )
+        .assert_silent(&CHECK);
         sliced(Fixture::new().calculated_column("Days[Month]", r#"FORMAT(1, "yyyy-MM")"#))
             .assert_silent(&CHECK);
         Fixture::new()

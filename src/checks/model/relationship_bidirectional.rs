@@ -8,10 +8,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model],
     title: "Relationship that filters both ways",
-    finds: "A relationship that filters in both directions, unless it is one-to-one, carries row-level \
-            security or joins a bridge table.",
-    why: "Filters then reach tables that the author may not expect, and queries slow down, most of all on \
-          many-to-many relationships and large keys.",
+    finds: "A relationship that filters in both directions, unless it is one-to-one, carries \
+        row-level security or joins a bridge table.",
+    why: "Filters then reach tables that the author may not expect, and queries slow down, most of \
+        all on many-to-many relationships and large keys.",
     fix: "Filter in one direction, and use CROSSFILTER in the measures that need the other.",
     sources: &[
         "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
@@ -21,43 +21,44 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    for joins in cx.joins().chunk_by(|a, b| a.id.model == b.id.model) {
-        let both_ways = joins
-            .iter()
-            .filter(|join| ws[join.id].cross_filter == Direction::Both && !is_needed(cx, join));
-        let (mut found, plain): (Vec<&Join>, Vec<_>) =
-            both_ways.partition(|join| is_costly(cx, join));
-        let costly = found.len();
-        found.extend(plain);
-        if found.is_empty() {
-            continue;
-        }
-        let names = list(found.iter().map(|join| cx.label(join.id)), 3);
-        let mut message = format!(
-            "Filters pass both ways along {}: {names}.",
-            count(found.len(), "relationship")
-        );
-        if costly > 0 {
-            message +=
-                &format!(" Many-to-many or a large key makes that costly for {costly} of them.");
-        }
-        let severity = if costly > 0 {
-            Severity::Warning
-        } else {
-            Severity::Info
-        };
-        out.add(joins[0].id.model, message)
-            .also(found.iter().map(|join| join.id))
-            .severity(severity);
+    let Some((model, _)) = cx.model() else { return };
+    let (costly, cheap): (Vec<&Join>, Vec<_>) = cx
+        .joins()
+        .iter()
+        .filter(|join| {
+            cx.workspace[join.id].cross_filter == Direction::Both && !is_exempt(cx, join)
+        })
+        .partition(|join| is_costly(cx, join));
+    let relationships: Vec<_> = costly.iter().chain(&cheap).map(|join| join.id).collect();
+    if relationships.is_empty() {
+        return;
     }
+
+    let mut message = format!(
+        "Filters pass both ways along {}: {}.",
+        count(relationships.len(), "relationship"),
+        list(relationships.iter().map(|id| cx.label(*id)), 3)
+    );
+    let mut severity = Severity::Info;
+    if !costly.is_empty() {
+        message += &format!(
+            " Many-to-many or a large key makes that costly for {} of them.",
+            costly.len()
+        );
+        severity = Severity::Warning;
+    }
+    out.add(model, message)
+        .also(relationships)
+        .severity(severity);
 }
 
-fn is_needed(cx: &Context, join: &Join) -> bool {
-    let relationship = &cx.workspace[join.id];
+/// Whether it is inactive, or has a reason to filter both ways.
+fn is_exempt(cx: &Context, join: &Join) -> bool {
     // A bridge holds little but the keys of the tables that it links.
     let keys = cx.lineage.joins.hops(join.from.table).len();
     let is_bridge = keys >= 2 && cx.workspace[join.from.table].columns.len() <= keys + 1;
+
+    let relationship = &cx.workspace[join.id];
     relationship.inactive
         || relationship.cardinality == Cardinality::OneToOne
         || relationship.security_filter == Direction::Both
@@ -65,15 +66,17 @@ fn is_needed(cx: &Context, join: &Join) -> bool {
 }
 
 fn is_costly(cx: &Context, join: &Join) -> bool {
-    let values = |column: ColumnId| {
-        cx.workspace[column]
+    let limit = cx.config.thresholds.bidirectional_key_values;
+    let is_large = |column: ColumnId| {
+        let values = cx.workspace[column]
             .size
             .as_ref()
-            .and_then(|size| size.cardinality)
+            .and_then(|size| size.cardinality);
+        values.is_some_and(|values| values > limit)
     };
     cx.workspace[join.id].cardinality == Cardinality::ManyToMany
-        || values(join.from).max(values(join.to))
-            > Some(cx.config.thresholds.bidirectional_key_values)
+        || is_large(join.from)
+        || is_large(join.to)
 }
 
 #[cfg(test)]
@@ -82,8 +85,9 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn both_ways(cardinality: Cardinality) -> Fixture {
-        Fixture::new().relationship_with("Sales[Key]", "Item[Key]", |it| {
-            (it.cross_filter, it.cardinality) = (Direction::Both, cardinality)
+        Fixture::new().relationship_with("Sales[Key]", "Item[Key]", |link| {
+            link.cross_filter = Direction::Both;
+            link.cardinality = cardinality;
         })
     }
 
@@ -95,8 +99,8 @@ mod tests {
             "Sales[Key] → Item[Key]",
         );
         both_ways(Cardinality::ManyToMany).assert_fires(&CHECK, Severity::Warning, "costly");
-        let large = both_ways(Cardinality::ManyToOne).edit_column("Item[Key]", |it| {
-            it.size.get_or_insert_default().cardinality = Some(11)
+        let large = both_ways(Cardinality::ManyToOne).edit_column("Item[Key]", |column| {
+            column.size.get_or_insert_default().cardinality = Some(11)
         });
         large
             .config("[thresholds]\nbidirectional-key-values = 10")

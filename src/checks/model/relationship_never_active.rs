@@ -5,8 +5,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Dax],
     title: "Inactive relationship that nothing activates",
-    finds: "An inactive relationship that no measure, column, calculation item, function or report measure \
-            names.",
+    finds: "An inactive relationship that no measure, column, calculation item, function or report \
+        measure names.",
     why: "It filters nothing. Readers of the model may believe that it does.",
     fix: "Activate it with USERELATIONSHIP where it is meant to apply, or delete it.",
     sources: &[
@@ -19,21 +19,20 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     // DAX that could not be read may activate any of them.
     if cx.formulas().any(|formula| formula.tree.error.is_some()) {
-        return out.not_checked("Some DAX could not be read.");
+        out.not_checked("Some DAX could not be read.");
+        return;
     }
-    for join in cx
-        .joins()
-        .iter()
-        .filter(|join| cx.workspace[join.id].inactive && !join.automatic)
-    {
+    if cx.model().is_some_and(|(_, model)| model.partial) {
+        return;
+    }
+
+    for join in cx.joins() {
         // The DAX of a remote model is out of sight.
-        let unseen = cx.workspace[join.id.model].partial
-            || cx.lineage.m.remote_model(join.from.table).is_some();
-        if !unseen && cx.lineage.graph.users(join.id).next().is_none() {
-            out.add(
-                join.id,
-                format!("No DAX in the open files activates {}.", cx.label(join.id)),
-            );
+        let is_remote = cx.lineage.m.remote_model(join.from.table).is_some();
+        let is_named = cx.lineage.graph.users(join.id).next().is_some();
+        if cx.workspace[join.id].inactive && !join.automatic && !is_remote && !is_named {
+            let message = format!("No DAX in the open files activates {}.", cx.label(join.id));
+            out.add(join.id, message);
         }
     }
 }
@@ -46,7 +45,8 @@ mod tests {
     #[test]
     fn any_dax_may_activate_it_in_either_order() {
         let idle = || {
-            Fixture::new().relationship_with("Sales[Sent]", "Days[Date]", |it| it.inactive = true)
+            Fixture::new()
+                .relationship_with("Sales[Sent]", "Days[Date]", |link| link.inactive = true)
         };
         idle().assert_fires(&CHECK, Severity::Info, "Sales[Sent] → Days[Date]");
         idle()

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::Join;
 use crate::model::Cardinality;
 
 pub(super) const CHECK: Check = Check {
@@ -6,11 +7,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Sizes],
     title: "Rows with no match",
-    finds: "An active relationship whose stored statistics show keys on the many side that the one side \
-            lacks.",
-    why: "Those rows are grouped under \"(Blank)\" in visuals and slicers, and drop out when a reader picks \
-          any other value.",
-    fix: "Add the missing rows to the table on the one side, or give unknown keys a row of their own.",
+    finds: "An active relationship whose stored statistics show keys on the many side that the one \
+        side lacks.",
+    why: "Those rows are grouped under \"(Blank)\" in visuals and slicers, and drop out when a \
+        reader picks any other value.",
+    fix: "Add the missing rows to the table on the one side, or give unknown keys a row of their \
+        own.",
     sources: &[
         "https://github.com/microsoft/Analysis-Services/blob/master/BestPracticeRules/BPARules.json",
     ],
@@ -18,38 +20,48 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    for join in cx.joins().iter().filter(|join| !join.automatic) {
-        let relationship = &ws[join.id];
-        // Under a refresh policy the file holds only a sample. Many-to-many has no blank row.
-        let sampled = [join.from, join.to]
-            .iter()
-            .any(|column| ws[column.table].refresh_policy.is_some());
-        let exempt =
-            sampled || relationship.inactive || relationship.cardinality == Cardinality::ManyToMany;
-        if relationship.has_orphans == Some(true) && !exempt {
-            let (from, to) = (cx.label(join.from), cx.label(join.to));
-            // A column that is related to several tables is meant to match only one of them on each row.
-            let mut others = cx
-                .lineage
-                .joins
-                .hops(join.from.table)
-                .iter()
-                .filter_map(|hop| cx.lineage.joins.get(hop.id));
-            let shared = others
-                .any(|other| other.from == join.from && other.id != join.id && !other.automatic);
-            out.add(
-                join.id,
-                format!("Some rows of {from} have no match in {to}, and appear as \"(Blank)\"."),
-            )
-            .also([join.from, join.to])
-            .at_most(if shared {
-                Severity::Info
-            } else {
-                Severity::Warning
-            });
+    for join in cx.joins() {
+        if cx.workspace[join.id].has_orphans != Some(true) || is_exempt(cx, join) {
+            continue;
+        }
+
+        let message = format!(
+            "Some rows of {} have no match in {}, and appear as \"(Blank)\".",
+            cx.label(join.from),
+            cx.label(join.to)
+        );
+        let finding = out.add(join.id, message).also([join.from, join.to]);
+
+        // A column that is related to several tables is meant to match only one of them on each
+        // row.
+        if shares_its_key(cx, join) {
+            finding.at_most(Severity::Info);
         }
     }
+}
+
+fn is_exempt(cx: &Context, join: &Join) -> bool {
+    // Under a refresh policy the file holds only a sample.
+    let is_sampled = [join.from, join.to]
+        .iter()
+        .any(|column| cx.workspace[column.table].refresh_policy.is_some());
+
+    // Many-to-many has no blank row.
+    let relationship = &cx.workspace[join.id];
+    join.automatic
+        || is_sampled
+        || relationship.inactive
+        || relationship.cardinality == Cardinality::ManyToMany
+}
+
+/// Whether another active relationship of the author's starts at the same column.
+fn shares_its_key(cx: &Context, join: &Join) -> bool {
+    let joins = &cx.lineage.joins;
+    joins
+        .hops(join.from.table)
+        .iter()
+        .filter_map(|hop| joins.get(hop.id))
+        .any(|other| other.from == join.from && other.id != join.id && !other.automatic)
 }
 
 #[cfg(test)]
@@ -59,8 +71,9 @@ mod tests {
 
     fn orphaned(inactive: bool) -> Fixture {
         let fixture = Fixture::new().sized("Sales[Key]", 1);
-        fixture.relationship_with("Sales[Key]", "Item[Key]", |it| {
-            (it.has_orphans, it.inactive) = (Some(true), inactive)
+        fixture.relationship_with("Sales[Key]", "Item[Key]", |link| {
+            link.has_orphans = Some(true);
+            link.inactive = inactive;
         })
     }
 

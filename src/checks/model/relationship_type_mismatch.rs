@@ -1,4 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::Join;
 use crate::model::{DataType, StorageMode};
 
 pub(super) const CHECK: Check = Check {
@@ -7,8 +8,8 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model],
     title: "Relationship between different types",
     finds: "A relationship whose two columns have different data types.",
-    why: "Keys that look equal may not match, so rows fall under a blank. Direct Lake refuses such a \
-          relationship.",
+    why: "Keys that look equal may not match, so rows fall under a blank. Direct Lake refuses such \
+        a relationship.",
     fix: "Give both columns the same data type.",
     sources: &[
         "https://learn.microsoft.com/fabric/fundamentals/direct-lake-overview",
@@ -18,35 +19,41 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
     for join in cx.joins().iter().filter(|join| !join.automatic) {
-        let (from, to) = (ws[join.from].data_type, ws[join.to].data_type);
-        let Some((from_name, to_name)) = name(from).zip(name(to)).filter(|_| from != to) else {
-            continue;
-        };
-        let modes = [join.from, join.to].map(|column| ws[column.table].mode());
-        let severity = if modes.contains(&Some(StorageMode::DirectLake)) {
-            Severity::Error
-        } else if super::is_numeric(from)
-            && super::is_numeric(to)
-            && modes == [Some(StorageMode::Import); 2]
+        if let Some(from_type) = describe(cx.workspace[join.from].data_type)
+            && let Some(to_type) = describe(cx.workspace[join.to].data_type)
+            && from_type != to_type
         {
-            Severity::Info
-        } else {
-            Severity::Warning
-        };
-        let message = format!(
-            "{} is {from_name}, but is related to {}, which is {to_name}.",
-            cx.label(join.from),
-            cx.label(join.to)
-        );
-        out.add(join.id, message)
-            .also([join.from, join.to])
-            .severity(severity);
+            let message = format!(
+                "{} is {from_type}, but is related to {}, which is {to_type}.",
+                cx.label(join.from),
+                cx.label(join.to)
+            );
+            out.add(join.id, message)
+                .also([join.from, join.to])
+                .severity(severity(cx, join));
+        }
     }
 }
 
-fn name(data_type: DataType) -> Option<&'static str> {
+fn severity(cx: &Context, join: &Join) -> Severity {
+    let keys = [join.from, join.to];
+    let modes = keys.map(|key| cx.workspace[key.table].mode());
+    let are_numeric = keys
+        .iter()
+        .all(|key| super::is_numeric(cx.workspace[*key].data_type));
+
+    if modes.contains(&Some(StorageMode::DirectLake)) {
+        Severity::Error
+    } else if are_numeric && modes == [Some(StorageMode::Import); 2] {
+        Severity::Info
+    } else {
+        Severity::Warning
+    }
+}
+
+/// None for a type that may be any.
+fn describe(data_type: DataType) -> Option<&'static str> {
     Some(match data_type {
         DataType::String => "text",
         DataType::Int64 => "a whole number",
@@ -67,8 +74,8 @@ mod tests {
     fn related(to: DataType) -> Fixture {
         let fixture = Fixture::new().relationship("Sales[Key]", "Item[Key]");
         fixture
-            .edit_column("Sales[Key]", |it| it.data_type = DataType::Int64)
-            .edit_column("Item[Key]", |it| it.data_type = to)
+            .edit_column("Sales[Key]", |column| column.data_type = DataType::Int64)
+            .edit_column("Item[Key]", |column| column.data_type = to)
     }
 
     #[test]

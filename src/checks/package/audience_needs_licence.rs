@@ -7,8 +7,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "The readers need a licence",
-    finds: "Readers with a Free licence on a target smaller than F64 or P1, or readers without Premium \
-        Per User on a workspace that has it.",
+    finds: "Readers with a Free licence on a target smaller than F64 or P1, or readers without \
+        Premium Per User on a workspace that has it.",
     why: "They are asked to upgrade instead of seeing the report.",
     fix: "License the readers, or move the workspace to F64 or larger.",
     sources: &[
@@ -26,30 +26,36 @@ fn run(cx: &Context, out: &mut Findings) {
     ) {
         return;
     }
-    let licence = out.answer(Question::AudienceLicence, profile.audience_licence);
-    let Some(licence) = licence.filter(|licence| *licence != Licence::Ppu) else {
+    let Some(licence) = out.answer(Question::AudienceLicence, profile.audience_licence) else {
         return;
     };
+    if licence == Licence::Ppu {
+        return;
+    }
     let Some(capacity) = out.answer(Question::Capacity, profile.capacity) else {
         return;
     };
+
+    if capacity == Capacity::Ppu {
+        out.add_general(
+            "Every reader of a Premium Per User workspace needs that licence, which these lack.",
+        );
+    } else if licence == Licence::Free {
+        check_free_readers(out, capacity);
+    }
+}
+
+fn check_free_readers(out: &mut Findings, capacity: Capacity) {
     match capacity.free_viewers() {
-        _ if capacity == Capacity::Ppu => {
-            out.add_general(
-                "Every reader of a Premium Per User workspace needs that licence, which these lack.",
-            );
-        }
-        Some(false) if licence == Licence::Free => {
+        Some(true) => {}
+        Some(false) => {
             out.add_general(format!(
                 "Readers with a Free licence cannot open a report on {capacity}."
             ));
         }
-        None if licence == Licence::Free => {
-            out.not_checked(format!(
-                "It is not established whether Free readers can open a report on {capacity}."
-            ));
-        }
-        _ => {}
+        None => out.not_checked(format!(
+            "It is not established whether Free readers can open a report on {capacity}."
+        )),
     }
 }
 

@@ -17,27 +17,32 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.models() {
-        let is_definition = matches!(
-            cx.workspace[InputId(model.input)].format,
-            InputFormat::Pbit | InputFormat::Project
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let format = cx.workspace[InputId(model.input)].format;
+    let has_data = model
+        .tables
+        .iter()
+        .any(|table| table.rows.is_some() || table.bytes().is_some());
+    if has_data || !matches!(format, InputFormat::Pbit | InputFormat::Project) {
+        return;
+    }
+
+    let imported = model
+        .tables
+        .iter()
+        .filter(|table| {
+            table.is_cached() && table.calculation_group.is_none() && !table.is_calculated()
+        })
+        .count();
+    if imported > 0 {
+        let message = format!(
+            "{} has {} but no rows, so its size and stored values were not checked.",
+            model.name,
+            count(imported, "Import table")
         );
-        let has_data = model
-            .tables
-            .iter()
-            .any(|table| table.rows.is_some() || table.bytes().is_some());
-        let loaded = model
-            .tables
-            .iter()
-            .filter(|table| table.calculation_group.is_none() && !table.is_calculated());
-        let imported = loaded.filter(|table| table.is_cached()).count();
-        if is_definition && !has_data && imported > 0 {
-            let (name, tables) = (&model.name, count(imported, "Import table"));
-            out.add(
-                id,
-                format!("{name} has {tables} but no rows, so its size and stored values were not checked."),
-            );
-        }
+        out.add(id, message);
     }
 }
 

@@ -1,7 +1,7 @@
 use super::memory::percent_of;
 use crate::checks::{Check, Context, Findings, Severity};
 use crate::config::Question;
-use crate::model::InputFormat;
+use crate::model::{InputFormat, InputId};
 use crate::service::facts::{Capacity, FACTS, GB};
 use crate::text::bytes;
 
@@ -10,11 +10,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "File too large to publish",
-    finds: "A PBIX file that is larger than the target accepts, or close to it. Shared capacity has a \
-        lower limit than the others.",
-    why: "The service refuses the upload, and a file near the limit will pass it as its data grows.",
-    fix: "Remove unused columns and old rows, or use incremental refresh so that the file holds only a \
-        sample.",
+    finds: "A PBIX file that is larger than the target accepts, or close to it. Shared capacity \
+        has a lower limit than the others.",
+    why: "The service refuses the upload, and a file near the limit will pass it as its data \
+        grows.",
+    fix: "Remove unused columns and old rows, or use incremental refresh so that the file holds \
+        only a sample.",
     sources: &[
         "https://learn.microsoft.com/power-bi/admin/service-admin-manage-your-data-storage-in-power-bi",
         "https://learn.microsoft.com/fabric/enterprise/powerbi/service-premium-large-models",
@@ -24,37 +25,43 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, input) in cx.inputs() {
-        let Some(size) = input.bytes.filter(|_| input.format == InputFormat::Pbix) else {
-            continue;
-        };
-        let (name, shown, anywhere) = (&input.name, bytes(size), FACTS.upload_gb.value * GB);
-        let capacity = cx.config.profile.capacity.unwrap_or(Capacity::Shared);
-        let limit = capacity.upload_bytes();
-        if size > anywhere {
-            out.add_for_input(
-                id,
-                format!(
-                    "{name} is {shown}. No capacity accepts over {}.",
-                    bytes(anywhere)
-                ),
-            );
-        } else if size
-            >= percent_of(limit, cx.config.thresholds.upload_warning_percent).min(limit + 1)
+        if input.format == InputFormat::Pbix
+            && let Some(size) = input.bytes
         {
-            let (side, severity) = if size > limit {
-                ("over", Severity::Error)
-            } else {
-                ("close to", Severity::Warning)
-            };
-            let message = format!(
-                "{name} is {shown}, {side} the upload limit of {} on {capacity}.",
-                bytes(limit)
-            );
-            let finding = out.add_for_input(id, message).severity(severity);
-            if cx.config.profile.capacity.is_none() {
-                finding.asks(Question::Capacity);
-            }
+            check_size(cx, out, id, size);
         }
+    }
+}
+
+fn check_size(cx: &Context, out: &mut Findings, id: InputId, size: u64) {
+    let start = format!("{} is {}", cx.workspace[id].name, bytes(size));
+    let highest_limit = FACTS.upload_gb.value * GB;
+    if size > highest_limit {
+        let message = format!(
+            "{start}. No capacity accepts over {}.",
+            bytes(highest_limit)
+        );
+        out.add_for_input(id, message);
+        return;
+    }
+
+    let capacity = cx.config.profile.capacity.unwrap_or(Capacity::Shared);
+    let limit = capacity.upload_bytes();
+    let (relation, severity) = if size > limit {
+        ("over", Severity::Error)
+    } else if size >= percent_of(limit, cx.config.thresholds.upload_warning_percent) {
+        ("close to", Severity::Warning)
+    } else {
+        return;
+    };
+
+    let message = format!(
+        "{start}, {relation} the upload limit of {} on {capacity}.",
+        bytes(limit)
+    );
+    let finding = out.add_for_input(id, message).severity(severity);
+    if cx.config.profile.capacity.is_none() {
+        finding.asks(Question::Capacity);
     }
 }
 
@@ -65,7 +72,8 @@ mod tests {
 
     fn file(format: InputFormat, size: u64) -> Fixture {
         Fixture::new().edit(|contents| {
-            (contents.inputs[0].format, contents.inputs[0].bytes) = (format, Some(size))
+            contents.inputs[0].format = format;
+            contents.inputs[0].bytes = Some(size);
         })
     }
 

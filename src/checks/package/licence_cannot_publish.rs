@@ -7,8 +7,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "The author's licence cannot publish there",
-    finds: "A Free author and a shared workspace, or an author without Premium Per User and a workspace \
-        that has it.",
+    finds: "A Free author and a shared workspace, or an author without Premium Per User and a \
+        workspace that has it.",
     why: "Publish is refused. A large capacity frees readers from a licence, but never authors. A \
         trial counts as a licence.",
     fix: "Get a Pro or Premium Per User licence, or have someone who has one publish the file.",
@@ -21,22 +21,28 @@ fn run(cx: &Context, out: &mut Findings) {
     let Some(licence) = out.answer(Question::Licence, profile.licence) else {
         return;
     };
+    if licence == Licence::Ppu {
+        return;
+    }
+
     // The stages of a pipeline are shared workspaces.
-    let workspace = profile.workspace.or(cx
-        .config
-        .has_pipeline()
-        .filter(|has| *has)
-        .map(|_| WorkspaceKind::Shared));
-    if licence != Licence::Ppu && profile.capacity == Some(Capacity::Ppu) {
+    let mut workspace = profile.workspace;
+    if workspace.is_none() && cx.config.has_pipeline() == Some(true) {
+        workspace = Some(WorkspaceKind::Shared);
+    }
+
+    if profile.capacity == Some(Capacity::Ppu) {
         out.add_general(
-            "Publishing to a Premium Per User workspace needs that licence, which the author lacks.",
+            "Publishing to a Premium Per User workspace needs that licence, which the author \
+             lacks.",
         )
         .fix("Get a Premium Per User licence, or publish to another workspace.");
     } else if licence == Licence::Free
         && out.answer(Question::Workspace, workspace) == Some(WorkspaceKind::Shared)
     {
         out.add_general("A Free licence can publish only to My workspace, whatever the capacity.");
-    } else if licence != Licence::Ppu {
+    } else {
+        // A capacity that is not known may be Premium Per User, so the check waits for it.
         out.answer(Question::Capacity, profile.capacity);
     }
 }

@@ -13,14 +13,14 @@ pub(super) fn bytes_of(model: &Model, counts: impl Fn(&Table) -> bool) -> u64 {
     tables.filter_map(Table::bytes).fold(0, u64::saturating_add)
 }
 
-/// The capacity to measure against: the profile's, else the smallest. Shared capacity limits the file instead.
+/// The capacity to measure against: the profile's, else the smallest. Shared capacity limits the
+/// file instead.
 pub(super) fn target(config: &Config) -> Option<Capacity> {
-    let smallest = || Capacity::all().find(|capacity| capacity.is_fabric());
-    config
-        .profile
-        .capacity
-        .or_else(smallest)
-        .filter(|capacity| *capacity != Capacity::Shared)
+    match config.profile.capacity {
+        Some(Capacity::Shared) => None,
+        Some(capacity) => Some(capacity),
+        None => Capacity::all().find(|capacity| capacity.is_fabric()),
+    }
 }
 
 pub(super) fn percent_of(limit: u64, percent: u64) -> u64 {

@@ -8,8 +8,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Sizes],
     title: "Model too large for the capacity",
-    finds: "A model whose cached tables take more memory than the target capacity allows one model, or \
-        nearly as much.",
+    finds: "A model whose cached tables take more memory than the target capacity allows one \
+        model, or nearly as much.",
     why: "The service cannot load a model that does not fit, so no report on it opens.",
     fix: "Shrink or remove the largest columns, or publish to a larger capacity.",
     sources: &[
@@ -20,30 +20,34 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
     let Some(capacity) = memory::target(cx.config) else {
         return;
     };
+
+    let size = memory::bytes_of(model, |_| true);
     let limit = capacity.model_bytes();
     let margin = percent_of(limit, cx.config.thresholds.memory_margin_percent);
-    for (id, model) in cx.models() {
-        let size = memory::bytes_of(model, |_| true);
-        if size <= limit.saturating_sub(margin) {
-            continue;
-        }
-        let message = format!(
-            "{} takes about {} in memory, and {capacity} allows {}.",
-            model.name,
-            bytes(size),
-            bytes(limit)
-        );
-        let finding = out.add(id, message);
-        // The size is an estimate.
-        if size <= limit.saturating_add(margin) {
-            finding.severity(Severity::Warning);
-        }
-        if cx.config.profile.capacity.is_none() {
-            finding.asks(Question::Capacity);
-        }
+    if size <= limit.saturating_sub(margin) {
+        return;
+    }
+
+    let message = format!(
+        "{} takes about {} in memory, and {capacity} allows {}.",
+        model.name,
+        bytes(size),
+        bytes(limit)
+    );
+    let finding = out.add(id, message);
+
+    // The size is an estimate, so within the margin it may still fit.
+    if size <= limit.saturating_add(margin) {
+        finding.severity(Severity::Warning);
+    }
+    if cx.config.profile.capacity.is_none() {
+        finding.asks(Question::Capacity);
     }
 }
 

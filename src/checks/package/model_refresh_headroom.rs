@@ -20,27 +20,35 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let Some(capacity) = memory::target(cx.config).filter(|_| cx.config.profile.plans_refresh())
-    else {
+    let Some((id, model)) = cx.model() else {
         return;
     };
-    let (limit, thresholds) = (capacity.model_bytes(), &cx.config.thresholds);
-    // Closer to the limit, `model-over-memory-limit` speaks.
+    let Some(capacity) = memory::target(cx.config) else {
+        return;
+    };
+    let profile = &cx.config.profile;
+    if !profile.plans_refresh() {
+        return;
+    }
+
+    // Above this range, `model-over-memory-limit` reports the model.
+    let thresholds = &cx.config.thresholds;
+    let limit = capacity.model_bytes();
+    let floor = percent_of(limit, thresholds.refresh_headroom_percent);
     let ceiling = limit.saturating_sub(percent_of(limit, thresholds.memory_margin_percent));
-    for (id, model) in cx.models() {
-        let size = memory::bytes_of(model, |_| true);
-        let reloaded = memory::bytes_of(model, |table| table.refresh_policy.is_none());
-        let is_tight =
-            size > percent_of(limit, thresholds.refresh_headroom_percent) && size <= ceiling;
-        if is_tight
-            && reloaded > size / 2
-            && out
-                .answer(Question::Capacity, cx.config.profile.capacity)
-                .is_some()
-        {
-            let (name, size, limit) = (&model.name, bytes(size), bytes(limit));
-            out.add(id, format!("{name} takes about {size} of the {limit} that {capacity} allows, so a full refresh may run out of memory."));
-        }
+
+    let size = memory::bytes_of(model, |_| true);
+    let reloaded = memory::bytes_of(model, |table| table.refresh_policy.is_none());
+    let is_tight = floor < size && size <= ceiling && reloaded > size / 2;
+    if is_tight && out.answer(Question::Capacity, profile.capacity).is_some() {
+        let message = format!(
+            "{} takes about {} of the {} that {capacity} allows, so a full refresh may run out of \
+             memory.",
+            model.name,
+            bytes(size),
+            bytes(limit)
+        );
+        out.add(id, message);
     }
 }
 

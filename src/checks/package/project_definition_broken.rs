@@ -1,6 +1,6 @@
-use crate::checks::{Check, Context, Findings, Severity};
 use std::collections::BTreeMap;
 
+use crate::checks::{Check, Context, Findings, Severity};
 use crate::model::{InputFormat, InputId, PageId, ReportFormat, ReportId};
 use crate::text::list;
 
@@ -9,11 +9,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "The project will not open",
-    finds: "A project whose path to its model is absolute or leads nowhere, that has a file of malformed \
-        JSON, or in which two pages share the name of a binding.",
-    why: "Power BI refuses to open or deploy the project. A merge or a copied page is the usual cause.",
-    fix: "Repair the file that is named, or restore it from source control and save again from Power \
-        BI Desktop.",
+    finds: "A project whose path to its model is absolute or leads nowhere, that has a file of \
+        malformed JSON, or in which two pages share the name of a binding.",
+    why: "Power BI refuses to open or deploy the project. A merge or a copied page is the usual \
+        cause.",
+    fix: "Repair the file that is named, or restore it from source control and save again from \
+        Power BI Desktop.",
     sources: &[
         "https://learn.microsoft.com/power-bi/developer/projects/projects-report",
         "https://learn.microsoft.com/power-bi/developer/projects/projects-overview",
@@ -25,42 +26,46 @@ fn run(cx: &Context, out: &mut Findings) {
     for (id, input) in cx.inputs() {
         for fault in &input.project_faults {
             let message = format!("{}: {}", fault.origin.file, fault.message);
-            // The published version lies in another folder, so only the end of the path identifies the file.
-            let end: Vec<_> = fault.origin.file.rsplit('/').take(2).collect();
             out.add_for_input(id, message)
                 .on_line(fault.origin.clone())
-                .key(end.join("/"));
+                .key(file_key(&fault.origin.file));
         }
     }
+
     for (id, report) in cx.reports() {
-        if report.format == ReportFormat::Pbir
-            && cx.workspace[InputId(report.input)].format == InputFormat::Project
-        {
-            shared_bindings(cx, id, out);
+        let is_in_project = cx.workspace[InputId(report.input)].format == InputFormat::Project;
+        if report.format == ReportFormat::Pbir && is_in_project {
+            report_shared_bindings(cx, out, id);
         }
     }
 }
 
-fn shared_bindings(cx: &Context, report: ReportId, out: &mut Findings) {
+/// A file's name and then its folder's. The published version lies elsewhere, so the rest of the
+/// path cannot identify the file.
+fn file_key(path: &str) -> String {
+    let end: Vec<_> = path.rsplit('/').take(2).collect();
+    end.join("/")
+}
+
+fn report_shared_bindings(cx: &Context, out: &mut Findings, report: ReportId) {
     let mut by_binding: BTreeMap<&str, Vec<PageId>> = BTreeMap::new();
-    for (id, page) in cx
-        .workspace
-        .pages(report)
-        .filter(|(_, page)| !page.binding.is_empty())
-    {
-        by_binding.entry(&page.binding).or_default().push(id);
+    for (id, page) in cx.workspace.pages(report) {
+        if !page.binding.is_empty() {
+            by_binding.entry(&page.binding).or_default().push(id);
+        }
     }
-    for (binding, pages) in by_binding.into_iter().filter(|(_, pages)| pages.len() > 1) {
-        let names = list(
-            pages.iter().map(|page| format!("\"{}\"", cx.label(*page))),
-            4,
-        );
-        out.add(
-            pages[1],
-            format!("The pages {names} share the binding name \"{binding}\"."),
-        )
-        .also(pages)
-        .fix("Give pageBinding.name a value of its own in each page.json.");
+
+    for (binding, pages) in by_binding {
+        if let [_, first_copy, ..] = pages[..] {
+            let quoted = pages.iter().map(|page| format!("\"{}\"", cx.label(*page)));
+            let message = format!(
+                "The pages {} share the binding name \"{binding}\".",
+                list(quoted, 4)
+            );
+            out.add(first_copy, message)
+                .also(pages)
+                .fix("Give pageBinding.name a value of its own in each page.json.");
+        }
     }
 }
 

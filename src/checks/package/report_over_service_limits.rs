@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::{Object, ReportFormat};
+use crate::model::{Object, ReportFormat, ReportId};
 use crate::service::facts::{FACTS, MB};
 use crate::text::{bytes, thousands};
 
@@ -10,12 +10,41 @@ pub(super) const CHECK: Check = Check {
     title: "Report over the limits of the service",
     finds: "A report with more pages, visuals on a page, resource files or bytes than the service \
         accepts.",
-    why: "The service refuses a PBIR report past these limits. They are not documented for the legacy \
-        format, but Desktop converts it to PBIR.",
+    why: "The service refuses a PBIR report past these limits. They are not documented for the \
+        legacy format, but Desktop converts it to PBIR.",
     fix: "Split the report, or remove and shrink its images.",
     sources: &["https://learn.microsoft.com/power-bi/developer/projects/projects-report"],
     run,
 };
+
+/// Something that the service limits.
+struct Quantity {
+    subject: Object,
+    /// What follows the amount in a sentence.
+    what: &'static str,
+    amount: u64,
+    limit: u64,
+    show: fn(u64) -> String,
+}
+
+impl Quantity {
+    fn count(subject: impl Into<Object>, what: &'static str, amount: u64, limit: u64) -> Self {
+        Self {
+            subject: subject.into(),
+            what,
+            amount,
+            limit,
+            show: thousands,
+        }
+    }
+
+    fn size(report: ReportId, what: &'static str, amount: u64, limit_mb: u64) -> Self {
+        Self {
+            show: bytes,
+            ..Self::count(report, what, amount, limit_mb * MB)
+        }
+    }
+}
 
 fn run(cx: &Context, out: &mut Findings) {
     for (id, report) in cx.reports() {
@@ -24,57 +53,52 @@ fn run(cx: &Context, out: &mut Findings) {
         } else {
             Severity::Warning
         };
-        let mut judge =
-            |subject: Object, what: &str, amount: u64, limit: u64, show: fn(u64) -> String| {
-                if amount > limit {
-                    let message = format!(
-                        "{} has {} {what}; the service accepts {}.",
-                        cx.label(subject),
-                        show(amount),
-                        show(limit)
-                    );
-                    out.add(subject, message).severity(severity).key(what);
-                }
-            };
-        let (whole, sizes) = (Object::from(id), report.sizes);
-        judge(
-            whole,
-            "pages",
-            report.pages.len() as u64,
-            FACTS.report_pages.value,
-            thousands,
-        );
-        judge(
-            whole,
-            "resource files",
-            sizes.resource_files.into(),
-            FACTS.resource_files.value,
-            thousands,
-        );
-        judge(
-            whole,
-            "of resources",
-            sizes.resource_bytes,
-            FACTS.resources_mb.value * MB,
-            bytes,
-        );
-        judge(
-            whole,
-            "of report files",
-            sizes.definition_bytes,
-            FACTS.report_files_mb.value * MB,
-            bytes,
-        );
-        for (id, page) in cx.workspace.pages(id) {
-            judge(
-                id.into(),
-                "visuals",
-                page.visuals.len() as u64,
-                FACTS.page_visuals.value,
-                thousands,
-            );
+
+        for quantity in quantities(cx, id) {
+            if quantity.amount > quantity.limit {
+                let message = format!(
+                    "{} has {} {}; the service accepts {}.",
+                    cx.label(quantity.subject),
+                    (quantity.show)(quantity.amount),
+                    quantity.what,
+                    (quantity.show)(quantity.limit)
+                );
+                out.add(quantity.subject, message)
+                    .severity(severity)
+                    .key(quantity.what);
+            }
         }
     }
+}
+
+fn quantities(cx: &Context, id: ReportId) -> Vec<Quantity> {
+    let report = &cx.workspace[id];
+    let pages = report.pages.len() as u64;
+    let files = report.sizes.resource_files.into();
+    let resources = report.sizes.resource_bytes;
+    let definition = report.sizes.definition_bytes;
+    let mut quantities = vec![
+        Quantity::count(id, "pages", pages, FACTS.report_pages.value),
+        Quantity::count(id, "resource files", files, FACTS.resource_files.value),
+        Quantity::size(id, "of resources", resources, FACTS.resources_mb.value),
+        Quantity::size(
+            id,
+            "of report files",
+            definition,
+            FACTS.report_files_mb.value,
+        ),
+    ];
+
+    for (id, page) in cx.workspace.pages(id) {
+        let visuals = page.visuals.len() as u64;
+        quantities.push(Quantity::count(
+            id,
+            "visuals",
+            visuals,
+            FACTS.page_visuals.value,
+        ));
+    }
+    quantities
 }
 
 #[cfg(test)]
@@ -83,8 +107,10 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn with_resources(format: ReportFormat, files: u32) -> Fixture {
-        Fixture::new()
-            .edit_report(|report| (report.format, report.sizes.resource_files) = (format, files))
+        Fixture::new().edit_report(|report| {
+            report.format = format;
+            report.sizes.resource_files = files;
+        })
     }
 
     #[test]

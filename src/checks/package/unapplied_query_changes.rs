@@ -1,7 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use foldhash::HashMap;
 
-use crate::model::{InputId, QueryId};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::{Draft, InputId, QueryId};
 use crate::syntax::m::tokens;
 use crate::text::{count, list};
 
@@ -11,65 +11,77 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Queries],
     title: "Query changes not applied",
     finds: "Edits in Power Query that were saved with the file but never applied to the model.",
-    why: "The service gets the queries as they were last applied, which is not what the editor shows. \
-        The other checks read the applied text too.",
+    why: "The service gets the queries as they were last applied, which is not what the editor \
+        shows. The other checks read the applied text too.",
     fix: "Open the file in Power BI Desktop and choose Apply changes or Discard changes.",
     sources: &["https://github.com/microsoft/json-schemas/tree/main/fabric/item"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let workspace = cx.workspace;
-    for (id, model) in cx.models() {
-        let drafts = &workspace[InputId(model.input)].unapplied_queries;
-        if drafts.is_empty() {
-            continue;
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let drafts = &cx.workspace[InputId(model.input)].unapplied_queries;
+    if drafts.is_empty() {
+        return;
+    }
+
+    let mut applied: HashMap<&str, Vec<QueryId>> = HashMap::default();
+    for (query, _) in cx.workspace.queries(id) {
+        applied
+            .entry(cx.workspace.query_name(query))
+            .or_default()
+            .push(query);
+    }
+
+    let mut names = Vec::new();
+    let mut edited = Vec::new();
+    for draft in drafts {
+        match applied.get(draft.name.as_str()) {
+            Some(queries) if differs_from_all(cx, draft, queries) => {
+                names.push(&draft.name);
+                edited.push(queries[0]);
+            }
+            // It is a new query, unless it is in a part of the model that was not read.
+            None if !model.partial => names.push(&draft.name),
+            _ => {}
         }
-        let mut applied: HashMap<&str, Vec<QueryId>> = HashMap::default();
-        for (query, _) in workspace.queries(id) {
-            applied
-                .entry(workspace.query_name(query))
-                .or_default()
-                .push(query);
-        }
-        let changed = drafts
-            .iter()
-            .filter(|draft| match applied.get(draft.name.as_str()) {
-                Some(queries) => {
-                    let mut texts = queries
-                        .iter()
-                        .filter_map(|query| workspace.m(*query))
-                        .peekable();
-                    texts.peek().is_some()
-                        && !texts.any(|m| same_code(&m.text, &draft.expression.text))
-                }
-                None => !model.partial,
-            });
-        let names: Vec<&str> = changed.map(|draft| draft.name.as_str()).collect();
-        if !names.is_empty() {
-            let message = format!(
-                "{} holds unapplied changes to {}: {}.",
-                model.name,
-                count(names.len(), "query"),
-                list(&names, 5)
-            );
-            out.add(id, message).also(
-                names
-                    .iter()
-                    .filter_map(|name| applied.get(name)?.first().copied()),
-            );
-        }
+    }
+
+    if !names.is_empty() {
+        let message = format!(
+            "{} holds unapplied changes to {}: {}.",
+            model.name,
+            count(names.len(), "query"),
+            list(&names, 5)
+        );
+        out.add(id, message).also(edited);
     }
 }
 
-/// Whether two texts differ only in white space.
+/// Whether some of the queries have M, and none has the draft's.
+fn differs_from_all(cx: &Context, draft: &Draft, queries: &[QueryId]) -> bool {
+    let applied: Vec<_> = queries
+        .iter()
+        .filter_map(|query| cx.workspace.m(*query))
+        .collect();
+    !applied.is_empty()
+        && !applied
+            .iter()
+            .any(|m| same_code(&m.text, &draft.expression.text))
+}
+
+/// Whether two texts differ only in line ends, and in the white space between tokens.
 fn same_code(a: &str, b: &str) -> bool {
-    fn words(text: &str) -> impl Iterator<Item = impl Iterator<Item = char>> {
-        tokens(text)
-            .into_iter()
-            .map(|token| text[token.span.range()].chars().filter(|c| *c != '\r'))
-    }
-    a == b || words(a).flatten().eq(words(b).flatten())
+    a == b || token_characters(a).eq(token_characters(b))
+}
+
+fn token_characters(text: &str) -> impl Iterator<Item = char> {
+    tokens(text)
+        .into_iter()
+        .flat_map(|token| text[token.span.range()].chars())
+        .filter(|c| *c != '\r')
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use super::LargeShare;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{Reference, ReferenceClass};
 use crate::text::{bytes, count};
@@ -7,63 +8,65 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model],
     title: "Auto date/time is on",
-    finds: "The hidden date tables that Power BI adds for each date column. It is a warning where they are a \
-            large part of the model.",
-    why: "Each holds every day of every year that its column touches, and none can filter more than one \
-          table.",
-    fix: "Use one date table in the visuals, then turn off Auto date/time under Options, Current file, Data \
-          load.",
+    finds: "The hidden date tables that Power BI adds for each date column. It is a warning where \
+        they are a large part of the model.",
+    why: "Each holds every day of every year that its column touches, and none can filter more \
+        than one table.",
+    fix: "Use one date table in the visuals, then turn off Auto date/time under Options, Current \
+        file, Data load.",
     sources: &["https://learn.microsoft.com/power-bi/guidance/import-modeling-data-reduction"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let (ws, limits) = (cx.workspace, &cx.config.thresholds);
-    for (model, found) in cx.models() {
-        let tables: Vec<_> = found
-            .tables
-            .iter()
-            .filter(|table| table.name.starts_with("LocalDateTable_"))
-            .collect();
-        if tables.is_empty() {
-            continue;
-        }
-        let size = tables
-            .iter()
-            .filter_map(|table| table.bytes())
-            .reduce(u64::saturating_add);
-        let visuals = ws
-            .reports_of(model)
-            .flat_map(|(report, _)| ws.report_visuals(report));
-        let uses = |reference: &Reference| {
-            reference.field.variation.is_some() && reference.class <= ReferenceClass::Format
-        };
-        let visuals: Vec<_> = visuals
-            .filter(|(_, visual)| visual.references.iter().any(uses))
-            .map(|(id, _)| id)
-            .collect();
-        let mut message = format!(
-            "Auto date/time adds {} to {}",
-            count(tables.len(), "hidden table"),
-            found.name
-        );
-        message += &size.map_or(".".to_owned(), |size| format!(", taking {}.", bytes(size)));
-        if !visuals.is_empty() {
-            message += &format!(
-                " Their hierarchies are used in {}.",
-                count(visuals.len(), "visual")
-            );
-        }
-        let finding = out.add(model, message).also(visuals);
-        if super::is_large(
-            size.unwrap_or(0),
-            super::model_bytes(found),
-            limits.auto_date_percent,
-            limits.auto_date_mb,
-        ) {
-            finding.severity(Severity::Warning);
-        }
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let tables: Vec<_> = model
+        .tables
+        .iter()
+        .filter(|table| table.name.starts_with("LocalDateTable_"))
+        .collect();
+    if tables.is_empty() {
+        return;
     }
+
+    let size = tables
+        .iter()
+        .filter_map(|table| table.bytes())
+        .reduce(u64::saturating_add);
+    let visuals: Vec<_> = cx
+        .visuals()
+        .filter(|(_, visual)| visual.references.iter().any(uses_date_hierarchy))
+        .map(|(id, _)| id)
+        .collect();
+
+    let mut message = format!(
+        "Auto date/time adds {} to {}",
+        count(tables.len(), "hidden table"),
+        model.name
+    );
+    if let Some(size) = size {
+        message += &format!(", taking {}", bytes(size));
+    }
+    message += ".";
+    if !visuals.is_empty() {
+        message += &format!(
+            " Their hierarchies are used in {}.",
+            count(visuals.len(), "visual")
+        );
+    }
+
+    let finding = out.add(id, message).also(visuals);
+    let limits = &cx.config.thresholds;
+    let large = LargeShare::of(model, limits.auto_date_percent, limits.auto_date_mb);
+    if size.is_some_and(|size| large.is_exceeded_by(size)) {
+        finding.severity(Severity::Warning);
+    }
+}
+
+fn uses_date_hierarchy(reference: &Reference) -> bool {
+    reference.field.variation.is_some() && reference.class <= ReferenceClass::Format
 }
 
 #[cfg(test)]
@@ -75,8 +78,9 @@ mod tests {
     #[test]
     fn one_finding_names_the_visuals_and_grows_with_the_size() {
         let dated = Fixture::new().auto_date("Sales[Day]").card("Sales[Day]");
-        let dated = dated
-            .edit_visual(|it| it.references[0].field.variation = Some(VariationName::default()));
+        let dated = dated.edit_visual(|visual| {
+            visual.references[0].field.variation = Some(VariationName::default())
+        });
         dated.assert_fires(&CHECK, Severity::Info, "used in 1 visual");
         dated
             .sized("LocalDateTable_1[Date]", 11 << 20)

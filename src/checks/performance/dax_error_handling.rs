@@ -1,7 +1,7 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
 use crate::lineage::dax::Formula;
-use crate::model::{DaxPart, DaxSite, Object};
+use crate::model::{DaxPart, Object};
 use crate::syntax::dax::{Expr, Operator, Syntax};
 use crate::text::same_name;
 
@@ -10,10 +10,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Dax],
     title: "Error handling or bare division in a measure",
-    finds: "A measure in use that calls IFERROR or ISERROR, or divides with / by something that is neither \
-            constant nor tested first.",
-    why: "Catching errors makes the engine evaluate row by row. A bare division shows Infinity or NaN when \
-          its divisor is zero or blank.",
+    finds: "A measure in use that calls IFERROR or ISERROR, or divides with / by something that is \
+        neither constant nor tested first.",
+    why: "Catching errors makes the engine evaluate row by row. A bare division shows Infinity or \
+        NaN when its divisor is zero or blank.",
     fix: "Use DIVIDE, or test the input with IF.",
     sources: &[
         "https://learn.microsoft.com/dax/best-practices/dax-error-functions",
@@ -23,75 +23,75 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for formula in cx.formulas() {
-        let DaxSite {
-            owner: owner @ (Object::Measure(_) | Object::ReportMeasure(_)),
-            part: DaxPart::Main,
-        } = formula.site
-        else {
-            continue;
-        };
-        if matches!(
-            cx.lineage.usage(owner),
-            Some(Usage::Unused | Usage::UsedByUnused)
-        ) {
-            continue;
-        }
-        let mut divisors = formula
-            .root()
-            .descendants()
-            .filter(|expr| expr.operator() == Some(Operator::Divide));
+    for formula in cx
+        .formulas()
+        .filter(|formula| defines_used_measure(cx, formula))
+    {
+        let owner = formula.site.owner;
         if let Some(call) = formula.calls(&["IFERROR", "ISERROR"]).next() {
-            out.add(
-                owner,
-                format!("{} calls {}.", cx.label(owner), call.name().to_uppercase()),
-            )
-            .at(formula.site, call.span());
-        } else if let Some(divisor) =
-            divisors.find(|it| !is_constant(formula, *it) && !is_guarded(*it))
-        {
-            out.add(
-                owner,
-                format!(
-                    "{} divides with / by a value that may be zero.",
-                    cx.label(owner)
-                ),
-            )
-            .at(formula.site, divisor.span());
+            let message = format!("{} calls {}.", cx.label(owner), call.name().to_uppercase());
+            out.add(owner, message).at(formula.site, call.span());
+        } else if let Some(divisor) = unsafe_divisor(formula) {
+            let message = format!(
+                "{} divides with / by a value that may be zero.",
+                cx.label(owner)
+            );
+            out.add(owner, message).at(formula.site, divisor.span());
         }
     }
 }
 
-fn is_constant(formula: &Formula, divisor: Expr) -> bool {
-    let is_fixed =
-        |expr: Expr| !matches!(expr.syntax(), Syntax::Field | Syntax::Table | Syntax::Name);
-    formula
-        .value(divisor)
-        .descendants()
-        .all(|expr| match formula.definition(expr) {
-            Some(value) => value.descendants().all(is_fixed),
-            None => is_fixed(expr),
-        })
+fn defines_used_measure(cx: &Context, formula: &Formula) -> bool {
+    let owner = formula.site.owner;
+    formula.site.part == DaxPart::Main
+        && matches!(owner, Object::Measure(_) | Object::ReportMeasure(_))
+        && !matches!(
+            cx.lineage.usage(owner),
+            Some(Usage::Unused | Usage::UsedByUnused)
+        )
 }
 
-/// Whether an enclosing IF or SWITCH tests a name of the divisor before it comes to the division.
+/// The first operand after a `/` that is neither constant nor tested first.
+fn unsafe_divisor(formula: &Formula) -> Option<Expr<'_>> {
+    formula
+        .root()
+        .descendants()
+        .filter(|expr| expr.operator() == Some(Operator::Divide))
+        .find(|divisor| !is_constant(formula, *divisor) && !is_guarded(*divisor))
+}
+
+/// Whether it is a field, a table or a variable.
+fn is_name(expr: Expr) -> bool {
+    matches!(expr.syntax(), Syntax::Field | Syntax::Table | Syntax::Name)
+}
+
+/// Whether it names nothing but variables that themselves name nothing.
+fn is_constant(formula: &Formula, divisor: Expr) -> bool {
+    let mut parts = formula.value(divisor).descendants();
+    parts.all(|expr| match formula.definition(expr) {
+        Some(value) => !value.descendants().any(is_name),
+        None => !is_name(expr),
+    })
+}
+
+/// Whether an enclosing IF or SWITCH tests the divisor's first name before it comes to the
+/// division.
 fn is_guarded(divisor: Expr) -> bool {
-    let is_name =
-        |expr: &Expr| matches!(expr.syntax(), Syntax::Field | Syntax::Table | Syntax::Name);
-    let Some(name) = divisor.descendants().find(is_name).map(Expr::name) else {
+    let Some(name) = divisor.descendants().find(|expr| is_name(*expr)) else {
         return false;
     };
+    let name = name.name();
+
     let branches = divisor
         .ancestors()
         .filter(|expr| expr.is_call(&["IF", "SWITCH"]));
-    let earlier = branches.flat_map(|call| {
+    let earlier_arguments = branches.flat_map(|call| {
         call.children()
-            .take_while(|test| test.span().end <= divisor.span().start)
+            .take_while(|argument| argument.span().end <= divisor.span().start)
     });
-    earlier
+    earlier_arguments
         .flat_map(Expr::descendants)
-        .filter(is_name)
-        .any(|tested| same_name(&tested.name(), &name))
+        .any(|tested| is_name(tested) && same_name(&tested.name(), &name))
 }
 
 #[cfg(test)]

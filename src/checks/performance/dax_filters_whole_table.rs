@@ -1,6 +1,6 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::dax::Formula;
-use crate::model::{ColumnId, Object};
+use crate::model::{ColumnId, Object, TableId};
 use crate::syntax::dax::{Expr, Syntax};
 
 pub(super) const CHECK: Check = Check {
@@ -8,10 +8,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Dax],
     title: "FILTER over a whole table",
-    finds: "A filter argument of CALCULATE or CALCULATETABLE that runs FILTER over a whole table to test one \
-            of its columns.",
-    why: "The engine goes through the table row by row, where a filter on the column would only look at its \
-          values.",
+    finds: "A filter argument of CALCULATE or CALCULATETABLE that runs FILTER over a whole table \
+        to test one of its columns.",
+    why: "The engine goes through the table row by row, where a filter on the column would only \
+        look at its values.",
     fix: "Write the test itself as the argument, inside KEEPFILTERS to keep the same meaning.",
     sources: &[
         "https://learn.microsoft.com/dax/best-practices/dax-avoid-avoid-filter-as-filter-argument",
@@ -20,41 +20,43 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    // Calculated columns and tables are evaluated at refresh, not while a reader waits.
-    for formula in cx
-        .formulas()
-        .filter(|it| !matches!(it.site.owner, Object::Column(_) | Object::Table(_)))
-    {
-        let filters = formula
+    for formula in cx.formulas() {
+        // Calculated columns and tables are evaluated at refresh, not while a reader waits.
+        let owner = formula.site.owner;
+        if matches!(owner, Object::Column(_) | Object::Table(_)) {
+            continue;
+        }
+
+        let first_costly = formula
             .calls(&["CALCULATE", "CALCULATETABLE"])
-            .flat_map(|call| call.children().skip(1));
-        let mut found =
-            filters.filter_map(|filter| Some((filter, tested_column(formula, filter)?)));
-        let is_small = |column: ColumnId| {
-            cx.workspace[column.table]
-                .rows
-                .is_some_and(|rows| rows <= cx.config.thresholds.small_table_rows)
-        };
-        if let Some((filter, column)) = found.find(|(_, column)| !is_small(*column)) {
+            .flat_map(|call| call.children().skip(1))
+            .filter_map(|filter| Some((filter, tested_column(formula, filter)?)))
+            .find(|(_, column)| !is_small(cx, column.table));
+        if let Some((filter, column)) = first_costly {
             let message = format!(
                 "{} filters all of {} to test {}.",
-                cx.label(formula.site.owner),
+                cx.label(owner),
                 cx.label(column.table),
                 cx.label(column)
             );
-            out.add(formula.site.owner, message)
-                .at(formula.site, filter.span());
+            out.add(owner, message).at(formula.site, filter.span());
         }
     }
 }
 
+fn is_small(cx: &Context, table: TableId) -> bool {
+    let limit = cx.config.thresholds.small_table_rows;
+    cx.workspace[table].rows.is_some_and(|rows| rows <= limit)
+}
+
 /// The one column that `FILTER(Table, test)` tests, if the test reads nothing else of the model.
 fn tested_column(formula: &Formula, filter: Expr) -> Option<ColumnId> {
-    let table = formula.target(filter.child(0).filter(|_| filter.is_call(&["FILTER"]))?)?;
+    if !filter.is_call(&["FILTER"]) {
+        return None;
+    }
+    let table = formula.target(filter.child(0)?)?;
     let test = filter.child(1)?;
-    let is_plain = |expr: Expr| {
-        expr.syntax() != Syntax::Call || !expr.children().any(|it| formula.target(it).is_some())
-    };
+
     let mut fields = test
         .descendants()
         .filter(|expr| expr.syntax() == Syntax::Field)
@@ -62,9 +64,16 @@ fn tested_column(formula: &Formula, filter: Expr) -> Option<ColumnId> {
     let Object::Column(column) = fields.next()?? else {
         return None;
     };
-    let alone =
-        fields.all(|field| field == Some(column.into())) && test.descendants().all(is_plain);
-    (alone && table == column.table.into()).then_some(column)
+    let is_only_field = fields.all(|field| field == Some(column.into()));
+
+    // A function that is given the column, such as `MAX`, may read more than the current row.
+    let passes_object_to_call = test
+        .descendants()
+        .filter(|expr| expr.syntax() == Syntax::Call)
+        .flat_map(Expr::children)
+        .any(|argument| formula.target(argument).is_some());
+
+    (is_only_field && !passes_object_to_call && table == column.table.into()).then_some(column)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{Cardinality, SourceId, StorageMode, TableId};
 use crate::text::list;
-use std::collections::BTreeMap;
 
 pub(super) const CHECK: Check = Check {
     id: "dimension-not-dual",
@@ -9,7 +10,8 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Import table that could be Dual",
     finds: "An Import table on the one side of a DirectQuery or hybrid table from the same source.",
-    why: "Power BI cannot ask the source to join the two, so it sends long lists of keys with each query.",
+    why: "Power BI cannot ask the source to join the two, so it sends long lists of keys with each \
+        query.",
     fix: "Change the table's storage mode to Dual.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-troubleshoot",
@@ -18,54 +20,55 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
     let mut sources: BTreeMap<TableId, Vec<SourceId>> = BTreeMap::new();
     for (id, source) in cx.sources() {
-        source
-            .tables
-            .iter()
-            .for_each(|table| sources.entry(*table).or_default().push(id));
-    }
-    let mut facts: BTreeMap<TableId, Vec<TableId>> = BTreeMap::new();
-    for join in cx
-        .joins()
-        .iter()
-        .filter(|join| ws[join.id].cardinality == Cardinality::ManyToOne)
-    {
-        let (many, one) = (join.from.table, join.to.table);
-        let queries = ws[many]
-            .partitions
-            .iter()
-            .any(|partition| partition.mode == StorageMode::DirectQuery)
-            || ws[many]
-                .refresh_policy
-                .as_ref()
-                .is_some_and(|policy| policy.hybrid);
-        let same_source = sources
-            .get(&one)
-            .is_some_and(|own| own.len() == 1 && sources.get(&many) == Some(own));
-        // A table of another model cannot be Dual.
-        if queries
-            && same_source
-            && ws[one].mode() == Some(StorageMode::Import)
-            && cx.lineage.m.remote_model(many).is_none()
-        {
-            facts.entry(one).or_default().push(many);
+        for table in &source.tables {
+            sources.entry(*table).or_default().push(id);
         }
     }
-    for (table, mut facts) in facts {
-        facts.sort();
-        facts.dedup();
-        let names = list(facts.iter().map(|fact| &ws[*fact].name), 3);
-        out.add(
-            table,
-            format!(
-                "{} is imported, but filters {names}, read directly from the same source.",
-                ws[table].name
-            ),
-        )
-        .also(facts);
+    let only_source = |table| match sources.get(&table)?[..] {
+        [only] => Some(only),
+        _ => None,
+    };
+
+    let mut facts_by_dimension: BTreeMap<TableId, BTreeSet<TableId>> = BTreeMap::new();
+    for join in cx.joins() {
+        let fact = join.from.table;
+        let dimension = join.to.table;
+        if cx.workspace[join.id].cardinality == Cardinality::ManyToOne
+            && cx.workspace[dimension].mode() == Some(StorageMode::Import)
+            && queries_own_source(cx, fact)
+            && only_source(dimension).is_some_and(|source| only_source(fact) == Some(source))
+        {
+            facts_by_dimension
+                .entry(dimension)
+                .or_default()
+                .insert(fact);
+        }
     }
+
+    for (dimension, facts) in facts_by_dimension {
+        let message = format!(
+            "{} is imported, but filters {}, read directly from the same source.",
+            cx.label(dimension),
+            list(facts.iter().map(|fact| cx.label(*fact)), 3)
+        );
+        out.add(dimension, message).also(facts);
+    }
+}
+
+/// Whether it is DirectQuery or hybrid, and not on another model, whose tables cannot be Dual.
+fn queries_own_source(cx: &Context, id: TableId) -> bool {
+    let table = &cx.workspace[id];
+    let is_direct_query = table
+        .partitions
+        .iter()
+        .any(|partition| partition.mode == StorageMode::DirectQuery);
+    let is_hybrid = table
+        .refresh_policy
+        .as_ref()
+        .is_some_and(|policy| policy.hybrid);
+    (is_direct_query || is_hybrid) && cx.lineage.m.remote_model(id).is_none()
 }
 
 #[cfg(test)]

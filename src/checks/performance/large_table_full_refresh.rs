@@ -1,5 +1,5 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::{ColumnKind, DataType, StorageMode};
+use crate::model::{ColumnKind, DataType, StorageMode, Table, TableId};
 use crate::text::thousands;
 
 pub(super) const CHECK: Check = Check {
@@ -7,8 +7,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Sizes],
     title: "Large table reloaded whole",
-    finds: "A very large Import table with one partition, no refresh policy, and a date to divide it by.",
-    why: "Every refresh reads all its rows again, which loads the source and may run past the time limit.",
+    finds: "A very large Import table with one partition, no refresh policy, and a date to divide \
+        it by.",
+    why: "Every refresh reads all its rows again, which loads the source and may run past the time \
+        limit.",
     fix: "Set up incremental refresh on the table.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview",
@@ -18,38 +20,40 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
     for (id, table) in cx.tables() {
-        let Some(rows) = table
-            .rows
-            .filter(|rows| *rows > cx.config.thresholds.large_table_rows)
-        else {
-            continue;
-        };
-        let whole = table.partitions.len() == 1
-            && table.refresh_policy.is_none()
-            && !table.excluded_from_refresh;
-        let dated = table
-            .columns
-            .iter()
-            .any(|it| it.kind == ColumnKind::Data && it.data_type == DataType::DateTime)
-            || cx
-                .lineage
-                .joins
-                .hops(id)
-                .iter()
-                .any(|hop| hop.looks_up && ws[hop.other].data_category == "Time");
-        if whole && dated && table.mode() == Some(StorageMode::Import) && !table.is_calculated() {
-            out.add(
-                id,
-                format!(
-                    "Each refresh reloads all {} rows of {}.",
-                    thousands(rows),
-                    table.name
-                ),
+        if let Some(rows) = table.rows
+            && rows > cx.config.thresholds.large_table_rows
+            && is_reloaded_whole(table)
+            && has_date(cx, id)
+        {
+            let message = format!(
+                "Each refresh reloads all {} rows of {}.",
+                thousands(rows),
+                table.name
             );
+            out.add(id, message);
         }
     }
+}
+
+fn is_reloaded_whole(table: &Table) -> bool {
+    table.mode() == Some(StorageMode::Import)
+        && !table.is_calculated()
+        && table.partitions.len() == 1
+        && table.refresh_policy.is_none()
+        && !table.excluded_from_refresh
+}
+
+/// Whether it loads a date, or looks one up in a date table.
+fn has_date(cx: &Context, table: TableId) -> bool {
+    let columns = &cx.workspace[table].columns;
+    let hops = cx.lineage.joins.hops(table);
+    columns
+        .iter()
+        .any(|column| column.kind == ColumnKind::Data && column.data_type == DataType::DateTime)
+        || hops
+            .iter()
+            .any(|hop| hop.looks_up && cx.workspace[hop.other].data_category == "Time")
 }
 
 #[cfg(test)]

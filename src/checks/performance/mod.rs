@@ -28,16 +28,27 @@ pub(super) const CHECKS: &[Check] = &[
     visual_heavy_query::CHECK,
 ];
 
-fn model_bytes(model: &Model) -> u64 {
-    model
-        .tables
-        .iter()
-        .filter_map(Table::bytes)
-        .fold(0, u64::saturating_add)
+/// The size from which something is a large part of a model: over both a percentage of the model
+/// and a number of megabytes.
+struct LargeShare {
+    model_bytes: u64,
+    percent: u64,
+    megabytes: u64,
 }
 
 /// Whether `part` is over both a share of `whole` and a size.
-fn is_large(part: u64, whole: u64, percent: u64, megabytes: u64) -> bool {
-    part > megabytes.saturating_mul(MB)
-        && u128::from(part) * 100 > u128::from(whole) * u128::from(percent)
+impl LargeShare {
+    fn of(model: &Model, percent: u64, megabytes: u64) -> Self {
+        let sizes = model.tables.iter().filter_map(Table::bytes);
+        Self {
+            model_bytes: sizes.fold(0, u64::saturating_add),
+            percent,
+            megabytes,
+        }
+    }
+
+    fn is_exceeded_by(&self, bytes: u64) -> bool {
+        bytes > self.megabytes.saturating_mul(MB)
+            && u128::from(bytes) * 100 > u128::from(self.model_bytes) * u128::from(self.percent)
+    }
 }

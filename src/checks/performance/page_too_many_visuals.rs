@@ -5,9 +5,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Report],
     title: "Crowded page",
-    finds: "A page with many visible visuals that query the model. Slicers, text, shapes, images and buttons \
-            do not count.",
-    why: "Each sends its own queries when the page opens and after every click, and only a few run at once.",
+    finds: "A page with many visible visuals that query the model. Slicers, text, shapes, images \
+        and buttons do not count.",
+    why: "Each sends its own queries when the page opens and after every click, and only a few run \
+        at once.",
     fix: "Split the page, or merge cards into one visual.",
     sources: &[
         "https://learn.microsoft.com/power-bi/guidance/power-bi-optimization",
@@ -17,21 +18,21 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let most = cx.config.thresholds.visuals_per_page;
+    let limit = cx.config.thresholds.visuals_per_page;
     for (id, page) in cx.pages() {
         let querying = page
             .visuals
             .iter()
             .filter(|visual| visual.runs_query() && !visual.hidden && !visual.is_slicer())
             .count();
-        if querying as u64 > most {
-            out.add(
-                id,
-                format!(
-                    "Page {} shows {querying} visuals that query the model. Over {most} tend to be slow.",
-                    page.display_name
-                ),
+
+        if querying as u64 > limit {
+            let message = format!(
+                "Page {} shows {querying} visuals that query the model. Over {limit} tend to be \
+                 slow.",
+                page.display_name
             );
+            out.add(id, message);
         }
     }
 }

@@ -1,6 +1,9 @@
+use std::cmp::Reverse;
+
+use super::LargeShare;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
-use crate::model::{ColumnKind, Table};
+use crate::model::{ColumnId, ColumnKind, Table};
 use crate::text::{bytes, count};
 
 pub(super) const CHECK: Check = Check {
@@ -8,71 +11,87 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model, Need::Report, Need::Dax],
     title: "Unused column",
-    finds: "A stored column that no visual, filter, bookmark, expression, relationship, sort order, \
-            hierarchy, role, policy or other query uses. It is a warning where such columns are a large part \
-            of the model.",
-    why: "It takes memory and refresh time, and every reader with access to the model can still query it.",
-    fix: "Confirm that no other report or workbook uses this model, then remove the column in Power Query.",
+    finds: "A stored column that no visual, filter, bookmark, expression, relationship, sort \
+        order, hierarchy, role, policy or other query uses. It is a warning where such columns are \
+        a large part of the model.",
+    why: "It takes memory and refresh time, and every reader with access to the model can still \
+        query it.",
+    fix: "Confirm that no other report or workbook uses this model, then remove the column in \
+        Power Query.",
     sources: &["https://learn.microsoft.com/power-bi/guidance/import-modeling-data-reduction"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let (ws, limits) = (cx.workspace, &cx.config.thresholds);
-    for (model, found) in cx.models() {
-        let mut unused = Vec::new();
-        for (table, _) in ws
-            .tables(model)
-            .filter(|(_, table)| has_removable_columns(table))
-        {
-            for (id, _) in ws
-                .columns(table)
-                .filter(|(_, column)| column.kind != ColumnKind::CalculatedTable)
-            {
-                match cx.lineage.usage(id) {
-                    Some(Usage::Unused) => unused.push(id),
-                    Some(Usage::Unknown) => out.not_checked(
-                        "A use could be out of sight: a report is not open, or a part was not read.",
-                    ),
-                    _ => {}
-                }
-            }
-        }
-        unused.sort_by_key(|id| std::cmp::Reverse(ws[*id].bytes()));
-        let total = unused
-            .iter()
-            .filter_map(|id| ws[*id].bytes())
-            .fold(0, u64::saturating_add);
-        if super::is_large(
-            total,
-            super::model_bytes(found),
-            limits.unused_columns_percent,
-            limits.unused_columns_mb,
-        ) {
-            let message = format!(
-                "{} of {} goes to {}.",
-                bytes(total),
-                found.name,
-                count(unused.len(), "unused column")
-            );
-            out.add(model, message)
-                .also(unused.iter().copied())
-                .severity(Severity::Warning);
-        }
-        for id in unused {
-            let size = ws[id]
-                .bytes()
-                .map_or(String::new(), |size| format!(" ({})", bytes(size)));
-            let finding = out.add(
-                id,
-                format!("Nothing in the open files uses {}{size}.", cx.label(id)),
-            );
-            if ws[id].kind == ColumnKind::Calculated {
-                finding
-                    .fix("Confirm that no other report or workbook uses this model, then delete the column.");
-            }
+    let mut unused = Vec::new();
+    for column in removable_columns(cx) {
+        match cx.lineage.usage(column) {
+            Some(Usage::Unused) => unused.push(column),
+            Some(Usage::Unknown) => out.not_checked(
+                "A use could be out of sight: a report is not open, or a part was not read.",
+            ),
+            _ => {}
         }
     }
+    unused.sort_by_key(|column| Reverse(cx.workspace[*column].bytes()));
+
+    report_large_total(cx, out, &unused);
+    for column in unused {
+        report_column(cx, out, column);
+    }
+}
+
+fn report_large_total(cx: &Context, out: &mut Findings, unused: &[ColumnId]) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let total = unused
+        .iter()
+        .filter_map(|column| cx.workspace[*column].bytes())
+        .fold(0, u64::saturating_add);
+
+    let limits = &cx.config.thresholds;
+    let large = LargeShare::of(
+        model,
+        limits.unused_columns_percent,
+        limits.unused_columns_mb,
+    );
+    if large.is_exceeded_by(total) {
+        let message = format!(
+            "{} of {} goes to {}.",
+            bytes(total),
+            model.name,
+            count(unused.len(), "unused column")
+        );
+        out.add(id, message)
+            .also(unused.iter().copied())
+            .severity(Severity::Warning);
+    }
+}
+
+fn report_column(cx: &Context, out: &mut Findings, id: ColumnId) {
+    let column = &cx.workspace[id];
+    let mut name = cx.label(id);
+    if let Some(size) = column.bytes() {
+        name += &format!(" ({})", bytes(size));
+    }
+
+    let finding = out.add(id, format!("Nothing in the open files uses {name}."));
+    if column.kind == ColumnKind::Calculated {
+        finding.fix(
+            "Confirm that no other report or workbook uses this model, then delete the column.",
+        );
+    }
+}
+
+/// The stored columns that can be removed one by one, which the outputs of a calculated table
+/// cannot.
+fn removable_columns(cx: &Context) -> impl Iterator<Item = ColumnId> {
+    cx.tables()
+        .filter(|(_, table)| has_removable_columns(table))
+        .flat_map(|(table, _)| cx.workspace.columns(table))
+        .filter(|(_, column)| column.kind != ColumnKind::CalculatedTable)
+        .map(|(id, _)| id)
 }
 
 /// A table that only houses measures has one column, because it must have some.

@@ -1,49 +1,50 @@
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::publish::stage::{Pipeline, StageSource};
 
 pub(super) const CHECK: Check = Check {
     id: "stage-reads-test-source",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "Production stage reads a test source",
-    finds: "A production stage that, after its rules, still reads a source named like a development or test \
-        one, or one that a rule chose for an earlier stage.",
-    why: "A deployment copies the sources of the stage before. Without a rule of its own, production shows \
-        test data, and nothing fails to warn you.",
+    finds: "A production stage that, after its rules, still reads a source named like a \
+        development or test one, or one that a rule chose for an earlier stage.",
+    why: "A deployment copies the sources of the stage before. Without a rule of its own, \
+        production shows test data, and nothing fails to warn you.",
     fix: "Give the production stage a parameter rule or a data source rule for this source.",
     sources: &["https://learn.microsoft.com/fabric/cicd/deployment-pipelines/create-rules"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((model, _)) = cx.model() else { return };
     for (_, stage) in cx.pipeline.in_view().filter(|(_, stage)| stage.production) {
         for source in &stage.sources {
-            let tables = source
-                .tables
-                .iter()
-                .copied()
-                .filter(|table| Some(table.model) == cx.unit.model);
-            let tables: Vec<_> = tables.collect();
-            if tables.is_empty() {
-                continue;
+            let tables = model.slice_of(&source.tables, |table| table.model);
+            if !tables.is_empty()
+                && let Some(reason) = why_not_production(cx.pipeline, source)
+            {
+                let message = format!(
+                    "After its rules, {} reads {}, {reason}.",
+                    stage.name, source.name
+                );
+                out.add_general(message)
+                    .also(tables.iter().copied())
+                    .key(format!("{}\n{}", stage.name, source.name));
             }
-
-            let earlier = &cx.pipeline.stages[source.since];
-            let reason = match source.marker {
-                Some(word) => format!("whose name says \"{word}\""),
-                None if source.since > 0 && !earlier.production => {
-                    format!("which a rule chose for {}", earlier.name)
-                }
-                None => continue,
-            };
-            let message = format!(
-                "After its rules, {} reads {}, {reason}.",
-                stage.name, source.name
-            );
-            out.add_general(message)
-                .also(tables)
-                .key(format!("{}\n{}", stage.name, source.name));
         }
     }
+}
+
+/// Why a source seems to be for testing, as a relative clause.
+fn why_not_production(pipeline: &Pipeline, source: &StageSource) -> Option<String> {
+    if let Some(word) = source.marker {
+        return Some(format!("whose name says \"{word}\""));
+    }
+
+    let first_reader = &pipeline.stages[source.since];
+    let is_from_rule = source.since > 0;
+    (is_from_rule && !first_reader.production)
+        .then(|| format!("which a rule chose for {}", first_reader.name))
 }
 
 #[cfg(test)]

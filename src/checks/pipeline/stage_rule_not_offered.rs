@@ -6,9 +6,11 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries],
     title: "Deployment rule cannot be set",
-    finds: "A rule of a stage in preflight.toml that the service would not offer: on the first stage, on a \
-        kind of source that rules do not cover, or on a parameter of type Any or Binary.",
-    why: "The stage keeps the value that it gets from the stage before, and so reads the wrong source.",
+    finds: "A rule of a stage in preflight.toml that the service would not offer: on the first \
+        stage, on a kind of source that rules do not cover, or on a parameter of type Any or \
+        Binary.",
+    why: "The stage keeps the value that it gets from the stage before, and so reads the wrong \
+        source.",
     fix: "Put the location in a Text parameter, and give each later stage a parameter rule for it.",
     sources: &[
         "https://learn.microsoft.com/fabric/cicd/deployment-pipelines/create-rules",
@@ -20,24 +22,24 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (_, stage) in cx.pipeline.in_view() {
         for rule in &stage.rules {
-            let objects: Vec<_> = rule
-                .objects
-                .iter()
-                .copied()
-                .filter(|object| object.model() == cx.unit.model)
-                .collect();
+            let Some(RuleFault::NotOffered(reason)) = &rule.fault else {
+                continue;
+            };
+
+            let mut objects = rule.objects.clone();
+            objects.retain(|object| object.model() == cx.unit.model);
             let is_for_other_models = objects.is_empty() && !rule.objects.is_empty();
-            if let Some(RuleFault::NotOffered(reason)) = &rule.fault
-                && !is_for_other_models
-            {
-                let message = format!(
-                    "{} cannot have a rule for {}: {reason}.",
-                    stage.name, rule.subject
-                );
-                out.add_general(message)
-                    .also(objects)
-                    .key(format!("{}\n{}", stage.name, rule.subject));
+            if is_for_other_models {
+                continue;
             }
+
+            let message = format!(
+                "{} cannot have a rule for {}: {reason}.",
+                stage.name, rule.subject
+            );
+            out.add_general(message)
+                .also(objects)
+                .key(format!("{}\n{}", stage.name, rule.subject));
         }
     }
 }
@@ -49,7 +51,8 @@ mod tests {
 
     #[test]
     fn a_web_source_needs_a_parameter_rule() {
-        let web = "source-rule = [{ from = 'https://a.sharepoint.com/sites/plan-dev/budget.csv', to = 'https://b.example.com' }]";
+        let web = "source-rule = [{ from = 'https://a.sharepoint.com/sites/plan-dev/budget.csv', \
+            to = 'https://b.example.com' }]";
         three_stages(web, "").assert_fires(
             &CHECK,
             Severity::Error,

@@ -6,36 +6,38 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries],
     title: "Deployment rule matches nothing",
-    finds: "A rule of a stage in preflight.toml that names a parameter or a source that the model does not \
-        have.",
+    finds: "A rule of a stage in preflight.toml that names a parameter or a source that the model \
+        does not have.",
     why: "The service refuses to deploy when the parameter or source of a rule has been changed or \
         removed.",
-    fix: "Correct the rule or delete it, both in preflight.toml and in the deployment rules of that stage.",
+    fix: "Correct the rule or delete it, both in preflight.toml and in the deployment rules of \
+        that stage.",
     sources: &["https://learn.microsoft.com/fabric/cicd/deployment-pipelines/create-rules"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    // What could not be read may hold the parameter or the source.
-    let severity = if cx.all_gaps().next().is_some() {
-        Severity::Warning
-    } else {
-        Severity::Error
-    };
     for (_, stage) in cx.pipeline.in_view() {
         for rule in &stage.rules {
-            if let Some(RuleFault::Unmatched(near)) = &rule.fault {
-                let hint = near
-                    .as_ref()
-                    .map(|near| format!(" Did you mean {near}?"))
-                    .unwrap_or_default();
-                let message = format!(
-                    "{} has a rule for {}, which is not in the open files.{hint}",
-                    stage.name, rule.subject
-                );
-                out.add_general(message)
-                    .severity(severity)
-                    .key(format!("{}\n{}", stage.name, rule.subject));
+            let Some(RuleFault::Unmatched(near)) = &rule.fault else {
+                continue;
+            };
+
+            let mut message = format!(
+                "{} has a rule for {}, which is not in the open files.",
+                stage.name, rule.subject
+            );
+            if let Some(near) = near {
+                message += &format!(" Did you mean {near}?");
+            }
+            let finding = out
+                .add_general(message)
+                .key(format!("{}\n{}", stage.name, rule.subject));
+
+            // A rule may be for any open model, so a gap in any file may hide its parameter or
+            // source.
+            if cx.all_gaps().next().is_some() {
+                finding.at_most(Severity::Warning);
             }
         }
     }

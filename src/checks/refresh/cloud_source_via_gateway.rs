@@ -1,7 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::used;
+use super::{grading, used};
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{SourceId, TableId};
 use crate::publish::routes::{Cause, Gateway};
 use crate::text::list;
@@ -12,40 +12,67 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Cloud source goes through the gateway",
     finds: "A table whose query combines a cloud source with one that needs a gateway.",
-    why: "The whole query then runs on the gateway, and fails unless the gateway may reach the cloud \
-        source too.",
-    fix: "Add the cloud source to the gateway, or allow users' cloud sources in the gateway's settings.",
+    why: "The whole query then runs on the gateway, and fails unless the gateway may reach the \
+        cloud source too.",
+    fix: "Add the cloud source to the gateway, or allow users' cloud sources in the gateway's \
+        settings.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-data"],
     run,
 };
 
+/// A cloud server that is read together with a source behind the gateway.
+struct Combination {
+    /// The first source on that server.
+    cloud: SourceId,
+    /// A source that brings in the gateway.
+    private: SourceId,
+    tables: BTreeSet<TableId>,
+}
+
 fn run(cx: &Context, out: &mut Findings) {
-    let sources: BTreeMap<SourceId, _> = used::sources(cx).map(|found| (found.id, found)).collect();
-    // For each cloud server: its first source, a source that brings in the gateway, and the tables.
-    let mut mixed: BTreeMap<String, (SourceId, SourceId, BTreeSet<TableId>)> = BTreeMap::new();
-    for query in cx.queries() {
-        let read = query.sources.iter().filter_map(|id| sources.get(id));
-        let private = read.clone().find(|found| {
-            found.route.gateway == Gateway::Required && found.route.cause != Cause::Script
-        });
-        let Some(private) = private else { continue };
-        for cloud in read.filter(|found| found.route.gateway == Gateway::NotRequired) {
-            mixed
-                .entry(cloud.server())
-                .or_insert((cloud.id, private.id, BTreeSet::new()))
-                .2
-                .extend(query.id.table());
-        }
-    }
-    for (cloud, private, tables) in mixed.into_values() {
+    for Combination {
+        cloud,
+        private,
+        tables,
+    } in combinations(cx).into_values()
+    {
         let message = format!(
             "{} is combined with {} in {}, so the service must reach it through the gateway too.",
             cx.label(cloud),
             cx.label(private),
             list(tables.iter().map(|table| cx.label(*table)), 3)
         );
-        used::unless_no_refresh(cx, out.add(cloud, message), tables.iter().copied()).also(tables);
+        let finding = out.add(cloud, message).also(tables.iter().copied());
+        grading::cap_by_refresh_plan(cx, finding, tables);
     }
+}
+
+/// By the key of the cloud server.
+fn combinations(cx: &Context) -> BTreeMap<String, Combination> {
+    let sources: BTreeMap<SourceId, _> = used::sources(cx)
+        .map(|source| (source.id, source))
+        .collect();
+
+    let mut combinations = BTreeMap::new();
+    for query in cx.queries() {
+        let read = query.sources.iter().filter_map(|id| sources.get(id));
+        let private = read.clone().find(|source| {
+            source.route.gateway == Gateway::Required && source.route.cause != Cause::Script
+        });
+        let Some(private) = private else { continue };
+
+        for cloud in read.filter(|source| source.route.gateway == Gateway::NotRequired) {
+            let combination = combinations
+                .entry(cloud.server_key())
+                .or_insert(Combination {
+                    cloud: cloud.id,
+                    private: private.id,
+                    tables: BTreeSet::new(),
+                });
+            combination.tables.extend(query.id.table());
+        }
+    }
+    combinations
 }
 
 #[cfg(test)]

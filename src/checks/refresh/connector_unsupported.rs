@@ -1,4 +1,5 @@
-use super::used::{self, Used};
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::service::connectors::Trait;
 
@@ -7,9 +8,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "Connector is retired or cannot refresh",
-    finds: "A connector that Microsoft has retired or deprecated, or lists as not refreshable in the \
-        service.",
-    why: "A retired connector may go on working for a while, but it gets no fixes and can be removed.",
+    finds: "A connector that Microsoft has retired or deprecated, or lists as not refreshable in \
+        the service.",
+    why: "A retired connector may go on working for a while, but it gets no fixes and can be \
+        removed.",
     fix: "Move to the connector that replaces it.",
     sources: &[
         "https://learn.microsoft.com/power-query/connectors/connector-end-of-support",
@@ -19,30 +21,27 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let unsupported = used::sources(cx).filter(|found| status(found).is_some());
-    for group in used::grouped(unsupported, |found| {
-        found.source.connector_name().to_owned()
-    }) {
-        let (first, tables) = (group.first(), group.table_names(cx));
-        let status = status(first).unwrap_or_default();
-        group.report(
-            cx,
-            out,
-            format!(
-                "The {} connector, which feeds {tables}, {status}.",
-                first.source.connector_name()
-            ),
+    let unsupported = used::sources(cx).filter(|source| status(source).is_some());
+    for group in group_by(unsupported, UsedSource::connector_key) {
+        let message = format!(
+            "The {} connector, which feeds {}, {}.",
+            group.first().source.connector_name(),
+            group.table_names(cx),
+            status(group.first()).unwrap_or_default()
         );
+        group.report(cx, out, message);
     }
 }
 
-fn status(found: &Used) -> Option<String> {
-    match found.source.connector?.end_of_life() {
+/// What is wrong with its connector, as a predicate: "is deprecated".
+fn status(used: &UsedSource) -> Option<String> {
+    match used.source.connector?.end_of_life() {
         Some((state, Some(date))) => Some(format!("was {state} as of {date}")),
         Some((state, None)) => Some(format!("is {state}")),
-        None => found
-            .has(Trait::NotRefreshable)
-            .then(|| "cannot be refreshed in the service".into()),
+        None if used.has(Trait::NotRefreshable) => {
+            Some("cannot be refreshed in the service".into())
+        }
+        None => None,
     }
 }
 

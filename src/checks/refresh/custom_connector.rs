@@ -1,4 +1,5 @@
-use super::used;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::publish::routes::Cause;
 
@@ -7,21 +8,22 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "Connector not recognised",
-    finds: "A call to a connector that the file does not define and that is not on our list of those that \
-        ship with Power BI.",
-    why: "A custom connector refreshes only through a gateway on which it is installed. It may instead \
-        be newer than our list.",
+    finds: "A call to a connector that the file does not define and that is not on our list of \
+        those that ship with Power BI.",
+    why: "A custom connector refreshes only through a gateway on which it is installed. It may \
+        instead be newer than our list.",
     fix: "If it is a custom connector, install it on a gateway and allow custom connectors there.",
     sources: &["https://learn.microsoft.com/power-query/handling-gateway-support"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let custom = used::sources(cx).filter(|found| found.route.cause == Cause::CustomConnector);
-    for group in used::grouped(custom, |found| found.source.connector_name().to_owned()) {
+    let custom = used::sources(cx).filter(|source| source.route.cause == Cause::CustomConnector);
+    for group in group_by(custom, UsedSource::connector_key) {
         let function = &group.first().source.function;
         let message = format!(
-            "{function}, which feeds {}, is not recognised. If it is a custom connector, it needs a gateway.",
+            "{function}, which feeds {}, is not recognised. If it is a custom connector, it needs \
+             a gateway.",
             group.table_names(cx)
         );
         group.report(cx, out, message);

@@ -1,4 +1,4 @@
-use super::used;
+use super::{grading, used};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::m::Resolution;
 
@@ -7,10 +7,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries],
     title: "Address is computed while the query runs",
-    finds: "A source whose server, address or path is computed from rows or data, and not from literals \
-        and parameters.",
-    why: "The service must know every source before it runs a query. It refuses to refresh most models \
-        in which it cannot.",
+    finds: "A source whose server, address or path is computed from rows or data, and not from \
+        literals and parameters.",
+    why: "The service must know every source before it runs a query. It refuses to refresh most \
+        models in which it cannot.",
     fix: "Keep the base address fixed or in a parameter. For a web source, move the rest to the \
         RelativePath and Query options.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-data"],
@@ -25,7 +25,8 @@ fn run(cx: &Context, out: &mut Findings) {
                 Severity::Error,
             ),
             Resolution::FromData => (
-                "comes from data that is read first, so the service will refuse to refresh the model",
+                "comes from data that is read first, so the service will refuse to refresh the \
+                 model",
                 Severity::Error,
             ),
             Resolution::QueryStringVaries => (
@@ -33,16 +34,18 @@ fn run(cx: &Context, out: &mut Findings) {
                 Severity::Warning,
             ),
             _ => (
-                "does not reduce to literals and parameters, which the service may refuse to refresh",
+                "does not reduce to literals and parameters, which the service may refuse to \
+                 refresh",
                 Severity::Warning,
             ),
         };
+
         let message = format!(
             "The address given to {} in {} {cause}.",
             call.function,
-            used::place_of(cx, call)
+            grading::place_of(cx, call)
         );
-        used::report_call(cx, out, call, tables, message).at_most(ceiling);
+        grading::report_call(cx, out, call, tables, message).at_most(ceiling);
     }
 }
 
@@ -58,36 +61,55 @@ mod tests {
     #[test]
     fn rows_and_data_are_errors_and_other_computation_a_warning() {
         let fetch = "(address) => Json.Document(Web.Contents(address))";
-        for (query, severity, words) in [
-            (for_each_row("Fetch([url])"), Severity::Error, "each row"),
-            (format!("Fetch({ORDERS}{{0}}[url])"), Severity::Error, "data that is read first"),
-            (for_each_row(r#"Fetch("https://example.com/a?id=" & [id])"#), Severity::Warning, "after the"),
-            (
-                r#"Fetch("https://example.com/" & Text.From(DateTime.LocalNow()))"#.into(),
-                Severity::Warning,
-                "reduce",
-            ),
-            (
-                r#"List.Generate(() => Fetch("https://example.com"), each true, each Fetch([next]))"#.into(),
-                Severity::Error,
-                "data",
-            ),
-        ] {
-            loading(&query).shared_query("Fetch", fetch).assert_fires(&CHECK, severity, words);
-        }
+        let fires = |query: &str, severity, words| {
+            loading(query)
+                .shared_query("Fetch", fetch)
+                .assert_fires(&CHECK, severity, words);
+        };
+
+        fires(&for_each_row("Fetch([url])"), Severity::Error, "each row");
+        fires(
+            &format!("Fetch({ORDERS}{{0}}[url])"),
+            Severity::Error,
+            "data that is read first",
+        );
+        fires(
+            &for_each_row(r#"Fetch("https://example.com/a?id=" & [id])"#),
+            Severity::Warning,
+            "after the",
+        );
+        fires(
+            r#"Fetch("https://example.com/" & Text.From(DateTime.LocalNow()))"#,
+            Severity::Warning,
+            "reduce",
+        );
+        fires(
+            r#"List.Generate(() => Fetch("https://example.com"), each true, each Fetch([next]))"#,
+            Severity::Error,
+            "data",
+        );
     }
 
     #[test]
     fn what_the_service_can_work_out_is_not_dynamic() {
         for query in [
-        for_each_row(r#"Web.Contents("https://example.com", [RelativePath = [id], Query = [a = [b]]])"#),
-        for_each_row(r#"Sql.Database("a", "b", [Query = "select " & [id]])"#),
-        r#"Table.AddColumn(Folder.Files("C:\a"), "x", each Csv.Document([Content]))"#.into(),
-        r#"let get = (path) => Web.Contents(Site & path), settings = [path = "/a"] in get(settings[path])"#.into(),
-    ] {
-        for site in [r#""https://example.com""#, "null meta [IsParameterQuery = true]"] {
-            loading(&query).shared_query("Site", site).assert_silent(&CHECK);
+            for_each_row(
+                r#"Web.Contents("https://example.com", [RelativePath = [id], Query = [a = [b]]])"#,
+            ),
+            for_each_row(r#"Sql.Database("a", "b", [Query = "select " & [id]])"#),
+            r#"Table.AddColumn(Folder.Files("C:\a"), "x", each Csv.Document([Content]))"#.into(),
+            r#"let get = (path) => Web.Contents(Site & path), settings = [path = "/a"]
+                in get(settings[path])"#
+                .into(),
+        ] {
+            for site in [
+                r#""https://example.com""#,
+                "null meta [IsParameterQuery = true]",
+            ] {
+                loading(&query)
+                    .shared_query("Site", site)
+                    .assert_silent(&CHECK);
+            }
         }
-    }
     }
 }

@@ -1,32 +1,38 @@
-use super::used;
+use super::{grading, used};
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::lineage::m::Resolution;
+use crate::lineage::m::{Resolution, SourceCall};
 
 pub(super) const CHECK: Check = Check {
     id: "firewall-source-feeds-source",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "One source feeds the call to another",
-    finds: "A call to a source whose arguments depend on data that another query read from a source.",
-    why: "The privacy firewall lets a group of steps reach a source or read other queries, but not both. \
-        The refresh may stop with a Formula.Firewall error.",
+    finds: "A call to a source whose arguments depend on data that another query read from a \
+        source.",
+    why: "The privacy firewall lets a group of steps reach a source or read other queries, but not \
+        both. The refresh may stop with a Formula.Firewall error.",
     fix: "Put both calls in one query, and give the sources compatible privacy levels.",
     sources: &["https://learn.microsoft.com/power-query/data-privacy-firewall"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (call, tables) in used::calls(cx, |call| {
-        call.fed_by.is_some() && call.resolution <= Resolution::Unset
-    }) {
-        let Some(feeder) = call.fed_by else { continue };
+    // A call whose address is computed belongs to `dynamic-data-source`.
+    let takes_data =
+        |call: &SourceCall| call.fed_by.is_some() && call.resolution <= Resolution::Unset;
+
+    for (call, tables) in used::calls(cx, takes_data) {
+        let Some(other_query) = call.fed_by else {
+            continue;
+        };
         let message = format!(
-            "{} in {} is given data that query {} read from a source, which the privacy firewall may block.",
+            "{} in {} is given data that query {} read from a source, which the privacy firewall \
+             may block.",
             call.function,
-            used::place_of(cx, call),
-            cx.label(feeder)
+            grading::place_of(cx, call),
+            cx.label(other_query)
         );
-        used::report_call(cx, out, call, tables, message);
+        grading::report_call(cx, out, call, tables, message);
     }
 }
 

@@ -1,6 +1,7 @@
-use super::used::{self, Used};
+use super::grading;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Severity};
-use crate::config::GatewayKind;
 use crate::lineage::m::Resolution;
 use crate::publish::routes::{Cause, Route};
 use crate::service::connectors::Trait;
@@ -10,8 +11,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "Source needs a gateway",
-    finds: "A source, or a live Analysis Services server, that the service cannot reach directly, when no \
-        gateway is available.",
+    finds: "A source, or a live Analysis Services server, that the service cannot reach directly, \
+        when no gateway is available.",
     why: "The service runs outside your network. Imported data still shows, but never refreshes; \
         DirectQuery and live visuals show only errors.",
     fix: "Install an on-premises data gateway and add this source to it.",
@@ -24,54 +25,58 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     used::note_unread(cx, out);
-    if cx
-        .config
-        .profile
-        .gateway
-        .is_some_and(|gateway| gateway != GatewayKind::None)
-    {
+    if grading::has_gateway(cx) {
         return;
     }
-    let is_on_premises =
-        |route: &Route| matches!(route.cause, Cause::OnPremises | Cause::ProbablyOnPremises);
-    let has_own_check = |found: &Used| {
-        found.has(Trait::NotRefreshable)
-            || found
-                .calls()
-                .all(|call| call.resolution >= Resolution::Computed)
-    };
+
     let sources =
-        used::sources(cx).filter(|found| is_on_premises(&found.route) && !has_own_check(found));
-    for group in used::grouped(sources, Used::server) {
-        let (route, names) = (&group.first().route, group.names());
-        let need = need(route, group.is_plural());
+        used::sources(cx).filter(|source| is_on_premises(&source.route) && !has_own_check(source));
+    for group in group_by(sources, UsedSource::server_key) {
+        let route = &group.first().route;
         let message = format!(
-            "{names} {need} a gateway. {} {}",
+            "{} {} a gateway. {} {}",
+            group.names(),
+            verb(route, group.is_plural()),
             route.reason,
             group.consequence(cx)
         );
-        used::unless_gateway(cx, group.report(cx, out, message)).at_most(used::ceiling(route));
+        let finding = group.report(cx, out, message);
+        grading::ask_about_gateway(cx, finding).at_most(grading::max_severity(route));
     }
-    for (report, server, route) in
-        used::live_connections(cx).filter(|(.., route)| is_on_premises(route))
-    {
+
+    for live in used::live_servers(cx).filter(|live| is_on_premises(&live.route)) {
         let message = format!(
-            "The live connection of {} to {server} {} a gateway. {} Without one, no visual will load.",
-            cx.label(report),
-            need(&route, false),
-            route.reason
+            "The live connection of {} to {} {} a gateway. {} Without one, no visual will load.",
+            cx.label(live.report),
+            live.server,
+            verb(&live.route, false),
+            live.route.reason
         );
-        used::unless_gateway(cx, out.add(report, message)).at_most(used::ceiling(&route));
+        let finding = out.add(live.report, message);
+        grading::ask_about_gateway(cx, finding).at_most(grading::max_severity(&live.route));
     }
 }
 
-fn need(route: &Route, is_plural: bool) -> String {
-    let doubt = if route.cause == Cause::OnPremises {
-        ""
+fn is_on_premises(route: &Route) -> bool {
+    matches!(route.cause, Cause::OnPremises | Cause::ProbablyOnPremises)
+}
+
+/// Whether `connector-unsupported` or `dynamic-data-source` reports it. No gateway would help.
+fn has_own_check(source: &UsedSource) -> bool {
+    source.has(Trait::NotRefreshable)
+        || source
+            .calls()
+            .all(|call| call.resolution >= Resolution::Computed)
+}
+
+/// "needs", or "probably need".
+fn verb(route: &Route, is_plural: bool) -> String {
+    let verb = if is_plural { "need" } else { "needs" };
+    if route.cause == Cause::OnPremises {
+        verb.to_owned()
     } else {
-        "probably "
-    };
-    format!("{doubt}need{}", if is_plural { "" } else { "s" })
+        format!("probably {verb}")
+    }
 }
 
 #[cfg(test)]

@@ -7,25 +7,25 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "Real-time data needs a capacity",
-    finds: "A refresh policy that gets the latest data through DirectQuery, when the workspace is on \
-        shared capacity.",
-    why: "Such a model cannot be published there. Incremental refresh without the real-time option works \
-        on Pro.",
-    fix: "Turn off the real-time option in the policy, or publish to Premium Per User or a capacity.",
+    finds: "A refresh policy that gets the latest data through DirectQuery, when the workspace is \
+        on shared capacity.",
+    why: "Such a model cannot be published there. Incremental refresh without the real-time option \
+        works on Pro.",
+    fix: "Turn off the real-time option in the policy, or publish to Premium Per User or a \
+        capacity.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
-    for (id, table) in cx
-        .tables()
-        .filter(|_| capacity.is_none_or(|known| known == Capacity::Shared))
-    {
-        if table
-            .refresh_policy
-            .as_ref()
-            .is_some_and(|policy| policy.hybrid)
+    if capacity.is_some_and(|known| known != Capacity::Shared) {
+        return;
+    }
+
+    for (id, table) in cx.tables() {
+        if let Some(policy) = &table.refresh_policy
+            && policy.hybrid
         {
             let message = format!(
                 "{} gets real-time data, so the model cannot be published to shared capacity.",

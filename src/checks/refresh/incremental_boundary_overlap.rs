@@ -1,5 +1,6 @@
 use super::policies;
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::m::RangeUse;
 use crate::syntax::m::Operator;
 
 pub(super) const CHECK: Check = Check {
@@ -8,35 +9,38 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Incremental ranges overlap or leave gaps",
     finds: "An incremental filter that includes both of its bounds, or neither.",
-    why: "One partition's end is the next one's start. A row on that boundary is loaded twice, or not at \
-        all.",
+    why: "One partition's end is the next one's start. A row on that boundary is loaded twice, or \
+        not at all.",
     fix: "Filter with >= RangeStart and < RangeEnd.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-configure"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let only = |found: &[Operator], wanted| {
-        !found.is_empty() && found.iter().all(|operator| *operator == wanted)
-    };
     for (table, query) in policies::incremental_queries(cx) {
-        let compares = |start, end| only(&query.range.start, start) && only(&query.range.end, end);
-        let fault = match () {
-            () if compares(Operator::GreaterOrEqual, Operator::LessOrEqual) => {
-                "includes both bounds, so rows on a boundary load twice"
-            }
-            () if compares(Operator::Greater, Operator::Less) => {
-                "includes neither bound, so rows on a boundary are lost"
-            }
-            () => continue,
+        let fault = if compares_with(
+            &query.range,
+            Operator::GreaterOrEqual,
+            Operator::LessOrEqual,
+        ) {
+            "includes both bounds, so rows on a boundary load twice"
+        } else if compares_with(&query.range, Operator::Greater, Operator::Less) {
+            "includes neither bound, so rows on a boundary are lost"
+        } else {
+            continue;
         };
-        policies::report(
-            out,
-            table,
-            query,
-            format!("The range filter of {} {fault}.", cx.label(table)),
-        );
+
+        let message = format!("The range filter of {} {fault}.", cx.label(table));
+        policies::report(out, table, query, message);
     }
+}
+
+/// Whether rows are compared with each bound, and only by these operators.
+fn compares_with(range: &RangeUse, start: Operator, end: Operator) -> bool {
+    let are_all = |operators: &[Operator], wanted| {
+        !operators.is_empty() && operators.iter().all(|operator| *operator == wanted)
+    };
+    are_all(&range.start, start) && are_all(&range.end, end)
 }
 
 #[cfg(test)]

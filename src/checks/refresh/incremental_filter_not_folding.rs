@@ -7,9 +7,10 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Incremental filter may not reach the source",
     finds: "An incremental filter that comes after a step that stops query folding.",
-    why: "The source then sends all its rows for every partition, which is slower than a full refresh.",
-    fix: "Filter straight after the source step, or pass RangeStart and RangeEnd into the SQL or the \
-        address.",
+    why: "The source then sends all its rows for every partition, which is slower than a full \
+        refresh.",
+    fix: "Filter straight after the source step, or pass RangeStart and RangeEnd into the SQL or \
+        the address.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview"],
     run,
 };
@@ -18,7 +19,8 @@ fn run(cx: &Context, out: &mut Findings) {
     for (table, query) in policies::incremental_queries(cx) {
         if let Some(blocker) = query.range.not_folding_after {
             let message = format!(
-                "The range filter of {} comes after {blocker}, so each partition is likely to read the whole source.",
+                "The range filter of {} comes after {blocker}, so each partition is likely to read \
+                 the whole source.",
                 cx.label(table)
             );
             policies::report(out, table, query, message);

@@ -6,32 +6,34 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "Range filter without a refresh policy",
-    finds: "A table that is filtered on RangeStart and RangeEnd but has no incremental refresh policy.",
-    why: "Only a policy makes the service move those parameters. Without one, the table keeps just the \
-        window that was set in Desktop.",
-    fix: "Define an incremental refresh policy for the table, or remove the filter. Ignore this if the \
-        policy is added at deployment.",
+    finds: "A table that is filtered on RangeStart and RangeEnd but has no incremental refresh \
+        policy.",
+    why: "Only a policy makes the service move those parameters. Without one, the table keeps just \
+        the window that was set in Desktop.",
+    fix: "Define an incremental refresh policy for the table, or remove the filter. Ignore this if \
+        the policy is added at deployment.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/incremental-refresh-overview"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut last = None;
+    // The queries of a table's partitions follow one another, and the table gets one finding.
+    let mut last_reported = None;
     for query in cx.queries().filter(|query| query.range.filters_on_both) {
-        let Some(table) = query
-            .id
-            .table()
-            .filter(|table| cx.workspace[*table].refresh_policy.is_none())
-        else {
+        let Some(table) = query.id.table() else {
             continue;
         };
-        if last.replace(table) != Some(table) {
-            let message = format!(
-                "{} is filtered on RangeStart and RangeEnd but has no refresh policy, so it will hold only that window.",
-                cx.label(table)
-            );
-            policies::report(out, table, query, message);
+        if cx.workspace[table].refresh_policy.is_some() || last_reported == Some(table) {
+            continue;
         }
+
+        let message = format!(
+            "{} is filtered on RangeStart and RangeEnd but has no refresh policy, so it will hold \
+             only that window.",
+            cx.label(table)
+        );
+        policies::report(out, table, query, message);
+        last_reported = Some(table);
     }
 }
 

@@ -1,6 +1,9 @@
-use super::used::{self, Used};
+use std::collections::BTreeSet;
+
+use super::grading;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::config::GatewayKind;
 use crate::publish::routes::needs_office_driver;
 use crate::text::list;
 
@@ -10,8 +13,8 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Access or old Excel file",
     finds: "A query that reads an Access database, or a workbook saved as .xls or .xlsb.",
-    why: "These formats need the Access Database Engine. The service lacks it, so they need a gateway \
-        even when the file is in the cloud.",
+    why: "These formats need the Access Database Engine. The service lacks it, so they need a \
+        gateway even when the file is in the cloud.",
     fix: "Save the data as .xlsx, or install the 64-bit Access Database Engine on a gateway.",
     sources: &[
         "https://learn.microsoft.com/power-query/connectors/excel",
@@ -21,34 +24,30 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let sources = used::sources(cx).filter(|found| !old_files(found).is_empty());
-    for group in used::grouped(sources, |found| found.source.key()) {
+    let sources = used::sources(cx).filter(|used| !legacy_files(used).is_empty());
+    for group in group_by(sources, |used| used.source.key()) {
         let message = format!(
             "Reading {} needs the Access Database Engine, which only a gateway can have. {}",
-            list(old_files(group.first()), 3),
+            list(legacy_files(group.first()), 3),
             group.consequence(cx)
         );
-        let finding = used::unless_gateway(cx, group.report(cx, out, message));
-        if cx.config.profile.gateway != Some(GatewayKind::None) {
-            finding.at_most(Severity::Warning);
-        }
+        grading::cap_if_gateway_may_help(cx, group.report(cx, out, message));
     }
 }
 
-fn old_files(found: &Used) -> std::collections::BTreeSet<String> {
-    let files = found
-        .calls()
-        .flat_map(|call| &call.readers)
-        .filter(|(reader, file)| needs_office_driver(reader, file));
-    files
-        .map(|(_, file)| {
-            if file.is_empty() {
-                found.source.name()
+/// The names of the files of a source that need the engine.
+fn legacy_files(used: &UsedSource) -> BTreeSet<String> {
+    let mut files = BTreeSet::new();
+    for (reader, file) in used.calls().flat_map(|call| &call.readers) {
+        if needs_office_driver(reader, file) {
+            files.insert(if file.is_empty() {
+                used.source.name()
             } else {
                 file.clone()
-            }
-        })
-        .collect()
+            });
+        }
+    }
+    files
 }
 
 #[cfg(test)]
@@ -57,9 +56,8 @@ mod tests {
     use crate::checks::refresh::testing::loading;
 
     fn workbook(name: &str) -> String {
-        format!(
-            r#"Excel.Workbook(SharePoint.Files("https://a.sharepoint.com/b"){{[Name="{name}"]}}[Content])"#
-        )
+        let files = r#"SharePoint.Files("https://a.sharepoint.com/b")"#;
+        format!(r#"Excel.Workbook({files}{{[Name="{name}"]}}[Content])"#)
     }
 
     #[test]

@@ -1,4 +1,4 @@
-use super::local_files;
+use super::local_files::{self, Folder};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -7,20 +7,16 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "File on a local drive",
     finds: "A query that reads a file or folder on a drive letter, such as C:.",
-    why: "The service cannot see your drives. A standard gateway looks for the path on its own computer, \
-        where the file is unlikely to be.",
+    why: "The service cannot see your drives. A standard gateway looks for the path on its own \
+        computer, where the file is unlikely to be.",
     fix: "Move the file to SharePoint or a network share, and point the query there.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/power-bi-data-sources"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    local_files::report(
-        cx,
-        out,
-        false,
-        "on a local drive, which the service cannot see",
-    );
+    let problem = "on a local drive, which the service cannot see";
+    local_files::report(cx, out, Folder::Plain, problem);
 }
 
 #[cfg(test)]

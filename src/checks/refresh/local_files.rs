@@ -1,61 +1,87 @@
 //! Files and folders on a drive letter, reported once for each folder.
 
-use super::used::{self, Used};
+use super::grading;
+use super::source_group::{SourceGroup, group_by};
+use super::used::{self, UsedSource};
 use crate::checks::{Context, Findings, Severity};
 use crate::config::GatewayKind;
 use crate::publish::routes::Cause;
 use crate::text::{fold, list};
 
-/// Reports those inside a folder that OneDrive syncs, or else all the others.
-pub(super) fn report(cx: &Context, out: &mut Findings, synced: bool, predicament: &str) {
-    let gateway = cx.config.profile.gateway;
-    if gateway == Some(GatewayKind::Personal) {
-        return;
-    }
-    let is_synced = |found: &Used| {
-        split(found)
-            .0
-            .split(['\\', '/'])
-            .any(|folder| fold(folder).starts_with("onedrive - "))
-    };
-    let local = used::sources(cx)
-        .filter(|found| found.route.cause == Cause::LocalFile && is_synced(found) == synced);
-    for group in used::grouped(local, |found| fold(split(found).0)) {
-        let folder = split(group.first()).0;
-        let files: Vec<&str> = group
-            .members
-            .iter()
-            .filter_map(|found| split(found).1)
-            .collect();
-        let subject = match files.len() {
-            0 => format!("The folder {folder} is"),
-            count => format!(
-                "{} in {folder} {}",
-                list(files, 3),
-                if count == 1 { "is" } else { "are" }
-            ),
-        };
-        let finding = group.report(
-            cx,
-            out,
-            format!("{subject} {predicament}. {}", group.consequence(cx)),
-        );
-        if gateway != Some(GatewayKind::None) {
-            used::unless_gateway(cx, finding).at_most(Severity::Warning);
-        } else if synced && group.first().calls().any(|call| call.taken) {
-            used::unless_no_refresh(cx, finding.severity(Severity::Error), group.tables());
+/// A kind of local folder. Each has its own check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Folder {
+    /// It is inside a folder that OneDrive syncs.
+    Synced,
+    Plain,
+}
+
+impl Folder {
+    fn of(used: &UsedSource) -> Self {
+        let mut names = folder(used).split(['\\', '/']);
+        if names.any(|name| fold(name).starts_with("onedrive - ")) {
+            Self::Synced
+        } else {
+            Self::Plain
         }
     }
 }
 
-/// The folder, and the file's name unless the source is the folder itself.
-fn split<'a>(found: &Used<'a>) -> (&'a str, Option<&'a str>) {
-    let path = found.source.location.address.trim_end_matches(['\\', '/']);
-    match path
-        .rsplit_once(['\\', '/'])
-        .filter(|_| !found.source.function.starts_with("Folder."))
+/// Reports the sources in one kind of folder. `problem` follows "a.csv in C:\Data is".
+pub(super) fn report(cx: &Context, out: &mut Findings, kind: Folder, problem: &str) {
+    let gateway = cx.config.profile.gateway;
+    if gateway == Some(GatewayKind::Personal) {
+        return;
+    }
+
+    let local = used::sources(cx)
+        .filter(|used| used.route.cause == Cause::LocalFile && Folder::of(used) == kind);
+    for group in group_by(local, |used| fold(folder(used))) {
+        let message = format!(
+            "{} {problem}. {}",
+            subject_and_verb(&group),
+            group.consequence(cx)
+        );
+        let finding = group.report(cx, out, message);
+        grading::cap_if_gateway_may_help(cx, finding);
+
+        // The check on synced folders only warns, unless the refresh is sure to fail.
+        let is_sure_to_fail =
+            gateway == Some(GatewayKind::None) && group.first().calls().any(|call| call.taken);
+        if kind == Folder::Synced && is_sure_to_fail {
+            grading::cap_by_refresh_plan(cx, finding.severity(Severity::Error), group.tables());
+        }
+    }
+}
+
+fn subject_and_verb(group: &SourceGroup) -> String {
+    let folder = folder(group.first());
+    let files: Vec<&str> = group.members.iter().filter_map(file_name).collect();
+    match &files[..] {
+        [] => format!("The folder {folder} is"),
+        [only] => format!("{only} in {folder} is"),
+        several => format!("{} in {folder} are", list(several, 3)),
+    }
+}
+
+fn folder<'a>(used: &UsedSource<'a>) -> &'a str {
+    let (folder, _) = split_path(used);
+    folder
+}
+
+/// None if the source is the folder itself.
+fn file_name<'a>(used: &UsedSource<'a>) -> Option<&'a str> {
+    let (_, file) = split_path(used);
+    file
+}
+
+fn split_path<'a>(used: &UsedSource<'a>) -> (&'a str, Option<&'a str>) {
+    let path = used.source.location.address.trim_end_matches(['\\', '/']);
+    if !used.source.function.starts_with("Folder.")
+        && let Some((folder, file)) = path.rsplit_once(['\\', '/'])
     {
-        Some((folder, file)) => (folder, Some(file)),
-        None => (path, None),
+        (folder, Some(file))
+    } else {
+        (path, None)
     }
 }

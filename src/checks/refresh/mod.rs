@@ -28,8 +28,10 @@ mod untyped_boolean_column;
 mod utc_clock;
 mod web_page_needs_gateway;
 
+mod grading;
 mod local_files;
 mod policies;
+mod source_group;
 #[cfg(test)]
 mod testing;
 mod used;

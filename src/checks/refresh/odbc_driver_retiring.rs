@@ -1,4 +1,5 @@
-use super::used::{self, Used};
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::service::connectors::Trait;
 use crate::service::facts::FACTS;
@@ -8,42 +9,48 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "Bundled ODBC driver is being withdrawn",
-    finds: "A connector that is moving from ODBC to ADBC, where the query asks for the old driver or does \
-        not say which.",
-    why: "Queries that do not choose will be switched for you, and the old driver will then be removed. \
-        Results and types can differ.",
+    finds: "A connector that is moving from ODBC to ADBC, where the query asks for the old driver \
+        or does not say which.",
+    why: "Queries that do not choose will be switched for you, and the old driver will then be \
+        removed. Results and types can differ.",
     fix: "Add Implementation=\"2.0\" to the options of the call, and test a refresh.",
     sources: &["https://learn.microsoft.com/power-query/transition-to-adbc"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let asks_for = |found: &Used, version| {
-        found
-            .calls()
-            .any(|call| call.implementation.as_deref() == version)
-    };
-    let moving = used::sources(cx).filter(|found| {
-        found.has(Trait::OdbcToAdbc) && (asks_for(found, Some("1.0")) || asks_for(found, None))
+    let affected = used::sources(cx).filter(|source| {
+        source.has(Trait::OdbcToAdbc) && (asks_for_odbc(source) || leaves_driver_open(source))
     });
-    for group in used::grouped(moving, |found| {
-        format!("{}{}", found.server(), asks_for(found, Some("1.0")))
-    }) {
-        let (choice, ceiling) = match asks_for(group.first(), Some("1.0")) {
-            true => ("asks for the old ODBC driver", Severity::Warning),
-            false => (
+    let key = |source: &UsedSource| format!("{}{}", source.server_key(), asks_for_odbc(source));
+
+    for group in group_by(affected, key) {
+        let (choice, ceiling) = if asks_for_odbc(group.first()) {
+            ("asks for the old ODBC driver", Severity::Warning)
+        } else {
+            (
                 "does not choose a driver, and will be moved off the old ODBC one",
                 Severity::Info,
-            ),
+            )
         };
-        let end = &FACTS.odbc_drivers_end.value;
         let message = format!(
-            "The call to {} {choice}. As of {}, its end is planned for {end}.",
+            "The call to {} {choice}. As of {}, its end is planned for {}.",
             group.names(),
-            FACTS.as_of
+            FACTS.as_of,
+            FACTS.odbc_drivers_end.value
         );
         group.report(cx, out, message).at_most(ceiling);
     }
+}
+
+fn asks_for_odbc(source: &UsedSource) -> bool {
+    source
+        .calls()
+        .any(|call| call.implementation.as_deref() == Some("1.0"))
+}
+
+fn leaves_driver_open(source: &UsedSource) -> bool {
+    source.calls().any(|call| call.implementation.is_none())
 }
 
 #[cfg(test)]

@@ -8,10 +8,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Report],
     title: "Page will refresh less often than it is set to",
-    finds: "A page whose automatic refresh is faster than the service allows, or uses change detection on \
-        shared capacity.",
-    why: "The service applies its own minimum without saying so. On a capacity, the admin sets that \
-        minimum.",
+    finds: "A page whose automatic refresh is faster than the service allows, or uses change \
+        detection on shared capacity.",
+    why: "The service applies its own minimum without saying so. On a capacity, the admin sets \
+        that minimum.",
     fix: "Lengthen the interval, or ask the capacity admin to allow a shorter one.",
     sources: &[
         "https://learn.microsoft.com/power-bi/create-reports/desktop-automatic-page-refresh",
@@ -22,29 +22,10 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let capacity = cx.config.profile.capacity;
     let is_shared = capacity.is_none_or(|known| known == Capacity::Shared);
-    for (id, refresh) in cx
-        .pages()
-        .filter_map(|(id, page)| Some((id, page.refresh?)))
-    {
-        let minutes = if is_shared {
-            &FACTS.shared_page_refresh_minutes
-        } else {
-            &FACTS.capacity_page_refresh_minutes
-        }
-        .value;
-        let fault = match refresh {
-            PageRefresh::ChangeDetection if is_shared => {
-                "uses change detection, which shared capacity does not offer".into()
-            }
-            PageRefresh::Every(seconds) if seconds < minutes * 60 => {
-                let limit = if is_shared {
-                    "the minimum on shared capacity"
-                } else {
-                    "a capacity's default minimum"
-                };
-                format!("is set to refresh more often than every {minutes} minutes, {limit}")
-            }
-            _ => continue,
+
+    for (id, page) in cx.pages() {
+        let Some(fault) = page.refresh.and_then(|refresh| fault(refresh, is_shared)) else {
+            continue;
         };
         let finding = out.add(id, format!("Page {} {fault}.", cx.label(id)));
         if capacity.is_none() {
@@ -52,6 +33,31 @@ fn run(cx: &Context, out: &mut Findings) {
         } else if !is_shared {
             finding.at_most(Severity::Info);
         }
+    }
+}
+
+/// Why the service will not follow a page's setting, as a predicate.
+fn fault(refresh: PageRefresh, is_shared: bool) -> Option<String> {
+    let (minutes, limit) = if is_shared {
+        (
+            FACTS.shared_page_refresh_minutes.value,
+            "the minimum on shared capacity",
+        )
+    } else {
+        (
+            FACTS.capacity_page_refresh_minutes.value,
+            "a capacity's default minimum",
+        )
+    };
+
+    match refresh {
+        PageRefresh::ChangeDetection if is_shared => {
+            Some("uses change detection, which shared capacity does not offer".into())
+        }
+        PageRefresh::Every(seconds) if seconds < minutes * 60 => Some(format!(
+            "is set to refresh more often than every {minutes} minutes, {limit}"
+        )),
+        _ => None,
     }
 }
 

@@ -1,4 +1,6 @@
-use super::used::{self, Used};
+use super::grading;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Severity};
 use crate::config::GatewayKind;
 use crate::publish::routes::Gateway;
@@ -9,9 +11,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "Personal gateway cannot serve this source",
-    finds: "An on-premises source that is DirectQuery, live or MySQL, when the gateway is personal or a \
-        script forces it to be.",
-    why: "A personal gateway only imports, and does not support MySQL. A model can use just one gateway.",
+    finds: "An on-premises source that is DirectQuery, live or MySQL, when the gateway is personal \
+        or a script forces it to be.",
+    why: "A personal gateway only imports, and does not support MySQL. A model can use just one \
+        gateway.",
     fix: "Use a standard gateway, and move any Python or R steps out of the model.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/service-gateway-personal-mode",
@@ -23,48 +26,52 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     used::note_unread(cx, out);
-    let is_personal = cx.config.profile.gateway == Some(GatewayKind::Personal);
-    let scripts = used::sources(cx).filter(|found| found.has(Trait::PersonalGatewayOnly));
-    let scripted: foldhash::HashSet<_> = scripts
-        .flat_map(|found| &found.source.tables)
-        .map(|table| table.model)
-        .collect();
-    let unsupported = used::sources(cx).filter(|found| {
-        let tables = &found.source.tables;
-        let is_direct = tables.iter().any(|table| used::is_direct(cx, *table));
-        found.route.gateway == Gateway::Required
-            && !found.has(Trait::PersonalGatewayOnly)
-            && (is_direct || found.has(Trait::StandardGatewayOnly))
-            && (is_personal || tables.iter().any(|table| scripted.contains(&table.model)))
-    });
-    for group in used::grouped(unsupported, Used::server) {
-        let forced = if is_personal {
-            ""
-        } else {
-            "A script ties the model to a personal gateway. "
-        };
-        let usage = if group.first().has(Trait::StandardGatewayOnly) {
+    if cx.config.profile.gateway == Some(GatewayKind::Personal) {
+        report_sources(cx, out, "");
+        report_live_servers(cx, out);
+    } else if used::sources(cx).any(|source| source.has(Trait::PersonalGatewayOnly)) {
+        report_sources(cx, out, "A script ties the model to a personal gateway. ");
+    }
+}
+
+fn report_sources(cx: &Context, out: &mut Findings, preface: &str) {
+    let unsupported = used::sources(cx).filter(|source| needs_standard_gateway(cx, source));
+    for group in group_by(unsupported, UsedSource::server_key) {
+        let feature = if group.first().has(Trait::StandardGatewayOnly) {
             "this connector"
         } else {
             "DirectQuery"
         };
         let message = format!(
-            "{forced}A personal gateway cannot reach {}, as it does not support {usage}.",
+            "{preface}A personal gateway cannot reach {}, as it does not support {feature}.",
             group.names()
         );
         group
             .report(cx, out, message)
-            .at_most(used::ceiling(&group.first().route));
+            .at_most(grading::max_severity(&group.first().route));
     }
-    for (report, server, route) in used::live_connections(cx) {
-        if is_personal && route.gateway == Gateway::Required {
-            let name = cx.label(report);
-            out.add(
-                report,
-                format!(
-                    "A personal gateway cannot serve the live connection of {name} to {server}."
-                ),
+}
+
+fn needs_standard_gateway(cx: &Context, used: &UsedSource) -> bool {
+    let is_direct = used
+        .source
+        .tables
+        .iter()
+        .any(|table| used::is_direct(cx, *table));
+    used.route.gateway == Gateway::Required
+        && !used.has(Trait::PersonalGatewayOnly)
+        && (is_direct || used.has(Trait::StandardGatewayOnly))
+}
+
+fn report_live_servers(cx: &Context, out: &mut Findings) {
+    for live in used::live_servers(cx) {
+        if live.route.gateway == Gateway::Required {
+            let message = format!(
+                "A personal gateway cannot serve the live connection of {} to {}.",
+                cx.label(live.report),
+                live.server
             );
+            out.add(live.report, message);
         }
     }
 }

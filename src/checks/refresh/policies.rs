@@ -15,6 +15,7 @@ pub(super) fn query_of<'a>(cx: &Context<'a>, table: TableId) -> Option<&'a Query
         .find_map(|id| cx.lineage.m.query(id))
 }
 
+/// Each table that has a refresh policy, with [`query_of`] it.
 pub(super) fn incremental_queries<'a>(
     cx: &Context<'a>,
 ) -> impl Iterator<Item = (TableId, &'a Query)> {
@@ -27,17 +28,16 @@ pub(super) fn incremental_queries<'a>(
 /// Reports on a table, pointing at where its query names a bound.
 pub(super) fn report(out: &mut Findings, table: TableId, query: &Query, message: String) {
     let finding = out.add(table, message);
-    let is_bound = |node| {
-        matches!(
-            query.tree.as_ref().and_then(|tree| tree.free_name(node)),
-            Some("RangeStart" | "RangeEnd")
-        )
-    };
-    if let Some(bound) = query
-        .references
-        .iter()
-        .find(|found| found.reach != Reach::Never && is_bound(found.node))
-    {
+    let Some(tree) = &query.tree else { return };
+
+    let bound = query.references.iter().find(|reference| {
+        reference.reach != Reach::Never
+            && matches!(
+                tree.free_name(reference.node),
+                Some("RangeStart" | "RangeEnd")
+            )
+    });
+    if let Some(bound) = bound {
         finding.at(query.id, bound.span);
     }
 }

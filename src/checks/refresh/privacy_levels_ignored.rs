@@ -1,4 +1,4 @@
-use super::used;
+use super::grading;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::m::Query;
 use crate::text::list;
@@ -9,50 +9,50 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Privacy levels are ignored in Desktop only",
     finds: "A file that ignores privacy levels, with a query that combines two or more sources.",
-    why: "The service disregards that option, so a query that works in Desktop can be blocked there.",
-    fix: "Turn privacy levels back on in the file's options and test a refresh. After publishing, set \
-        each source's level.",
+    why: "The service disregards that option, so a query that works in Desktop can be blocked \
+        there.",
+    fix: "Turn privacy levels back on in the file's options and test a refresh. After publishing, \
+        set each source's level.",
     sources: &["https://learn.microsoft.com/power-query/privacy-levels"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, _) in cx
-        .models()
-        .filter(|(_, model)| model.ignores_privacy_levels)
-    {
-        let combining = cx
-            .queries()
-            .filter(|query| query.id.model() == model && combines(cx, query));
-        let mut tables: Vec<_> = combining.filter_map(|query| query.id.table()).collect();
-        tables.dedup();
-        if !tables.is_empty() {
-            let message = format!(
-                "{} ignores privacy levels, but the service will apply them where sources are combined: in {}.",
-                cx.label(model),
-                list(tables.iter().map(|table| cx.label(*table)), 3)
-            );
-            used::unless_no_refresh(cx, out.add(model, message), tables.iter().copied())
-                .also(tables);
-        }
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    if !model.ignores_privacy_levels {
+        return;
     }
+
+    let combining = cx.queries().filter(|query| combines_sources(cx, query));
+    let mut tables: Vec<_> = combining.filter_map(|query| query.id.table()).collect();
+    tables.dedup();
+    if tables.is_empty() {
+        return;
+    }
+
+    let message = format!(
+        "{} ignores privacy levels, but the service will apply them where sources are combined: in \
+         {}.",
+        cx.label(id),
+        list(tables.iter().map(|table| cx.label(*table)), 3)
+    );
+    let finding = out.add(id, message).also(tables.iter().copied());
+    grading::cap_by_refresh_plan(cx, finding, tables);
 }
 
-/// Paths on one host are taken to share a privacy level.
-fn combines(cx: &Context, query: &Query) -> bool {
-    let mut places = query
-        .sources
-        .iter()
-        .map(|id| &cx.source(*id).location)
-        .map(|at| {
-            (
-                at.host().unwrap_or_else(|| at.address.clone()),
-                &at.database,
-            )
-        });
-    places
-        .next()
-        .is_some_and(|first| places.any(|other| other != first))
+/// Paths on one host are taken to share a privacy level, and so count as one source.
+fn combines_sources(cx: &Context, query: &Query) -> bool {
+    let mut places = query.sources.iter().map(|id| {
+        let location = &cx.source(*id).location;
+        let host = location.host().unwrap_or_else(|| location.address.clone());
+        (host, &location.database)
+    });
+    let Some(first) = places.next() else {
+        return false;
+    };
+    places.any(|other| other != first)
 }
 
 #[cfg(test)]

@@ -1,14 +1,17 @@
-use super::used;
-use crate::checks::{Check, Context, Findings, Need, Severity};
+use foldhash::HashSet;
+
+use super::grading;
+use crate::checks::{Check, Context, Finding, Findings, Need, Severity};
 use crate::lineage::m::MissingColumn;
+use crate::syntax::Span;
 
 pub(super) const CHECK: Check = Check {
     id: "query-column-missing",
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries],
     title: "Query drops a column that is still needed",
-    finds: "A column that the model loads or a step names, after an earlier step has removed it, renamed \
-        it or left it out.",
+    finds: "A column that the model loads or a step names, after an earlier step has removed it, \
+        renamed it or left it out.",
     why: "The refresh stops with \"The column of the table wasn't found\".",
     fix: "Keep the column in the earlier step, or update what asks for it. Names in M are \
         case-sensitive.",
@@ -19,53 +22,47 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut reported = foldhash::HashSet::default();
-    for MissingColumn {
-        query,
-        name,
-        step,
-        column,
-        cause,
-    } in cx
-        .models()
-        .flat_map(|(model, _)| cx.lineage.m.missing_columns_of(model))
-    {
-        if !reported.insert((query.model(), name, cause)) {
+    let Some((model, _)) = cx.model() else { return };
+    let mut reported = HashSet::default();
+    for missing in cx.lineage.m.missing_columns_of(model) {
+        if !reported.insert((&missing.name, &missing.cause)) {
             continue;
         }
-        let finding = match (column, step) {
-            (Some(column), _) => {
-                let message = format!(
-                    "{} loads the column \"{name}\", but {cause}.",
-                    cx.label(*column)
-                );
-                used::unless_no_refresh(cx, out.add(*column, message), [column.table])
-                    .also([*query])
-            }
-            (None, step) => {
-                let asker = step
-                    .as_ref()
-                    .map_or("Query".into(), |step| format!("Step \"{step}\" of"));
-                let message = format!(
-                    "{asker} {} needs the column \"{name}\", but {cause}.",
-                    cx.label(*query)
-                );
-                used::report_query(cx, out, *query, message).key(&**name)
-            }
-        };
-        let tree = cx
-            .lineage
-            .m
-            .query(*query)
-            .and_then(|query| query.tree.as_ref());
-        let steps = tree.map_or(&[][..], |tree| tree.bindings(tree.root()));
-        if let Some(step) = steps
-            .iter()
-            .find(|found| Some(&found.name) == step.as_ref())
-        {
-            finding.at(*query, step.name_span);
+
+        let finding = report(cx, out, missing);
+        if let Some(span) = span_of_step(cx, missing) {
+            finding.at(missing.query, span);
         }
     }
+}
+
+/// Reports on the model column that loads it, or else on the query that names it.
+fn report<'f>(cx: &Context, out: &'f mut Findings, missing: &MissingColumn) -> &'f mut Finding {
+    let MissingColumn { name, cause, .. } = missing;
+    if let Some(column) = missing.column {
+        let message = format!(
+            "{} loads the column \"{name}\", but {cause}.",
+            cx.label(column)
+        );
+        let finding = out.add(column, message).also([missing.query]);
+        return grading::cap_by_refresh_plan(cx, finding, [column.table]);
+    }
+
+    let query = cx.label(missing.query);
+    let asker = match &missing.step {
+        Some(step) => format!("Step \"{step}\" of {query}"),
+        None => format!("Query {query}"),
+    };
+    let message = format!("{asker} needs the column \"{name}\", but {cause}.");
+    grading::report_query(cx, out, missing.query, message).key(&**name)
+}
+
+/// The name of the step that asks for the column.
+fn span_of_step(cx: &Context, missing: &MissingColumn) -> Option<Span> {
+    let name = missing.step.as_ref()?;
+    let tree = cx.lineage.m.query(missing.query)?.tree.as_ref()?;
+    let steps = tree.bindings(tree.root());
+    Some(steps.iter().find(|step| step.name == *name)?.name_span)
 }
 
 #[cfg(test)]

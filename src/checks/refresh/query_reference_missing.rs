@@ -1,10 +1,11 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use foldhash::HashSet;
 
-use super::used;
+use super::{grading, used};
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::m::Reach;
-use crate::model::GapScope;
+use crate::model::{GapScope, ModelId};
 use crate::service::connectors::namespace_of;
+use crate::syntax::m::Tree;
 use crate::text::nearest;
 
 pub(super) const CHECK: Check = Check {
@@ -12,57 +13,54 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[Need::Model, Need::Queries],
     title: "Query names something that is not there",
-    finds: "A name in a query that is not a step, an argument, another query or a part of the library.",
-    why: "The query fails as soon as it reaches the name. This happens when a query or parameter is \
-        deleted or renamed outside Desktop.",
+    finds: "A name in a query that is not a step, an argument, another query or a part of the \
+        library.",
+    why: "The query fails as soon as it reaches the name. This happens when a query or parameter \
+        is deleted or renamed outside Desktop.",
     fix: "Restore the query or parameter, or correct the name. Names in M are case-sensitive.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/refresh-data"],
     run,
 };
 
 /// Looking for a near name reads every query's, so it is done for the first few findings only.
-const SUGGESTIONS: usize = 50;
+const MAX_SUGGESTIONS: usize = 50;
 
 fn run(cx: &Context, out: &mut Findings) {
-    let ws = cx.workspace;
-    let declared: HashSet<_> = cx
-        .models()
-        .flat_map(|(id, model)| {
-            model
-                .data_sources
-                .iter()
-                .map(move |source| (id, &*source.name))
-        })
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+
+    // A query that could not be read may be the one that is named.
+    if model.partial || cx.gaps().any(|gap| gap.scope == GapScope::Query) {
+        return;
+    }
+
+    let data_sources: HashSet<_> = model
+        .data_sources
+        .iter()
+        .map(|source| &*source.name)
         .collect();
-    // A query that a reader could not get at may be the one that is named.
-    let may_lack_queries = cx.gaps().any(|gap| gap.scope == GapScope::Query);
     let mut reported = HashSet::default();
-    for (query, tree) in
-        used::queries(cx).filter(|(query, _)| !may_lack_queries && !ws[query.id.model()].partial)
-    {
-        let model = query.id.model();
+    for (query, tree) in used::queries(cx) {
         for (node, name) in query.outside_names() {
             let is_known = name.starts_with('#')
                 || namespace_of(name).is_some()
-                || declared.contains(&(model, name));
-            if is_known || !reported.insert((model, ws.query_name(query.id), name)) {
+                || data_sources.contains(name);
+            if is_known || !reported.insert((cx.workspace.query_name(query.id), name)) {
                 continue;
             }
-            let steps = tree.bindings(tree.root()).iter().map(|step| &*step.name);
-            let known = steps
-                .chain(ws.queries(model).map(|(id, _)| ws.query_name(id)))
-                .filter(|known| *known != name);
-            let near = (reported.len() <= SUGGESTIONS)
-                .then(|| nearest(name, known))
-                .flatten();
-            let hint = near
-                .map(|near| format!(" Did you mean \"{near}\"?"))
-                .unwrap_or_default();
-            let message = format!(
-                "Query {} uses \"{name}\", which is not a step, query or parameter.{hint}",
+
+            let mut message = format!(
+                "Query {} uses \"{name}\", which is not a step, query or parameter.",
                 cx.label(query.id)
             );
-            let finding = used::report_query(cx, out, query.id, message)
+            if reported.len() <= MAX_SUGGESTIONS
+                && let Some(near) = suggestion(cx, id, tree, name)
+            {
+                message += &format!(" Did you mean \"{near}\"?");
+            }
+
+            let finding = grading::report_query(cx, out, query.id, message)
                 .key(name)
                 .at(query.id, tree.span(node));
             if !query.always_runs || query.reach(node) != Reach::Always {
@@ -70,6 +68,16 @@ fn run(cx: &Context, out: &mut Findings) {
             }
         }
     }
+}
+
+/// The step or query whose name is nearest.
+fn suggestion<'a>(cx: &Context<'a>, model: ModelId, tree: &'a Tree, name: &str) -> Option<&'a str> {
+    let workspace = cx.workspace;
+    let steps = tree.bindings(tree.root()).iter().map(|step| &*step.name);
+    let queries = workspace
+        .queries(model)
+        .map(|(id, _)| workspace.query_name(id));
+    nearest(name, steps.chain(queries).filter(|known| *known != name))
 }
 
 #[cfg(test)]

@@ -16,34 +16,34 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
     let profile = &cx.config.profile;
     let Some(wanted) = out.answer(Question::RefreshesPerDay, profile.refreshes_per_day) else {
         return;
     };
+
     let capacity = profile.capacity.unwrap_or(Capacity::Shared);
     let limit = capacity.refreshes_per_day();
-    for (id, model) in cx.models() {
-        if u64::from(wanted) <= limit
-            || !model
-                .tables
-                .iter()
-                .any(|table| table.is_cached() && !table.is_calculated())
-        {
-            continue;
+    let imports = model
+        .tables
+        .iter()
+        .any(|table| table.is_cached() && !table.is_calculated());
+    if u64::from(wanted) <= limit || !imports {
+        return;
+    }
+
+    let start = format!("{} is to refresh {wanted} times a day, but", cx.label(id));
+    if capacity == Capacity::Shared {
+        let finding = out.add(id, format!("{start} shared capacity allows {limit}."));
+        if profile.capacity.is_none() {
+            finding.asks(Question::Capacity);
         }
-        let start = format!("{} is to refresh {wanted} times a day, but", cx.label(id));
-        if capacity == Capacity::Shared {
-            let finding = out.add(id, format!("{start} shared capacity allows {limit}."));
-            if profile.capacity.is_none() {
-                finding.asks(Question::Capacity);
-            }
-        } else {
-            out.add(
-                id,
-                format!("{start} a schedule allows {limit}. More must be started through the API."),
-            )
-            .at_most(Severity::Warning);
-        }
+    } else {
+        let message =
+            format!("{start} a schedule allows {limit}. More must be started through the API.");
+        out.add(id, message).at_most(Severity::Warning);
     }
 }
 

@@ -1,4 +1,6 @@
-use super::used::{self, Used};
+use super::grading;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::GatewayKind;
 use crate::service::connectors::Trait;
@@ -23,16 +25,15 @@ fn run(cx: &Context, out: &mut Findings) {
     if cx.config.profile.gateway == Some(GatewayKind::Personal) {
         return;
     }
-    for group in used::grouped(
-        used::sources(cx).filter(|found| found.has(Trait::PersonalGatewayOnly)),
-        Used::server,
-    ) {
+
+    let scripts = used::sources(cx).filter(|source| source.has(Trait::PersonalGatewayOnly));
+    for group in group_by(scripts, UsedSource::server_key) {
         let function = &group.first().source.function;
         let message = format!(
             "{function} runs only through a personal gateway. {}",
             group.consequence(cx)
         );
-        used::unless_gateway(cx, group.report(cx, out, message));
+        grading::ask_about_gateway(cx, group.report(cx, out, message));
     }
 }
 

@@ -1,7 +1,7 @@
-use super::used::{self, Used};
-use crate::checks::Finding;
+use super::grading;
+use super::source_group::group_by;
+use super::used::{self, UsedSource};
 use crate::checks::{Check, Context, Findings, Severity};
-use crate::config::GatewayKind;
 use crate::publish::routes::Cause;
 
 pub(super) const CHECK: Check = Check {
@@ -9,7 +9,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     needs: &[],
     title: "Source on this computer",
-    finds: "A server or web address that means \"this computer\", such as localhost or .\\SQLEXPRESS.",
+    finds: "A server or web address that means \"this computer\", such as localhost or \
+        .\\SQLEXPRESS.",
     why: "Once published, the name means the computer that runs the refresh. It works only if the \
         gateway is on the same one as the source.",
     fix: "Use the server's network name.",
@@ -19,30 +20,25 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context, out: &mut Findings) {
     used::note_unread(cx, out);
-    let local = used::sources(cx).filter(|found| found.route.cause == Cause::ThisMachine);
-    for group in used::grouped(local, Used::server) {
+
+    let local = used::sources(cx).filter(|source| source.route.cause == Cause::ThisMachine);
+    for group in group_by(local, UsedSource::server_key) {
         let verb = if group.is_plural() { "are" } else { "is" };
         let message = format!(
             "{} {verb} on the author's own computer. {}",
             group.names(),
             group.consequence(cx)
         );
-        grade(cx, group.report(cx, out, message));
+        grading::cap_if_gateway_may_help(cx, group.report(cx, out, message));
     }
-    for (report, server, _) in
-        used::live_connections(cx).filter(|(.., route)| route.cause == Cause::ThisMachine)
-    {
-        let message = format!(
-            "{} is connected live to {server}, on the author's own computer.",
-            cx.label(report)
-        );
-        grade(cx, out.add(report, message));
-    }
-}
 
-fn grade(cx: &Context, finding: &mut Finding) {
-    if cx.config.profile.gateway != Some(GatewayKind::None) {
-        used::unless_gateway(cx, finding).at_most(Severity::Warning);
+    for live in used::live_servers(cx).filter(|live| live.route.cause == Cause::ThisMachine) {
+        let message = format!(
+            "{} is connected live to {}, on the author's own computer.",
+            cx.label(live.report),
+            live.server
+        );
+        grading::cap_if_gateway_may_help(cx, out.add(live.report, message));
     }
 }
 

@@ -16,18 +16,22 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let capped = used::sources(cx).filter(|found| &*found.source.function == "Salesforce.Reports");
-    for &table in capped.flat_map(|found| &found.source.tables) {
-        let cap = FACTS.salesforce_report_rows.value;
-        let (name, rows) = (cx.label(table), thousands(cap));
+    let cap = FACTS.salesforce_report_rows.value;
+    let rows = thousands(cap);
+
+    let capped = used::sources(cx).filter(|used| &*used.source.function == "Salesforce.Reports");
+    for &table in capped.flat_map(|used| &used.source.tables) {
+        let name = cx.label(table);
         if cx.workspace[table].rows == Some(cap) {
-            out.add(table, format!("{name} has exactly {rows} rows, the most that a Salesforce report returns, so some are probably missing."));
+            let message = format!(
+                "{name} has exactly {rows} rows, the most that a Salesforce report returns, so \
+                 some are probably missing."
+            );
+            out.add(table, message);
         } else {
-            out.add(
-                table,
-                format!("{name} reads a Salesforce report, which returns at most {rows} rows."),
-            )
-            .at_most(Severity::Info);
+            let message =
+                format!("{name} reads a Salesforce report, which returns at most {rows} rows.");
+            out.add(table, message).at_most(Severity::Info);
         }
     }
 }

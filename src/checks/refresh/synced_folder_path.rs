@@ -1,4 +1,4 @@
-use super::local_files;
+use super::local_files::{self, Folder};
 use crate::checks::{Check, Context, Findings, Need, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -7,20 +7,16 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Cloud file read through its local copy",
     finds: "A query that reads a file from a local folder that OneDrive keeps in step.",
-    why: "The file is in the cloud already, but the query names the copy on one computer, so it needs a \
-        gateway.",
+    why: "The file is in the cloud already, but the query names the copy on one computer, so it \
+        needs a gateway.",
     fix: "Read the same file by its SharePoint address, which needs no gateway.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/power-bi-data-sources"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    local_files::report(
-        cx,
-        out,
-        true,
-        "read from OneDrive's local copy, which the service cannot see",
-    );
+    let problem = "read from OneDrive's local copy, which the service cannot see";
+    local_files::report(cx, out, Folder::Synced, problem);
 }
 
 #[cfg(test)]

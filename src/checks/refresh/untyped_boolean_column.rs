@@ -1,4 +1,4 @@
-use super::used;
+use super::grading;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::DataType;
 
@@ -7,10 +7,10 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Queries],
     title: "True or false column has no type",
-    finds: "A column that a query computes as true or false without giving it a type, and that the model \
-        holds as text.",
-    why: "Desktop turns the values into \"TRUE\" and \"FALSE\", but the service turns them into \"-1\" \
-        and \"0\". Filters and formulas then stop matching.",
+    finds: "A column that a query computes as true or false without giving it a type, and that the \
+        model holds as text.",
+    why: "Desktop turns the values into \"TRUE\" and \"FALSE\", but the service turns them into \
+        \"-1\" and \"0\". Filters and formulas then stop matching.",
     fix: "Set the column's type in Power Query.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/refresh-troubleshooting-refresh-scenarios",
@@ -19,22 +19,18 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, column) in cx
-        .models()
-        .flat_map(|(model, _)| cx.workspace.model_columns(model))
-    {
+    let Some((model, _)) = cx.model() else { return };
+    for (id, column) in cx.workspace.model_columns(model) {
         if column.data_type == DataType::String
-            && cx
-                .lineage
-                .m
-                .column(id)
-                .is_some_and(|trace| trace.untyped_logical)
+            && let Some(trace) = cx.lineage.m.column(id)
+            && trace.untyped_logical
         {
             let message = format!(
-                "{} is text, but its query gives untyped true or false values, which a refresh in the service turns into -1 and 0.",
+                "{} is text, but its query gives untyped true or false values, which a refresh in \
+                 the service turns into -1 and 0.",
                 cx.label(id)
             );
-            used::unless_no_refresh(cx, out.add(id, message), [id.table]);
+            grading::cap_by_refresh_plan(cx, out.add(id, message), [id.table]);
         }
     }
 }

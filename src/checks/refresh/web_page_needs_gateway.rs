@@ -1,6 +1,5 @@
-use super::used;
+use super::{grading, used};
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::config::GatewayKind;
 
 pub(super) const CHECK: Check = Check {
     id: "web-page-needs-gateway",
@@ -9,32 +8,28 @@ pub(super) const CHECK: Check = Check {
     title: "Web page needs a gateway",
     finds: "A query that calls Web.Page or Web.BrowserContents, when no gateway is available.",
     why: "Both run a browser, which the service does only on a gateway, even for a public site.",
-    fix: "If the page needs no scripts, read it with Web.Contents and Html.Table. Otherwise install a \
-        gateway.",
+    fix: "If the page needs no scripts, read it with Web.Contents and Html.Table. Otherwise \
+        install a gateway.",
     sources: &["https://learn.microsoft.com/power-query/connectors/web/web-troubleshoot"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    if cx
-        .config
-        .profile
-        .gateway
-        .is_some_and(|gateway| gateway != GatewayKind::None)
-    {
+    if grading::has_gateway(cx) {
         return;
     }
+
     for (query, tree) in used::queries(cx) {
-        let mut names = query.outside_names();
-        if let Some((node, name)) =
-            names.find(|(_, name)| matches!(*name, "Web.Page" | "Web.BrowserContents"))
-        {
+        let browser_call = query
+            .outside_names()
+            .find(|(_, name)| matches!(*name, "Web.Page" | "Web.BrowserContents"));
+        if let Some((node, name)) = browser_call {
             let message = format!(
                 "Query {} calls {name}, which refreshes only through a gateway.",
                 cx.label(query.id)
             );
-            used::unless_gateway(cx, used::report_query(cx, out, query.id, message))
-                .at(query.id, tree.span(node));
+            let finding = grading::report_query(cx, out, query.id, message);
+            grading::ask_about_gateway(cx, finding).at(query.id, tree.span(node));
         }
     }
 }

@@ -1,14 +1,14 @@
 use super::places;
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::model::PageKind;
+use crate::model::{PageKind, VisualId};
 
 pub(super) const CHECK: Check = Check {
     id: "alt-text-missing",
     severity: Severity::Info,
     needs: &[Need::Report],
     title: "Visuals without alt text or a title",
-    finds: "Data visuals that readers can see, and that have neither alt text nor a title. Slicers, \
-        which have a header, and decoration are left out.",
+    finds: "Data visuals that readers can see, and that have neither alt text nor a title. \
+        Slicers, which have a header, and decoration are left out.",
     why: "A screen reader can announce only the type of such a visual.",
     fix: "Describe what each one shows under General, Alt text in the Format pane.",
     sources: &["https://github.com/NatVanG/PBI-InspectorV2/blob/main/Rules/Base-rules.json"],
@@ -18,18 +18,19 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     for (report, _) in cx.reports() {
         let unnamed = places::find(cx, report, |id, visual| {
-            let page = &cx.workspace[id.page];
-            let is_seen = !visual.hidden && (!page.hidden || page.kind == PageKind::Drillthrough);
-            is_seen
-                && visual.runs_query()
-                && !visual.is_slicer()
-                && !visual.titled
-                && !visual.has_alt_text
+            let shows_data = visual.runs_query() && !visual.is_slicer();
+            shows_data && can_be_seen(cx, id) && !visual.titled && !visual.has_alt_text
         });
         places::report_on(cx, out, &unnamed, |places| {
             format!("There is neither alt text nor a title for {places}.")
         });
     }
+}
+
+/// Readers reach a drillthrough page even if it is hidden.
+fn can_be_seen(cx: &Context, visual: VisualId) -> bool {
+    let page = &cx.workspace[visual.page];
+    !cx.workspace[visual].hidden && (!page.hidden || page.kind == PageKind::Drillthrough)
 }
 
 #[cfg(test)]

@@ -8,12 +8,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Report],
     title: "The tenant may block a custom visual",
-    finds: "A custom visual from a file or from AppSource. Visuals from the organisation's own store are \
-        exempt.",
-    why: "A tenant can block all custom visuals, or those that are not certified. Readers then see an \
-        error in its place.",
-    fix: "Ask an admin for the tenant's policy, have the visual added to the organisation's store, or \
-        use a built-in visual.",
+    finds: "A custom visual from a file or from AppSource. Visuals from the organisation's own \
+        store are exempt.",
+    why: "A tenant can block all custom visuals, or those that are not certified. Readers then see \
+        an error in its place.",
+    fix: "Ask an admin for the tenant's policy, have the visual added to the organisation's store, \
+        or use a built-in visual.",
     sources: &["https://learn.microsoft.com/fabric/admin/service-admin-portal-power-bi-visuals"],
     run,
 };
@@ -28,6 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
         ),
         None => (Severity::Info, "The tenant may block it."),
     };
+
     for (report, _) in cx.reports() {
         for (custom, uses) in places::custom_visuals(cx, report) {
             let name = visual_type_name(&custom.name);

@@ -1,16 +1,16 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::places;
-use crate::model::{LinkKind, VisualId};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::{LinkKind, ReportId, VisualId};
 
 pub(super) const CHECK: Check = Check {
     id: "navigation-target-missing",
     severity: Severity::Warning,
     needs: &[Need::Report],
     title: "A button or tooltip leads nowhere",
-    finds: "An action, bookmark navigator or report page tooltip that is switched on, and names a page \
-        or bookmark that no longer exists.",
+    finds: "An action, bookmark navigator or report page tooltip that is switched on, and names a \
+        page or bookmark that no longer exists.",
     why: "Readers click and nothing happens, or they miss the tooltip that was designed for them.",
     fix: "Choose an existing target under Action or Tooltips in the Format pane, or switch it off.",
     sources: &["https://learn.microsoft.com/power-bi/developer/projects/projects-report"],
@@ -18,38 +18,50 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut by_target: BTreeMap<_, Vec<VisualId>> = BTreeMap::new();
-    for &(id, position) in cx
-        .reports()
-        .flat_map(|(report, _)| cx.lineage.fields.dead_links(report))
-    {
-        let link = &cx.workspace[id].links[position];
-        if link.kind != LinkKind::Drillthrough
-            || !cx.workspace[id.page.report].drills_to_other_reports
-        {
-            by_target
-                .entry((id.page.report, link.kind, link.target.as_deref()))
-                .or_default()
-                .push(id);
+    for (report, _) in cx.reports() {
+        let mut targets: Vec<_> = missing_targets(cx, report).into_iter().collect();
+        targets.sort_by_key(|(_, visuals)| visuals[0]);
+
+        for ((kind, target), visuals) in targets {
+            let message = format!(
+                "A {} that no longer exists is the target of {}.",
+                target_noun(kind),
+                places::visuals(cx, &visuals)
+            );
+            out.add_general(message)
+                .also(visuals)
+                .key(target.unwrap_or_default());
         }
     }
-    let mut groups: Vec<_> = by_target.into_iter().collect();
-    groups.sort_by_key(|(_, visuals)| visuals[0]);
-    for ((_, kind, target), visuals) in groups {
-        let what = match kind {
-            LinkKind::Bookmark => "bookmark",
-            LinkKind::BookmarkNavigator => "group of bookmarks",
-            LinkKind::Tooltip => "tooltip page",
-            LinkKind::Drillthrough => "drillthrough page",
-            _ => "page",
-        };
-        let message = format!(
-            "A {what} that no longer exists is the target of {}.",
-            places::visuals(cx, &visuals)
-        );
-        out.add_general(message)
-            .also(visuals)
-            .key(target.unwrap_or_default());
+}
+
+/// The visuals with a dead link, by the kind of link and the name of its target.
+fn missing_targets<'a>(
+    cx: &Context<'a>,
+    report: ReportId,
+) -> BTreeMap<(LinkKind, Option<&'a str>), Vec<VisualId>> {
+    let mut targets: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &(visual, position) in cx.lineage.fields.dead_links(report) {
+        let link = &cx.workspace[visual].links[position];
+        let may_be_in_other_report =
+            link.kind == LinkKind::Drillthrough && cx.workspace[report].drills_to_other_reports;
+        if !may_be_in_other_report {
+            targets
+                .entry((link.kind, link.target.as_deref()))
+                .or_default()
+                .push(visual);
+        }
+    }
+    targets
+}
+
+fn target_noun(kind: LinkKind) -> &'static str {
+    match kind {
+        LinkKind::Bookmark => "bookmark",
+        LinkKind::BookmarkNavigator => "group of bookmarks",
+        LinkKind::Tooltip => "tooltip page",
+        LinkKind::Drillthrough => "drillthrough page",
+        _ => "page",
     }
 }
 

@@ -6,48 +6,52 @@ use crate::checks::{Context, Finding, Findings};
 use crate::model::{CustomVisual, PageId, ReportId, Visual, VisualId};
 use crate::text::count;
 
-/// `page "Sales"`, `hidden pages "Sales" and "Costs"` or `3 pages`. They are all of one report, which is named
-/// if its model has others.
+/// `page "Sales"`, `hidden pages "Sales" and "Costs"` or `3 pages`. They are all of one report,
+/// which is named if its model has others.
 pub(in crate::checks) fn pages(cx: &Context, ids: &[PageId]) -> String {
-    let hidden = |id: &PageId| cx.workspace[*id].hidden;
-    let noun = if ids.iter().all(hidden) {
+    let is_hidden = |id: &PageId| cx.workspace[*id].hidden;
+    let quoted = |id: &PageId| format!("\"{}\"", cx.workspace[*id].display_name);
+    let noun = if ids.iter().all(is_hidden) {
         "hidden page"
     } else {
         "page"
     };
-    let named = |id: &PageId| format!("\"{}\"", cx.workspace[*id].display_name);
+
     let pages = match ids {
-        [only] => format!("{noun} {}", named(only)),
-        [a, b] if hidden(a) == hidden(b) => format!("{noun}s {} and {}", named(a), named(b)),
-        [a, b] if hidden(a) => format!("page {} and hidden page {}", named(b), named(a)),
-        [a, b] => format!("page {} and hidden page {}", named(a), named(b)),
+        [only] => format!("{noun} {}", quoted(only)),
+        [a, b] if is_hidden(a) == is_hidden(b) => {
+            format!("{noun}s {} and {}", quoted(a), quoted(b))
+        }
+        [a, b] if is_hidden(a) => format!("page {} and hidden page {}", quoted(b), quoted(a)),
+        [a, b] => format!("page {} and hidden page {}", quoted(a), quoted(b)),
         _ => count(ids.len(), noun),
     };
-    match ids.first().filter(|_| cx.unit.reports.len() > 1) {
-        Some(page) => format!("{pages} of {}", cx.workspace[page.report].name),
-        None => pages,
+
+    if cx.unit.reports.len() > 1
+        && let Some(page) = ids.first()
+    {
+        format!("{pages} of {}", cx.workspace[page.report].name)
+    } else {
+        pages
     }
 }
 
 /// `the visual "Revenue" on page "Sales"`, or `3 visuals on 3 pages`. They are in report order.
 pub(in crate::checks) fn visuals(cx: &Context, ids: &[VisualId]) -> String {
-    let mut on: Vec<PageId> = ids.iter().map(|id| id.page).collect();
-    on.dedup();
-    let on = pages(cx, &on);
-    match ids {
-        [only] => {
-            let hidden = if cx.workspace[*only].hidden {
-                "hidden "
-            } else {
-                ""
-            };
-            format!(
-                "the {hidden}visual \"{}\" on {on}",
-                cx.lineage.graph.node(*only).name
-            )
-        }
-        _ => format!("{} on {on}", count(ids.len(), "visual")),
-    }
+    let mut page_ids: Vec<PageId> = ids.iter().map(|id| id.page).collect();
+    page_ids.dedup();
+    let pages = pages(cx, &page_ids);
+
+    let &[only] = ids else {
+        return format!("{} on {pages}", count(ids.len(), "visual"));
+    };
+    let noun = if cx.workspace[only].hidden {
+        "hidden visual"
+    } else {
+        "visual"
+    };
+    let name = &cx.lineage.graph.node(only).name;
+    format!("the {noun} \"{name}\" on {pages}")
 }
 
 /// The visuals of a report that `wanted` accepts.
@@ -71,10 +75,8 @@ pub(super) fn report_on<'a>(
     message: impl FnOnce(String) -> String,
 ) -> Option<&'a mut Finding> {
     let report = ids.first()?.page.report;
-    Some(
-        out.add(report, message(visuals(cx, ids)))
-            .also(ids.iter().copied()),
-    )
+    let finding = out.add(report, message(visuals(cx, ids)));
+    Some(finding.also(ids.iter().copied()))
 }
 
 /// Each registered custom visual, with the visuals that use it.
@@ -82,17 +84,16 @@ pub(super) fn custom_visuals<'a>(
     cx: &Context<'a>,
     report: ReportId,
 ) -> Vec<(&'a CustomVisual, Vec<VisualId>)> {
-    let registered = &cx.workspace[report].custom_visuals;
-    let mut uses: HashMap<&str, Vec<VisualId>> = registered
-        .iter()
-        .map(|custom| (&*custom.name, Vec::new()))
-        .collect();
+    let mut by_type: HashMap<&str, Vec<VisualId>> = HashMap::default();
     for (id, visual) in cx.workspace.report_visuals(report) {
-        uses.entry(&visual.visual_type)
-            .and_modify(|uses| uses.push(id));
+        by_type.entry(&visual.visual_type).or_default().push(id);
+    }
+
+    // A visual that is registered twice has its uses listed once.
+    let mut registered = Vec::new();
+    for custom in &cx.workspace[report].custom_visuals {
+        let uses = by_type.remove(&*custom.name).unwrap_or_default();
+        registered.push((custom, uses));
     }
     registered
-        .iter()
-        .map(|custom| (custom, uses.remove(&*custom.name).unwrap_or_default()))
-        .collect()
 }

@@ -17,20 +17,27 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let end = &FACTS.qna_ended;
+    let severity = if cx.today >= end.value {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let message = |places| {
+        format!(
+            "Q&A is behind {places}. From {} it no longer works (source: {}).",
+            end.value.month_and_year(),
+            end.edition
+        )
+    };
+
     for (report, _) in cx.reports() {
-        let found = places::find(cx, report, |_, visual| {
+        let visuals = places::find(cx, report, |_, visual| {
             visual.visual_type == "qnaVisual"
                 || visual.links.iter().any(|link| link.kind == LinkKind::Qna)
         });
-        let ended = &FACTS.qna_ended;
-        let (month, edition) = (ended.value.month_and_year(), &ended.edition);
-        let message = |places| {
-            format!("Q&A is behind {places}. From {month} it no longer works (source: {edition}).")
-        };
-        if let Some(finding) =
-            places::report_on(cx, out, &found, message).filter(|_| cx.today >= ended.value)
-        {
-            finding.severity(Severity::Error);
+        if let Some(finding) = places::report_on(cx, out, &visuals, message) {
+            finding.severity(severity);
         }
     }
 }

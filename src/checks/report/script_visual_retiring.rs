@@ -10,8 +10,8 @@ pub(super) const CHECK: Check = Check {
     title: "R and Python visuals are being retired",
     finds: "A visual that is drawn by an R or Python script. It is an error when embedding for \
         customers.",
-    why: "Such visuals are already blank when embedded for customers, and Microsoft is reported to be \
-        ending them everywhere in the service. Scripts in Power Query are not affected.",
+    why: "Such visuals are already blank when embedded for customers, and Microsoft is reported to \
+        be ending them everywhere in the service. Scripts in Power Query are not affected.",
     fix: "Rebuild it with a built-in visual, or with a custom visual that needs no script.",
     sources: &[
         "https://learn.microsoft.com/power-bi/fundamentals/desktop-latest-update-archive",
@@ -21,29 +21,37 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
+    let embeds = cx.config.profile.audience == Some(Audience::Customers);
+    let (end, effect) = if embeds {
+        (
+            &FACTS.embedded_script_visuals_ended,
+            "Embedded for customers, such visuals are blank",
+        )
+    } else {
+        (
+            &FACTS.script_visuals_ended,
+            "Such visuals are expected not to work",
+        )
+    };
+    let message = |places| {
+        format!(
+            "R or Python draws {places}. {effect} from {} (source: {}).",
+            end.value.month_and_year(),
+            end.edition
+        )
+    };
+
+    // The date for everyone else is second-hand, so it never makes an error.
+    let severity = if embeds && cx.today >= end.value {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+
     for (report, _) in cx.reports() {
-        let found = places::find(cx, report, |_, visual| visual.is_scripted());
-        let embeds = cx.config.profile.audience == Some(Audience::Customers);
-        let (ended, what) = if embeds {
-            (
-                &FACTS.embedded_script_visuals_ended,
-                "Embedded for customers, such visuals are blank",
-            )
-        } else {
-            (
-                &FACTS.script_visuals_ended,
-                "Such visuals are expected not to work",
-            )
-        };
-        let (month, edition) = (ended.value.month_and_year(), &ended.edition);
-        let message = |places| {
-            format!("R or Python draws {places}. {what} from {month} (source: {edition}).")
-        };
-        // The date for everyone else is second-hand, so it never makes an error.
-        if let Some(finding) = places::report_on(cx, out, &found, message)
-            .filter(|_| embeds && cx.today >= ended.value)
-        {
-            finding.severity(Severity::Error);
+        let visuals = places::find(cx, report, |_, visual| visual.is_scripted());
+        if let Some(finding) = places::report_on(cx, out, &visuals, message) {
+            finding.severity(severity);
         }
     }
 }

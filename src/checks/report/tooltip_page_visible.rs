@@ -1,7 +1,7 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use foldhash::HashSet;
 
-use crate::model::{LinkKind, PageKind};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::{LinkKind, PageId, PageKind, ReportId};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -9,8 +9,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Report],
     title: "Tooltip or drillthrough page is not hidden",
-    finds: "A tooltip or drillthrough page that shows in the list of pages. A drillthrough page that \
-        opens the report, or that a button navigates to, is taken to be meant for that.",
+    finds: "A tooltip or drillthrough page that shows in the list of pages. A drillthrough page \
+        that opens the report, or that a button navigates to, is taken to be meant for that.",
     why: "Readers who open it directly see it without the context that it was built for.",
     fix: "Right-click the tab of the page and choose Hide.",
     sources: &["https://github.com/NatVanG/PBI-InspectorV2/blob/main/Rules/Base-rules.json"],
@@ -18,37 +18,43 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, report) in cx.reports().filter(|(_, report)| report.pages.len() > 1) {
-        let links = cx
-            .workspace
-            .report_visuals(id)
-            .flat_map(|(_, visual)| &visual.links);
-        let targets = links
-            .filter(|link| link.kind == LinkKind::Page)
-            .filter_map(|link| link.target.as_ref());
-        let opened: HashSet<&String> = targets.chain([&report.opening_page]).collect();
-        for (kind, noun) in [
-            (PageKind::Tooltip, "tooltip"),
-            (PageKind::Drillthrough, "drillthrough"),
-        ] {
-            let pages = cx.workspace.pages(id).filter(|(_, page)| {
-                page.kind == kind
-                    && !page.hidden
-                    && (kind == PageKind::Tooltip || !opened.contains(&page.name))
-            });
-            let pages: Vec<_> = pages.map(|(page, _)| page).collect();
-            let names = list(
-                pages.iter().map(|page| format!("\"{}\"", cx.label(*page))),
-                4,
-            );
-            let message = match pages.len() {
-                0 => continue,
-                1 => format!("The {noun} page {names} is not hidden."),
-                _ => format!("The {noun} pages {names} are not hidden."),
-            };
-            out.add_general(message).also(pages);
+    for (report, _) in cx.reports().filter(|(_, report)| report.pages.len() > 1) {
+        let opened = pages_opened_directly(cx, report);
+        let mut tooltips = Vec::new();
+        let mut drillthroughs = Vec::new();
+        for (id, page) in cx.workspace.pages(report).filter(|(_, page)| !page.hidden) {
+            if page.kind == PageKind::Tooltip {
+                tooltips.push(id);
+            } else if page.kind == PageKind::Drillthrough && !opened.contains(&page.name) {
+                drillthroughs.push(id);
+            }
         }
+
+        report_pages(cx, out, "tooltip", tooltips);
+        report_pages(cx, out, "drillthrough", drillthroughs);
     }
+}
+
+/// The names of the page that the report opens on, and of those that a button navigates to.
+fn pages_opened_directly<'a>(cx: &Context<'a>, report: ReportId) -> HashSet<&'a String> {
+    cx.workspace
+        .report_visuals(report)
+        .flat_map(|(_, visual)| &visual.links)
+        .filter(|link| link.kind == LinkKind::Page)
+        .filter_map(|link| link.target.as_ref())
+        .chain([&cx.workspace[report].opening_page])
+        .collect()
+}
+
+fn report_pages(cx: &Context, out: &mut Findings, kind: &str, pages: Vec<PageId>) {
+    let quoted = pages.iter().map(|page| format!("\"{}\"", cx.label(*page)));
+    let names = list(quoted, 4);
+    let message = match pages.len() {
+        0 => return,
+        1 => format!("The {kind} page {names} is not hidden."),
+        _ => format!("The {kind} pages {names} are not hidden."),
+    };
+    out.add_general(message).also(pages);
 }
 
 #[cfg(test)]

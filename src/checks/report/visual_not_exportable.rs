@@ -1,7 +1,7 @@
 use super::places;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
-use crate::model::{Visual, VisualId};
+use crate::model::{ReportId, Visual, VisualId};
 use crate::service::facts::FACTS;
 use crate::text::count;
 
@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// How the types start, in lower case, of the visuals that are never exported.
-const NEVER: &[&str] = &[
+const NEVER_EXPORTED: &[&str] = &[
     "esrivisual",
     "flowvisual_",
     "powerapps_",
@@ -33,47 +33,64 @@ fn run(cx: &Context, out: &mut Findings) {
     if out.answer(Question::Exports, cx.config.profile.exports) != Some(true) {
         return;
     }
-    let is_shown = |id: VisualId| !cx.workspace[id].hidden && !cx.workspace[id.page].hidden;
-    for (id, report) in cx.reports() {
-        let never = places::find(cx, id, |id, visual| {
-            is_shown(id) && is_never_exported(visual)
-        });
-        places::report_on(cx, out, &never, |places| {
-            format!("Exports and subscriptions cannot draw {places}.")
-        });
 
-        let mut custom: Vec<_> = places::custom_visuals(cx, id)
-            .into_iter()
-            .flat_map(|(_, uses)| uses)
-            .collect();
-        custom.retain(|id| is_shown(*id) && !is_never_exported(&cx.workspace[*id]));
-        custom.sort();
-        let message =
-            |places| format!("Custom visuals are exported only if certified. Check {places}.");
-        if let Some(finding) = places::report_on(cx, out, &custom, message) {
-            finding.severity(Severity::Info).key("custom");
-        }
-
-        let (pages, most) = (
-            report.pages.iter().filter(|page| !page.hidden).count(),
-            FACTS.export_pages.value,
-        );
-        if pages as u64 > most {
-            let message = format!(
-                "{} shows {}, and an export holds {most} at most.",
-                report.name,
-                count(pages, "page")
-            );
-            out.add(id, message)
-                .key("pages")
-                .fix("Split the report, or hide the pages that need no export.");
-        }
+    for (report, _) in cx.reports() {
+        report_never_exported(cx, out, report);
+        report_custom_visuals(cx, out, report);
+        report_too_many_pages(cx, out, report);
     }
+}
+
+fn report_never_exported(cx: &Context, out: &mut Findings, report: ReportId) {
+    let visuals = places::find(cx, report, |id, visual| {
+        is_shown(cx, id) && is_never_exported(visual)
+    });
+    places::report_on(cx, out, &visuals, |places| {
+        format!("Exports and subscriptions cannot draw {places}.")
+    });
+}
+
+fn report_custom_visuals(cx: &Context, out: &mut Findings, report: ReportId) {
+    let mut visuals: Vec<_> = places::custom_visuals(cx, report)
+        .into_iter()
+        .flat_map(|(_, uses)| uses)
+        .filter(|id| is_shown(cx, *id) && !is_never_exported(&cx.workspace[*id]))
+        .collect();
+    visuals.sort();
+
+    let message =
+        |places| format!("Custom visuals are exported only if certified. Check {places}.");
+    if let Some(finding) = places::report_on(cx, out, &visuals, message) {
+        finding.severity(Severity::Info).key("custom");
+    }
+}
+
+fn report_too_many_pages(cx: &Context, out: &mut Findings, id: ReportId) {
+    let report = &cx.workspace[id];
+    let pages = report.pages.iter().filter(|page| !page.hidden).count();
+    let limit = FACTS.export_pages.value;
+    if pages as u64 > limit {
+        let message = format!(
+            "{} shows {}, and an export holds {limit} at most.",
+            report.name,
+            count(pages, "page")
+        );
+        out.add(id, message)
+            .key("pages")
+            .fix("Split the report, or hide the pages that need no export.");
+    }
+}
+
+fn is_shown(cx: &Context, visual: VisualId) -> bool {
+    !cx.workspace[visual].hidden && !cx.workspace[visual.page].hidden
 }
 
 fn is_never_exported(visual: &Visual) -> bool {
     let visual_type = visual.visual_type.to_ascii_lowercase();
-    visual.is_scripted() || NEVER.iter().any(|start| visual_type.starts_with(start))
+    visual.is_scripted()
+        || NEVER_EXPORTED
+            .iter()
+            .any(|start| visual_type.starts_with(start))
 }
 
 #[cfg(test)]

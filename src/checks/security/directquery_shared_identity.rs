@@ -1,6 +1,6 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeSet;
 
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::{StorageMode, TableId};
 use crate::text::count;
 
@@ -10,51 +10,60 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Queries],
     title: "Everyone reads the source as one account",
     finds: "A model with DirectQuery tables and no roles.",
-    why: "Unless single sign-on is on, each reader's queries run as the one account stored in the service, \
-        so the source's own permissions do not tell readers apart.",
-    fix: "Turn on single sign-on for the connection, or add row-level security. If it is on already, say \
-        so in a [[host]] table of preflight.toml.",
+    why: "Unless single sign-on is on, each reader's queries run as the one account stored in the \
+        service, so the source's own permissions do not tell readers apart.",
+    fix: "Turn on single sign-on for the connection, or add row-level security. If it is on \
+        already, say so in a [[host]] table of preflight.toml.",
     sources: &["https://learn.microsoft.com/power-bi/connect-data/desktop-use-directquery"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let signs_in =
-        |host: Option<String>| host.and_then(|host| cx.config.single_sign_on(&host)) == Some(true);
-    let sources = cx
-        .sources()
-        .filter(|(_, source)| signs_in(source.location.host()));
-    let personal: BTreeSet<TableId> = sources
-        .flat_map(|(_, source)| source.tables.iter().copied())
-        .collect();
-    for (id, model) in cx
-        .models()
-        .filter(|(_, model)| model.roles.is_empty() && !model.partial)
-    {
-        let tables: Vec<TableId> = cx
-            .workspace
-            .tables(id)
-            .filter(|(_, table)| {
-                table
-                    .partitions
-                    .iter()
-                    .any(|partition| partition.mode == StorageMode::DirectQuery)
-            })
-            .map(|(table, _)| table)
-            // Another semantic model always knows who is asking.
-            .filter(|table| {
-                !personal.contains(table) && cx.lineage.m.remote_model(*table).is_none()
-            })
-            .collect();
-        if !tables.is_empty() {
-            let message = format!(
-                "{} has {} and no roles. Without single sign-on, every reader sees all that the stored account can.",
-                model.name,
-                count(tables.len(), "DirectQuery table")
-            );
-            out.add(id, message).also(tables);
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    if !model.roles.is_empty() || model.partial {
+        return;
+    }
+
+    let with_sign_on = single_sign_on_tables(cx);
+    let mut shared = Vec::new();
+    for (table_id, table) in cx.tables() {
+        let is_direct_query = table
+            .partitions
+            .iter()
+            .any(|partition| partition.mode == StorageMode::DirectQuery);
+
+        // Another semantic model always knows who is asking.
+        let knows_reader =
+            with_sign_on.contains(&table_id) || cx.lineage.m.remote_model(table_id).is_some();
+        if is_direct_query && !knows_reader {
+            shared.push(table_id);
         }
     }
+
+    if !shared.is_empty() {
+        let message = format!(
+            "{} has {} and no roles. Without single sign-on, every reader sees all that the stored \
+             account can.",
+            model.name,
+            count(shared.len(), "DirectQuery table")
+        );
+        out.add(id, message).also(shared);
+    }
+}
+
+/// The tables that read a host for which the configuration says that single sign-on is on.
+fn single_sign_on_tables(cx: &Context) -> BTreeSet<TableId> {
+    let mut tables = BTreeSet::new();
+    for (_, source) in cx.sources() {
+        if let Some(host) = source.location.host()
+            && cx.config.single_sign_on(&host) == Some(true)
+        {
+            tables.extend(&source.tables);
+        }
+    }
+    tables
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod rls_unsupported_combination;
 mod rls_userelationship;
 mod rls_username_format;
 mod secured;
+mod unknown_user;
 mod user_filter_without_rls;
 
 use super::Check;

@@ -1,5 +1,6 @@
-use super::secured::{self, the_roles};
+use super::secured;
 use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::publish::roles;
 
 pub(super) const CHECK: Check = Check {
     id: "ols-rls-split-roles",
@@ -7,8 +8,8 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Dax],
     title: "Row and object security in separate roles",
     finds: "One role that only hides objects, and another that only filters rows.",
-    why: "Power BI cannot combine the two kinds across roles: anyone who is in both gets an error from \
-        every query.",
+    why: "Power BI cannot combine the two kinds across roles: anyone who is in both gets an error \
+        from every query.",
     fix: "Put both kinds of rule in one role, or make sure that nobody is a member of both.",
     sources: &[
         "https://learn.microsoft.com/analysis-services/tabular-models/object-level-security",
@@ -17,22 +18,28 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        let with = |rows: bool| -> Vec<_> {
-            let only = roles
-                .iter()
-                .filter(|reach| reach.filters_rows() == rows && reach.hides_objects() != rows);
-            only.map(|reach| reach.role).collect()
-        };
-        let (filtering, hiding) = (with(true), with(false));
-        if !filtering.is_empty() && !hiding.is_empty() {
-            let message = format!(
-                "Someone who gets row filters from {} and hidden objects from {} gets errors instead of data.",
-                the_roles(cx, &filtering),
-                the_roles(cx, &hiding)
-            );
-            out.add(model, message).also(filtering).also(hiding);
+    let Some((model, _)) = cx.model() else { return };
+
+    let mut only_filtering = Vec::new();
+    let mut only_hiding = Vec::new();
+    for reach in roles::of_model(cx.workspace, cx.lineage, model) {
+        match (reach.filters_rows(), reach.hides_objects()) {
+            (true, false) => only_filtering.push(reach.role),
+            (false, true) => only_hiding.push(reach.role),
+            _ => {}
         }
+    }
+
+    if !only_filtering.is_empty() && !only_hiding.is_empty() {
+        let message = format!(
+            "Someone who gets row filters from {} and hidden objects from {} gets errors instead \
+             of data.",
+            secured::the_roles(cx, &only_filtering),
+            secured::the_roles(cx, &only_hiding)
+        );
+        out.add(model, message)
+            .also(only_filtering)
+            .also(only_hiding);
     }
 }
 

@@ -1,40 +1,43 @@
 use super::secured;
 use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::config::Question;
+use crate::publish::roles;
 
 pub(super) const CHECK: Check = Check {
     id: "rls-bypassed-by-editors",
     severity: Severity::Error,
     needs: &[Need::Model],
     title: "Readers bypass security",
-    finds: "A model with row-level or object-level security whose readers are Contributors, Members or \
-        Admins of the workspace.",
-    why: "Those workspace roles can edit the model, so no security role applies to them: they see every \
-        row and column.",
+    finds: "A model with row-level or object-level security whose readers are Contributors, \
+        Members or Admins of the workspace.",
+    why: "Those workspace roles can edit the model, so no security role applies to them: they see \
+        every row and column.",
     fix: "Make the readers Viewers, or take them out of the workspace and share through an app.",
     sources: &["https://learn.microsoft.com/fabric/security/service-admin-row-level-security"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        let restricting: Vec<_> = roles
-            .iter()
-            .filter(|reach| reach.filters_rows() || reach.hides_objects())
-            .map(|reach| reach.role)
-            .collect();
-        if !restricting.is_empty()
-            && cx.config.profile.has_audience() != Some(false)
-            && let Some(role) = out.answer(Question::AudienceRole, cx.config.profile.audience_role)
-            && role.can_edit()
-        {
-            let message = format!(
-                "Readers with the {role} workspace role see all of {}, in spite of {}.",
-                cx.label(model),
-                secured::the_roles(cx, &restricting)
-            );
-            out.add(model, message).also(restricting);
-        }
+    let Some((model, _)) = cx.model() else { return };
+    let profile = &cx.config.profile;
+    let restricting: Vec<_> = roles::of_model(cx.workspace, cx.lineage, model)
+        .iter()
+        .filter(|reach| reach.restricts())
+        .map(|reach| reach.role)
+        .collect();
+    if restricting.is_empty() || profile.has_audience() == Some(false) {
+        return;
+    }
+
+    if let Some(role) = out.answer(Question::AudienceRole, profile.audience_role)
+        && role.can_edit()
+    {
+        let message = format!(
+            "Readers with the {role} workspace role see all of {}, in spite of {}.",
+            cx.label(model),
+            secured::the_roles(cx, &restricting)
+        );
+        out.add(model, message).also(restricting);
     }
 }
 

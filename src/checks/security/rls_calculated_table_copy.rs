@@ -1,12 +1,12 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeSet;
 
 use super::secured;
-use crate::lineage::dax::{DaxReference, Formula};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::lineage::dax::Formula;
 use crate::model::{DaxPart, Object, TableId};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::exposure::holds_data;
-use crate::publish::roles::{RoleReach, TableAccess};
+use crate::publish::roles::{self, RoleReach, TableAccess};
 use crate::syntax::dax::Expr;
 use crate::text::list;
 
@@ -15,52 +15,66 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "Calculated table escapes a role",
-    finds: "A calculated table that is built from a table that a role restricts, and that the role does not \
-        reach.",
-    why: "It is computed at refresh with no role in force, so members see what it copied from rows that \
-        are not theirs.",
-    fix: "Filter the calculated table in that role too, or confirm that everyone may see what it holds.",
+    finds: "A calculated table that is built from a table that a role restricts, and that the role \
+        does not reach.",
+    why: "It is computed at refresh with no role in force, so members see what it copied from rows \
+        that are not theirs.",
+    fix: "Filter the calculated table in that role too, or confirm that everyone may see what it \
+        holds.",
     sources: &["https://learn.microsoft.com/power-bi/guidance/rls-guidance"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        for (table, _) in cx
-            .workspace
-            .tables(model)
-            .filter(|(_, table)| table.is_calculated())
-        {
-            let (mut escaped, mut sources) = (Vec::new(), BTreeSet::new());
-            for reach in &roles {
-                let restricted = restricted_sources(cx, reach, table);
-                escaped.extend((!restricted.is_empty()).then_some(reach.role));
-                sources.extend(restricted);
-            }
-            let Some(formula) = definition(cx, table).filter(|_| !escaped.is_empty()) else {
-                continue;
-            };
-            let (severity, holds) = if only_aggregates(cx, formula, &sources) {
-                (Severity::Info, "totals over all rows")
-            } else if is_plain_dimension(cx, table) {
-                (Severity::Info, "values from all rows")
-            } else {
-                (Severity::Warning, "unfiltered rows")
-            };
-            let message = format!(
-                "{} holds {holds} of {}, and members of {} can see them.",
-                cx.label(table),
-                list(sources.iter().map(|source| cx.label(*source)), 4),
-                secured::the_roles(cx, &escaped)
-            );
-            out.add(table, message)
-                .severity(severity)
-                .at(formula.site, formula.root().span())
-                .also(escaped);
+    let Some((model, _)) = cx.model() else { return };
+    let roles = roles::of_model(cx.workspace, cx.lineage, model);
+    for (table, _) in cx.tables() {
+        if let Some(formula) = definition(cx, table) {
+            check_table(cx, out, &roles, table, formula);
         }
     }
 }
 
+fn check_table(
+    cx: &Context,
+    out: &mut Findings,
+    roles: &[RoleReach],
+    table: TableId,
+    formula: &Formula,
+) {
+    let mut escaped_roles = Vec::new();
+    let mut sources = BTreeSet::new();
+    for reach in roles {
+        let restricted = restricted_sources(cx, reach, table);
+        if !restricted.is_empty() {
+            escaped_roles.push(reach.role);
+            sources.extend(restricted);
+        }
+    }
+    if escaped_roles.is_empty() {
+        return;
+    }
+
+    let (severity, holds) = if only_aggregates(cx, formula, &sources) {
+        (Severity::Info, "totals over all rows")
+    } else if is_plain_dimension(cx, table) {
+        (Severity::Info, "values from all rows")
+    } else {
+        (Severity::Warning, "unfiltered rows")
+    };
+    let message = format!(
+        "{} holds {holds} of {}, and members of {} can see them.",
+        cx.label(table),
+        list(sources.iter().map(|source| cx.label(*source)), 4),
+        secured::the_roles(cx, &escaped_roles)
+    );
+    out.add(table, message)
+        .severity(severity)
+        .at(formula.site, formula.root().span())
+        .also(escaped_roles);
+}
+
+/// The DAX of a calculated table.
 fn definition<'a>(cx: &Context<'a>, table: TableId) -> Option<&'a Formula> {
     cx.lineage
         .dax
@@ -69,46 +83,62 @@ fn definition<'a>(cx: &Context<'a>, table: TableId) -> Option<&'a Formula> {
         .find(|formula| matches!(formula.site.part, DaxPart::Partition(_)))
 }
 
-/// The tables that a role restricts and that an open calculated table reads. Calendars and ranges copy nothing.
+/// The tables that a role restricts and that an open calculated table reads.
 pub(super) fn restricted_sources(cx: &Context, reach: &RoleReach, table: TableId) -> Vec<TableId> {
-    let copies = |formula: &&Formula| {
-        formula
-            .calls(&["CALENDAR", "CALENDARAUTO", "GENERATESERIES"])
-            .next()
-            .is_none()
+    let Some(formula) = definition(cx, table) else {
+        return Vec::new();
     };
     let is_open = reach[table].access() == TableAccess::Open && holds_data(&cx.workspace[table]);
-    let formula = definition(cx, table).filter(|_| is_open).filter(copies);
-    let read = formula
+
+    // A calendar or a range takes only its bounds from other tables.
+    let generates_rows = formula
+        .calls(&["CALENDAR", "CALENDARAUTO", "GENERATESERIES"])
+        .next()
+        .is_some();
+    if !is_open || generates_rows {
+        return Vec::new();
+    }
+
+    secured::tables_read(cx, formula)
         .into_iter()
-        .flat_map(|formula| secured::tables_read(cx, formula));
-    read.filter(|source| {
-        source.model == table.model && reach[*source].access() != TableAccess::Open
-    })
-    .collect()
+        .filter(|source| {
+            source.model == table.model && reach[*source].access() != TableAccess::Open
+        })
+        .collect()
 }
 
 /// Whether each use of the restricted tables is inside an aggregation, or is what a summary groups.
 fn only_aggregates(cx: &Context, formula: &Formula, restricted: &BTreeSet<TableId>) -> bool {
-    let aggregates = |call: Expr| {
-        call.is_call(secured::AGGREGATIONS) || call.is_call(&["MIN", "MAX", "MINX", "MAXX"])
-    };
-    let (measures, fields): (Vec<_>, Vec<&DaxReference>) = formula
+    let is_measure = |object| matches!(object, Object::Measure(_));
+    let has_totals = formula
         .references
         .iter()
-        .partition(|found| matches!(found.target, Object::Measure(_)));
-    let has_totals = !measures.is_empty() || formula.root().descendants().any(aggregates);
-    fields
-        .into_iter()
-        .filter(|found| found.target.table().is_some_and(|table| restricted.contains(&table)))
-        .all(|found| {
-            let is_personal =
-                matches!(found.target, Object::Column(id) if Sensitive::of(&cx.workspace[id]).is_some());
-            let groups = |call: Expr| {
-                has_totals && !is_personal && call.is_call(&["SUMMARIZE", "SUMMARIZECOLUMNS", "GROUPBY"])
-            };
-            formula.tree.get(found.node).ancestors().any(|call| aggregates(call) || groups(call))
+        .any(|reference| is_measure(reference.target))
+        || formula.root().descendants().any(is_aggregation);
+
+    let mut restricted_uses = formula.references.iter().filter(|reference| {
+        !is_measure(reference.target)
+            && reference
+                .target
+                .table()
+                .is_some_and(|table| restricted.contains(&table))
+    });
+    restricted_uses.all(|reference| {
+        let may_group = has_totals && !is_sensitive_column(cx, reference.target);
+        let mut enclosing = formula.tree.get(reference.node).ancestors();
+        enclosing.any(|call| {
+            is_aggregation(call)
+                || (may_group && call.is_call(&["SUMMARIZE", "SUMMARIZECOLUMNS", "GROUPBY"]))
         })
+    })
+}
+
+fn is_aggregation(expr: Expr) -> bool {
+    expr.is_call(secured::AGGREGATIONS) || expr.is_call(&["MIN", "MAX", "MINX", "MAXX"])
+}
+
+fn is_sensitive_column(cx: &Context, object: Object) -> bool {
+    matches!(object, Object::Column(id) if Sensitive::of(&cx.workspace[id]).is_some())
 }
 
 /// A list of values on the one side of a relationship. Dimensions are normally open.

@@ -1,9 +1,9 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::secured;
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::model::TableId;
-use crate::publish::roles::RoleReach;
+use crate::publish::roles::{self, RoleReach};
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -11,11 +11,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "Row filter does not reach the data",
-    finds: "A row filter on a table whose links to the fact tables are all inactive, or run against the \
-        direction in which security flows.",
-    why: "The role looks as if it works, since its own table is filtered, but its members see every fact \
-        row.",
-    fix: "Make the relationship active, or open it and tick \"Apply security filter in both directions\".",
+    finds: "A row filter on a table whose links to the fact tables are all inactive, or run \
+        against the direction in which security flows.",
+    why: "The role looks as if it works, since its own table is filtered, but its members see \
+        every fact row.",
+    fix: "Make the relationship active, or open it and tick \"Apply security filter in both \
+        directions\".",
     sources: &[
         "https://learn.microsoft.com/power-bi/guidance/relationships-active-inactive",
         "https://learn.microsoft.com/fabric/security/service-admin-row-level-security",
@@ -24,87 +25,122 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        let facts = secured::fact_tables(cx, model);
-        for reach in &roles {
-            for (table, missed) in dead_ends(cx, reach, &facts) {
-                let message = format!(
-                    "The role {} filters {}, but no relationship carries that filter on to {}. Its members see every row there.",
-                    cx.label(reach.role),
-                    cx.label(table),
-                    list(missed.iter().map(|fact| cx.label(*fact)), 4)
-                );
-                let finding = out
-                    .add(reach.role, message)
-                    .key(cx.label(table))
-                    .also([table])
-                    .also(missed);
-                if let Some(formula) = reach[table].filter.and_then(|site| cx.lineage.dax.at(site))
-                {
-                    finding.at(formula.site, formula.root().span());
-                }
-            }
+    let Some((model, _)) = cx.model() else { return };
+    let roles = roles::of_model(cx.workspace, cx.lineage, model);
+    if roles.is_empty() {
+        return;
+    }
+
+    let facts = secured::fact_tables(cx, model);
+    for reach in &roles {
+        for dead_end in dead_ends(cx, reach, &facts) {
+            report(cx, out, reach, dead_end);
         }
     }
 }
 
-/// Each filtered table that secures none of the fact tables that it is linked to, with those tables.
+fn report(cx: &Context, out: &mut Findings, reach: &RoleReach, dead_end: DeadEnd) {
+    let DeadEnd {
+        table,
+        missed_facts,
+    } = dead_end;
+    let message = format!(
+        "The role {} filters {}, but no relationship carries that filter on to {}. Its members see \
+         every row there.",
+        cx.label(reach.role),
+        cx.label(table),
+        list(missed_facts.iter().map(|fact| cx.label(*fact)), 4)
+    );
+
+    let finding = out
+        .add(reach.role, message)
+        .key(cx.label(table))
+        .also([table])
+        .also(missed_facts);
+    if let Some(formula) = reach[table].filter.and_then(|site| cx.lineage.dax.at(site)) {
+        finding.at(formula.site, formula.root().span());
+    }
+}
+
+/// A filtered table that secures none of the fact tables that it is linked to.
+pub(super) struct DeadEnd {
+    table: TableId,
+    pub missed_facts: Vec<TableId>,
+}
+
 pub(super) fn dead_ends(
     cx: &Context,
     reach: &RoleReach,
     facts: &BTreeSet<TableId>,
-) -> Vec<(TableId, Vec<TableId>)> {
-    let filters: Vec<_> = reach
-        .filters()
-        .filter_map(|(table, site)| Some((table, cx.lineage.dax.at(site)?)))
-        .collect();
-    let looked_up: BTreeSet<TableId> = filters
-        .iter()
-        .flat_map(|(table, formula)| {
-            secured::tables_read(cx, formula)
-                .into_iter()
-                .filter(move |read| read != table)
-        })
-        .collect();
-    let mut candidates: BTreeSet<TableId> = filters
-        .into_iter()
-        .filter(|(table, _)| !facts.contains(table) && !looked_up.contains(table))
-        .filter(|(_, formula)| formula.value(formula.root()).boolean() != Some(false))
-        .map(|(table, _)| table)
-        .collect();
+) -> Vec<DeadEnd> {
     let mut neighbours: BTreeMap<TableId, Vec<TableId>> = BTreeMap::new();
     for (many, one) in secured::links(cx, reach.role.model) {
         neighbours.entry(many).or_default().push(one);
         neighbours.entry(one).or_default().push(many);
     }
-    let mut found = Vec::new();
+
     // Tables that are linked to each other lead to the same facts, so one walk serves them all.
+    let mut candidates = filters_meant_to_propagate(cx, reach, facts);
+    let mut dead_ends = Vec::new();
     while let Some(&start) = candidates.first() {
-        let (linked, others): (Vec<_>, Vec<_>) = up_to_facts(start, &neighbours, facts)
-            .into_iter()
-            .partition(|table| facts.contains(table));
-        let is_missed = !linked.is_empty()
-            && !linked
-                .iter()
-                .any(|fact| reach[*fact].limits_rows() || reach[*fact].hidden);
-        let filtered = others
-            .into_iter()
-            .filter(|table| candidates.remove(table) && is_missed);
-        found.extend(filtered.map(|table| (table, linked.clone())));
+        let (linked_facts, dimensions): (Vec<_>, Vec<_>) =
+            linked_up_to_facts(start, &neighbours, facts)
+                .into_iter()
+                .partition(|table| facts.contains(table));
+        let is_secured = |fact: &TableId| reach[*fact].limits_rows() || reach[*fact].hidden;
+        let misses_all = !linked_facts.is_empty() && !linked_facts.iter().any(is_secured);
+
+        for table in dimensions {
+            let was_candidate = candidates.remove(&table);
+            if was_candidate && misses_all {
+                dead_ends.push(DeadEnd {
+                    table,
+                    missed_facts: linked_facts.clone(),
+                });
+            }
+        }
     }
-    found
+    dead_ends
+}
+
+/// The filtered tables whose filter has no purpose unless it reaches the facts. That leaves out the
+/// facts themselves, a table that another filter reads, and one that `FALSE()` shuts.
+fn filters_meant_to_propagate(
+    cx: &Context,
+    reach: &RoleReach,
+    facts: &BTreeSet<TableId>,
+) -> BTreeSet<TableId> {
+    let mut tables = BTreeSet::new();
+    let mut read_by_others = BTreeSet::new();
+    for (table, site) in reach.filters() {
+        let Some(formula) = cx.lineage.dax.at(site) else {
+            continue;
+        };
+        let read = secured::tables_read(cx, formula);
+        read_by_others.extend(read.into_iter().filter(|other| *other != table));
+
+        let is_shut = formula.value(formula.root()).boolean() == Some(false);
+        if !is_shut && !facts.contains(&table) {
+            tables.insert(table);
+        }
+    }
+    &tables - &read_by_others
 }
 
 /// The tables that any chain of relationships leads to, without going on from a fact table.
-fn up_to_facts(
+fn linked_up_to_facts(
     start: TableId,
     neighbours: &BTreeMap<TableId, Vec<TableId>>,
     facts: &BTreeSet<TableId>,
 ) -> BTreeSet<TableId> {
-    let (mut seen, mut open) = (BTreeSet::from([start]), vec![start]);
-    while let Some(table) = open.pop() {
-        let next = neighbours.get(&table).into_iter().flatten();
-        open.extend(next.filter(|next| seen.insert(**next) && !facts.contains(next)));
+    let mut seen = BTreeSet::from([start]);
+    let mut pending = vec![start];
+    while let Some(table) = pending.pop() {
+        for &next in neighbours.get(&table).into_iter().flatten() {
+            if seen.insert(next) && !facts.contains(&next) {
+                pending.push(next);
+            }
+        }
     }
     seen
 }

@@ -6,11 +6,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Info,
     needs: &[Need::Model],
     title: "Roles need members",
-    finds: "A model with security roles. The file holds their rules, and the service holds their members.",
-    why: "Roles apply from the moment of publishing, and a viewer who is in none of them gets no data at \
-        all.",
-    fix: "In the service, open the semantic model's Security page, add a security group to each role, and \
-        test as that role.",
+    finds: "A model with security roles. The file holds their rules, and the service holds their \
+        members.",
+    why: "Roles apply from the moment of publishing, and a viewer who is in none of them gets no \
+        data at all.",
+    fix: "In the service, open the semantic model's Security page, add a security group to each \
+        role, and test as that role.",
     sources: &[
         "https://learn.microsoft.com/power-bi/connect-data/service-datasets-permissions",
         "https://learn.microsoft.com/fabric/security/service-admin-row-level-security",
@@ -19,15 +20,20 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (id, model) in cx.models().filter(|(_, model)| !model.roles.is_empty()) {
-        let roles: Vec<_> = cx.workspace.roles(id).map(|(role, _)| role).collect();
-        let message = format!(
-            "Viewers of {} see no data until they are members of a role. It has {}.",
-            model.name,
-            the_roles(cx, &roles)
-        );
-        out.add(id, message).also(roles);
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    let roles: Vec<_> = cx.workspace.roles(id).map(|(role, _)| role).collect();
+    if roles.is_empty() {
+        return;
     }
+
+    let message = format!(
+        "Viewers of {} see no data until they are members of a role. It has {}.",
+        model.name,
+        the_roles(cx, &roles)
+    );
+    out.add(id, message).also(roles);
 }
 
 #[cfg(test)]

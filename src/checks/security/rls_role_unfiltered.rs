@@ -1,6 +1,5 @@
-use super::secured;
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::publish::roles::RoleReach;
+use crate::publish::roles::{self, RoleReach};
 
 pub(super) const CHECK: Check = Check {
     id: "rls-role-unfiltered",
@@ -8,37 +7,39 @@ pub(super) const CHECK: Check = Check {
     needs: &[Need::Model, Need::Dax],
     title: "Role restricts nothing",
     finds: "A role with no row filter, or only TRUE(), that hides no table or column either.",
-    why: "Its members see all the data. Roles add up, so it also cancels every other role that they are \
-        in.",
+    why: "Its members see all the data. Roles add up, so it also cancels every other role that \
+        they are in.",
     fix: "Add a filter. If the role is meant to see everything, keep its membership small.",
     sources: &["https://learn.microsoft.com/power-bi/guidance/rls-guidance"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let restricts = |reach: &RoleReach| reach.filters_rows() || reach.hides_objects();
-    for (_, roles) in secured::models(cx).filter(|(model, _)| !cx.workspace[*model].partial) {
-        // Beside roles that do restrict, an open one is the usual way to let managers see everything.
-        let is_deliberate = roles.iter().any(restricts);
-        for reach in roles.iter().filter(|reach| !restricts(reach)) {
-            // Analysis Services has roles that only administer or refresh.
-            if !matches!(
-                &*cx.workspace[reach.role].model_permission,
-                "administrator" | "refresh" | "none"
-            ) {
-                out.add(
-                    reach.role,
-                    format!(
-                        "Members of the role {} see all the data.",
-                        cx.label(reach.role)
-                    ),
-                )
-                .severity(if is_deliberate {
-                    Severity::Info
-                } else {
-                    Severity::Warning
-                });
-            }
+    let Some((id, model)) = cx.model() else {
+        return;
+    };
+    if model.partial {
+        return;
+    }
+    let roles = roles::of_model(cx.workspace, cx.lineage, id);
+
+    // Beside roles that do restrict, an open one is the usual way to let managers see everything.
+    let severity = if roles.iter().any(RoleReach::restricts) {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
+
+    for reach in &roles {
+        // Analysis Services has roles that only administer or refresh.
+        let permission = cx.workspace[reach.role].model_permission.as_str();
+        let is_for_readers = !matches!(permission, "administrator" | "refresh" | "none");
+        if is_for_readers && !reach.restricts() {
+            let message = format!(
+                "Members of the role {} see all the data.",
+                cx.label(reach.role)
+            );
+            out.add(reach.role, message).severity(severity);
         }
     }
 }
@@ -46,6 +47,7 @@ fn run(cx: &Context, out: &mut Findings) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::checks::security::secured;
 
     #[test]
     fn an_open_role_is_only_advice_beside_one_that_filters() {

@@ -1,107 +1,130 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{identity, rls_calculated_table_copy, rls_filter_goes_nowhere, secured};
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::identifier::split_words;
-use crate::model::{Object, RoleId, TableId};
+use crate::model::{ColumnId, Object, RoleId, TableId};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::exposure::holds_data;
-use crate::publish::roles::{RoleReach, TableAccess};
+use crate::publish::roles::{self, RoleReach, TableAccess};
 
 pub(super) const CHECK: Check = Check {
     id: "rls-table-unprotected",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "Table left open by a role",
-    finds: "A table that a filtering role does not reach, although it holds facts, sensitive columns, or the \
-        list of users that the role looks up.",
+    finds: "A table that a filtering role does not reach, although it holds facts, sensitive \
+        columns, or the list of users that the role looks up.",
     why: "Members can query every row of it, whether or not a visual shows it.",
-    fix: "Relate it to a secured table, or give it a filter of its own in each role. If everyone may see \
-        it, suppress this finding.",
+    fix: "Relate it to a secured table, or give it a filter of its own in each role. If everyone \
+        may see it, suppress this finding.",
     sources: &["https://learn.microsoft.com/power-bi/guidance/rls-guidance"],
     run,
 };
 
+/// A table that matters, and that some roles leave open.
+struct OpenTable {
+    /// Why it matters, to follow "which holds".
+    holds: &'static str,
+    roles: Vec<RoleId>,
+}
+
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        let facts = secured::fact_tables(cx, model);
-        let figures = facts
-            .iter()
-            .filter(|fact| !is_exchange_rates(&cx.workspace[**fact].name));
-        let sensitive: Vec<_> = cx
-            .workspace
-            .model_columns(model)
-            .filter(|(_, column)| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
-            .map(|(id, _)| id)
-            .collect();
-        let mut open: BTreeMap<TableId, (&str, Vec<RoleId>)> = BTreeMap::new();
-        for reach in roles.iter().filter(|reach| reach.filters_rows()) {
-            let mut matters: BTreeMap<TableId, &str> = figures
-                .clone()
-                .map(|fact| (*fact, "figures that the report adds up"))
-                .collect();
-            matters.extend(
-                sensitive
-                    .iter()
-                    .filter(|column| !reach.hides(**column))
-                    .map(|column| (column.table, "sensitive columns")),
-            );
-            matters.extend(
-                user_lists(cx, reach)
-                    .into_iter()
-                    .map(|table| (table, "the list of users and what each may see")),
-            );
-            // Other checks name the cause of these more exactly.
-            for missed in rls_filter_goes_nowhere::dead_ends(cx, reach, &facts)
-                .into_iter()
-                .flat_map(|(_, missed)| missed)
-            {
-                matters.remove(&missed);
+    let Some((model, _)) = cx.model() else { return };
+    let mut roles = roles::of_model(cx.workspace, cx.lineage, model);
+    roles.retain(RoleReach::filters_rows);
+    if roles.is_empty() {
+        return;
+    }
+
+    let facts = secured::fact_tables(cx, model);
+    let sensitive: Vec<_> = cx
+        .workspace
+        .model_columns(model)
+        .filter(|(_, column)| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
+        .map(|(id, _)| id)
+        .collect();
+
+    let mut open_tables: BTreeMap<TableId, OpenTable> = BTreeMap::new();
+    for reach in &roles {
+        for (table, holds) in tables_to_protect(cx, reach, &facts, &sensitive) {
+            if reach[table].access() == TableAccess::Open && holds_data(&cx.workspace[table]) {
+                let open = open_tables.entry(table).or_insert(OpenTable {
+                    holds,
+                    roles: Vec::new(),
+                });
+                open.roles.push(reach.role);
             }
-            matters.retain(|table, _| {
-                rls_calculated_table_copy::restricted_sources(cx, reach, *table).is_empty()
-            });
-            for (table, holds) in matters {
-                if reach[table].access() == TableAccess::Open && holds_data(&cx.workspace[table]) {
-                    open.entry(table)
-                        .or_insert((holds, Vec::new()))
-                        .1
-                        .push(reach.role);
-                }
-            }
-        }
-        for (table, (holds, roles)) in open {
-            let message = format!(
-                "Members of {} see every row of {}, which holds {holds}.",
-                secured::the_roles(cx, &roles),
-                cx.label(table)
-            );
-            out.add(table, message).also(roles);
         }
     }
+
+    for (table, OpenTable { holds, roles }) in open_tables {
+        let message = format!(
+            "Members of {} see every row of {}, which holds {holds}.",
+            secured::the_roles(cx, &roles),
+            cx.label(table)
+        );
+        out.add(table, message).also(roles);
+    }
+}
+
+/// The tables that a role should restrict, each with what it holds. Of several reasons, the last is
+/// given.
+fn tables_to_protect(
+    cx: &Context,
+    reach: &RoleReach,
+    facts: &BTreeSet<TableId>,
+    sensitive: &[ColumnId],
+) -> BTreeMap<TableId, &'static str> {
+    let mut tables = BTreeMap::new();
+    for &fact in facts {
+        if !is_exchange_rates(&cx.workspace[fact].name) {
+            tables.insert(fact, "figures that the report adds up");
+        }
+    }
+    for &column in sensitive {
+        if !reach.hides(column) {
+            tables.insert(column.table, "sensitive columns");
+        }
+    }
+    for table in user_lists(cx, reach) {
+        tables.insert(table, "the list of users and what each may see");
+    }
+
+    // Other checks name the cause of these more exactly.
+    for dead_end in rls_filter_goes_nowhere::dead_ends(cx, reach, facts) {
+        for missed in &dead_end.missed_facts {
+            tables.remove(missed);
+        }
+    }
+    tables.retain(|table, _| {
+        rls_calculated_table_copy::restricted_sources(cx, reach, *table).is_empty()
+    });
+    tables
 }
 
 /// Such a table is shaped like facts, but what it holds is public.
 fn is_exchange_rates(table: &str) -> bool {
     let words = split_words(table);
     let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
-    has(&["exchange", "currency", "fx"]) && has(&["rate", "rates"])
-        || has(&["exchange"]) && has(&["currency"])
+    (has(&["exchange", "currency", "fx"]) && has(&["rate", "rates"]))
+        || (has(&["exchange"]) && has(&["currency"]))
 }
 
+/// The tables in which the role's filters look up the user.
 fn user_lists(cx: &Context, reach: &RoleReach) -> BTreeSet<TableId> {
-    let formulas = reach
+    let mut tables = BTreeSet::new();
+    for formula in reach
         .filters()
-        .filter_map(|(_, site)| cx.lineage.dax.at(site));
-    let compared = formulas.flat_map(|formula| {
-        identity::compared_with(formula, identity::FUNCTIONS)
-            .into_iter()
-            .filter_map(|other| formula.target(other))
-    });
-    compared
-        .filter(|object| matches!(object, Object::Column(_)))
-        .filter_map(Object::table)
-        .collect()
+        .filter_map(|(_, site)| cx.lineage.dax.at(site))
+    {
+        for compared in identity::compared_with(formula, identity::FUNCTIONS) {
+            if let Some(Object::Column(column)) = formula.target(compared) {
+                tables.insert(column.table);
+            }
+        }
+    }
+    tables
 }
 
 #[cfg(test)]

@@ -1,19 +1,20 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::secured;
-use crate::model::{QueryId, RoleId, TableId};
+use crate::checks::{Check, Context, Findings, Need, Severity};
+use crate::model::{ModelId, QueryId, RoleId, TableId};
 
 pub(super) const CHECK: Check = Check {
     id: "rls-unsupported-combination",
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax, Need::Queries],
     title: "Row filter where it is not supported",
-    finds: "A row filter on a calculation group or on a table of another semantic model, or in a model with \
-        a column bound to a Power Query parameter.",
-    why: "Power BI does not support these combinations, so the role may fail or leave data unfiltered.",
-    fix: "Move the filter to an ordinary table or to the source model, or remove the binding to the \
-        parameter.",
+    finds: "A row filter on a calculation group or on a table of another semantic model, or in a \
+        model with a column bound to a Power Query parameter.",
+    why: "Power BI does not support these combinations, so the role may fail or leave data \
+        unfiltered.",
+    fix: "Move the filter to an ordinary table or to the source model, or remove the binding to \
+        the parameter.",
     sources: &[
         "https://learn.microsoft.com/analysis-services/tabular-models/calculation-groups",
         "https://learn.microsoft.com/power-bi/transform-model/desktop-composite-models",
@@ -23,35 +24,48 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    let mut filtered: BTreeMap<TableId, Vec<RoleId>> = BTreeMap::new();
+    let Some((model, _)) = cx.model() else { return };
+    let mut roles_by_table: BTreeMap<TableId, Vec<RoleId>> = BTreeMap::new();
     for (role, table, _) in secured::filters(cx) {
-        filtered.entry(table).or_default().push(role);
+        roles_by_table.entry(table).or_default().push(role);
     }
-    for (&table, roles) in &filtered {
-        let kind = match cx.lineage.m.remote_model(table) {
-            _ if cx.workspace[table].calculation_group.is_some() => "is a calculation group",
-            Some(_) if !cx.workspace[table].is_cached() => "belongs to another semantic model",
-            _ => continue,
-        };
-        let message = format!(
-            "{} {kind}, so {} cannot filter it.",
-            cx.label(table),
-            secured::the_roles(cx, roles)
-        );
-        out.add(table, message).also(roles.iter().copied());
+    if roles_by_table.is_empty() {
+        return;
     }
-    for (model, _) in cx
-        .models()
-        .filter(|(model, _)| filtered.keys().any(|table| table.model == *model))
-    {
-        for (id, query) in cx.workspace.shared_queries(model) {
-            if let Some(column) = &query.bound_column {
-                let message = format!(
-                    "{column} is bound to the parameter {}, which does not work with row-level security.",
-                    query.name
-                );
-                out.add(QueryId::Shared(id), message);
-            }
+
+    for (table, roles) in roles_by_table {
+        if let Some(reason) = why_unfilterable(cx, table) {
+            let message = format!(
+                "{} {reason}, so {} cannot filter it.",
+                cx.label(table),
+                secured::the_roles(cx, &roles)
+            );
+            out.add(table, message).also(roles);
+        }
+    }
+    report_bound_parameters(cx, out, model);
+}
+
+fn why_unfilterable(cx: &Context, id: TableId) -> Option<&'static str> {
+    let table = &cx.workspace[id];
+    if table.calculation_group.is_some() {
+        Some("is a calculation group")
+    } else if cx.lineage.m.remote_model(id).is_some() && !table.is_cached() {
+        Some("belongs to another semantic model")
+    } else {
+        None
+    }
+}
+
+fn report_bound_parameters(cx: &Context, out: &mut Findings, model: ModelId) {
+    for (id, query) in cx.workspace.shared_queries(model) {
+        if let Some(column) = &query.bound_column {
+            let message = format!(
+                "{column} is bound to the parameter {}, which does not work with row-level \
+                 security.",
+                query.name
+            );
+            out.add(QueryId::Shared(id), message);
         }
     }
 }

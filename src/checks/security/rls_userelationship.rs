@@ -1,9 +1,11 @@
-use crate::checks::{Check, Context, Findings, Need, Severity};
 use std::collections::BTreeMap;
 
 use super::secured;
+use crate::checks::{Check, Context, Findings, Need, Severity};
 use crate::lineage::Usage;
-use crate::model::{Cardinality, Object, RelationshipId};
+use crate::model::{Cardinality, DaxSite, ModelId, Object, RelationshipId, TableId};
+use crate::publish::roles;
+use crate::syntax::Span;
 use crate::text::list;
 
 pub(super) const CHECK: Check = Check {
@@ -11,73 +13,85 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "USERELATIONSHIP fails under a role",
-    finds: "A used measure that calls USERELATIONSHIP on a relationship whose one side has a row filter.",
-    why: "Power BI can refuse the call for members of that role. The author is in no role, and so never \
-        sees the error.",
+    finds: "A used measure that calls USERELATIONSHIP on a relationship whose one side has a row \
+        filter.",
+    why: "Power BI can refuse the call for members of that role. The author is in no role, and so \
+        never sees the error.",
     fix: "Test as the role. If the visual fails, use a second copy of the dimension, or TREATAS.",
     sources: &["https://learn.microsoft.com/dax/userelationship-function-dax"],
     run,
 };
 
 fn run(cx: &Context, out: &mut Findings) {
-    for (model, roles) in secured::models(cx) {
-        let mut callers: BTreeMap<RelationshipId, Vec<_>> = BTreeMap::new();
-        let is_used = |measure| {
-            !matches!(
-                cx.lineage.usage(measure),
-                Some(Usage::Unused | Usage::UsedByUnused)
-            )
+    let Some((model, _)) = cx.model() else { return };
+    let roles = roles::of_model(cx.workspace, cx.lineage, model);
+    if roles.is_empty() {
+        return;
+    }
+
+    for (relationship, mut calls) in activations(cx, model) {
+        let Some(one_side) = one_side(cx, relationship) else {
+            continue;
         };
-        let measures = cx
-            .workspace
-            .model_measures(model)
-            .map(|(id, _)| id)
-            .filter(|id| is_used(*id));
-        for formula in measures.flat_map(|measure| cx.lineage.dax.of(measure)) {
+        let filtering: Vec<_> = roles
+            .iter()
+            .filter(|reach| reach[one_side].filter.is_some())
+            .map(|reach| reach.role)
+            .collect();
+        if filtering.is_empty() {
+            continue;
+        }
+
+        calls.dedup_by_key(|(site, _)| site.owner);
+        let (first_site, first_span) = calls[0];
+        let measures = calls.iter().map(|(site, _)| site.owner);
+        let message = format!(
+            "{} may fail for members of {}: USERELATIONSHIP switches a relationship to {}, which \
+             has a row filter.",
+            list(measures.clone().map(|measure| cx.label(measure)), 3),
+            secured::the_roles(cx, &filtering),
+            cx.label(one_side)
+        );
+        out.add(relationship, message)
+            .at(first_site, first_span)
+            .also(measures)
+            .also(filtering);
+    }
+}
+
+/// The calls of `USERELATIONSHIP` in used measures, by the relationship that they activate.
+fn activations(cx: &Context, model: ModelId) -> BTreeMap<RelationshipId, Vec<(DaxSite, Span)>> {
+    let mut calls: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (measure, _) in cx.workspace.model_measures(model) {
+        if matches!(
+            cx.lineage.usage(measure),
+            Some(Usage::Unused | Usage::UsedByUnused)
+        ) {
+            continue;
+        }
+
+        for formula in cx.lineage.dax.of(measure) {
             for call in formula.calls(&["USERELATIONSHIP"]) {
-                if let Some(Object::Relationship(id)) = formula.target(call) {
-                    callers
+                // Naming the active relationship changes nothing.
+                if let Some(Object::Relationship(id)) = formula.target(call)
+                    && cx.workspace[id].inactive
+                {
+                    calls
                         .entry(id)
                         .or_default()
                         .push((formula.site, call.span()));
                 }
             }
         }
-        // Naming the active relationship changes nothing.
-        for (id, mut calls) in callers
-            .into_iter()
-            .filter(|(id, _)| cx.workspace[*id].inactive)
-        {
-            let Some(join) = cx.lineage.joins.get(id) else {
-                continue;
-            };
-            let one = if cx.workspace[id].cardinality == Cardinality::OneToMany {
-                join.from
-            } else {
-                join.to
-            }
-            .table;
-            let filtering: Vec<_> = roles
-                .iter()
-                .filter(|reach| reach[one].filter.is_some())
-                .map(|reach| reach.role)
-                .collect();
-            if filtering.is_empty() {
-                continue;
-            }
-            calls.dedup_by_key(|(site, _)| site.owner);
-            let measures = calls.iter().map(|(site, _)| site.owner);
-            let message = format!(
-                "{} may fail for members of {}: USERELATIONSHIP switches a relationship to {}, which has a row filter.",
-                list(measures.clone().map(|measure| cx.label(measure)), 3),
-                secured::the_roles(cx, &filtering),
-                cx.label(one)
-            );
-            out.add(id, message)
-                .at(calls[0].0, calls[0].1)
-                .also(measures)
-                .also(filtering);
-        }
+    }
+    calls
+}
+
+fn one_side(cx: &Context, relationship: RelationshipId) -> Option<TableId> {
+    let join = cx.lineage.joins.get(relationship)?;
+    match cx.workspace[relationship].cardinality {
+        Cardinality::OneToMany => Some(join.from.table),
+        _ => Some(join.to.table),
     }
 }
 

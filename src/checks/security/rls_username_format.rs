@@ -11,11 +11,12 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     needs: &[Need::Model, Need::Dax],
     title: "Row filter expects a Windows account name",
-    finds: "A row filter that treats USERNAME() as DOMAIN\\user: it compares it with such names, or splits \
-        it at a backslash.",
-    why: "USERNAME() has that form only in Desktop. In the service it is the sign-in name, so the filter \
-        matches nobody.",
-    fix: "Store sign-in names, such as name@company.com, and compare them with USERPRINCIPALNAME().",
+    finds: "A row filter that treats USERNAME() as DOMAIN\\user: it compares it with such names, \
+        or splits it at a backslash.",
+    why: "USERNAME() has that form only in Desktop. In the service it is the sign-in name, so the \
+        filter matches nobody.",
+    fix: "Store sign-in names, such as name@company.com, and compare them with \
+        USERPRINCIPALNAME().",
     sources: &["https://learn.microsoft.com/fabric/security/service-admin-row-level-security"],
     run,
 };
@@ -27,41 +28,52 @@ fn run(cx: &Context, out: &mut Findings) {
     if cx.config.profile.audience == Some(Audience::Customers) {
         return;
     }
+
     for (role, table, formula) in secured::filters(cx) {
-        // A filter that also knows of sign-in names handles both places.
-        if formula.root().descendants().any(|expr| has(expr, '@')) {
+        // A filter that also knows of sign-in names handles both Desktop and the service.
+        if formula
+            .root()
+            .descendants()
+            .any(|expr| is_string_with(expr, '@'))
+        {
             continue;
         }
-        let compared = identity::compared_with(formula, USERNAME)
-            .into_iter()
-            .flat_map(Expr::descendants);
-        let splits = formula
-            .calls(&["FIND", "SEARCH", "SUBSTITUTE"])
-            .filter(|call| {
-                call.children()
-                    .any(|argument| identity::is(formula, argument, USERNAME))
-            })
-            .flat_map(Expr::children);
-        if let Some(found) = compared
-            .chain(splits)
-            .find(|expr| has(*expr, '\\') || holds_accounts(cx, formula, *expr))
-        {
+
+        if let Some(evidence) = windows_account_in(cx, formula) {
             let message = format!(
-                "In the role {}, the filter on {} expects USERNAME() to be DOMAIN\\user, which it is not in the service.",
+                "In the role {}, the filter on {} expects USERNAME() to be DOMAIN\\user, which it \
+                 is not in the service.",
                 cx.label(role),
                 cx.label(table)
             );
             out.add(role, message)
                 .key(cx.label(table))
-                .at(formula.site, found.span());
+                .at(formula.site, evidence.span());
         }
     }
 }
 
-fn has(expr: Expr, character: char) -> bool {
+/// The string or column that shows that `USERNAME()` is taken for a Windows account name.
+fn windows_account_in<'a>(cx: &Context, formula: &'a Formula) -> Option<Expr<'a>> {
+    let compared = identity::compared_with(formula, USERNAME)
+        .into_iter()
+        .flat_map(Expr::descendants);
+    let is_username = |argument| identity::is_result_of(formula, argument, USERNAME);
+    let sought_in_it = formula
+        .calls(&["FIND", "SEARCH", "SUBSTITUTE"])
+        .filter(|call| call.children().any(is_username))
+        .flat_map(Expr::children);
+
+    compared
+        .chain(sought_in_it)
+        .find(|expr| is_string_with(*expr, '\\') || holds_accounts(cx, formula, *expr))
+}
+
+fn is_string_with(expr: Expr, character: char) -> bool {
     expr.string().is_some_and(|text| text.contains(character))
 }
 
+/// Whether it is a column whose scanned values are Windows account names.
 fn holds_accounts(cx: &Context, formula: &Formula, expr: Expr) -> bool {
     let Some(Object::Column(column)) = formula.target(expr) else {
         return false;

@@ -197,6 +197,14 @@ impl<'a> Expr<'a> {
         self.node().operator
     }
 
+    /// The first operator of a chain.
+    pub fn chain_operator(self) -> Option<Operator> {
+        if self.syntax() != Syntax::Chain {
+            return None;
+        }
+        self.child(1)?.operator()
+    }
+
     /// Whether it calls one of these functions.
     pub fn is_call(self, functions: &[&str]) -> bool {
         if self.syntax() != Syntax::Call {

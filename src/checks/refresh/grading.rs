@@ -1,0 +1,117 @@
+//! The rules that lower the severity of a finding on a refresh, and ways to report that apply them.
+
+use super::used;
+use crate::checks::{Context, Finding, Findings, Severity};
+use crate::config::{GatewayKind, Question};
+use crate::lineage::Traversal;
+use crate::lineage::m::SourceCall;
+use crate::model::{Object, QueryId, TableId};
+use crate::publish::routes::{Gateway, Route};
+
+/// A fault that only a refresh would meet is advice if none is planned, and a warning if its tables
+/// are left out of it.
+pub(super) fn cap_by_refresh_plan<'f>(
+    cx: &Context,
+    finding: &'f mut Finding,
+    tables: impl IntoIterator<Item = TableId>,
+) -> &'f mut Finding {
+    let ceilings = tables
+        .into_iter()
+        .map(|table| max_severity_in_table(cx, table));
+    finding.at_most(ceilings.max().unwrap_or(Severity::Error))
+}
+
+fn max_severity_in_table(cx: &Context, table: TableId) -> Severity {
+    if used::is_direct(cx, table) {
+        Severity::Error
+    } else if !cx.config.profile.plans_refresh() {
+        Severity::Info
+    } else if cx.workspace[table].excluded_from_refresh {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }
+}
+
+/// The gravest finding that a route can support.
+pub(super) fn max_severity(route: &Route) -> Severity {
+    if route.verified && route.gateway == Gateway::Required {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}
+
+/// Whether the profile says that there is a gateway.
+pub(super) fn has_gateway(cx: &Context) -> bool {
+    cx.config
+        .profile
+        .gateway
+        .is_some_and(|gateway| gateway != GatewayKind::None)
+}
+
+/// Names the gateway question if the profile leaves it open, which makes an error a warning.
+pub(super) fn ask_about_gateway<'f>(cx: &Context, finding: &'f mut Finding) -> &'f mut Finding {
+    if cx.config.profile.gateway.is_none() {
+        finding.asks(Question::Gateway);
+    }
+    finding
+}
+
+/// For a fault that a gateway may cure: it is an error only if the profile says that there is none.
+pub(super) fn cap_if_gateway_may_help(cx: &Context, finding: &mut Finding) {
+    if cx.config.profile.gateway != Some(GatewayKind::None) {
+        ask_about_gateway(cx, finding).at_most(Severity::Warning);
+    }
+}
+
+/// `step "Source" of Sales`, or `query Sales`.
+pub(super) fn place_of(cx: &Context, call: &SourceCall) -> String {
+    let query = cx.label(call.query);
+    match &call.step {
+        Some(step) => format!("step \"{step}\" of {query}"),
+        None => format!("query {query}"),
+    }
+}
+
+/// Reports on one call of a source, on which `tables` depend.
+pub(super) fn report_call<'f>(
+    cx: &Context,
+    out: &'f mut Findings,
+    call: &SourceCall,
+    tables: &[TableId],
+    message: String,
+) -> &'f mut Finding {
+    let step = call.step.as_deref().unwrap_or_default();
+    let finding = out
+        .add(call.query, message)
+        .key(format!("{} {step}", call.function));
+    if let Some(site) = call.site {
+        finding.at(site.query, site.span);
+    }
+
+    if !call.taken {
+        finding.at_most(Severity::Warning);
+    }
+    cap_by_refresh_plan(cx, finding, tables.iter().copied())
+}
+
+/// Reports on a query, as gravely as the tables that run it allow.
+pub(super) fn report_query<'f>(
+    cx: &Context,
+    out: &'f mut Findings,
+    query: QueryId,
+    message: String,
+) -> &'f mut Finding {
+    let tables: Vec<TableId> = match query.table() {
+        Some(table) => vec![table],
+        None => {
+            let users = cx
+                .lineage
+                .graph
+                .reach(Traversal::DEPENDENT_QUERIES, [query.into()]);
+            users.into_iter().filter_map(Object::table).collect()
+        }
+    };
+    cap_by_refresh_plan(cx, out.add(query, message), tables)
+}
