@@ -41,6 +41,7 @@ pub(crate) enum Cause {
     NoVerdict,
 }
 
+/// How the service reaches one source, and why.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Route {
     pub gateway: Gateway,
@@ -71,7 +72,8 @@ impl Route {
         }
     }
 
-    fn of_connector(mut self, connector: &Connector) -> Self {
+    /// The same route, as one that rests on what is known of a connector.
+    fn resting_on(mut self, connector: &Connector) -> Self {
         self.verified &= connector.has(Trait::Verified);
         self
     }
@@ -81,14 +83,14 @@ pub(crate) fn route(source: &Source, config: &Config) -> Route {
     let Some(connector) = source.connector else {
         return of_unlisted(source);
     };
-    let direct = by_connector(connector, &source.location, config);
+    let mut route = by_connector(connector, &source.location, config);
+
     // A file that is out of reach has to move first, whatever reads it.
-    let is_local = matches!(direct.cause, Cause::LocalFile | Cause::ThisMachine);
-    let route = if is_local {
-        direct
-    } else {
-        by_reader(source).unwrap_or(direct)
-    };
+    let is_local = matches!(route.cause, Cause::LocalFile | Cause::ThisMachine);
+    if !is_local && let Some(of_reader) = by_reader(source) {
+        route = of_reader;
+    }
+
     Route {
         credentials: connector.credentials(),
         ..route
@@ -97,26 +99,27 @@ pub(crate) fn route(source: &Source, config: &Config) -> Route {
 
 /// The route of a report's live connection.
 pub(crate) fn live_route(connection: &LiveConnection, config: &Config) -> Route {
-    match connectors::find("AnalysisServices.Database").filter(|_| !connection.service) {
-        Some(connector) => {
-            let address = connection.server.clone();
-            let location = Location {
-                kind: AddressKind::Server,
-                address,
-                ..Location::default()
-            };
-            Route {
-                credentials: connector.credentials(),
-                ..by_connector(connector, &location, config)
-            }
+    if !connection.service
+        && let Some(connector) = connectors::find("AnalysisServices.Database")
+    {
+        let location = Location {
+            kind: AddressKind::Server,
+            address: connection.server.clone(),
+            ..Location::default()
+        };
+        Route {
+            credentials: connector.credentials(),
+            ..by_connector(connector, &location, config)
         }
-        None => Route::new(
+    } else {
+        Route::new(
             Cause::Cloud,
             "The model is already in the Power BI service.",
-        ),
+        )
     }
 }
 
+/// The route of a source whose function is not in the list of connectors.
 fn of_unlisted(source: &Source) -> Route {
     let name = source.connector_name();
     match connectors::namespace_of(&source.function) {
@@ -131,19 +134,25 @@ fn of_unlisted(source: &Source) -> Route {
     }
 }
 
+/// The route that the function which parses the data forces, wherever the data is.
 fn by_reader(source: &Source) -> Option<Route> {
+    // Calls that no table depends on count only if the source has no others.
     let calls = source
         .calls
         .iter()
         .filter(|call| call.used == source.is_used());
-    calls.flat_map(|call| &call.readers).find_map(|(reader, file)| match reader.function {
-        "Web.Page" => Some(web_page(reader.function)),
-        _ if needs_office_driver(reader, file) => Some(Route::new(
-            Cause::LegacyOffice,
-            "Access, .xls and .xlsb files need the Access Database Engine, which only a gateway can have.",
-        )),
-        _ => None,
-    })
+
+    for (reader, file) in calls.flat_map(|call| &call.readers) {
+        if reader.function == "Web.Page" {
+            return Some(web_page(reader.function));
+        }
+        if needs_office_driver(reader, file) {
+            let reason = "Access, .xls and .xlsb files need the Access Database Engine, which only \
+                a gateway can have.";
+            return Some(Route::new(Cause::LegacyOffice, reason));
+        }
+    }
+    None
 }
 
 /// Whether `reader` needs the Access Database Engine for a file of that name.
@@ -163,74 +172,92 @@ fn web_page(function: &str) -> Route {
     )
 }
 
+/// What the connector forces comes first, then the settings, then what the address suggests.
 fn by_connector(connector: &Connector, location: &Location, config: &Config) -> Route {
-    let name = connector.name;
-    let host = location.host();
-    let network = host
-        .as_ref()
-        .map(|_| connectors::network_of(&location.address));
-    let setting = host.as_deref().and_then(|host| config.needs_gateway(host));
-    let host = host.unwrap_or_default();
+    if let Some(route) = forced(connector, location) {
+        route.resting_on(connector)
+    } else if let Some(route) = by_setting(location, config) {
+        route
+    } else {
+        by_address(connector, location).resting_on(connector)
+    }
+}
+
+/// A route that no setting for the host can change.
+fn forced(connector: &Connector, location: &Location) -> Option<Route> {
+    let host = location.host().unwrap_or_default();
     let is_oracle_cloud =
         connector.function == "Oracle.Database" && host.ends_with(".oraclecloud.com");
-    let route = match (connector.gateway, network, setting) {
-        _ if connector.category == "script" => Route::new(
-            Cause::Script,
-            "The service runs scripts in queries only on a personal gateway.",
-        ),
-        _ if location.drive().is_some() => Route::new(
-            Cause::LocalFile,
-            "The path is on a drive of one computer, which the service cannot see.",
-        ),
-        (_, Some(Network::ThisMachine), _) => Route::new(
-            Cause::ThisMachine,
-            format!("\"{host}\" means whichever computer runs the query."),
-        ),
-        _ if connector.function == "Web.BrowserContents" => web_page(connector.function),
-        _ if location.kind == AddressKind::Path && location.is_url() => Route::new(
-            Cause::NoVerdict,
-            "A web address is read as a file path, so the route is not known.",
-        ),
-        (GatewayNeed::Always, ..) if !is_oracle_cloud => Route::new(
-            Cause::OnPremises,
-            format!("The {name} connector needs a gateway wherever the source is."),
-        ),
-        (.., Some(true)) => {
-            return Route::new(
-                Cause::OnPremises,
-                format!("The settings say that {host} needs a gateway."),
-            );
-        }
-        (.., Some(false)) => {
-            return Route::new(
-                Cause::Cloud,
-                format!("The settings say that {host} needs no gateway."),
-            );
-        }
-        (GatewayNeed::Never, ..) if !host.split('.').any(|label| label == "privatelink") => {
-            let caveat = if connector.has(Trait::MayBeFirewalled) {
-                UNLESS_FIREWALLED
-            } else {
-                ""
-            };
-            Route::new(
-                Cause::Cloud,
-                format!("The service reaches {name} directly{caveat}."),
-            )
-        }
-        (_, Some(network), _) => by_network(connector, network, &host),
-        _ if location.kind == AddressKind::None || location.kind == AddressKind::Name => {
-            Route::new(
-                Cause::NoVerdict,
-                format!("The file does not show where this {name} source is hosted."),
-            )
-        }
-        _ => Route::new(
+
+    Some(if connector.category == "script" {
+        let reason = "The service runs scripts in queries only on a personal gateway.";
+        Route::new(Cause::Script, reason)
+    } else if location.drive().is_some() {
+        let reason = "The path is on a drive of one computer, which the service cannot see.";
+        Route::new(Cause::LocalFile, reason)
+    } else if matches!(network_of(location), Some(Network::ThisMachine)) {
+        let reason = format!("\"{host}\" means whichever computer runs the query.");
+        Route::new(Cause::ThisMachine, reason)
+    } else if connector.function == "Web.BrowserContents" {
+        web_page(connector.function)
+    } else if location.kind == AddressKind::Path && location.is_url() {
+        let reason = "A web address is read as a file path, so the route is not known.";
+        Route::new(Cause::NoVerdict, reason)
+    } else if matches!(connector.gateway, GatewayNeed::Always) && !is_oracle_cloud {
+        let name = connector.name;
+        let reason = format!("The {name} connector needs a gateway wherever the source is.");
+        Route::new(Cause::OnPremises, reason)
+    } else {
+        return None;
+    })
+}
+
+/// What a `[[host]]` table of the configuration says.
+fn by_setting(location: &Location, config: &Config) -> Option<Route> {
+    let host = location.host()?;
+    let (cause, needs) = if config.needs_gateway(&host)? {
+        (Cause::OnPremises, "a gateway")
+    } else {
+        (Cause::Cloud, "no gateway")
+    };
+    Some(Route::new(
+        cause,
+        format!("The settings say that {host} needs {needs}."),
+    ))
+}
+
+fn by_address(connector: &Connector, location: &Location) -> Route {
+    let name = connector.name;
+    let host = location.host().unwrap_or_default();
+    let is_private_link = host.split('.').any(|label| label == "privatelink");
+
+    if matches!(connector.gateway, GatewayNeed::Never) && !is_private_link {
+        let caveat = if connector.has(Trait::MayBeFirewalled) {
+            UNLESS_FIREWALLED
+        } else {
+            ""
+        };
+        Route::new(
+            Cause::Cloud,
+            format!("The service reaches {name} directly{caveat}."),
+        )
+    } else if let Some(network) = network_of(location) {
+        by_network(connector, network, &host)
+    } else if matches!(location.kind, AddressKind::None | AddressKind::Name) {
+        let reason = format!("The file does not show where this {name} source is hosted.");
+        Route::new(Cause::NoVerdict, reason)
+    } else {
+        Route::new(
             Cause::NoVerdict,
             "Its address is not known until the query runs.",
-        ),
-    };
-    route.of_connector(connector)
+        )
+    }
+}
+
+/// None if the location has no host that is known.
+fn network_of(location: &Location) -> Option<Network> {
+    location.host()?;
+    Some(connectors::network_of(&location.address))
 }
 
 const UNLESS_FIREWALLED: &str = ", unless a firewall or private endpoint blocks it";
@@ -256,7 +283,8 @@ fn by_network(connector: &Connector, network: Network, host: &str) -> Route {
         Network::Other => Route::new(
             Cause::ProbablyOnPremises,
             format!(
-                "{host} is not a known cloud service, so the service reaches it only if it is open to the internet."
+                "{host} is not a known cloud service, so the service reaches it only if it is open \
+                 to the internet."
             ),
         ),
     }

@@ -1,8 +1,16 @@
 //! The publish plan: each step of publishing, filled in from the files and the profile.
+//!
+//! Where several models are open, whatever is about some of them names their files in brackets.
 
+mod builder;
 mod connect;
+mod items;
+mod overwrite;
 mod pages;
 mod promote;
+mod query;
+mod refresh;
+mod secure;
 mod share;
 #[cfg(test)]
 mod tests;
@@ -10,21 +18,20 @@ mod todos;
 mod types;
 mod upload;
 
-use pages::DocsPage;
-pub(crate) use types::*;
+pub(crate) use types::{PlanLink, PlanRow, PlanStep, PlanTable, PlanTodo, PublishPlan};
 
-use super::routes::{self, Route};
+use std::collections::BTreeSet;
+
 use super::stage::Pipeline;
-use crate::config::{Config, Profile, Question};
+use crate::config::{Config, Profile};
 use crate::diff::Baseline;
 use crate::lineage::Lineage;
 use crate::model::{
-    Connection, GapScope, LiveConnection, Object, ReportId, Role, RoleId, StorageMode, Table,
-    TableId,
+    Connection, GapScope, LiveConnection, ModelId, Object, QueryId, ReportId, RoleId, StorageMode,
+    Table, TableId,
 };
-use crate::service::facts::Fact;
 use crate::text::list;
-use crate::workspace::Workspace;
+use crate::workspace::{Unit, Workspace};
 
 /// What the plan is made from.
 #[derive(Clone, Copy)]
@@ -36,19 +43,10 @@ pub(crate) struct Planner<'a> {
     pub pipeline: &'a Pipeline,
 }
 
-/// Something that the service must connect to: a source of a loaded table, or a live server.
-struct Endpoint {
-    object: Object,
-    name: String,
-    connector: String,
-    route: Route,
-    tables: Vec<TableId>,
-}
-
 impl<'a> Planner<'a> {
     pub fn plan(self) -> PublishPlan {
         let endpoints = self.endpoints();
-        let steps = [
+        let mut steps = vec![
             self.package(),
             self.upload(),
             self.model(),
@@ -61,18 +59,16 @@ impl<'a> Planner<'a> {
             self.label(),
             self.share(),
             self.query(),
-            self.promote(),
+            self.promote(&endpoints),
         ];
-        let finish = |(number, mut step): (u32, PlanStep)| {
+        for (number, step) in (1..).zip(&mut steps) {
+            step.id = format!("P{number}");
             step.questions
                 .retain(|question| !self.profile().answers(*question));
-            PlanStep {
-                id: format!("P{number}"),
-                ..step
-            }
-        };
+        }
+
         PublishPlan {
-            steps: (1..).zip(steps).map(finish).collect(),
+            steps,
             todos: self.todos(&endpoints),
         }
     }
@@ -81,30 +77,8 @@ impl<'a> Planner<'a> {
         &self.config.profile
     }
 
-    fn endpoints(self) -> Vec<Endpoint> {
-        let sources = self
-            .lineage
-            .m
-            .sources()
-            .filter(|(_, source)| source.is_used())
-            .map(|(id, source)| Endpoint {
-                object: id.into(),
-                name: source.name(),
-                connector: source.connector_name().to_owned(),
-                route: routes::route(source, self.config),
-                tables: source.tables.clone(),
-            });
-        let servers = self
-            .live_reports()
-            .filter(|(_, live)| !live.service)
-            .map(|(id, live)| Endpoint {
-                object: id.into(),
-                name: format!("{} / {}", live.server, live.database),
-                connector: "Analysis Services (live)".to_owned(),
-                route: routes::live_route(live, self.config),
-                tables: Vec::new(),
-            });
-        sources.chain(servers).collect()
+    fn models(self) -> impl Iterator<Item = ModelId> + 'a {
+        self.workspace.models().map(|(id, _)| id)
     }
 
     fn live_reports(self) -> impl Iterator<Item = (ReportId, &'a LiveConnection)> {
@@ -116,29 +90,46 @@ impl<'a> Planner<'a> {
             })
     }
 
-    /// The tables that an author sees.
+    /// The tables that an author sees, in all models.
     fn tables(self) -> impl Iterator<Item = (TableId, &'a Table)> {
+        self.models().flat_map(move |model| self.tables_of(model))
+    }
+
+    fn tables_of(self, model: ModelId) -> impl Iterator<Item = (TableId, &'a Table)> {
         self.workspace
-            .all_tables()
+            .tables(model)
             .filter(|(_, table)| !table.is_auto_date())
     }
 
-    fn has_mode(self, mode: StorageMode) -> bool {
-        self.tables().any(|(_, table)| {
-            table
-                .partitions
-                .iter()
-                .any(|partition| partition.mode == mode)
-        })
+    /// The tables that have a partition in that mode.
+    fn tables_in_mode(self, mode: StorageMode) -> Vec<TableId> {
+        self.tables()
+            .filter(|(_, table)| {
+                table
+                    .partitions
+                    .iter()
+                    .any(|partition| partition.mode == mode)
+            })
+            .map(|(id, _)| id)
+            .collect()
     }
 
-    fn roles(self) -> impl Iterator<Item = (RoleId, &'a Role)> {
-        self.workspace
-            .models()
-            .flat_map(move |(model, _)| self.workspace.roles(model))
+    fn roles(self) -> Vec<RoleId> {
+        self.models()
+            .flat_map(|model| self.workspace.roles(model))
+            .map(|(id, _)| id)
+            .collect()
     }
 
-    /// Whether something that bears on models or their queries could not be read, so that "none" would be a guess.
+    fn parameters(self) -> Vec<QueryId> {
+        let parameters = self.lineage.m.parameters.iter();
+        parameters
+            .map(|parameter| QueryId::Shared(parameter.id))
+            .collect()
+    }
+
+    /// Whether something that bears on models or their queries could not be read, so that "none"
+    /// would be a guess.
     fn is_partial(self) -> bool {
         let mut gaps = self.workspace.gaps.iter().chain(&self.lineage.gaps);
         gaps.any(|gap| {
@@ -149,36 +140,63 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The answer of a step that is about a model, when none is open.
-    fn without_model(self, elsewhere: &str) -> Option<String> {
-        let answer = if self.is_partial() {
-            "This is not known, because the model could not be read."
+    /// The answer of a step that is about a model, if none is open.
+    fn without_model(self, elsewhere: &'static str) -> Option<&'static str> {
+        if !self.workspace.models.is_empty() {
+            None
+        } else if self.is_partial() {
+            Some("This is not known, because the model could not be read.")
         } else {
-            elsewhere
-        };
-        self.workspace.models.is_empty().then(|| answer.to_owned())
-    }
-
-    /// An object's name, with that of its model when several are open.
-    fn name(self, object: impl Into<Object>) -> String {
-        let object = object.into();
-        let label = self.lineage.graph.label(object);
-        match object
-            .model()
-            .filter(|model| self.workspace.models.len() > 1 && object != (*model).into())
-        {
-            Some(model) => format!("{label} ({})", self.workspace[model].name),
-            None => label,
+            Some(elsewhere)
         }
     }
 
-    fn names<T: Into<Object>>(self, objects: impl IntoIterator<Item = T>, most: usize) -> String {
-        list(
-            objects
-                .into_iter()
-                .map(|object| self.lineage.graph.label(object)),
-            most,
-        )
+    /// Whether several models are open, or a report beside a model that is not its own.
+    fn names_files(self) -> bool {
+        let mut roots = self.workspace.units().iter().flat_map(Unit::roots);
+        roots.any(|root| self.lineage.graph.file_label(root).is_some())
+    }
+
+    /// `text`, followed by the files of `objects` if files are named.
+    fn with_files<T: Into<Object>>(
+        self,
+        text: impl Into<String>,
+        objects: impl IntoIterator<Item = T>,
+    ) -> String {
+        let graph = &self.lineage.graph;
+        let files: BTreeSet<_> = objects
+            .into_iter()
+            .filter_map(|object| graph.file_label(object.into()))
+            .collect();
+
+        let mut text = text.into();
+        if !files.is_empty() {
+            text += &format!(" ({})", list(files, usize::MAX));
+        }
+        text
+    }
+
+    /// A sentence that holds for `objects`, with their files. None if there are no objects.
+    fn about<T: Into<Object>>(
+        self,
+        objects: impl IntoIterator<Item = T>,
+        sentence: impl Into<String>,
+    ) -> Option<String> {
+        let mut objects = objects.into_iter().peekable();
+        objects.peek()?;
+        Some(self.with_files(sentence, objects))
+    }
+
+    /// An object's label, with its file if files are named.
+    fn name(self, object: impl Into<Object>) -> String {
+        let object = object.into();
+        self.with_files(self.lineage.graph.label(object), [object])
+    }
+
+    /// A list of labels without files, for a row that has named the file already.
+    fn labels<T: Into<Object>>(self, objects: impl IntoIterator<Item = T>, most: usize) -> String {
+        let graph = &self.lineage.graph;
+        list(objects.into_iter().map(|object| graph.label(object)), most)
     }
 
     /// A row whose first cell names `object`.
@@ -188,86 +206,5 @@ impl<'a> Planner<'a> {
             object: Some(self.lineage.graph.id(object)),
             cells: [self.name(object)].into_iter().chain(cells).collect(),
         }
-    }
-}
-
-impl PlanRow {
-    fn plain(cells: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self {
-            object: None,
-            cells: cells.into_iter().map(Into::into).collect(),
-        }
-    }
-}
-
-impl PlanStep {
-    fn new(title: &'static str, checks: &[&'static str], pages: &[DocsPage]) -> Self {
-        Self {
-            title,
-            applies: true,
-            checks: checks.to_vec(),
-            sources: pages::links(pages),
-            ..Self::default()
-        }
-    }
-
-    fn answer(self, answer: impl Into<String>) -> Self {
-        Self {
-            answer: answer.into(),
-            ..self
-        }
-    }
-
-    /// The answer of a step that has nothing to do.
-    fn skip(self, answer: impl Into<String>) -> Self {
-        Self {
-            applies: false,
-            ..self.answer(answer)
-        }
-    }
-
-    fn fact(self, fact: impl Into<String>) -> Self {
-        self.facts([fact.into()])
-    }
-
-    fn fact_if(self, applies: bool, fact: impl Into<String>) -> Self {
-        if applies { self.fact(fact) } else { self }
-    }
-
-    fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
-        self.facts.extend(facts);
-        self
-    }
-
-    /// Adds a table, unless it has no rows.
-    fn table(
-        mut self,
-        title: impl Into<String>,
-        columns: &[&'static str],
-        rows: impl IntoIterator<Item = PlanRow>,
-    ) -> Self {
-        let table = PlanTable {
-            title: title.into(),
-            columns: columns.to_vec(),
-            rows: rows.into_iter().collect(),
-        };
-        self.tables
-            .extend((!table.rows.is_empty()).then_some(table));
-        self
-    }
-
-    /// Links the page that a figure comes from.
-    fn cites(mut self, title: &'static str, fact: &Fact) -> Self {
-        self.sources.push(PlanLink {
-            title,
-            url: fact.url(),
-        });
-        self
-    }
-
-    /// Those that the profile answers are dropped at the end.
-    fn asks(mut self, questions: &[Question]) -> Self {
-        self.questions.extend(questions);
-        self
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::config::Question;
 use crate::fixture::Fixture;
 use crate::model::{Gap, RefreshPolicy};
 use crate::publish::stage::tests::{TO_TEST, three_stages};
@@ -136,8 +137,10 @@ fn roles_and_unshown_columns_are_listed() {
 #[test]
 fn what_was_not_read_is_not_called_absent() {
     let gap = Gap::new(GapScope::Model, "Test.pbix", "DataModel", "It is damaged.");
-    let unread =
-        Fixture::new().edit(|contents| (contents.models, contents.gaps) = (Vec::new(), vec![gap]));
+    let unread = Fixture::new().edit(|contents| {
+        contents.models = Vec::new();
+        contents.gaps = vec![gap];
+    });
     assert!(
         [3, 7, 8, 9]
             .iter()
@@ -177,4 +180,68 @@ fn each_stage_lists_its_sources_and_what_is_left_to_do() {
     assert!(rows(&promote, 3)[1].starts_with(
         "Test|Create 1 rule and deploy again; enter credentials for 2 sources; map 1 source"
     ));
+}
+
+/// A reads a private server and has a role. B reads the same server and holds salaries.
+fn two_models() -> Fixture {
+    let file = |name| {
+        Fixture::new()
+            .named(name)
+            .query("Sales", r#"Sql.Database("sql01", "shop")"#)
+    };
+    let a = file("A").role("North", "Sales", "FALSE()");
+    let b = file("B")
+        .table("Sales", &["Salary"])
+        .edit(|contents| contents.inputs[0].label = Some("Secret".into()));
+    a.beside(b)
+}
+
+#[test]
+fn with_several_models_each_row_names_its_file() {
+    let plan = plan(&two_models().profile("pipeline = true"));
+    let rows: Vec<_> = plan
+        .steps
+        .iter()
+        .flat_map(|step| &step.tables)
+        .flat_map(|table| &table.rows)
+        .map(|row| row.cells.join("|"))
+        .collect();
+
+    for row in &rows {
+        assert!(row.contains(".pbix"), "{row}");
+    }
+    for start in [
+        "sql01 / shop (A.pbix)|SQL",
+        "sql01 / shop (B.pbix)|SQL",
+        "Main (B.pbix)|",
+        "B.pbix|Secret",
+    ] {
+        assert!(
+            rows.iter().any(|row| row.starts_with(start)),
+            "{start}: {rows:#?}"
+        );
+    }
+}
+
+#[test]
+fn with_several_models_a_fact_or_a_todo_names_those_that_it_is_about() {
+    let plan = plan(&two_models());
+    let detail = |id| &plan.todos.iter().find(|todo| todo.id == id).unwrap().detail;
+    assert!(detail("T1").ends_with("(A.pbix and B.pbix)"));
+    assert!(detail("T5").contains("North (A.pbix)"));
+    assert!(detail("T15").ends_with("(B.pbix)"));
+    assert!(step(&two_models(), 9).facts[0].ends_with("sees all the data. (B.pbix)"));
+}
+
+#[test]
+fn a_model_that_cannot_refresh_does_not_speak_for_another() {
+    let stuck = Fixture::new()
+        .named("Stuck")
+        .query("Sales", r#"Hdfs.Files("nn01")"#);
+    let refresh = step(&composite().beside(stuck), 8);
+    assert_eq!(refresh.answer, "Stuck (Stuck.pbix) cannot refresh.");
+    assert_eq!(
+        rows(&refresh, 0)[0],
+        format!("Test (Test.pbix)|{}", step(&composite(), 8).answer)
+    );
 }

@@ -1,13 +1,22 @@
-//! What the file cannot do for its author.
+//! What the file cannot do for its author. Each function gives one to-do, if it applies.
 
-use super::pages::*;
-use super::{Endpoint, PlanTodo, Planner};
+use foldhash::HashSet;
+
+use super::connect::Endpoint;
+use super::pages::{self, DocsPage};
+use super::{PlanTodo, Planner};
 use crate::config::{Audience, Sharing, WorkspaceKind};
-use crate::model::{Model, ModelId, QueryId, RoleId};
+use crate::model::{ModelId, Object};
 use crate::privacy::sensitive::Sensitive;
 use crate::publish::routes::Gateway;
 use crate::service::facts::{Capacity, FACTS, GB};
 use crate::text::{count, list};
+use crate::workspace::Unit;
+
+/// How many roles or parameters one to-do names.
+const MAX_OBJECTS: usize = 5;
+/// How many sources one sentence names.
+const MAX_SOURCES: usize = 3;
 
 fn todo(
     id: &'static str,
@@ -21,57 +30,55 @@ fn todo(
         detail: detail.into(),
         urgent: false,
         objects: Vec::new(),
-        sources: links(pages),
+        sources: pages::links(pages),
     }
 }
 
 impl Planner<'_> {
     pub(super) fn todos(self, endpoints: &[Endpoint]) -> Vec<PlanTodo> {
         // A source that only fills stored tables matters only if they are to be refreshed.
+        let plans_refresh = self.profile().plans_refresh();
         let needed: Vec<&Endpoint> = endpoints
             .iter()
-            .filter(|endpoint| self.profile().plans_refresh() || self.is_queried(endpoint))
+            .filter(|endpoint| plans_refresh || self.is_queried(endpoint))
             .collect();
-        let refreshes = self.profile().plans_refresh()
-            && endpoints.iter().any(|endpoint| self.is_imported(endpoint));
-        [
+        let refreshed: Vec<Object> = endpoints
+            .iter()
+            .filter(|endpoint| plans_refresh && self.is_imported(endpoint))
+            .map(|endpoint| endpoint.owner)
+            .collect();
+
+        let todos = [
             self.credentials(&needed),
             self.gateway(&needed),
-            refreshes.then(schedule),
+            self.schedule(&refreshed),
             self.large_storage(),
             self.role_members(),
             self.workspace_roles(),
             self.sharing(),
             self.app(),
             self.after_overwrite(),
-            Some(todo(
-                "T10",
-                "Keep this file, and edit in one place",
-                KEEP_THE_FILE,
-                &[PUBLISH, HISTORY],
-            )),
+            Some(keep_the_file()),
             self.endorse(),
-            refreshes.then(|| todo("T12", "Agree who takes over", TAKE_OVER, &[REFRESH])),
-            (self.config.has_pipeline() == Some(true))
-                .then(|| todo("T13", "Set up each stage", EACH_STAGE, &[PIPELINES, RULES])),
-            (self.profile().exports == Some(true)).then(exports),
+            self.take_over(&refreshed),
+            self.stages(),
+            self.exports(),
             self.audit(),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        ];
+        todos.into_iter().flatten().collect()
     }
 
-    /// A to-do about some sources. It is urgent if visuals query one of them.
-    fn about(self, endpoints: &[&Endpoint], todo: PlanTodo) -> Option<PlanTodo> {
-        (!endpoints.is_empty()).then(|| PlanTodo {
-            urgent: endpoints.iter().any(|endpoint| self.is_queried(endpoint)),
-            objects: endpoints
-                .iter()
-                .map(|endpoint| self.lineage.graph.id(endpoint.object))
-                .collect(),
-            ..todo
-        })
+    /// Makes it a to-do about some sources, if there are any. It is urgent if visuals query one of
+    /// them.
+    fn for_endpoints(self, endpoints: &[&Endpoint], mut todo: PlanTodo) -> Option<PlanTodo> {
+        let mut seen = HashSet::default();
+        for endpoint in endpoints {
+            todo.urgent |= self.is_queried(endpoint);
+            if seen.insert(endpoint.object) {
+                todo.objects.push(self.lineage.graph.id(endpoint.object));
+            }
+        }
+        (!endpoints.is_empty()).then_some(todo)
     }
 
     fn credentials(self, endpoints: &[&Endpoint]) -> Option<PlanTodo> {
@@ -84,122 +91,128 @@ impl Planner<'_> {
             "In the model's settings, sign in to {} and set privacy levels. Until then, {until}.",
             count(endpoints.len(), "source")
         );
-        self.about(
-            endpoints,
-            todo("T1", "Enter credentials", detail, &[CREATOR_SECURITY]),
-        )
+        let detail = self.with_files(detail, endpoints.iter().map(|endpoint| endpoint.owner));
+
+        let todo = todo(
+            "T1",
+            "Enter credentials",
+            detail,
+            &[pages::CREATOR_SECURITY],
+        );
+        self.for_endpoints(endpoints, todo)
     }
 
     fn gateway(self, endpoints: &[&Endpoint]) -> Option<PlanTodo> {
-        let behind: Vec<&Endpoint> = endpoints
-            .iter()
-            .copied()
-            .filter(|endpoint| endpoint.route.gateway != Gateway::NotRequired)
-            .collect();
-        let sentence = |gateway, opening: &str| {
-            let names = list(
-                behind
-                    .iter()
-                    .filter(|endpoint| endpoint.route.gateway == gateway)
-                    .map(|endpoint| &endpoint.name),
-                3,
-            );
-            (!names.is_empty()).then(|| format!("{opening} {names}."))
-        };
-        let sentences = [
-            sentence(Gateway::Required, "Ask the gateway's admin to add"),
-            sentence(Gateway::Unknown, "Find out whether a gateway is needed for"),
-            Some("Then map each in the model's settings.".to_owned()),
-        ];
-        let detail = sentences
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ");
-        self.about(
-            &behind,
-            todo("T2", "Map sources to the gateway", detail, &[REFRESH]),
-        )
+        let mut behind = endpoints.to_vec();
+        behind.retain(|endpoint| endpoint.route.gateway != Gateway::NotRequired);
+
+        let mut detail = String::new();
+        for (gateway, opening) in [
+            (Gateway::Required, "Ask the gateway's admin to add"),
+            (Gateway::Unknown, "Find out whether a gateway is needed for"),
+        ] {
+            let with_route = behind
+                .iter()
+                .filter(|endpoint| endpoint.route.gateway == gateway);
+            let names = list(with_route.map(|endpoint| &endpoint.name), MAX_SOURCES);
+            if !names.is_empty() {
+                detail += &format!("{opening} {names}. ");
+            }
+        }
+        detail += "Then map each in the model's settings.";
+
+        let todo = todo(
+            "T2",
+            "Map sources to the gateway",
+            detail,
+            &[pages::REFRESH],
+        );
+        self.for_endpoints(&behind, todo)
+    }
+
+    fn schedule(self, refreshed: &[Object]) -> Option<PlanTodo> {
+        let detail = self.about(
+            refreshed.iter().copied(),
+            "Look at the refresh history after the first scheduled run.",
+        )?;
+        let title = "Refresh once, then set the schedule";
+        Some(todo("T3", title, detail, &[pages::SCHEDULE]))
     }
 
     fn large_storage(self) -> Option<PlanTodo> {
+        if self.profile().capacity? == Capacity::Shared {
+            return None;
+        }
+
         let advised = FACTS.large_storage_advised_gb.value;
-        let may_outgrow = |(id, model): (ModelId, &Model)| {
-            model
-                .tables
-                .iter()
-                .any(|table| table.refresh_policy.is_some())
-                || self
-                    .stored_bytes(id)
-                    .is_some_and(|size| size > advised * GB / 2)
+        let may_outgrow = |model: &ModelId| {
+            let tables = &self.workspace[*model].tables;
+            let is_incremental = tables.iter().any(|table| table.refresh_policy.is_some());
+            let is_halfway = self
+                .stored_bytes(*model)
+                .is_some_and(|size| size > advised * GB / 2);
+            is_incremental || is_halfway
         };
         let detail = format!(
-            "Do it before the first refresh if the model may grow past {advised} GB. Past {} GB it is required.",
+            "Do it before the first refresh if the model may grow past {advised} GB. Past {} GB it \
+             is required.",
             FACTS.large_storage_required_gb.value
         );
-        let has_capacity = self
-            .profile()
-            .capacity
-            .is_some_and(|capacity| capacity != Capacity::Shared);
-        (has_capacity && self.workspace.models().any(may_outgrow)).then(|| {
-            todo(
-                "T4",
-                "Switch on large model storage",
-                detail,
-                &[LARGE_MODELS],
-            )
-        })
+        let detail = self.about(self.models().filter(may_outgrow), detail)?;
+
+        let title = "Switch on large model storage";
+        Some(todo("T4", title, detail, &[pages::LARGE_MODELS]))
     }
 
     fn role_members(self) -> Option<PlanTodo> {
-        let roles: Vec<RoleId> = self.roles().map(|(role, _)| role).collect();
+        let roles = self.roles();
+        if roles.is_empty() {
+            return None;
+        }
+
         let detail = format!(
-            "Add security groups to {}, then test as each role. Microsoft 365 groups cannot be members.",
-            self.names(roles.clone(), 5)
+            "Add security groups to {}, then test as each role. Microsoft 365 groups cannot be \
+             members.",
+            list(roles.iter().map(|role| self.name(*role)), MAX_OBJECTS)
         );
-        (!roles.is_empty()).then(|| PlanTodo {
+        let graph = &self.lineage.graph;
+        Some(PlanTodo {
             urgent: self.profile().has_audience() != Some(false) && !self.overwrites(),
-            objects: roles
-                .into_iter()
-                .map(|role| self.lineage.graph.id(role))
-                .collect(),
-            ..todo("T5", "Add members to each role", detail, &[RLS])
+            objects: roles.into_iter().map(|role| graph.id(role)).collect(),
+            ..todo("T5", "Add members to each role", detail, &[pages::RLS])
         })
     }
 
     fn workspace_roles(self) -> Option<PlanTodo> {
+        let is_shared = match self.profile().workspace {
+            Some(kind) => kind == WorkspaceKind::Shared,
+            None => self.profile().has_audience() != Some(false),
+        };
+        let title = "Review the workspace's roles";
         let detail = "Give roles to groups, not to people. Readers get Viewer, or only the app.";
-        let profile = self.profile();
-        let is_shared = profile
-            .workspace
-            .map_or(profile.has_audience() != Some(false), |kind| {
-                kind == WorkspaceKind::Shared
-            });
-        is_shared.then(|| {
-            todo(
-                "T6",
-                "Review the workspace's roles",
-                detail,
-                &[WORKSPACE_ROLES],
-            )
-        })
+        is_shared.then(|| todo("T6", title, detail, &[pages::WORKSPACE_ROLES]))
     }
 
     fn sharing(self) -> Option<PlanTodo> {
         let detail = match self.profile().audience {
             Some(Audience::OnlyMe) => return None,
             Some(Audience::PublicWeb) => {
-                "Create the embed code only when you are sure that everything in the model may be public."
+                "Create the embed code only when you are sure that everything in the model may be \
+                 public."
             }
             _ => "Choose a link, an app or a workspace role, and check who gets Reshare and Build.",
         };
-        Some(todo("T7", "Share it", detail, &[SHARE, WAYS]))
+        Some(todo("T7", "Share it", detail, &[pages::SHARE, pages::WAYS]))
     }
 
     fn app(self) -> Option<PlanTodo> {
-        let detail = "Its readers see changes to the report only after that. A deployment does not update it.";
-        (self.profile().sharing == Some(Sharing::App))
-            .then(|| todo("T8", "Publish or update the app", detail, &[PIPELINES]))
+        if self.profile().sharing != Some(Sharing::App) {
+            return None;
+        }
+        let title = "Publish or update the app";
+        let detail = "Its readers see changes to the report only after that. A deployment does not \
+            update it.";
+        Some(todo("T8", title, detail, &[pages::PIPELINES]))
     }
 
     fn overwrites(self) -> bool {
@@ -207,79 +220,117 @@ impl Planner<'_> {
     }
 
     fn after_overwrite(self) -> Option<PlanTodo> {
-        let parameters = self.names(
-            self.lineage
-                .m
-                .parameters
-                .iter()
-                .map(|parameter| QueryId::Shared(parameter.id)),
-            5,
-        );
-        let check = if parameters.is_empty() {
-            parameters
-        } else {
-            format!("Check {parameters}: the file's values go up. ")
-        };
-        let detail = format!(
-            "{check}Run the service's impact analysis, and tell the owners of what depends on this."
-        );
-        self.overwrites().then(|| {
-            todo(
-                "T9",
-                "Check what the overwrite changed",
-                detail,
-                &[PARAMETERS, IMPACT],
-            )
-        })
+        if !self.overwrites() {
+            return None;
+        }
+
+        let mut detail = String::new();
+        let parameters = self.parameters();
+        if !parameters.is_empty() {
+            let names = list(parameters.iter().map(|id| self.name(*id)), MAX_OBJECTS);
+            detail += &format!("Check {names}: the file's values go up. ");
+        }
+        detail += "Run the service's impact analysis, and tell the owners of what depends on this.";
+
+        let title = "Check what the overwrite changed";
+        Some(todo(
+            "T9",
+            title,
+            detail,
+            &[pages::PARAMETERS, pages::IMPACT],
+        ))
     }
 
     fn endorse(self) -> Option<PlanTodo> {
-        let is_built_on =
-            |(model, _): (ModelId, &Model)| self.workspace.reports_of(model).count() != 1;
-        let detail = "Others will build on it: promote it, or ask a reviewer to certify it.";
-        self.workspace
+        // A model with no report, or with several, is one that reports are built on.
+        let built_on = self
             .models()
-            .any(is_built_on)
-            .then(|| todo("T11", "Endorse the model", detail, &[ENDORSE]))
+            .filter(|model| self.workspace.reports_of(*model).count() != 1);
+        let detail = self.about(
+            built_on,
+            "Others will build on it: promote it, or ask a reviewer to certify it.",
+        )?;
+        Some(todo("T11", "Endorse the model", detail, &[pages::ENDORSE]))
+    }
+
+    fn take_over(self, refreshed: &[Object]) -> Option<PlanTodo> {
+        let detail = self.about(
+            refreshed.iter().copied(),
+            "Refresh runs on the owner's credentials, so it stops when they leave or their \
+             password expires.",
+        )?;
+        Some(todo(
+            "T12",
+            "Agree who takes over",
+            detail,
+            &[pages::REFRESH],
+        ))
+    }
+
+    fn stages(self) -> Option<PlanTodo> {
+        if self.config.has_pipeline() != Some(true) {
+            return None;
+        }
+        let detail = "In each stage, set the rules, credentials, gateway, schedule and role \
+            members. Agree who approves a deployment, and automate it through the API if you need \
+            to.";
+        Some(todo(
+            "T13",
+            "Set up each stage",
+            detail,
+            &[pages::PIPELINES, pages::RULES],
+        ))
+    }
+
+    fn exports(self) -> Option<PlanTodo> {
+        if self.profile().exports != Some(true) {
+            return None;
+        }
+        let title = "Use a paginated report for long printouts";
+        let detail = format!(
+            "An export stops at {} pages or {} MB, and shows a table only as far as it fits.",
+            FACTS.export_pages.value, FACTS.export_mb.value
+        );
+        Some(todo("T14", title, detail, &[pages::PDF]))
     }
 
     fn audit(self) -> Option<PlanTodo> {
-        let mut columns = self.tables().flat_map(|(_, table)| &table.columns);
-        let is_regulated = self
+        let regulated: Vec<_> = self
             .workspace
+            .units()
+            .iter()
+            .filter(|unit| self.may_be_regulated(unit))
+            .collect();
+        if regulated.is_empty() {
+            return None;
+        }
+
+        let detail = self.with_files(
+            "The data may be regulated. Ask an admin how to see who viewed or exported it.",
+            regulated.iter().filter_map(|unit| unit.roots().next()),
+        );
+        Some(todo("T15", "Find the audit log", detail, &[pages::AUDIT]))
+    }
+
+    /// Whether it has a sensitivity label, or a sensitive column other than contact details.
+    fn may_be_regulated(self, unit: &Unit) -> bool {
+        let is_labelled = unit
             .inputs
             .iter()
-            .any(|input| input.label.is_some())
-            || columns.any(|column| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()));
-        let detail =
-            "The data may be regulated. Ask an admin how to see who viewed or exported it.";
-        is_regulated.then(|| todo("T15", "Find the audit log", detail, &[AUDIT]))
+            .any(|input| self.workspace[*input].label.is_some());
+        let mut columns = unit
+            .model
+            .into_iter()
+            .flat_map(|model| self.tables_of(model))
+            .flat_map(|(_, table)| &table.columns);
+        is_labelled
+            || columns.any(|column| Sensitive::of(column).is_some_and(|kind| !kind.is_contact()))
     }
 }
 
-const KEEP_THE_FILE: &str = "It is your way back. Edits made in the service never reach it, and the next publish replaces them.";
-const TAKE_OVER: &str = "Refresh runs on the owner's credentials, so it stops when they leave or their password expires.";
-const EACH_STAGE: &str = "In each stage, set the rules, credentials, gateway, schedule and role members. Agree who approves a \
-    deployment, and automate it through the API if you need to.";
-
-fn schedule() -> PlanTodo {
-    todo(
-        "T3",
-        "Refresh once, then set the schedule",
-        "Look at the refresh history after the first scheduled run.",
-        &[SCHEDULE],
-    )
-}
-
-fn exports() -> PlanTodo {
-    let detail = format!(
-        "An export stops at {} pages or {} MB, and shows a table only as far as it fits.",
-        FACTS.export_pages.value, FACTS.export_mb.value
-    );
-    todo(
-        "T14",
-        "Use a paginated report for long printouts",
-        detail,
-        &[PDF],
-    )
+fn keep_the_file() -> PlanTodo {
+    let title = "Keep this file, and edit in one place";
+    let detail = "It is your way back. Edits made in the service never reach it, and the next \
+        publish replaces them.";
+    todo("T10", title, detail, &[pages::PUBLISH, pages::HISTORY])
 }

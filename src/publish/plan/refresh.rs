@@ -1,0 +1,219 @@
+//! The step that keeps stored rows up to date.
+
+use super::connect::Endpoint;
+use super::{PlanRow, PlanStep, Planner, pages};
+use crate::config::{GatewayKind, Question};
+use crate::lineage::m::Resolution;
+use crate::model::{ModelId, Period, Table, TableId};
+use crate::publish::routes::Gateway;
+use crate::service::connectors::Trait;
+use crate::service::facts::{Capacity, FACTS};
+use crate::text::{count, list};
+
+/// Whether one model that stores rows can refresh in the service.
+struct Outlook {
+    model: ModelId,
+    is_blocked: bool,
+    sentence: String,
+}
+
+impl Planner<'_> {
+    pub(super) fn refresh(self, endpoints: &[Endpoint]) -> PlanStep {
+        let checks = [
+            "dynamic-data-source",
+            "refresh-frequency-over-limit",
+            "connector-unsupported",
+            "query-reference-missing",
+            "query-column-missing",
+            "privacy-levels-ignored",
+            "firewall-source-feeds-source",
+            "utc-clock",
+            "incremental-setup-invalid",
+            "incremental-boundary-overlap",
+            "incremental-filter-not-folding",
+            "incremental-policy-missing",
+        ];
+        let step = PlanStep::new(
+            "Refresh",
+            &checks,
+            &[pages::SCHEDULE, pages::REFRESH, pages::INCREMENTAL],
+        );
+        let elsewhere = "Refresh belongs to the model that the report reads.";
+        if let Some(answer) = self.without_model(elsewhere) {
+            return step.skip(answer);
+        }
+
+        let outlooks = self.outlooks(endpoints);
+        if outlooks.is_empty() {
+            return if self.is_partial() {
+                step.answer(
+                    "Whether it can refresh is not known, because some of it could not be read.",
+                )
+            } else {
+                step.skip("No table stores rows from a source, so there is nothing to refresh.")
+            };
+        }
+        if !self.profile().plans_refresh() {
+            return step.skip(
+                "No refresh is planned, so readers see the data as it was when you published.",
+            );
+        }
+
+        let policies = self
+            .tables()
+            .filter_map(|(id, table)| self.policy_row(id, table));
+        self.answer_with(step, &outlooks)
+            .fact("Publishing sets no schedule. The model's owner has to switch one on.")
+            .facts(schedule_limits(self.profile().capacity))
+            .table(
+                "Incremental refresh",
+                &["Table", "Keeps", "Reloads"],
+                policies,
+            )
+            .asks(&[Question::RefreshesPerDay, Question::Capacity])
+    }
+
+    /// One model's outlook is the answer. Those of several models go in a table.
+    fn answer_with(self, step: PlanStep, outlooks: &[Outlook]) -> PlanStep {
+        const MAX_MODELS: usize = 5;
+
+        if self.workspace.models.len() == 1
+            && let [only] = outlooks
+        {
+            return step.answer(&only.sentence);
+        }
+
+        let blocked: Vec<_> = outlooks
+            .iter()
+            .filter(|outlook| outlook.is_blocked)
+            .map(|outlook| self.name(outlook.model))
+            .collect();
+        let answer = if blocked.is_empty() {
+            "Before a model can refresh, it needs credentials of its own.".to_owned()
+        } else {
+            format!("{} cannot refresh.", list(blocked, MAX_MODELS))
+        };
+        let rows = outlooks
+            .iter()
+            .map(|outlook| self.row(outlook.model, [outlook.sentence.clone()]));
+        step.answer(answer)
+            .table("Each model that stores rows", &["Model", "Refresh"], rows)
+    }
+
+    fn outlooks(self, endpoints: &[Endpoint]) -> Vec<Outlook> {
+        let imported: Vec<_> = endpoints
+            .iter()
+            .filter(|endpoint| self.is_imported(endpoint))
+            .collect();
+        imported
+            .chunk_by(|a, b| a.owner == b.owner)
+            .filter_map(|of_model| Some(self.outlook(of_model[0].owner.model()?, of_model)))
+            .collect()
+    }
+
+    fn outlook(self, model: ModelId, imported: &[&Endpoint]) -> Outlook {
+        if let Some(sentence) = self.obstacle(model, imported) {
+            return Outlook {
+                model,
+                is_blocked: true,
+                sentence,
+            };
+        }
+
+        let needs = if has_route(imported, Gateway::Required) {
+            "a gateway and credentials"
+        } else if has_route(imported, Gateway::Unknown) {
+            "credentials, and perhaps a gateway"
+        } else {
+            "credentials for each source"
+        };
+        Outlook {
+            model,
+            is_blocked: false,
+            sentence: format!("Before it can refresh, it needs {needs}."),
+        }
+    }
+
+    /// The first reason why a model cannot refresh, whatever is set in the service.
+    fn obstacle(self, model: ModelId, imported: &[&Endpoint]) -> Option<String> {
+        let sources = || imported.iter().filter_map(|endpoint| endpoint.source);
+        let unrefreshable = sources()
+            .filter_map(|source| source.connector)
+            .find(|connector| connector.has(Trait::NotRefreshable));
+        if let Some(connector) = unrefreshable {
+            return Some(format!(
+                "It cannot refresh: the service does not refresh {} sources.",
+                connector.name
+            ));
+        }
+
+        let is_dynamic = sources()
+            .flat_map(|source| &source.calls)
+            .any(|call| call.used && call.resolution >= Resolution::FromRow);
+        let lacks_column = !self.lineage.m.missing_columns_of(model).is_empty();
+        let lacks_gateway = has_route(imported, Gateway::Required)
+            && self.profile().gateway == Some(GatewayKind::None);
+
+        let sentence = if is_dynamic {
+            "It cannot refresh as it is: the address of a source is known only once its query runs."
+        } else if lacks_column {
+            "It cannot refresh as it is: a query lacks a column that is asked of it."
+        } else if lacks_gateway {
+            "It cannot refresh: it needs a gateway, and there is none."
+        } else {
+            return None;
+        };
+        Some(sentence.to_owned())
+    }
+
+    fn policy_row(self, id: TableId, table: &Table) -> Option<PlanRow> {
+        let policy = table.refresh_policy.as_ref()?;
+        let periods = [&policy.rolling_window, &policy.incremental];
+        Some(self.row(id, periods.map(describe_period)))
+    }
+}
+
+fn has_route(endpoints: &[&Endpoint], gateway: Gateway) -> bool {
+    endpoints
+        .iter()
+        .any(|endpoint| endpoint.route.gateway == gateway)
+}
+
+/// "5 years".
+fn describe_period(period: &Period) -> String {
+    count(
+        usize::try_from(period.count).unwrap_or_default(),
+        &period.unit,
+    )
+}
+
+fn schedule_limits(capacity: Option<Capacity>) -> Vec<String> {
+    let limits = |capacity: Capacity| {
+        format!(
+            "{} times a day, for up to {} hours each",
+            capacity.refreshes_per_day(),
+            capacity.refresh_hours()
+        )
+    };
+    let mut facts = vec![match capacity {
+        Some(capacity) => format!("On {capacity} it can be scheduled {}.", limits(capacity)),
+        None => format!(
+            "On shared capacity it can be scheduled {}. Elsewhere it is {}.",
+            limits(Capacity::Shared),
+            limits(Capacity::Ppu)
+        ),
+    }];
+
+    if capacity == Some(Capacity::Shared) {
+        facts.push(format!(
+            "One refresh may read {} GB of uncompressed data.",
+            FACTS.shared_refresh_data_gb.value
+        ));
+    }
+    facts.push(format!(
+        "The schedule stops after {} failures in a row, and pauses after {} months without a \
+         viewer.",
+        FACTS.failures_before_schedule_stops.value, FACTS.idle_months_before_schedule_pauses.value
+    ));
+    facts
+}
