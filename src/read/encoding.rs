@@ -22,15 +22,24 @@ pub(crate) fn decode(mut bytes: Vec<u8>) -> String {
 
 /// `to_unit` gives the byte order.
 fn utf16(bytes: &[u8], to_unit: impl Fn([u8; 2]) -> u16) -> String {
-    let (pairs, _) = bytes.as_chunks();
-    let units = pairs.iter().map(|&pair| to_unit(pair));
+    let (mut rest, _) = bytes.as_chunks();
+    let is_ascii = |pair: &&[u8; 2]| to_unit(**pair) < 0x80;
 
-    // Nearly all of a part is ASCII, which takes one byte for each unit.
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(units) {
-        text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+    // Layouts and logs run to megabytes, nearly all ASCII, which needs no decoder.
+    let mut utf8 = Vec::with_capacity(rest.len());
+    while !rest.is_empty() {
+        let (ascii, after) = rest.split_at(rest.iter().take_while(is_ascii).count());
+        utf8.extend(ascii.iter().map(|&pair| to_unit(pair) as u8));
+
+        let (other, after) =
+            after.split_at(after.iter().take_while(|pair| !is_ascii(pair)).count());
+        for decoded in char::decode_utf16(other.iter().map(|&pair| to_unit(pair))) {
+            let character = decoded.unwrap_or(char::REPLACEMENT_CHARACTER);
+            utf8.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+        rest = after;
     }
-    text
+    String::from_utf8(utf8).unwrap_or_default()
 }
 
 fn utf8_or_windows_1252(bytes: &[u8]) -> String {
