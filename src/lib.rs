@@ -1,6 +1,8 @@
-//! Checks a Power BI file before you publish it: readiness, lineage and impact, on your own machine.
+//! Checks a Power BI file before you publish it: readiness, lineage and impact, on your own
+//! machine.
 //!
-//! Open some files as an [`Analysis`], then ask it for a document. Each serialises to the JSON of the command line.
+//! Open some files as an [`Analysis`], then ask it for a document. Each serialises to the JSON of
+//! the command line.
 //!
 //! ```
 //! use pbix_preflight::{Analysis, MemoryFiles, Options};
@@ -65,8 +67,16 @@ pub use diff::ChangeKind;
 pub use error::{Error, ErrorCode};
 pub use lineage::{Action, EdgeKind, Effect, Usage};
 pub use model::{Kind, ObjectId, ReportFormat, StorageMode};
-pub use output::document::*;
+pub use output::document::{
+    AffectedEntry, AnalysisDocument, ChangeEntry, ColumnEntry, DetailEntry, DiffDocument,
+    EdgeEntry, FieldEntry, FindingEntry, GapEntry, GroupEntry, ImpactDocument, InputEntry,
+    LineEntry, LineSide, LineageEntry, MeasureEntry, ModelEntry, NodeEntry, NotCheckedEntry,
+    PageEntry, PlanDocument, QueryEntry, RelationshipEntry, ReportEntry, RoleEntry, RowFilterEntry,
+    ShownEntry, SourceEntry, SummaryDocument, SuppressedEntry, TableEntry, UnusedDocument,
+    UnusedEntry, VisualEntry, WhatIfEntry,
+};
 pub use output::{ExportFormat, ExportOptions};
+pub use publish::plan::{PlanLink, PlanRow, PlanStep, PlanTable, PlanTodo};
 pub use publish::republish::{Fate, RepublishEntry};
 pub use publish::routes::Gateway;
 pub use read::{EntryKind, FileSource, MemoryFiles, Phase, Progress, ReadSeek};

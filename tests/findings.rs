@@ -1,5 +1,5 @@
-//! What the checks find on the corpus, so that a change shows what it adds or removes. After reading the
-//! difference, accept it with `INSTA_UPDATE=always cargo test --test findings`.
+//! What the checks find on the corpus, so that a change shows what it adds or removes. After
+//! reading the difference, accept it with `INSTA_UPDATE=always cargo test --test findings`.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! A snapshot that a release wrote opens whole in every later one. The fixtures are never written again.
+//! A snapshot that a release wrote opens whole in every later one. The fixtures are never written
+//! again.
 
 use pbix_preflight::{Analysis, ExportFormat, ExportOptions, MemoryFiles, Options};
 use serde_json::Value;

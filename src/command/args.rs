@@ -78,6 +78,7 @@ pub(super) struct Subject {
 }
 
 impl Subject {
+    /// Just these paths, with no baseline, scan or stage.
     pub fn of(paths: &[String]) -> Self {
         Self {
             paths: paths.to_vec(),
@@ -94,6 +95,7 @@ pub(super) struct ChosenModel {
 }
 
 impl ChosenModel {
+    /// Adds `--model` to the options, if it is given.
     pub fn narrow(&self, options: Options) -> Options {
         match &self.model {
             Some(model) => options.model(model),
@@ -144,8 +146,14 @@ pub(super) struct ImpactArgs {
     /// Files or project folders, opened together
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<String>,
-    /// List all that depends on one object: Table, Table[Field] or an id. In a field, ] is written ]]
-    #[arg(long, value_name = "NAME", required_unless_present_any = ["delete", "rename"], conflicts_with_all = ["delete", "rename"])]
+    /// List all that depends on one object: Table, Table[Field] or an id. In a field, ] is written
+    /// ]]
+    #[arg(
+        long,
+        value_name = "NAME",
+        required_unless_present_any = ["delete", "rename"],
+        conflicts_with_all = ["delete", "rename"]
+    )]
     pub object: Option<String>,
     #[command(flatten)]
     pub model: ChosenModel,
@@ -254,6 +262,7 @@ pub(super) enum FailOn {
 }
 
 impl FailOn {
+    /// The least severity that fails, if any does.
     pub fn severity(self) -> Option<Severity> {
         match self {
             Self::Error => Some(Severity::Error),

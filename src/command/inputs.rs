@@ -11,7 +11,7 @@ use crate::checks;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::limits::PART_BYTES;
-use crate::read::{EntryKind, FileSource, ReadSeek};
+use crate::read::{EntryKind, FileSource, ReadSeek, file_name};
 
 const CONFIG_NAME: &str = "preflight.toml";
 
@@ -33,26 +33,26 @@ impl<'a> Inputs<'a> {
 
     /// Paths as the user typed them, in the form that a file source takes.
     pub fn paths(&self, typed: &[String]) -> Result<Vec<String>> {
-        // A file source takes it for the current folder, and a version compared with itself passes any gate.
+        // A file source takes an empty path for the current folder. With `--baseline "$UNSET"`, the
+        // files would be compared with themselves and pass any gate.
         if typed.iter().any(String::is_empty) {
             return Err(usage(
                 "A path is empty. If it comes from a variable, check that it is set.",
             ));
         }
-        let path = |path: &String| {
-            if self.host.is_windows() {
-                path.replace('\\', "/")
-            } else {
-                path.clone()
-            }
-        };
-        Ok(typed.iter().map(path).collect())
+
+        if self.host.is_windows() {
+            Ok(typed.iter().map(|path| path.replace('\\', "/")).collect())
+        } else {
+            Ok(typed.to_vec())
+        }
     }
 
     pub fn analyse(&self, subject: &Subject) -> Result<Analysis> {
         self.analyse_with(subject, |options| options)
     }
 
+    /// `adjust` sets the options that only some commands have.
     pub fn analyse_with(
         &self,
         subject: &Subject,
@@ -65,21 +65,24 @@ impl<'a> Inputs<'a> {
             .verify(self.common.verify);
         options.today.clone_from(&self.common.today);
         options.stage.clone_from(&subject.stage);
-        let config = match self
-            .common
-            .config
-            .clone()
-            .or_else(|| self.find_config(paths.first()?))
-        {
-            Some(path) => self
-                .read_config(&path)
-                .map_err(|error| error.in_file(&path))?,
-            None => Config::default(),
-        };
+
+        let config = self.config_for(&paths)?;
         Analysis::open_configured(self, &paths, &adjust(options), config)
     }
 
-    /// The nearest configuration: in the input if that is a folder, beside it, or in a folder above.
+    /// The one that `--config` names, or else the nearest to the first path, or else the defaults.
+    fn config_for(&self, paths: &[String]) -> Result<Config> {
+        let named = self.common.config.clone();
+        match named.or_else(|| self.find_config(paths.first()?)) {
+            Some(path) => self
+                .read_config(&path)
+                .map_err(|error| error.in_file(&path)),
+            None => Ok(Config::default()),
+        }
+    }
+
+    /// The nearest configuration: in the input if that is a folder, beside it, or in a folder
+    /// above.
     fn find_config(&self, input: &str) -> Option<String> {
         let input = self.host.canonical(input).ok()?;
         let folders = successors(Some(input.as_str()), |path| Some(path.rsplit_once('/')?.0));
@@ -99,14 +102,17 @@ impl<'a> Inputs<'a> {
                 crate::text::bytes(PART_BYTES),
             ));
         }
+
         Config::from_bytes(&bytes, &checks::ids())
     }
 
-    /// Whether `path` is an existing Power BI file or a part of a project. Not all of a project's files are read.
+    /// Whether `path` is an existing Power BI file or a part of a project. [`Self::was_read`] does
+    /// not cover these, since some of a project's files are never read.
     pub fn is_power_bi_file(&self, path: &str) -> bool {
         const ENDINGS: [&str; 9] = [
             ".pbix", ".pbit", ".pbip", ".pbir", ".pbism", ".tmdl", ".bim", ".abf", ".vpax",
         ];
+
         self.host.canonical(path).is_ok_and(|path| {
             let path = path.to_ascii_lowercase();
             ENDINGS.iter().any(|ending| path.ends_with(ending))
@@ -138,14 +144,8 @@ impl FileSource for Inputs<'_> {
     }
 
     fn folder_name(&self, folder: &str) -> Option<String> {
-        Some(
-            self.host
-                .canonical(folder)
-                .ok()?
-                .rsplit('/')
-                .next()?
-                .to_owned(),
-        )
+        let path = self.host.canonical(folder).ok()?;
+        Some(file_name(&path).to_owned())
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {

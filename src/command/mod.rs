@@ -1,5 +1,5 @@
-//! Each command, from its arguments and a file source to text and an exit code. It does no I/O of its own, so the
-//! native program and `npx pbix-preflight` share it.
+//! Each command, from its arguments and a file source to text and an exit code. It does no I/O of
+//! its own, so the native program and `npx pbix-preflight` share it.
 
 mod args;
 mod check;
@@ -11,6 +11,7 @@ use std::io;
 use clap::Parser;
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::output::render::Paint;
 use crate::output::{Checked, escape};
 use crate::read::FileSource;
 use args::{Arguments, Command};
@@ -40,15 +41,37 @@ pub(crate) trait Host: FileSource {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Done = 0,
+    /// `check` found something at or above `--fail-on`.
     Findings = 1,
+    /// Wrong usage, or no input could be opened.
     Failed = 2,
+    /// `check` found nothing of the kind, but could not check everything.
     Incomplete = 3,
 }
 
+/// What the program prints, and how it ends.
 pub(crate) struct Printed {
     pub stdout: String,
     pub stderr: String,
     pub exit: Exit,
+}
+
+impl Printed {
+    fn answer(answer: Answer) -> Self {
+        Self {
+            stdout: answer.text,
+            stderr: String::new(),
+            exit: answer.exit,
+        }
+    }
+
+    fn failure(stderr: String) -> Self {
+        Self {
+            stdout: String::new(),
+            stderr,
+            exit: Exit::Failed,
+        }
+    }
 }
 
 /// What a command gives, before it is printed or saved.
@@ -68,67 +91,65 @@ impl From<String> for Answer {
 
 /// Runs one command line, given without the program's name.
 pub(crate) fn run(host: &dyn Host, args: Vec<String>) -> Printed {
-    let done = |stdout, exit| Printed {
-        stdout,
-        stderr: String::new(),
-        exit,
+    let words = std::iter::once("pbix-preflight".to_owned()).chain(args);
+    let arguments = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(mistake) if mistake.use_stderr() => return Printed::failure(mistake.to_string()),
+        // clap gives the text of `--help` and `--version` as an error too.
+        Err(help) => return Printed::answer(help.to_string().into()),
     };
-    let failed = |stderr| Printed {
-        stdout: String::new(),
-        stderr,
-        exit: Exit::Failed,
-    };
-    match Arguments::try_parse_from(std::iter::once("pbix-preflight".to_owned()).chain(args)) {
-        Err(usage) if usage.use_stderr() => failed(usage.to_string()),
-        Err(help) => done(help.to_string(), Exit::Done),
-        Ok(arguments) => match answer(host, &arguments) {
-            Ok(Answer { text, exit }) => done(text, exit),
-            Err(error) => failed(format!(
-                "error: {}\n",
-                escape::terminal_lines(&error.to_string())
-            )),
-        },
+
+    match execute(host, &arguments) {
+        Ok(answer) => Printed::answer(answer),
+        Err(error) => {
+            let message = escape::terminal_lines(&error.to_string());
+            Printed::failure(format!("error: {message}\n"))
+        }
     }
 }
 
-fn answer(host: &dyn Host, arguments: &Arguments) -> Result<Answer> {
+fn execute(host: &dyn Host, arguments: &Arguments) -> Result<Answer> {
     let inputs = Inputs::new(host, &arguments.common);
-    let colour = host.colour() && arguments.common.output.is_none();
-    let answer = match &arguments.command {
-        Command::Check(args) => check::run(&inputs, args, colour)?,
+    let output = &arguments.common.output;
+    let paint = Paint(host.colour() && output.is_none());
+
+    let mut answer = match &arguments.command {
+        Command::Check(args) => check::run(&inputs, args, paint)?,
         Command::Inspect(args) => query::inspect(&inputs, args)?.into(),
-        Command::Impact(args) => query::impact(&inputs, args, colour)?.into(),
-        Command::Unused(args) => query::unused(&inputs, args, colour)?.into(),
-        Command::Diff(args) => query::diff(&inputs, args, colour)?.into(),
+        Command::Impact(args) => query::impact(&inputs, args, paint)?.into(),
+        Command::Unused(args) => query::unused(&inputs, args, paint)?.into(),
+        Command::Diff(args) => query::diff(&inputs, args, paint)?.into(),
         Command::Export(args) => query::export(&inputs, args)?.into(),
-        Command::Plan(args) => query::plan(&inputs, args, colour)?.into(),
-        Command::Explain(args) => query::explain(args, colour)?.into(),
+        Command::Plan(args) => query::plan(&inputs, args, paint)?.into(),
+        Command::Explain(args) => query::explain(args, paint)?.into(),
     };
-    let Some(output) = &arguments.common.output else {
-        return Ok(answer);
-    };
-    if inputs.was_read(output) {
+
+    if let Some(path) = output {
+        save(&inputs, path, &answer.text).map_err(|error| error.in_file(path))?;
+        answer.text.clear();
+    }
+    Ok(answer)
+}
+
+/// Writes the result to the file that `--output` names, unless that would destroy the user's work.
+fn save(inputs: &Inputs, path: &str, text: &str) -> Result<()> {
+    if inputs.was_read(path) {
         return Err(usage(
             "It is one of the inputs, which are never written. Choose another --output.",
-        )
-        .in_file(output));
+        ));
     }
-    if inputs.is_power_bi_file(output) {
+    if inputs.is_power_bi_file(path) {
         return Err(usage(
             "It is a Power BI file, which is never written. Choose another --output.",
-        )
-        .in_file(output));
+        ));
     }
-    let unwritten = |error| {
-        format!(
-            "It cannot be written: {error}. Check the folder, and close any program that has the file open."
-        )
-    };
-    host.save(output, &answer.text)
-        .map_err(|error| Error::new(ErrorCode::Io, unwritten(error)).in_file(output))?;
-    Ok(Answer {
-        text: String::new(),
-        ..answer
+
+    inputs.host.save(path, text).map_err(|error| {
+        let message = format!(
+            "It cannot be written: {error}. \
+             Check the folder, and close any program that has the file open."
+        );
+        Error::new(ErrorCode::Io, message)
     })
 }
 

@@ -26,6 +26,7 @@ pub(crate) use joins::{Join, Joins};
 pub(crate) use names::Names;
 pub(crate) use nodes::portable_id;
 pub(crate) use query::{DataFlow, Dependency, Flow, Overview, Reached, SharedSets, Traversal};
+pub(crate) use usage::Judgement;
 pub use usage::Usage;
 
 use std::collections::BTreeSet;

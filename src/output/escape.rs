@@ -1,20 +1,25 @@
-//! Keeps text from a file as text, in each kind of output.
+//! Escapes text from a file, so that it cannot act as a command, markup or a formula in an output.
 
 use std::borrow::Cow;
 
-/// A character that commands a terminal, or that turns the text after it around.
-fn is_command(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+/// An invisible character that stops a host from seeing a link or a mention in the text around it.
+const WORD_JOINER: char = '\u{2060}';
+
+/// Whether a character controls a terminal, breaks a line, or changes the direction of the text.
+fn is_control(c: char) -> bool {
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let separates_lines = matches!(c, '\u{2028}' | '\u{2029}');
+    c.is_control() || sets_direction || separates_lines
 }
 
 /// One line, with no character that a terminal would obey.
 pub(crate) fn terminal(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_command) {
+    if !text.contains(is_control) {
         return text.into();
     }
-    let shown = |c: char| {
-        if !is_command(c) {
+
+    let harmless = |c: char| {
+        if !is_control(c) {
             c
         } else if c.is_whitespace() {
             ' '
@@ -22,7 +27,7 @@ pub(crate) fn terminal(text: &str) -> Cow<'_, str> {
             char::REPLACEMENT_CHARACTER
         }
     };
-    text.chars().map(shown).collect()
+    text.chars().map(harmless).collect()
 }
 
 /// As [`terminal`], but line breaks stay.
@@ -30,16 +35,18 @@ pub(crate) fn terminal_lines(text: &str) -> String {
     text.lines().map(terminal).collect::<Vec<_>>().join("\n")
 }
 
-/// JSON is read in terminals too, and its own rules escape only some such characters.
+/// Escapes the control characters from U+007F up. JSON allows them, but it is read in terminals.
 pub(crate) fn json(json: String) -> String {
     if json.is_ascii() {
         return json;
     }
+
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
-        match c {
-            '\u{7f}'.. if is_command(c) => escaped += &format!("\\u{:04x}", c as u32),
-            _ => escaped.push(c),
+        if c >= '\u{7f}' && is_control(c) {
+            escaped += &format!("\\u{:04x}", c as u32);
+        } else {
+            escaped.push(c);
         }
     }
     escaped
@@ -47,6 +54,7 @@ pub(crate) fn json(json: String) -> String {
 
 /// One line of text or an attribute's value, in XML or HTML.
 pub(crate) fn xml(text: &str) -> String {
+    // XML forbids these two, even as entities.
     let allowed = terminal(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     quick_xml::escape::escape(allowed).into_owned()
 }
@@ -55,65 +63,69 @@ pub(crate) fn xml(text: &str) -> String {
 pub(crate) fn markdown(text: &str) -> String {
     let text = terminal(text);
     let text = text.trim_start();
+
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-        let starts_list =
-            || matches!(c, '.' | ')') && before.bytes().all(|byte| byte.is_ascii_digit());
+        let before = &text[..at];
+        let after = &text[at + c.len_utf8()..];
+        let follows_only_digits = || before.bytes().all(|byte| byte.is_ascii_digit());
         match c {
-            // Entities, since not every dialect of Markdown lets a backslash escape these.
+            // These become entities, since not every dialect lets a backslash escape them.
             '&' | '<' | '~' | '$' => escaped += &format!("&#{};", c as u32),
-            // A joiner is invisible, and is all that stops a host from making a link or notifying someone.
-            '@' => escaped.push_str("@\u{2060}"),
-            '#' => escaped.push_str("\\#\u{2060}"),
-            ':' if after.starts_with("//") => escaped.push_str(":\u{2060}"),
-            '.' if before.ends_with("www") => escaped.push_str("\u{2060}."),
             '\\' | '`' | '*' | '_' | '[' | ']' | '{' | '}' | '|' | '>' => escaped.extend(['\\', c]),
+
+            // A host makes links of "@name", "#12", "https://…" and "www.…", escaped or not.
+            '@' => escaped.extend([c, WORD_JOINER]),
+            '#' => escaped.extend(['\\', c, WORD_JOINER]),
+            ':' if after.starts_with("//") => escaped.extend([c, WORD_JOINER]),
+            '.' if before.ends_with("www") => escaped.extend([WORD_JOINER, c]),
+
+            // At the start, "-", "+", "1." and "1)" begin a list.
             '-' | '+' if at == 0 => escaped.extend(['\\', c]),
-            _ if starts_list() => escaped.extend(['\\', c]),
+            '.' | ')' if follows_only_digits() => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
     }
     escaped
 }
 
-/// A block of code, in a fence longer than any inside it.
+/// A block of code, in a fence longer than any run of backticks inside it.
 pub(crate) fn markdown_code(language: &str, code: &str) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!(
-        "{fence}{language}\n{}\n{fence}\n",
-        terminal_lines(&code.replace('\t', "    "))
-    )
+    const SHORTEST_FENCE: usize = 3;
+
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(SHORTEST_FENCE.max(longest_run + 1));
+    let code = terminal_lines(&code.replace('\t', "    "));
+    format!("{fence}{language}\n{code}\n{fence}\n")
 }
 
 /// A table that Excel opens as UTF-8, and in which it finds no formula.
 pub(crate) fn csv<Row: IntoIterator<Item: AsRef<str>>>(
     rows: impl IntoIterator<Item = Row>,
 ) -> String {
-    let cell = |text: &str| {
-        let text = terminal_lines(text);
-        let guard = if text
-            .trim_start()
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        {
-            "'"
-        } else {
-            ""
-        };
-        // Always quoted: where Excel splits at semicolons, a bare one could start a cell.
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
-    };
-    let line = |row: Row| {
-        row.into_iter()
-            .map(|text| cell(text.as_ref()))
-            .collect::<Vec<_>>()
-            .join(",")
-            + "\r\n"
-    };
-    std::iter::once("\u{feff}".to_owned())
-        .chain(rows.into_iter().map(line))
-        .collect()
+    const BYTE_ORDER_MARK: char = '\u{feff}';
+
+    let mut table = String::from(BYTE_ORDER_MARK);
+    for row in rows {
+        let cells: Vec<_> = row
+            .into_iter()
+            .map(|text| csv_cell(text.as_ref()))
+            .collect();
+        table += &cells.join(",");
+        table += "\r\n";
+    }
+    table
+}
+
+fn csv_cell(text: &str) -> String {
+    const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+    let text = terminal_lines(text);
+    let is_formula = text.trim_start().starts_with(FORMULA_STARTS);
+    let guard = if is_formula { "'" } else { "" };
+
+    // Every cell is quoted: where Excel splits at semicolons, one in the text would start a cell.
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! What users see of an analysis: the versioned JSON documents, their renderings, the exports, and the page's slices.
+//! What users see of an analysis: the versioned JSON documents, their renderings, the exports, and
+//! the slices that the page asks for.
 
 pub(crate) mod document;
 pub(crate) mod escape;
@@ -11,7 +12,11 @@ pub(crate) mod render;
 #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 pub(crate) mod views;
 
-pub(crate) use document::*;
+pub(crate) use document::{
+    AffectedEntry, ChangeEntry, Checked, DetailEntry, DiffDocument, EachDocument, FindingEntry,
+    GapEntry, ImpactDocument, LineSide, PlanDocument, ShownEntry, SummaryDocument, UnusedDocument,
+    UnusedEntry,
+};
 pub use export::{ExportFormat, ExportOptions};
 use label::json_name;
 

@@ -4,8 +4,8 @@ use std::io;
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::io_error;
-use super::ranges::Ranges;
+use super::convert::{from_js, io_error};
+use super::ranges::RangeReader;
 use crate::read::{EntryKind, FileSource, ReadSeek};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -20,13 +20,14 @@ const DISK: &str = r#"export interface Disk {
 
 #[wasm_bindgen]
 extern "C" {
+    /// Node's file system.
     #[wasm_bindgen(typescript_type = "Disk")]
     pub type Disk;
 
     #[wasm_bindgen(method, getter)]
     fn separator(this: &Disk) -> String;
     #[wasm_bindgen(method, catch, js_name = kind)]
-    fn kind_word(this: &Disk, path: &str) -> Result<String, JsValue>;
+    fn kind_name(this: &Disk, path: &str) -> Result<String, JsValue>;
     #[wasm_bindgen(method, catch, js_name = list)]
     fn entries(this: &Disk, folder: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
@@ -52,8 +53,8 @@ impl Disk {
     }
 }
 
-fn kind_of(word: &str) -> EntryKind {
-    match word {
+fn kind_of(name: &str) -> EntryKind {
+    match name {
         "file" => EntryKind::File,
         "folder" => EntryKind::Folder,
         _ => EntryKind::Link,
@@ -62,32 +63,31 @@ fn kind_of(word: &str) -> EntryKind {
 
 impl FileSource for Disk {
     fn kind(&self, path: &str) -> io::Result<EntryKind> {
-        Ok(kind_of(&self.kind_word(path).map_err(io_error)?))
+        Ok(kind_of(&self.kind_name(path).map_err(io_error)?))
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<(String, EntryKind)>> {
-        let entries = self
-            .entries(if folder.is_empty() { "." } else { folder })
-            .map_err(io_error)?;
-        let entries: Vec<(String, String)> = super::convert::from_js(entries).map_err(io_error)?;
-        Ok(entries
+        let folder = if folder.is_empty() { "." } else { folder };
+        let entries = self.entries(folder).map_err(io_error)?;
+        let entries: Vec<(String, String)> = from_js(entries).map_err(io_error)?;
+
+        let entries = entries
             .into_iter()
-            .map(|(name, kind)| (name, kind_of(&kind)))
-            .collect())
+            .map(|(name, kind)| (name, kind_of(&kind)));
+        Ok(entries.collect())
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + '_>> {
-        let (length, path) = (self.size(path).map_err(io_error)? as u64, path.to_owned());
-        Ok(Box::new(Ranges::new(
-            length,
-            move |offset, into: &mut [u8]| {
-                let read = self.read(&path, offset as f64, into).map_err(io_error)?;
-                if read == into.len() {
-                    Ok(())
-                } else {
-                    Err(io::ErrorKind::UnexpectedEof.into())
-                }
-            },
-        )))
+        let length = self.size(path).map_err(io_error)? as u64;
+        let path = path.to_owned();
+
+        let fill = move |offset, buffer: &mut [u8]| {
+            let read = self.read(&path, offset as f64, buffer).map_err(io_error)?;
+            if read != buffer.len() {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            Ok(())
+        };
+        Ok(Box::new(RangeReader::new(length, fill)))
     }
 }

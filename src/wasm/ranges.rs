@@ -2,13 +2,15 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-/// A file up to this size is taken in one call.
-const WHOLE: u64 = 8 << 20;
-/// After a jump little is read, since another jump may follow. Reading on in order doubles it, up to `WHOLE`.
-const AFTER_JUMP: u64 = 64 << 10;
+/// The most that one call reads. A file up to this size is read whole, at once.
+const LARGEST_READ: u64 = 8 << 20;
+/// The size of the first read after a seek. It is small, since another seek may follow. Each
+/// further read in sequence doubles it.
+const FIRST_READ: u64 = 64 << 10;
 
-/// `fill(offset, buffer)` fills the whole buffer.
-pub(super) struct Ranges<F> {
+/// A buffered reader over a function that reads a range of bytes.
+pub(super) struct RangeReader<F> {
+    /// `fill(offset, buffer)` fills the whole buffer, or fails.
     fill: F,
     length: u64,
     position: u64,
@@ -16,7 +18,7 @@ pub(super) struct Ranges<F> {
     buffer_start: u64,
 }
 
-impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Ranges<F> {
+impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> RangeReader<F> {
     pub fn new(length: u64, fill: F) -> Self {
         Self {
             fill,
@@ -31,24 +33,28 @@ impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Ranges<F> {
         self.buffer_start + self.buffer.len() as u64
     }
 
+    /// Loads a range that holds the current position, and if it can the `wanted` bytes from there.
     fn refill(&mut self, wanted: u64) -> io::Result<()> {
-        let (start, size) = match self.position {
-            _ if self.length <= WHOLE => (0, self.length),
-            next if next == self.buffer_end() => {
-                (next, (2 * self.buffer.len() as u64).max(AFTER_JUMP))
-            }
-            elsewhere => (elsewhere, AFTER_JUMP),
+        let (start, size) = if self.length <= LARGEST_READ {
+            (0, self.length)
+        } else if self.position == self.buffer_end() {
+            (self.position, FIRST_READ.max(2 * self.buffer.len() as u64))
+        } else {
+            (self.position, FIRST_READ)
         };
+        let size = size.max(wanted).min(LARGEST_READ).min(self.length - start);
+
         self.buffer_start = start;
-        self.buffer.resize(
-            size.max(wanted).min(WHOLE).min(self.length - start) as usize,
-            0,
-        );
-        (self.fill)(start, &mut self.buffer).inspect_err(|_| self.buffer.clear())
+        self.buffer.resize(size as usize, 0);
+        let filled = (self.fill)(start, &mut self.buffer);
+        if filled.is_err() {
+            self.buffer.clear();
+        }
+        filled
     }
 }
 
-impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Read for Ranges<F> {
+impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Read for RangeReader<F> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if self.position >= self.length || into.is_empty() {
             return Ok(0);
@@ -56,13 +62,15 @@ impl<F: FnMut(u64, &mut [u8]) -> io::Result<()>> Read for Ranges<F> {
         if !(self.buffer_start..self.buffer_end()).contains(&self.position) {
             self.refill(into.len() as u64)?;
         }
-        let read = (&self.buffer[(self.position - self.buffer_start) as usize..]).read(into)?;
+
+        let mut available = &self.buffer[(self.position - self.buffer_start) as usize..];
+        let read = available.read(into)?;
         self.position += read as u64;
         Ok(read)
     }
 }
 
-impl<F> Seek for Ranges<F> {
+impl<F> Seek for RangeReader<F> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(offset) => Some(offset),

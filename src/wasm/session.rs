@@ -1,4 +1,8 @@
-//! One analysis, held in a worker. Each method takes at most one argument, as `www/engine/client.ts` expects.
+//! One analysis, held in a worker.
+//!
+//! Each method takes at most one argument, as `www/engine/client.ts` expects. What the public API
+//! passes on is taken as a `JsValue`, even text: a caller's wrong type then gets a usage error,
+//! where wasm-bindgen's own conversion would throw as if the engine had crashed.
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -9,10 +13,12 @@ use super::files::{FileRef, Files};
 use crate::analysis::{Analysis, Options};
 use crate::derive::{apply, json_input};
 use crate::error::{Error, ErrorCode};
+use crate::lineage::Action;
 use crate::output::{ExportFormat, ExportOptions, to_compact_json};
-use crate::read::FileSource;
+use crate::read::{FileSource, Progress};
 
 #[derive(serde::Deserialize, tsify::Tsify)]
+#[serde(rename_all = "camelCase")]
 struct OpenRequest {
     files: Vec<FileRef>,
     #[serde(default)]
@@ -25,6 +31,20 @@ struct OpenRequest {
     stage: Option<String>,
     #[tsify(optional)]
     verify: Option<bool>,
+    #[serde(default)]
+    keep: Vec<String>,
+    #[tsify(optional)]
+    model: Option<String>,
+    #[tsify(optional)]
+    scan_data: Option<bool>,
+}
+
+/// One change of a what-if.
+#[apply(json_input)]
+struct WhatIfChange {
+    /// `Table`, `Table[Field]` or an id.
+    object: String,
+    action: Action,
 }
 
 #[apply(json_input)]
@@ -36,6 +56,7 @@ struct ExportRequest {
     anonymous: Option<bool>,
 }
 
+/// What a worker holds. The methods that only the page calls are in `views`.
 #[wasm_bindgen]
 pub struct Session {
     on_progress: Function,
@@ -49,7 +70,7 @@ impl Session {
         self.analysis.as_ref().ok_or_else(not_open)
     }
 
-    pub(super) fn analysis_mut(&mut self) -> Result<&mut Analysis, Error> {
+    fn analysis_mut(&mut self) -> Result<&mut Analysis, Error> {
         self.analysis.as_mut().ok_or_else(not_open)
     }
 
@@ -60,6 +81,11 @@ impl Session {
 
 fn not_open() -> Error {
     Error::new(ErrorCode::Usage, "No file is open. Open one first.")
+}
+
+fn report_progress(listener: &Function, progress: &Progress) {
+    // A listener that throws must not stop the work.
+    let _ = to_js(progress).and_then(|progress| listener.call1(&JsValue::NULL, &progress));
 }
 
 #[wasm_bindgen]
@@ -83,37 +109,36 @@ impl Session {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "OpenRequest")] request: JsValue,
     ) -> Result<(), JsValue> {
-        let OpenRequest {
-            files: given,
-            baseline,
-            config,
-            today,
-            stage,
-            verify,
-        } = from_js(request)?;
+        let request: OpenRequest = from_js(request)?;
         let mut files = Files::new(self.disk.as_ref());
-        let paths = files.add(given);
-        let listen = self.on_progress.clone();
+        let paths = files.add(request.files);
+
+        let listener = self.on_progress.clone();
         let mut options = Options::new()
-            .baseline(files.add(baseline))
-            .verify(verify.unwrap_or_default())
-            .on_progress(move |progress| {
-                // Progress is a courtesy: a listener that throws does not stop the work.
-                let _ =
-                    to_js(&progress).and_then(|progress| listen.call1(&JsValue::NULL, &progress));
-            });
-        (options.config, options.today, options.stage) = (config, today, stage);
+            .baseline(files.add(request.baseline))
+            .keep(request.keep)
+            .scan_data(request.scan_data.unwrap_or_default())
+            .verify(request.verify.unwrap_or_default())
+            .on_progress(move |progress| report_progress(&listener, &progress));
+        options.config = request.config;
+        options.model = request.model;
+        options.stage = request.stage;
+        options.today = request.today;
+
         self.analysis = Some(Analysis::open(&files, &paths, &options)?);
         self.files = files;
         Ok(())
     }
 
     /// Applies the text of a `preflight.toml`, without reading the files again.
-    pub fn configure(&mut self, toml: &str) -> Result<(), JsValue> {
-        Ok(self.analysis_mut()?.configure(toml)?)
+    pub fn configure(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "string")] toml: JsValue,
+    ) -> Result<(), JsValue> {
+        Ok(self.analysis_mut()?.configure(&from_js::<String>(toml)?)?)
     }
 
-    /// Rehearses another stage of the pipeline, or none.
+    /// Applies the rules and the profile of another stage of the pipeline, or of none.
     #[wasm_bindgen(js_name = setStage)]
     pub fn set_stage(&mut self, name: Option<String>) -> Result<(), JsValue> {
         Ok(self.analysis_mut()?.set_stage(name)?)
@@ -136,25 +161,59 @@ impl Session {
     }
 
     #[wasm_bindgen(unchecked_return_type = "ImpactDocument")]
-    pub fn impact(&self, name: &str) -> Result<JsValue, JsValue> {
-        to_js(&self.analysis()?.impact(name)?)
+    pub fn impact(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
+    ) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.impact(&from_js::<String>(name)?)?)
+    }
+
+    #[wasm_bindgen(js_name = whatIf, unchecked_return_type = "ImpactDocument")]
+    pub fn what_if(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "WhatIfChange[]")] changes: JsValue,
+    ) -> Result<JsValue, JsValue> {
+        let changes: Vec<WhatIfChange> = from_js(changes)?;
+        let changes: Vec<_> = changes
+            .iter()
+            .map(|change| (change.object.as_str(), change.action))
+            .collect();
+        to_js(&self.analysis()?.what_if(&changes)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "ImpactDocument")]
+    pub fn upstream(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
+    ) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.upstream(&from_js::<String>(name)?)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "PlanDocument")]
+    pub fn plan(&self) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.plan())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "UnusedDocument")]
+    pub fn unused(&self) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.unused())
+    }
+
+    /// How the open files differ from the baseline, if there is one.
+    #[wasm_bindgen(unchecked_return_type = "DiffDocument | null")]
+    pub fn changes(&self) -> Result<JsValue, JsValue> {
+        to_js(&self.analysis()?.diff())
     }
 
     pub fn export(
         &self,
         #[wasm_bindgen(unchecked_param_type = "ExportRequest")] request: JsValue,
     ) -> Result<String, JsValue> {
-        let ExportRequest {
-            format,
-            object,
-            anonymous,
-        } = from_js(request)?;
-        Ok(self.analysis()?.export(
-            format,
-            &ExportOptions {
-                object,
-                anonymous: anonymous.unwrap_or_default(),
-            },
-        )?)
+        let request: ExportRequest = from_js(request)?;
+        let options = ExportOptions {
+            object: request.object,
+            anonymous: request.anonymous.unwrap_or_default(),
+        };
+        Ok(self.analysis()?.export(request.format, &options)?)
     }
 }

@@ -1,13 +1,19 @@
-// The public JavaScript API, the same in a browser and in Node.
+// The public JavaScript API, the same in a browser and in Node. It mirrors the Rust API, and
+// tests/architecture.rs fails if one gains a method or an option that the other lacks.
 
 import type {
   AnalysisDocument,
+  DiffDocument,
   ExportFormat,
   FileRef,
   ImpactDocument,
+  PlanDocument,
   Progress,
   SummaryDocument,
+  UnusedDocument,
+  WhatIfChange,
 } from "../generated/engine.js";
+import type { CallOptions } from "./client.js";
 import { Client } from "./client.js";
 import type { Method, NamedBlob, Request, StartThread } from "./protocol.js";
 import { PreflightError } from "./protocol.js";
@@ -23,9 +29,27 @@ export interface OpenOptions {
   baseline?: Inputs;
   /** `YYYY-MM-DD`, for checks with a date. */
   today?: string;
+  /** Objects that are used from outside the open reports, and so are never called unused. */
+  keep?: string[];
+  /** With several models, the one in which names are looked up: its name, or the end of its path. */
+  model?: string;
+  /** The pipeline stage of the configuration whose rules and profile apply. */
+  stage?: string;
+  /** Looks for personal data in the stored values. */
+  scanData?: boolean;
+  /** Reads large models to their end, so that their checksums are verified. */
+  verify?: boolean;
+  /** Is called as the opening advances, and as a later `configure` or `scanData` does. */
   onProgress?: (progress: Progress) => void;
   /** Cancels the opening. */
   signal?: AbortSignal;
+}
+
+export interface ExportOptions {
+  /** For a diagram: the object whose lineage to draw, in place of the overview. */
+  object?: string;
+  /** Also hides servers, paths and user names, for sharing outside the organisation. */
+  anonymous?: boolean;
 }
 
 export interface Analysis {
@@ -33,38 +57,68 @@ export interface Analysis {
   summary(): Promise<SummaryDocument>;
   /** The summary with the models, reports and lineage: the JSON of `inspect`. */
   inspect(): Promise<AnalysisDocument>;
+  /** What Publish will do, and what is left to do afterwards: the JSON of `plan`. */
+  plan(): Promise<PlanDocument>;
   /** What breaks without an object, named as `Table`, `Table[Field]` or by its id. */
   impact(name: string): Promise<ImpactDocument>;
-  export(format: ExportFormat): Promise<string>;
+  /** What breaks once all of some changes are made. */
+  whatIf(changes: WhatIfChange[]): Promise<ImpactDocument>;
+  /** All that an object depends on, back to the sources. */
+  upstream(name: string): Promise<ImpactDocument>;
+  /** Every object that the open reports do not use: the JSON of `unused`. */
+  unused(): Promise<UnusedDocument>;
+  /** How the files differ from the baseline: the JSON of `diff`. Null without a baseline. */
+  diff(): Promise<DiffDocument | null>;
+  /** The text of an export. */
+  export(format: ExportFormat, options?: ExportOptions): Promise<string>;
+  /** Applies the text of another `preflight.toml`, without reading the files again. */
+  configure(toml: string): Promise<void>;
+  /** Looks for personal data in the stored values, and checks again. */
+  scanData(): Promise<void>;
   /** Ends the worker and frees its memory. */
   close(): Promise<void>;
 }
 
 export function fileRefs(inputs: Inputs): FileRef[] {
-  const many = typeof inputs === "object" && inputs !== null && Symbol.iterator in inputs;
-  return (many ? [...inputs] : [inputs]).map((input) => {
-    if (typeof input === "string") return { path: input };
-    if (input instanceof Blob) return { path: input.webkitRelativePath || input.name || "file", blob: input };
-    if (typeof input?.path === "string" && input.blob instanceof Blob)
-      return { path: input.path, blob: input.blob };
-    throw new PreflightError("usage", "A file must be a File or {path, blob}, or in Node a path.");
-  });
+  const isList = typeof inputs === "object" && inputs !== null && Symbol.iterator in inputs;
+  return isList ? [...inputs].map(fileRef) : [fileRef(inputs)];
 }
 
-/** `prepare` makes files fit to be sent to the platform's worker. */
+function fileRef(input: Input): FileRef {
+  if (typeof input === "string") return { path: input };
+  if (input instanceof Blob) return { path: input.webkitRelativePath || input.name || "file", blob: input };
+  if (typeof input?.path === "string" && input.blob instanceof Blob) {
+    return { path: input.path, blob: input.blob };
+  }
+  throw new PreflightError("usage", "A file must be a File or {path, blob}, or in Node a path.");
+}
+
+/** Opens files in a new worker. `prepare` makes them fit to be sent to this platform's workers. */
 export async function openOn(
   start: StartThread,
   prepare: (files: FileRef[]) => FileRef[] | Promise<FileRef[]>,
   inputs: Inputs,
-  { config, baseline = [], today, onProgress, signal }: OpenOptions,
+  options: OpenOptions,
 ): Promise<Analysis> {
-  const [files, published] = [await prepare(fileRefs(inputs)), await prepare(fileRefs(baseline))];
+  const { baseline = [], keep = [], onProgress, signal } = options;
+  const request: Request<"open"> = {
+    files: await prepare(fileRefs(inputs)),
+    baseline: await prepare(fileRefs(baseline)),
+    config: options.config,
+    today: options.today,
+    keep,
+    model: options.model,
+    stage: options.stage,
+    scanData: options.scanData,
+    verify: options.verify,
+  };
   signal?.throwIfAborted();
+
   const client = new Client(start);
   const cancel = (): void => client.close();
   signal?.addEventListener("abort", cancel);
   try {
-    await client.call("open", { files, baseline: published, config, today }, { onProgress });
+    await client.call("open", request, { onProgress });
   } catch (error) {
     client.close();
     throw signal?.aborted ? signal.reason : error;
@@ -72,18 +126,34 @@ export async function openOn(
     signal?.removeEventListener("abort", cancel);
   }
 
-  let closed = false;
-  const call = async <M extends Method>(method: M, request: Request<M>) => {
-    if (closed) throw new PreflightError("closed", "The analysis was closed.");
-    return client.call(method, request);
-  };
+  return analysisIn(client, onProgress);
+}
+
+/** The API over a worker that has files open. */
+function analysisIn(client: Client, onProgress: OpenOptions["onProgress"]): Analysis {
+  let isClosed = false;
+
+  async function call<M extends Method>(method: M, request: Request<M>, options?: CallOptions) {
+    // A closed client would start another worker, in which nothing is open.
+    if (isClosed) throw new PreflightError("closed", "The analysis was closed.");
+    return client.call(method, request, options);
+  }
+
   return {
     summary: () => call("summary", undefined),
     inspect: async () => JSON.parse(await call("inspect", undefined)),
+    plan: () => call("plan", undefined),
     impact: (name) => call("impact", name),
-    export: (format) => call("export", { format }),
+    whatIf: (changes) => call("whatIf", changes),
+    upstream: (name) => call("upstream", name),
+    unused: () => call("unused", undefined),
+    diff: () => call("changes", undefined),
+    export: (format, options) =>
+      call("export", { format, object: options?.object, anonymous: options?.anonymous }),
+    configure: (toml) => call("configure", toml, { onProgress }),
+    scanData: () => call("scan", undefined, { onProgress }),
     async close() {
-      closed = true;
+      isClosed = true;
       client.close();
     },
   };

@@ -6,12 +6,16 @@ import { startBrowserThread } from "./browser-thread.js";
 
 export type {
   AnalysisDocument,
+  DiffDocument,
   ExportFormat,
   ImpactDocument,
+  PlanDocument,
   Progress,
   SummaryDocument,
+  UnusedDocument,
+  WhatIfChange,
 } from "../generated/engine.js";
-export type { Analysis, Input, Inputs, OpenOptions } from "./api.js";
+export type { Analysis, ExportOptions, Input, Inputs, OpenOptions } from "./api.js";
 export { PreflightError } from "./protocol.js";
 
 /** Analyses Power BI files in a worker, as one workspace. Nothing is uploaded. */

@@ -7,6 +7,8 @@ mod scope;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use explain::Judgement;
+
 use std::collections::VecDeque;
 
 use foldhash::HashSet;

@@ -1,7 +1,8 @@
 //! The result of `diff`.
 
-use similar::algorithms::{Capture, Replace, myers};
-use similar::{DiffOp, DiffTag};
+use std::collections::BTreeSet;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
@@ -10,6 +11,9 @@ use crate::diff::{Baseline, Change, ChangeKind, Detail, Shown};
 use crate::model::{Kind, ObjectId};
 use crate::publish::republish::{self, RepublishEntry};
 use crate::text::count;
+
+const ONLY_OPEN_REPORTS: &str =
+    "Only the open reports were tested. Other reports and workbooks may read this model too.";
 
 /// How the open files differ from the published version.
 #[apply(document)]
@@ -22,7 +26,7 @@ pub struct DiffDocument {
     pub headline: String,
     /// Sentences on what the answer rests on.
     pub notes: Vec<String>,
-    /// By kind of object, and then by name.
+    /// The objects that differ, by kind and then by name.
     pub changes: Vec<ChangeEntry>,
     /// The visuals that work with the old version and not with the new, each once.
     pub breaks: Vec<ShownEntry>,
@@ -30,22 +34,29 @@ pub struct DiffDocument {
     pub republish: Vec<RepublishEntry>,
 }
 
+/// An object that differs between the two versions.
 #[apply(document)]
 pub struct ChangeEntry {
+    /// What happened to it.
     pub change: ChangeKind,
+    /// What sort of object it is.
     pub kind: Kind,
-    /// In the new version. A removed object has none.
+    /// Its id in the new version. A removed object has none.
     pub id: Option<ObjectId>,
-    /// With its table or page.
+    /// Its name with its table or page.
     pub name: String,
-    /// The file that declares it: in the new version, or in the old if it is removed. Null for a removed source.
+    /// The file that declares it: in the new version, or in the old if it is removed. Null for a
+    /// removed source.
     pub file: Option<String>,
-    /// Only a renamed object has one.
+    /// Its name in the old version, if it was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub old_name: Option<String>,
-    /// Only an equal definition says that the old and the new are one object.
+    /// The rename is a guess: only an equal definition says that the old and the new are one
+    /// object.
     pub inferred: bool,
+    /// The properties that differ.
     pub details: Vec<DetailEntry>,
+    /// The visuals that this change breaks.
     pub breaks: Vec<ShownEntry>,
     /// The visuals whose numbers it may alter.
     pub alters: Vec<ShownEntry>,
@@ -54,26 +65,33 @@ pub struct ChangeEntry {
 /// A property that differs.
 #[apply(document)]
 pub struct DetailEntry {
+    /// The property's name.
     pub property: String,
-    /// Empty where it is not set.
+    /// Its value in the old version. It is empty if it was not set.
     pub old: String,
+    /// Its value in the new version. It is empty if it is not set.
     pub new: String,
     /// For DAX and M, the two compared line by line.
     pub lines: Vec<LineEntry>,
 }
 
+/// A line of code in a comparison.
 #[apply(document)]
 pub struct LineEntry {
+    /// Which version has it.
     pub side: LineSide,
+    /// The line, without its line break.
     pub text: String,
 }
 
 /// Which version has a line.
 #[apply(string_enum)]
-#[allow(missing_docs)]
 pub enum LineSide {
+    /// The line was removed.
     Old,
+    /// The line was added.
     New,
+    /// The line is unchanged, but perhaps for its indentation.
     Both,
 }
 
@@ -82,8 +100,11 @@ pub enum LineSide {
 pub struct ShownEntry {
     /// The file that declares it.
     pub file: String,
+    /// The name of its report.
     pub report: String,
+    /// The display name of its page.
     pub page: String,
+    /// Its title, or else its type and fields.
     pub visual: String,
     /// The visual's internal name.
     pub name: String,
@@ -92,48 +113,58 @@ pub struct ShownEntry {
 }
 
 impl Analysis {
-    /// How the open files differ from [`crate::Options::baseline`]. None without one.
+    /// How the open files differ from [`crate::Options::baseline`]: the JSON of `diff`. None
+    /// without a baseline.
     pub fn diff(&self) -> Option<DiffDocument> {
         let baseline = self.baseline.as_ref()?;
-        let (diff, new) = (&baseline.diff, self.context().version());
-        let shown = |visual: Shown| self.shown_entry(baseline, visual);
-        let changes = diff
-            .changes
-            .iter()
-            .enumerate()
-            .zip(diff.altered(baseline.version(), new));
-        let changes = changes.map(|((position, change), altered)| ChangeEntry {
-            change: change.change,
-            kind: change.kind,
-            id: change.new.map(|object| self.lineage.graph.id(object)),
-            name: change.name.clone(),
-            file: self.file_of_change(baseline, change),
-            old_name: change.old_name.clone(),
-            inferred: change.inferred,
-            details: change.details.iter().map(detail_entry).collect(),
-            breaks: diff
-                .broken_by(position)
-                .iter()
-                .map(|broken| shown(broken.visual))
-                .collect(),
-            alters: altered.into_iter().map(shown).collect(),
-        });
-        let broken: std::collections::BTreeSet<_> =
-            diff.breaks.iter().map(|broken| broken.visual).collect();
+        let diff = &baseline.diff;
         let gaps = self.gap_entries();
-        let scope = "Only the open reports were tested. Other reports and workbooks may read this model too.";
+
+        let broken: BTreeSet<_> = diff.breaks.iter().map(|broken| broken.visual).collect();
+        let breaks: Vec<_> = broken
+            .into_iter()
+            .map(|visual| self.shown_entry(baseline, visual))
+            .collect();
+
+        let mut notes: Vec<_> = self.pairing_notes().collect();
+        if !diff.changes.is_empty() {
+            notes.push(ONLY_OPEN_REPORTS.to_owned());
+        }
+
         Some(DiffDocument {
             schema_version: SCHEMA_VERSION,
-            headline: headline(diff.changes.len(), broken.len(), gaps.len()),
+            headline: headline(diff.changes.len(), breaks.len(), gaps.len()),
             gaps,
-            notes: self
-                .pairing_notes()
-                .chain((!diff.changes.is_empty()).then(|| scope.to_owned()))
-                .collect(),
-            changes: changes.collect(),
-            breaks: broken.into_iter().map(shown).collect(),
-            republish: republish::fates(baseline, new),
+            notes,
+            changes: self.change_entries(baseline),
+            breaks,
+            republish: republish::fates(baseline, self.context().version()),
         })
+    }
+
+    fn change_entries(&self, baseline: &Baseline) -> Vec<ChangeEntry> {
+        let diff = &baseline.diff;
+        let altered_by_change = diff.altered(baseline.version(), self.context().version());
+        let shown = |visual: Shown| self.shown_entry(baseline, visual);
+
+        let mut entries = Vec::new();
+        for (position, (change, altered)) in diff.changes.iter().zip(altered_by_change).enumerate()
+        {
+            let breaks = diff.broken_by(position).iter();
+            entries.push(ChangeEntry {
+                change: change.change,
+                kind: change.kind,
+                id: change.new.map(|object| self.lineage.graph.id(object)),
+                name: change.name.clone(),
+                file: self.file_of_change(baseline, change),
+                old_name: change.old_name.clone(),
+                inferred: change.inferred,
+                details: change.details.iter().map(detail_entry).collect(),
+                breaks: breaks.map(|broken| shown(broken.visual)).collect(),
+                alters: altered.into_iter().map(shown).collect(),
+            });
+        }
+        entries
     }
 
     fn file_of_change(&self, baseline: &Baseline, change: &Change) -> Option<String> {
@@ -146,31 +177,28 @@ impl Analysis {
 
     fn shown_entry(&self, baseline: &Baseline, visual: Shown) -> ShownEntry {
         let (version, id) = visual.within(baseline.version(), self.context().version());
-        let (ws, node) = (version.workspace, version.lineage.graph.node(id));
+        let workspace = version.workspace;
+        let node = version.lineage.graph.node(id);
+
         ShownEntry {
-            file: ws.file_of(id.into()).unwrap_or_default().to_owned(),
-            report: ws[id.page.report].name.clone(),
-            page: ws[id.page].display_name.clone(),
+            file: workspace.file_of(id.into()).unwrap_or_default().to_owned(),
+            report: workspace[id.page.report].name.clone(),
+            page: workspace[id.page].display_name.clone(),
             visual: node.name.clone(),
-            name: ws[id].name.clone(),
+            name: workspace[id].name.clone(),
             id: matches!(visual, Shown::New(_)).then_some(node.id),
         }
     }
 }
 
 fn headline(changes: usize, broken: usize, gaps: usize) -> String {
+    let counted = count(changes, "change");
     let answer = match (changes, broken) {
         (0, _) => "No changes".to_owned(),
-        (_, 0) => format!(
-            "{}, and no visual of the open reports breaks",
-            count(changes, "change")
-        ),
-        _ => format!(
-            "{}, and {} will break",
-            count(changes, "change"),
-            count(broken, "visual")
-        ),
+        (_, 0) => format!("{counted}, and no visual of the open reports breaks"),
+        _ => format!("{counted}, and {} will break", count(broken, "visual")),
     };
+
     if gaps == 0 {
         format!("{answer}.")
     } else {
@@ -178,86 +206,60 @@ fn headline(changes: usize, broken: usize, gaps: usize) -> String {
     }
 }
 
-fn detail_entry(
-    Detail {
-        property,
-        old,
-        new,
-        code,
-        ..
-    }: &Detail,
-) -> DetailEntry {
-    let lines = if *code {
-        line_diff(old, new)
+fn detail_entry(detail: &Detail) -> DetailEntry {
+    let lines = if detail.code {
+        line_diff(&detail.old, &detail.new)
     } else {
         Vec::new()
     };
     DetailEntry {
-        property: property.clone(),
-        old: old.clone(),
-        new: new.clone(),
+        property: detail.property.clone(),
+        old: detail.old.clone(),
+        new: detail.new.clone(),
         lines,
     }
 }
 
-/// Lines that differ only in indentation count as equal.
+/// Lines that differ only in indentation count as equal, and are shown as the new code has them.
 fn line_diff(old: &str, new: &str) -> Vec<LineEntry> {
-    /// Comparing costs the product of the lengths at worst. Longer code is shown as replaced whole.
+    /// At worst, comparing takes a step for each pair of an old line and a new one. Code with more
+    /// pairs than this is shown as replaced whole.
     const MOST_PAIRS: usize = 100_000_000;
-    let [old, new] = [old, new].map(|code| {
-        code.trim_matches(['\r', '\n'])
-            .lines()
-            .map(str::trim_end)
-            .collect::<Vec<_>>()
-    });
-    let line = |side, text: &str| LineEntry {
-        side,
-        text: text.to_owned(),
-    };
+
+    let old = lines_of(old);
+    let new = lines_of(new);
     if old.len().saturating_mul(new.len()) > MOST_PAIRS {
-        return old
-            .iter()
-            .map(|text| line(LineSide::Old, text))
-            .chain(new.iter().map(|text| line(LineSide::New, text)))
-            .collect();
+        let removed = line_entries(LineSide::Old, &old);
+        return removed.chain(line_entries(LineSide::New, &new)).collect();
     }
-    let [bare_old, bare_new] = [&old, &new].map(|lines| {
-        lines
-            .iter()
-            .map(|text| text.trim_start())
-            .collect::<Vec<_>>()
-    });
-    // Only this one algorithm is named, since the others would add half a megabyte to the WebAssembly.
-    let mut found = Replace::new(Capture::new());
-    let Ok(()) = myers::diff_deadline_raw(
-        &mut found,
-        &bare_old[..],
-        0..old.len(),
-        &bare_new[..],
-        0..new.len(),
-        None,
-    );
+
     let mut lines = Vec::new();
-    for (tag, in_old, in_new) in found
-        .into_inner()
-        .into_ops()
-        .iter()
-        .map(DiffOp::as_tag_tuple)
-    {
-        let side = if tag == DiffTag::Equal {
-            LineSide::Both
+    for operation in capture_diff_slices(Algorithm::Myers, &unindented(&old), &unindented(&new)) {
+        let (tag, in_old, in_new) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            lines.extend(line_entries(LineSide::Both, &new[in_new]));
         } else {
-            LineSide::New
-        };
-        lines.extend(
-            old[in_old]
-                .iter()
-                .filter(|_| side == LineSide::New)
-                .map(|text| line(LineSide::Old, text)),
-        );
-        lines.extend(new[in_new].iter().map(|text| line(side, text)));
+            lines.extend(line_entries(LineSide::Old, &old[in_old]));
+            lines.extend(line_entries(LineSide::New, &new[in_new]));
+        }
     }
     lines
+}
+
+fn lines_of(code: &str) -> Vec<&str> {
+    let code = code.trim_matches(['\r', '\n']);
+    code.lines().map(str::trim_end).collect()
+}
+
+fn unindented<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    lines.iter().map(|line| line.trim_start()).collect()
+}
+
+fn line_entries(side: LineSide, lines: &[&str]) -> impl Iterator<Item = LineEntry> {
+    lines.iter().map(move |&text| LineEntry {
+        side,
+        text: text.to_owned(),
+    })
 }
 
 #[cfg(test)]

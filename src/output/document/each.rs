@@ -3,11 +3,12 @@
 use super::{GapEntry, SCHEMA_VERSION, SummaryDocument};
 use crate::checks::Verdict;
 use crate::derive::{apply, json_output};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// One file or project, checked on its own.
+/// The result of checking one workspace.
 pub(crate) struct Checked {
-    pub path: String,
+    /// What was opened together. With `--each`, that is one file or project.
+    pub paths: Vec<String>,
     pub summary: Result<SummaryDocument>,
 }
 
@@ -20,52 +21,61 @@ pub(crate) struct EachDocument {
     pub verdict: Verdict,
     /// The files that could not be opened. Each of the others has its own gaps.
     pub gaps: Vec<GapEntry>,
+    /// The files and projects that could be opened.
     pub files: Vec<FileEntry>,
 }
 
+/// The result for one file or project.
 #[apply(json_output)]
 pub(crate) struct FileEntry {
+    /// Where it was found.
     pub path: String,
     #[serde(flatten)]
     pub summary: SummaryDocument,
 }
 
 impl Checked {
-    /// What could not be read: the whole file, or its own gaps.
+    /// The paths as one text.
+    pub fn label(&self) -> String {
+        self.paths.join(", ")
+    }
+
+    /// What could not be read: the whole file, or parts of it.
     pub fn gaps(&self) -> Vec<GapEntry> {
         match &self.summary {
             Ok(summary) => summary.gaps.clone(),
-            Err(error) => {
-                let message = error.to_string();
-                let reason = message
-                    .strip_prefix(&format!("{}: ", self.path))
-                    .unwrap_or(&message)
-                    .to_owned();
-                vec![GapEntry {
-                    file: self.path.clone(),
-                    part: String::new(),
-                    reason,
-                }]
-            }
+            Err(error) => vec![unopened(self.label(), error)],
         }
     }
 }
 
+fn unopened(file: String, error: &Error) -> GapEntry {
+    // The message starts with the file's name, for which a gap has a member of its own.
+    let message = error.to_string();
+    let reason = message
+        .strip_prefix(&format!("{file}: "))
+        .unwrap_or(&message);
+    GapEntry {
+        reason: reason.to_owned(),
+        part: String::new(),
+        file,
+    }
+}
+
 impl EachDocument {
-    pub fn new(checked: Vec<Checked>) -> Self {
-        let gaps: Vec<_> = checked
-            .iter()
-            .filter(|file| file.summary.is_err())
-            .flat_map(Checked::gaps)
-            .collect();
-        let opened = |Checked { path, summary }| {
-            Some(FileEntry {
-                path,
-                summary: summary.ok()?,
-            })
-        };
-        let files: Vec<_> = checked.into_iter().filter_map(opened).collect();
-        let best = if gaps.is_empty() {
+    pub fn new(all_checked: Vec<Checked>) -> Self {
+        let mut files = Vec::new();
+        let mut gaps = Vec::new();
+        for checked in all_checked {
+            let path = checked.label();
+            match checked.summary {
+                Ok(summary) => files.push(FileEntry { path, summary }),
+                Err(error) => gaps.push(unopened(path, &error)),
+            }
+        }
+
+        // Verdicts are ordered from the worst to the best.
+        let best_possible = if gaps.is_empty() {
             Verdict::Ready
         } else {
             Verdict::Incomplete
@@ -73,7 +83,8 @@ impl EachDocument {
         let verdict = files
             .iter()
             .map(|file| file.summary.verdict)
-            .fold(best, Verdict::min);
+            .fold(best_possible, Verdict::min);
+
         Self {
             schema_version: SCHEMA_VERSION,
             verdict,

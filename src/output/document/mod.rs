@@ -4,12 +4,25 @@ mod diff;
 mod each;
 mod impact;
 mod inspect;
+mod notes;
 mod plan;
 mod summary;
 mod unused;
 
-pub use {diff::*, impact::*, inspect::*, summary::*, unused::*};
-pub(crate) use {each::*, plan::*};
+pub use diff::{ChangeEntry, DetailEntry, DiffDocument, LineEntry, LineSide, ShownEntry};
+pub(crate) use each::{Checked, EachDocument};
+pub use impact::{AffectedEntry, ImpactDocument, WhatIfEntry};
+pub use inspect::{
+    AnalysisDocument, ColumnEntry, EdgeEntry, FieldEntry, GroupEntry, LineageEntry, MeasureEntry,
+    ModelEntry, NodeEntry, PageEntry, QueryEntry, RelationshipEntry, ReportEntry, RoleEntry,
+    RowFilterEntry, TableEntry, VisualEntry,
+};
+pub use plan::PlanDocument;
+pub use summary::{
+    FindingEntry, GapEntry, InputEntry, NotCheckedEntry, SourceEntry, SummaryDocument,
+    SuppressedEntry,
+};
+pub use unused::{UnusedDocument, UnusedEntry};
 
 const SCHEMA_VERSION: u32 = 1;
 

@@ -8,47 +8,59 @@ use crate::checks::{Finding, Severity, Verdict};
 use crate::derive::apply;
 use crate::model::{Gap, Object, ObjectId, SourceId};
 use crate::publish::routes::{self, Gateway};
-use crate::text::{count, list};
+use crate::text::count;
 
 /// The verdict and the findings.
 #[apply(document)]
 pub struct SummaryDocument {
     /// The version of this document's shape.
     pub schema_version: u32,
+    /// Whether the files can be published.
     pub verdict: Verdict,
     /// The verdict as a sentence.
     pub headline: String,
     /// The day that checks with a date were run for.
     pub today: String,
+    /// The files and projects that were opened.
     pub inputs: Vec<InputEntry>,
-    /// The gravest first.
+    /// What the checks found, the most severe first.
     pub findings: Vec<FindingEntry>,
     /// The findings that the configuration accepts.
     pub suppressed: Vec<SuppressedEntry>,
-    /// Sentences on what the result assumes, and on entries of the configuration that match nothing.
+    /// Sentences on what the result assumes, and on entries of the configuration that match
+    /// nothing.
     pub notes: Vec<String>,
+    /// The checks that lacked an input, saw only part of it, or wait for an answer in the profile.
     pub not_checked: Vec<NotCheckedEntry>,
+    /// What could not be read, in the open files or in the baseline.
     pub gaps: Vec<GapEntry>,
     /// The names of the reports whose model is not open.
     pub reports_without_model: Vec<String>,
+    /// The data sources that the queries name.
     pub sources: Vec<SourceEntry>,
 }
 
 /// A file or a project that was opened.
 #[apply(document)]
 pub struct InputEntry {
+    /// The last part of its path.
     pub name: String,
-    /// A folder has no size.
+    /// The size of the file. A folder has none.
     pub bytes: Option<u64>,
     /// Only the needed ranges of a large model were read, so its checksum was not verified.
     pub checksum_skipped: bool,
 }
 
+/// One problem that a check found.
 #[apply(document)]
 pub struct FindingEntry {
+    /// The id of the check.
     pub check: &'static str,
+    /// How much it matters.
     pub severity: Severity,
+    /// What is wrong, in sentences.
     pub message: String,
+    /// What to do about it.
     pub fix: String,
     /// The subject first, then the other places that the same cause touches.
     pub objects: Vec<ObjectId>,
@@ -62,42 +74,55 @@ pub struct FindingEntry {
     pub question: Option<&'static str>,
     /// The same for the same finding in every run on the same files, given in the same order.
     pub fingerprint: ObjectId,
-    /// Tells it from the other findings of its model or report, whatever else is open. `finding` in a
-    /// `[[suppress]]` table takes it.
+    /// Distinguishes it from the other findings of its model or report, and does not depend on what
+    /// else is open. `finding` in a `[[suppress]]` table takes it.
     pub portable_fingerprint: ObjectId,
     /// Whether the baseline lacks it. Null without a baseline.
     pub new: Option<bool>,
 }
 
+/// A finding that the configuration accepts.
 #[apply(document)]
 pub struct SuppressedEntry {
+    /// The finding.
     #[serde(flatten)]
     pub finding: FindingEntry,
+    /// The reason that the configuration gives.
     pub reason: String,
 }
 
 /// A check that could not do all of its work.
 #[apply(document)]
 pub struct NotCheckedEntry {
+    /// The id of the check.
     pub check: &'static str,
     /// The input that it was not run on in full.
     pub file: String,
+    /// What it lacked.
     pub reason: String,
 }
 
 /// Something that could not be read.
 #[apply(document)]
 pub struct GapEntry {
+    /// The file that it lies in.
     pub file: String,
+    /// What in the file could not be read. It is empty if that is the whole file.
     pub part: String,
+    /// The cause, then the remedy.
     pub reason: String,
 }
 
+/// A server, a file or a web address that queries read.
 #[apply(document)]
 pub struct SourceEntry {
+    /// Its id.
     pub id: ObjectId,
+    /// The name of its connector.
     pub connector: String,
+    /// Its address, and its database if it has one.
     pub location: String,
+    /// Whether the service needs a gateway to reach it.
     pub gateway: Gateway,
     /// Why it does or does not need a gateway.
     pub reason: String,
@@ -150,8 +175,10 @@ impl SummaryDocument {
 impl Analysis {
     /// The verdict and the findings: the JSON of `check`.
     pub fn summary(&self) -> SummaryDocument {
-        let (ws, outcome, cx) = (&self.workspace, &self.outcome, self.context());
-        let inputs = ws.inputs.iter().map(|input| InputEntry {
+        let workspace = &self.workspace;
+        let outcome = &self.outcome;
+
+        let inputs = workspace.inputs.iter().map(|input| InputEntry {
             name: input.name.clone(),
             bytes: input.bytes,
             checksum_skipped: input.checksum_skipped,
@@ -162,9 +189,14 @@ impl Analysis {
         });
         let not_checked = outcome.not_checked.iter().map(|entry| NotCheckedEntry {
             check: entry.check.id,
-            file: ws.units()[entry.unit].file.clone(),
+            file: workspace.units()[entry.unit].file.clone(),
             reason: entry.skipped.reason.clone(),
         });
+        let reports_without_model = self
+            .context()
+            .reports_without_model()
+            .map(|report| workspace[report].name.clone());
+
         SummaryDocument {
             schema_version: SCHEMA_VERSION,
             verdict: self.verdict(),
@@ -180,41 +212,16 @@ impl Analysis {
             notes: self.notes(),
             not_checked: not_checked.collect(),
             gaps: self.gap_entries(),
-            reports_without_model: cx
-                .reports_without_model()
-                .map(|report| ws[report].name.clone())
-                .collect(),
+            reports_without_model: reports_without_model.collect(),
             sources: self.source_entries(),
         }
     }
 
     /// The verdict as a sentence.
     pub(crate) fn headline(&self) -> String {
-        let cx = self.context();
-        let counted = |severity, noun| {
-            let number = self
-                .outcome
-                .findings
-                .iter()
-                .filter(|finding| finding.severity == severity)
-                .count();
-            (number > 0).then(|| count(number, noun))
-        };
-        let found = list(
-            [
-                counted(Severity::Error, "error"),
-                counted(Severity::Warning, "warning"),
-            ]
-            .into_iter()
-            .flatten(),
-            2,
-        );
-        let unread = match (cx.all_gaps().count(), cx.reports_without_model().count()) {
-            (0, 0) => None,
-            (0, 1) => Some("the report's model is not open".to_owned()),
-            (0, reports) => Some(format!("the models of {reports} reports are not open")),
-            (gaps, _) => Some(format!("{} could not be read", count(gaps, "part"))),
-        };
+        let found = self.errors_and_warnings();
+        let unread = self.unread_clause();
+
         match (self.verdict(), unread) {
             (Verdict::Ready, _) => "Ready to publish: no errors or warnings.".to_owned(),
             (Verdict::Review, _) => format!("Review before publishing: {found}."),
@@ -222,22 +229,54 @@ impl Analysis {
             (Verdict::Blocked, Some(unread)) => {
                 format!("Not ready to publish: {found}, and {unread}.")
             }
-            (Verdict::Incomplete, unread) if found.is_empty() => {
-                format!("Not fully checked: {}.", unread.unwrap_or_default())
-            }
             (Verdict::Incomplete, unread) => {
-                format!(
-                    "Not fully checked: {}. The rest has {found}.",
-                    unread.unwrap_or_default()
-                )
+                let unread = unread.unwrap_or_default();
+                if found.is_empty() {
+                    format!("Not fully checked: {unread}.")
+                } else {
+                    format!("Not fully checked: {unread}. The rest has {found}.")
+                }
             }
         }
     }
 
+    /// The number of findings of one severity.
+    pub(crate) fn count_findings(&self, severity: Severity) -> usize {
+        let findings = self.outcome.findings.iter();
+        findings
+            .filter(|finding| finding.severity == severity)
+            .count()
+    }
+
+    /// "2 errors and 1 warning". It is empty if there are none.
+    fn errors_and_warnings(&self) -> String {
+        let mut parts = Vec::new();
+        for (severity, noun) in [(Severity::Error, "error"), (Severity::Warning, "warning")] {
+            let number = self.count_findings(severity);
+            if number > 0 {
+                parts.push(count(number, noun));
+            }
+        }
+        parts.join(" and ")
+    }
+
+    /// Why the files could not be checked in full, if they could not.
+    fn unread_clause(&self) -> Option<String> {
+        let cx = self.context();
+        match (cx.all_gaps().count(), cx.reports_without_model().count()) {
+            (0, 0) => None,
+            (0, 1) => Some("the report's model is not open".to_owned()),
+            (0, reports) => Some(format!("the models of {reports} reports are not open")),
+            (gaps, _) => Some(format!("{} could not be read", count(gaps, "part"))),
+        }
+    }
+
     pub(crate) fn source_entries(&self) -> Vec<SourceEntry> {
-        let (cx, graph) = (self.context(), &self.lineage.graph);
+        let config = self.context().config;
+        let graph = &self.lineage.graph;
+
         let sources = self.lineage.m.sources().map(|(id, source)| {
-            let route = routes::route(source, cx.config);
+            let route = routes::route(source, config);
             let files: Vec<_> = self.files_reading(id).map(str::to_owned).collect();
             SourceEntry {
                 id: graph.id(id),
@@ -282,47 +321,8 @@ impl Analysis {
         self.context().all_gaps().map(GapEntry::new).collect()
     }
 
-    /// What a reader should know of the result, besides its findings and gaps.
-    pub(crate) fn notes(&self) -> Vec<String> {
-        let ws = &self.workspace;
-        let unverified = ws.inputs.iter().filter(|input| input.checksum_skipped).map(|input| {
-            format!("Only the needed parts of {} were read, so its checksum was not verified. A full verification, with --verify, reads it all.", input.name)
-        });
-        let idle = self.outcome.idle_suppressions.iter().map(|rule| {
-            let rule = &self.config.suppress[*rule];
-            let object = rule
-                .object
-                .as_ref()
-                .map(|object| format!(" for {object}"))
-                .unwrap_or_default();
-            format!(
-                "The suppression of {}{object} matches no finding. Remove it, or correct it.",
-                rule.check
-            )
-        });
-        self.guesses()
-            .chain(unverified)
-            .chain(idle)
-            .chain(self.unmatched_keeps())
-            .collect()
-    }
-
-    /// A sentence for each pairing that is a guess.
-    pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
-        let ws = &self.workspace;
-        ws.reports().filter_map(|(id, report)| {
-            let pairing = ws.pairing(id)?;
-            Some(format!(
-                "That the report {} reads the model {} is a guess: {}.",
-                report.name,
-                ws[pairing.model].name,
-                pairing.guess?.reason()
-            ))
-        })
-    }
-
     fn finding_entry(&self, finding: &Finding) -> FindingEntry {
-        let (ws, graph) = (&self.workspace, &self.lineage.graph);
+        let graph = &self.lineage.graph;
         FindingEntry {
             check: finding.check.id,
             severity: finding.severity,
@@ -334,8 +334,8 @@ impl Analysis {
                 .map(|object| graph.id(*object))
                 .collect(),
             subject: finding.subject().map(|subject| graph.label(subject)),
-            file: finding.file(ws),
-            line: finding.place(ws).map(|place| place.line),
+            file: finding.file(&self.workspace),
+            line: finding.place(&self.workspace).map(|place| place.line),
             question: finding.question.map(|question| question.key()),
             fingerprint: finding.fingerprint,
             portable_fingerprint: finding.portable_fingerprint,

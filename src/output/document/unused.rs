@@ -11,6 +11,7 @@ use crate::model::{Kind, ObjectId};
 pub struct UnusedDocument {
     /// The version of this document's shape.
     pub schema_version: u32,
+    /// What could not be read, and so may hide a use.
     pub gaps: Vec<GapEntry>,
     /// Sentences on what the verdicts rest on.
     pub notes: Vec<String>,
@@ -18,16 +19,22 @@ pub struct UnusedDocument {
     pub objects: Vec<UnusedEntry>,
 }
 
+/// An object that is not used, or whose use is not known.
 #[apply(document)]
 pub struct UnusedEntry {
+    /// Its id.
     pub id: ObjectId,
+    /// What sort of object it is.
     pub kind: Kind,
+    /// Its own name.
     pub name: String,
     /// Its name with its table.
     pub label: String,
+    /// Whether anything needs it.
     pub usage: Usage,
     /// The file that declares it.
     pub file: String,
+    /// Why it has that usage.
     pub reason: String,
     /// Its own size in memory.
     pub bytes: Option<u64>,
@@ -40,41 +47,49 @@ pub struct UnusedEntry {
 }
 
 impl Analysis {
-    /// Every object that the open reports do not use. [`crate::Options::keep`] names those used from elsewhere.
+    /// Every object that the open reports do not use: the JSON of `unused`.
+    /// [`crate::Options::keep`] names those that are used from elsewhere.
     pub fn unused(&self) -> UnusedDocument {
-        let (ws, graph) = (&self.workspace, &self.lineage.graph);
-        let objects = self.lineage.not_used(ws).into_iter().map(|judged| {
-            let node = graph.node(judged.object);
+        let graph = &self.lineage.graph;
+        let judgements = self.lineage.not_used(&self.workspace);
+
+        let objects = judgements.into_iter().map(|judgement| {
+            let node = graph.node(judgement.object);
             UnusedEntry {
                 id: node.id,
                 kind: node.kind,
                 name: node.name.clone(),
-                label: graph.label(judged.object),
-                usage: judged.usage,
-                file: self.file_of(judged.object).to_owned(),
-                reason: judged.reason,
-                bytes: judged.bytes,
-                saved_bytes: judged.saved_bytes,
-                frees: judged.frees.iter().map(|freed| graph.id(*freed)).collect(),
-                cautions: judged.cautions,
+                label: graph.label(judgement.object),
+                usage: judgement.usage,
+                file: self.file_of(judgement.object).to_owned(),
+                reason: judgement.reason,
+                bytes: judgement.bytes,
+                saved_bytes: judgement.saved_bytes,
+                frees: judgement
+                    .frees
+                    .iter()
+                    .map(|freed| graph.id(*freed))
+                    .collect(),
+                cautions: judgement.cautions,
             }
         });
-        let scopes = ws.models().map(|(model, _)| self.lineage.scope(ws, model));
+
         UnusedDocument {
             schema_version: SCHEMA_VERSION,
             gaps: self.gap_entries(),
-            notes: scopes
-                .chain(self.pairing_notes())
-                .chain(self.unmatched_keeps())
-                .collect(),
+            notes: self.unused_notes(),
             objects: objects.collect(),
         }
     }
 
-    pub(super) fn unmatched_keeps(&self) -> impl Iterator<Item = String> {
-        self.lineage
-            .unmatched_keep()
-            .iter()
-            .map(|name| format!("{name} is listed to keep, but nothing has that name."))
+    /// Which reports each model was judged by, and what else the judgements assume.
+    pub(crate) fn unused_notes(&self) -> Vec<String> {
+        let workspace = &self.workspace;
+        workspace
+            .models()
+            .map(|(model, _)| self.lineage.scope(workspace, model))
+            .chain(self.pairing_notes())
+            .chain(self.unmatched_keep_notes())
+            .collect()
     }
 }

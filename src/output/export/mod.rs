@@ -8,6 +8,8 @@ mod openlineage;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use super::{GapEntry, to_compact_json};
 use crate::analysis::Analysis;
 use crate::derive::{apply, string_enum};
@@ -67,16 +69,18 @@ impl ExportOptions {
 }
 
 impl Analysis {
-    /// The text of an export.
+    /// The text of an export. It holds no secret and no stored value.
     pub fn export(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
-        if options.object.is_some() && !matches!(format, ExportFormat::Mermaid | ExportFormat::Dot)
-        {
+        let is_diagram = matches!(format, ExportFormat::Mermaid | ExportFormat::Dot);
+        if options.object.is_some() && !is_diagram {
             return Err(Error::new(
                 ErrorCode::Usage,
                 "Only a diagram can be of one object. Use mermaid or dot, or name no object.",
             ));
         }
-        // Every export is made from this copy, so none can hold what the copy lacks.
+
+        // Every export is made from this copy without private values, so that no format can
+        // reveal one by mistake.
         let shared = self.shareable(options.anonymous);
         let diagram = || match &options.object {
             Some(name) => shared
@@ -84,6 +88,7 @@ impl Analysis {
                 .map(|object| Diagram::around(&shared, object)),
             None => Ok(Diagram::overview(&shared)),
         };
+
         Ok(match format {
             ExportFormat::Html => html::page(&shared),
             ExportFormat::Markdown => dictionary::dictionary(&shared),
@@ -99,7 +104,7 @@ impl Analysis {
 }
 
 /// The labels of an object's neighbours. One that is only possible says so.
-fn labels(graph: &Graph, neighbours: std::collections::BTreeMap<Object, bool>) -> Vec<String> {
+fn labels(graph: &Graph, neighbours: BTreeMap<Object, bool>) -> Vec<String> {
     neighbours
         .into_iter()
         .map(|(object, certain)| hedged(graph.label(object), certain))
@@ -108,28 +113,24 @@ fn labels(graph: &Graph, neighbours: std::collections::BTreeMap<Object, bool>) -
 
 /// The DAX or M that defines an object.
 fn code(workspace: &Workspace, object: Object) -> String {
-    let defines = |part| {
-        matches!(
-            part,
+    let mut texts = Vec::new();
+    for (site, dax) in workspace.dax_of(object) {
+        if matches!(
+            site.part,
             DaxPart::Main | DaxPart::Partition(_) | DaxPart::RowFilter(_)
-        )
-    };
-    let dax = workspace
-        .dax_of(object)
-        .into_iter()
-        .filter(|(site, _)| defines(site.part))
-        .map(|(_, dax)| dax);
-    let m = if let Object::Query(query) = object {
-        workspace.m(query)
-    } else {
-        None
-    };
-    dax.chain(m)
-        .map(|expression| expression.text.trim())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+        ) {
+            texts.push(dax.text.trim());
+        }
+    }
+    if let Object::Query(query) = object
+        && let Some(m) = workspace.m(query)
+    {
+        texts.push(m.text.trim());
+    }
+    texts.join("\n\n")
 }
 
+/// A label, marked if what it names is only possible.
 fn hedged(label: String, certain: bool) -> String {
     if certain {
         label
@@ -138,6 +139,7 @@ fn hedged(label: String, certain: bool) -> String {
     }
 }
 
+/// A gap as a sentence in an export.
 fn unread(gap: &GapEntry) -> String {
     format!("Not read: {gap}")
 }

@@ -1,38 +1,64 @@
 //! How changes are worded, in text and in Markdown alike.
 
-use crate::output::json_name;
-use crate::output::{ChangeEntry, DetailEntry, LineSide, ShownEntry};
+use super::Files;
+use crate::output::{ChangeEntry, DetailEntry, DiffDocument, LineSide, ShownEntry, json_name};
+use crate::text::{count, list};
 
-/// Unchanged lines shown on each side of a changed one.
-const CONTEXT: usize = 2;
+/// This many unchanged lines are shown on each side of a changed one.
+const CONTEXT_LINES: usize = 2;
+/// This many visuals are named for one change.
+const MOST_VISUALS: usize = 3;
+/// Stands for lines that are left out.
+pub(super) const ELLIPSIS: &str = "…";
 
-/// "renamed column Sales[Qty] to Sales[Quantity]".
-pub(super) fn title(change: &ChangeEntry) -> String {
-    let from = change
-        .old_name
-        .as_ref()
-        .map(|old| format!("{old} to "))
-        .unwrap_or_default();
-    let inferred = if change.inferred {
-        " (inferred from an equal definition)"
-    } else {
-        ""
-    };
-    format!(
-        "{} {} {from}{}{inferred}",
-        json_name(change.change),
-        change.kind.noun(),
-        change.name
-    )
+/// The changes that break a visual, and then the rest.
+pub(super) fn breaking_first(diff: &DiffDocument) -> Vec<&ChangeEntry> {
+    let mut changes: Vec<_> = diff.changes.iter().collect();
+    changes.sort_by_key(|change| change.breaks.is_empty());
+    changes
 }
 
+/// "renamed column Sales[Qty] to Sales[Quantity]".
+pub(super) fn title(change: &ChangeEntry, files: Files) -> String {
+    let mut title = format!("{} {} ", json_name(change.change), change.kind.noun());
+    if let Some(old_name) = &change.old_name {
+        title += &format!("{old_name} to ");
+    }
+    title += &change.name;
+    if let Some(file) = &change.file {
+        title += &files.suffix(file);
+    }
+    if change.inferred {
+        title += " (inferred from an equal definition)";
+    }
+    title
+}
+
+/// "Format: (none) → 0.00", for a property that is not code.
 pub(super) fn setting(detail: &DetailEntry) -> String {
     let [old, new] =
         [&detail.old, &detail.new].map(|value| if value.is_empty() { "(none)" } else { value });
     format!("{}: {old} → {new}", detail.property)
 }
 
-pub(super) fn place(shown: &ShownEntry) -> String {
+/// A line of the list of all that will break.
+pub(super) fn broken_visual(visual: &ShownEntry, files: Files) -> String {
+    visual_in_report(visual) + &files.suffix(&visual.file)
+}
+
+/// "Breaks 2 visuals: … and …", or None if there are no visuals.
+pub(super) fn effect(verb: &str, visuals: &[ShownEntry]) -> Option<String> {
+    if visuals.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "{verb} {}: {}",
+        count(visuals.len(), "visual"),
+        list(visuals.iter().map(visual_in_report), MOST_VISUALS)
+    ))
+}
+
+fn visual_in_report(shown: &ShownEntry) -> String {
     format!(
         "{} on page {} of {}",
         shown.visual, shown.page, shown.report
@@ -42,19 +68,22 @@ pub(super) fn place(shown: &ShownEntry) -> String {
 /// The changed lines with a few around them, each after `-`, `+` or a space.
 pub(super) fn hunks(detail: &DetailEntry) -> Vec<String> {
     let lines = &detail.lines;
+    let is_near_a_change = |at: usize| {
+        let near = at.saturating_sub(CONTEXT_LINES)..lines.len().min(at + CONTEXT_LINES + 1);
+        lines[near].iter().any(|line| line.side != LineSide::Both)
+    };
+
     let mut shown: Vec<String> = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        let near = &lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)];
-        match line.side {
-            LineSide::Old => shown.push(format!("- {}", line.text)),
-            LineSide::New => shown.push(format!("+ {}", line.text)),
-            LineSide::Both if near.iter().any(|line| line.side != LineSide::Both) => {
-                shown.push(format!("  {}", line.text))
-            }
-            LineSide::Both if shown.last().is_none_or(|last| last != "…") => {
-                shown.push("…".to_owned())
-            }
-            LineSide::Both => {}
+        let marker = match line.side {
+            LineSide::Old => '-',
+            LineSide::New => '+',
+            LineSide::Both => ' ',
+        };
+        if is_near_a_change(at) {
+            shown.push(format!("{marker} {}", line.text));
+        } else if shown.last().is_none_or(|last| last != ELLIPSIS) {
+            shown.push(ELLIPSIS.to_owned());
         }
     }
     shown

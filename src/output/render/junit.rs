@@ -1,120 +1,149 @@
 //! JUnit XML: a suite for each file, and a test for each check.
 
-use super::{Gate, message_with_file, not_checked};
-use crate::checks;
+use super::files::message_with_file;
+use super::{Gate, NotRun, not_checked};
+use crate::checks::{self, Check};
 use crate::output::escape::xml;
-use crate::output::json_name;
-use crate::output::{Checked, SummaryDocument};
+use crate::output::{Checked, SummaryDocument, json_name};
 
-/// How one test ended, and the lines that say why.
-struct Case {
+struct TestCase {
     stage: &'static str,
-    name: String,
-    ending: Option<&'static str>,
+    name: &'static str,
+    status: Status,
+    /// Why it has that status. A test that passed may still list findings that do not fail.
     lines: Vec<String>,
 }
 
-pub(crate) fn junit(checked: &[Checked], gate: Gate) -> String {
-    let suites: String = checked.iter().map(|file| suite(file, gate)).collect();
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pbix-preflight\">\n{suites}</testsuites>\n"
-    )
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Passed,
+    /// A finding fails the gate.
+    Failure,
+    /// Something could not be read.
+    Error,
+    /// The check was not run in full.
+    Skipped,
 }
 
-fn suite(file: &Checked, gate: Gate) -> String {
-    let mut unread: Vec<_> = file.gaps().iter().map(ToString::to_string).collect();
-    let summary = file.summary.as_ref().ok();
-    if let Some(summary) = summary.filter(|_| !gate.allow_missing_model) {
-        unread.extend(
-            summary
-                .reports_without_model
-                .iter()
-                .map(|report| format!("The model of the report {report} is not open.")),
-        );
-    }
-    let read = Case {
-        stage: "reading",
-        name: "everything-read".into(),
-        ending: (!unread.is_empty()).then_some("error"),
-        lines: unread,
-    };
-    let cases: Vec<_> = std::iter::once(read)
-        .chain(
-            summary
-                .into_iter()
-                .flat_map(|summary| check_cases(summary, gate)),
-        )
+pub(crate) fn junit(all_checked: &[Checked], gate: Gate) -> String {
+    let suites: String = all_checked
+        .iter()
+        .map(|checked| suite(checked, gate))
         .collect();
-    let ended = |ending| {
-        cases
-            .iter()
-            .filter(|case| case.ending == Some(ending))
-            .count()
-    };
-    let (name, tests) = (xml(&file.path), cases.len());
-    let (failures, errors, skipped) = (ended("failure"), ended("error"), ended("skipped"));
-    let cases: String = cases.iter().map(|case| testcase(&name, case)).collect();
     format!(
-        "  <testsuite name=\"{name}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\">\n{cases}  </testsuite>\n"
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <testsuites name=\"pbix-preflight\">\n{suites}</testsuites>\n"
     )
 }
 
-fn check_cases(summary: &SummaryDocument, gate: Gate) -> impl Iterator<Item = Case> {
-    let not_run = not_checked(summary);
-    checks::all().map(move |(stage, check)| {
-        let findings: Vec<_> = summary
-            .findings
-            .iter()
-            .filter(|finding| finding.check == check.id && gate.counts(finding))
-            .collect();
-        let skipped: Vec<_> = not_run
-            .iter()
-            .filter(|group| group.checks.contains(&check.id))
-            .map(|group| group.reason.clone())
-            .collect();
-        let ending = if findings.iter().any(|finding| gate.fails(finding)) {
-            Some("failure")
-        } else if skipped.is_empty() {
-            None
-        } else {
-            Some("skipped")
-        };
-        let lines = findings.iter().map(|finding| {
-            format!(
-                "{}: {} Fix: {}",
-                json_name(finding.severity),
-                message_with_file(summary, finding),
-                finding.fix
-            )
-        });
-        Case {
-            stage,
-            name: check.id.to_owned(),
-            ending,
-            lines: lines.chain(skipped).collect(),
+fn suite(checked: &Checked, gate: Gate) -> String {
+    let mut cases = vec![reading_case(checked, gate)];
+    if let Ok(summary) = &checked.summary {
+        let not_run = not_checked(summary);
+        for (stage, check) in checks::all() {
+            cases.push(check_case(stage, check, summary, &not_run, gate));
         }
-    })
+    }
+
+    let name = xml(&checked.label());
+    let cases_with = |status| cases.iter().filter(|case| case.status == status).count();
+    let mut out = format!(
+        "  <testsuite name=\"{name}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+        cases.len(),
+        cases_with(Status::Failure),
+        cases_with(Status::Error),
+        cases_with(Status::Skipped)
+    );
+    out.extend(cases.iter().map(|case| case.to_xml(&name)));
+    out + "  </testsuite>\n"
 }
 
-fn testcase(
-    suite: &str,
-    Case {
-        stage,
-        name,
-        ending,
-        lines,
-    }: &Case,
-) -> String {
-    let text = lines.iter().map(|line| xml(line)).collect::<Vec<_>>();
-    let body = match (ending, text.first()) {
-        (_, None) => String::new(),
-        (Some(ending), Some(first)) => {
-            format!(
-                "<{ending} message=\"{first}\">{}</{ending}>",
-                text.join("\n")
-            )
+/// The test that everything was read.
+fn reading_case(checked: &Checked, gate: Gate) -> TestCase {
+    let mut lines: Vec<_> = checked.gaps().iter().map(ToString::to_string).collect();
+    if let Ok(summary) = &checked.summary
+        && !gate.allow_missing_model
+    {
+        for report in &summary.reports_without_model {
+            lines.push(format!("The model of the report {report} is not open."));
         }
-        (None, Some(_)) => format!("<system-out>{}</system-out>", text.join("\n")),
+    }
+
+    let status = if lines.is_empty() {
+        Status::Passed
+    } else {
+        Status::Error
     };
-    format!("    <testcase classname=\"{suite}.{stage}\" name=\"{name}\">{body}</testcase>\n")
+    TestCase {
+        stage: "reading",
+        name: "everything-read",
+        status,
+        lines,
+    }
+}
+
+fn check_case(
+    stage: &'static str,
+    check: &'static Check,
+    summary: &SummaryDocument,
+    not_run: &[NotRun],
+    gate: Gate,
+) -> TestCase {
+    let findings: Vec<_> = gate
+        .counted(summary)
+        .filter(|finding| finding.check == check.id)
+        .collect();
+    let reasons_not_run: Vec<_> = not_run
+        .iter()
+        .filter(|group| group.checks.contains(&check.id))
+        .map(|group| group.reason.clone())
+        .collect();
+
+    let status = if findings.iter().any(|finding| gate.fails(finding)) {
+        Status::Failure
+    } else if reasons_not_run.is_empty() {
+        Status::Passed
+    } else {
+        Status::Skipped
+    };
+
+    let lines = findings.iter().map(|finding| {
+        let message = message_with_file(summary, finding);
+        format!(
+            "{}: {message} Fix: {}",
+            json_name(finding.severity),
+            finding.fix
+        )
+    });
+    TestCase {
+        stage,
+        name: check.id,
+        status,
+        lines: lines.chain(reasons_not_run).collect(),
+    }
+}
+
+impl TestCase {
+    /// `suite` is escaped already.
+    fn to_xml(&self, suite: &str) -> String {
+        let Self { stage, name, .. } = self;
+        let body = self.body();
+        format!("    <testcase classname=\"{suite}.{stage}\" name=\"{name}\">{body}</testcase>\n")
+    }
+
+    fn body(&self) -> String {
+        let lines: Vec<_> = self.lines.iter().map(|line| xml(line)).collect();
+        let Some(first) = lines.first() else {
+            return String::new();
+        };
+
+        let text = lines.join("\n");
+        let tag = match self.status {
+            Status::Passed => return format!("<system-out>{text}</system-out>"),
+            Status::Failure => "failure",
+            Status::Error => "error",
+            Status::Skipped => "skipped",
+        };
+        format!("<{tag} message=\"{first}\">{text}</{tag}>")
+    }
 }

@@ -1,261 +1,249 @@
 //! Markdown for a pull-request comment: the answer first, and short enough for any host.
 
-use super::diff::{hunks, place, setting, title};
-use super::{Gate, Group, groups, message_with_file, not_checked, place_of, tally};
+use super::diff::{ELLIPSIS, breaking_first, broken_visual, effect, hunks, setting, title};
+use super::files::{message_with_file, place_of};
+use super::grouping::{Group, tally};
+use super::{Files, Gate, groups, not_checked};
 use crate::checks::Severity;
-use crate::output::escape::{markdown as plain, markdown_code};
-use crate::output::json_name;
-use crate::output::{ChangeEntry, DiffDocument, EachDocument, GapEntry, SummaryDocument};
-use crate::text::{count, list};
+use crate::output::escape::{markdown as escaped, markdown_code};
+use crate::output::{
+    ChangeEntry, DetailEntry, DiffDocument, EachDocument, FindingEntry, GapEntry, SummaryDocument,
+    json_name,
+};
+use crate::text::{capitalised, count};
 
-/// Items shown of one list.
-const MOST: usize = 10;
-/// GitHub refuses a comment of over 65,536 characters. Details stop well before that, to leave room for the rest.
-const ROOM: usize = 45_000;
+/// A list shows this many items.
+const MOST_ITEMS: usize = 10;
+const MOST_FIXES: usize = 3;
+const MOST_CODE_LINES: usize = 40;
+const MOST_CODE_COLUMNS: usize = 200;
+/// GitHub refuses a comment of over 65,536 characters. The main list stops at this many bytes, to
+/// leave room for the rest.
+const MOST_DETAIL_BYTES: usize = 45_000;
 
 pub(crate) fn check(summary: &SummaryDocument, gate: Gate) -> String {
-    let mut out = format!("## {}\n\n", plain(&summary.headline));
-    for note in gate
-        .new_note(summary)
-        .iter()
-        .chain(&summary.notes)
-        .take(MOST)
-    {
-        out += &format!("{}\n\n", plain(note));
-    }
+    let mut out = format!("## {}\n\n", escaped(&summary.headline));
+    let new_only_note = gate.new_only_note(summary);
+    out += &paragraphs(new_only_note.iter().chain(&summary.notes).take(MOST_ITEMS));
     out += &gaps(&summary.gaps);
-    let groups = groups(
-        summary
+
+    let (advice, problems): (Vec<_>, Vec<_>) = groups(gate.counted(summary))
+        .into_iter()
+        .partition(|group| group.severity == Severity::Info);
+    let problems = problems.iter().map(|group| group_section(summary, group));
+    out += &as_many_as_fit(problems, "group");
+
+    out += &advice_section(&advice);
+    out += &suppressed_section(summary);
+    out += &not_checked_section(summary);
+    out
+}
+
+fn group_section(summary: &SummaryDocument, group: &Group) -> String {
+    let check = group.check;
+    let severity = capitalised(&json_name(group.severity));
+    let mut out = format!(
+        "### {severity}: {} (`{}`)\n\n",
+        escaped(check.title),
+        check.id
+    );
+
+    out += &bullets(
+        group
             .findings
             .iter()
-            .filter(|finding| gate.counts(finding)),
+            .map(|finding| finding_line(summary, finding)),
     );
-    let (advice, grave): (Vec<_>, Vec<_>) = groups
-        .iter()
-        .partition(|group| group.severity == Severity::Info);
-    out += &within_room(grave.iter().map(|found| group(summary, found)), "group");
-    let advice_lines = advice.iter().map(|group| {
-        format!(
-            "{} (`{}`): {}",
-            plain(group.check.title),
-            group.check.id,
-            group.findings.len()
-        )
-    });
-    out += &folded(
-        &format!("Advice from {}", count(advice.len(), "check")),
-        advice_lines,
-    );
-    let suppressed = summary.suppressed.iter().take(MOST).map(|entry| {
-        format!(
-            "{} Accepted: {}",
-            plain(&message_with_file(summary, &entry.finding)),
-            plain(&entry.reason)
-        )
-    });
-    out += &folded(
-        &format!("{} suppressed", count(summary.suppressed.len(), "finding")),
-        suppressed,
-    );
-    let skipped = not_checked(summary)
+
+    let fixes: Vec<_> = group
+        .fixes()
         .into_iter()
-        .map(|group| format!("{} `{}`", plain(&group.reason), group.checks.join("`, `")));
-    out + &folded(
-        &format!(
-            "{} not run in full",
-            count(summary.checks_not_run(), "check")
-        ),
-        skipped,
+        .take(MOST_FIXES)
+        .map(escaped)
+        .collect();
+    out += &format!("**Fix:** {}", fixes.join(" "));
+    if let Some(url) = check.sources.first() {
+        out += &format!(" [Source]({url})");
+    }
+    out + "\n\n"
+}
+
+fn finding_line(summary: &SummaryDocument, finding: &FindingEntry) -> String {
+    let mut line = String::new();
+    if finding.new == Some(true) {
+        line += "**New.** ";
+    }
+    line += &escaped(&finding.message);
+    if let Some(place) = place_of(summary, finding) {
+        line += &format!(" ({})", escaped(&place));
+    }
+    line
+}
+
+fn advice_section(advice: &[Group]) -> String {
+    let lines = advice.iter().map(|group| {
+        let title = escaped(group.check.title);
+        format!("{title} (`{}`): {}", group.check.id, group.findings.len())
+    });
+    collapsed(
+        &format!("Advice from {}", count(advice.len(), "check")),
+        lines,
     )
 }
 
-fn group(summary: &SummaryDocument, group: &Group) -> String {
-    let check = group.check;
-    let lines = group.findings.iter().map(|finding| {
-        let new = if finding.new == Some(true) {
-            "**New.** "
-        } else {
-            ""
-        };
-        let place = place_of(summary, finding).map(|place| format!(" ({})", plain(&place)));
-        format!(
-            "{new}{}{}",
-            plain(&finding.message),
-            place.unwrap_or_default()
-        )
+fn suppressed_section(summary: &SummaryDocument) -> String {
+    let lines = summary.suppressed.iter().take(MOST_ITEMS).map(|entry| {
+        let message = escaped(&message_with_file(summary, &entry.finding));
+        format!("{message} Accepted: {}", escaped(&entry.reason))
     });
-    let fixes: Vec<_> = group.fixes().into_iter().take(3).map(plain).collect();
-    let source = check
-        .sources
-        .first()
-        .map(|url| format!(" [Source]({url})"))
-        .unwrap_or_default();
-    let severity = if group.severity == Severity::Error {
-        "Error"
-    } else {
-        "Warning"
-    };
-    format!(
-        "### {severity}: {} (`{}`)\n\n{}**Fix:** {}{source}\n\n",
-        plain(check.title),
-        check.id,
-        bullets(lines),
-        fixes.join(" ")
-    )
+    let findings = count(summary.suppressed.len(), "finding");
+    collapsed(&format!("{findings} suppressed"), lines)
+}
+
+fn not_checked_section(summary: &SummaryDocument) -> String {
+    let lines = not_checked(summary)
+        .into_iter()
+        .map(|group| format!("{} `{}`", escaped(&group.reason), group.checks.join("`, `")));
+    let checks = count(summary.checks_not_run(), "check");
+    collapsed(&format!("{checks} not run in full"), lines)
 }
 
 pub(crate) fn each(each: &EachDocument) -> String {
-    let mut files: Vec<_> = each.files.iter().collect();
-    files.sort_by_key(|file| file.summary.verdict);
-    let rows = files.iter().map(|file| {
-        let summary = &file.summary;
-        let (errors, warnings) = (
-            summary.count(Severity::Error),
-            summary.count(Severity::Warning),
-        );
+    let mut out = format!("## {}\n\n", escaped(&tally(each)));
+
+    let gaps_in_files = each.files.iter().flat_map(|file| &file.summary.gaps);
+    let all_gaps: Vec<_> = each.gaps.iter().chain(gaps_in_files).cloned().collect();
+    out += &gaps(&all_gaps);
+
+    let mut worst_first: Vec<_> = each.files.iter().collect();
+    worst_first.sort_by_key(|file| file.summary.verdict);
+    let rows = worst_first.iter().map(|file| {
         format!(
-            "| {} | {} | {errors} | {warnings} | {} |\n",
-            plain(&file.path),
-            json_name(summary.verdict),
-            summary.gaps.len()
+            "| {} | {} | {} | {} | {} |\n",
+            escaped(&file.path),
+            json_name(file.summary.verdict),
+            file.summary.count(Severity::Error),
+            file.summary.count(Severity::Warning),
+            file.summary.gaps.len()
         )
     });
-    let table =
-        "| File | Verdict | Errors | Warnings | Gaps |\n| --- | --- | ---: | ---: | ---: |\n";
-    let all_gaps: Vec<_> = each
-        .gaps
-        .iter()
-        .chain(each.files.iter().flat_map(|file| &file.summary.gaps))
-        .cloned()
-        .collect();
-    format!(
-        "## {}\n\n{}{table}{}",
-        plain(&tally(each)),
-        gaps(&all_gaps),
-        within_room(rows, "file")
-    )
+    out += "| File | Verdict | Errors | Warnings | Gaps |\n| --- | --- | ---: | ---: | ---: |\n";
+    out + &as_many_as_fit(rows, "file")
 }
 
-pub(crate) fn diff(diff: &DiffDocument) -> String {
-    let mut out = format!("## {}\n\n{}", plain(&diff.headline), gaps(&diff.gaps));
+pub(crate) fn diff(diff: &DiffDocument, files: Files) -> String {
+    let mut out = format!("## {}\n\n", escaped(&diff.headline));
+    out += &gaps(&diff.gaps);
+
     if !diff.breaks.is_empty() {
-        out += &format!(
-            "### Will break\n\n{}",
-            bullets(diff.breaks.iter().map(|visual| plain(&place(visual))))
+        out += "### Will break\n\n";
+        out += &bullets(
+            diff.breaks
+                .iter()
+                .map(|visual| escaped(&broken_visual(visual, files))),
         );
     }
-    let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.sort_by_key(|change| change.breaks.is_empty());
-    if !changes.is_empty() {
-        out += &format!(
-            "### Changes\n\n{}",
-            within_room(changes.into_iter().map(change), "change")
+
+    if !diff.changes.is_empty() {
+        let changes = breaking_first(diff).into_iter();
+        out += "### Changes\n\n";
+        out += &as_many_as_fit(
+            changes.map(|change| change_section(change, files)),
+            "change",
         );
     }
+
     let fates = diff.republish.iter().map(|entry| {
-        format!(
-            "{} ({}). {}",
-            entry.what,
-            json_name(entry.fate),
-            plain(&entry.detail)
-        )
+        let fate = json_name(entry.fate);
+        format!("{} ({fate}). {}", entry.what, escaped(&entry.detail))
     });
-    out += &folded("When you publish over the old version", fates);
-    out + &diff
-        .notes
-        .iter()
-        .map(|note| format!("{}\n\n", plain(note)))
-        .collect::<String>()
+    out += &collapsed("When you publish over the old version", fates);
+    out + &paragraphs(&diff.notes)
 }
 
-fn change(change: &ChangeEntry) -> String {
-    let (code, settings): (Vec<_>, Vec<_>) = change
+fn change_section(change: &ChangeEntry, files: Files) -> String {
+    let mut out = format!("#### {}\n\n", escaped(&title(change, files)));
+    let (settings, code): (Vec<_>, Vec<_>) = change
         .details
         .iter()
-        .partition(|detail| !detail.lines.is_empty());
-    let effects = [("Breaks", &change.breaks), ("May alter", &change.alters)]
-        .into_iter()
-        .filter(|(_, visuals)| !visuals.is_empty());
-    let effects = effects.map(|(verb, visuals)| {
-        format!(
-            "{verb} {}: {}",
-            count(visuals.len(), "visual"),
-            list(visuals.iter().map(place), 3)
-        )
-    });
-    let lines: Vec<_> = effects
-        .chain(settings.into_iter().map(setting))
-        .map(|line| plain(&line))
+        .partition(|detail| detail.lines.is_empty());
+
+    let mut lines = Vec::new();
+    lines.extend(effect("Breaks", &change.breaks));
+    lines.extend(effect("May alter", &change.alters));
+    lines.extend(settings.into_iter().map(setting));
+    if !lines.is_empty() {
+        out += &bullets(lines.iter().map(|line| escaped(line)));
+    }
+
+    out.extend(code.into_iter().map(code_diff));
+    out
+}
+
+fn code_diff(detail: &DetailEntry) -> String {
+    let hunks = hunks(detail);
+    let mut lines: Vec<String> = hunks
+        .iter()
+        .take(MOST_CODE_LINES)
+        .map(|line| line.chars().take(MOST_CODE_COLUMNS).collect())
         .collect();
-    let code = code.into_iter().map(|detail| {
-        let hunks = hunks(detail);
-        let shown = hunks
-            .iter()
-            .take(4 * MOST)
-            .map(|line| line.chars().take(200).collect::<String>());
-        let cut = (hunks.len() > 4 * MOST).then(|| "…".to_owned());
-        format!(
-            "{}:\n\n{}\n",
-            plain(&detail.property),
-            markdown_code("diff", &shown.chain(cut).collect::<Vec<_>>().join("\n"))
-        )
-    });
-    let lines = if lines.is_empty() {
-        String::new()
-    } else {
-        bullets(lines.into_iter())
-    };
-    format!(
-        "#### {}\n\n{lines}{}",
-        plain(&title(change)),
-        code.collect::<String>()
-    )
+    if hunks.len() > MOST_CODE_LINES {
+        lines.push(ELLIPSIS.to_owned());
+    }
+
+    let block = markdown_code("diff", &lines.join("\n"));
+    format!("{}:\n\n{block}\n", escaped(&detail.property))
 }
 
 fn gaps(gaps: &[GapEntry]) -> String {
-    match gaps {
-        [] => String::new(),
-        _ => format!(
-            "### Could not be read\n\n{}",
-            bullets(gaps.iter().map(|gap| plain(&gap.to_string())))
-        ),
+    if gaps.is_empty() {
+        return String::new();
     }
+    let lines = gaps.iter().map(|gap| escaped(&gap.to_string()));
+    format!("### Could not be read\n\n{}", bullets(lines))
+}
+
+fn paragraphs<'a>(texts: impl IntoIterator<Item = &'a String>) -> String {
+    texts
+        .into_iter()
+        .map(|text| escaped(text) + "\n\n")
+        .collect()
 }
 
 /// A list of lines that are Markdown already, cut off after the first few.
 fn bullets(lines: impl ExactSizeIterator<Item = String>) -> String {
-    let more = lines
-        .len()
-        .checked_sub(MOST + 1)
-        .map(|over| format!("…and {} more", over + 1));
-    lines
-        .take(MOST)
-        .chain(more)
+    let left_out = lines.len().saturating_sub(MOST_ITEMS);
+
+    let mut out: String = lines
+        .take(MOST_ITEMS)
         .map(|line| format!("- {line}\n"))
-        .collect::<String>()
-        + "\n"
+        .collect();
+    if left_out > 0 {
+        out += &format!("- …and {left_out} more\n");
+    }
+    out + "\n"
 }
 
-/// As many pieces as fit, and the number of those that do not.
-fn within_room(mut pieces: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
+/// The first pieces up to [`MOST_DETAIL_BYTES`], and a count of the rest by `noun`.
+fn as_many_as_fit(pieces: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
+    let total = pieces.len();
+
     let mut out = String::new();
-    while let Some(piece) = pieces.next() {
-        if out.len() + piece.len() > ROOM {
-            return format!(
-                "{out}\nLeft out for length: {}.\n\n",
-                count(pieces.len() + 1, noun)
-            );
+    for (shown, piece) in pieces.enumerate() {
+        if out.len() + piece.len() > MOST_DETAIL_BYTES {
+            let left_out = count(total - shown, noun);
+            return format!("{out}\nLeft out for length: {left_out}.\n\n");
         }
         out += &piece;
     }
     out
 }
 
-fn folded(title: &str, lines: impl Iterator<Item = String>) -> String {
-    let lines: String = lines.map(|line| format!("- {line}\n")).collect();
-    if lines.is_empty() {
-        lines
-    } else {
-        format!("<details><summary>{title}</summary>\n\n{lines}\n</details>\n\n")
+/// A list that the reader opens by its title. Without lines, there is nothing.
+fn collapsed(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let list: String = lines.map(|line| format!("- {line}\n")).collect();
+    if list.is_empty() {
+        return String::new();
     }
+    format!("<details><summary>{title}</summary>\n\n{list}\n</details>\n\n")
 }

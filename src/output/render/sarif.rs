@@ -1,67 +1,22 @@
 //! SARIF 2.1.0, for code scanning.
 
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::NotRun;
+use super::{NotRun, not_checked};
 use crate::checks::{self, Check, Severity};
 use crate::model::ObjectId;
-use crate::output::{Checked, FindingEntry, to_json};
+use crate::output::{Checked, FindingEntry, SummaryDocument, to_json};
 
-pub(crate) fn sarif(checked: &[Checked]) -> String {
-    let rules: Vec<_> = checks::all().collect();
-    let (mut results, mut notifications) = (Vec::new(), Vec::new());
-    let notice = |level: &str, text: String| json!({ "level": level, "message": message(&text) });
-    let mut complete = true;
-    let mut line_hashes = LineHashes::default();
-    for file in checked {
-        let gaps = file.gaps();
-        complete &= gaps.is_empty();
-        notifications.extend(
-            gaps.iter()
-                .map(|gap| notice("error", format!("Not read: {gap}"))),
-        );
-        let Ok(summary) = &file.summary else { continue };
-        let alone = summary
-            .reports_without_model
-            .iter()
-            .map(|report| format!("The model of the report {report} is not open."));
-        notifications.extend(alone.map(|text| notice("warning", text)));
-        notifications.extend(
-            summary
-                .notes
-                .iter()
-                .map(|note| notice("note", note.clone())),
-        );
-        for NotRun { reason, checks } in super::not_checked(summary) {
-            notifications.push(notice(
-                "note",
-                format!(
-                    "Not checked in {}: {}. {reason}",
-                    file.path,
-                    checks.join(", ")
-                ),
-            ));
-        }
-        let index = |finding: &FindingEntry| {
-            rules
-                .iter()
-                .position(|(_, check)| check.id == finding.check)
-        };
-        for finding in &summary.findings {
-            results.push(result(finding, index(finding), file, &mut line_hashes));
-        }
-        for suppressed in &summary.suppressed {
-            let mut result = result(
-                &suppressed.finding,
-                index(&suppressed.finding),
-                file,
-                &mut line_hashes,
-            );
-            result["suppressions"] =
-                json!([{ "kind": "external", "justification": suppressed.reason }]);
-            results.push(result);
-        }
+pub(crate) fn sarif(all_checked: &[Checked]) -> String {
+    let mut run = Run::default();
+    for checked in all_checked {
+        run.add(checked);
     }
+
+    let rules: Vec<_> = checks::all()
+        .map(|(stage, check)| rule(stage, check))
+        .collect();
     to_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -69,12 +24,104 @@ pub(crate) fn sarif(checked: &[Checked]) -> String {
             "tool": { "driver": {
                 "name": "pbix-preflight",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.iter().map(|(stage, check)| rule(stage, check)).collect::<Vec<_>>(),
+                "rules": rules,
             } },
-            "invocations": [{ "executionSuccessful": complete, "toolExecutionNotifications": notifications }],
-            "results": results,
+            "invocations": [{
+                "executionSuccessful": !run.has_gaps,
+                "toolExecutionNotifications": run.notifications,
+            }],
+            "results": run.results,
         }],
     }))
+}
+
+/// The one run of the log, which holds the results of every file.
+#[derive(Default)]
+struct Run {
+    results: Vec<Value>,
+    notifications: Vec<Value>,
+    has_gaps: bool,
+    /// How many results have had each line hash.
+    line_hash_counts: HashMap<ObjectId, u32>,
+}
+
+impl Run {
+    fn add(&mut self, checked: &Checked) {
+        for gap in checked.gaps() {
+            self.has_gaps = true;
+            self.notify("error", &format!("Not read: {gap}"));
+        }
+        let Ok(summary) = &checked.summary else {
+            return;
+        };
+        self.notify_of_limits(summary, &checked.label());
+
+        // A result needs a file, and a finding on the profile alone has none. The first in name
+        // order is the same however the paths are given.
+        let default_file = checked.paths.iter().min().map_or("", String::as_str);
+        for finding in &summary.findings {
+            let result = self.result(finding, default_file);
+            self.results.push(result);
+        }
+        for suppressed in &summary.suppressed {
+            let mut result = self.result(&suppressed.finding, default_file);
+            result["suppressions"] =
+                json!([{ "kind": "external", "justification": suppressed.reason }]);
+            self.results.push(result);
+        }
+    }
+
+    /// Says what the results assume or leave out, besides gaps.
+    fn notify_of_limits(&mut self, summary: &SummaryDocument, paths: &str) {
+        for report in &summary.reports_without_model {
+            let text = format!("The model of the report {report} is not open.");
+            self.notify("warning", &text);
+        }
+        for note in &summary.notes {
+            self.notify("note", note);
+        }
+        for NotRun { reason, checks } in not_checked(summary) {
+            let checks = checks.join(", ");
+            self.notify(
+                "note",
+                &format!("Not checked in {paths}: {checks}. {reason}"),
+            );
+        }
+    }
+
+    fn notify(&mut self, level: &str, text: &str) {
+        let notification = json!({ "level": level, "message": message(text) });
+        self.notifications.push(notification);
+    }
+
+    fn result(&mut self, finding: &FindingEntry, default_file: &str) -> Value {
+        let file = finding.file.as_deref().unwrap_or(default_file);
+        let mut result = json!({
+            "ruleId": finding.check,
+            "ruleIndex": checks::all().position(|(_, check)| check.id == finding.check),
+            "level": level(finding.severity),
+            "message": message(&finding.message),
+            "locations": [location(finding, file)],
+            "partialFingerprints": {
+                "pbixPreflight/v1": finding.fingerprint,
+                "primaryLocationLineHash": self.line_hash(finding, file),
+            },
+        });
+
+        if let Some(new) = finding.new {
+            result["baselineState"] = json!(if new { "new" } else { "unchanged" });
+        }
+        result
+    }
+
+    /// The only fingerprint by which GitHub tells results apart. It is unique within a run, and the
+    /// same in whatever order the files are given.
+    fn line_hash(&mut self, finding: &FindingEntry, file: &str) -> String {
+        let hash = finding.portable_fingerprint.with(file);
+        let count = self.line_hash_counts.entry(hash).or_default();
+        *count += 1;
+        format!("{hash}:{count}")
+    }
 }
 
 fn rule(stage: &str, check: &Check) -> Value {
@@ -96,55 +143,20 @@ fn rule(stage: &str, check: &Check) -> Value {
     rule
 }
 
-/// The values of `primaryLocationLineHash`, the only fingerprint by which GitHub tells results apart.
-#[derive(Default)]
-struct LineHashes {
-    repeats: foldhash::HashMap<ObjectId, u32>,
-}
-
-impl LineHashes {
-    /// Unique within a run, and the same in whatever order the files are given.
-    fn next(&mut self, finding: &FindingEntry, file: &str) -> String {
-        let hash = finding.portable_fingerprint.with(file);
-        let repeat = self.repeats.entry(hash).or_default();
-        *repeat += 1;
-        format!("{hash}:{repeat}")
-    }
-}
-
-fn result(
-    finding: &FindingEntry,
-    rule_index: Option<usize>,
-    checked: &Checked,
-    line_hashes: &mut LineHashes,
-) -> Value {
-    let file = finding.file.as_ref().unwrap_or(&checked.path);
-    // Code scanning shows a result only on a line, so one in a package gets the first.
+fn location(finding: &FindingEntry, file: &str) -> Value {
+    // Code scanning shows a result only on a line. A package has none, so its results get line 1.
     let mut location = json!({ "physicalLocation": {
         "artifactLocation": { "uri": uri(file) },
         "region": { "startLine": finding.line.unwrap_or(1).max(1) },
     } });
+
     if let Some(subject) = &finding.subject {
         location["logicalLocations"] = json!([{ "fullyQualifiedName": subject }]);
     }
-    let mut result = json!({
-        "ruleId": finding.check,
-        "ruleIndex": rule_index,
-        "level": level(finding.severity),
-        "message": message(&finding.message),
-        "locations": [location],
-        "partialFingerprints": {
-            "pbixPreflight/v1": finding.fingerprint,
-            "primaryLocationLineHash": line_hashes.next(finding, finding.file.as_deref().unwrap_or_default()),
-        },
-    });
-    if let Some(new) = finding.new {
-        result["baselineState"] = json!(if new { "new" } else { "unchanged" });
-    }
-    result
+    location
 }
 
-/// In a SARIF message, `[text](target)` is a link.
+/// In a SARIF message, `[text](target)` is a link. A space keeps a name from making one.
 fn message(text: &str) -> Value {
     json!({ "text": text.replace("](", "] (") })
 }
@@ -159,23 +171,28 @@ fn level(severity: Severity) -> &'static str {
 
 /// A relative path stays relative, so that it is found in the repository.
 fn uri(path: &str) -> String {
-    let (start, rest) = match path.as_bytes() {
-        [drive, b':', ..] if drive.is_ascii_alphabetic() => {
-            (format!("file:///{}", &path[..2]), &path[2..])
+    match path.as_bytes() {
+        [letter, b':', ..] if letter.is_ascii_alphabetic() => {
+            let (drive, rest) = path.split_at(2);
+            format!("file:///{drive}{}", percent_encode(rest))
         }
-        [b'/', b'/', ..] => ("file:".to_owned(), path),
-        [b'/', ..] => ("file://".to_owned(), path),
-        _ => (String::new(), path.trim_start_matches("./")),
-    };
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
-            char::from(byte).to_string()
+        // A network share: its server becomes the URI's host.
+        [b'/', b'/', ..] => format!("file:{}", percent_encode(path)),
+        [b'/', ..] => format!("file://{}", percent_encode(path)),
+        _ => percent_encode(path.trim_start_matches("./")),
+    }
+}
+
+fn percent_encode(path: &str) -> String {
+    let mut encoded = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            encoded.push(char::from(byte));
+        } else {
+            encoded += &format!("%{byte:02X}");
         }
-        _ => format!("%{byte:02X}"),
-    };
-    std::iter::once(start)
-        .chain(rest.bytes().map(encode))
-        .collect()
+    }
+    encoded
 }
 
 #[cfg(test)]

@@ -2,8 +2,11 @@
 
 use crate::checks::{CodeSite, WorkspaceContext};
 use crate::derive::{apply, json_output, string_enum};
-use crate::model::{DaxPart, DaxSite, Language, Object, ObjectId, PartitionSource, QueryId};
+use crate::model::{
+    DaxPart, DaxSite, Expression, Language, Object, ObjectId, PartitionSource, QueryId,
+};
 use crate::syntax::{Span, dax, m};
+use crate::workspace::Workspace;
 
 /// Past this many tokens the rest of a line is plain, so that one long line cannot flood the page.
 const MOST_TOKENS_IN_A_LINE: usize = 300;
@@ -39,6 +42,7 @@ pub(crate) enum TokenStyle {
 #[apply(json_output)]
 pub(crate) struct CodePlace {
     pub object: ObjectId,
+    /// An index into the object's code views.
     pub block: usize,
     /// Counted from 1.
     pub line: u32,
@@ -48,20 +52,19 @@ impl CodePlace {
     pub(super) fn new(cx: &WorkspaceContext, site: CodeSite, span: Span) -> Option<Self> {
         let owner = owner(site);
         let blocks = blocks(cx, owner);
-        let block = blocks.iter().position(|(found, _)| *found == site)?;
-        let text = blocks[block].1;
-        let line = span
-            .line(text)
-            .saturating_sub(blank_start(text).matches('\n').count() as u32)
-            .max(1);
+        let block = blocks.iter().position(|block| block.site == site)?;
+
+        let text = blocks[block].text;
+        let hidden_lines = leading_blank_lines(text).matches('\n').count() as u32;
         Some(Self {
             object: cx.lineage.graph.id(owner),
             block,
-            line,
+            line: span.line(text).saturating_sub(hidden_lines).max(1),
         })
     }
 }
 
+/// The object that a piece of code belongs to.
 pub(super) fn owner(site: CodeSite) -> Object {
     match site {
         CodeSite::Dax(site) => site.owner,
@@ -71,54 +74,79 @@ pub(super) fn owner(site: CodeSite) -> Object {
 
 /// All the code that defines an object. A table shows the queries that load it.
 pub(super) fn code_of(cx: &WorkspaceContext, object: Object) -> Vec<CodeView> {
-    let view = |(site, text)| {
-        let (title, language, marks) = match site {
-            CodeSite::Dax(site) => (
-                dax_title(cx, site),
-                Language::Dax,
-                dax_marks(cx, site, text),
-            ),
-            CodeSite::M(query) if cx.workspace.m(query).is_none() => {
-                ("Query".into(), Language::Sql, Vec::new())
-            }
-            CodeSite::M(query) => (m_title(cx, query), Language::M, m_marks(cx, query, text)),
-        };
-        CodeView {
-            title,
-            language,
-            lines: lines(text, marks),
-        }
-    };
-    blocks(cx, object).into_iter().map(view).collect()
+    let blocks = blocks(cx, object).into_iter();
+    blocks.map(|block| view(cx, block)).collect()
 }
 
-fn blocks<'a>(cx: &WorkspaceContext<'a>, object: Object) -> Vec<(CodeSite, &'a str)> {
-    let ws = cx.workspace;
-    let queries = match object {
+fn view(cx: &WorkspaceContext, Block { site, text }: Block) -> CodeView {
+    match site {
+        CodeSite::Dax(site) => CodeView {
+            title: dax_title(cx, site),
+            language: Language::Dax,
+            lines: lines(text, dax_marks(cx, site, text)),
+        },
+        // A query without M is a partition's native query.
+        CodeSite::M(query) if cx.workspace.m(query).is_none() => CodeView {
+            title: "Query".into(),
+            language: Language::Sql,
+            lines: lines(text, Vec::new()),
+        },
+        CodeSite::M(query) => CodeView {
+            title: m_title(cx, query),
+            language: Language::M,
+            lines: lines(text, m_marks(cx, query, text)),
+        },
+    }
+}
+
+/// One expression of an object.
+struct Block<'a> {
+    site: CodeSite,
+    text: &'a str,
+}
+
+/// An object's queries and then its DAX, without those that are blank.
+fn blocks<'a>(cx: &WorkspaceContext<'a>, object: Object) -> Vec<Block<'a>> {
+    let mut blocks = Vec::new();
+    let mut add = |site: CodeSite, expression: &'a Expression| {
+        let text = expression.text.as_str();
+        if !text.trim().is_empty() {
+            blocks.push(Block { site, text });
+        }
+    };
+
+    for query in queries_of(cx.workspace, object) {
+        if let Some(expression) = query_text(cx.workspace, query) {
+            add(query.into(), expression);
+        }
+    }
+    for (site, expression) in cx.workspace.dax_of(object) {
+        add(site.into(), expression);
+    }
+    blocks
+}
+
+fn queries_of(workspace: &Workspace, object: Object) -> Vec<QueryId> {
+    match object {
         Object::Query(query) => vec![query],
         Object::Table(table) => {
-            let partitions = ws.partitions(table).map(|(id, _)| QueryId::Partition(id));
+            let partitions = workspace
+                .partitions(table)
+                .map(|(id, _)| QueryId::Partition(id));
             partitions.chain([QueryId::Policy(table)]).collect()
         }
         _ => Vec::new(),
-    };
-    let text_of = |query| match query {
-        QueryId::Partition(id) if let PartitionSource::Native { query, .. } = &ws[id].source => {
-            Some(query)
-        }
-        _ => ws.m(query),
-    };
-    let queries = queries
-        .into_iter()
-        .filter_map(|query| Some((query.into(), text_of(query)?)));
-    let formulas = ws
-        .dax_of(object)
-        .into_iter()
-        .map(|(site, expression)| (site.into(), expression));
-    let all = queries
-        .chain(formulas)
-        .map(|(site, expression)| (site, expression.text.as_str()));
-    all.filter(|(_, text)| !text.trim().is_empty()).collect()
+    }
+}
+
+/// A query's M, or its text in the language of its source.
+fn query_text(workspace: &Workspace, query: QueryId) -> Option<&Expression> {
+    if let QueryId::Partition(id) = query
+        && let PartitionSource::Native { query, .. } = &workspace[id].source
+    {
+        return Some(query);
+    }
+    workspace.m(query)
 }
 
 fn m_title(cx: &WorkspaceContext, query: QueryId) -> String {
@@ -158,7 +186,7 @@ fn dax_title(cx: &WorkspaceContext, site: DaxSite) -> String {
     title.to_owned()
 }
 
-/// A stretch of code that is not plain.
+/// A span of code that has a style, and perhaps links to an object.
 struct Mark {
     span: Span,
     style: TokenStyle,
@@ -166,6 +194,14 @@ struct Mark {
 }
 
 impl Mark {
+    fn styled(span: Span, style: TokenStyle) -> Self {
+        Self {
+            span,
+            style,
+            target: None,
+        }
+    }
+
     fn link(cx: &WorkspaceContext, span: Span, target: impl Into<Object>) -> Self {
         Self {
             span,
@@ -183,8 +219,9 @@ fn dax_marks(cx: &WorkspaceContext, site: DaxSite, text: &str) -> Vec<Mark> {
         .into_iter()
         .flat_map(|formula| &formula.references);
     let links = references
-        .filter(|found| found.certain)
-        .map(|found| Mark::link(cx, found.span, found.target));
+        .filter(|reference| reference.certain)
+        .map(|reference| Mark::link(cx, reference.span, reference.target));
+
     let styled = dax::tokens(text).filter_map(|token| {
         let style = match token.class {
             dax::Class::Comment => TokenStyle::Comment,
@@ -194,28 +231,24 @@ fn dax_marks(cx: &WorkspaceContext, site: DaxSite, text: &str) -> Vec<Mark> {
             dax::Class::Function => TokenStyle::Function,
             _ => return None,
         };
-        Some(Mark {
-            span: token.span,
-            style,
-            target: None,
-        })
+        Some(Mark::styled(token.span, style))
     });
     links.chain(styled).collect()
 }
 
 fn m_marks(cx: &WorkspaceContext, id: QueryId, text: &str) -> Vec<Mark> {
-    let Some((query, tree)) = cx
-        .lineage
-        .m
-        .query(id)
-        .and_then(|query| Some((query, query.tree.as_ref()?)))
-    else {
+    let Some(query) = cx.lineage.m.query(id) else {
         return Vec::new();
     };
+    let Some(tree) = &query.tree else {
+        return Vec::new();
+    };
+
     let links = query
         .references
         .iter()
-        .map(|found| Mark::link(cx, found.span, found.target));
+        .map(|reference| Mark::link(cx, reference.span, reference.target));
+
     let styled = tree.tokens.iter().filter_map(|token| {
         let is_called = text
             .get(token.span.end as usize..)
@@ -228,44 +261,41 @@ fn m_marks(cx: &WorkspaceContext, id: QueryId, text: &str) -> Vec<Mark> {
             m::TokenKind::Name if is_called => TokenStyle::Function,
             _ => return None,
         };
-        Some(Mark {
-            span: token.span,
-            style,
-            target: None,
-        })
+        Some(Mark::styled(token.span, style))
     });
     links.chain(styled).collect()
 }
 
 /// The empty lines before the code, which are not shown.
-fn blank_start(text: &str) -> &str {
-    let blank = &text[..text.len() - text.trim_start().len()];
-    &blank[..blank.rfind('\n').map_or(0, |at| at + 1)]
+fn leading_blank_lines(text: &str) -> &str {
+    let whitespace = &text[..text.len() - text.trim_start().len()];
+    let end = whitespace.rfind('\n').map_or(0, |at| at + 1);
+    &text[..end]
 }
 
-/// Cuts `text` at its marks and its line ends. Of marks that overlap, the one that starts or is listed first wins.
+/// Cuts `text` into tokens at its marks and its line ends. Of marks that overlap, the one that
+/// starts first wins, and then the one that is listed first.
 fn lines(text: &str, mut marks: Vec<Mark>) -> Vec<Vec<CodeToken>> {
     marks.sort_by_key(|mark| mark.span.start);
+
     let mut lines = vec![Vec::new()];
-    let mut at = blank_start(text).len();
-    for Mark {
-        span,
-        style,
-        target,
-    } in marks
-    {
-        if let (Some(before), Some(marked)) =
-            (text.get(at..span.start as usize), text.get(span.range()))
+    let mut done = leading_blank_lines(text).len();
+    for mark in marks {
+        // The first range is backwards, and so gives None, if the mark overlaps an earlier one.
+        if let Some(before) = text.get(done..mark.span.start as usize)
+            && let Some(marked) = text.get(mark.span.range())
         {
             append(&mut lines, before, TokenStyle::Plain, None);
-            append(&mut lines, marked, style, target);
-            at = span.end as usize;
+            append(&mut lines, marked, mark.style, mark.target);
+            done = mark.span.end as usize;
         }
     }
-    append(&mut lines, text[at..].trim_end(), TokenStyle::Plain, None);
+
+    append(&mut lines, text[done..].trim_end(), TokenStyle::Plain, None);
     lines
 }
 
+/// Adds text of one style, which may run over several lines.
 fn append(
     lines: &mut Vec<Vec<CodeToken>>,
     text: &str,
@@ -276,24 +306,34 @@ fn append(
         if index > 0 {
             lines.push(Vec::new());
         }
+
         let text = piece.trim_end_matches('\r').to_owned();
-        let Some(line) = lines.last_mut().filter(|_| !text.is_empty()) else {
-            continue;
-        };
-        if line.len() < MOST_TOKENS_IN_A_LINE {
-            line.push(CodeToken {
-                text,
-                style,
-                target,
-            });
-        } else if let Some(rest) = line.get_mut(MOST_TOKENS_IN_A_LINE) {
-            rest.text.push_str(&text);
-        } else {
-            line.push(CodeToken {
-                text,
-                style: TokenStyle::Plain,
-                target: None,
-            });
+        if let Some(line) = lines.last_mut()
+            && !text.is_empty()
+        {
+            push_token(
+                line,
+                CodeToken {
+                    text,
+                    style,
+                    target,
+                },
+            );
         }
+    }
+}
+
+/// Past the limit, all further text of the line joins one plain token.
+fn push_token(line: &mut Vec<CodeToken>, token: CodeToken) {
+    if line.len() < MOST_TOKENS_IN_A_LINE {
+        line.push(token);
+    } else if let Some(rest) = line.get_mut(MOST_TOKENS_IN_A_LINE) {
+        rest.text += &token.text;
+    } else {
+        line.push(CodeToken {
+            text: token.text,
+            style: TokenStyle::Plain,
+            target: None,
+        });
     }
 }

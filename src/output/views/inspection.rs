@@ -9,8 +9,7 @@ use super::verdict::FindingView;
 use crate::checks::{Finding, Outcome, WorkspaceContext};
 use crate::config::Keep;
 use crate::derive::{apply, json_output};
-use crate::lineage::NameIndex;
-use crate::lineage::{Edge, Usage};
+use crate::lineage::{Edge, NameIndex, Usage};
 use crate::model::Object;
 
 #[apply(json_output)]
@@ -45,51 +44,50 @@ pub(crate) struct Neighbour {
 
 pub(crate) fn inspection(cx: &WorkspaceContext, outcome: &Outcome, object: Object) -> Inspection {
     let graph = &cx.lineage.graph;
-    // A table shows the code of its queries, and so their findings too.
-    let is_shown = |place: Object| {
-        place == object
-            || matches!(place, Object::Query(query) if query.table().map(Object::Table) == Some(object))
-    };
-    let concerns = |finding: &&Finding| {
-        finding
-            .objects
-            .iter()
-            .copied()
-            .chain(finding.code.map(|(site, _)| code::owner(site)))
-            .any(is_shown)
-    };
-    let child = |child: &Object| Neighbour {
+    let parent = graph.node(object).parent;
+    let findings = outcome
+        .findings
+        .iter()
+        .filter(|finding| concerns(finding, object))
+        .map(|finding| FindingView::new(cx, finding));
+    let children = graph.children(object).iter().map(|child| Neighbour {
         object: ObjectRef::new(graph, *child),
         possible: false,
-    };
+    });
+
     Inspection {
         object: ObjectRef::new(graph, object),
-        parent: graph
-            .node(object)
-            .parent
-            .map(|parent| ObjectRef::new(graph, parent)),
+        parent: parent.map(|parent| ObjectRef::new(graph, parent)),
         description: facts::description(cx.workspace, object).to_owned(),
         facts: facts::of(cx, object),
         code: code::code_of(cx, object),
-        findings: outcome
-            .findings
-            .iter()
-            .filter(concerns)
-            .map(|finding| FindingView::new(cx, finding))
-            .collect(),
-        usage: cx
-            .lineage
-            .judge(cx.workspace, object)
-            .map(|judgement| UsageView {
-                usage: judgement.usage,
-                reason: judgement.reason,
-                cautions: judgement.cautions,
-                keep_as: keep_table(cx, object),
-            }),
+        findings: findings.collect(),
+        usage: usage_view(cx, object),
         uses: neighbours(cx, graph.uses(object)),
         used_by: neighbours(cx, graph.users(object)),
-        contains: graph.children(object).iter().map(child).collect(),
+        contains: children.collect(),
     }
+}
+
+/// Whether a finding is about an object or its code. A table shows the code of its queries, and so
+/// their findings too.
+fn concerns(finding: &Finding, object: Object) -> bool {
+    let code_owner = finding.code.map(|(site, _)| code::owner(site));
+    let mut places = finding.objects.iter().copied().chain(code_owner);
+    places.any(|place| match (place, object) {
+        (Object::Query(query), Object::Table(table)) => query.table() == Some(table),
+        _ => place == object,
+    })
+}
+
+fn usage_view(cx: &WorkspaceContext, object: Object) -> Option<UsageView> {
+    let judgement = cx.lineage.judge(cx.workspace, object)?;
+    Some(UsageView {
+        usage: judgement.usage,
+        reason: judgement.reason,
+        cautions: judgement.cautions,
+        keep_as: keep_table(cx, object),
+    })
 }
 
 /// Each object once, by kind and then in the order of the file.
@@ -101,6 +99,7 @@ fn neighbours<'a>(
     for (object, edge) in edges {
         *certain.entry(object).or_default() |= edge.certain;
     }
+
     let neighbour = |(object, certain): (Object, bool)| Neighbour {
         object: ObjectRef::new(&cx.lineage.graph, object),
         possible: !certain,
@@ -108,7 +107,7 @@ fn neighbours<'a>(
     certain.into_iter().map(neighbour).collect()
 }
 
-/// It holds no id, since those depend on the order of the files.
+/// The `[[keep]]` table for an object. It holds no id, since those depend on the order of files.
 fn keep_table(cx: &WorkspaceContext, object: Object) -> Keep {
     let workspace = cx.workspace;
     let mut keep = Keep::named(&NameIndex::new(&cx.lineage.graph).name_of(workspace, object));

@@ -1,4 +1,5 @@
-//! The slices of an analysis that the page asks for. They serve the page alone, and are not versioned.
+//! The slices of an analysis that the page asks for. They serve the page alone, and are not
+//! versioned.
 
 pub(crate) mod code;
 pub(crate) mod explore;

@@ -5,7 +5,7 @@ use crate::analysis::Analysis;
 use crate::checks::{Severity, Verdict, WorkspaceContext};
 use crate::config::{Profile, Question};
 use crate::derive::{apply, json_output};
-use crate::model::{Connection, ObjectId};
+use crate::model::{Connection, ObjectId, ReportId};
 use crate::text::{count, list};
 use crate::workspace::PairingKind;
 
@@ -15,6 +15,7 @@ pub(crate) struct Overview {
     pub name: String,
     pub verdict: Verdict,
     pub headline: String,
+    /// What was checked, as a sentence.
     pub detail: String,
     pub errors: usize,
     pub warnings: usize,
@@ -54,91 +55,95 @@ pub(crate) struct OpenReport {
 }
 
 pub(crate) fn overview(analysis: &Analysis) -> Overview {
-    let (cx, ws, outcome) = (&analysis.context(), &analysis.workspace, &analysis.outcome);
-    let with = |severity| {
-        outcome
-            .findings
-            .iter()
-            .filter(|finding| finding.severity == severity)
-            .count()
-    };
-    let (errors, warnings) = (with(Severity::Error), with(Severity::Warning));
-    let reports = ws.reports().map(|(id, report)| {
-        let pairing = ws.pairing(id).map(|pairing| pairing.kind);
-        OpenReport {
-            object: ObjectRef::new(&cx.lineage.graph, id),
-            path: report.path.clone(),
-            model: ws.model_of(id).map(|model| ws[model].path.clone()),
-            pairing,
-            owns_model: matches!(report.connection, Connection::Local(_))
-                && pairing == Some(PairingKind::Declared),
-        }
-    });
-    let findings = outcome.findings.iter().map(|finding| FindingLine {
+    let cx = &analysis.context();
+    let workspace = cx.workspace;
+
+    let findings = analysis.outcome.findings.iter().map(|finding| FindingLine {
         fingerprint: finding.fingerprint,
         severity: finding.severity,
         message: finding.message.clone(),
     });
+    let models = workspace.models.iter().map(|model| OpenModel {
+        name: model.name.clone(),
+        path: model.path.clone(),
+    });
+    let reports = workspace.reports().map(|(id, _)| open_report(cx, id));
+    let first_input = workspace.inputs.first();
+
     Overview {
-        name: ws
-            .inputs
-            .first()
+        name: first_input
             .map(|input| input.name.clone())
             .unwrap_or_default(),
         verdict: analysis.verdict(),
         headline: analysis.headline().trim_end_matches('.').to_owned(),
-        detail: detail(cx),
-        errors,
-        warnings,
+        detail: what_was_checked(cx),
+        errors: analysis.count_findings(Severity::Error),
+        warnings: analysis.count_findings(Severity::Warning),
         changes: cx.baseline.map(|baseline| baseline.diff.changes.len()),
-        target: target(&cx.config.profile),
+        target: main_answers(&cx.config.profile),
         findings: findings.collect(),
-        models: ws
-            .models
-            .iter()
-            .map(|model| OpenModel {
-                name: model.name.clone(),
-                path: model.path.clone(),
-            })
-            .collect(),
+        models: models.collect(),
         reports: reports.collect(),
-        unverified: ws.inputs.iter().any(|input| input.checksum_skipped),
+        unverified: workspace.inputs.iter().any(|input| input.checksum_skipped),
     }
 }
 
-/// What was looked at.
-fn detail(cx: &WorkspaceContext) -> String {
-    let ws = cx.workspace;
-    let tables = || {
-        ws.all_tables()
-            .map(|(_, table)| table)
-            .filter(|table| !table.is_auto_date())
-    };
+fn open_report(cx: &WorkspaceContext, id: ReportId) -> OpenReport {
+    let workspace = cx.workspace;
+    let report = &workspace[id];
+    let pairing = workspace.pairing(id).map(|pairing| pairing.kind);
+    let names_local_model = matches!(report.connection, Connection::Local(_));
+
+    OpenReport {
+        object: ObjectRef::new(&cx.lineage.graph, id),
+        path: report.path.clone(),
+        model: workspace
+            .model_of(id)
+            .map(|model| workspace[model].path.clone()),
+        pairing,
+        owns_model: names_local_model && pairing == Some(PairingKind::Declared),
+    }
+}
+
+/// "Checked 2 sources, 5 tables and 12 measures."
+fn what_was_checked(cx: &WorkspaceContext) -> String {
+    let workspace = cx.workspace;
+    let sources = cx
+        .lineage
+        .m
+        .sources()
+        .filter(|(_, source)| source.is_used());
+    let tables: Vec<_> = workspace
+        .all_tables()
+        .map(|(_, table)| table)
+        .filter(|table| !table.is_auto_date())
+        .collect();
+
     let amounts = [
+        (sources.count(), "source"),
+        (tables.len(), "table"),
         (
-            cx.lineage
-                .m
-                .sources()
-                .filter(|(_, source)| source.is_used())
-                .count(),
-            "source",
+            tables.iter().map(|table| table.measures.len()).sum(),
+            "measure",
         ),
-        (tables().count(), "table"),
-        (tables().map(|table| table.measures.len()).sum(), "measure"),
-        (ws.all_pages().count(), "page"),
-        (ws.all_visuals().count(), "visual"),
+        (workspace.all_pages().count(), "page"),
+        (workspace.all_visuals().count(), "visual"),
     ];
-    let present = amounts.into_iter().filter(|(amount, _)| *amount > 0);
-    match list(
-        present.map(|(amount, noun)| count(amount, noun)),
-        amounts.len(),
-    ) {
-        none if none.is_empty() => "No table or page was found.".to_owned(),
-        some => format!("Checked {some}."),
+    let parts: Vec<_> = amounts
+        .into_iter()
+        .filter(|(amount, _)| *amount > 0)
+        .map(|(amount, noun)| count(amount, noun))
+        .collect();
+
+    if parts.is_empty() {
+        "No table or page was found.".to_owned()
+    } else {
+        format!("Checked {}.", list(parts, usize::MAX))
     }
 }
 
-fn target(profile: &Profile) -> Vec<String> {
+/// The answers that matter most, and a count of the others: "Pro licence", "2 more answers".
+fn main_answers(profile: &Profile) -> Vec<String> {
     let main = [
         profile.licence.map(|licence| format!("{licence} licence")),
         profile.capacity.map(|capacity| capacity.to_string()),
@@ -147,15 +152,20 @@ fn target(profile: &Profile) -> Vec<String> {
             .gateway
             .map(|gateway| format!("Gateway: {}", gateway.to_string().to_lowercase())),
     ];
-    let mut words: Vec<String> = main.into_iter().flatten().collect();
+    let mut answers: Vec<String> = main.into_iter().flatten().collect();
+
     let answered = Question::form()
         .iter()
-        .filter(|asked| profile.answers(asked.key))
+        .filter(|question| profile.answers(question.key))
         .count();
-    match answered - words.len() {
-        0 => {}
-        more if words.is_empty() => words.push(count(more, "answer")),
-        more => words.push(count(more, "more answer")),
+    let others = answered - answers.len();
+    if others > 0 {
+        let noun = if answers.is_empty() {
+            "answer"
+        } else {
+            "more answer"
+        };
+        answers.push(count(others, noun));
     }
-    words
+    answers
 }

@@ -24,6 +24,7 @@ pub(crate) fn with_objects(graph: &Graph, plan: PublishPlan) -> PlanSlice {
         .iter()
         .flat_map(|todo| todo.objects.iter().copied());
     let ids: BTreeSet<_> = rows.filter_map(|row| row.object).chain(of_todos).collect();
+
     let objects = ids
         .into_iter()
         .filter_map(|id| graph.by_id(id))

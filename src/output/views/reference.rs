@@ -21,6 +21,7 @@ impl ObjectRef {
         let node = graph.node(object);
         let parent = node.parent.map(|parent| graph.node(parent));
         let context = parent.filter(|parent| !matches!(parent.kind, Kind::Model | Kind::Report));
+
         Self {
             id: node.id,
             kind: node.kind,

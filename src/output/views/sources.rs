@@ -1,5 +1,7 @@
 //! Each source with its route, and the list for the gateway's administrator.
 
+use std::collections::BTreeSet;
+
 use super::ObjectRef;
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
@@ -31,6 +33,7 @@ pub(crate) struct SourceCard {
     pub credentials: Vec<&'static str>,
     pub parameters: Vec<ObjectRef>,
     pub tables: Vec<ObjectRef>,
+    /// A table is loaded from it.
     pub used: bool,
 }
 
@@ -44,14 +47,10 @@ pub(crate) fn sources(cx: &WorkspaceContext) -> SourcesSlice {
         .workspace
         .reports()
         .filter_map(|(id, report)| live_card(cx, id, report));
+
     let mut sources: Vec<_> = queried.chain(live).collect();
-    sources.sort_by_key(|card| {
-        (
-            !card.used,
-            card.gateway == Gateway::NotRequired,
-            card.gateway,
-        )
-    });
+    sources.sort_by_key(|card| (!card.used, urgency(card.gateway)));
+
     let is_partial = cx.all_gaps().next().is_some();
     let detail = if is_partial {
         "Part of the files could not be read, so there may be more sources than these."
@@ -66,44 +65,59 @@ pub(crate) fn sources(cx: &WorkspaceContext) -> SourcesSlice {
     }
 }
 
+/// The order of the cards: the most urgent first.
+fn urgency(gateway: Gateway) -> u8 {
+    match gateway {
+        Gateway::Required => 0,
+        Gateway::Unknown => 1,
+        Gateway::NotRequired => 2,
+    }
+}
+
 fn card(cx: &WorkspaceContext, id: SourceId, source: &Source) -> SourceCard {
-    let (graph, route) = (&cx.lineage.graph, route(source, cx.config));
-    let mut parameters: Vec<_> = source
+    let graph = &cx.lineage.graph;
+    let route = route(source, cx.config);
+    let parameters: BTreeSet<_> = source
         .calls
         .iter()
         .flat_map(|call| &call.parameters)
-        .copied()
+        .map(|parameter| QueryId::Shared(*parameter))
         .collect();
-    parameters.sort();
-    parameters.dedup();
+    let user_decides = |host: &String| {
+        route.cause == Cause::ProbablyOnPremises || cx.config.needs_gateway(host).is_some()
+    };
+
     SourceCard {
         object: ObjectRef::new(graph, id),
         connector: source.connector_name().to_owned(),
         location: source.location.to_string(),
-        host: source.location.host().filter(|host| {
-            route.cause == Cause::ProbablyOnPremises || cx.config.needs_gateway(host).is_some()
-        }),
+        host: source.location.host().filter(user_decides),
         gateway: route.gateway,
         reason: route.reason,
         credentials: route.credentials,
-        parameters: ObjectRef::all(graph, parameters.into_iter().map(QueryId::Shared)),
+        parameters: ObjectRef::all(graph, parameters),
         tables: ObjectRef::all(graph, source.tables.iter().copied()),
         used: source.is_used(),
     }
 }
 
+/// A live connection counts as a source only while its model is not open.
 fn live_card(cx: &WorkspaceContext, id: ReportId, report: &Report) -> Option<SourceCard> {
     let Connection::Live(connection) = &report.connection else {
         return None;
     };
+    if cx.workspace.model_of(id).is_some() {
+        return None;
+    }
+
     let route = live_route(connection, cx.config);
-    let parts = [&connection.server, &connection.database]
-        .into_iter()
-        .filter(|part| !part.is_empty());
-    cx.workspace.model_of(id).is_none().then(|| SourceCard {
+    let mut location = vec![connection.server.as_str(), connection.database.as_str()];
+    location.retain(|part| !part.is_empty());
+
+    Some(SourceCard {
         object: ObjectRef::new(&cx.lineage.graph, id),
         connector: format!("Live connection of {}", report.name),
-        location: parts.map(String::as_str).collect::<Vec<_>>().join(" / "),
+        location: location.join(" / "),
         gateway: route.gateway,
         reason: route.reason,
         credentials: route.credentials,
@@ -115,56 +129,50 @@ fn live_card(cx: &WorkspaceContext, id: ReportId, report: &Report) -> Option<Sou
 }
 
 fn headline(sources: &[SourceCard]) -> String {
-    let used = || sources.iter().filter(|card| card.used);
-    let with = |gateway| used().filter(|card| card.gateway == gateway).count();
-    let all = count(used().count(), "source");
-    let need = |n| if n == 1 { "needs" } else { "need" };
-    match (
-        used().count(),
-        with(Gateway::Required),
-        with(Gateway::Unknown),
-    ) {
+    let used: Vec<_> = sources.iter().filter(|card| card.used).collect();
+    let used_with = |gateway| used.iter().filter(|card| card.gateway == gateway).count();
+    let required = used_with(Gateway::Required);
+    let unknown = used_with(Gateway::Unknown);
+
+    let all = count(used.len(), "source");
+    let need = if required == 1 { "needs" } else { "need" };
+    match (used.len(), required, unknown) {
         (0, ..) => "No table is loaded from a source".to_owned(),
         (1, 0, 0) => "The service reaches the source directly".to_owned(),
         (1, 1, _) => "The source needs a gateway".to_owned(),
         (1, ..) => "The source may need a gateway".to_owned(),
         (_, 0, 0) => format!("The service reaches all {all} directly"),
-        (_, 0, maybe) => format!("{maybe} of {all} may need a gateway"),
-        (_, sure, 0) => format!("{sure} of {all} {} a gateway", need(sure)),
-        (_, sure, maybe) => format!("{sure} of {all} {} a gateway, and {maybe} may", need(sure)),
+        (_, 0, _) => format!("{unknown} of {all} may need a gateway"),
+        (_, _, 0) => format!("{required} of {all} {need} a gateway"),
+        _ => format!("{required} of {all} {need} a gateway, and {unknown} may"),
     }
 }
 
 fn csv(sources: &[SourceCard]) -> String {
-    let head = [
+    let heading = [
         "Connector",
         "Location",
         "Gateway",
         "Reason",
         "Credentials",
         "Tables",
-    ]
-    .map(String::from);
-    let rows = sources.iter().filter(|card| card.used).map(|card| {
-        let gateway = match card.gateway {
-            Gateway::Required => "Required",
-            Gateway::NotRequired => "Not required",
-            Gateway::Unknown => "Unknown",
-        };
+    ];
+
+    let mut rows = vec![heading.map(String::from)];
+    for card in sources.iter().filter(|card| card.used) {
         let tables: Vec<_> = card
             .tables
             .iter()
             .map(|table| table.name.as_str())
             .collect();
-        [
-            &card.connector,
-            &card.location,
-            gateway,
-            &card.reason,
-            &card.credentials.join(", "),
-            &tables.join(", "),
-        ]
-        .map(String::from)
-    });
-    escape::csv(std::iter::once(head).chain(rows))
+        rows.push([
+            card.connector.clone(),
+            card.location.clone(),
+            card.gateway.label().to_owned(),
+            card.reason.clone(),
+            card.credentials.join(", "),
+            tables.join(", "),
+        ]);
+    }
+    escape::csv(rows)
 }

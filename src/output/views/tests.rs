@@ -38,6 +38,7 @@ fn code_keeps_its_text_and_links_its_references() {
             "b\""
         ]
     );
+
     let link = lines[1]
         .iter()
         .find(|token| token.style == TokenStyle::Reference)
@@ -111,12 +112,14 @@ fn the_suppression_of_a_finding_accepts_it_and_no_other() {
             .unwrap();
         checks::suppression_of(cx, finding)
     });
+
     let config = crate::config::Config {
         suppress: vec![rule],
         ..Default::default()
     }
     .to_toml();
     assert!(config.contains("Sales[Old]"));
+
     let slice = checked(&fixture().config(&config), |cx, outcome| {
         verdict::verdict(cx, outcome, Vec::new())
     });
@@ -159,8 +162,10 @@ fn sources_that_need_a_gateway_come_first() {
 
 #[test]
 fn the_overview_and_the_plan_describe_an_opened_file() {
-    let bim = r#"{"model": {"tables": [{"name": "Sales", "measures": [{"name": "Bad", "expression": "[Gone]"}]}],
-        "roles": [{"name": "Readers", "tablePermissions": [{"name": "Sales", "filterExpression": "FALSE()"}]}]}}"#;
+    let bim = r#"{"model": {"tables": [
+        {"name": "Sales", "measures": [{"name": "Bad", "expression": "[Gone]"}]}],
+        "roles": [{"name": "Readers", "tablePermissions": [
+            {"name": "Sales", "filterExpression": "FALSE()"}]}]}}"#;
     let files = crate::read::MemoryFiles::new().with("Shop.bim", bim);
     let options =
         crate::analysis::Options::new().config("[profile]\nlicence = \"pro\"\npipeline = false");
@@ -172,6 +177,6 @@ fn the_overview_and_the_plan_describe_an_opened_file() {
         ("Shop.bim", "Checked 1 table and 1 measure.")
     );
     assert_eq!(overview.target, ["Pro licence", "1 more answer"]);
-    let plan = plan::with_objects(&analysis.lineage.graph, analysis.plan().plan);
+    let plan = plan::with_objects(&analysis.lineage.graph, analysis.publish_plan());
     assert!(plan.objects.iter().any(|object| object.name == "Readers"));
 }

@@ -3,7 +3,7 @@
 use super::ObjectRef;
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
-use crate::lineage::Usage;
+use crate::lineage::{Graph, Judgement, Usage};
 use crate::model::Object;
 use crate::text::{bytes, count, list};
 
@@ -28,8 +28,22 @@ pub(crate) struct UnusedRow {
 }
 
 pub(crate) fn unused(cx: &WorkspaceContext, scope: Vec<String>) -> UnusedSlice {
-    let graph = &cx.lineage.graph;
     let judgements = cx.lineage.not_used(cx.workspace);
+    UnusedSlice {
+        headline: headline(cx, &judgements),
+        scope,
+        rows: judgements
+            .into_iter()
+            .map(|judgement| row(&cx.lineage.graph, judgement))
+            .collect(),
+    }
+}
+
+fn headline(cx: &WorkspaceContext, judgements: &[Judgement]) -> String {
+    if cx.workspace.models.is_empty() {
+        return "No model is open".to_owned();
+    }
+
     let can_go = |object: Object| {
         matches!(
             cx.lineage.usage(object),
@@ -38,49 +52,50 @@ pub(crate) fn unused(cx: &WorkspaceContext, scope: Vec<String>) -> UnusedSlice {
     };
     let deletable: Vec<_> = judgements
         .iter()
-        .filter(|judged| can_go(judged.object))
+        .filter(|judgement| can_go(judgement.object))
         .collect();
-    // A table's size includes that of its columns.
-    let outermost = deletable
-        .iter()
-        .filter(|judged| !graph.node(judged.object).parent.is_some_and(can_go));
-    let saved = outermost
-        .filter_map(|judged| judged.bytes)
-        .fold(0, u64::saturating_add);
-    let headline = match (deletable.len(), saved) {
-        _ if cx.workspace.models.is_empty() => "No model is open".to_owned(),
-        (0, _)
-            if judgements
-                .iter()
-                .any(|judged| judged.usage == Usage::Unknown) =>
-        {
+    if deletable.is_empty() {
+        let is_unknown = |judgement: &Judgement| judgement.usage == Usage::Unknown;
+        return if judgements.iter().any(is_unknown) {
             "These files do not show what is unused".to_owned()
-        }
-        (0, _) => "Nothing is unused".to_owned(),
-        (objects, 0) => format!("{} can go", count(objects, "object")),
-        (objects, saved) => format!(
-            "{} can go, saving {}",
-            count(objects, "object"),
-            bytes(saved)
-        ),
+        } else {
+            "Nothing is unused".to_owned()
+        };
+    }
+
+    // A table's size includes that of its columns, so those must not be counted again.
+    let parent_can_go = |object: Object| cx.lineage.graph.node(object).parent.is_some_and(can_go);
+    let saved = deletable
+        .iter()
+        .filter(|judgement| !parent_can_go(judgement.object))
+        .filter_map(|judgement| judgement.bytes)
+        .fold(0, u64::saturating_add);
+
+    let objects = count(deletable.len(), "object");
+    if saved == 0 {
+        format!("{objects} can go")
+    } else {
+        format!("{objects} can go, saving {}", bytes(saved))
+    }
+}
+
+fn row(graph: &Graph, judgement: Judgement) -> UnusedRow {
+    const MOST_FREED: usize = 3;
+
+    let note = if judgement.usage != Usage::Unused {
+        judgement.reason
+    } else if judgement.frees.is_empty() {
+        String::new()
+    } else {
+        let freed = judgement.frees.iter().map(|object| graph.label(*object));
+        format!("Also frees {}.", list(freed, MOST_FREED))
     };
-    let rows = judgements.into_iter().map(|judged| UnusedRow {
-        object: ObjectRef::new(graph, judged.object),
-        usage: judged.usage,
-        note: match &judged.frees[..] {
-            _ if judged.usage != Usage::Unused => judged.reason,
-            [] => String::new(),
-            freed => format!(
-                "Also frees {}.",
-                list(freed.iter().map(|object| graph.label(*object)), 3)
-            ),
-        },
-        bytes: judged.saved_bytes.or(judged.bytes),
-        cautions: judged.cautions,
-    });
-    UnusedSlice {
-        headline,
-        scope,
-        rows: rows.collect(),
+
+    UnusedRow {
+        object: ObjectRef::new(graph, judgement.object),
+        usage: judgement.usage,
+        note,
+        bytes: judgement.saved_bytes.or(judgement.bytes),
+        cautions: judgement.cautions,
     }
 }

@@ -2,21 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
+
 use super::ObjectRef;
 use super::code::CodePlace;
 use super::facts::line_of;
-use crate::output::render::reason_in_files;
-use crate::read::file_name;
-
 use crate::checks::{self, Finding, Need, NotChecked, Outcome, Severity, WorkspaceContext};
 use crate::config::{CheckLevel, Question, Suppression};
 use crate::derive::{apply, json_output, string_enum};
 use crate::model::ObjectId;
 use crate::output::GapEntry;
+use crate::output::render::reason_in_files;
+use crate::read::file_name;
+use crate::workspace::Unit;
 
 #[apply(json_output)]
 pub(crate) struct VerdictSlice {
-    /// The gravest first.
+    /// The most severe first.
     pub groups: Vec<FindingGroup>,
     pub suppressed: Vec<SuppressedLine>,
     /// The suppressions that match nothing.
@@ -48,13 +50,14 @@ pub(crate) struct FindingView {
     pub title: &'static str,
     pub severity: Severity,
     pub message: String,
-    /// Only where it is not the check's own.
+    /// What to do, if that differs from the check's usual advice.
     pub fix: Option<String>,
     pub objects: Vec<ObjectRef>,
     /// The published version is open, and does not have it.
     pub is_new: bool,
     pub place: Option<CodePlace>,
-    /// The name of a project's file, with the line. It starts with the input, if several models are open.
+    /// The name of a project's file, with the line. It starts with the input, if several models are
+    /// open.
     pub origin: Option<String>,
     pub question: Option<Question>,
 }
@@ -103,6 +106,7 @@ impl FindingView {
     }
 }
 
+/// The file that a finding is in, if several models are open.
 fn file_label<'a>(cx: &WorkspaceContext<'a>, finding: &Finding) -> Option<&'a str> {
     cx.lineage.graph.file_label(finding.owner?)
 }
@@ -127,91 +131,85 @@ pub(crate) fn verdict(
     outcome: &Outcome,
     gaps: Vec<GapEntry>,
 ) -> VerdictSlice {
-    let groups = groups(cx, outcome);
-    let line = |message, rule: usize| SuppressedLine {
-        message,
-        reason: cx.config.suppress[rule].reason.clone(),
-        rule,
-    };
-    let idle = |&rule: &usize| {
-        let suppression = &cx.config.suppress[rule];
-        let object = suppression
-            .object
-            .as_ref()
-            .map(|name| format!(" on {name}"))
-            .unwrap_or_default();
-        line(
-            format!(
-                "The suppression of {}{object} matches no finding.",
-                suppression.check
-            ),
-            rule,
-        )
-    };
-    let passed = checks::all().filter(|(_, check)| {
-        cx.config.checks.get(check.id) != Some(&CheckLevel::Off)
-            && groups.iter().all(|group| group.check != check.id)
-            && outcome
-                .suppressed
-                .iter()
-                .all(|accepted| accepted.finding.check.id != check.id)
-            && outcome
-                .not_checked
-                .iter()
-                .all(|entry| entry.check.id != check.id)
+    let suppressed = outcome.suppressed.iter().map(|suppressed| SuppressedLine {
+        message: message_with_file(cx, &suppressed.finding),
+        reason: cx.config.suppress[suppressed.by].reason.clone(),
+        rule: suppressed.by,
     });
+    let idle = outcome
+        .idle_suppressions
+        .iter()
+        .map(|&rule| idle_line(cx, rule));
+
     VerdictSlice {
-        suppressed: outcome
-            .suppressed
-            .iter()
-            .map(|one| line(message_with_file(cx, &one.finding), one.by))
-            .collect(),
-        idle: outcome.idle_suppressions.iter().map(idle).collect(),
+        groups: groups(cx, outcome),
+        suppressed: suppressed.collect(),
+        idle: idle.collect(),
         unchecked: unchecked(cx, outcome),
         gaps,
         unpaired: ObjectRef::all(&cx.lineage.graph, cx.reports_without_model()),
-        passed: passed.map(|(_, check)| check.title).collect(),
-        groups,
+        passed: passed(cx, outcome),
     }
 }
 
-fn groups(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<FindingGroup> {
-    let runs = outcome
-        .findings
-        .chunk_by(|a, b| a.check.id == b.check.id && a.severity == b.severity);
-    let group = |findings: &[Finding]| {
-        let Finding {
-            check, severity, ..
-        } = findings[0];
-        FindingGroup {
-            check: check.id,
-            stage: checks::all()
-                .find(|(_, known)| known.id == check.id)
-                .map_or("", |(stage, _)| stage),
-            severity,
-            title: check.title,
-            why: check.why,
-            fix: check.fix,
-            source: check.sources.first().copied(),
-            findings: findings
-                .iter()
-                .map(|finding| FindingView::new(cx, finding))
-                .collect(),
-        }
+fn idle_line(cx: &WorkspaceContext, rule: usize) -> SuppressedLine {
+    let suppression = &cx.config.suppress[rule];
+    let subject = match &suppression.object {
+        Some(object) => format!("{} on {object}", suppression.check),
+        None => suppression.check.clone(),
     };
-    runs.map(group).collect()
+    SuppressedLine {
+        message: format!("The suppression of {subject} matches no finding."),
+        reason: suppression.reason.clone(),
+        rule,
+    }
 }
 
+/// The titles of the checks that are on, ran in full and found nothing, suppressed or not.
+fn passed(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<&'static str> {
+    let suppressed = outcome.suppressed.iter().map(|entry| &entry.finding);
+    let found = outcome
+        .findings
+        .iter()
+        .chain(suppressed)
+        .map(|finding| finding.check.id);
+    let not_run = outcome.not_checked.iter().map(|entry| entry.check.id);
+    let not_passed: HashSet<_> = found.chain(not_run).collect();
+
+    let is_off = |id| cx.config.checks.get(id) == Some(&CheckLevel::Off);
+    checks::all()
+        .filter(|(_, check)| !is_off(check.id) && !not_passed.contains(check.id))
+        .map(|(_, check)| check.title)
+        .collect()
+}
+
+fn groups(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<FindingGroup> {
+    outcome
+        .findings
+        .chunk_by(|a, b| a.check.id == b.check.id && a.severity == b.severity)
+        .map(|alike| group(cx, alike))
+        .collect()
+}
+
+fn group(cx: &WorkspaceContext, findings: &[Finding]) -> FindingGroup {
+    let check = findings[0].check;
+    FindingGroup {
+        check: check.id,
+        stage: checks::find(check.id).map_or("", |(stage, _)| stage),
+        severity: findings[0].severity,
+        title: check.title,
+        why: check.why,
+        fix: check.fix,
+        source: check.sources.first().copied(),
+        findings: findings
+            .iter()
+            .map(|finding| FindingView::new(cx, finding))
+            .collect(),
+    }
+}
+
+/// The groups that wait for an answer in the profile come last.
 fn unchecked(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<UncheckedGroup> {
-    let can_scan =
-        cx.scans.is_empty() && cx.workspace.models.iter().any(|model| model.data.is_some());
-    let remedy = |need: &Need| match need {
-        Need::Values if can_scan => Some(UncheckedRemedy::Scan),
-        Need::Baseline if cx.baseline.is_none() && !cx.workspace.models.is_empty() => {
-            Some(UncheckedRemedy::Baseline)
-        }
-        _ => None,
-    };
     let mut groups: Vec<UncheckedGroup> = Vec::new();
     for of_check in outcome
         .not_checked
@@ -224,40 +222,61 @@ fn unchecked(cx: &WorkspaceContext, outcome: &Outcome) -> Vec<UncheckedGroup> {
                 None => groups.push(UncheckedGroup {
                     reason,
                     question,
-                    remedy: check.needs.iter().find_map(remedy),
+                    remedy: check.needs.iter().find_map(|need| remedy(cx, need)),
                     checks: vec![check.title],
                 }),
             }
         }
     }
+
     groups.sort_by_key(|group| group.question.is_some());
     groups
+}
+
+/// What the user can do in the page to meet a need, if it is not met.
+fn remedy(cx: &WorkspaceContext, need: &Need) -> Option<UncheckedRemedy> {
+    let models = &cx.workspace.models;
+    let can_scan = || cx.scans.is_empty() && models.iter().any(|model| model.data.is_some());
+    let can_compare = cx.baseline.is_none() && !models.is_empty();
+
+    match need {
+        Need::Values if can_scan() => Some(UncheckedRemedy::Scan),
+        Need::Baseline if can_compare => Some(UncheckedRemedy::Baseline),
+        _ => None,
+    }
 }
 
 /// Why one check was not run in full: each question that it waits for, and each other reason with
 /// the files that it holds for.
 fn reasons(cx: &WorkspaceContext, of_check: &[NotChecked]) -> Vec<(String, Option<Question>)> {
     let units = cx.workspace.units();
-    let mut files_by_reason: BTreeMap<&str, (Option<Question>, BTreeSet<&str>)> = BTreeMap::new();
+
+    let mut by_reason: BTreeMap<&str, (Option<Question>, BTreeSet<&str>)> = BTreeMap::new();
     for NotChecked { unit, skipped, .. } in of_check {
-        let reason = skipped
-            .question
-            .map_or(skipped.reason.as_str(), |question| question.wording());
-        let unit = &units[*unit];
-        let label = unit
-            .roots()
-            .find_map(|root| cx.lineage.graph.file_label(root));
-        let (_, files) = files_by_reason
+        let reason = match skipped.question {
+            Some(question) => question.wording(),
+            None => &skipped.reason,
+        };
+        let (_, files) = by_reason
             .entry(reason)
             .or_insert((skipped.question, BTreeSet::new()));
-        files.insert(label.unwrap_or(file_name(&unit.file)));
+        files.insert(unit_label(cx, &units[*unit]));
     }
 
-    let describe = |(reason, (question, files)): (&str, (Option<Question>, _))| match question {
-        Some(_) => (reason.to_owned(), question),
-        None => (reason_in_files(reason, files, units.len()), None),
-    };
-    files_by_reason.into_iter().map(describe).collect()
+    by_reason
+        .into_iter()
+        .map(|(reason, (question, files))| match question {
+            // One answer settles it for every file.
+            Some(_) => (reason.to_owned(), question),
+            None => (reason_in_files(reason, files, units.len()), None),
+        })
+        .collect()
+}
+
+fn unit_label<'a>(cx: &WorkspaceContext<'a>, unit: &'a Unit) -> &'a str {
+    unit.roots()
+        .find_map(|root| cx.lineage.graph.file_label(root))
+        .unwrap_or(file_name(&unit.file))
 }
 
 /// The rule that would accept the finding with that fingerprint.

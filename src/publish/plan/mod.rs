@@ -18,7 +18,8 @@ mod todos;
 mod types;
 mod upload;
 
-pub(crate) use types::{PlanLink, PlanRow, PlanStep, PlanTable, PlanTodo, PublishPlan};
+pub(crate) use types::PublishPlan;
+pub use types::{PlanLink, PlanRow, PlanStep, PlanTable, PlanTodo};
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
+use crate::output::render;
 use crate::output::views::{
     ObjectRef, ObjectRequest, inspection, overview, plan, search, sources, unused, verdict,
 };
@@ -18,20 +19,19 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "VerdictSlice")]
     pub fn verdict(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
+        let gaps = analysis.gap_entries();
         to_js(&verdict::verdict(
             &analysis.context(),
             &analysis.outcome,
-            analysis.gap_entries(),
+            gaps,
         ))
     }
 
     #[wasm_bindgen(js_name = publishPlan, unchecked_return_type = "PlanSlice")]
     pub fn publish_plan(&self) -> Result<JsValue, JsValue> {
         let analysis = self.analysis()?;
-        to_js(&plan::with_objects(
-            &analysis.lineage.graph,
-            analysis.plan().plan,
-        ))
+        let graph = &analysis.lineage.graph;
+        to_js(&plan::with_objects(graph, analysis.publish_plan()))
     }
 
     #[wasm_bindgen(js_name = sourceList, unchecked_return_type = "SourcesSlice")]
@@ -44,20 +44,13 @@ impl Session {
         let analysis = self.analysis()?;
         to_js(&unused::unused(
             &analysis.context(),
-            analysis.unused().notes,
+            analysis.unused_notes(),
         ))
     }
 
     #[wasm_bindgen(js_name = unusedCsv)]
     pub fn unused_csv(&self) -> Result<String, JsValue> {
-        Ok(crate::output::render::unused_csv(
-            &self.analysis()?.unused(),
-        ))
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "DiffDocument | null")]
-    pub fn changes(&self) -> Result<JsValue, JsValue> {
-        to_js(&self.analysis()?.diff())
+        Ok(render::unused_csv(&self.analysis()?.unused()))
     }
 
     #[wasm_bindgen(unchecked_return_type = "SearchHits")]
@@ -69,12 +62,8 @@ impl Session {
     #[wasm_bindgen(js_name = findObject, unchecked_return_type = "ObjectRef | null")]
     pub fn find_object(&self, name: &str) -> Result<JsValue, JsValue> {
         let graph = &self.analysis()?.lineage.graph;
-        to_js(
-            &graph
-                .find(name)
-                .first()
-                .map(|object| ObjectRef::new(graph, *object)),
-        )
+        let first = graph.find(name).first().copied();
+        to_js(&first.map(|object| ObjectRef::new(graph, object)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Inspection | null")]
@@ -82,10 +71,13 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "ObjectRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        let (analysis, ObjectRequest { id }) = (self.analysis()?, from_js(request)?);
-        let node = analysis.lineage.graph.by_id(id);
-        to_js(&node.map(|node| {
-            inspection::inspection(&analysis.context(), &analysis.outcome, node.object)
-        }))
+        let analysis = self.analysis()?;
+        let ObjectRequest { id } = from_js(request)?;
+        let Some(node) = analysis.lineage.graph.by_id(id) else {
+            return Ok(JsValue::NULL);
+        };
+
+        let cx = analysis.context();
+        to_js(&inspection::inspection(&cx, &analysis.outcome, node.object))
     }
 }

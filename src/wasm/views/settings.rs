@@ -6,15 +6,15 @@ use crate::checks;
 use crate::config::{Config, Question};
 use crate::derive::{apply, json_output};
 use crate::model::ObjectId;
-
 use crate::output::views::verdict::suppression;
+use crate::read::encoding;
 use crate::wasm::Session;
 use crate::wasm::convert::{from_js, to_js};
 
 #[apply(json_output)]
 struct SettingsFile {
     config: Config,
-    /// As it was loaded, comments included, until something in it is changed.
+    /// The file as it was loaded, comments included. The page saves this until a setting changes.
     text: String,
 }
 
@@ -29,13 +29,8 @@ impl Session {
     pub fn read_settings(&self, bytes: Vec<u8>) -> Result<JsValue, JsValue> {
         let config = Config::from_bytes(&bytes, &checks::ids())
             .map_err(|error| error.in_file("preflight.toml"))?;
-        let text = String::from_utf8(bytes)
-            .ok()
-            .filter(|text| !text.contains('\0'));
-        to_js(&SettingsFile {
-            text: text.unwrap_or_else(|| config.to_toml()),
-            config,
-        })
+        let text = encoding::decode(bytes);
+        to_js(&SettingsFile { config, text })
     }
 
     #[wasm_bindgen(js_name = writeSettings)]

@@ -133,7 +133,7 @@ fn group_of_findings(summary: &SummaryDocument, group: &Group) -> String {
 }
 
 fn plan(analysis: &Analysis) -> String {
-    let plan = analysis.plan().plan;
+    let plan = analysis.publish_plan();
     let mut html = String::new();
     for step in plan.steps.iter().filter(|step| step.applies) {
         html += &format!(

@@ -1,97 +1,66 @@
 //! The verdict, then the findings by check.
 
-use super::{Paint, Text, Tone};
+use super::{Paint, Printer, Tone};
 use crate::checks::Severity;
-use crate::output::json_name;
-use crate::output::render::{Gate, Group, groups, message_with_file, not_checked, place_of, tally};
-use crate::output::{EachDocument, SummaryDocument};
+use crate::output::render::files::{message_with_file, place_of};
+use crate::output::render::grouping::{Group, tally};
+use crate::output::render::{Gate, groups, not_checked};
+use crate::output::{EachDocument, SummaryDocument, json_name};
 use crate::text::{count, list};
 
-/// Findings shown of one check, unless all are asked for.
-const MOST: usize = 10;
+/// This many findings of one check are shown, unless all are asked for.
+const MOST_FINDINGS: usize = 10;
+/// This many of the open files are named under the verdict.
+const MOST_INPUTS: usize = 10;
 
+/// With `all`, nothing is left out or only counted.
 pub(crate) fn check(summary: &SummaryDocument, gate: Gate, all: bool, paint: Paint) -> String {
-    let mut out = Text::new(paint);
+    let mut out = Printer::new(paint);
     out.heading(summary.verdict, &summary.headline);
-    out.line(
-        0,
-        Tone::Faint,
-        &list(summary.inputs.iter().map(|input| &input.name), MOST),
-    );
-    if let Some(note) = gate.new_note(summary) {
+    let inputs = summary.inputs.iter().map(|input| &input.name);
+    out.line(0, Tone::Faint, &list(inputs, MOST_INPUTS));
+    if let Some(note) = gate.new_only_note(summary) {
         out.line(0, Tone::Plain, &note);
     }
     out.gaps(&summary.gaps);
 
-    let groups = groups(
-        summary
-            .findings
-            .iter()
-            .filter(|finding| gate.counts(finding)),
-    );
-    let in_full =
-        |group: &&Group| all || group.severity > Severity::Info || gate.fails(group.findings[0]);
-    for found in groups.iter().filter(in_full) {
-        group(
-            &mut out,
-            summary,
-            found,
-            if all { usize::MAX } else { MOST },
-        );
+    // Advice gets one line for each check, unless it is what fails the run.
+    let is_shown_in_full =
+        |group: &Group| all || group.severity > Severity::Info || gate.fails(group.findings[0]);
+    let (in_full, advice): (Vec<_>, Vec<_>) = groups(gate.counted(summary))
+        .into_iter()
+        .partition(is_shown_in_full);
+
+    let most = if all { usize::MAX } else { MOST_FINDINGS };
+    for group in &in_full {
+        print_group(&mut out, summary, group, most);
     }
-    let advice =
-        groups
-            .iter()
-            .filter(|group| !in_full(group))
-            .map(|group| match &group.findings[..] {
-                [one] => format!("{} [{}]", message_with_file(summary, one), one.check),
-                many => format!(
-                    "{}: {} [{}]",
-                    group.check.title,
-                    count(many.len(), "finding"),
-                    group.check.id
-                ),
-            });
+    let advice = advice.iter().map(|group| advice_line(summary, group));
     out.section(Tone::Strong, "Advice", advice);
     out.notes(&summary.notes);
 
     if all {
-        let suppressed = summary.suppressed.iter().map(|entry| {
-            format!(
-                "{} [{}] Accepted: {}",
-                message_with_file(summary, &entry.finding),
-                entry.finding.check,
-                entry.reason
-            )
-        });
-        out.section(Tone::Strong, "Suppressed", suppressed);
-        let skipped = not_checked(summary)
-            .into_iter()
-            .map(|group| format!("{} [{}]", group.reason, group.checks.join(", ")));
-        out.section(Tone::Strong, "Not checked", skipped);
+        print_suppressed(&mut out, summary);
+        print_not_checked(&mut out, summary);
     } else {
-        let (skipped, suppressed) = (
+        let footer = format!(
+            "{} not run in full, {} suppressed. --all lists everything.",
             count(summary.checks_not_run(), "check"),
-            count(summary.suppressed.len(), "finding"),
+            count(summary.suppressed.len(), "finding")
         );
-        out.heading(
-            Tone::Faint,
-            &format!("{skipped} not run in full, {suppressed} suppressed. --all lists everything."),
-        );
+        out.heading(Tone::Faint, &footer);
     }
     out.text
 }
 
-fn group(out: &mut Text, summary: &SummaryDocument, group: &Group, most: usize) {
+fn print_group(out: &mut Printer, summary: &SummaryDocument, group: &Group, most: usize) {
+    let check = group.check;
+    let severity = json_name(group.severity);
     out.heading(
         group.severity,
-        &format!(
-            "{}: {} [{}]",
-            json_name(group.severity),
-            group.check.title,
-            group.check.id
-        ),
+        &format!("{severity}: {} [{}]", check.title, check.id),
     );
+
     for finding in group.findings.iter().take(most) {
         let new = if finding.new == Some(true) {
             "New: "
@@ -103,52 +72,79 @@ fn group(out: &mut Text, summary: &SummaryDocument, group: &Group, most: usize) 
             out.line(2, Tone::Faint, &place);
         }
     }
-    if let Some(more @ 1..) = group.findings.len().checked_sub(most) {
-        out.line(1, Tone::Plain, &format!("- and {more} more"));
+    let left_out = group.findings.len().saturating_sub(most);
+    if left_out > 0 {
+        out.line(1, Tone::Plain, &format!("- and {left_out} more"));
     }
+
     for fix in group.fixes().into_iter().take(most) {
         out.line(1, Tone::Plain, &format!("Fix: {fix}"));
     }
     if let Some(question) = group.findings.iter().find_map(|finding| finding.question) {
-        out.line(
-            1,
-            Tone::Faint,
-            &format!("To settle it, answer `{question}` under [profile] in preflight.toml."),
-        );
+        let hint = format!("To settle it, answer `{question}` under [profile] in preflight.toml.");
+        out.line(1, Tone::Faint, &hint);
     }
 }
 
+fn advice_line(summary: &SummaryDocument, group: &Group) -> String {
+    let text = match &group.findings[..] {
+        [only] => message_with_file(summary, only),
+        several => format!("{}: {}", group.check.title, count(several.len(), "finding")),
+    };
+    format!("{text} [{}]", group.check.id)
+}
+
+fn print_suppressed(out: &mut Printer, summary: &SummaryDocument) {
+    let lines = summary.suppressed.iter().map(|entry| {
+        let message = message_with_file(summary, &entry.finding);
+        format!(
+            "{message} [{}] Accepted: {}",
+            entry.finding.check, entry.reason
+        )
+    });
+    out.section(Tone::Strong, "Suppressed", lines);
+}
+
+fn print_not_checked(out: &mut Printer, summary: &SummaryDocument) {
+    let lines = not_checked(summary)
+        .into_iter()
+        .map(|group| format!("{} [{}]", group.reason, group.checks.join(", ")));
+    out.section(Tone::Strong, "Not checked", lines);
+}
+
 pub(crate) fn each(each: &EachDocument, paint: Paint) -> String {
-    let mut out = Text::new(paint);
+    let mut out = Printer::new(paint);
     out.heading(each.verdict, &tally(each));
+
     for file in &each.files {
-        let summary = &file.summary;
-        out.heading(
-            summary.verdict,
-            &format!("{}: {}", file.path, summary.headline),
-        );
-        for group in groups(&summary.findings)
-            .iter()
-            .filter(|group| group.severity > Severity::Info)
-        {
-            let (severity, number) = (json_name(group.severity), group.findings.len());
-            out.line(
-                1,
-                Tone::Plain,
-                &format!(
-                    "{severity}: {} ({number}) [{}]",
-                    group.check.title, group.check.id
-                ),
-            );
-        }
-        for gap in &summary.gaps {
-            out.line(1, Tone::Plain, &format!("not read: {gap}"));
-        }
+        print_file(&mut out, &file.path, &file.summary);
     }
-    out.section(
-        Tone::Bad,
-        "Could not be opened",
-        each.gaps.iter().map(ToString::to_string),
-    );
+
+    let unopened = each.gaps.iter().map(ToString::to_string);
+    out.section(Tone::Bad, "Could not be opened", unopened);
     out.text
+}
+
+/// One file of many: its verdict, a line for each check with errors or warnings, and its gaps.
+fn print_file(out: &mut Printer, path: &str, summary: &SummaryDocument) {
+    out.heading(summary.verdict, &format!("{path}: {}", summary.headline));
+
+    let problems = summary
+        .findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Info);
+    for group in groups(problems) {
+        let line = format!(
+            "{}: {} ({}) [{}]",
+            json_name(group.severity),
+            group.check.title,
+            group.findings.len(),
+            group.check.id
+        );
+        out.line(1, Tone::Plain, &line);
+    }
+
+    for gap in &summary.gaps {
+        out.line(1, Tone::Plain, &format!("not read: {gap}"));
+    }
 }

@@ -1,65 +1,33 @@
 //! The changes, those that break something first.
 
-use super::{Paint, Text, Tone};
-use crate::output::DiffDocument;
-use crate::output::json_name;
-use crate::output::render::diff::{hunks, place, setting, title};
-use crate::text::{count, list};
+use super::{Paint, Printer, Tone};
+use crate::output::render::Files;
+use crate::output::render::diff::{breaking_first, broken_visual, effect, hunks, setting, title};
+use crate::output::{ChangeEntry, DetailEntry, DiffDocument, json_name};
 
-/// Visuals named for one change.
-const MOST: usize = 3;
-
-pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
-    let mut out = Text::new(paint);
-    out.heading(
-        if diff.breaks.is_empty() {
-            Tone::Strong
-        } else {
-            Tone::Bad
-        },
-        &diff.headline,
-    );
+pub(crate) fn diff(diff: &DiffDocument, files: Files, paint: Paint) -> String {
+    let mut out = Printer::new(paint);
+    let tone = if diff.breaks.is_empty() {
+        Tone::Strong
+    } else {
+        Tone::Bad
+    };
+    out.heading(tone, &diff.headline);
     out.gaps(&diff.gaps);
-    out.section(Tone::Bad, "Will break", diff.breaks.iter().map(place));
-    let mut changes: Vec<_> = diff.changes.iter().collect();
-    changes.sort_by_key(|change| change.breaks.is_empty());
-    if !changes.is_empty() {
+
+    let broken = diff
+        .breaks
+        .iter()
+        .map(|visual| broken_visual(visual, files));
+    out.section(Tone::Bad, "Will break", broken);
+
+    if !diff.changes.is_empty() {
         out.heading(Tone::Strong, "Changes");
     }
-    for change in changes {
-        out.line(1, Tone::Strong, &title(change));
-        for detail in &change.details {
-            if detail.lines.is_empty() {
-                out.line(2, Tone::Plain, &setting(detail));
-                continue;
-            }
-            out.line(2, Tone::Plain, &format!("{}:", detail.property));
-            for line in hunks(detail) {
-                let tone = match line.chars().next() {
-                    Some('-') => Tone::Bad,
-                    Some('+') => Tone::Good,
-                    _ => Tone::Faint,
-                };
-                out.line(3, tone, &line);
-            }
-        }
-        for (tone, verb, visuals) in [
-            (Tone::Bad, "Breaks", &change.breaks),
-            (Tone::Faint, "May alter", &change.alters),
-        ] {
-            if !visuals.is_empty() {
-                out.line(
-                    2,
-                    tone,
-                    &format!(
-                        "{verb} {}: {}",
-                        count(visuals.len(), "visual"),
-                        list(visuals.iter().map(place), MOST)
-                    ),
-                );
-            }
-        }
+    for change in breaking_first(diff) {
+        print_change(&mut out, change, files);
     }
+
     let fates = diff.republish.iter().map(|entry| {
         format!(
             "{} ({}). {}",
@@ -71,4 +39,34 @@ pub(crate) fn diff(diff: &DiffDocument, paint: Paint) -> String {
     out.section(Tone::Strong, "When you publish over the old version", fates);
     out.notes(&diff.notes);
     out.text
+}
+
+fn print_change(out: &mut Printer, change: &ChangeEntry, files: Files) {
+    out.line(1, Tone::Strong, &title(change, files));
+    for detail in &change.details {
+        if detail.lines.is_empty() {
+            out.line(2, Tone::Plain, &setting(detail));
+        } else {
+            print_code_diff(out, detail);
+        }
+    }
+
+    if let Some(line) = effect("Breaks", &change.breaks) {
+        out.line(2, Tone::Bad, &line);
+    }
+    if let Some(line) = effect("May alter", &change.alters) {
+        out.line(2, Tone::Faint, &line);
+    }
+}
+
+fn print_code_diff(out: &mut Printer, detail: &DetailEntry) {
+    out.line(2, Tone::Plain, &format!("{}:", detail.property));
+    for line in hunks(detail) {
+        let tone = match line.chars().next() {
+            Some('-') => Tone::Bad,
+            Some('+') => Tone::Good,
+            _ => Tone::Faint,
+        };
+        out.line(3, tone, &line);
+    }
 }

@@ -1,4 +1,5 @@
-//! Text for a terminal. All of it goes through [`Text`], so nothing from a file can command the terminal.
+//! Text for a terminal. All of it goes through [`Printer`], so nothing from a file can command the
+//! terminal.
 
 mod check;
 mod diff;
@@ -49,38 +50,46 @@ impl From<Verdict> for Tone {
     }
 }
 
-struct Text {
-    text: String,
-    paint: Paint,
+impl Tone {
+    /// The parameters of the ANSI escape sequence that sets this style.
+    fn ansi_style(self) -> Option<&'static str> {
+        match self {
+            Self::Plain => None,
+            Self::Strong => Some("1"),
+            Self::Faint => Some("2"),
+            Self::Bad => Some("1;31"),
+            Self::Caution => Some("1;33"),
+            Self::Good => Some("1;32"),
+        }
+    }
 }
 
-impl Text {
-    fn new(paint: Paint) -> Self {
+/// Collects lines, and escapes each.
+struct Printer {
+    text: String,
+    colour: bool,
+}
+
+impl Printer {
+    fn new(Paint(colour): Paint) -> Self {
         Self {
             text: String::new(),
-            paint,
+            colour,
         }
     }
 
     fn line(&mut self, indent: usize, tone: impl Into<Tone>, line: &str) {
-        let code = match tone.into() {
-            _ if !self.paint.0 => None,
-            Tone::Plain => None,
-            Tone::Strong => Some("1"),
-            Tone::Faint => Some("2"),
-            Tone::Bad => Some("1;31"),
-            Tone::Caution => Some("1;33"),
-            Tone::Good => Some("1;32"),
-        };
         let line = escape::terminal(line);
         self.text += &"  ".repeat(indent);
-        match code {
-            Some(code) => self.text.extend(["\x1b[", code, "m", &line, "\x1b[0m\n"]),
-            None => self.text.extend([&line, "\n"]),
+
+        match tone.into().ansi_style() {
+            Some(style) if self.colour => self.text += &format!("\x1b[{style}m{line}\x1b[0m"),
+            _ => self.text += &line,
         }
+        self.text.push('\n');
     }
 
-    /// A line that starts a part, after an empty one.
+    /// A line that starts a section, after an empty one.
     fn heading(&mut self, tone: impl Into<Tone>, line: &str) {
         if !self.text.is_empty() {
             self.text.push('\n');
@@ -88,7 +97,7 @@ impl Text {
         self.line(0, tone, line);
     }
 
-    /// A part that is left out if it has no lines.
+    /// A heading with indented lines. It is left out if there are no lines.
     fn section(&mut self, tone: Tone, heading: &str, lines: impl IntoIterator<Item: AsRef<str>>) {
         for (index, line) in lines.into_iter().enumerate() {
             if index == 0 {

@@ -1,0 +1,77 @@
+//! The sentences that documents list under `notes`: what a result assumes, and what in the
+//! configuration has no effect.
+
+use crate::analysis::Analysis;
+use crate::model::ReportId;
+
+impl Analysis {
+    /// What a reader should know of the verdict, besides its findings and gaps.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        self.guessed_pairing_notes()
+            .chain(self.checksum_notes())
+            .chain(self.idle_suppression_notes())
+            .chain(self.unmatched_keep_notes())
+            .collect()
+    }
+
+    /// A sentence for each report whose model is guessed, or is not open.
+    pub(super) fn pairing_notes(&self) -> impl Iterator<Item = String> {
+        let unpaired = self.context().reports_without_model();
+        self.guessed_pairing_notes()
+            .chain(unpaired.map(|report| self.unpaired_report_note(report)))
+    }
+
+    pub(super) fn unmatched_keep_notes(&self) -> impl Iterator<Item = String> {
+        self.lineage
+            .unmatched_keep()
+            .iter()
+            .map(|name| format!("{name} is listed to keep, but nothing has that name."))
+    }
+
+    fn guessed_pairing_notes(&self) -> impl Iterator<Item = String> {
+        let workspace = &self.workspace;
+        workspace.reports().filter_map(|(id, report)| {
+            let pairing = workspace.pairing(id)?;
+            Some(format!(
+                "That the report {} reads the model {} is a guess: {}.",
+                report.name,
+                workspace[pairing.model].name,
+                pairing.guess?.reason()
+            ))
+        })
+    }
+
+    fn unpaired_report_note(&self, report: ReportId) -> String {
+        let name = &self.workspace[report].name;
+        if self.lineage.possible_pairs.models_of(report).is_empty() {
+            format!("The report {name} is left out: its model is not open.")
+        } else {
+            format!(
+                "The report {name} is paired with no model, so what it names counts as possibly \
+                 used in each that it could read. A [[pair]] in preflight.toml settles it."
+            )
+        }
+    }
+
+    fn checksum_notes(&self) -> impl Iterator<Item = String> {
+        let inputs = self.workspace.inputs.iter();
+        inputs.filter(|input| input.checksum_skipped).map(|input| {
+            format!(
+                "Only the needed parts of {} were read, so its checksum was not verified. \
+                 A full verification, with --verify, reads it all.",
+                input.name
+            )
+        })
+    }
+
+    fn idle_suppression_notes(&self) -> impl Iterator<Item = String> {
+        self.outcome.idle_suppressions.iter().map(|&position| {
+            let rule = &self.config.suppress[position];
+            let subject = match &rule.object {
+                Some(object) => format!("{} for {object}", rule.check),
+                None => rule.check.clone(),
+            };
+            format!("The suppression of {subject} matches no finding. Remove it, or correct it.")
+        })
+    }
+}
