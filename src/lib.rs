@@ -19,6 +19,7 @@
 //! # Ok::<(), pbix_preflight::Error>(())
 //! ```
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 // These serve every layer.
 mod derive;

@@ -1,55 +1,67 @@
 //! What the checks find on the corpus, so that a change shows what it adds or removes. After
 //! reading the difference, accept it with `INSTA_UPDATE=always cargo test --test findings`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use pbix_preflight::{Analysis, LocalFiles, Options, Severity};
 
+/// The files of the corpus, relative to it and in name order.
+fn corpus_files(corpus: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    for folder in ["pbix", "pbit", "pbip", "other"] {
+        for entry in Path::new(corpus).join(folder).read_dir().unwrap() {
+            files.push(format!("{folder}/{}", entry.unwrap().file_name().display()));
+        }
+    }
+    files.sort();
+    files
+}
+
+/// The number of findings for each severity and check, the most severe first.
+fn counts(analysis: &Analysis) -> BTreeMap<(Reverse<Severity>, &'static str), usize> {
+    let mut counts = BTreeMap::new();
+    for finding in analysis.summary().findings {
+        *counts
+            .entry((Reverse(finding.severity), finding.check))
+            .or_default() += 1;
+    }
+    counts
+}
+
 #[test]
 #[ignore = "needs PBIX_CORPUS"]
 fn counts_by_file_and_check() {
     let corpus = std::env::var("PBIX_CORPUS").expect("PBIX_CORPUS names the corpus folder");
-    let mut files = Vec::new();
-    for folder in ["pbix", "pbit", "pbip", "other"] {
-        let entries = Path::new(&corpus).join(folder).read_dir().unwrap();
-        files.extend(
-            entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display())),
-        );
-    }
-    files.sort();
-    let (mut table, mut groups) = (String::new(), Vec::new());
-    for file in files {
-        let analysis = match Analysis::open(
-            &LocalFiles,
-            &[format!("{corpus}/{file}")],
-            &Options::new().today("2026-12-25"),
-        ) {
+    let options = Options::new().today("2026-12-25");
+
+    let mut table = String::new();
+    // For each file, how many groups of errors and warnings the user first sees.
+    let mut groups = Vec::new();
+    for file in corpus_files(&corpus) {
+        let analysis = match Analysis::open(&LocalFiles, &[format!("{corpus}/{file}")], &options) {
             Ok(analysis) => analysis,
             Err(error) => {
                 table += &format!("{file}: refused ({:?})\n", error.code());
                 continue;
             }
         };
-        let mut counts = BTreeMap::new();
-        for finding in analysis.summary().findings {
-            *counts
-                .entry((std::cmp::Reverse(finding.severity), finding.check))
-                .or_insert(0) += 1;
+
+        let counts = counts(&analysis);
+        table += &format!("{file}: {:?}\n", analysis.verdict());
+        for ((Reverse(severity), check), count) in &counts {
+            table += &format!("  {severity:?} {check} {count}\n");
         }
+
+        let severities = counts.keys().map(|(Reverse(severity), _)| *severity);
         groups.push(
-            counts
-                .keys()
-                .filter(|(severity, _)| severity.0 > Severity::Info)
+            severities
+                .filter(|severity| *severity > Severity::Info)
                 .count(),
         );
-        table += &format!("{file}: {:?}\n", analysis.verdict());
-        table.extend(
-            counts
-                .iter()
-                .map(|((severity, check), count)| format!("  {:?} {check} {count}\n", severity.0)),
-        );
     }
+
     groups.sort_unstable();
     assert!(
         groups[groups.len() / 2] < 10,

@@ -20,18 +20,15 @@ fn assert_kept(then: &Value, now: &Value, path: &str) {
     match (then, now) {
         (Value::Object(then), Value::Object(now)) => {
             for (key, value) in then {
-                assert_kept(
-                    value,
-                    now.get(key)
-                        .unwrap_or_else(|| panic!("{path}.{key} is lost")),
-                    &format!("{path}.{key}"),
-                );
+                let path = format!("{path}.{key}");
+                let kept = now.get(key).unwrap_or_else(|| panic!("{path} is lost"));
+                assert_kept(value, kept, &path);
             }
         }
         (Value::Array(then), Value::Array(now)) if then.len() == now.len() => {
-            then.iter()
-                .zip(now)
-                .for_each(|(then, now)| assert_kept(then, now, path));
+            for (then, now) in then.iter().zip(now) {
+                assert_kept(then, now, path);
+            }
         }
         _ => assert_eq!(then, now, "{path}"),
     }
@@ -43,6 +40,7 @@ fn version_1_loses_nothing() {
         .export(ExportFormat::Snapshot, &ExportOptions::new())
         .unwrap();
     let [then, now] = [VERSION_1, &again].map(|text| serde_json::from_str::<Value>(text).unwrap());
+
     for pointer in [
         "/inputs",
         "/models",
@@ -64,6 +62,7 @@ fn version_1_loses_nothing() {
 fn version_1_keeps_its_ids_and_fingerprints() {
     let saved: Value = serde_json::from_str(VERSION_1).unwrap();
     let summary = open(VERSION_1).summary();
+
     for check in [
         "field-not-in-model",
         "secret-in-query",

@@ -1,62 +1,23 @@
 //! The native program, run as a user runs it.
 #![cfg(feature = "cli")]
 
+mod golden;
+mod several_models;
+mod support;
+
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-struct Folder(TempDir);
+use support::{Folder, items};
 
-#[derive(Debug)]
-struct Ran {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Ran {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}"))
-    }
-}
-
-impl Folder {
-    fn with(files: &[(&str, &[u8])]) -> Self {
-        let folder = TempDir::new().unwrap();
-        for (path, bytes) in files {
-            let path = folder.path().join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, bytes).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pbix-preflight"));
-        command
-            .args(line.split(' '))
-            .current_dir(self.0.path())
-            .env_remove("CLICOLOR_FORCE");
-        command
-    }
-
-    fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
-            code: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
-    }
-}
-
-const SHOP: &[u8] = include_bytes!("fixtures/shop.pbix");
+const SHOP: &[u8] = include_bytes!("../fixtures/shop.pbix");
 const CLOUD: &str =
     r#"Sql.Database("dw.database.windows.net", "shop"){[Schema="dbo", Item="fact"]}[Data]"#;
 const ON_PREMISES: &str = r#"Sql.Database("sql01", "shop"){[Schema="dbo", Item="fact"]}[Data]"#;
+const LIVE_CONNECTION: &[u8] = br#"{"datasetReference": {"byConnection": {"connectionString":
+    "Data Source=powerbi://api.powerbi.com/v1.0/myorg/Finance;initial catalog=Sales"}}}"#;
 const NO_GATEWAY: &[u8] = b"[profile]\ngateway = \"none\"\n";
 
 /// A table with one query, and measures as (tag, name, DAX).
@@ -75,9 +36,7 @@ fn model(m: &str, measures: &[(&str, &str, &str)]) -> Vec<u8> {
 }
 
 fn checks(findings: &Value) -> Vec<&str> {
-    findings
-        .as_array()
-        .unwrap()
+    items(findings)
         .iter()
         .map(|finding| finding["check"].as_str().unwrap())
         .collect()
@@ -90,6 +49,7 @@ fn the_exit_code_follows_the_findings_and_fail_on() {
         ("local.bim", &model(ON_PREMISES, &[])),
         ("none.toml", NO_GATEWAY),
     ]);
+
     let codes = [
         "cloud.bim",
         "local.bim",
@@ -149,14 +109,14 @@ fn nothing_waives_a_gap_and_every_format_states_it() {
 
 #[test]
 fn a_report_without_its_model_is_incomplete_unless_that_is_allowed() {
-    let connection = br#"{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://api.powerbi.com/v1.0/myorg/W;initial catalog=Sales"}}}"#;
     let folder = Folder::with(&[
-        ("Thin.Report/definition.pbir", connection),
+        ("Thin.Report/definition.pbir", LIVE_CONNECTION),
         (
             "Thin.Report/report.json",
             br#"{"sections": [{"name": "p"}]}"#,
         ),
     ]);
+
     assert_eq!(
         [
             "check Thin.Report",
@@ -173,6 +133,7 @@ fn a_mistake_exits_with_2_and_a_remedy() {
         ("a.bim", &model(CLOUD, &[])),
         ("bad.toml", b"[profile]\nlicense = \"pro\""),
     ]);
+
     for (line, words) in [
         ("check missing.pbix", "missing.pbix"),
         ("check a.bim --config bad.toml", "licence"),
@@ -195,11 +156,21 @@ fn a_mistake_exits_with_2_and_a_remedy() {
 
 #[test]
 fn the_configuration_is_found_above_the_input_and_suppresses() {
-    let config = b"[profile]\ngateway = \"none\"\n[[suppress]]\ncheck = \"gateway-required\"\nreason = \"Ordered\"\n[[suppress]]\ncheck = \"secret-in-query\"\nreason = \"Old\"\n";
+    let config = br#"
+        [profile]
+        gateway = "none"
+        [[suppress]]
+        check = "gateway-required"
+        reason = "Ordered"
+        [[suppress]]
+        check = "secret-in-query"
+        reason = "Old"
+    "#;
     let folder = Folder::with(&[
         ("reports/q1/a.bim", &model(ON_PREMISES, &[])),
         ("preflight.toml", config),
     ]);
+
     let ran = folder.run("check reports/q1/a.bim --format json");
     let result = ran.json();
     assert_eq!(
@@ -233,6 +204,7 @@ fn new_only_follows_a_finding_across_a_rename() {
         ("worse.bim", &worse),
         ("preflight.toml", b"[checks]\nexpression-broken = \"error\""),
     ]);
+
     let lines = [
         "renamed.bim",
         "renamed.bim --new-only",
@@ -260,9 +232,7 @@ fn sarif_points_at_the_line_of_a_project_and_keeps_its_fingerprint() {
             .run("check My.SemanticModel --format sarif")
             .json()["runs"][0]
             .take();
-        let result = run["results"]
-            .as_array()
-            .unwrap()
+        let result = items(&run["results"])
             .iter()
             .find(|result| result["ruleId"] == "expression-broken")
             .unwrap()
@@ -309,11 +279,10 @@ fn each_goes_on_past_a_bad_file() {
         ("share/bad.pbix", b""),
         ("share/notes.txt", b"hello"),
     ]);
+
     let ran = folder.run("check --each share --fail-on never --format json");
     let result = ran.json();
-    let paths: Vec<_> = result["files"]
-        .as_array()
-        .unwrap()
+    let paths: Vec<_> = items(&result["files"])
         .iter()
         .map(|file| &file["path"])
         .collect();
@@ -338,6 +307,7 @@ fn output_goes_to_a_file_but_never_over_an_input() {
         ("preflight.toml", NO_GATEWAY),
         ("out.json", b"old"),
     ]);
+
     for output in ["in/../in/a.bim", "preflight.toml"] {
         let ran = folder.run(&format!("inspect in --output {output}"));
         assert!(
@@ -345,7 +315,7 @@ fn output_goes_to_a_file_but_never_over_an_input() {
             "{ran:?}"
         );
     }
-    let read = |path| fs::read(folder.0.path().join(path)).unwrap();
+    let read = |path| fs::read(folder.path().join(path)).unwrap();
     assert_eq!(folder.run("inspect missing.bim --output out.json").code, 2);
     assert_eq!(
         (read("in/a.bim"), read("out.json")),
@@ -356,7 +326,7 @@ fn output_goes_to_a_file_but_never_over_an_input() {
         read("out.json"),
         folder.run("inspect in").stdout.into_bytes()
     );
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
 
 #[test]
@@ -380,9 +350,7 @@ fn impact_and_unused_answer_for_a_pbix() {
         .run("impact shop.pbix --object Sales[Revenue] --format json")
         .json();
     assert!(
-        impact["affected"]
-            .as_array()
-            .unwrap()
+        items(&impact["affected"])
             .iter()
             .any(|entry| entry["kind"] == "visual" && entry["effect"] == "breaks"),
         "{impact}"
@@ -397,9 +365,7 @@ fn impact_and_unused_answer_for_a_pbix() {
         let unused = folder
             .run(&format!("unused shop.pbix --format json{args}"))
             .json();
-        unused["objects"]
-            .as_array()
-            .unwrap()
+        items(&unused["objects"])
             .iter()
             .any(|entry| entry["name"] == "Total Weight" && entry["usage"] == "unused")
     };
@@ -448,10 +414,12 @@ fn a_stage_applies_its_rules_and_profile_and_shows_no_secret() {
         name = "Dev"
         [[stage]]
         name = "Live"
-        source-rule = [
-            { from = "https://dev.example.com/o", to = "https://me:madeK3v8Rn5c@live.example.com/o" },
-            { from = "https://me:madeK3v8Rn5c@gone.example.com/o", to = "https://live.example.com/o" },
-        ]
+        [[stage.source-rule]]
+        from = "https://dev.example.com/o"
+        to = "https://me:madeK3v8Rn5c@live.example.com/o"
+        [[stage.source-rule]]
+        from = "https://me:madeK3v8Rn5c@gone.example.com/o"
+        to = "https://live.example.com/o"
     "#;
     let folder = Folder::with(&[
         ("a.bim", &model(ON_PREMISES, &[])),
@@ -462,6 +430,7 @@ fn a_stage_applies_its_rules_and_profile_and_shows_no_secret() {
         ("preflight.toml", config),
         ("secret.toml", secret),
     ]);
+
     let [test, live, wrong] =
         ["Test", "Live", "Lve"].map(|stage| folder.run(&format!("check a.bim --stage {stage}")));
     assert!(
@@ -505,6 +474,7 @@ fn each_names_a_folder_with_nothing_to_check_and_goes_on() {
         ("full/a.bim", &model(CLOUD, &[])),
         ("bare/notes.txt", b"hello"),
     ]);
+
     let both = folder.run("check --each full bare --format json");
     assert_eq!(
         (both.code, &both.json()["gaps"][0]["file"]),
@@ -525,14 +495,14 @@ fn output_spares_a_file_of_the_project_that_was_not_read() {
         ran.code == 2 && ran.stderr.contains("never written"),
         "{ran:?}"
     );
-    assert_eq!(fs::read(folder.0.path().join("in/a.pbip")).unwrap(), b"{}");
+    assert_eq!(fs::read(folder.path().join("in/a.pbip")).unwrap(), b"{}");
 }
 
 #[cfg(unix)]
 #[test]
 fn output_follows_a_link() {
     let folder = Folder::with(&[("real.txt", b"old")]);
-    let [real, link] = ["real.txt", "link.txt"].map(|name| folder.0.path().join(name));
+    let [real, link] = ["real.txt", "link.txt"].map(|name| folder.path().join(name));
     std::os::unix::fs::symlink(&real, &link).unwrap();
     assert_eq!(folder.run("explain --output link.txt").code, 0);
     assert!(
@@ -545,19 +515,19 @@ fn output_follows_a_link() {
 
 #[test]
 fn stand_ins_do_not_make_a_live_report_point_at_another_model() {
-    let connection = br#"{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://api.powerbi.com/v1.0/myorg/Finance;initial catalog=Sales"}}}"#;
     let report = br#"{"sections": [{"name": "p"}]}"#;
     let folder = Folder::with(&[
-        ("old/Thin.Report/definition.pbir", connection),
+        ("old/Thin.Report/definition.pbir", LIVE_CONNECTION),
         ("old/Thin.Report/report.json", report),
         ("old/Sales.bim", &model(ON_PREMISES, &[])),
-        ("new/Thin.Report/definition.pbir", connection),
+        ("new/Thin.Report/definition.pbir", LIVE_CONNECTION),
         ("new/Thin.Report/report.json", report),
         (
             "new/Sales.bim",
             &model(r#"Sql.Database("sql01.east", "shop")"#, &[]),
         ),
     ]);
+
     assert_eq!(
         folder
             .run("export old --format snapshot --anonymous --output old.json")
@@ -583,13 +553,15 @@ fn new_only_follows_a_finding_that_is_known_by_the_name_of_a_renamed_table() {
         let mut file: Value = serde_json::from_slice(&model(CLOUD, &[])).unwrap();
         let filter = r#"IF(USERPRINCIPALNAME() = "a@example.com", [Qty] = "x", TRUE())"#;
         file["model"]["tables"][0]["name"] = json!(table);
-        file["model"]["roles"] = json!([{ "name": "R", "tablePermissions": [{ "name": table, "filterExpression": filter }] }]);
+        let permission = json!({ "name": table, "filterExpression": filter });
+        file["model"]["roles"] = json!([{ "name": "R", "tablePermissions": [permission] }]);
         file.to_string().into_bytes()
     };
     let folder = Folder::with(&[
         ("old.bim", &secured("Sales")),
         ("new.bim", &secured("Orders")),
     ]);
+
     let result = folder
         .run("check new.bim --baseline old.bim --format json")
         .json();
@@ -637,6 +609,7 @@ fn threads_change_no_result() {
         ("Wide.SemanticModel/definition.pbism".into(), b"{}".into()),
         ("shop.pbix".into(), padded_shop()),
     ]);
+
     files.push(("old/shop.pbix".into(), SHOP.into()));
     let folder = Folder::with(
         &files

@@ -1,0 +1,165 @@
+// Each method and option of the JavaScript API gives what the command line prints, in Node and in a browser.
+
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { open } from "../../pkg/node.js";
+import { bim, table } from "./app-support.js";
+import { cli, expect, fixture, test } from "./support.js";
+
+const today = "2026-12-25";
+
+const STAGES = `
+[[stage]]
+name = "Dev"
+[[stage]]
+name = "Live"
+source-rule = [{ from = "shop.database.windows.net", to = "sql01" }]`;
+
+const FILES = {
+  "shop.pbix": readFileSync(fixture("shop.pbix")),
+  "other.bim": Buffer.from(bim({ tables: [table("Sales", ["Amount"], { Revenue: "SUM(Sales[Amount])" })] })),
+};
+
+/**
+ * `calls` are made in turn, each as a method's name and its arguments. The last must give the output of
+ * `command`. `files` default to the shop, and the command line reads `toml` as its configuration.
+ */
+const CASES = [
+  { command: "check shop.pbix --format json", calls: [["summary"]] },
+  { command: "inspect shop.pbix", calls: [["inspect"]] },
+  { command: "plan shop.pbix --format json", calls: [["plan"]] },
+  { command: "impact shop.pbix --object Sales --format json", calls: [["impact", "Sales"]] },
+  {
+    command: "impact shop.pbix --object Sales[Revenue] --upstream --format json",
+    calls: [["upstream", "Sales[Revenue]"]],
+  },
+  {
+    command: "impact shop.pbix --delete Sales[Revenue] --rename Customers --format json",
+    calls: [
+      [
+        "whatIf",
+        [
+          { object: "Sales[Revenue]", action: "delete" },
+          { object: "Customers", action: "rename" },
+        ],
+      ],
+    ],
+  },
+  {
+    command: "impact shop.pbix other.bim --model other --object Sales --format json",
+    files: ["shop.pbix", "other.bim"],
+    options: { model: "other" },
+    calls: [["impact", "Sales"]],
+  },
+  { command: "unused shop.pbix --format json", calls: [["unused"]] },
+  {
+    command: "unused shop.pbix --keep Sales --format json",
+    options: { keep: ["Sales"] },
+    calls: [["unused"]],
+  },
+  {
+    command: "diff shop.pbix other.bim --format json",
+    files: ["other.bim"],
+    baseline: ["shop.pbix"],
+    calls: [["diff"]],
+  },
+  { command: "export shop.pbix --format openlineage", calls: [["export", "openlineage"]] },
+  {
+    command: "export shop.pbix --format snapshot --anonymous",
+    calls: [["export", "snapshot", { anonymous: true }]],
+  },
+  {
+    command: "export shop.pbix --format dot --object Customers",
+    calls: [["export", "dot", { object: "Customers" }]],
+  },
+  { command: "check shop.pbix --scan-data --format json", options: { scanData: true }, calls: [["summary"]] },
+  { command: "inspect shop.pbix --scan-data", calls: [["scanData"], ["inspect"]] },
+  {
+    command: "check shop.pbix --stage Live --format json",
+    toml: STAGES,
+    options: { config: STAGES, stage: "Live" },
+    calls: [["summary"]],
+  },
+  { command: "plan shop.pbix --format json", toml: STAGES, calls: [["configure", STAGES], ["plan"]] },
+].map((one) => ({
+  files: ["shop.pbix"],
+  baseline: [],
+  toml: "",
+  ...one,
+  options: { today, ...one.options },
+}));
+
+/** What the native program prints for a case: the text of an export, and otherwise parsed JSON. */
+function native({ command, toml }) {
+  const cwd = test.info().outputPath("files");
+  mkdirSync(cwd, { recursive: true });
+  for (const [name, bytes] of Object.entries({ ...FILES, "preflight.toml": toml })) {
+    writeFileSync(join(cwd, name), bytes);
+  }
+
+  const { stdout, stderr } = spawnSync(cli, [...command.split(" "), "--today", today], {
+    cwd,
+    encoding: "utf8",
+  });
+  expect(stderr, command).toBe("");
+  return command.startsWith("export") ? stdout : JSON.parse(stdout);
+}
+
+/** Runs a case through the API at `url`. It uses nothing outside itself, so that a page can run it too. */
+async function throughApi({ url, contents, files, baseline, options, calls }) {
+  const api = await import(url);
+  const fileOf = (name) => new File([new Uint8Array(contents[name])], name);
+  const analysis = await api.open(files.map(fileOf), { ...options, baseline: baseline.map(fileOf) });
+
+  let result;
+  for (const [method, ...args] of calls) result = await analysis[method](...args);
+  await analysis.close();
+  return result;
+}
+
+const contents = Object.fromEntries(Object.entries(FILES).map(([name, bytes]) => [name, [...bytes]]));
+
+test("in Node, each method gives what the command line prints", async () => {
+  const url = new URL("../../pkg/node.js", import.meta.url).href;
+  for (const one of CASES) {
+    expect(await throughApi({ url, contents, ...one }), one.command).toEqual(native(one));
+  }
+});
+
+test("in a browser, each method gives what the command line prints", async ({ page, site }) => {
+  await page.goto(`${site.url}examples/plain/index.html`);
+  for (const one of CASES) {
+    const result = await page.evaluate(throughApi, { url: "/pkg/browser.js", contents, ...one });
+    expect(result, one.command).toEqual(native(one));
+  }
+});
+
+test("the cases call every method", async () => {
+  const analysis = await open(fixture("shop.pbix"));
+  await analysis.close();
+
+  const called = CASES.flatMap(({ calls }) => calls.map(([method]) => method));
+  expect(new Set([...called, "close"])).toEqual(new Set(Object.keys(analysis)));
+});
+
+test("a wrong argument is refused, and the analysis stays as it was", async () => {
+  const analysis = await open(fixture("shop.pbix"));
+  const before = await analysis.summary();
+
+  for (const [code, call] of [
+    ["usage", () => analysis.whatIf([])],
+    ["usage", () => analysis.whatIf([{ object: "Sales", action: "move" }])],
+    ["usage", () => analysis.impact()],
+    ["usage", () => analysis.upstream(7)],
+    ["usage", () => analysis.configure()],
+    ["usage", () => analysis.export("csv", { object: "Sales" })],
+    ["config", () => analysis.configure("[profile]\nlicense = 'pro'")],
+  ]) {
+    await expect(call(), String(call)).rejects.toMatchObject({ code });
+  }
+
+  expect(await analysis.diff()).toBeNull();
+  expect(await analysis.summary()).toEqual(before);
+  await analysis.close();
+});
