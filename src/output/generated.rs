@@ -56,7 +56,7 @@ fn the_reference_of_checks_is_current() {
 
     for (stage, checks) in STAGES {
         text += &format!("\n## Stage: {stage}\n");
-        text.extend(checks.iter().map(|check| check_section(check)));
+        text.extend(checks.iter().map(check_section));
     }
     assert_current("docs/checks.md", &text);
 }

@@ -74,6 +74,7 @@ const CASES = [
     calls: [["export", "dot", { object: "Customers" }]],
   },
   { command: "check shop.pbix --scan-data --format json", options: { scanData: true }, calls: [["summary"]] },
+  { command: "inspect shop.pbix --verify", options: { verify: true }, calls: [["inspect"]] },
   { command: "inspect shop.pbix --scan-data", calls: [["scanData"], ["inspect"]] },
   {
     command: "check shop.pbix --stage Live --format json",
@@ -141,6 +142,13 @@ test("the cases call every method", async () => {
 
   const called = CASES.flatMap(({ calls }) => calls.map(([method]) => method));
   expect(new Set([...called, "close"])).toEqual(new Set(Object.keys(analysis)));
+});
+
+test("an option of the wrong type is refused", async () => {
+  for (const options of [{ keep: 7 }, { model: 7 }, { stage: 7 }, { scanData: "yes" }, { verify: "yes" }]) {
+    const opening = open(fixture("shop.pbix"), options);
+    await expect(opening, JSON.stringify(options)).rejects.toMatchObject({ code: "usage" });
+  }
 });
 
 test("a wrong argument is refused, and the analysis stays as it was", async () => {

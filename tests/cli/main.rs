@@ -243,7 +243,9 @@ fn sarif_points_at_the_line_of_a_project_and_keeps_its_fingerprint() {
         );
         result
     };
-    let (first, moved) = (result(table), result(&format!("\n\n{table}")));
+    let first = result(table);
+    let moved = result(&format!("\n\n{table}"));
+
     let place = &first["locations"][0]["physicalLocation"];
     assert_eq!(
         place["artifactLocation"]["uri"],
