@@ -7,6 +7,9 @@ use crate::model::{Object, ObjectId};
 use crate::text::fold;
 use crate::workspace::Workspace;
 
+/// As in `source column`.
+const MOST_WORDS_IN_A_KIND: usize = 2;
+
 /// Objects by what users call them, in lower case.
 pub(crate) struct NameIndex<'a> {
     graph: &'a Graph,
@@ -30,15 +33,17 @@ impl<'a> NameIndex<'a> {
     /// `query Sales`. Where kinds share a name, a table or its field wins.
     pub fn find(&self, name: &str, is_candidate: impl Fn(Object) -> bool) -> Vec<Object> {
         if let Some(node) = ObjectId::parse(name).and_then(|id| self.graph.by_id(id)) {
-            return Vec::from_iter(Some(node.object).filter(|object| is_candidate(*object)));
+            return if is_candidate(node.object) {
+                vec![node.object]
+            } else {
+                Vec::new()
+            };
         }
 
         let name = fold(name);
         let labelled = |label: &str| -> Vec<Object> {
-            self.by_label
-                .get(label)
-                .into_iter()
-                .flatten()
+            let objects = self.by_label.get(label).into_iter().flatten();
+            objects
                 .copied()
                 .filter(|object| is_candidate(*object))
                 .collect()
@@ -57,10 +62,11 @@ impl<'a> NameIndex<'a> {
             return found;
         }
 
-        // A kind is one or two words.
-        for (space, _) in name.match_indices(' ').take(2) {
-            let of_kind = |object: &Object| self.graph.node(*object).kind.noun() == &name[..space];
-            found.extend(labelled(&name[space + 1..]).into_iter().filter(of_kind));
+        for (space, _) in name.match_indices(' ').take(MOST_WORDS_IN_A_KIND) {
+            let kind = &name[..space];
+            let label = &name[space + 1..];
+            let is_of_kind = |object: &Object| self.graph.node(*object).kind.noun() == kind;
+            found.extend(labelled(label).into_iter().filter(is_of_kind));
         }
         found
     }

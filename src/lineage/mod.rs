@@ -95,7 +95,7 @@ impl Lineage {
 
     /// Judges usage again, with another list of objects to keep.
     pub fn keep(&mut self, workspace: &Workspace, keep: &[Keep]) {
-        self.usages = usage::classify(workspace, self, keep);
+        self.usages = usage::Usages::new(workspace, self, keep);
     }
 
     /// Whether Power BI made the object for auto date/time.

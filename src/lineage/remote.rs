@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Edge, EdgeKind, Lineage};
-use crate::model::{ColumnKind, ModelId, Object, PartitionSource, TableId};
+use crate::model::{ColumnKind, ModelId, Object, PartitionSource, Table, TableId};
 use crate::workspace::Workspace;
 
 impl Lineage {
@@ -29,7 +29,7 @@ impl Lineage {
         }
     }
 
-    /// Each object of `upstream` that a table reads, with the object that stands for it there.
+    /// Each object of `upstream` that a table reads, with its copy in the composite model.
     fn remote_objects(
         &self,
         workspace: &Workspace,
@@ -37,39 +37,27 @@ impl Lineage {
         upstream: ModelId,
     ) -> Vec<(Object, Object)> {
         let mut pairs = Vec::new();
-        let entity =
-            workspace[table]
-                .partitions
-                .iter()
-                .find_map(|partition| match &partition.source {
-                    PartitionSource::Entity { entity, .. } => Some(entity),
-                    _ => None,
-                });
-        if let Some(origin) = self
-            .names
-            .table(upstream, entity.unwrap_or(&workspace[table].name))
-        {
+        if let Some(origin) = self.names.table(upstream, remote_name(&workspace[table])) {
             pairs.push((origin.into(), table.into()));
-            for (id, column) in workspace
-                .columns(table)
-                .filter(|(_, column)| column.kind == ColumnKind::Data)
-            {
-                pairs.extend(
-                    self.names
-                        .column(origin, &column.source_column)
-                        .map(|it| (it.into(), id.into())),
-                );
+            for (id, column) in workspace.columns(table) {
+                if column.kind == ColumnKind::Data
+                    && let Some(original) = self.names.column(origin, &column.source_column)
+                {
+                    pairs.push((original.into(), id.into()));
+                }
             }
         }
+
+        // The copy of a measure is written `EXTERNALMEASURE("name", type, "query")`.
         for (id, _) in workspace.measures(table) {
-            let calls = self
-                .dax
-                .of(id)
-                .iter()
-                .flat_map(|formula| formula.calls(&["EXTERNALMEASURE"]));
-            let origins =
-                calls.filter_map(|call| self.names.measure(upstream, &call.child(0)?.string()?));
-            pairs.extend(origins.map(|origin| (origin.into(), id.into())));
+            let formulas = self.dax.of(id).iter();
+            for call in formulas.flat_map(|formula| formula.calls(&["EXTERNALMEASURE"])) {
+                if let Some(name) = call.child(0).and_then(|argument| argument.string())
+                    && let Some(original) = self.names.measure(upstream, &name)
+                {
+                    pairs.push((original.into(), id.into()));
+                }
+            }
         }
         pairs
     }
@@ -88,4 +76,14 @@ impl Lineage {
         }
         readers
     }
+}
+
+/// What a composite model's table is called in the model that it comes from.
+fn remote_name(table: &Table) -> &str {
+    for partition in &table.partitions {
+        if let PartitionSource::Entity { entity, .. } = &partition.source {
+            return entity;
+        }
+    }
+    &table.name
 }

@@ -1,172 +1,169 @@
 //! The edges that the model's properties give, with no expression to read.
 
 use super::{Edge, EdgeKind, Graph, Joins, Names};
-use crate::model::{Column, ColumnId, ColumnKind, Object, QueryId, Role, RoleId, TableId};
+use crate::model::{AlternateOf, ColumnId, ColumnKind, ModelId, Object, QueryId, RoleId, TableId};
 use crate::workspace::Workspace;
 
 pub(super) fn link(workspace: &Workspace, names: &Names, joins: &Joins, graph: &mut Graph) {
-    let mut links = Links {
+    let mut linker = StructureLinker {
         workspace,
         names,
         joins,
         graph,
     };
     for (table, _) in workspace.all_tables() {
-        workspace
-            .columns(table)
-            .for_each(|(id, column)| links.column(id, column));
-        links.table(table);
+        for (column, _) in workspace.columns(table) {
+            linker.column(column);
+        }
+        linker.levels(table);
+        linker.calculation_items(table);
     }
+
     for (model, _) in workspace.models() {
-        for (id, relationship) in workspace.relationships(model) {
-            let ends = [&relationship.from, &relationship.to].map(|end| names.field(model, end));
-            links.add(ends.into_iter().flatten(), id, EdgeKind::Relationship);
+        linker.relationships(model);
+        linker.dynamic_parameters(model);
+        for (role, _) in workspace.roles(model) {
+            linker.role(role);
         }
-        for (id, query) in workspace.shared_queries(model) {
-            let column = query
-                .bound_column
-                .as_ref()
-                .and_then(|column| names.field(model, column));
-            links.add(column, QueryId::Shared(id), EdgeKind::Parameter);
-        }
-        workspace
-            .roles(model)
-            .for_each(|(id, role)| links.role(id, role));
     }
 }
 
-struct Links<'a> {
+/// A property may name an object that is not there. That gives no edge, and a check reports it.
+struct StructureLinker<'a> {
     workspace: &'a Workspace,
     names: &'a Names,
     joins: &'a Joins,
     graph: &'a mut Graph,
 }
 
-impl Links<'_> {
-    fn add<T: Into<Object>>(
-        &mut self,
-        needed: impl IntoIterator<Item = T>,
-        user: impl Into<Object>,
-        kind: EdgeKind,
-    ) {
-        let user = user.into();
-        needed
-            .into_iter()
-            .for_each(|needed| self.graph.link(needed, user, Edge::certain(kind)));
+impl StructureLinker<'_> {
+    fn link(&mut self, needed: impl Into<Object>, user: impl Into<Object>, kind: EdgeKind) {
+        self.graph.link(needed, user, Edge::certain(kind));
     }
 
-    fn column(&mut self, id: ColumnId, column: &Column) {
-        let Self { names, joins, .. } = *self;
-        let sibling = |name: &String| names.column(id.table, name);
-        self.add(
-            column.sort_by.as_ref().and_then(sibling),
-            id,
-            EdgeKind::SortBy,
-        );
-        self.add(
-            column.group_by.iter().filter_map(sibling),
-            id,
-            EdgeKind::GroupBy,
-        );
+    /// Links the columns of a table that have these names.
+    fn link_columns<'n>(
+        &mut self,
+        table: TableId,
+        names: impl IntoIterator<Item = &'n String>,
+        user: Object,
+        kind: EdgeKind,
+    ) {
+        for name in names {
+            if let Some(column) = self.names.column(table, name) {
+                self.link(column, user, kind);
+            }
+        }
+    }
+
+    fn column(&mut self, id: ColumnId) {
+        let column = &self.workspace[id];
+        self.link_columns(id.table, &column.sort_by, id.into(), EdgeKind::SortBy);
+        self.link_columns(id.table, &column.group_by, id.into(), EdgeKind::GroupBy);
         if !column.variations.is_empty() {
-            for hop in joins.hops(id.table) {
-                if joins
-                    .get(hop.id)
-                    .is_some_and(|join| join.automatic && join.from == id)
-                {
-                    self.add(
-                        [Object::from(id), hop.id.into()],
-                        hop.other,
-                        EdgeKind::Variation,
-                    );
+            self.auto_date_table(id);
+        }
+        if let Some(detail) = &column.alternate_of {
+            self.aggregation(id, detail);
+        }
+    }
+
+    /// An auto date table needs its date column, and the hidden relationship between the two.
+    fn auto_date_table(&mut self, column: ColumnId) {
+        for hop in self.joins.hops(column.table) {
+            let join = self.joins.get(hop.id);
+            if join.is_some_and(|join| join.automatic && join.from == column) {
+                self.link(column, hop.other, EdgeKind::Variation);
+                self.link(hop.id, hop.other, EdgeKind::Variation);
+            }
+        }
+    }
+
+    /// A column of an aggregation table stands for a detail column, or for a detail table's rows.
+    fn aggregation(&mut self, column: ColumnId, detail: &AlternateOf) {
+        let Some(table) = self.names.table(column.table.model, &detail.table) else {
+            return;
+        };
+        let detail_column = detail
+            .column
+            .as_ref()
+            .and_then(|name| self.names.column(table, name));
+        let needed = detail_column.map_or(Object::Table(table), Object::Column);
+        self.link(needed, column, EdgeKind::Aggregation);
+    }
+
+    fn levels(&mut self, table: TableId) {
+        for (id, hierarchy) in self.workspace.hierarchies(table) {
+            let columns = hierarchy.levels.iter().map(|level| &level.column);
+            self.link_columns(table, columns, id.into(), EdgeKind::Level);
+        }
+        for (id, calendar) in self.workspace.calendars(table) {
+            self.link_columns(table, &calendar.columns, id.into(), EdgeKind::Level);
+        }
+    }
+
+    /// DAX picks an item by a string, so whatever uses a column of a group may apply any item.
+    fn calculation_items(&mut self, table: TableId) {
+        for (id, column) in self.workspace.columns(table) {
+            if column.kind == ColumnKind::Data {
+                for (item, _) in self.workspace.calculation_items(table) {
+                    self.link(item, id, EdgeKind::CalculationItem);
                 }
             }
         }
-        if let Some(detail) = &column.alternate_of
-            && let Some(table) = names.table(id.table.model, &detail.table)
-        {
-            let column = detail
-                .column
-                .as_ref()
-                .and_then(|name| names.column(table, name));
-            self.add(
-                [column.map_or(Object::from(table), Object::from)],
-                id,
-                EdgeKind::Aggregation,
-            );
-        }
     }
 
-    fn table(&mut self, table: TableId) {
-        let Self {
-            workspace, names, ..
-        } = *self;
-        for (id, hierarchy) in workspace.hierarchies(table) {
-            self.add(
-                hierarchy
-                    .levels
-                    .iter()
-                    .filter_map(|level| names.column(table, &level.column)),
-                id,
-                EdgeKind::Level,
-            );
-        }
-        for (id, calendar) in workspace.calendars(table) {
-            self.add(
-                calendar
-                    .columns
-                    .iter()
-                    .filter_map(|name| names.column(table, name)),
-                id,
-                EdgeKind::Level,
-            );
-        }
-        // DAX picks an item by a string, so whatever uses a column of the group may apply any of them.
-        if workspace[table].calculation_group.is_some() {
-            for (column, _) in workspace
-                .columns(table)
-                .filter(|(_, column)| column.kind == ColumnKind::Data)
-            {
-                self.add(
-                    workspace.calculation_items(table).map(|(id, _)| id),
-                    column,
-                    EdgeKind::CalculationItem,
-                );
+    fn relationships(&mut self, model: ModelId) {
+        for (id, relationship) in self.workspace.relationships(model) {
+            for end in [&relationship.from, &relationship.to] {
+                if let Some(column) = self.names.field(model, end) {
+                    self.link(column, id, EdgeKind::Relationship);
+                }
             }
         }
     }
 
-    fn role(&mut self, id: RoleId, role: &Role) {
-        let Self { names, joins, .. } = *self;
-        let mut filtered = Vec::new();
-        for permission in &role.permissions {
-            let Some(table) = names.table(id.model, &permission.table) else {
+    fn dynamic_parameters(&mut self, model: ModelId) {
+        for (id, query) in self.workspace.shared_queries(model) {
+            if let Some(name) = &query.bound_column
+                && let Some(column) = self.names.field(model, name)
+            {
+                self.link(column, QueryId::Shared(id), EdgeKind::Parameter);
+            }
+        }
+    }
+
+    fn role(&mut self, role: RoleId) {
+        let mut filtered_tables = Vec::new();
+        for permission in &self.workspace[role].permissions {
+            let Some(table) = self.names.table(role.model, &permission.table) else {
                 continue;
             };
-            filtered.extend(
-                permission
-                    .filter
-                    .as_ref()
-                    .filter(|filter| !filter.text.trim().is_empty())
-                    .map(|_| table),
-            );
-            self.add(
-                permission.hidden.then_some(table),
-                id,
+
+            let filter = permission.filter.as_ref();
+            if filter.is_some_and(|filter| !filter.text.trim().is_empty()) {
+                filtered_tables.push(table);
+            }
+            if permission.hidden {
+                self.link(table, role, EdgeKind::ObjectSecurity);
+            }
+            self.link_columns(
+                table,
+                &permission.hidden_columns,
+                role.into(),
                 EdgeKind::ObjectSecurity,
             );
-            let hidden = permission
-                .hidden_columns
-                .iter()
-                .filter_map(|name| names.column(table, name));
-            self.add(hidden, id, EdgeKind::ObjectSecurity);
         }
-        let flows = joins.walk(&filtered, |hop| hop.secures && !joins.is_automatic(hop.id));
-        self.add(
-            flows.into_iter().map(|(_, hop)| hop.id),
-            id,
-            EdgeKind::RowSecurity,
-        );
-        self.add(filtered, id, EdgeKind::RowSecurity);
+
+        let joins = self.joins;
+        let carriers = joins.walk(&filtered_tables, |hop| {
+            hop.secures && !joins.is_automatic(hop.id)
+        });
+        for (_, hop) in carriers {
+            self.link(hop.id, role, EdgeKind::RowSecurity);
+        }
+        for table in filtered_tables {
+            self.link(table, role, EdgeKind::RowSecurity);
+        }
     }
 }

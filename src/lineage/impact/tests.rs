@@ -188,7 +188,8 @@ fn only_what_names_a_broken_part_of_a_kpi_breaks() {
 }
 
 fn loaded() -> Fixture {
-    let query = r#"let Db = Sql.Database("dw", "shop"), Rows = Db{[Schema = "dbo", Item = "fact"]}[Data],
+    let query = r#"let Db = Sql.Database("dw", "shop"),
+        Rows = Db{[Schema = "dbo", Item = "fact"]}[Data],
         Recent = Table.SelectRows(Rows, each [year] > 2020) in Recent"#;
     Fixture::new()
         .table("Sales", &["Qty", "Price"])

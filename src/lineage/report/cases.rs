@@ -31,7 +31,10 @@ fn shop() -> Fixture {
         .measure("Metrics[Tint]", "4")
 }
 
-struct Case(Workspace, Lineage);
+struct Case {
+    workspace: Workspace,
+    lineage: Lineage,
+}
 
 impl Case {
     fn of(sketch: Sketch) -> Self {
@@ -46,18 +49,18 @@ impl Case {
             }
         });
         let (workspace, lineage) = file.build();
-        Self(workspace, lineage)
+        Self { workspace, lineage }
     }
 
     /// The labels of what the owner depends on in one way, sorted.
     fn uses(&self, owner: impl Into<Object>, kind: EdgeKind) -> Vec<String> {
         let edges = self
-            .1
+            .lineage
             .graph
             .uses(owner)
             .filter(|(_, edge)| edge.kind == kind);
         let mut labels: Vec<_> = edges
-            .map(|(object, _)| self.1.graph.label(object))
+            .map(|(object, _)| self.lineage.graph.label(object))
             .collect();
         labels.sort();
         labels
@@ -65,7 +68,7 @@ impl Case {
 
     /// Every reference that is not simply found.
     fn faults(&self) -> Vec<(String, ReferenceClass, Status)> {
-        let all = self.1.fields.in_report(&self.0, ReportId(0));
+        let all = self.lineage.fields.in_report(&self.workspace, ReportId(0));
         let faults = all.filter(|(.., resolution)| resolution.status != Status::Found);
         faults
             .map(|(_, reference, resolution)| {
@@ -79,11 +82,13 @@ impl Case {
     }
 
     fn is_broken(&self) -> bool {
-        self.1.fields.is_broken(VISUAL)
+        self.lineage.fields.is_broken(VISUAL)
     }
 
     fn usage(&self, name: &str) -> Usage {
-        self.1.usage(self.1.graph.find(name)[0]).unwrap()
+        self.lineage
+            .usage(self.lineage.graph.find(name)[0])
+            .unwrap()
     }
 
     #[track_caller]
@@ -103,7 +108,8 @@ impl Case {
 }
 
 fn level(of: Value, hierarchy: &str, level: &str) -> Value {
-    json!({"HierarchyLevel": {"Expression": {"Hierarchy": {"Expression": of, "Hierarchy": hierarchy}}, "Level": level}})
+    let hierarchy = json!({"Hierarchy": {"Expression": of, "Hierarchy": hierarchy}});
+    json!({"HierarchyLevel": {"Expression": hierarchy, "Level": level}})
 }
 
 fn hierarchy(name: &str, level: &str, column: &str) -> Hierarchy {
@@ -142,28 +148,33 @@ fn year_of_placed() -> Report {
 const PROJECTION: &str = "visual/query/queryState/Values/projections/0";
 
 #[test]
-fn r1_a_query_ref_names_nothing() {
+fn a_query_ref_names_nothing() {
     let sketch = Sketch::showing(&[mea("Orders", "Revenue")])
         .with(&format!("{PROJECTION}/queryRef"), json!("Gone.Takings"));
     Case::of(sketch).assert_live(&["Orders[Revenue]"]);
 }
 
 #[test]
-fn r2_a_visual_on_a_hidden_page_can_be_broken() {
+fn a_visual_on_a_hidden_page_can_be_broken() {
     let sketch = Sketch::showing(&[mea("Orders", "Takings")])
         .with(&format!("{PROJECTION}/queryRef"), json!("Orders.Revenue"));
     let case = Case::of(Sketch {
         page_hidden: true,
         ..sketch
     });
-    assert!(case.is_broken() && case.0[VISUAL.page].hidden);
+    assert!(case.is_broken() && case.workspace[VISUAL.page].hidden);
 }
 
 #[test]
-fn r3_a_sort_on_a_field_that_is_not_shown_is_stale() {
+fn a_sort_on_a_field_that_is_not_shown_is_stale() {
     let from = json!([{"Name": "o", "Entity": "Orders"}, {"Name": "g", "Entity": "Gone"}]);
-    let query = json!({"From": from, "Select": [mea("@o", "Units")], "OrderBy": [{"Expression": col("@g", "X")}]});
-    let layout = json!({"sections": [{"visualContainers": [{"config": {"singleVisual": {"prototypeQuery": query}}}]}]});
+    let query = json!({
+        "From": from,
+        "Select": [mea("@o", "Units")],
+        "OrderBy": [{"Expression": col("@g", "X")}],
+    });
+    let visual = json!({"config": {"singleVisual": {"prototypeQuery": query}}});
+    let layout = json!({"sections": [{"visualContainers": [visual]}]});
     let case = Case::on(
         shop(),
         crate::read::report::legacy(&layout.to_string(), "", "", &mut Vec::new()),
@@ -173,7 +184,7 @@ fn r3_a_sort_on_a_field_that_is_not_shown_is_stale() {
 }
 
 #[test]
-fn r4_empty_filter_cards_are_dormant() {
+fn empty_filter_cards_are_dormant() {
     let cards = json!([{"field": col("Gone", "X")}, {"field": col("Item", "Rank")}]);
     let case = Case::of(Sketch::showing(&[]).with("filterConfig/filters", cards));
     case.assert_only_gone(ReferenceClass::Dormant);
@@ -181,26 +192,28 @@ fn r4_empty_filter_cards_are_dormant() {
 }
 
 #[test]
-fn r5_a_page_filter_belongs_to_the_page() {
+fn a_page_filter_belongs_to_the_page() {
     let page_filters = vec![json!({"filter": is_in("Gone", "X", "1L")})];
     let case = Case::of(Sketch {
         page_filters,
         ..Sketch::showing(&[mea("Orders", "Units")])
     });
     case.assert_only_gone(ReferenceClass::Live);
-    assert_eq!(case.0[VISUAL.page].references.len(), 1);
+    assert_eq!(case.workspace[VISUAL.page].references.len(), 1);
 }
 
 #[test]
-fn r6_top_n_ranks_by_a_field_in_its_subquery() {
+fn top_n_ranks_by_a_field_in_its_subquery() {
     let ranking = json!({
         "From": [{"Name": "i", "Entity": "Item"}, {"Name": "o", "Entity": "Orders"}],
         "Select": [col("@i", "Name")],
         "OrderBy": [{"Expression": mea("@o", "Revenue")}],
     });
+    let subquery = json!({"Name": "s", "Expression": {"Subquery": {"Query": ranking}}});
+    let condition = json!({"In": {"Expressions": [col("@i", "Name")], "Table": source("@s")}});
     let filter = json!({
-        "From": [{"Name": "i", "Entity": "Item"}, {"Name": "s", "Expression": {"Subquery": {"Query": ranking}}}],
-        "Where": [{"Condition": {"In": {"Expressions": [col("@i", "Name")], "Table": source("@s")}}}],
+        "From": [{"Name": "i", "Entity": "Item"}, subquery],
+        "Where": [{"Condition": condition}],
     });
     let case = Case::of(Sketch::showing(&[]).with(
         "filterConfig/filters",
@@ -210,7 +223,7 @@ fn r6_top_n_ranks_by_a_field_in_its_subquery() {
 }
 
 #[test]
-fn r7_formatting_on_a_shown_column_is_a_use() {
+fn formatting_on_a_shown_column_is_a_use() {
     assert_eq!(
         tinted("q0").uses(VISUAL, EdgeKind::Format),
         ["Metrics[Tint]"]
@@ -219,12 +232,12 @@ fn r7_formatting_on_a_shown_column_is_a_use() {
 }
 
 #[test]
-fn r8_formatting_on_a_column_that_has_left_is_not() {
+fn formatting_on_a_column_that_has_left_is_no_use() {
     assert_eq!(tinted("Old.Thing").usage("Metrics[Tint]"), Usage::Unused);
 }
 
 #[test]
-fn r9_a_data_point_selector_is_stale() {
+fn a_data_point_selector_is_stale() {
     let scope =
         json!({"Comparison": {"Left": col("Gone", "X"), "Right": {"Literal": {"Value": "'a'"}}}});
     let entries = json!([{"properties": {}, "selector": {"data": [{"scopeId": scope}]}}]);
@@ -233,7 +246,7 @@ fn r9_a_data_point_selector_is_stale() {
 }
 
 #[test]
-fn r10_a_text_box_names_the_output_of_its_subquery() {
+fn a_text_box_names_the_output_of_its_subquery() {
     let query =
         json!({"From": [{"Name": "m", "Entity": "Metrics"}], "Select": [mea("@m", "Target")]});
     let value = json!({"Column": {"Expression": {"Subquery": {"Query": query}}, "Property": "v"}});
@@ -246,7 +259,7 @@ fn r10_a_text_box_names_the_output_of_its_subquery() {
 }
 
 #[test]
-fn r11_an_auto_date_level_uses_the_date_column() {
+fn an_auto_date_level_uses_the_date_column() {
     let dates = Some(FieldName::new("LocalDateTable_1", "Date Hierarchy"));
     let variation = Variation {
         name: "Variation".into(),
@@ -284,7 +297,7 @@ fn a_date_that_lost_its_hierarchy_is_in_doubt_but_not_broken() {
 }
 
 #[test]
-fn r12_a_level_need_not_be_named_as_its_column() {
+fn a_level_need_not_be_named_as_its_column() {
     let model = shop().edit_table("Item", |table| {
         table
             .hierarchies
@@ -301,7 +314,7 @@ fn r12_a_level_need_not_be_named_as_its_column() {
 }
 
 #[test]
-fn r13_a_visual_calculation_names_its_own_visual() {
+fn a_visual_calculation_names_its_own_visual() {
     let calculation =
         json!({"NativeVisualCalculation": {"Expression": "[Target] * 2", "Name": "Double"}});
     let sketch = Sketch::showing(&[mea("Orders", "Units"), calculation]);
@@ -309,7 +322,7 @@ fn r13_a_visual_calculation_names_its_own_visual() {
     case.assert_live(&["Orders[Units]"]);
     assert_eq!(
         (
-            case.0[VISUAL].calculations.len(),
+            case.workspace[VISUAL].calculations.len(),
             case.usage("Metrics[Target]")
         ),
         (1, Usage::Unused)
@@ -317,7 +330,7 @@ fn r13_a_visual_calculation_names_its_own_visual() {
 }
 
 #[test]
-fn r14_a_report_measure_is_read_as_dax() {
+fn a_report_measure_is_read_as_dax() {
     let report_measures =
         vec![json!({"name": "Twice", "expression": "SUM(Orders[Price]) * 2", "references": {}})];
     let case = Case::of(Sketch {
@@ -331,11 +344,11 @@ fn r14_a_report_measure_is_read_as_dax() {
 }
 
 #[test]
-fn r15_a_report_measure_is_not_sought_in_the_model() {
+fn a_report_measure_is_not_sought_in_the_model() {
     let case = Case::on(shop().measure("Orders[Twice]", "2"), twice().read());
     assert!(case.is_broken());
-    let resolver = super::Resolver::of_report(&case.0, &case.1.names, ReportId(0));
-    let suggestion = resolver.suggestion(&case.0[VISUAL].references[0].field);
+    let resolver = super::Resolver::of_report(&case.workspace, &case.lineage.names, ReportId(0));
+    let suggestion = resolver.suggestion(&case.workspace[VISUAL].references[0].field);
     assert_eq!(
         suggestion.unwrap(),
         "The model has a measure of that name, Orders[Twice]."
@@ -343,7 +356,7 @@ fn r15_a_report_measure_is_not_sought_in_the_model() {
 }
 
 #[test]
-fn r16_a_moved_measure_is_used() {
+fn a_moved_measure_is_used() {
     let case = Case::of(Sketch::showing(&[mea("Orders", "Target")]));
     assert_eq!(
         case.faults(),
@@ -356,7 +369,7 @@ fn r16_a_moved_measure_is_used() {
 }
 
 #[test]
-fn r17_a_kpi_part_stands_for_its_measure() {
+fn a_kpi_part_stands_for_its_measure() {
     let report = || Sketch::showing(&[mea("Orders", "_Revenue Status")]).read();
     let with_kpi = shop().edit_measure("Orders[Revenue]", |measure| {
         measure.kpi = Some(Box::default())
@@ -366,10 +379,13 @@ fn r17_a_kpi_part_stands_for_its_measure() {
 }
 
 #[test]
-fn r18_a_bookmark_holds_a_field_unless_it_leaves_data_alone() {
+fn a_bookmark_holds_a_field_unless_it_leaves_data_alone() {
     let usage = |suppress_data: bool| {
         let page = json!({"filters": {"byExpr": [{"filter": is_in("Item", "Rank", "1L")}]}});
-        let bookmark = json!({"options": {"suppressData": suppress_data}, "explorationState": {"sections": {"main": page}}});
+        let bookmark = json!({
+            "options": {"suppressData": suppress_data},
+            "explorationState": {"sections": {"main": page}},
+        });
         Case::of(Sketch {
             bookmarks: vec![bookmark],
             ..Sketch::showing(&[])
@@ -380,13 +396,16 @@ fn r18_a_bookmark_holds_a_field_unless_it_leaves_data_alone() {
 }
 
 #[test]
-fn r19_a_sparkline_uses_its_measure_and_its_axis() {
-    let sparkline = json!({"SparklineData": {"Measure": mea("Orders", "Units"), "Groupings": [col("Calendar", "Month")]}});
+fn a_sparkline_uses_its_measure_and_its_axis() {
+    let sparkline = json!({"SparklineData": {
+        "Measure": mea("Orders", "Units"),
+        "Groupings": [col("Calendar", "Month")],
+    }});
     Case::of(Sketch::showing(&[sparkline])).assert_live(&["Calendar[Month]", "Orders[Units]"]);
 }
 
 #[test]
-fn r20_only_the_chosen_type_of_action_counts() {
+fn only_the_chosen_type_of_action_counts() {
     let properties = json!({
         "show": literal("true"),
         "type": literal("'PageNavigation'"),
@@ -398,7 +417,7 @@ fn r20_only_the_chosen_type_of_action_counts() {
         json!([{"properties": properties}]),
     ));
     assert_eq!(case.uses(VISUAL, EdgeKind::Navigation), ["Main"]);
-    assert_eq!(case.1.fields.dead_links(crate::model::ReportId(0)), []);
+    assert_eq!(case.lineage.fields.dead_links(ReportId(0)), []);
 }
 
 #[test]
@@ -445,4 +464,24 @@ fn a_perspective_holds_its_fields_only_if_a_page_offers_it() {
     );
     report.pages[0].perspective = Some("Readers".into());
     assert_eq!(Case::on(model, report).usage("Item[Rank]"), Usage::Held);
+}
+
+#[test]
+fn a_perspective_that_an_unpaired_report_offers_holds_its_fields() {
+    let perspective = Perspective {
+        name: "Readers".into(),
+        fields: vec![FieldName::new("Item", "Rank")],
+        ..Perspective::default()
+    };
+    let thin = shop()
+        .card("Item[Name]")
+        .edit_page(|page| page.perspective = Some("Readers".into()))
+        .named("Thin")
+        .thin("Elsewhere");
+    let (workspace, lineage) = shop()
+        .edit_model(|model| model.perspectives.push(perspective))
+        .beside(shop().named("Other"))
+        .beside(thin)
+        .build();
+    assert_eq!(Case { workspace, lineage }.usage("Item[Rank]"), Usage::Held);
 }

@@ -9,7 +9,8 @@ use crate::model::{ReferenceClass, Visual};
 use crate::read::{MemoryFiles, ReadOptions, read};
 use crate::workspace::Workspace;
 
-/// Broken visuals, then live and formatting references that do not resolve. Every other package has none.
+/// For each file: its broken visuals, then its live and its formatting references that do not
+/// resolve. Every other file has none.
 const EXPECTED: &[(&str, [usize; 3])] = &[
     ("bc-projects.pbix", [0, 0, 2]),
     ("bc-projects.zip", [0, 0, 2]),

@@ -9,13 +9,15 @@ mod resolver;
 mod suggestion;
 mod unpaired;
 
+use std::iter::once;
+
 use foldhash::{HashMap, HashSet};
 pub(crate) use resolver::{Lack, Resolution, Resolver, Status};
-pub(crate) use unpaired::PossiblePairs;
+pub(crate) use unpaired::{ModelFinder, PossiblePairs, model_fields};
 
 use super::{Edge, EdgeKind, Graph, Names};
 use crate::model::{
-    Field, ModelId, Object, ObjectMap, Reference, ReferenceClass, ReportId, VisualId,
+    Field, FieldName, ModelId, Object, ObjectMap, Reference, ReferenceClass, ReportId, VisualId,
 };
 use crate::text::same_name;
 use crate::workspace::Workspace;
@@ -27,6 +29,7 @@ pub(crate) struct FieldFacts {
     resolutions: Vec<Resolution>,
     /// For each reference of an owner, the position of its resolution.
     by_owner: ObjectMap<Vec<usize>>,
+    /// The visuals whose own query needs a field that the model lacks.
     broken: HashSet<VisualId>,
     /// One list for each report.
     dead_links: Vec<Vec<(VisualId, usize)>>,
@@ -41,11 +44,10 @@ impl FieldFacts {
     ) -> impl Iterator<Item = (&'a Reference, &'a Resolution)> + Clone {
         let owner = owner.into();
         let positions = self.by_owner.get(owner).map_or(&[][..], Vec::as_slice);
-        workspace.references(owner).iter().zip(
-            positions
-                .iter()
-                .map(|position| &self.resolutions[*position]),
-        )
+        let resolutions = positions
+            .iter()
+            .map(|position| &self.resolutions[*position]);
+        workspace.references(owner).iter().zip(resolutions)
     }
 
     /// Every reference in a report, with its owner.
@@ -71,26 +73,28 @@ impl FieldFacts {
     }
 }
 
-/// All that can name a field in a report: itself, each page followed by its visuals, then the bookmarks.
+/// All that can name a field in a report: the report itself, each page followed by its visuals, and
+/// then the bookmarks.
 pub(crate) fn owners(workspace: &Workspace, report: ReportId) -> impl Iterator<Item = Object> {
-    let pages = workspace.pages(report).flat_map(|(page, _)| {
-        [Object::from(page)]
-            .into_iter()
-            .chain(workspace.visuals(page).map(|(visual, _)| visual.into()))
+    let pages_with_visuals = workspace.pages(report).flat_map(|(page, _)| {
+        let visuals = workspace.visuals(page).map(|(id, _)| Object::Visual(id));
+        once(Object::Page(page)).chain(visuals)
     });
-    [report.into()]
-        .into_iter()
-        .chain(pages)
-        .chain(workspace.bookmarks(report).map(|(id, _)| id.into()))
+    let bookmarks = workspace
+        .bookmarks(report)
+        .map(|(id, _)| Object::Bookmark(id));
+    once(Object::Report(report))
+        .chain(pages_with_visuals)
+        .chain(bookmarks)
 }
 
 pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -> FieldFacts {
     let mut facts = FieldFacts::default();
     for (report, _) in workspace.reports() {
         facts.add_report(Resolver::of_report(workspace, names, report), report, graph);
-
         if let Some(model) = workspace.model_of(report) {
-            hold_perspectives(workspace, names, report, model, graph);
+            let edge = Edge::certain(EdgeKind::Dormant);
+            hold_perspectives(workspace, names, report, model, &edge, graph);
         }
         facts
             .dead_links
@@ -101,70 +105,84 @@ pub(super) fn resolve(workspace: &Workspace, names: &Names, graph: &mut Graph) -
 
 impl FieldFacts {
     fn add_report(&mut self, resolver: Resolver, report: ReportId, graph: &mut Graph) {
-        let mut known: HashMap<&Field, usize> = HashMap::default();
+        let mut resolved: HashMap<&Field, usize> = HashMap::default();
         for owner in owners(resolver.workspace, report) {
-            let references = resolver.workspace.references(owner);
-            let mut positions = Vec::with_capacity(references.len());
-            for reference in references {
-                let position = *known.entry(&reference.field).or_insert_with(|| {
+            for reference in resolver.workspace.references(owner) {
+                let position = *resolved
+                    .entry(&reference.field)
+                    .or_insert(self.resolutions.len());
+                if position == self.resolutions.len() {
                     self.resolutions.push(resolver.resolve(&reference.field));
-                    self.resolutions.len() - 1
-                });
-                positions.push(position);
-                let resolution = &self.resolutions[position];
-                if let Some(kind) = edge_kind(reference.class) {
-                    resolution
-                        .objects
-                        .iter()
-                        .for_each(|field| graph.link(*field, owner, Edge::certain(kind)));
                 }
-                if let (Object::Visual(visual), ReferenceClass::Live) = (owner, reference.class)
-                    && resolution.is_missing()
-                {
-                    self.broken.insert(visual);
-                }
+                self.add_reference(owner, reference.class, position, graph);
             }
-            if !positions.is_empty() {
-                self.by_owner.insert(owner, positions);
+        }
+    }
+
+    /// `position` is that of the reference's resolution.
+    fn add_reference(
+        &mut self,
+        owner: Object,
+        class: ReferenceClass,
+        position: usize,
+        graph: &mut Graph,
+    ) {
+        self.by_owner
+            .slot(owner)
+            .get_or_insert_default()
+            .push(position);
+
+        let resolution = &self.resolutions[position];
+        if let Some(kind) = edge_kind(class) {
+            for object in &resolution.objects {
+                graph.link(*object, owner, Edge::certain(kind));
             }
+        }
+        if let (Object::Visual(visual), ReferenceClass::Live) = (owner, class)
+            && resolution.is_missing()
+        {
+            self.broken.insert(visual);
         }
     }
 }
 
-/// Readers who personalise a page's visuals choose among the fields of its perspective.
+/// Readers who personalise a page's visuals choose among the fields of the page's perspective. So
+/// each of those gets an `edge` to the page.
 fn hold_perspectives(
     workspace: &Workspace,
     names: &Names,
     report: ReportId,
     model: ModelId,
+    edge: &Edge,
     graph: &mut Graph,
 ) {
-    for (id, name) in workspace
-        .pages(report)
-        .filter_map(|(id, page)| Some((id, page.perspective.as_ref()?)))
-    {
-        let perspective = workspace[model]
-            .perspectives
-            .iter()
-            .find(|it| same_name(&it.name, name));
-        for field in perspective
-            .iter()
-            .flat_map(|perspective| &perspective.fields)
+    let perspectives = &workspace[model].perspectives;
+    for (id, page) in workspace.pages(report) {
+        if let Some(name) = &page.perspective
+            && let Some(perspective) = perspectives
+                .iter()
+                .find(|other| same_name(&other.name, name))
         {
-            let column = names.field(model, field).map(Object::from);
-            let measure = || names.measure(model, &field.name).map(Object::from);
-            let hierarchy = || {
-                names
-                    .hierarchy(names.table(model, &field.table)?, &field.name)
-                    .map(Object::from)
-            };
-            if let Some(object) = column.or_else(hierarchy).or_else(measure) {
-                graph.link(object, id, Edge::certain(EdgeKind::Dormant));
+            for field in &perspective.fields {
+                if let Some(object) = perspective_member(names, model, field) {
+                    graph.link(object, id, edge.clone());
+                }
             }
         }
     }
 }
 
+/// A perspective's list does not say what kind of field each one is.
+fn perspective_member(names: &Names, model: ModelId, field: &FieldName) -> Option<Object> {
+    let hierarchy = || names.hierarchy(names.table(model, &field.table)?, &field.name);
+    names
+        .field(model, field)
+        .map(Object::Column)
+        .or_else(|| hierarchy().map(Object::Hierarchy))
+        .or_else(|| names.measure(model, &field.name).map(Object::Measure))
+}
+
+/// A stale reference is no use of its field, so it has no edge.
 fn edge_kind(class: ReferenceClass) -> Option<EdgeKind> {
     match class {
         ReferenceClass::Live => Some(EdgeKind::Field),

@@ -1,116 +1,115 @@
 //! What a missing field most likely became.
 
 use super::{Lack, Resolver, Status};
-use crate::model::{Field, FieldKind, Object, TableId};
+use crate::model::{Field, FieldKind, HierarchyId, Object, TableId};
 use crate::text::{nearest, qualified};
 
 impl Resolver<'_> {
-    /// A sentence that names the likely successor of a missing field. It reads through the model, so call it
-    /// only for fields that are shown.
+    /// A sentence that names the likely successor of a missing field. It reads through the model,
+    /// so call it only for fields that are shown.
     pub fn suggestion(&self, field: &Field) -> Option<String> {
         let resolution = self.resolve(field);
-        let Status::Missing(lack) = resolution.status else {
-            return None;
-        };
-        if let (Lack::Level, Some(Object::Hierarchy(id))) = (lack, resolution.objects.first()) {
-            let levels = self.workspace[*id]
-                .levels
-                .iter()
-                .map(|level| level.name.as_str());
-            return Some(format!(
-                "Did you mean the level {}?",
-                nearest(field.level.as_ref()?, levels)?
-            ));
+        match (resolution.status, resolution.objects.first()) {
+            (Status::Missing(Lack::Level), Some(Object::Hierarchy(id))) => {
+                self.level_suggestion(*id, field)
+            }
+            (Status::Missing(_), _) => self.field_suggestion(field),
+            _ => None,
         }
+    }
+
+    /// A sentence that names the likely successor of a missing table, given the fields that were
+    /// sought in it.
+    pub fn table_suggestion(&self, fields: &[&Field]) -> Option<String> {
+        let table = self.table_with(fields)?;
+        Some(format!("Did you mean the table \"{table}\"?"))
+    }
+
+    fn level_suggestion(&self, hierarchy: HierarchyId, field: &Field) -> Option<String> {
+        let levels = self.workspace[hierarchy].levels.iter();
+        let level = nearest(
+            field.level.as_ref()?,
+            levels.map(|level| level.name.as_str()),
+        )?;
+        Some(format!("Did you mean the level {level}?"))
+    }
+
+    /// A like name, or else the same name in another table, or else a measure of that name.
+    fn field_suggestion(&self, field: &Field) -> Option<String> {
         let (kind, name) = match &field.variation {
             Some(variation) => (FieldKind::Column, &variation.column),
             None => (field.kind, &field.name),
         };
-        let same_measure = self
-            .model_measure(name)
-            .filter(|_| kind != FieldKind::Hierarchy);
-        let measure = || {
-            let id = same_measure?;
-            let label = qualified(&self.workspace[id.table].name, &self.workspace[id].name);
-            Some(format!("The model has a measure of that name, {label}."))
-        };
-        if field.extension {
-            return measure();
+
+        if !field.extension {
+            let in_another_table = || Some(qualified(self.table_with(&[field])?, name));
+            let like_name = self.like_name(kind, name, self.table(field));
+            if let Some(label) = like_name.or_else(in_another_table) {
+                return Some(format!("Did you mean {label}?"));
+            }
         }
-        let table = self.table(field);
-        let near = || {
-            self.near_name(kind, name, table)
-                .map(|near| format!("Did you mean {near}?"))
-        };
-        let elsewhere = || {
-            Some(format!(
-                "Did you mean {}?",
-                qualified(self.table_with(&[field])?, name)
-            ))
-        };
-        near().or_else(elsewhere).or_else(measure)
+        if kind == FieldKind::Hierarchy {
+            return None;
+        }
+
+        let measure = self.model_measure(name)?;
+        let label = qualified(
+            &self.workspace[measure.table].name,
+            &self.workspace[measure].name,
+        );
+        Some(format!("The model has a measure of that name, {label}."))
     }
 
-    fn near_name(&self, kind: FieldKind, name: &str, table: Option<TableId>) -> Option<String> {
+    /// The label of a field of that kind with nearly that name. A measure may be in any table.
+    fn like_name(&self, kind: FieldKind, name: &str, table: Option<TableId>) -> Option<String> {
         let workspace = self.workspace;
-        let (table, near) = match kind {
-            FieldKind::Measure => {
-                let near = nearest(
-                    name,
-                    workspace
-                        .model_measures(self.model?)
-                        .map(|(_, it)| it.name.as_str()),
-                )?;
-                (self.model_measure(near)?.table, near)
-            }
-            FieldKind::Column => (
-                table?,
-                nearest(
-                    name,
-                    workspace[table?].columns.iter().map(|it| it.name.as_str()),
-                )?,
-            ),
-            FieldKind::Hierarchy => (
-                table?,
-                nearest(
-                    name,
-                    workspace[table?]
-                        .hierarchies
-                        .iter()
-                        .map(|it| it.name.as_str()),
-                )?,
-            ),
+        let candidates: Vec<&String> = match kind {
+            FieldKind::Measure => workspace
+                .model_measures(self.model?)
+                .map(|(_, measure)| &measure.name)
+                .collect(),
+            FieldKind::Column => workspace
+                .columns(table?)
+                .map(|(_, column)| &column.name)
+                .collect(),
+            FieldKind::Hierarchy => workspace
+                .hierarchies(table?)
+                .map(|(_, hierarchy)| &hierarchy.name)
+                .collect(),
             FieldKind::Table => return None,
         };
-        Some(qualified(&workspace[table].name, near))
-    }
+        let found = nearest(name, candidates.into_iter().map(String::as_str))?;
 
-    /// A sentence that names the likely successor of a missing table, from the fields that were sought in it.
-    pub fn table_suggestion(&self, fields: &[&Field]) -> Option<String> {
-        Some(format!(
-            "Did you mean the table \"{}\"?",
-            self.table_with(fields)?
-        ))
+        let home = match kind {
+            FieldKind::Measure => self.model_measure(found)?.table,
+            _ => table?,
+        };
+        Some(qualified(&workspace[home].name, found))
     }
 
     /// The one table that has all of these fields, or among several the one named most like theirs.
     fn table_with(&self, fields: &[&Field]) -> Option<&str> {
-        let has = |table: TableId, field: &Field| match (&field.variation, field.kind) {
-            (Some(variation), _) => self.names.column(table, &variation.column).is_some(),
-            (_, FieldKind::Column) => self.names.column(table, &field.name).is_some(),
-            (_, FieldKind::Hierarchy) => self.names.hierarchy(table, &field.name).is_some(),
-            (_, FieldKind::Measure | FieldKind::Table) => false,
-        };
-        let tables = self.workspace.tables(self.model?);
-        let tables = tables.filter(|(id, table)| {
-            !table.is_auto_date() && fields.iter().all(|field| has(*id, field))
-        });
-        match tables
+        let candidates: Vec<&str> = self
+            .workspace
+            .tables(self.model?)
+            .filter(|(id, table)| {
+                !table.is_auto_date() && fields.iter().all(|field| self.has_field(*id, field))
+            })
             .map(|(_, table)| table.name.as_str())
-            .collect::<Vec<_>>()[..]
-        {
+            .collect();
+        match candidates[..] {
             [only] => Some(only),
-            ref several => nearest(&fields.first()?.table, several.iter().copied()),
+            _ => nearest(&fields.first()?.table, candidates.into_iter()),
+        }
+    }
+
+    /// A measure can be in any table, so it tells nothing about one.
+    fn has_field(&self, table: TableId, field: &Field) -> bool {
+        match (&field.variation, field.kind) {
+            (Some(variation), _) => self.names.column(table, &variation.column).is_some(),
+            (None, FieldKind::Column) => self.names.column(table, &field.name).is_some(),
+            (None, FieldKind::Hierarchy) => self.names.hierarchy(table, &field.name).is_some(),
+            (None, FieldKind::Measure | FieldKind::Table) => false,
         }
     }
 }

@@ -1,10 +1,14 @@
-//! A report that is paired with no model holds what it names in every model that it could belong to.
+//! A report that is paired with no model holds what it names in every model that it could read.
+
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Resolver, edge_kind, owners};
+use super::{Resolver, edge_kind, hold_perspectives, owners};
+use crate::lineage::names::measure_of_kpi_part;
 use crate::lineage::{Edge, EdgeKind, Graph, Names};
-use crate::model::{Field, ModelId, Object, ReportId};
+use crate::model::{Field, FieldKind, ModelId, Object, ReportId};
+use crate::text::fold;
 use crate::workspace::Workspace;
 
 /// A report could belong to a model that has at least one in this many of its fields. Unrelated
@@ -26,60 +30,170 @@ impl PossiblePairs {
         graph: &mut Graph,
     ) -> Self {
         let mut pairs = Self::default();
-        for (report, _) in workspace
-            .reports()
-            .filter(|(report, _)| workspace.model_of(*report).is_none())
-        {
-            let uses = uses_of_model_fields(workspace, report);
-            let fields: HashSet<&Field> = uses.iter().map(|(_, field, _)| *field).collect();
-
-            for model in workspace.possible_models(report) {
-                let resolver = Resolver {
-                    workspace,
-                    names,
-                    model: Some(model),
-                    report: Some(report),
-                };
-                let found = fields
-                    .iter()
-                    .filter(|field| !resolver.resolve(field).objects.is_empty());
-                if found.count() * ONE_FIELD_IN < fields.len() {
-                    continue;
-                }
-
-                pairs.models.entry(report).or_default().push(model);
-                pairs.reports.entry(model).or_default().push(report);
-                for &(owner, field, kind) in &uses {
-                    for object in resolver.resolve(field).objects {
-                        graph.link(object, owner, Edge::possible(kind));
-                    }
-                }
+        let mut finder = None;
+        for (report, _) in workspace.reports() {
+            if workspace.model_of(report).is_some() {
+                continue;
             }
+
+            let finder = finder.get_or_insert_with(|| ModelFinder::new(workspace, names));
+            let allowed = workspace.possible_models(report);
+            let mut models = finder.models_having(&model_fields(workspace, names, report));
+            models.retain(|model| allowed.binary_search(model).is_ok());
+
+            for &model in &models {
+                link_to_model(workspace, names, report, model, graph);
+                pairs.reports.entry(model).or_default().push(report);
+            }
+            pairs.models.insert(report, models);
         }
         pairs
     }
 
+    /// The models that a report could read, if it is paired with none.
     pub fn models_of(&self, report: ReportId) -> &[ModelId] {
         self.models.get(&report).map_or(&[], Vec::as_slice)
     }
 
+    /// The unpaired reports that could read a model.
     pub fn reports_of(&self, model: ModelId) -> &[ReportId] {
         self.reports.get(&model).map_or(&[], Vec::as_slice)
     }
 }
 
-/// Each use of a field that is not one of the report's own measures, with what uses it and how.
-fn uses_of_model_fields(
+fn link_to_model(
     workspace: &Workspace,
+    names: &Names,
     report: ReportId,
-) -> Vec<(Object, &Field, EdgeKind)> {
+    model: ModelId,
+    graph: &mut Graph,
+) {
+    let resolver = Resolver {
+        workspace,
+        names,
+        model: Some(model),
+        report: Some(report),
+    };
+    for FieldUse { owner, field, kind } in field_uses(workspace, report) {
+        for object in resolver.resolve(field).objects {
+            graph.link(object, owner, Edge::possible(kind));
+        }
+    }
+
+    let edge = Edge::possible(EdgeKind::Dormant);
+    hold_perspectives(workspace, names, report, model, &edge, graph);
+}
+
+/// Finds the models that have a report's fields, without trying every field on every model.
+pub(crate) struct ModelFinder<'a> {
+    workspace: &'a Workspace,
+    names: &'a Names,
+    /// The models that have a table, column, measure or hierarchy of each name, in lower case.
+    by_name: HashMap<String, Vec<ModelId>>,
+}
+
+impl<'a> ModelFinder<'a> {
+    pub fn new(workspace: &'a Workspace, names: &'a Names) -> Self {
+        let mut by_name: HashMap<String, Vec<ModelId>> = HashMap::default();
+        for (id, table) in workspace.all_tables() {
+            let table_names = std::iter::once(&table.name)
+                .chain(table.columns.iter().map(|column| &column.name))
+                .chain(table.measures.iter().map(|measure| &measure.name))
+                .chain(table.hierarchies.iter().map(|hierarchy| &hierarchy.name));
+            for name in table_names {
+                let models = by_name.entry(fold(name)).or_default();
+                if models.last() != Some(&id.model) {
+                    models.push(id.model);
+                }
+            }
+        }
+        Self {
+            workspace,
+            names,
+            by_name,
+        }
+    }
+
+    /// The models that have enough of some fields, in order. Without any fields, that is all.
+    pub fn models_having(&self, fields: &HashSet<&Field>) -> Vec<ModelId> {
+        if fields.is_empty() {
+            return self.workspace.models().map(|(id, _)| id).collect();
+        }
+        let needed = fields.len().div_ceil(ONE_FIELD_IN);
+
+        // An upper bound, since a field cannot resolve in a model that has nothing of its name.
+        let mut shared_names: BTreeMap<ModelId, usize> = BTreeMap::new();
+        for name in fields.iter().flat_map(|field| names_to_seek(field)) {
+            for model in self.by_name.get(&fold(name)).into_iter().flatten() {
+                *shared_names.entry(*model).or_default() += 1;
+            }
+        }
+
+        shared_names
+            .into_iter()
+            .filter(|(model, shared)| {
+                *shared >= needed && self.count_found(*model, fields) >= needed
+            })
+            .map(|(model, _)| model)
+            .collect()
+    }
+
+    fn count_found(&self, model: ModelId, fields: &HashSet<&Field>) -> usize {
+        let resolver = Resolver {
+            workspace: self.workspace,
+            names: self.names,
+            model: Some(model),
+            report: None,
+        };
+        fields
+            .iter()
+            .filter(|field| !resolver.resolve(field).objects.is_empty())
+            .count()
+    }
+}
+
+/// The names of the model objects that a field could stand for.
+fn names_to_seek(field: &Field) -> impl Iterator<Item = &str> {
+    let name = match (field.kind, &field.variation) {
+        (FieldKind::Table, _) => &field.table,
+        (FieldKind::Column | FieldKind::Hierarchy, Some(variation)) => &variation.column,
+        _ => &field.name,
+    };
+    std::iter::once(name.as_str()).chain(measure_of_kpi_part(name))
+}
+
+/// The fields that a report needs from a model. Its own measures are not among them.
+pub(crate) fn model_fields<'a>(
+    workspace: &'a Workspace,
+    names: &Names,
+    report: ReportId,
+) -> HashSet<&'a Field> {
+    let is_own_measure = |field: &Field| {
+        field.kind == FieldKind::Measure && names.report_measure(report, &field.name).is_some()
+    };
+    field_uses(workspace, report)
+        .into_iter()
+        .map(|field_use| field_use.field)
+        .filter(|field| !is_own_measure(field))
+        .collect()
+}
+
+struct FieldUse<'a> {
+    owner: Object,
+    field: &'a Field,
+    kind: EdgeKind,
+}
+
+/// Each use of a field that is not marked as a measure of the report itself.
+fn field_uses(workspace: &Workspace, report: ReportId) -> Vec<FieldUse<'_>> {
     let mut uses = Vec::new();
     for owner in owners(workspace, report) {
         for reference in workspace.references(owner) {
+            let field = &reference.field;
             if let Some(kind) = edge_kind(reference.class)
-                && !reference.field.extension
+                && !field.extension
             {
-                uses.push((owner, &reference.field, kind));
+                uses.push(FieldUse { owner, field, kind });
             }
         }
     }

@@ -12,26 +12,19 @@ fn forget_verdicts(workspace: &mut Workspace) {
         .iter_mut()
         .flat_map(|model| &mut model.tables)
     {
-        let measures = table
-            .measures
-            .iter_mut()
-            .map(|measure| &mut measure.expression);
-        let columns = table
-            .columns
-            .iter_mut()
-            .filter_map(|column| column.expression.as_mut());
-        let partitions =
-            table
-                .partitions
-                .iter_mut()
-                .filter_map(|partition| match &mut partition.source {
-                    PartitionSource::Calculated(expression) => Some(expression),
-                    _ => None,
-                });
-        measures
-            .chain(columns)
-            .chain(partitions)
-            .for_each(|expression| expression.state = EngineState::Unknown);
+        for measure in &mut table.measures {
+            measure.expression.state = EngineState::Unknown;
+        }
+        for column in &mut table.columns {
+            if let Some(expression) = &mut column.expression {
+                expression.state = EngineState::Unknown;
+            }
+        }
+        for partition in &mut table.partitions {
+            if let PartitionSource::Calculated(expression) = &mut partition.source {
+                expression.state = EngineState::Unknown;
+            }
+        }
     }
 }
 

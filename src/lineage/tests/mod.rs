@@ -145,32 +145,35 @@ pub(super) fn seeded() -> proptest::test_runner::Config {
 #[test]
 fn a_chain_of_measures_needs_no_recursion() {
     const LENGTH: usize = 10_000;
-    let measures = (0..LENGTH).map(|at| Measure {
-        name: format!("m{at}"),
-        expression: (if at == 0 {
-            "1".to_owned()
-        } else {
-            format!("[m{}] + SUM(T[a])", at - 1)
-        })
-        .as_str()
-        .into(),
-        ..Measure::default()
+    let measures = (0..LENGTH).map(|link| {
+        let dax = match link {
+            0 => "1".to_owned(),
+            _ => format!("[m{}] + SUM(T[a])", link - 1),
+        };
+        Measure {
+            name: format!("m{link}"),
+            expression: dax.as_str().into(),
+            ..Measure::default()
+        }
     });
     let (workspace, lineage) = Fixture::new()
         .table("T", &["a", "b"])
         .card("T[b]")
         .edit_table("T", |table| table.measures = measures.collect())
         .build();
-    let (first, last) = (lineage.named("T[m0]"), lineage.named("T[m9999]"));
+
+    let first = lineage.named("T[m0]");
+    let last = lineage.named("T[m9999]");
     assert_eq!(lineage.impact(&workspace, first).path(last).len(), LENGTH);
     assert_eq!(lineage.judge(&workspace, last).unwrap().frees.len(), LENGTH);
 }
 
 #[test]
 fn a_composite_model_uses_what_it_reads_from_an_open_one() {
-    let upstream = shop()
-        .without_report()
-        .edit_model(|model| (model.name, model.path) = ("Shop".into(), "Shop.pbix".into()));
+    let upstream = shop().without_report().edit_model(|model| {
+        model.name = "Shop".into();
+        model.path = "Shop.pbix".into();
+    });
     let source = PartitionSource::Entity {
         schema: String::new(),
         entity: "Orders".into(),

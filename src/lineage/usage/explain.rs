@@ -3,10 +3,18 @@
 use std::cmp::Reverse;
 
 use super::freed::size;
-use super::{Ground, Usage};
+use super::{Reason, Usage, UsageVerdict};
 use crate::lineage::{EdgeKind, Lineage};
-use crate::model::{ColumnKind, Object};
+use crate::model::{ColumnId, ColumnKind, Object};
 use crate::workspace::Workspace;
+
+/// The order in which verdicts are listed: what is safest to delete comes first.
+const LISTING_ORDER: [Usage; 4] = [
+    Usage::Unused,
+    Usage::UsedByUnused,
+    Usage::Held,
+    Usage::Unknown,
+];
 
 /// A verdict with all that someone needs in order to act on it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +27,8 @@ pub(crate) struct Judgement {
     pub because: Option<Object>,
     /// Its own size in memory.
     pub bytes: Option<u64>,
-    /// What only this unused object needs, outside itself, and so can go with it.
+    /// What only this unused object needs, and so can be deleted with it. Its own parts are not
+    /// listed.
     pub frees: Vec<Object>,
     /// What deleting an unused object saves, with all that it frees.
     pub saved_bytes: Option<u64>,
@@ -30,176 +39,187 @@ pub(crate) struct Judgement {
 impl Lineage {
     /// The verdict on an object, explained.
     pub fn judge(&self, workspace: &Workspace, object: Object) -> Option<Judgement> {
-        let (usage, (_, ground)) = (self.usage(object)?, self.usages.verdicts[object]);
-        let because = match ground {
-            Ground::User(other, ..) | Ground::Part(other) | Ground::Feeds(other) => Some(other),
-            _ => None,
-        };
-        let unused = usage == Usage::Unused;
-        let mut frees = if unused {
-            self.usages.freed.with(object)
-        } else {
-            Vec::new()
-        };
-        frees.retain(|freed| self.graph.node(*freed).parent != Some(object));
-        let deletable = unused || usage == Usage::UsedByUnused;
-        Some(Judgement {
+        let usage = self.usage(object)?;
+        let verdict = self.usages.verdicts[object];
+        let mut judgement = Judgement {
             object,
             usage,
-            reason: self.reason(workspace, object, usage, ground),
-            because,
+            reason: self.reason_in_words(workspace, object, verdict),
+            because: verdict.reason.other_object(),
             bytes: size(workspace, object),
-            frees,
-            saved_bytes: self.usages.freed.saved(object).filter(|_| unused),
-            cautions: if deletable {
-                self.cautions(workspace, object)
-            } else {
-                Vec::new()
-            },
-        })
+            frees: Vec::new(),
+            saved_bytes: None,
+            cautions: Vec::new(),
+        };
+
+        if usage == Usage::Unused {
+            judgement.frees = self.usages.freed.freed_by(object);
+            judgement
+                .frees
+                .retain(|freed| self.graph.node(*freed).parent != Some(object));
+            judgement.saved_bytes = self.usages.freed.saved_bytes(object);
+        }
+        if matches!(usage, Usage::Unused | Usage::UsedByUnused) {
+            judgement.cautions = self.cautions(workspace, object);
+        }
+        Some(judgement)
     }
 
-    /// Every object that is not `Used`: unused first, then by size. Auto date tables are left out, and so is
-    /// the query of a table, which goes with its table.
+    /// Every object that is not `Used`: unused first, then by size. Auto date tables are left out,
+    /// and so is the query of a table, which goes with its table.
     pub fn not_used(&self, workspace: &Workspace) -> Vec<Judgement> {
-        const ORDER: [Usage; 4] = [
-            Usage::Unused,
-            Usage::UsedByUnused,
-            Usage::Held,
-            Usage::Unknown,
-        ];
-        let objects = self.graph.nodes().map(|node| node.object).filter(|object| {
-            let own_query = matches!(object, Object::Query(query) if query.table().is_some());
-            !own_query
+        let is_listed = |object: &Object| {
+            let is_query_of_table =
+                matches!(object, Object::Query(query) if query.table().is_some());
+            !is_query_of_table
                 && self.usage(*object) != Some(Usage::Used)
                 && !self.is_automatic(workspace, *object)
-        });
-        let mut judgements: Vec<_> = objects
+        };
+        let mut judgements: Vec<_> = self
+            .graph
+            .nodes()
+            .map(|node| node.object)
+            .filter(is_listed)
             .filter_map(|object| self.judge(workspace, object))
             .collect();
-        judgements.sort_by_key(|it| {
-            (
-                ORDER.iter().position(|usage| *usage == it.usage),
-                Reverse(it.saved_bytes.or(it.bytes)),
-            )
+
+        judgements.sort_by_key(|judgement| {
+            let place = LISTING_ORDER
+                .iter()
+                .position(|usage| *usage == judgement.usage);
+            (place, Reverse(judgement.saved_bytes.or(judgement.bytes)))
         });
         judgements
     }
 
-    fn reason(
+    fn reason_in_words(
         &self,
         workspace: &Workspace,
         object: Object,
-        usage: Usage,
-        ground: Ground,
+        verdict: UsageVerdict,
     ) -> String {
-        let named = |other| self.graph.describe(other);
-        match (usage, ground) {
-            (Usage::Unknown, Ground::Itself) => {
-                let model = object
-                    .model()
-                    .or_else(|| workspace.model_of(object.report()?));
-                let doubt = model.and_then(|model| self.usages.sights[model.index()].doubt());
-                doubt
-                    .unwrap_or(
-                        "Part of the report could not be read, and that part could hold a use.",
-                    )
-                    .into()
-            }
-            (
-                Usage::Unknown,
-                Ground::User(other, ..) | Ground::Part(other) | Ground::Feeds(other),
-            ) => {
-                format!(
-                    "It is needed by {}, whose own use is unknown.",
-                    named(other)
-                )
-            }
-            (Usage::UsedByUnused, Ground::User(user, ..)) => {
+        let UsageVerdict { usage, reason } = verdict;
+        let described = |other| self.graph.describe(other);
+        if usage == Usage::Unknown
+            && let Some(other) = reason.other_object()
+        {
+            return format!(
+                "It is needed by {}, whose own use is unknown.",
+                described(other)
+            );
+        }
+
+        match reason {
+            Reason::User { user, .. } if usage == Usage::UsedByUnused => {
                 format!(
                     "Only unused objects use it, such as {}. Delete those first.",
-                    named(user)
+                    described(user)
                 )
             }
-            (_, Ground::User(user, kind, certain)) => self.use_in_words(usage, user, kind, certain),
-            (Usage::Used, Ground::Part(part)) => format!("Its {} is used.", named(part)),
-            (_, Ground::Part(part)) => format!("Its {} is held.", named(part)),
-            (_, Ground::Feeds(query)) => {
+            Reason::User {
+                user,
+                certain: false,
+                ..
+            } => format!("Possibly used by {}.", described(user)),
+            Reason::User { user, edge, .. } => self.certain_use_in_words(usage, user, edge),
+            Reason::Contains(part) if usage == Usage::Used => {
+                format!("Its {} is used.", described(part))
+            }
+            Reason::Contains(part) => format!("Its {} is held.", described(part)),
+            Reason::Feeds(query) => {
                 format!(
                     "It feeds {}: disable its load instead of deleting it.",
-                    named(query)
+                    described(query)
                 )
             }
-            (_, Ground::Kept) => "The configuration keeps it.".into(),
-            (_, Ground::Identity) => "Its table needs it as a key or a label for its rows.".into(),
-            (_, Ground::Automatic) => "Power BI makes it for auto date/time.".into(),
-            (_, Ground::Nothing) if matches!(object, Object::Relationship(_)) => {
+            Reason::Intrinsic => intrinsic_reason(object).into(),
+            Reason::Kept => "The configuration keeps it.".into(),
+            Reason::IdentifiesRows => "Its table needs it as a key or a label for its rows.".into(),
+            Reason::AutoDate => "Power BI makes it for auto date/time.".into(),
+            Reason::NotCovered => self.doubt_about(workspace, object).into(),
+            Reason::NoUser if matches!(object, Object::Relationship(_)) => {
                 "It is inactive, and no DAX activates it.".into()
             }
-            (_, Ground::Nothing) => "Nothing in the open files uses it.".into(),
-            (_, Ground::Itself) => match object {
-                Object::Relationship(_) => "It is active, so filters pass along it.",
-                Object::Measure(_) => "It is the model's default measure.",
-                Object::Column(_) => "The engine answers queries from it, as an aggregation.",
-                Object::Table(_) => "Its no-selection expression applies to every measure.",
-                Object::Query(_) => "A refresh policy runs it.",
-                _ => "The service applies it to its members.",
-            }
-            .into(),
+            Reason::NoUser => "Nothing in the open files uses it.".into(),
         }
     }
 
-    fn use_in_words(&self, usage: Usage, user: Object, kind: EdgeKind, certain: bool) -> String {
-        let named = self.graph.describe(user);
-        match kind {
-            _ if !certain => format!("Possibly used by {named}."),
-            EdgeKind::Relationship if usage == Usage::Held => format!("Held by {named}."),
-            EdgeKind::Dormant => format!("Held by {named}, which keeps it for later."),
+    fn certain_use_in_words(&self, usage: Usage, user: Object, edge: EdgeKind) -> String {
+        let described = self.graph.describe(user);
+        match edge {
+            EdgeKind::Dormant => format!("Held by {described}, which keeps it for later."),
             EdgeKind::Rows | EdgeKind::Mention => {
-                format!("Held by {named}, which reads it from this table's query.")
+                format!("Held by {described}, which reads it from this table's query.")
             }
-            EdgeKind::Load => format!("It loads {named}."),
-            EdgeKind::SortBy => format!("It sorts {named}."),
-            EdgeKind::Parameter => format!("It sets {named}."),
-            _ if usage == Usage::Held && self.usage(user) == Some(Usage::Held) => {
-                format!("Used by {named}, which is held.")
+            EdgeKind::Load => format!("It loads {described}."),
+            EdgeKind::SortBy => format!("It sorts {described}."),
+            EdgeKind::Parameter => format!("It sets {described}."),
+            _ => {
+                if usage != Usage::Held {
+                    format!("Used by {described}.")
+                } else if edge != EdgeKind::Relationship && self.usage(user) == Some(Usage::Held) {
+                    format!("Used by {described}, which is held.")
+                } else {
+                    format!("Held by {described}.")
+                }
             }
-            _ if usage == Usage::Held => format!("Held by {named}."),
-            _ => format!("Used by {named}."),
         }
+    }
+
+    fn doubt_about(&self, workspace: &Workspace, object: Object) -> &'static str {
+        workspace
+            .model_behind(object)
+            .and_then(|model| self.usages.coverages[model.index()].doubt())
+            .unwrap_or("Part of the report could not be read, and that part could hold a use.")
     }
 
     fn cautions(&self, workspace: &Workspace, object: Object) -> Vec<String> {
-        let mut cautions = Vec::new();
-        if let Object::Column(id) = object {
-            let table = &workspace[id.table];
-            if workspace[id].kind == ColumnKind::CalculatedTable {
-                cautions.push(format!(
-                    "It cannot be deleted alone: change the DAX of {}.",
-                    table.name
-                ));
-            }
-            if workspace[id].kind != ColumnKind::Calculated
-                && self.dax.transitions.contains(&id.table)
-                && !self.usages.keyed.contains(&id.table)
-            {
-                cautions.push(format!(
-                    "DAX evaluates measures for each row of {}, which has no key. Without this column some rows \
-                     may become identical, and results may change.",
-                    table.name
-                ));
+        let mut cautions = match object {
+            Object::Column(id) => self.column_cautions(workspace, id),
+            _ => Vec::new(),
+        };
+        for (role, edge) in self.graph.users(object) {
+            if edge.kind == EdgeKind::ObjectSecurity {
+                let role = self.graph.describe(role);
+                cautions.push(format!("Deleting it changes {role}, which hides it."));
             }
         }
-        let roles = self
-            .graph
-            .users(object)
-            .filter(|(_, edge)| edge.kind == EdgeKind::ObjectSecurity);
-        cautions.extend(roles.map(|(role, _)| {
-            format!(
-                "Deleting it changes {}, which hides it.",
-                self.graph.describe(role)
-            )
-        }));
         cautions
+    }
+
+    fn column_cautions(&self, workspace: &Workspace, id: ColumnId) -> Vec<String> {
+        let kind = workspace[id].kind;
+        let table = &workspace[id.table].name;
+        let mut cautions = Vec::new();
+        if kind == ColumnKind::CalculatedTable {
+            cautions.push(format!(
+                "It cannot be deleted alone: change the DAX of {table}."
+            ));
+        }
+
+        // A context transition filters by every column of the row, so equal rows count together.
+        if kind != ColumnKind::Calculated
+            && self.dax.transitions.contains(&id.table)
+            && !self.usages.keyed_tables.contains(&id.table)
+        {
+            cautions.push(format!(
+                "DAX evaluates measures for each row of {table}, which has no key. Without this \
+                 column some rows may become identical, and results may change."
+            ));
+        }
+        cautions
+    }
+}
+
+/// Why an object is used or held although nothing names it.
+fn intrinsic_reason(object: Object) -> &'static str {
+    match object {
+        Object::Relationship(_) => "It is active, so filters pass along it.",
+        Object::Measure(_) => "It is the model's default measure.",
+        Object::Column(_) => "The engine answers queries from it, as an aggregation.",
+        Object::Table(_) => "Its no-selection expression applies to every measure.",
+        Object::Query(_) => "A refresh policy runs it.",
+        // The only other such object with a verdict is a role.
+        _ => "The service applies it to its members.",
     }
 }

@@ -1,4 +1,4 @@
-use super::Usage::*;
+use super::Usage::{Held, Unknown, Unused, Used, UsedByUnused};
 use super::explain::Judgement;
 use crate::fixture::{Fixture, field};
 use crate::lineage::tests::shop;
@@ -18,7 +18,7 @@ fn judge(fixture: &Fixture, name: &str) -> (Judgement, Vec<String>) {
 }
 
 #[test]
-fn s1_a_sort_column() {
+fn a_sort_column_is_used_with_the_column_that_it_sorts() {
     let sorted = shop().edit_column("Calendar[Month]", |column| {
         column.sort_by = Some("MonthNo".into())
     });
@@ -29,19 +29,20 @@ fn s1_a_sort_column() {
 }
 
 #[test]
-fn s2_a_role_and_the_relationships_that_it_flows_along() {
+fn a_role_uses_the_relationships_that_carry_its_filter() {
     let secured = shop().role("Own", "Item", "[Colour] = USERNAME()");
     secured.assert_usage(Used, &["Item[Colour]", "Orders[ItemId] → Item[Id]"]);
     secured.assert_usage(Held, &["Orders[Placed] → Calendar[Date]"]);
 }
 
 #[test]
-fn s3_a_field_parameter() {
+fn a_field_parameter_uses_every_field_that_it_offers() {
     let dax = r#"{("U", NAMEOF(Orders[Units]), 0), ("T", NAMEOF([Target]), 1)}"#;
     let picker = shop()
         .calculated_table("Pick", dax, &["Pick", "Fields", "Order"])
         .edit_column("Pick[Pick]", |column| {
-            (column.sort_by, column.group_by) = (Some("Order".into()), vec!["Fields".into()]);
+            column.sort_by = Some("Order".into());
+            column.group_by = vec!["Fields".into()];
         });
     let chart = picker.card("Orders[Units]").referring(
         "Pick[Pick]",
@@ -61,7 +62,7 @@ fn s3_a_field_parameter() {
 }
 
 #[test]
-fn s4_a_calculation_group_uses_all_its_items() {
+fn a_calculation_group_uses_all_its_items() {
     let group = shop().calculation_group(
         "When",
         &[
@@ -77,7 +78,7 @@ fn s4_a_calculation_group_uses_all_its_items() {
 }
 
 #[test]
-fn s5_a_dynamic_format_string() {
+fn a_dynamic_format_string_is_a_use() {
     let format = Some(r#"IF([Late], "0", "0.0")"#.into());
     let formatted =
         shop().edit_measure("Orders[Revenue]", |measure| measure.dynamic_format = format);
@@ -87,7 +88,7 @@ fn s5_a_dynamic_format_string() {
 }
 
 #[test]
-fn s6_an_aggregation() {
+fn an_aggregation_is_used_with_its_detail() {
     let detail = AlternateOf {
         summarization: "sum".into(),
         table: "Orders".into(),
@@ -100,7 +101,7 @@ fn s6_an_aggregation() {
 }
 
 #[test]
-fn s7_perspectives_translations_and_query_tabs_are_no_uses() {
+fn perspectives_translations_and_query_tabs_are_no_uses() {
     let mentioned = shop().edit(|contents| {
         let model = &mut contents.models[0];
         model.cultures.push("fr-FR".into());
@@ -119,7 +120,7 @@ fn s7_perspectives_translations_and_query_tabs_are_no_uses() {
 }
 
 #[test]
-fn s8_a_dynamic_parameter() {
+fn a_dynamic_parameter_uses_its_column() {
     let bound = shop()
         .shared_query("Hue", r#""Red" meta [IsParameterQuery = true]"#)
         .edit_model(|model| model.shared_queries[0].bound_column = Some(field("Item[Colour]")))

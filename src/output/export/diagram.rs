@@ -61,7 +61,7 @@ impl<'a> Diagram<'a> {
             diagram.link(reached.via, reached.object, reached.certain);
         }
 
-        // Those are the shortest paths. Other uses among the same objects belong in the picture too.
+        // Those are the shortest paths. Other uses among the same objects are drawn too.
         let objects = diagram.objects.clone();
         for &user in &objects {
             for (used, certain) in graph.distinct_uses(user) {

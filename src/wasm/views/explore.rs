@@ -15,6 +15,7 @@ use crate::wasm::convert::{from_js, to_js};
 
 #[wasm_bindgen]
 impl Session {
+    /// The drawing of the Lineage view.
     #[wasm_bindgen(unchecked_return_type = "LineageSlice")]
     pub fn lineage(
         &self,
@@ -26,6 +27,7 @@ impl Session {
         ))
     }
 
+    /// The table of the Lineage view.
     #[wasm_bindgen(js_name = lineageRows, unchecked_return_type = "LineageRows")]
     pub fn lineage_rows(
         &self,
@@ -37,6 +39,7 @@ impl Session {
         ))
     }
 
+    /// What some deletions and renames would do.
     #[wasm_bindgen(unchecked_return_type = "Damage")]
     pub fn damage(
         &self,
@@ -48,6 +51,7 @@ impl Session {
         ))
     }
 
+    /// The open models, and where the selection lies among them.
     #[wasm_bindgen(unchecked_return_type = "ModelOutlines")]
     pub fn models(
         &self,
@@ -59,6 +63,7 @@ impl Session {
         ))
     }
 
+    /// The relationship diagram of one model.
     #[wasm_bindgen(unchecked_return_type = "RelationshipDrawing")]
     pub fn relationships(
         &self,
@@ -70,6 +75,7 @@ impl Session {
         ))
     }
 
+    /// A model's objects of one kind.
     #[wasm_bindgen(js_name = modelRows, unchecked_return_type = "ModelRows")]
     pub fn model_rows(
         &self,
@@ -81,6 +87,7 @@ impl Session {
         ))
     }
 
+    /// What makes one model large.
     #[wasm_bindgen(js_name = modelSizes, unchecked_return_type = "ModelSizes")]
     pub fn model_sizes(
         &self,
@@ -92,6 +99,7 @@ impl Session {
         ))
     }
 
+    /// The pages of a report, and one of them in full.
     #[wasm_bindgen(unchecked_return_type = "ReportSlice")]
     pub fn report(
         &self,
@@ -103,6 +111,7 @@ impl Session {
         ))
     }
 
+    /// What each role of a model lets its members see.
     #[wasm_bindgen(unchecked_return_type = "RolesSlice")]
     pub fn roles(
         &self,
@@ -114,6 +123,7 @@ impl Session {
         ))
     }
 
+    /// What any reader of a model's reports can query.
     #[wasm_bindgen(unchecked_return_type = "ExposureSlice")]
     pub fn exposure(
         &self,

@@ -1,4 +1,4 @@
-//! Places blocks in lanes, left to right, so that the wires between them are short and seldom cross.
+//! Places blocks in lanes from left to right, so that their wires are short and seldom cross.
 //!
 //! It is the usual layered (Sugiyama) method. A wire that skips a lane gets a waypoint there, so
 //! that it passes between blocks and never under one. Then sweeps sort each lane by the mean height
@@ -46,8 +46,8 @@ pub(super) fn text_width(text: &str) -> f32 {
         'm' | 'w' | 'M' | 'W' | '%' => 12.0,
         // Chinese, Japanese and Korean letters begin here.
         '\u{2e80}'.. => 13.5,
-        _ if letter.is_uppercase() => 9.0,
-        _ if letter.is_ascii() => 7.6,
+        other if other.is_uppercase() => 9.0,
+        '\0'..='\x7f' => 7.6,
         _ => 8.2,
     };
     text.chars()

@@ -111,7 +111,7 @@ impl ModelRow {
     }
 }
 
-/// Auto date tables are listed, but not their parts: Power BI makes those, and nobody can edit them.
+/// Auto date tables are listed, but not their parts, which nobody can edit.
 pub(super) fn is_listed(workspace: &Workspace, object: Object) -> bool {
     let is_in_auto_date_table = object
         .table()
