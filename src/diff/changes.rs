@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Version;
 use super::matching::Matches;
-use super::properties::{self, Form, Property};
+use super::properties::{self, Property, ValueForm};
 use crate::derive::{apply, string_enum};
 use crate::lineage::Node;
 use crate::model::{Connection, Kind, Object};
@@ -23,6 +23,7 @@ pub enum ChangeKind {
     Added,
 }
 
+/// One object that differs between the versions.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Change {
     pub change: ChangeKind,
@@ -44,120 +45,163 @@ pub(crate) struct Detail {
     pub property: String,
     pub old: String,
     pub new: String,
+    /// The values are DAX, M or SQL.
     pub code: bool,
     /// It can change numbers.
     pub alters: bool,
 }
 
+/// Every change, by kind of object and then by name.
 pub(super) fn list(old: Version, new: Version, matches: &Matches) -> Vec<Change> {
-    let alone = |version: Version, node: &Node, change| Change {
-        change,
-        kind: node.kind,
-        old: (change == ChangeKind::Removed).then_some(node.object),
-        new: (change == ChangeKind::Added).then_some(node.object),
-        name: version.lineage.graph.label(node.object),
-        old_name: None,
-        inferred: false,
-        details: Vec::new(),
-    };
-    let removed =
-        listed(old).filter(|node| stands_alone(old, new, node, &|object| matches.new_of(object)));
-    let added =
-        listed(new).filter(|node| stands_alone(new, old, node, &|object| matches.old_of(object)));
-    let kept = listed(new)
-        .filter_map(|node| compare(old, new, matches, matches.old_of(node.object)?, node));
-    let mut changes: Vec<_> = removed
-        .map(|node| alone(old, node, ChangeKind::Removed))
-        .collect();
-    changes.extend(
-        added
-            .map(|node| alone(new, node, ChangeKind::Added))
-            .chain(kept),
-    );
+    let mut changes = Vec::new();
+    for node in compared_nodes(old) {
+        let counterpart = |object| matches.new_of(object);
+        if counterpart(node.object).is_none() && is_own_change(old, new, node, counterpart) {
+            changes.push(Change {
+                old: Some(node.object),
+                ..Change::new(ChangeKind::Removed, old, node)
+            });
+        }
+    }
+
+    for node in compared_nodes(new) {
+        let counterpart = |object| matches.old_of(object);
+        if let Some(old_object) = counterpart(node.object) {
+            changes.extend(compare(
+                old,
+                new,
+                matches,
+                old.lineage.graph.node(old_object),
+                node,
+            ));
+        } else if is_own_change(new, old, node, counterpart) {
+            changes.push(Change {
+                new: Some(node.object),
+                ..Change::new(ChangeKind::Added, new, node)
+            });
+        }
+    }
+
     changes.sort_by(|a, b| (a.kind, &a.name, a.change).cmp(&(b.kind, &b.name, b.change)));
     changes
 }
 
-/// The objects that authors make. Auto date tables come and go with their date column, which tells of them.
-fn listed(version: Version<'_>) -> impl Iterator<Item = &Node> {
-    version
-        .lineage
-        .graph
-        .nodes()
-        .filter(move |node| match node.object {
-            Object::SourceTable(_) | Object::SourceColumn(_) => false,
-            Object::Relationship(id) => !version.lineage.joins.is_automatic(id),
-            object => object
-                .table()
-                .is_none_or(|table| !version.workspace[table].is_auto_date()),
-        })
+impl Change {
+    /// A change that has the kind and the label of a node, and nothing else yet.
+    fn new(change: ChangeKind, version: Version, node: &Node) -> Self {
+        Self {
+            change,
+            kind: node.kind,
+            old: None,
+            new: None,
+            name: version.lineage.graph.label(node.object),
+            old_name: None,
+            inferred: false,
+            details: Vec::new(),
+        }
+    }
 }
 
-/// Whether an object that the other version lacks is a change of its own, and not a part of a larger one.
-fn stands_alone(
+/// The objects that authors make. An auto date table is left out, because it comes and goes with
+/// the "Auto date/time" property of its date column, and that is compared.
+fn compared_nodes(version: Version<'_>) -> impl Iterator<Item = &Node> {
+    version.lineage.graph.nodes().filter(move |node| {
+        !matches!(
+            node.object,
+            Object::SourceTable(_) | Object::SourceColumn(_)
+        ) && !version.lineage.is_automatic(version.workspace, node.object)
+    })
+}
+
+/// Whether an object that only version `own` has is a change of its own. It is not if it is part of
+/// a larger change, as a column is of a removed table, or if a gap in `other` could hide it.
+fn is_own_change(
     own: Version,
     other: Version,
     node: &Node,
-    counterpart: &dyn Fn(Object) -> Option<Object>,
+    counterpart: impl Fn(Object) -> Option<Object>,
 ) -> bool {
-    if counterpart(node.object).is_some() {
-        return false;
-    }
-    // What a gap hides is not known to be absent.
-    let is_whole = |object: Object| match counterpart(object) {
+    let is_read_in_other = |object: Object| match counterpart(object) {
         Some(Object::Model(model)) => !other.workspace[model].partial,
         Some(Object::Report(report)) => !other.workspace[report].partial,
-        found => found.is_some(),
+        Some(_) => true,
+        None => false,
     };
-    let root = node
-        .object
-        .model()
-        .map(Object::Model)
-        .or(node.object.report().map(Object::Report));
-    let nothing_unread = other.workspace.gaps.is_empty();
+    let root_is_read = node.object.root().is_some_and(is_read_in_other);
+    let other_has_no_gap = other.workspace.gaps.is_empty();
+
     match node.object {
-        Object::Source(id) => own.lineage.m[id]
-            .calls
-            .iter()
-            .any(|call| is_whole(call.query.model().into())),
-        Object::Model(_) => nothing_unread,
-        // A thin report is only there to be tested, and a file that holds just a model says nothing of reports.
+        Object::Source(id) => {
+            let calls = &own.lineage.m[id].calls;
+            calls
+                .iter()
+                .any(|call| is_read_in_other(call.query.model().into()))
+        }
+        Object::Model(_) => other_has_no_gap,
+        // A thin report is only there to be tested, and a version that holds just a model says
+        // nothing about reports.
         Object::Report(id) => {
             let is_thin = matches!(own.workspace[id].connection, Connection::Live(_));
-            nothing_unread && !is_thin && !other.workspace.reports.is_empty()
+            other_has_no_gap && !is_thin && !other.workspace.reports.is_empty()
         }
-        // Reports name a measure without minding its table.
-        Object::Measure(_) => root.is_some_and(is_whole),
+        // A measure is listed even if its table came or went too, since it could move to any other.
+        Object::Measure(_) => root_is_read,
         Object::Query(query) => {
-            root.is_some_and(is_whole) && query.table().is_none_or(|table| is_whole(table.into()))
+            root_is_read
+                && query
+                    .table()
+                    .is_none_or(|table| is_read_in_other(table.into()))
         }
-        _ => root.is_some_and(is_whole) && node.parent.is_some_and(is_whole),
+        _ => root_is_read && node.parent.is_some_and(is_read_in_other),
     }
 }
 
+/// The change between the two versions of one object, if there is any.
 fn compare(
     old: Version,
     new: Version,
     matches: &Matches,
-    was: Object,
-    node: &Node,
+    old_node: &Node,
+    new_node: &Node,
 ) -> Option<Change> {
     let label = |object| new.lineage.graph.label(object);
-    let before = properties::of(old, was, &|object| matches.new_of(object).map(label));
-    let after = properties::of(new, node.object, &|object| {
-        matches.old_of(object).map(|_| label(object))
+    let before = properties::of(old, old_node.object, &|object| {
+        matches.new_of(object).map(label)
     });
+    let after = properties::of(new, new_node.object, &|object| {
+        matches.old_of(object).is_some().then(|| label(object))
+    });
+
     let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let details: Vec<_> = names
         .into_iter()
         .filter_map(|name| detail(name, before.get(name), after.get(name)))
         .collect();
 
-    let old_node = old.lineage.graph.node(was);
-    let renamed = match node.object {
+    let renamed = is_renamed(matches, old_node, new_node);
+    if !renamed && details.is_empty() {
+        return None;
+    }
+    let kind = if renamed {
+        ChangeKind::Renamed
+    } else {
+        ChangeKind::Modified
+    };
+    Some(Change {
+        old: Some(old_node.object),
+        new: Some(new_node.object),
+        old_name: renamed.then(|| old.lineage.graph.label(old_node.object)),
+        inferred: matches.is_inferred(new_node.object),
+        details,
+        ..Change::new(kind, new, new_node)
+    })
+}
+
+fn is_renamed(matches: &Matches, old: &Node, new: &Node) -> bool {
+    match new.object {
         Object::Measure(_) => {
-            old_node.name != node.name
-                || old_node.parent.and_then(|table| matches.new_of(table)) != node.parent
+            let has_moved = old.parent.and_then(|table| matches.new_of(table)) != new.parent;
+            has_moved || old.name != new.name
         }
         // These take their names from their file, their table, their columns or their fields.
         Object::Model(_)
@@ -166,50 +210,33 @@ fn compare(
         | Object::Relationship(_)
         | Object::Visual(_) => false,
         Object::Query(query) if query.table().is_some() => false,
-        _ => old_node.name != node.name,
-    };
-    (renamed || !details.is_empty()).then(|| Change {
-        change: if renamed {
-            ChangeKind::Renamed
-        } else {
-            ChangeKind::Modified
-        },
-        kind: node.kind,
-        old: Some(was),
-        new: Some(node.object),
-        name: label(node.object),
-        old_name: renamed.then(|| old.lineage.graph.label(was)),
-        inferred: matches.is_inferred(node.object),
-        details,
-    })
+        _ => old.name != new.name,
+    }
 }
 
+/// The difference in one property. A side that lacks the property counts as empty.
 fn detail(name: &str, old: Option<&Property>, new: Option<&Property>) -> Option<Detail> {
-    let sides = |read: fn(&Property) -> &String| {
-        [old, new].map(|side| side.map_or("", |property| read(property).as_str()))
-    };
-    let ([old_value, new_value], [old_meaning, new_meaning]) =
-        (sides(|side| &side.value), sides(|side| &side.meaning));
     let Property { form, alters, .. } = *old.or(new)?;
-    if old_value == new_value || old_meaning == new_meaning {
+    let unset = Property::default();
+    let old = old.unwrap_or(&unset);
+    let new = new.unwrap_or(&unset);
+    if old.value == new.value || old.normalised == new.normalised {
         return None;
     }
+
+    // A hash is shown as "a condition", or "another condition".
     let shown = |value: &str, article| match form {
-        Form::Hash(noun) if !value.is_empty() => format!("{article} {noun}"),
+        ValueForm::HashOf(noun) if !value.is_empty() => format!("{article} {noun}"),
         _ => value.to_owned(),
     };
-    let (old, new) = (
-        shown(old_value, "a"),
-        shown(
-            new_value,
-            if old_value.is_empty() { "a" } else { "another" },
-        ),
-    );
     Some(Detail {
         property: name.to_owned(),
-        old,
-        new,
-        code: form == Form::Code,
+        old: shown(&old.value, "a"),
+        new: shown(
+            &new.value,
+            if old.value.is_empty() { "a" } else { "another" },
+        ),
+        code: form == ValueForm::Code,
         alters,
     })
 }

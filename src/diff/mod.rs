@@ -2,6 +2,7 @@
 
 mod changes;
 mod consequences;
+mod files;
 mod matching;
 mod properties;
 #[cfg(test)]
@@ -9,7 +10,7 @@ mod tests;
 
 pub use changes::ChangeKind;
 pub(crate) use changes::{Change, Detail};
-pub(crate) use consequences::{Break, Shown};
+pub(crate) use consequences::{Break, TestedVisual};
 
 use foldhash::HashMap;
 
@@ -17,6 +18,7 @@ use crate::lineage::Lineage;
 use crate::model::{Gap, ModelId, Object};
 use crate::privacy::values::ValueScan;
 use crate::workspace::Workspace;
+use consequences::Breaks;
 use matching::Matches;
 
 /// One of the two versions.
@@ -26,20 +28,56 @@ pub(crate) struct Version<'a> {
     pub lineage: &'a Lineage,
 }
 
+/// How much was left out of a version, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Masking {
+    Original,
+    Snapshot,
+    AnonymousSnapshot,
+}
+
+/// A version with as much left out as a snapshot leaves out.
+struct MaskedCopy {
+    workspace: Workspace,
+    lineage: Lineage,
+}
+
 impl Version<'_> {
-    /// This version as a snapshot would hold it. A diff's positions are used on the original, so there is no such
-    /// copy if masking changes which objects there are.
-    fn masked(self, anonymous: bool) -> Option<(Workspace, Lineage)> {
-        let workspace = self
-            .workspace
-            .with_contents(crate::privacy::stripped(self.workspace, anonymous));
+    fn masking(self) -> Masking {
+        match self.workspace.saved() {
+            None => Masking::Original,
+            Some(saved) if saved.anonymous => Masking::AnonymousSnapshot,
+            Some(_) => Masking::Snapshot,
+        }
+    }
+
+    /// A copy that is masked as much as `other`, if this version is masked less.
+    fn masked_like(self, other: Version) -> Option<MaskedCopy> {
+        if self.masking() >= other.masking() {
+            return None;
+        }
+
+        let anonymous = other.masking() == Masking::AnonymousSnapshot;
+        let contents = crate::privacy::stripped(self.workspace, anonymous);
+        let workspace = self.workspace.with_contents(contents);
         let lineage = Lineage::new(&workspace, &[]);
-        let same = lineage.graph.nodes().map(|node| node.object).eq(self
-            .lineage
-            .graph
-            .nodes()
-            .map(|node| node.object));
-        same.then_some((workspace, lineage))
+
+        // The positions in a diff are used on the original, so the copy is of use only if masking
+        // left the same objects in the same order.
+        let copied = lineage.graph.nodes().map(|node| node.object);
+        let original = self.lineage.graph.nodes().map(|node| node.object);
+        copied
+            .eq(original)
+            .then_some(MaskedCopy { workspace, lineage })
+    }
+}
+
+impl MaskedCopy {
+    fn version(&self) -> Version<'_> {
+        Version {
+            workspace: &self.workspace,
+            lineage: &self.lineage,
+        }
     }
 }
 
@@ -53,29 +91,20 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
-    /// If one side is a snapshot, the other is masked in the same way before they are compared, so that what the
-    /// snapshot left out is no change.
+    /// If one side is a snapshot, the other is masked in the same way before they are compared, so
+    /// that what the snapshot left out is no change.
     pub fn new(workspace: Workspace, lineage: Lineage, new: Version) -> Self {
-        let versions = [
-            Version {
-                workspace: &workspace,
-                lineage: &lineage,
-            },
-            new,
-        ];
-        let masking = |version: &Version| version.workspace.saved().map(|saved| saved.anonymous);
-        let strongest = versions.iter().filter_map(masking).max();
-        let copies = versions
-            .map(|version| version.masked(strongest.filter(|_| masking(&version) != strongest)?));
-        let [old, new] = [0, 1].map(|side| {
-            copies[side]
-                .as_ref()
-                .map_or(versions[side], |(workspace, lineage)| Version {
-                    workspace,
-                    lineage,
-                })
-        });
-        let diff = Diff::new(old, new);
+        let old = Version {
+            workspace: &workspace,
+            lineage: &lineage,
+        };
+        let masked_old = old.masked_like(new);
+        let masked_new = new.masked_like(old);
+        let diff = Diff::new(
+            masked_old.as_ref().map_or(old, MaskedCopy::version),
+            masked_new.as_ref().map_or(new, MaskedCopy::version),
+        );
+
         Self {
             scans: workspace.saved_scans(),
             workspace,
@@ -101,12 +130,15 @@ impl Baseline {
     }
 }
 
+/// How the new version differs from the old.
 pub(crate) struct Diff {
     matches: Matches,
     /// By kind of object, and then by name.
     pub changes: Vec<Change>,
     /// The visuals that work with the old version and not with the new, once for each cause.
     pub breaks: Vec<Break>,
+    /// The same for reports that are paired with no model, if they read the model that changed.
+    pub possible_breaks: Vec<Break>,
     /// For each model of the new version, the positions of the changes inside it.
     changes_by_model: HashMap<ModelId, Vec<usize>>,
 }
@@ -115,19 +147,26 @@ impl Diff {
     fn new(old: Version, new: Version) -> Self {
         let matches = Matches::new(old, new);
         let changes = changes::list(old, new, &matches);
-        let breaks = consequences::breaks(old, new, &matches, &changes);
+        let breaks = Breaks::find(old, new, &matches, &changes);
 
         let mut changes_by_model: HashMap<_, Vec<_>> = HashMap::default();
         for (position, change) in changes.iter().enumerate() {
-            let successor = || matches.new_of(change.old?.model()?.into());
-            if let Some(model) = change.new.or_else(successor).and_then(Object::model) {
+            let model = match change.new {
+                Some(object) => object.model(),
+                None => change
+                    .old
+                    .and_then(|removed| matches.new_model(removed.model()?)),
+            };
+            if let Some(model) = model {
                 changes_by_model.entry(model).or_default().push(position);
             }
         }
+
         Self {
             matches,
             changes,
-            breaks,
+            breaks: breaks.certain,
+            possible_breaks: breaks.possible,
             changes_by_model,
         }
     }
@@ -150,12 +189,18 @@ impl Diff {
 
     /// The visuals that the change at one position breaks.
     pub fn broken_by(&self, change: usize) -> &[Break] {
-        let start = self
-            .breaks
-            .partition_point(|broken| broken.cause < Some(change));
-        let end = self
-            .breaks
-            .partition_point(|broken| broken.cause <= Some(change));
-        &self.breaks[start..end]
+        caused_by(&self.breaks, change)
     }
+
+    /// The visuals of unpaired reports that the change at one position may break.
+    pub fn possibly_broken_by(&self, change: usize) -> &[Break] {
+        caused_by(&self.possible_breaks, change)
+    }
+}
+
+/// `breaks` is in the order of the causes.
+fn caused_by(breaks: &[Break], change: usize) -> &[Break] {
+    let start = breaks.partition_point(|broken| broken.cause < Some(change));
+    let end = breaks.partition_point(|broken| broken.cause <= Some(change));
+    &breaks[start..end]
 }

@@ -2,43 +2,47 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::fixture::Fixture;
-use crate::model::{Filter, Kind, Place, ReferenceClass};
+use crate::model::{FieldKind, Filter, Kind, Place, ReferenceClass};
 
 /// Each change as "change kind name", with the visuals that it breaks and those that it may alter.
 fn changes(old: Fixture, new: Fixture) -> Vec<String> {
     new.baseline(old).with_context(|cx| {
         let baseline = cx.baseline.unwrap();
-        let (old, new, diff) = (baseline.version(), cx.version(), &baseline.diff);
-        let place = |visual: Shown| {
-            let (version, id) = visual.within(old, new);
-            format!(
-                "{}/{}",
-                version.workspace[id.page.report].name, version.workspace[id].name
-            )
+        let old = baseline.version();
+        let new = cx.version();
+        let diff = &baseline.diff;
+        let place = |visual: TestedVisual| {
+            let (Version { workspace, .. }, id) = visual.within(old, new);
+            format!("{}/{}", workspace[id.page.report].name, workspace[id].name)
         };
-        let describe = |((position, change), altered): ((usize, &Change), Vec<Shown>)| {
-            let mut line = format!("{:?} {} {}", change.change, change.kind.noun(), change.name);
-            line.extend(change.old_name.iter().map(|old| format!(" from {old}")));
-            line.extend(change.inferred.then_some(" (inferred)"));
-            line.extend(
-                diff.broken_by(position)
-                    .iter()
-                    .map(|broken| format!(", breaks {}", place(broken.visual))),
-            );
-            line.extend(
-                altered
-                    .into_iter()
-                    .map(|visual| format!(", alters {}", place(visual))),
-            );
-            line
-        };
-        diff.changes
-            .iter()
-            .enumerate()
-            .zip(diff.altered(old, new))
-            .map(describe)
-            .collect()
+
+        let mut lines = Vec::new();
+        for (position, altered) in diff.altered(old, new).into_iter().enumerate() {
+            let mut line = title(&diff.changes[position]);
+            for broken in diff.broken_by(position) {
+                line += &format!(", breaks {}", place(broken.visual));
+            }
+            for broken in diff.possibly_broken_by(position) {
+                line += &format!(", may break {}", place(broken.visual));
+            }
+            for visual in altered {
+                line += &format!(", alters {}", place(visual));
+            }
+            lines.push(line);
+        }
+        lines
     })
+}
+
+fn title(change: &Change) -> String {
+    let mut title = format!("{:?} {} {}", change.change, change.kind.noun(), change.name);
+    if let Some(old_name) = &change.old_name {
+        title += &format!(" from {old_name}");
+    }
+    if change.inferred {
+        title += " (inferred)";
+    }
+    title
 }
 
 /// A tagged column that a measure sums.
@@ -164,7 +168,9 @@ fn order_indentation_and_line_ends_are_no_change() {
         .measure("T[B]", "3")
         .relationship("T[k]", "U[k]");
     let new = Fixture::new()
-        .relationship_with("T[k]", "U[k]", |it| it.name = "other".into())
+        .relationship_with("T[k]", "U[k]", |relationship| {
+            relationship.name = "other".into()
+        })
         .measure("T[B]", "3")
         .measure("T[A]", "\n1 +\n\t2");
     assert_eq!(changes(old, new), [""; 0]);
@@ -223,29 +229,136 @@ fn what_a_gap_hides_is_not_called_removed() {
     assert_eq!(changes(sales("Qty"), new), [""; 0]);
 }
 
+fn without_first_column(file: Fixture) -> Fixture {
+    file.edit_table("Sales", |table| drop(table.columns.remove(0)))
+}
+
+/// A model of that name, with no report.
+fn model(name: &str) -> Fixture {
+    sales("Qty")
+        .table("Sales", &["Note"])
+        .named(name)
+        .without_report()
+}
+
+#[test]
+fn a_removed_field_may_break_an_unpaired_report_in_either_version() {
+    let thin = sales("Qty")
+        .card("Sales[Qty]")
+        .card("Sales[Units]")
+        .report_measure("Sales[Own]", "SUM(Sales[Qty])")
+        .card("Sales[Own]")
+        .edit_visual(|visual| visual.references[0].field.kind = FieldKind::Measure)
+        .card("Sales[Note]")
+        .named("Thin")
+        .thin("Elsewhere");
+    let old = model("A").beside(model("B"));
+    let new = without_first_column(model("A")).beside(model("B"));
+
+    assert_eq!(
+        changes(old.clone(), new.clone().beside(thin.clone())),
+        ["Removed column Sales[Qty], may break Thin/V1, may break Thin/V2, may break Thin/V3"]
+    );
+    assert_eq!(
+        changes(old.beside(thin), new),
+        ["Removed column Sales[Qty], may break Thin/V1, may break Thin/V2"]
+    );
+}
+
+#[test]
+fn an_unpaired_report_is_tested_even_if_the_change_takes_its_only_field() {
+    let thin = sales("Qty")
+        .card("Sales[Qty]")
+        .named("Thin")
+        .thin("Elsewhere");
+    let other = Fixture::new().table("Staff", &["Name"]).named("B");
+    let old = model("A").beside(other.clone());
+    let new = without_first_column(model("A")).beside(other).beside(thin);
+    assert_eq!(
+        changes(old, new),
+        ["Removed column Sales[Qty], may break Thin/V1"]
+    );
+}
+
+#[test]
+fn a_broken_measure_is_blamed_on_the_change_in_its_own_model() {
+    let file = |name| {
+        sales("Qty")
+            .table("Sales", &["Note"])
+            .card("Sales[Units]")
+            .named(name)
+    };
+    assert_eq!(
+        changes(
+            file("A").beside(file("B")),
+            without_first_column(file("A")).beside(without_first_column(file("B")))
+        ),
+        [
+            "Removed column Sales[Qty], breaks A/V1",
+            "Removed column Sales[Qty], breaks B/V1"
+        ]
+    );
+}
+
+/// A model called Sales in a folder, with empty tables of these names.
+fn in_folder(folder: &str, tables: &[&str]) -> Fixture {
+    let file = Fixture::new()
+        .named(&format!("{folder}/Sales"))
+        .without_report();
+    let file = file.edit_model(|model| model.name = "Sales".into());
+    tables
+        .iter()
+        .fold(file, |file, table| file.edit_table(table, |_| ()))
+}
+
+#[test]
+fn models_of_one_name_are_told_apart_by_their_folders() {
+    let old = in_folder("old/north", &["A"]).beside(in_folder("old/south", &["A", "B"]));
+    let new = in_folder("new/north", &["A", "B"]).beside(in_folder("new/south", &["A"]));
+    assert_eq!(changes(old, new), ["Removed table B", "Added table B"]);
+}
+
+#[test]
+fn many_models_of_one_name_are_paired_in_any_order() {
+    let all = |numbers: Vec<usize>, root: &str| {
+        let file = |number| in_folder(&format!("{root}{number}"), &["Date", &format!("T{number}")]);
+        numbers
+            .into_iter()
+            .map(file)
+            .reduce(Fixture::beside)
+            .unwrap()
+    };
+    let old = all((0..60).collect(), "old");
+    let new = all((0..60).rev().collect(), "new");
+    assert_eq!(changes(old, new), [""; 0]);
+}
+
 /// A model and a report drawn from a few names, so that two of them overlap.
 fn any_file() -> impl Strategy<Value = Fixture> {
-    prop::collection::vec((0..6u8, 0..3u8, 0..4u8, 0..3u8), 0..14).prop_map(|edits| {
-        edits.into_iter().fold(
-            Fixture::new(),
-            |file, (what, table, name, other)| match what {
-                0 => file.edit_column(&format!("T{table}[c{name}]"), |_| ()),
+    let edit = (0..6u8, 0..3u8, 0..4u8, 0..3u8);
+    prop::collection::vec(edit, 0..14).prop_map(|edits| {
+        let mut file = Fixture::new();
+        for (sort, table, name, other) in edits {
+            let column = format!("T{table}[c{name}]");
+            file = match sort {
+                0 => file.edit_column(&column, |_| ()),
                 1 => file.measure(
                     &format!("T{table}[m{table}{name}]"),
                     &format!("SUM(T{other}[c{name}])"),
                 ),
-                2 => file.relationship(&format!("T{table}[c{name}]"), &format!("D{other}[k]")),
+                2 => file.relationship(&column, &format!("D{other}[k]")),
                 3 => file.role(
                     &format!("R{name}"),
                     &format!("T{table}"),
                     &format!("{other} = 1"),
                 ),
-                4 => file.card(&format!("T{table}[c{name}]")),
+                4 => file.card(&column),
                 _ => {
                     file.shared_query(&format!("Q{name}"), &format!("File.Contents(\"f{other}\")"))
                 }
-            },
-        )
+            };
+        }
+        file
     })
 }
 
@@ -260,7 +373,12 @@ fn names(old: &Fixture, new: &Fixture, wanted: ChangeKind) -> Vec<(Kind, String)
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_file_has_no_changes_against_itself(file in any_file()) {

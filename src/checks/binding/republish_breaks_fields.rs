@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::{Check, Context, Findings, Need, Severity};
-use crate::diff::{Baseline, Change, ChangeKind, Shown};
+use crate::diff::{Baseline, Change, ChangeKind, TestedVisual};
 use crate::model::{Kind, Object};
 use crate::text::{count, list};
 use crate::workspace::PairingKind;
@@ -43,8 +43,8 @@ fn run(cx: &Context, out: &mut Findings) {
 
             let visuals = broken_elsewhere(cx, baseline, position);
             let open_visuals = visuals.iter().filter_map(|visual| match visual {
-                Shown::New(id) => Some(*id),
-                Shown::Left(_) => None,
+                TestedVisual::New(id) => Some(*id),
+                TestedVisual::LeftBehind(_) => None,
             });
             out.add(
                 subject,
@@ -77,7 +77,7 @@ fn what_happened(change: &Change, old_name: &str) -> Option<String> {
 
 /// The visuals that one change breaks. The file's own report is left out, since it is replaced
 /// along with the model and has a check of its own.
-fn broken_elsewhere(cx: &Context, baseline: &Baseline, change: usize) -> Vec<Shown> {
+fn broken_elsewhere(cx: &Context, baseline: &Baseline, change: usize) -> Vec<TestedVisual> {
     let breaks = baseline.diff.broken_by(change);
     breaks
         .iter()
@@ -87,8 +87,8 @@ fn broken_elsewhere(cx: &Context, baseline: &Baseline, change: usize) -> Vec<Sho
 }
 
 /// Whether the visual is in the one report that is published from the model's own file.
-fn is_in_own_report(cx: &Context, visual: Shown) -> bool {
-    let Shown::New(visual) = visual else {
+fn is_in_own_report(cx: &Context, visual: TestedVisual) -> bool {
+    let TestedVisual::New(visual) = visual else {
         return false;
     };
     let workspace = cx.workspace;
@@ -102,7 +102,7 @@ fn is_in_own_report(cx: &Context, visual: Shown) -> bool {
     own_reports.map(|(id, _)| id).eq([visual.page.report])
 }
 
-fn effect(cx: &Context, baseline: &Baseline, visuals: &[Shown]) -> String {
+fn effect(cx: &Context, baseline: &Baseline, visuals: &[TestedVisual]) -> String {
     if visuals.is_empty() {
         return "Any report or workbook that uses it and is not open here will break.".to_owned();
     }
@@ -120,7 +120,7 @@ fn effect(cx: &Context, baseline: &Baseline, visuals: &[Shown]) -> String {
 }
 
 /// An error needs a broken visual whose report is known to read this model.
-fn severity(cx: &Context, baseline: &Baseline, visuals: &[Shown]) -> Severity {
+fn severity(cx: &Context, baseline: &Baseline, visuals: &[TestedVisual]) -> Severity {
     let is_certain = visuals.iter().any(|visual| {
         let (version, id) = visual.within(baseline.version(), cx.version());
         let pairing = version.workspace.pairing(id.page.report);

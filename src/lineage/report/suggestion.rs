@@ -99,7 +99,7 @@ impl Resolver<'_> {
             .collect();
         match candidates[..] {
             [only] => Some(only),
-            _ => nearest(&fields.first()?.table, candidates.into_iter()),
+            _ => nearest(&fields.first()?.table, candidates),
         }
     }
 

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::{GapEntry, SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
 use crate::derive::{apply, string_enum};
-use crate::diff::{Baseline, Change, ChangeKind, Detail, Shown};
+use crate::diff::{Baseline, Break, Change, ChangeKind, Detail, TestedVisual};
 use crate::model::{Kind, ObjectId};
 use crate::publish::republish::{self, RepublishEntry};
 use crate::text::count;
@@ -30,6 +30,9 @@ pub struct DiffDocument {
     pub changes: Vec<ChangeEntry>,
     /// The visuals that work with the old version and not with the new, each once.
     pub breaks: Vec<ShownEntry>,
+    /// The same for reports that are paired with no model. They break if they read the model that
+    /// changed.
+    pub may_break: Vec<ShownEntry>,
     /// What publishing over the old version replaces, keeps and resets.
     pub republish: Vec<RepublishEntry>,
 }
@@ -58,6 +61,8 @@ pub struct ChangeEntry {
     pub details: Vec<DetailEntry>,
     /// The visuals that this change breaks.
     pub breaks: Vec<ShownEntry>,
+    /// The visuals of unpaired reports that it breaks, if they read the model that it is in.
+    pub may_break: Vec<ShownEntry>,
     /// The visuals whose numbers it may alter.
     pub alters: Vec<ShownEntry>,
 }
@@ -120,11 +125,8 @@ impl Analysis {
         let diff = &baseline.diff;
         let gaps = self.gap_entries();
 
-        let broken: BTreeSet<_> = diff.breaks.iter().map(|broken| broken.visual).collect();
-        let breaks: Vec<_> = broken
-            .into_iter()
-            .map(|visual| self.shown_entry(baseline, visual))
-            .collect();
+        let breaks = self.broken_visuals(baseline, &diff.breaks);
+        let may_break = self.broken_visuals(baseline, &diff.possible_breaks);
 
         let mut notes: Vec<_> = self.pairing_notes().collect();
         if !diff.changes.is_empty() {
@@ -133,11 +135,17 @@ impl Analysis {
 
         Some(DiffDocument {
             schema_version: SCHEMA_VERSION,
-            headline: headline(diff.changes.len(), breaks.len(), gaps.len()),
+            headline: headline(
+                diff.changes.len(),
+                breaks.len(),
+                may_break.len(),
+                gaps.len(),
+            ),
             gaps,
             notes,
             changes: self.change_entries(baseline),
             breaks,
+            may_break,
             republish: republish::fates(baseline, self.context().version()),
         })
     }
@@ -145,12 +153,11 @@ impl Analysis {
     fn change_entries(&self, baseline: &Baseline) -> Vec<ChangeEntry> {
         let diff = &baseline.diff;
         let altered_by_change = diff.altered(baseline.version(), self.context().version());
-        let shown = |visual: Shown| self.shown_entry(baseline, visual);
+        let shown = |visual: TestedVisual| self.shown_entry(baseline, visual);
 
         let mut entries = Vec::new();
         for (position, (change, altered)) in diff.changes.iter().zip(altered_by_change).enumerate()
         {
-            let breaks = diff.broken_by(position).iter();
             entries.push(ChangeEntry {
                 change: change.change,
                 kind: change.kind,
@@ -160,11 +167,21 @@ impl Analysis {
                 old_name: change.old_name.clone(),
                 inferred: change.inferred,
                 details: change.details.iter().map(detail_entry).collect(),
-                breaks: breaks.map(|broken| shown(broken.visual)).collect(),
+                breaks: self.broken_visuals(baseline, diff.broken_by(position)),
+                may_break: self.broken_visuals(baseline, diff.possibly_broken_by(position)),
                 alters: altered.into_iter().map(shown).collect(),
             });
         }
         entries
+    }
+
+    /// The visuals of some breaks, each once.
+    fn broken_visuals(&self, baseline: &Baseline, breaks: &[Break]) -> Vec<ShownEntry> {
+        let visuals: BTreeSet<_> = breaks.iter().map(|broken| broken.visual).collect();
+        visuals
+            .into_iter()
+            .map(|visual| self.shown_entry(baseline, visual))
+            .collect()
     }
 
     fn file_of_change(&self, baseline: &Baseline, change: &Change) -> Option<String> {
@@ -175,7 +192,7 @@ impl Analysis {
         Some(file.to_owned())
     }
 
-    fn shown_entry(&self, baseline: &Baseline, visual: Shown) -> ShownEntry {
+    fn shown_entry(&self, baseline: &Baseline, visual: TestedVisual) -> ShownEntry {
         let (version, id) = visual.within(baseline.version(), self.context().version());
         let workspace = version.workspace;
         let node = version.lineage.graph.node(id);
@@ -186,17 +203,22 @@ impl Analysis {
             page: workspace[id.page].display_name.clone(),
             visual: node.name.clone(),
             name: workspace[id].name.clone(),
-            id: matches!(visual, Shown::New(_)).then_some(node.id),
+            id: matches!(visual, TestedVisual::New(_)).then_some(node.id),
         }
     }
 }
 
-fn headline(changes: usize, broken: usize, gaps: usize) -> String {
-    let counted = count(changes, "change");
-    let answer = match (changes, broken) {
-        (0, _) => "No changes".to_owned(),
-        (_, 0) => format!("{counted}, and no visual of the open reports breaks"),
-        _ => format!("{counted}, and {} will break", count(broken, "visual")),
+fn headline(changes: usize, broken: usize, may_break: usize, gaps: usize) -> String {
+    let will_break = count(broken, "visual");
+    let outcome = match (broken, may_break) {
+        (0, 0) => "no visual of the open reports breaks".to_owned(),
+        (0, _) => format!("{} may break", count(may_break, "visual")),
+        (_, 0) => format!("{will_break} will break"),
+        _ => format!("{will_break} will break and {may_break} more may"),
+    };
+    let answer = match changes {
+        0 => "No changes".to_owned(),
+        _ => format!("{}, and {outcome}", count(changes, "change")),
     };
 
     if gaps == 0 {
@@ -265,6 +287,15 @@ fn line_entries(side: LineSide, lines: &[&str]) -> impl Iterator<Item = LineEntr
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_headline_does_not_reassure_while_an_unpaired_report_may_break() {
+        assert_eq!(headline(1, 0, 2, 0), "1 change, and 2 visuals may break.");
+        assert_eq!(
+            headline(2, 1, 3, 0),
+            "2 changes, and 1 visual will break and 3 more may."
+        );
+    }
 
     #[test]
     fn a_line_diff_keeps_equal_lines_whatever_their_indentation() {

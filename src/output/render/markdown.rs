@@ -135,13 +135,15 @@ pub(crate) fn diff(diff: &DiffDocument, files: Files) -> String {
     let mut out = format!("## {}\n\n", escaped(&diff.headline));
     out += &gaps(&diff.gaps);
 
-    if !diff.breaks.is_empty() {
-        out += "### Will break\n\n";
-        out += &bullets(
-            diff.breaks
-                .iter()
-                .map(|visual| escaped(&broken_visual(visual, files))),
-        );
+    for (title, visuals) in [("Will break", &diff.breaks), ("May break", &diff.may_break)] {
+        if !visuals.is_empty() {
+            out += &format!("### {title}\n\n");
+            out += &bullets(
+                visuals
+                    .iter()
+                    .map(|visual| escaped(&broken_visual(visual, files))),
+            );
+        }
     }
 
     if !diff.changes.is_empty() {
@@ -170,6 +172,7 @@ fn change_section(change: &ChangeEntry, files: Files) -> String {
 
     let mut lines = Vec::new();
     lines.extend(effect("Breaks", &change.breaks));
+    lines.extend(effect("May break", &change.may_break));
     lines.extend(effect("May alter", &change.alters));
     lines.extend(settings.into_iter().map(setting));
     if !lines.is_empty() {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{mode_changes, new_sources};
 use crate::derive::{apply, json_output, string_enum};
-use crate::diff::{Baseline, ChangeKind, Shown, Version};
+use crate::diff::{Baseline, ChangeKind, TestedVisual, Version};
 use crate::model::{Kind, ModelId, Object};
 use crate::text::{count, list};
 use crate::workspace::Unit;
@@ -78,10 +78,10 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
 }
 
 /// The visuals that will break, by the model of the new version that they will read.
-fn broken_visuals(baseline: &Baseline, new: Version) -> HashMap<ModelId, BTreeSet<Shown>> {
+fn broken_visuals(baseline: &Baseline, new: Version) -> HashMap<ModelId, BTreeSet<TestedVisual>> {
     let model_of = |visual| match visual {
-        Shown::New(id) => new.workspace.model_of(id.page.report),
-        Shown::Left(id) => {
+        TestedVisual::New(id) => new.workspace.model_of(id.page.report),
+        TestedVisual::LeftBehind(id) => {
             let published = baseline.workspace.model_of(id.page.report)?;
             baseline.diff.new_of(published)?.model()
         }

@@ -15,11 +15,9 @@ pub(crate) fn diff(diff: &DiffDocument, files: Files, paint: Paint) -> String {
     out.heading(tone, &diff.headline);
     out.gaps(&diff.gaps);
 
-    let broken = diff
-        .breaks
-        .iter()
-        .map(|visual| broken_visual(visual, files));
-    out.section(Tone::Bad, "Will break", broken);
+    let place = |visual| broken_visual(visual, files);
+    out.section(Tone::Bad, "Will break", diff.breaks.iter().map(place));
+    out.section(Tone::Strong, "May break", diff.may_break.iter().map(place));
 
     if !diff.changes.is_empty() {
         out.heading(Tone::Strong, "Changes");
@@ -53,6 +51,9 @@ fn print_change(out: &mut Printer, change: &ChangeEntry, files: Files) {
 
     if let Some(line) = effect("Breaks", &change.breaks) {
         out.line(2, Tone::Bad, &line);
+    }
+    if let Some(line) = effect("May break", &change.may_break) {
+        out.line(2, Tone::Plain, &line);
     }
     if let Some(line) = effect("May alter", &change.alters) {
         out.line(2, Tone::Faint, &line);

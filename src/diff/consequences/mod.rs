@@ -1,0 +1,31 @@
+//! The visuals that each change breaks, and those whose numbers it may alter.
+
+mod alters;
+mod breaks;
+mod causes;
+mod needs;
+
+pub(crate) use breaks::Break;
+pub(super) use breaks::Breaks;
+
+use super::Version;
+use crate::model::VisualId;
+
+/// A visual that will read the new model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TestedVisual {
+    /// In a report of the new version, or one opened beside it.
+    New(VisualId),
+    /// In a report that only the old version has. Publishing leaves that report in the service.
+    LeftBehind(VisualId),
+}
+
+impl TestedVisual {
+    /// The visual, with the version that holds it.
+    pub fn within<'a>(self, old: Version<'a>, new: Version<'a>) -> (Version<'a>, VisualId) {
+        match self {
+            Self::New(visual) => (new, visual),
+            Self::LeftBehind(visual) => (old, visual),
+        }
+    }
+}

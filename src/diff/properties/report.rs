@@ -1,0 +1,168 @@
+//! The properties of a report and of its objects, apart from their DAX.
+
+use std::collections::BTreeMap;
+
+use super::{Property, PropertyList, sorted_list, yes_or_no};
+use crate::diff::Version;
+use crate::lineage::report::Resolver;
+use crate::model::{
+    BookmarkId, Connection, Field, Filter, FilterKind, LiveConnection, PageId, PageRefresh,
+    Position, Reference, ReportId, VisualId,
+};
+use crate::text::list;
+
+impl PropertyList<'_> {
+    pub(super) fn report(&mut self, id: ReportId) {
+        let report = &self.version.workspace[id];
+        self.cosmetic("Theme", &report.theme);
+        self.cosmetic("Data export", report.export.label());
+        if let Connection::Live(live) = &report.connection {
+            self.add("Live connection", live_connection(live));
+        }
+        self.filters(id, &report.filters);
+    }
+
+    pub(super) fn page(&mut self, id: PageId) {
+        let page = &self.version.workspace[id];
+        self.cosmetic("Hidden", yes_or_no(page.hidden));
+        self.cosmetic("Kind", page.kind.label());
+        self.cosmetic("Size", size_in_words(page.width, page.height));
+
+        let refresh = match page.refresh {
+            Some(PageRefresh::Every(seconds)) => format!("every {seconds} seconds"),
+            Some(PageRefresh::ChangeDetection) => "on change".to_owned(),
+            None => String::new(),
+        };
+        self.cosmetic("Page refresh", refresh);
+        self.filters(id.report, &page.filters);
+    }
+
+    pub(super) fn visual(&mut self, id: VisualId) {
+        let visual = &self.version.workspace[id];
+        self.add(
+            "Type",
+            Property::cosmetic(visual.type_name(), visual.visual_type.clone()),
+        );
+        self.cosmetic("Title", &visual.title);
+        self.cosmetic("Hidden", yes_or_no(visual.hidden));
+        self.cosmetic("Position", position_in_words(visual.position));
+        self.add(
+            "Formatting",
+            Property::hash("style", visual.formatting.clone()),
+        );
+
+        let mut wells: BTreeMap<&str, Vec<&Reference>> = BTreeMap::new();
+        for reference in visual.wells() {
+            wells.entry(&reference.detail).or_default().push(reference);
+        }
+        for (well, references) in wells {
+            self.well(id.page.report, well, &references);
+        }
+        self.filters(id.page.report, &visual.filters);
+    }
+
+    /// A bookmark's filters change no number until someone uses the bookmark.
+    pub(super) fn bookmark(&mut self, id: BookmarkId) {
+        for (name, conditions) in self.conditions(id.report, &self.version.workspace[id].filters) {
+            self.add(&name, conditions);
+        }
+    }
+
+    fn well(&mut self, report: ReportId, well: &str, references: &[&Reference]) {
+        let mut written = Vec::new();
+        let mut normalised = Vec::new();
+        for Reference {
+            field, aggregation, ..
+        } in references
+        {
+            let prefix = match aggregation {
+                Some(aggregation) => format!("{} of ", aggregation.label()),
+                None => String::new(),
+            };
+            let level = field.level.as_deref().unwrap_or_default();
+            written.push(format!("{prefix}{field}"));
+            normalised.push(format!(
+                "{prefix}{}{level}",
+                self.new_field_name(report, field)
+            ));
+        }
+
+        let fields = Property::altering(written.join(", "), normalised.join(", "));
+        self.add(&format!("Fields in {well}"), fields);
+    }
+
+    fn filters(&mut self, report: ReportId, filters: &[Filter]) {
+        for (name, conditions) in self.conditions(report, filters) {
+            self.add(
+                &name,
+                Property {
+                    alters: true,
+                    ..conditions
+                },
+            );
+        }
+    }
+
+    /// One property for each field that is filtered. Empty filter cards are left out: they filter
+    /// nothing, and Desktop adds and drops them at will.
+    fn conditions(&self, report: ReportId, filters: &[Filter]) -> Vec<(String, Property)> {
+        let mut hashes: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for filter in filters {
+            if let Some(hash) = &filter.condition {
+                hashes
+                    .entry(self.name_of_filter(report, filter))
+                    .or_default()
+                    .push(hash.clone());
+            }
+        }
+        hashes
+            .into_iter()
+            .map(|(name, hashes)| (name, Property::hash("condition", sorted_list(hashes))))
+            .collect()
+    }
+
+    fn name_of_filter(&self, report: ReportId, filter: &Filter) -> String {
+        let noun = if filter.kind == FilterKind::Selection {
+            "Selection"
+        } else {
+            "Filter"
+        };
+        match &filter.subject {
+            Some(field) => format!("{noun} on {}", self.new_field_name(report, field)),
+            None => noun.to_owned(),
+        }
+    }
+
+    fn new_field_name(&self, report: ReportId, field: &Field) -> String {
+        let Version { workspace, lineage } = self.version;
+        let resolution = Resolver::of_report(workspace, &lineage.names, report).resolve(field);
+        self.new_name(resolution.object(), &field.to_string())
+    }
+}
+
+/// A model keeps its id when it or its workspace is renamed, so the id decides where there is one.
+fn live_connection(live: &LiveConnection) -> Property {
+    let parts = [&live.server, &live.database].into_iter();
+    let written = list(parts.filter(|part| !part.is_empty()), usize::MAX);
+    let identity = if live.model_id.is_empty() {
+        &written
+    } else {
+        &live.model_id
+    };
+    let normalised = identity.to_lowercase();
+    Property::altering(written, normalised)
+}
+
+fn size_in_words(width: f64, height: f64) -> String {
+    format!("{} × {}", width.round() as i64, height.round() as i64)
+}
+
+/// "300 × 200 at 40, 60". The order from back to front is not compared.
+pub(super) fn position_in_words(position: Position) -> String {
+    let size = size_in_words(position.width, position.height);
+    format!(
+        "{size} at {}, {}",
+        position.x.round() as i64,
+        position.y.round() as i64
+    )
+}
