@@ -18,17 +18,14 @@ pub(super) const CHECK: Check = Check {
 fn run(cx: &Context, out: &mut Findings) {
     let Some((model, _)) = cx.model() else { return };
     for (_, stage) in cx.pipeline.in_view().filter(|(_, stage)| stage.production) {
-        for source in &stage.sources {
-            let tables = model.slice_of(&source.tables, |table| table.model);
-            if !tables.is_empty()
-                && let Some(reason) = why_not_production(cx.pipeline, source)
-            {
+        for source in stage.sources_of(model) {
+            if let Some(reason) = why_not_production(cx.pipeline, source) {
                 let message = format!(
                     "After its rules, {} reads {}, {reason}.",
                     stage.name, source.name
                 );
                 out.add_general(message)
-                    .also(tables.iter().copied())
+                    .also(source.tables.iter().copied())
                     .key(format!("{}\n{}", stage.name, source.name));
             }
         }
@@ -59,6 +56,19 @@ mod tests {
         assert!(
             says("sql02 / shop, which a rule chose for Test") && says("whose name says \"dev\""),
             "{found:?}"
+        );
+    }
+
+    #[test]
+    fn another_model_that_reads_the_test_source_from_the_start_hides_nothing() {
+        let other = crate::fixture::Fixture::new().named("Other").query(
+            "Stock",
+            r#"Sql.Database("sql02", "shop"){[Item = "stock"]}[Data]"#,
+        );
+        let file = three_stages(TO_TEST, "");
+        assert_eq!(
+            file.clone().beside(other).findings(&CHECK),
+            file.findings(&CHECK)
         );
     }
 

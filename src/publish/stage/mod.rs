@@ -13,7 +13,7 @@ use super::routes::{self, Gateway};
 use crate::config::Config;
 use crate::lineage::Lineage;
 use crate::lineage::m::Source;
-use crate::model::TableId;
+use crate::model::{ModelId, TableId};
 use crate::workspace::Workspace;
 
 /// What each stage of the configuration would hold. Without stages it is empty.
@@ -32,18 +32,26 @@ pub(crate) struct Rehearsal {
     pub name: String,
     pub production: bool,
     pub rules: Vec<RuleOutcome>,
-    /// What its loaded tables read.
+    /// What the loaded tables of each model read, in the order of the models.
     pub sources: Vec<StageSource>,
 }
 
-/// A source as one stage has it. It holds no `SourceId`, since those differ from stage to stage.
+impl Rehearsal {
+    pub fn sources_of(&self, model: ModelId) -> &[StageSource] {
+        model.slice_of(&self.sources, |source| source.model)
+    }
+}
+
+/// A source as one model has it in one stage. It holds no `SourceId`, since those differ from stage
+/// to stage.
 #[derive(Debug, Clone)]
 pub(crate) struct StageSource {
+    pub model: ModelId,
     pub name: String,
     pub connector: String,
     pub gateway: Gateway,
     pub tables: Vec<TableId>,
-    /// The first stage that reads it.
+    /// The first stage in which the model reads it.
     pub since: usize,
     /// The word in its name that suggests that it is not production.
     pub marker: Option<&'static str>,
@@ -63,11 +71,13 @@ impl Pipeline {
             let config = config.in_stage(index);
 
             let staged = changes.applied().map(|copy| Lineage::new(&copy, &[]));
-            let sources = staged.as_ref().unwrap_or(lineage).m.sources();
-            let sources = sources
-                .filter(|(_, source)| source.is_used())
-                .map(|(_, source)| pipeline.describe(source, &config))
-                .collect();
+            let queries = &staged.as_ref().unwrap_or(lineage).m;
+            let mut sources = Vec::new();
+            for (model, _) in workspace.models() {
+                for (_, source) in queries.used_sources(model) {
+                    sources.push(pipeline.describe(model, source, &config));
+                }
+            }
 
             let production = config.profile.production == Some(true);
             pipeline.stages.push(Rehearsal {
@@ -122,11 +132,13 @@ impl Pipeline {
     }
 
     /// Describes a source of the stage that comes next.
-    fn describe(&self, source: &Source, config: &Config) -> StageSource {
+    fn describe(&self, model: ModelId, source: &Source, config: &Config) -> StageSource {
         let key = source.key();
-        let reads_it = |stage: &Rehearsal| stage.sources.iter().any(|known| known.key == key);
+        let reads_it =
+            |stage: &Rehearsal| stage.sources_of(model).iter().any(|known| known.key == key);
         let since = self.stages.iter().position(reads_it);
         StageSource {
+            model,
             name: source.name(),
             connector: source.connector_name().to_owned(),
             gateway: routes::route(source, config).gateway,
