@@ -1,7 +1,5 @@
 //! `check`, the one command whose exit code depends on what it finds.
 
-use std::mem::ManuallyDrop;
-
 use super::args::{CheckArgs, CheckFormat, Subject};
 use super::inputs::Inputs;
 use super::{Answer, Exit};
@@ -25,9 +23,7 @@ pub(super) fn run(inputs: &Inputs, args: &CheckArgs, paint: Paint) -> Result<Ans
 
 /// Checks all the paths as one workspace.
 fn run_on_all(inputs: &Inputs, args: &CheckArgs, gate: Gate, paint: Paint) -> Result<Answer> {
-    // The analysis is never freed. The process ends next, and freeing a large model object by
-    // object takes a tenth of the run.
-    let analysis = ManuallyDrop::new(inputs.analyse(&args.subject)?);
+    let analysis = inputs.analyse(&args.subject)?;
     let summary = analysis.summary();
     let exit = exit_code(&[Some(&summary)], gate);
 

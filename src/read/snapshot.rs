@@ -43,7 +43,7 @@ impl Snapshot {
     }
 
     /// Returns the text of a snapshot, unless it is too large to be opened again.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the export is to call it"))]
+
     pub fn checked_text(json: String) -> Result<String> {
         match Limits::DEFAULT.exceeded_by(&json)? {
             None => Ok(json),

@@ -16,6 +16,7 @@ use crate::derive::{apply, string_enum};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Graph;
 use crate::model::{DaxPart, Object};
+use crate::read::Snapshot;
 use crate::workspace::Workspace;
 use diagram::Diagram;
 
@@ -97,7 +98,8 @@ impl Analysis {
             ExportFormat::Dot => diagram()?.dot(),
             ExportFormat::Openlineage => openlineage::events(&shared),
             ExportFormat::Snapshot => {
-                to_compact_json(&shared.into_snapshot(self, options.anonymous)) + "\n"
+                let snapshot = shared.into_snapshot(self, options.anonymous);
+                Snapshot::checked_text(to_compact_json(&snapshot) + "\n")?
             }
         })
     }

@@ -20,7 +20,13 @@ const CHANGE_TONES: Record<ChangeKind, Tone> = {
 /** The changes, those that do most harm first. One is open at a time. */
 export function ChangeList({ changes }: { changes: ChangeEntry[] }) {
   const ranked = useMemo(
-    () => changes.toSorted((a, b) => b.breaks.length - a.breaks.length || b.alters.length - a.alters.length),
+    () =>
+      changes.toSorted(
+        (a, b) =>
+          b.breaks.length - a.breaks.length ||
+          b.mayBreak.length - a.mayBreak.length ||
+          b.alters.length - a.alters.length,
+      ),
     [changes],
   );
   const [open, setOpen] = useState<number | null>(0);
@@ -53,7 +59,8 @@ export function ChangeList({ changes }: { changes: ChangeEntry[] }) {
   );
 }
 
-function Summary({ entry: { change, kind, name, oldName, breaks, alters } }: { entry: ChangeEntry }) {
+function Summary({ entry }: { entry: ChangeEntry }) {
+  const { change, kind, name, oldName } = entry;
   return (
     <span class="change-summary">
       <span class="change-word">
@@ -71,19 +78,27 @@ function Summary({ entry: { change, kind, name, oldName, breaks, alters } }: { e
         </span>{" "}
         <span class="count">{capitalise(kindNoun(kind))}</span>
       </span>{" "}
-      {breaks.length > 0 ? (
-        <Badge tone="error" icon="error">
-          Breaks {count(breaks.length, "visual")}
-        </Badge>
-      ) : (
-        alters.length > 0 && <Badge>May alter {count(alters.length, "visual")}</Badge>
-      )}
+      <Harm entry={entry} />
     </span>
   );
 }
 
+/** The worst that a change does to the open reports. */
+function Harm({ entry: { breaks, mayBreak, alters } }: { entry: ChangeEntry }) {
+  if (breaks.length > 0) {
+    return (
+      <Badge tone="error" icon="error">
+        Breaks {count(breaks.length, "visual")}
+      </Badge>
+    );
+  }
+  if (mayBreak.length > 0) return <Badge tone="warning">May break {count(mayBreak.length, "visual")}</Badge>;
+  if (alters.length > 0) return <Badge>May alter {count(alters.length, "visual")}</Badge>;
+  return null;
+}
+
 function Details({
-  entry: { id, kind, name, oldName, change, inferred, details: rest, breaks, alters },
+  entry: { id, kind, name, file, oldName, change, inferred, details: rest, breaks, mayBreak, alters },
 }: {
   entry: ChangeEntry;
 }) {
@@ -91,13 +106,19 @@ function Details({
   const store = useStore();
   return (
     <div class="stack loose padded small">
+      {file && (
+        <p class="muted">
+          In <bdi>{file}</bdi>
+        </p>
+      )}
       {inferred && (
         <p class="muted">The two are taken for one {kindNoun(kind)} because their definitions are equal.</p>
       )}
       {details.length > 0 && <Comparison details={details} />}
       <Visuals title="Breaks" visuals={breaks} />
+      <Visuals title="May break, if their report reads this model" visuals={mayBreak} />
       <Visuals title="May show other numbers" visuals={alters} />
-      {details.length + breaks.length + alters.length === 0 && (
+      {details.length + breaks.length + mayBreak.length + alters.length === 0 && (
         <p class="muted">
           This {kindNoun(kind)} is {change}. No other visual of the open reports is affected.
         </p>

@@ -35,9 +35,10 @@ function NoBaseline() {
   );
 }
 
-type Tab = "changes" | "breaks" | "service";
+type Tab = "changes" | "breaks" | "mayBreak" | "service";
 
-function Changes({ diff: { headline, notes, gaps, changes, breaks, republish } }: { diff: DiffDocument }) {
+function Changes({ diff }: { diff: DiffDocument }) {
+  const { headline, notes, gaps, changes, breaks, mayBreak, republish } = diff;
   const published = useStore().files.opened.value?.published ?? [];
   const [tab, setTab] = useState<Tab>("changes");
   return (
@@ -55,25 +56,29 @@ function Changes({ diff: { headline, notes, gaps, changes, breaks, republish } }
           options={[
             { value: "changes", label: "Changes", count: changes.length },
             { value: "breaks", label: "Breaks", count: breaks.length },
+            ...(mayBreak.length > 0
+              ? [{ value: "mayBreak" as const, label: "May break", count: mayBreak.length }]
+              : []),
             { value: "service", label: "Kept and reset" },
           ]}
         />
       </div>
       {tab === "changes" && <ChangeList changes={changes} />}
-      {tab === "breaks" && <Breaks visuals={breaks} />}
+      {tab === "breaks" && <Breaks label="Visuals that break" visuals={breaks} />}
+      {tab === "mayBreak" && <Breaks label="Visuals that may break" visuals={mayBreak} />}
       {tab === "service" && <Fates entries={republish} />}
       {notes.length > 0 && <Notice>{notes.join(" ")}</Notice>}
     </>
   );
 }
 
-function Breaks({ visuals }: { visuals: ShownEntry[] }) {
+function Breaks({ label, visuals }: { label: string; visuals: ShownEntry[] }) {
   return (
     <Table
-      label="Visuals that break"
+      label={label}
       rows={visuals}
       maxRows={14}
-      empty="No visual of the open reports breaks."
+      empty="No visual of the open reports is certain to break."
       columns={[
         { title: "Visual", sort: ({ visual }) => visual, cell: (shown) => <ShownVisual shown={shown} /> },
         { title: "Page", sort: ({ page }) => page, cell: ({ page }) => page },
