@@ -1,23 +1,33 @@
 import { PreflightError } from "../engine/protocol";
 import { type FileSource, sourcesOf } from "./sources";
 
-/** Downloads the file that the `src` attribute names. `onProgress` gets a fraction, if the length is known. */
+type OnProgress = (fraction: number | null) => void;
+
+const UNREACHABLE =
+  "the request failed. Check the address, and that this page's security policy and the server " + "allow it.";
+
+/** Downloads the file that the `src` attribute names. A file of unknown length has no fraction. */
 export async function fetchSource(
   src: string,
   signal: AbortSignal,
-  onProgress: (fraction: number | null) => void,
+  onProgress: OnProgress,
 ): Promise<FileSource[]> {
   const name = fileName(src);
   const failure = (cause: string) => new PreflightError("io", `${name} could not be downloaded: ${cause}`);
   const unreachable = (): never => {
-    throw failure(
-      "the request failed. Check the address, and that this page's security policy and the server allow it.",
-    );
+    throw failure(UNREACHABLE);
   };
-  const response = await fetch(src, { signal }).catch(unreachable);
-  if (!response.ok)
-    throw failure(`the server answered ${response.status}. Check the address, and your access to it.`);
 
+  const response = await fetch(src, { signal }).catch(unreachable);
+  if (!response.ok) {
+    throw failure(`the server answered ${response.status}. Check the address, and your access to it.`);
+  }
+
+  const blob = await readBody(response, onProgress).catch(unreachable);
+  return sourcesOf([{ path: name, blob }]);
+}
+
+function readBody(response: Response, onProgress: OnProgress): Promise<Blob> {
   const length = Number(response.headers.get("content-length"));
   let received = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -27,15 +37,17 @@ export async function fetchSource(
       controller.enqueue(chunk);
     },
   });
-  const blob = await new Response(response.body?.pipeThrough(counter)).blob().catch(unreachable);
-  return sourcesOf([{ path: name, blob }]);
+  return new Response(response.body?.pipeThrough(counter)).blob();
 }
 
 function fileName(src: string): string {
-  const last = /^(blob|data):/.test(src) ? "" : src.split(/[?#]/)[0]?.split("/").at(-1);
+  const hasPath = !/^(blob|data):/.test(src);
+  const lastSegment = hasPath ? src.split(/[?#]/)[0]?.split("/").at(-1) : undefined;
+  if (!lastSegment) return "download";
+
   try {
-    return decodeURIComponent(last || "download");
+    return decodeURIComponent(lastSegment);
   } catch {
-    return last ?? "download";
+    return lastSegment;
   }
 }

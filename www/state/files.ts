@@ -1,8 +1,8 @@
 import { batch, signal } from "@preact/signals";
 import { Client } from "../engine/client";
-import { type FailureCode, PreflightError, type StartThread } from "../engine/protocol";
+import { type FailureCode, type NamedBlob, PreflightError, type StartThread } from "../engine/protocol";
 import { today } from "../format";
-import type { Phase } from "../generated/engine.js";
+import type { Phase, Progress, SettingsFile } from "../generated/engine.js";
 import { fetchSource } from "./fetch-source";
 import { readSettings, type Settings } from "./settings";
 import { type FileSource, isReadable, isSettings, merged, settingsIn } from "./sources";
@@ -23,14 +23,14 @@ export type StaleSource = { source: FileSource; answer: (again: FileSource | und
 /** What the files need from the rest of the state. */
 export type FilesOwner = {
   settings: Settings;
-  /** Another analysis has taken the place of the last. `again`: it is of the same files. */
-  replaced(again: boolean): Promise<void>;
+  /** Another analysis has taken the place of the last. */
+  replaced(isOfSameFiles: boolean): Promise<void>;
   failed(failure: Failure): void;
 };
 
 /**
- * The open files and the worker that holds their analysis. Each opening gets a worker of its own, so the last
- * analysis outlives a failure or a cancellation, and its memory is freed once the next is ready.
+ * The open files and the worker that holds their analysis. Each opening gets a worker of its own,
+ * so the last analysis outlives a failure or a cancellation, and is freed once the next is ready.
  */
 export class Files {
   readonly opened = signal<Opened | null>(null);
@@ -46,12 +46,11 @@ export class Files {
     this.client = new Client(start);
   }
 
-  /** Opens these in the place of the open files. New copies of open files replace only their namesakes. */
+  /** Replaces the open files. If all are new copies of open files, the other open files stay. */
   async open(sources: readonly FileSource[]): Promise<void> {
-    const known = this.opened.value;
-    const isKnown = (source: FileSource) =>
-      isSettings(source) || known?.current.some(({ name }) => name === source.name);
-    if (known && sources.every(isKnown)) return this.add(sources);
+    const opened = this.opened.value;
+    const isUpdate = opened && sources.every((source) => isSettings(source) || isAmong(source, opened));
+    if (isUpdate) return this.add(sources);
     return this.replace({ current: sources, published: [] });
   }
 
@@ -61,8 +60,9 @@ export class Files {
   }
 
   async add(sources: readonly FileSource[]): Promise<void> {
-    const settings = sources.every(isSettings) && settingsIn(sources);
-    if (settings) return this.owner.settings.load(settings.blob);
+    const settings = settingsIn(sources);
+    if (settings && sources.every(isSettings)) return this.owner.settings.load(settings.blob);
+
     await this.#change((known) => ({ ...known, current: merged(known.current, sources) }), sources);
   }
 
@@ -92,10 +92,11 @@ export class Files {
     });
   }
 
-  /** Runs an action that reads the files, after opening them again if they have been saved since. */
+  /** Runs an action that reads the files. If they have been saved since, it reloads them first. */
   async withFiles<T>(action: () => Promise<T>): Promise<T | undefined> {
     const readable = await Promise.all((this.opened.value?.current ?? []).map(isReadable));
-    return readable.every(Boolean) || (await this.reload()) ? action() : undefined;
+    const isReady = readable.every(Boolean) || (await this.reload());
+    return isReady ? action() : undefined;
   }
 
   cancel(): void {
@@ -111,6 +112,7 @@ export class Files {
     this.opened.value = null;
   }
 
+  /** Analyses the open files again after an edit of their list. `added` were chosen just now. */
   #change(edit: (known: Opened) => Opened, added: readonly FileSource[] = []): Promise<boolean> {
     const { current, published, ...rest } = edit(this.opened.value ?? { current: [], published: [] });
     return this.#run(async (signal) => {
@@ -128,6 +130,7 @@ export class Files {
     this.cancel();
     this.#opening = new AbortController();
     const { signal } = this.#opening;
+
     try {
       await task(signal);
       return true;
@@ -141,31 +144,50 @@ export class Files {
 
   async #analyse(files: Opened, added: readonly FileSource[], signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    const known = this.opened.value;
-    const client = known ? new Client(this.start) : this.client;
+    const before = this.opened.value;
+    const client = before ? new Client(this.start) : this.client;
+    const opened = { ...files, current: files.current.filter((source) => !isSettings(source)) };
+    const settings = await this.#openInWorker(client, opened, settingsIn(added), signal);
+
+    if (before) this.client.close();
+    this.client = client;
+    const isOfSameFiles = before !== null && opened.current.some((source) => isAmong(source, before));
+    await batch(() => {
+      this.opened.value = opened;
+      this.owner.settings.adopt(settings);
+      return this.owner.replaced(isOfSameFiles);
+    });
+  }
+
+  /** Gives the settings that were applied. A failure or a cancellation ends the worker. */
+  async #openInWorker(
+    client: Client,
+    { current, published, verify = false }: Opened,
+    newSettings: NamedBlob | undefined,
+    signal: AbortSignal,
+  ): Promise<SettingsFile> {
     const stop = () => client.close();
-    const current = files.current.filter((source) => !isSettings(source));
-    const blobs = (sources: readonly FileSource[]) => sources.flatMap((source) => source.files);
-    let settings = this.owner.settings.file.value;
-    this.#show({ phase: "opening", file: current[0]?.name ?? "", fraction: null }, signal);
     signal.addEventListener("abort", stop);
+    this.#show({ phase: "opening", file: current[0]?.name ?? "", fraction: null }, signal);
+
     try {
-      if (blobs(current).length === 0) throw new PreflightError("usage", NOTHING_TO_OPEN);
-      const settingsFile = settingsIn(added);
-      if (settingsFile) settings = await readSettings(client, settingsFile.blob);
-      const [config, stage] = [settings.text, this.owner.settings.stageIn(settings)];
+      const files = filesOf(current);
+      if (files.length === 0) throw new PreflightError("usage", NOTHING_TO_OPEN);
+
+      const settings = newSettings
+        ? await readSettings(client, newSettings.blob)
+        : this.owner.settings.file.value;
       const request = {
-        files: blobs(current),
-        baseline: blobs(files.published),
-        config,
-        stage,
+        files,
+        baseline: filesOf(published),
+        config: settings.text,
+        stage: this.owner.settings.stageIn(settings),
         today: today(),
+        verify,
       };
-      await client.call(
-        "open",
-        { ...request, verify: !!files.verify },
-        { onProgress: (now) => this.#show(now, signal) },
-      );
+      const onProgress = (progress: Progress) => this.#show(progress, signal);
+      await client.call("open", request, { onProgress });
+      return settings;
     } catch (error) {
       // After a cancellation the client may already be at work on the next files.
       if (!signal.aborted) stop();
@@ -173,37 +195,30 @@ export class Files {
     } finally {
       signal.removeEventListener("abort", stop);
     }
-
-    const again = current.some((source) => known?.current.some(({ name }) => name === source.name));
-    if (known) this.client.close();
-    this.client = client;
-    await batch(() => {
-      this.opened.value = { ...files, current };
-      this.owner.settings.adopt(settings);
-      return this.owner.replaced(again);
-    });
   }
 
-  /** The sources as they are on disk now. Those just `added` are known to be. */
+  /** The sources as they are on disk now. Those just `added` need no second reading. */
   async #fresh(sources: readonly FileSource[], added: readonly FileSource[] = []): Promise<FileSource[]> {
     const fresh: FileSource[] = [];
-    for (const source of sources) {
-      const files = added.includes(source) ? undefined : await source.reread?.().catch(() => undefined);
-      const candidate = files ? { ...source, files } : source;
-      fresh.push(
-        added.includes(source) || (await isReadable(candidate)) ? candidate : await this.#ask(source),
-      );
-    }
+    for (const source of sources) fresh.push(added.includes(source) ? source : await this.#reread(source));
     return fresh;
   }
 
-  async #ask(source: FileSource): Promise<FileSource> {
+  async #reread(source: FileSource): Promise<FileSource> {
+    const files = await source.reread?.().catch(() => undefined);
+    const candidate = files ? { ...source, files } : source;
+    return (await isReadable(candidate)) ? candidate : this.#askAgainFor(source);
+  }
+
+  /** Waits for the user to choose the source again. If they decline, the opening is cancelled. */
+  async #askAgainFor(source: FileSource): Promise<FileSource> {
     const opening = this.#opening;
-    const again = await new Promise<FileSource | undefined>((answer) => {
+    const chosen = await new Promise<FileSource | undefined>((answer) => {
       this.stale.value = { source, answer };
     });
     this.stale.value = null;
-    if (again) return again;
+    if (chosen) return chosen;
+
     opening?.abort();
     throw new PreflightError("closed", "Reading was cancelled.");
   }
@@ -214,13 +229,21 @@ export class Files {
 }
 
 const NOTHING_TO_OPEN =
-  "There is no Power BI file among these. Choose a .pbix or .pbit file, or the folder of a project.";
+  "There is no Power BI file among these. Choose a .pbix or .pbit file, or the folder of a " + "project.";
+
+/** Whether a source of that name is among the files to publish. */
+function isAmong(source: FileSource, opened: Opened): boolean {
+  return opened.current.some(({ name }) => name === source.name);
+}
+
+function filesOf(sources: readonly FileSource[]): NamedBlob[] {
+  return sources.flatMap((source) => source.files);
+}
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof PreflightError) return { code: error.code, message: error.message };
+
   const cause = error instanceof Error ? error.message : String(error);
-  return {
-    code: "io",
-    message: `The file could not be read (${cause}). Check that it is still there, and open it again.`,
-  };
+  const remedy = "Check that it is still there, and open it again.";
+  return { code: "io", message: `The file could not be read (${cause}). ${remedy}` };
 }

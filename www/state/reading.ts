@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { useStore } from "./context";
 import { messageOf } from "./slice";
 
-/** Work that reads stored values from the open files, and so starts only when the user asks. */
+/** The state of work that reads stored values from the files. It starts when the user asks. */
 export function useReading<T>() {
   const store = useStore();
   const [state, setState] = useState<{ busy?: boolean; result?: T; error?: string }>({});

@@ -3,8 +3,8 @@ import { type FileSource, sourcesOf } from "./sources";
 
 /** One version of the built-in project, as a folder of that name. */
 export function sampleSources(version: "current" | "published", name: string): FileSource[] {
-  const files = Object.entries(sample).filter(([path]) => path.startsWith(`${version}/`));
-  return sourcesOf(
-    files.map(([path, text]) => ({ path: name + path.slice(version.length), blob: new Blob([text]) })),
-  );
+  const files = Object.entries(sample)
+    .filter(([path]) => path.startsWith(`${version}/`))
+    .map(([path, text]) => ({ path: name + path.slice(version.length), blob: new Blob([text]) }));
+  return sourcesOf(files);
 }

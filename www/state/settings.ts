@@ -2,16 +2,20 @@ import { signal } from "@preact/signals";
 import type { Client } from "../engine/client";
 import type { Config, SettingsFile } from "../generated/engine.js";
 
-const LARGEST_FILE = 4 << 20;
+const MAX_FILE_BYTES = 4 << 20;
 
 export async function readSettings(client: Client, blob: Blob): Promise<SettingsFile> {
-  return client.call("readSettings", new Uint8Array(await blob.slice(0, LARGEST_FILE).arrayBuffer()));
+  const bytes = await blob.slice(0, MAX_FILE_BYTES).arrayBuffer();
+  return client.call("readSettings", new Uint8Array(bytes));
 }
 
 /** What the settings need from the rest of the state. */
 export type SettingsOwner = { client(): Client; applied(): Promise<void>; failed(error: unknown): void };
 
-/** The profile, suppressions and pairings. They outlive the files, and a change checks again without reading. */
+/**
+ * The profile, suppressions and pairings. They outlive the files, and a change runs the checks
+ * again without reading the files.
+ */
 export class Settings {
   readonly file = signal<SettingsFile>({ config: {}, text: "" });
   /** The pipeline stage that is rehearsed. */
@@ -60,8 +64,10 @@ export class Settings {
     const step = async () => {
       const client = this.owner.client();
       const file = await next(client);
+
       if (this.stage.value && !this.stageIn(file)) await client.call("setStage", null);
       await client.call("configure", file.text);
+
       this.adopt(file);
       await this.owner.applied();
     };

@@ -2,7 +2,10 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Method, Request, Response } from "../engine/protocol";
 import { useStore } from "./context";
 
-/** One answer of the worker. While the next is on its way, `data` is still the last. */
+/**
+ * The part of the analysis that a view shows, as the worker gave it. While the next answer is on
+ * its way, `data` is still the last.
+ */
 export type Slice<T> = { data: T | undefined; error: string | undefined; loading: boolean };
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
@@ -19,13 +22,18 @@ export function useSlice<M extends Method>(method: M, request?: Request<M> | nul
   // An ordinary effect would ask only after the next paint.
   useLayoutEffect(() => {
     if (request === null) return setAnswer(undefined);
-    let wanted = true;
+
+    let isCurrent = true;
     client.call(method, request as Request<M>).then(
-      (data) => wanted && setAnswer({ key, data }),
-      (error) => wanted && setAnswer({ key, error: messageOf(error) }),
+      (data) => {
+        if (isCurrent) setAnswer({ key, data });
+      },
+      (error) => {
+        if (isCurrent) setAnswer({ key, error: messageOf(error) });
+      },
     );
     return () => {
-      wanted = false;
+      isCurrent = false;
     };
   }, [key]);
 

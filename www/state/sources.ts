@@ -15,15 +15,20 @@ export const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 export function sourcesOf(files: Iterable<File | NamedBlob>): FileSource[] {
   const sources = new Map<string, FileSource>();
   for (const file of files) {
-    const named =
-      file instanceof Blob ? { path: file.webkitRelativePath || file.name || "file", blob: file } : file;
+    const named = withPath(file);
     const [name = "", ...rest] = named.path.split("/");
     if (rest.some((part) => SKIPPED_FOLDERS.has(part))) continue;
+
     const source = sources.get(name) ?? { name, isFolder: rest.length > 0, files: [] };
     source.files.push(named);
     sources.set(name, source);
   }
   return [...sources.values()];
+}
+
+function withPath(file: File | NamedBlob): NamedBlob {
+  if (!(file instanceof Blob)) return file;
+  return { path: file.webkitRelativePath || file.name || "file", blob: file };
 }
 
 /** Saving a file on disk makes the browser's `File` unreadable for good. */
@@ -36,7 +41,7 @@ export async function isReadable({ files }: FileSource): Promise<boolean> {
   }
 }
 
-/** `known` with each of `added` in the place of its namesake, or at the end. */
+/** Each of `added` replaces the source of the same name in `known`, or else goes at the end. */
 export function merged(known: readonly FileSource[], added: readonly FileSource[]): FileSource[] {
   return [...new Map([...known, ...added].map((source) => [source.name, source])).values()];
 }
@@ -45,9 +50,12 @@ export const isSettings = ({ name, isFolder }: FileSource): boolean => !isFolder
 
 /** A `.toml` given beside the files, else the `preflight.toml` nearest to the top of a folder. */
 export function settingsIn(sources: readonly FileSource[]): NamedBlob | undefined {
+  const besideFiles = sources.find(isSettings)?.files[0];
+  if (besideFiles) return besideFiles;
+
   const inFolders = sources
     .flatMap(({ files }) => files)
     .filter(({ path }) => path.endsWith("/preflight.toml"));
   const depth = ({ path }: NamedBlob) => path.split("/").length;
-  return sources.find(isSettings)?.files[0] ?? inFolders.sort((a, b) => depth(a) - depth(b))[0];
+  return inFolders.sort((a, b) => depth(a) - depth(b))[0];
 }

@@ -6,6 +6,9 @@ import { type Failure, Files, failureOf } from "./files";
 import { Settings } from "./settings";
 import type { ViewName } from "./view-names";
 
+const FILE_EXTENSION = /\.\w{1,5}$/;
+const MAX_STEM_LENGTH = 80;
+
 /** An object that the user imagines deleted or renamed, to see the damage. */
 export type Mark = { object: ObjectRef; change: "deleted" | "renamed" };
 
@@ -51,7 +54,7 @@ export class Store {
     });
     this.files = new Files(start, {
       settings: this.settings,
-      replaced: (again) => this.#replaced(again),
+      replaced: (isOfSameFiles) => this.#replaced(isOfSameFiles),
       failed: (failure) => this.#report(failure),
     });
   }
@@ -61,7 +64,7 @@ export class Store {
     return this.files.client;
   }
 
-  /** Selects an object and opens the inspector on it, at a line of its code if given. `null` clears both. */
+  /** Selects an object and opens the inspector, at a place in its code if given. `null` clears. */
   select(id: ObjectId | null, place?: CodePlace): void {
     batch(() => {
       this.selected.value = id;
@@ -81,21 +84,21 @@ export class Store {
   /** Marks an object, or with `null` takes its mark away. */
   mark(object: ObjectRef, change: Mark["change"] | null): void {
     const marks = this.marks.value;
-    const at = marks.findIndex((mark) => mark.object.id === object.id);
+    const index = marks.findIndex((mark) => mark.object.id === object.id);
     const replacement = change ? [{ object, change }] : [];
-    this.marks.value = at < 0 ? [...marks, ...replacement] : marks.toSpliced(at, 1, ...replacement);
+    this.marks.value = index < 0 ? [...marks, ...replacement] : marks.toSpliced(index, 1, ...replacement);
   }
 
   /** The rehearsed stage and the profile's main answers, in a line. */
   get target(): string {
-    return (
-      [this.settings.stage.value ?? [], this.overview.value?.target ?? []].flat().join(" · ") || "Not set"
-    );
+    const parts = [this.settings.stage.value ?? [], this.overview.value?.target ?? []].flat();
+    return parts.join(" · ") || "Not set";
   }
 
   /** The name for a download, which starts with that of the open file. */
   fileName(ending: string): string {
-    return `${this.overview.value?.name.replace(/\.\w{1,5}$/, "").slice(0, 80)} ${ending}`;
+    const stem = this.overview.value?.name.replace(FILE_EXTENSION, "").slice(0, MAX_STEM_LENGTH);
+    return `${stem} ${ending}`;
   }
 
   /** Call it after anything that changes the analysis in the worker. */
@@ -125,16 +128,14 @@ export class Store {
     });
   }
 
-  async #replaced(again: boolean): Promise<void> {
+  async #replaced(isOfSameFiles: boolean): Promise<void> {
     const before = this.overview.value;
+    if (before && !isOfSameFiles) this.#forgetObjects();
 
-    if (before && !again) this.#forgetObjects();
     await this.changed();
+
     const after = this.overview.value;
-    this.recheck.value =
-      before && after && again
-        ? { fixed: missing(before.findings, after.findings), added: missing(after.findings, before.findings) }
-        : null;
+    this.recheck.value = before && after && isOfSameFiles ? compareFindings(before, after) : null;
   }
 
   #forgetObjects(): void {
@@ -151,7 +152,11 @@ export class Store {
   }
 }
 
-function missing(findings: readonly FindingLine[], from: readonly FindingLine[]): FindingLine[] {
-  const present = new Set(from.map(({ fingerprint }) => fingerprint));
+function compareFindings(before: Overview, after: Overview): Recheck {
+  return { fixed: without(before.findings, after.findings), added: without(after.findings, before.findings) };
+}
+
+function without(findings: readonly FindingLine[], others: readonly FindingLine[]): FindingLine[] {
+  const present = new Set(others.map(({ fingerprint }) => fingerprint));
   return findings.filter(({ fingerprint }) => !present.has(fingerprint));
 }
