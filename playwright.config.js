@@ -1,8 +1,5 @@
-import { readFileSync } from "node:fs";
 import { defineConfig } from "@playwright/test";
-import { needProgram } from "./scripts/lib/browsers.mjs";
-
-const { args } = JSON.parse(readFileSync(new URL("webdriver.json", import.meta.url)))["goog:chromeOptions"];
+import { chromiumOptions } from "./scripts/lib/browsers.mjs";
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -16,6 +13,6 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     actionTimeout: 30_000,
-    launchOptions: { executablePath: needProgram("chromium"), args },
+    launchOptions: chromiumOptions(),
   },
 });

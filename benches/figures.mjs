@@ -1,13 +1,15 @@
-// Sums of measurements, and how they are written.
+// Summaries of measurements, and how they are written.
 
 export const MIB = 2 ** 20;
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const geometricMean = (values) => Math.exp(mean(values.map(Math.log)));
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export function time(seconds) {
-  return seconds >= 1 ? `${seconds.toFixed(1)} s` : `${(seconds * 1000).toFixed(seconds < 0.02 ? 1 : 0)} ms`;
+  if (seconds >= 1) return `${seconds.toFixed(1)} s`;
+  const milliseconds = seconds * 1000;
+  return `${milliseconds.toFixed(milliseconds < 20 ? 1 : 0)} ms`;
 }
 
 export const size = (bytes) => `${Math.round(bytes / MIB)} MiB`;

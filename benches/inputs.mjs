@@ -1,4 +1,5 @@
-// The inputs: real files from the corpus, and synthetic ones that are made once and kept outside the checkout.
+// The inputs: real files from the corpus, and synthetic ones.
+// The synthetic ones are made once, and kept outside the checkout.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
@@ -13,24 +14,29 @@ export function corpusFiles() {
   return names.sort().map((name) => join(folder, name));
 }
 
-/** The path of an input that `write` makes, unless this version of its generator has made it already. */
+/** The path of an input that `write` makes, unless this version of `generator` has made it. */
 export function cached(name, generator, write) {
   const version = createHash("sha256")
     .update(readFileSync(join(root, "benches", generator)))
     .digest("hex");
   const folder = join(cache, "bench", version.slice(0, 8));
-  const [path, unfinished] = [join(folder, name), join(folder, "unfinished")];
-  if (!existsSync(path)) {
-    console.error(`Making ${path}`);
-    mkdirSync(folder, { recursive: true });
-    rmSync(unfinished, { recursive: true, force: true });
-    write(unfinished);
-    renameSync(unfinished, path);
-  }
+  const path = join(folder, name);
+  if (existsSync(path)) return path;
+
+  // It gets its name only once it is whole, in case the run is interrupted.
+  console.error(`Making ${path}`);
+  const unfinished = join(folder, "unfinished");
+  mkdirSync(folder, { recursive: true });
+  rmSync(unfinished, { recursive: true, force: true });
+  write(unfinished);
+  renameSync(unfinished, path);
   return path;
 }
 
-/** A real file whose model is padded to about `mebibytes`. `kind` is "single-threaded" or "multi-threaded". */
+/**
+ * A real file whose model is padded to about `mebibytes`.
+ * @param {"single-threaded" | "multi-threaded"} kind
+ */
 export function largeModel(mebibytes, kind) {
   const base = process.env.PBIX_BENCH_BASE ?? resolve(process.env.PBIX_CORPUS, "pbix/contoso.pbix");
   const write = (path) => python("large_model.py", [base, path, String(mebibytes), kind]);

@@ -1,10 +1,12 @@
-"""large_model.py BASE OUT MEBIBYTES single-threaded|multi-threaded: pads a real PBIX's model to a synthetic one.
+"""large_model.py BASE OUT MEBIBYTES single-threaded|multi-threaded: pads a real PBIX's model.
 
-Filler that imitates column data goes in front of the base's tables. No file of the backup refers to it, so readers
-report the base's model. The compression is Power BI's: chunks of 2 MiB and a window of 4 MiB.
+Filler that imitates column data goes in front of the base's tables. No file of the backup refers to
+it, so readers report the base's model. The compression is Power BI's: chunks of 2 MiB and a window
+of 4 MiB.
 
-The filler repeats every 32 MiB, far beyond the window. So each stretch of it after a session's first compresses to
-the same blocks, which are encoded once and renumbered. That makes gigabytes in seconds.
+The filler repeats every 32 MiB, far beyond the window. So each period after a session's first
+compresses to the same blocks, which are encoded once and renumbered. That makes gigabytes in
+seconds.
 """
 
 import ctypes
@@ -18,22 +20,28 @@ import xpress9
 from decoder.peer import SIGNATURE, chunks
 
 MULTI_THREADED = "This backup was created using multithreaded XPrs9.\0".encode("utf-16le")
-PAGE, CHUNK, PERIOD = 4096, 2 << 20, 32 << 20
+PAGE = 4096
+CHUNK = 2 << 20
+PERIOD = 32 << 20
+WINDOW_LOG = 22
+CRC32C_POLYNOMIAL = 0x82F63B78
 PERIODS_PER_GROUP = 3
 ROWS = 1 << 20
 
 
 def filler():
-    """Columns of a million rows: packed ids of several widths, runs, dictionaries and sort orders."""
+    """Columns of a million rows: packed ids of several widths, runs, dictionaries and orders."""
     random = numpy.random.default_rng(1)
 
     def packed(width):
         ids = (random.random((ROWS // (64 // width), 64 // width)) ** 3 * 2**width).astype("<u8")
-        words = (ids << numpy.arange(0, 64 - width + 1, width, dtype="<u8")).sum(axis=1, dtype="<u8")
+        shifts = numpy.arange(0, 64 - width + 1, width, dtype="<u8")
+        words = (ids << shifts).sum(axis=1, dtype="<u8")
         return words[random.integers(len(words) // 3, size=len(words))] if width <= 8 else words
 
     def runs(count):
-        pairs = numpy.stack([random.integers(3, 900, count), random.geometric(1 / 40, count)], axis=1)
+        ids = random.integers(3, 900, count)
+        pairs = numpy.stack([ids, random.geometric(1 / 40, count)], axis=1)
         return numpy.append(pairs, numpy.zeros(count // 2)).astype("<u4")
 
     def amounts(count):
@@ -46,13 +54,17 @@ def filler():
     while len(out) < PERIOD:
         for width in (12, 4, 21, 16, 8, 21, 7):
             distinct = min(2**width, ROWS // 10)
-            for part in (amounts(distinct), packed(width), runs(ROWS // 100), order(distinct), order(distinct)):
+            column = [amounts(distinct), packed(width), runs(ROWS // 100)]
+            for part in column + [order(distinct), order(distinct)]:
                 out += part.tobytes()
     return bytes(out[:PERIOD])
 
 
 def encode(*stretches):
-    """The blocks of each stretch, as one session. The package's own API has no window above 64 KiB."""
+    """The blocks of each stretch, as one session.
+
+    It calls the C library directly, since the package's own API has no window above 64 KiB.
+    """
     library = ctypes.CDLL(xpress9.__file__)
     library.Xpress9EncoderCreate.restype = ctypes.c_void_p
     status = (ctypes.c_uint * 1024)()
@@ -63,29 +75,54 @@ def encode(*stretches):
         return result
 
     def block(raw):
-        room, got, packed = ctypes.create_string_buffer(2 * CHUNK), ctypes.c_uint(), b""
+        buffer = ctypes.create_string_buffer(2 * CHUNK)
+        fetched = ctypes.c_uint()
+        packed = b""
         call("Attach", encoder, raw, len(raw), 1)
         while call("Compress", encoder, None, None):
-            call("FetchCompressedData", encoder, room, len(room), ctypes.byref(got))
-            packed += room[: got.value]
+            call("FetchCompressedData", encoder, buffer, len(buffer), ctypes.byref(fetched))
+            packed += buffer[: fetched.value]
         call("Detach", encoder, raw, len(raw))
         return packed
 
-    encoder = ctypes.c_void_p(library.Xpress9EncoderCreate(status, None, library.XpressAllocMemoryCb, 22, 0))
-    settings = dict(size=32, longest=0, recent=4, depth=3, window_log=22, lazy=1, shortest_new=4, shortest_recent=2)
+    allocate = library.XpressAllocMemoryCb
+    encoder = ctypes.c_void_p(library.Xpress9EncoderCreate(status, None, allocate, WINDOW_LOG, 0))
+    settings = dict(
+        size=32,
+        longest=0,
+        recent=4,
+        depth=3,
+        window_log=WINDOW_LOG,
+        lazy=1,
+        shortest_new=4,
+        shortest_recent=2,
+    )
     call("StartSession", encoder, struct.pack("<8I", *settings.values()), 1)
-    return [[block(data[at : at + CHUNK]) for at in range(0, len(data), CHUNK)] for data in stretches]
+
+    def blocks(stretch):
+        return [block(stretch[at : at + CHUNK]) for at in range(0, len(stretch), CHUNK)]
+
+    return [blocks(stretch) for stretch in stretches]
+
+
+def crc32c(data):
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ CRC32C_POLYNOMIAL * (crc & 1)
+    return crc ^ 0xFFFFFFFF
 
 
 def renumbered(block, index):
-    """The block as a chunk, at that place in a session."""
+    """The block as a chunk, at that place in a session.
+
+    A block's header is 32 bytes. It ends with the session's id, the block's index and a checksum.
+    """
     header = block[:20] + struct.pack("<II", 1, index)
-    crc = 0xFFFFFFFF
-    for byte in header:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
-    return block[4:8] + struct.pack("<I", len(block)) + header + struct.pack("<I", crc ^ 0xFFFFFFFF) + block[32:]
+    decoded_length = block[4:8]
+    prefix = decoded_length + struct.pack("<I", len(block))
+    return prefix + header + struct.pack("<I", crc32c(header)) + block[32:]
 
 
 def split(backup, place):
@@ -95,9 +132,14 @@ def split(backup, place):
     header = backup[:PAGE].decode("utf-16le").rstrip("\0")
     start = int(offset.search(header)[0])
     directory = backup[start : start + int(size.search(header)[0])].decode()
-    # The files about the database as a whole come first.
+    # The first four files are about the database as a whole, and stay in the head.
     cut = int(offset.findall(directory)[4])
-    directory = offset.sub(lambda old: str(int(old[0]) + (place - cut) * (int(old[0]) >= cut)), directory).encode()
+
+    def moved(match):
+        old = int(match[0])
+        return str(old + place - cut if old >= cut else old)
+
+    directory = offset.sub(moved, directory).encode()
     files = padded(backup[cut:start])
     header = size.sub(str(len(directory)), offset.sub(str(place + len(files)), header))
     return padded(header.encode("utf-16le")) + backup[PAGE:cut], files + padded(directory)
@@ -108,19 +150,27 @@ def padded(data):
 
 
 def stream(base_stream, periods, multi_threaded):
-    assert base_stream.startswith(SIGNATURE), "The base must be a PBIX that was saved in 2019 or later"
-    decoder, period = xpress9.Xpress9(), filler()
-    head, tail = split(b"".join(decoder.decompress(*chunk) for chunk in chunks(base_stream)), periods * PERIOD)
+    """The pieces of the padded DataModel."""
+    assert base_stream.startswith(SIGNATURE), "The base must have been saved in 2019 or later"
+    decoder = xpress9.Xpress9()
+    backup = b"".join(decoder.decompress(*chunk) for chunk in chunks(base_stream))
+    head, tail = split(backup, periods * PERIOD)
+    period = filler()
     first, later, last = encode(head + period[len(head) :], period, tail)
+
     if multi_threaded:
+        # Each group of chunks is a session of its own, so its first period has no history.
         [fresh] = encode(period)
-        full = (periods - 1) // PERIODS_PER_GROUP
-        lengths = [PERIODS_PER_GROUP] * full + [periods - full * PERIODS_PER_GROUP]
-        sessions = [(fresh if n else first) + later * (length - 1) for n, length in enumerate(lengths)]
-        yield MULTI_THREADED + struct.pack("<5Q", len(sessions[-1] + last), len(sessions[0]), full, 1, CHUNK)
+        full_groups = (periods - 1) // PERIODS_PER_GROUP
+        lengths = [PERIODS_PER_GROUP] * full_groups + [periods - full_groups * PERIODS_PER_GROUP]
+        openings = [first] + [fresh] * full_groups
+        sessions = [opening + later * (length - 1) for opening, length in zip(openings, lengths)]
+        layout = (len(sessions[-1] + last), len(sessions[0]), full_groups, 1, CHUNK)
+        yield MULTI_THREADED + struct.pack("<5Q", *layout)
     else:
         sessions = [first + later * (periods - 1)]
         yield SIGNATURE
+
     sessions[-1] += last
     for session in sessions:
         yield from (renumbered(block, index) for index, block in enumerate(session))

@@ -1,4 +1,5 @@
-// The programs that are compared, built or installed on first use, and how a run of one is measured.
+// The programs that are compared, and how a run of one is measured.
+// Each is built or installed on first use.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { cache, fail, output, root, run, target, which } from "../scripts/lib/ru
 
 export const VERSIONS = { ripbi: "0.13.0", pbixray: "0.15.5", xpress9: "0.3.9" };
 
+/** A function that calls `make` the first time, and gives the same result from then on. */
 export function once(make) {
   let made;
   return () => {
@@ -30,8 +32,9 @@ const pythonSettings = once(() => {
   if (!which("python3")) fail("The benchmark needs Python 3 with pip, for two of its peers.");
   const folder = join(cache, `pbixray-${VERSIONS.pbixray}`);
   const packages = ["pbixray", "xpress9"].map((name) => `${name}==${VERSIONS[name]}`);
-  if (!existsSync(folder))
+  if (!existsSync(folder)) {
     run("python3", ["-m", "pip", "install", "--quiet", "--target", folder, ...packages]);
+  }
   return { PYTHONPATH: folder, PYTHONPYCACHEPREFIX: join(cache, "bench/pycache") };
 });
 
@@ -39,8 +42,10 @@ const pythonSettings = once(() => {
 export const python = (script, args) =>
   output("python3", [join(root, "benches", script), ...args], { env: pythonSettings() });
 
-// Each command comes with the exit codes that mean that it read its input. Findings give 1.
-export const ours = (path) => ({ command: [ourProgram(), "check", path], good: [0, 1, 3] });
+// Each command comes with the exit codes that mean that it read its input. Findings give 1, gaps 3.
+const ours = (...args) => ({ command: [ourProgram(), ...args], good: [0, 1, 3] });
+export const ourCheck = (path, ...flags) => ours("check", path, ...flags);
+export const ourExport = (path, format) => ours("export", path, "--format", format);
 export const ripbi = (path) => ({ command: [ripbiProgram(), "scan", "-q", path], good: [0, 1] });
 export const pbixray = (path) => ({
   command: ["python3", "-c", "import sys, pbixray; pbixray.PBIXRay(sys.argv[1]).dax_measures", path],
@@ -48,8 +53,9 @@ export const pbixray = (path) => ({
 });
 
 /**
- * Runs the commands in turn, `rounds` times over, and gives the best of each. A command that fails gives null.
- * @returns {({cpu: number, wall: number, bytes: number} | null)[]} seconds, and peak resident memory
+ * Runs the commands in turn, `rounds` times over, and gives the best of each.
+ * A command that fails gives null. The times are in seconds, and `bytes` is peak resident memory.
+ * @returns {({cpu: number, wall: number, bytes: number} | null)[]}
  */
 export function measure(rounds, ...commands) {
   return JSON.parse(python("measure.py", [String(rounds), JSON.stringify(commands)]));

@@ -1,55 +1,66 @@
-// Generates synthetic Power BI projects (TMDL and PBIR) of any size, for benchmarks and browser tests.
-// Each generator gives a Map from path to text, which `writeFolder` or `zip` turns into an input.
+// Generates synthetic Power BI projects (TMDL and PBIR) of any size, for benchmarks and browser
+// tests. Each generator gives a Map from path to text, which `writeFolder` or `zip` makes an input.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
 
-/** One table with its columns, measures and relationship, and one page with its visuals: 100 objects. */
+export { zip } from "./zip.mjs";
+
+/** A table with its columns, measures and relationship, and a page with its visuals. */
 const UNIT = { columns: 50, measures: 30, visuals: 17, objects: 100 };
 
 /** @typedef {Map<string, string>} Files */
 /** @typedef {{ name: string, columns: string[], measures: [string, string][], steps: string[] }} Table */
 /** @typedef {{ table: string, column: string, measure: string }} Chart */
 
-const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+const generate = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+const TOTAL = ["Total", "SUM(Facts[Amount])"];
+/** Filter paths then stay as short as in real models. */
+const TABLES_PER_PARENT = 8;
 
 /**
- * A project of about `objects` objects. Its tables are `Table 0`, `Table 1` and so on, each with columns
- * `Column 0` to `Column 49` and, for table 7, measures `Measure 7.0` to `Measure 7.29`. Half the measures and
- * two thirds of the columns are on no visual. Every table's first measure uses `Measure 0.0`.
+ * A project of about `objects` objects. Its tables are `Table 0`, `Table 1` and so on, each with
+ * columns `Column 0` to `Column 49` and, for table 7, measures `Measure 7.0` to `Measure 7.29`.
+ * Half the measures and two thirds of the columns are on no visual. Every table's first measure
+ * uses `Measure 0.0`.
  * @returns {Files}
  */
 export function largeProject(objects) {
   const units = Math.max(1, Math.round(objects / UNIT.objects));
-  const tables = times(units, (t) => ({
-    name: `Table ${t}`,
-    columns: times(UNIT.columns, (c) => `Column ${c}`),
-    measures: times(UNIT.measures, (m) => [`Measure ${t}.${m}`, formula(t, m)]),
+  const tables = generate(units, (table) => ({
+    name: `Table ${table}`,
+    columns: generate(UNIT.columns, (column) => `Column ${column}`),
+    measures: generate(UNIT.measures, (measure) => [`Measure ${table}.${measure}`, formula(table, measure)]),
     steps: [
       "Table.SelectRows(PREVIOUS, each [Column 1] > 0)",
       'Table.TransformColumnTypes(PREVIOUS, {{"Column 2", Int64.Type}})',
     ],
   }));
-  // Eight tables to each parent, so that filter paths stay as short as in real models.
-  const relationships = times(units - 1, (n) => [`Table ${n + 1}`, `Table ${n >> 3}`]);
-  const pages = times(units, (t) =>
-    times(UNIT.visuals, (v) => ({
-      table: `Table ${t}`,
-      column: `Column ${v}`,
-      measure: `Measure ${t}.${v % 15}`,
+
+  const relationships = generate(units - 1, (index) => [
+    `Table ${index + 1}`,
+    `Table ${Math.floor(index / TABLES_PER_PARENT)}`,
+  ]);
+  const pages = generate(units, (table) =>
+    generate(UNIT.visuals, (visual) => ({
+      table: `Table ${table}`,
+      column: `Column ${visual}`,
+      measure: `Measure ${table}.${visual % (UNIT.measures / 2)}`,
     })),
   );
   return project(tables, relationships, pages);
 }
 
-function formula(t, m) {
-  const column = `'Table ${t}'[Column ${m + 2}]`;
-  if (m === 0) return t === 0 ? `SUM(${column})` : `SUM(${column}) + [Measure 0.0]`;
-  if (m % 3 === 0) return `SUM(${column})`;
-  const previous = `[Measure ${t}.${m - 1}]`;
-  if (m % 3 === 1) return `CALCULATE(${previous}, KEEPFILTERS(${column} > ${m}))`;
-  return `VAR Total = SUMX('Table ${t}', ${column} * 2) RETURN DIVIDE(${previous}, Total)`;
+/** The DAX of a measure, given by its table's number and its own. Measures form chains of three. */
+function formula(table, measure) {
+  const column = `'Table ${table}'[Column ${measure + 2}]`;
+  if (measure === 0 && table > 0) return `SUM(${column}) + [Measure 0.0]`;
+  if (measure % 3 === 0) return `SUM(${column})`;
+
+  const previous = `[Measure ${table}.${measure - 1}]`;
+  if (measure % 3 === 1) return `CALCULATE(${previous}, KEEPFILTERS(${column} > ${measure}))`;
+  return `VAR Total = SUMX('Table ${table}', ${column} * 2) RETURN DIVIDE(${previous}, Total)`;
 }
 
 /**
@@ -57,9 +68,9 @@ function formula(t, m) {
  * @returns {Files}
  */
 export function measureChain(length) {
-  const measures = times(length, (m) => [
-    `Measure ${m}`,
-    m ? `[Measure ${m - 1}] + 1` : "SUM(Facts[Amount])",
+  const measures = generate(length, (index) => [
+    `Measure ${index}`,
+    index === 0 ? "SUM(Facts[Amount])" : `[Measure ${index - 1}] + 1`,
   ]);
   return oneTable(measures, []);
 }
@@ -75,16 +86,39 @@ export function stepChain(length) {
     (n) => `Table.RenameColumns(PREVIOUS, {{"Extra ${n - 1}", "Spare"}})`,
     () => 'Table.RemoveColumns(PREVIOUS, {"Spare"})',
   ];
-  return oneTable(
-    [["Total", "SUM(Facts[Amount])"]],
-    times(length, (n) => kinds[n % kinds.length](n)),
-  );
+  const steps = generate(length, (index) => kinds[index % kinds.length](index));
+  return oneTable([TOTAL], steps);
 }
 
-function oneTable(measures, steps) {
-  const chart = { table: "Facts", column: "Key", measure: measures.at(-1)[0] };
-  return project([{ name: "Facts", columns: ["Key", "Amount"], measures, steps }], [], [[chart]]);
+/**
+ * `count` unused measures, and a `preflight.toml` with one suppression for each.
+ * @returns {Files}
+ */
+export function suppressedMeasures(count) {
+  const unused = generate(count, (index) => [`Spare ${index}`, `SUM(Facts[Amount]) * ${index}`]);
+  const suppression = ([name]) =>
+    `[[suppress]]\ncheck = "unused-measure"\nobject = "Facts[${name}]"\nreason = "Generated"\n`;
+  return oneTable([...unused, TOTAL], []).set("preflight.toml", unused.map(suppression).join("\n"));
 }
+
+/**
+ * `count` small projects side by side. Each has three measures that cannot be parsed.
+ * @returns {Files}
+ */
+export function modelsWithGaps(count) {
+  const unparsable = generate(3, (index) => [`Broken ${index}`, "SUM(Facts[Amount]"]);
+  const projects = generate(count, (index) => oneTable([...unparsable, TOTAL], [], `Project ${index}`));
+  return new Map(projects.flatMap((files) => [...files]));
+}
+
+/** A project with the table `Facts`, and a visual that shows the last of the measures. */
+function oneTable(measures, steps, name) {
+  const table = { name: "Facts", columns: ["Key", "Amount"], measures, steps };
+  const chart = { table: "Facts", column: "Key", measure: measures.at(-1)[0] };
+  return project([table], [], [[chart]], name);
+}
+
+const json = (value) => JSON.stringify(value, null, 2);
 
 /**
  * @param {Table[]} tables
@@ -92,35 +126,57 @@ function oneTable(measures, steps) {
  * @param {Chart[][]} pages
  * @returns {Files}
  */
-function project(tables, relationships, pages) {
-  const files = new Map();
-  const json = (path, value) => files.set(path, JSON.stringify(value, null, 2));
-  const model = "Generated.SemanticModel";
-  json("Generated.pbip", { version: "1.0", artifacts: [{ report: { path: "Generated.Report" } }] });
-  json(`${model}/definition.pbism`, { version: "4.0" });
-  files.set(`${model}/definition/database.tmdl`, "database\n\tcompatibilityLevel: 1567\n");
-  const references = tables.map(({ name }) => `ref table '${name}'\n`).join("");
-  files.set(`${model}/definition/model.tmdl`, `model Model\n\tculture: en-GB\n\n${references}`);
-  for (const table of tables) files.set(`${model}/definition/tables/${table.name}.tmdl`, tableText(table));
-  const relationshipText = ([from, to], n) =>
-    `relationship r${n}\n\tfromColumn: '${from}'.'Column 1'\n\ttoColumn: '${to}'.'Column 0'\n\n`;
-  if (relationships.length > 0) {
-    files.set(`${model}/definition/relationships.tmdl`, relationships.map(relationshipText).join(""));
-  }
+function project(tables, relationships, pages, name = "Generated") {
+  const model = `${name}.SemanticModel`;
+  const report = `${name}.Report`;
+  const inFolder = (folder, files) => [...files].map(([path, text]) => [`${folder}/${path}`, text]);
+  return new Map([
+    [`${name}.pbip`, json({ version: "1.0", artifacts: [{ report: { path: report } }] })],
+    ...inFolder(model, modelFiles(tables, relationships)),
+    ...inFolder(report, reportFiles(`../${model}`, pages)),
+  ]);
+}
 
-  const report = "Generated.Report/definition";
-  json(`${report}.pbir`, { version: "4.0", datasetReference: { byPath: { path: `../${model}` } } });
-  json(`${report}/version.json`, { version: "2.0.0" });
-  json(`${report}/report.json`, { themeCollection: {} });
-  json(`${report}/pages/pages.json`, { pageOrder: pages.map((_, p) => `page${p}`), activePageName: "page0" });
-  pages.forEach((charts, p) => {
-    const folder = `${report}/pages/page${p}`;
-    const size = { width: 1280, height: 720, displayOption: "FitToPage" };
-    json(`${folder}/page.json`, { name: `page${p}`, displayName: `Page ${p}`, ...size });
-    for (const [v, chart] of charts.entries())
-      json(`${folder}/visuals/chart${v}/visual.json`, visual(chart, v));
-  });
+/** @returns {Files} */
+function modelFiles(tables, relationships) {
+  const references = tables.map(({ name }) => `ref table '${name}'\n`).join("");
+  const files = new Map([
+    ["definition.pbism", json({ version: "4.0" })],
+    ["definition/database.tmdl", "database\n\tcompatibilityLevel: 1567\n"],
+    ["definition/model.tmdl", `model Model\n\tculture: en-GB\n\n${references}`],
+  ]);
+
+  for (const table of tables) files.set(`definition/tables/${table.name}.tmdl`, tableText(table));
+  if (relationships.length > 0) {
+    files.set("definition/relationships.tmdl", relationships.map(relationshipText).join(""));
+  }
   return files;
+}
+
+/** @returns {Files} */
+function reportFiles(modelPath, pages) {
+  const pageOrder = pages.map((_, index) => `page${index}`);
+  const files = new Map([
+    ["definition.pbir", json({ version: "4.0", datasetReference: { byPath: { path: modelPath } } })],
+    ["definition/version.json", json({ version: "2.0.0" })],
+    ["definition/report.json", json({ themeCollection: {} })],
+    ["definition/pages/pages.json", json({ pageOrder, activePageName: "page0" })],
+  ]);
+
+  const size = { width: 1280, height: 720, displayOption: "FitToPage" };
+  for (const [index, name] of pageOrder.entries()) {
+    const folder = `definition/pages/${name}`;
+    files.set(`${folder}/page.json`, json({ name, displayName: `Page ${index}`, ...size }));
+    for (const [place, chart] of pages[index].entries()) {
+      files.set(`${folder}/visuals/chart${place}/visual.json`, json(visual(chart, place)));
+    }
+  }
+  return files;
+}
+
+function relationshipText([from, to], index) {
+  const ends = `\tfromColumn: '${from}'.'Column 1'\n\ttoColumn: '${to}'.'Column 0'`;
+  return `relationship r${index}\n${ends}\n\n`;
 }
 
 /** @param {Table} table */
@@ -161,39 +217,4 @@ export function writeFolder(folder, files) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-}
-
-/**
- * The files as one ZIP of at most 65,535 members, which a page can take as a single file.
- * @param {Files} files
- */
-export function zip(files) {
-  const u16 = (n) => Buffer.from(Uint16Array.of(n).buffer);
-  const u32 = (n) => Buffer.from(Uint32Array.of(n).buffer);
-  const [members, directory] = [[], []];
-  let offset = 0;
-  for (const [path, text] of files) {
-    // A gzip stream is a 10-byte header, the deflated bytes, and then the checksum and length that ZIP wants.
-    const gzip = gzipSync(text);
-    // Bytes are stored as they are, as Power BI stores a model.
-    const isStored = Buffer.isBuffer(text);
-    const [name, body] = [Buffer.from(path), isStored ? text : gzip.subarray(10, -8)];
-    const [version, utf8Names, method, time, date] = [20, 0x800, isStored ? 0 : 8, 0, 0x21].map(u16);
-    const sizes = [gzip.subarray(-8, -4), u32(body.length), gzip.subarray(-4), u16(name.length), u16(0)];
-    const header = Buffer.concat([version, utf8Names, method, time, date, ...sizes]);
-    members.push(Buffer.concat([u32(0x04034b50), header, name, body]));
-    directory.push(u32(0x02014b50), version, header, Buffer.alloc(10), u32(offset), name);
-    offset += members.at(-1).length;
-  }
-  const listing = Buffer.concat(directory);
-  const end = [
-    u32(0x06054b50),
-    u32(0),
-    u16(files.size),
-    u16(files.size),
-    u32(listing.length),
-    u32(offset),
-    u16(0),
-  ];
-  return Buffer.concat([...members, listing, ...end]);
 }

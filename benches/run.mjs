@@ -1,4 +1,4 @@
-// Runs the parts of the benchmark that are named, or all of them, and prints their rows as a Markdown table.
+// Runs the named parts of the benchmark, or all of them, and prints their rows as a Markdown table.
 
 import { cpus, totalmem } from "node:os";
 import { fail } from "../scripts/lib/run.mjs";
@@ -7,7 +7,7 @@ import { decoder } from "./decoder/index.mjs";
 import { corpus, large, scale } from "./native.mjs";
 import { VERSIONS } from "./programs.mjs";
 
-/** Each gives rows of `{work, ours, peer, target, met}`. */
+/** Each gives rows of `{work, ours, peer, target, met}`. A row may have no peer, or no target. */
 const PARTS = { corpus, large, huge, drop, decoder, scale, page };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -25,5 +25,6 @@ const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.rou
 console.log(`\n${machine}; Node ${process.versions.node}; ${peers.join(", ")}.\n`);
 console.log("| Work | Ours | Beside | Target | Met |\n| --- | --- | --- | --- | --- |");
 for (const { work, ours, peer = "", target = "", met } of rows) {
-  console.log(`| ${[work, ours, peer, target, { true: "yes", false: "**no**" }[met] ?? ""].join(" | ")} |`);
+  const outcome = met ? "yes" : "**no**";
+  console.log(`| ${[work, ours, peer, target, target ? outcome : ""].join(" | ")} |`);
 }

@@ -1,16 +1,17 @@
-// npm run screenshots: draws the README's pictures of the sample into docs/images, from the app as last built.
+// npm run screenshots: draws the README's pictures of the sample into docs/images,
+// from the app as last built.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "@playwright/test";
-import { needProgram } from "./lib/browsers.mjs";
+import { chromiumOptions } from "./lib/browsers.mjs";
 import { fail, root } from "./lib/run.mjs";
 
 const app = join(root, "pkg/index.html");
 if (!existsSync(app)) fail("The app is not built. Run `npm run build` first.");
 
-const browser = await chromium.launch({ executablePath: needProgram("chromium") });
+const browser = await chromium.launch(chromiumOptions());
 const page = await browser.newPage({
   viewport: { width: 1600, height: 940 },
   deviceScaleFactor: 1.25,
@@ -21,8 +22,11 @@ const page = await browser.newPage({
 async function shoot(name) {
   await page.getByRole("heading", { level: 1 }).waitFor();
   await page.mouse.move(0, 0);
-  await page.locator(":focus").evaluateAll((focused) => focused.map((element) => element.blur()));
-  // Slices and layouts arrive one after another, and nothing marks the last.
+  await page.locator(":focus").evaluateAll((focused) => {
+    for (const element of focused) element.blur();
+  });
+
+  // The worker's answers arrive one after another, and nothing marks the last.
   await page.waitForTimeout(1500);
   await page.screenshot({ path: join(root, `docs/images/${name}.png`) });
 }

@@ -1,46 +1,41 @@
 // npm test [-- STEP...]: every step below in turn, or only those named.
+//
+// The library is compiled to code once for this machine and once for WebAssembly, and all the
+// steps share those builds. Cargo compiles it again if the features or the profile differ at all.
 
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { needProgram } from "./lib/browsers.mjs";
-import { fail, root, run, tool } from "./lib/run.mjs";
-import { bindgenTool, ensureComponent, ensurePackages, ensureWasmTarget, WASM } from "./lib/setup.mjs";
+import { fail, run, tool } from "./lib/run.mjs";
+import { ensureComponent, ensurePackages, ensureWasmTarget } from "./lib/setup.mjs";
+import { engineArgs } from "./lib/wasm.mjs";
 
 /** @type {import("./lib/run.mjs").Options} */
 const shown = { stdio: ["ignore", "inherit", "inherit"] };
-const forWasm = ["--no-default-features", "--target", WASM];
+
+/** @param {string[]} args */
+const cargo = (...args) => run("cargo", args, shown);
+
+/** @param {string[]} args */
+const clippy = (...args) => cargo("clippy", ...args, "--", "-D", "warnings");
 
 /** @type {Record<string, () => void>} */
 const STEPS = {
   lint() {
     ensureComponent("rustfmt");
     ensureComponent("clippy");
-    run("cargo", ["fmt", "--check"], shown);
-    run("cargo", ["fmt", "--check", "--manifest-path", "fuzz/Cargo.toml"], shown);
-    run("cargo", ["clippy", "--all-targets", "--all-features", "--", "-D", "warnings"], shown);
-    run("cargo", ["clippy", "--lib", "--test", "wasm", ...forWasm, "--", "-D", "warnings"], shown);
+    for (const folder of [".", "fuzz", "tools/bindgen"]) {
+      cargo("fmt", "--check", "--manifest-path", `${folder}/Cargo.toml`);
+    }
+
+    clippy("--all-targets", "--all-features");
+    clippy(...engineArgs({ withNode: true }));
+    // This is what the first `npm start` compiles, and no other step does.
+    clippy(...engineArgs({ withNode: false }));
+
     tool("@biomejs/biome", "biome", ["ci", "--error-on-warnings"], shown);
   },
   rust() {
     // The only ignored tests are those that read the corpus.
     const corpus = process.env.PBIX_CORPUS ? ["--", "--include-ignored"] : [];
-    run("cargo", ["test", "--all-features", ...corpus], shown);
-  },
-  wasm() {
-    // The driver must start the browser that we found, wherever that is.
-    const settings = JSON.parse(readFileSync(join(root, "webdriver.json"), "utf8"));
-    settings["goog:chromeOptions"].binary = needProgram("chromium");
-    const folder = mkdtempSync(join(tmpdir(), "pbix-preflight-"));
-    writeFileSync(join(folder, "webdriver.json"), JSON.stringify(settings));
-    const env = {
-      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: bindgenTool("wasm-bindgen-test-runner"),
-      CHROMEDRIVER: needProgram("chromedriver"),
-      WASM_BINDGEN_TEST_WEBDRIVER_JSON: join(folder, "webdriver.json"),
-      WASM_BINDGEN_TEST_TIMEOUT: "300",
-    };
-    run("cargo", ["test", "--test", "wasm", ...forWasm], { ...shown, env });
-    rmSync(folder, { recursive: true });
+    cargo("test", "--all-features", ...corpus);
   },
   build() {
     run(process.execPath, ["scripts/build.mjs"], shown);
@@ -49,8 +44,9 @@ const STEPS = {
     tool("typescript", "tsc", ["--strict"], shown);
   },
   browser() {
-    // Some tests compare the engine in the browser with the command line.
-    run("cargo", ["build", "--all-features"], shown);
+    // Some tests compare the engine with the native program. This builds that as the step `rust`
+    // does. `cargo build` would leave out the features that the dev-dependencies turn on.
+    cargo("test", "--all-features", "--test", "cli", "--no-run");
     tool("@playwright/test", "playwright", ["test"], shown);
   },
   package() {
@@ -58,12 +54,14 @@ const STEPS = {
   },
 };
 
-const named = process.argv.slice(2);
+const allNames = Object.keys(STEPS);
+const names = process.argv.length > 2 ? process.argv.slice(2) : allNames;
+const unknown = names.find((name) => !allNames.includes(name));
+if (unknown) fail(`There is no step "${unknown}". The steps: ${allNames.join(", ")}.`);
+
 ensurePackages();
 ensureWasmTarget();
-for (const name of named.length > 0 ? named : Object.keys(STEPS)) {
-  const step =
-    STEPS[name] ?? fail(`There is no step "${name}". The steps: ${Object.keys(STEPS).join(", ")}.`);
+for (const name of names) {
   console.log(`\n== ${name}`);
-  step();
+  STEPS[name]?.();
 }

@@ -1,5 +1,6 @@
-// node scripts/try-installs.mjs [WAY...]: installs the project as its users do, each way in an empty folder
-// outside the checkout, and checks a PBIX with the result. The git ways install the last commit.
+// node scripts/try-installs.mjs [WAY...]: installs the project as its users do, each way in
+// an empty folder outside the checkout, and checks a PBIX with the result.
+// The git ways install the last commit.
 
 import assert from "node:assert/strict";
 import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -35,11 +36,15 @@ function installPackage(folder, from) {
   for (const file of ["index.html", "element.js", "types/element.d.ts", "schemas/check.schema.json"]) {
     assert(existsSync(join(folder, "node_modules", name, "pkg", file)), `the package lacks ${file}`);
   }
+
   const program = `import { open } from "${name}";
     const analysis = await open("shop.pbix");
     console.log(JSON.stringify(await analysis.summary()));`;
   const imported = output(process.execPath, ["--input-type=module", "--eval", program], { cwd: folder });
-  const printed = npm(["exec", "--no", "--", name, ...CHECK], { cwd: folder, stdio: ["ignore", "pipe", 2] });
+  const printed = npm(["exec", "--no", "--", name, ...CHECK], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   assert.deepEqual(JSON.parse(imported), JSON.parse(printed));
   return printed;
 }
@@ -55,10 +60,12 @@ for (const way of named.length > 0 ? named : Object.keys(WAYS)) {
   const install = WAYS[way] ?? fail(`There is no way "${way}". The ways: ${Object.keys(WAYS).join(", ")}.`);
   const folder = mkdtempSync(join(tmpdir(), `${name}-${way}-`));
   copyFileSync(join(root, "tests/fixtures/shop.pbix"), join(folder, "shop.pbix"));
+
   /** @type {{gaps: unknown[], findings: {check: string}[]}} */
   const { gaps, findings } = JSON.parse(install(folder));
   assert.deepEqual(gaps, []);
   assert(findings.some((finding) => finding.check === "unused-measure"));
+
   rmSync(folder, { recursive: true });
   console.log(`${way}: installed, and checked a PBIX.`);
 }

@@ -20,6 +20,12 @@
 //! ```
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// A build without a command line leaves unused what only the commands call. The native program and
+// the engine for Node use everything, so dead code still shows in those two.
+#![cfg_attr(
+    not(any(feature = "cli", all(feature = "command", target_arch = "wasm32"))),
+    allow(dead_code, unused_imports)
+)]
 
 // These serve every layer.
 mod derive;
@@ -33,7 +39,7 @@ mod analysis;
 mod checks;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
-#[cfg(any(feature = "cli", target_arch = "wasm32"))]
+#[cfg(feature = "command")]
 mod command;
 mod config;
 mod diff;
@@ -53,7 +59,7 @@ mod workspace;
 mod corpus;
 #[cfg(test)]
 mod fixture;
-#[cfg(any(fuzzing, test))]
+#[cfg(all(any(fuzzing, test), feature = "command"))]
 pub mod fuzz;
 
 pub use analysis::{Analysis, Options};
@@ -81,4 +87,7 @@ pub use publish::plan::{PlanLink, PlanRow, PlanStep, PlanTable, PlanTodo};
 pub use publish::republish::{Fate, RepublishEntry};
 pub use publish::routes::Gateway;
 pub use read::{EntryKind, FileSource, MemoryFiles, Phase, Progress, ReadSeek};
+#[cfg(all(feature = "command", target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use wasm::{Disk, run_in_node};
 pub use workspace::PairingKind;

@@ -1,14 +1,19 @@
-/** The page around the element. It owns what an embedded element must leave alone: address, title and keys. */
+/**
+ * The page around the element. It owns what an embedded element must leave alone: the address, the
+ * title and the keyboard shortcuts.
+ */
 import "./element";
 
 const PRODUCT = document.title;
 const SEARCH_KEY = "/";
 const app = document.createElement("pbix-preflight");
 
-/** The fragment holds the view and the selection. An id is a hash, so no name from a file enters the history. */
+/** The view and the selection. An id is a hash, so no name from a file enters the history. */
 function fragment(): string {
-  const [view, select] = [app.getAttribute("view"), app.getAttribute("select")];
-  return new URLSearchParams({ view: view ?? "verdict", ...(select && { select }) }).toString();
+  const parameters = new URLSearchParams({ view: app.getAttribute("view") ?? "verdict" });
+  const select = app.getAttribute("select");
+  if (select) parameters.set("select", select);
+  return parameters.toString();
 }
 
 function followAddress(): void {
@@ -25,8 +30,11 @@ function showTitle(): void {
 
 function followApp(): void {
   showTitle();
+
   const shown = location.hash.slice(1) || "view=verdict";
   if (shown === fragment()) return;
+
+  // Only moves within an open file are steps that the Back button retraces.
   if (app.hasAttribute("verdict")) history.pushState(null, "", `#${fragment()}`);
   else history.replaceState(null, "", `#${fragment()}`);
 }
@@ -35,14 +43,16 @@ function searchOnSlash(event: KeyboardEvent): void {
   const [target] = event.composedPath();
   const typing = target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select");
   if (event.key !== SEARCH_KEY || typing || event.ctrlKey || event.metaKey) return;
+
   event.preventDefault();
   app.focusSearch();
 }
 
 followAddress();
 app.setAttribute("search-key", SEARCH_KEY);
-document.body.append(app);
 app.warm();
+document.body.append(app);
+
 app.addEventListener("preflight-result", showTitle);
 new MutationObserver(followApp).observe(app, { attributeFilter: ["view", "select", "verdict"] });
 addEventListener("popstate", followAddress);

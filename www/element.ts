@@ -6,7 +6,6 @@ import { startBrowserThread } from "./engine/browser-thread";
 import type { FailureCode, NamedBlob } from "./engine/protocol.js";
 import { Frame } from "./frame/frame";
 import type { Kind, SummaryDocument } from "./generated/engine.js";
-import { rehearsals } from "./state/rehearsal";
 import { sourcesOf } from "./state/sources";
 import { Store } from "./state/store";
 import { isViewName, VIEW_TITLES } from "./state/view-names";
@@ -21,6 +20,15 @@ type PreflightFile = File | NamedBlob;
 
 let sheet: CSSStyleSheet | undefined;
 
+/** All elements share one sheet, which is parsed when the first of them is shown. */
+function sharedSheet(): CSSStyleSheet {
+  if (!sheet) {
+    sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+  }
+  return sheet;
+}
+
 /** The whole app. Its attributes `view`, `select` and `verdict` follow what it shows. */
 class PreflightElement extends HTMLElement {
   static readonly observedAttributes = ["src", "view", "select"];
@@ -30,20 +38,23 @@ class PreflightElement extends HTMLElement {
     result: () => this.#announceResult(),
     error: (failure) => this.#emit("preflight-error", failure),
   });
-  /** What ends the effects. There are none while the element is outside a document. */
+  /** The functions that end the effects. Empty while the element is outside a document. */
   #stops: (() => void)[] = [];
   /** The `select` attribute is being looked up, or waits for a file. */
   #selecting = false;
+  /** The element is setting one of its own attributes, which is then no request from the host. */
   #reflecting = false;
-  #isWarm = false;
 
   constructor() {
     super();
-    // On a page that only embeds it, the engine waits for a sign that a file is coming.
-    for (const sign of ["click", "dragenter"]) this.#root.addEventListener(sign, () => this.warm(), true);
+    // On a page that only embeds it, the engine starts at the first sign that a file is coming.
+    for (const type of ["click", "dragenter"]) this.#root.addEventListener(type, () => this.warm(), true);
   }
 
-  /** Analyses files as one workspace. It settles when that is over; a failure is a `preflight-error` event. */
+  /**
+   * Analyses files as one workspace. It settles when that is over; a failure is a
+   * `preflight-error` event.
+   */
   async open(files: PreflightFile | Iterable<PreflightFile>): Promise<void> {
     const current = sourcesOf(Symbol.iterator in files ? files : [files]);
     await this.#store.files.replace({ current, published: [] });
@@ -61,12 +72,10 @@ class PreflightElement extends HTMLElement {
 
   /** @internal Starts the engine ahead of the first file, which then opens sooner. */
   warm(): void {
-    if (this.#isWarm || this.#store.files.opened.peek()) return;
-    this.#isWarm = true;
-    this.#store.client.warm(rehearsals());
+    this.#store.client.warm();
   }
 
-  /** @internal The view and the open files in words, for the title of a page. Empty while nothing is open. */
+  /** @internal The view and the open files, for the page's title. Empty while nothing is open. */
   get caption(): string {
     const name = this.#store.overview.value?.name;
     return name === undefined ? "" : `${VIEW_TITLES[this.#store.view.value]} · ${name}`;
@@ -74,19 +83,18 @@ class PreflightElement extends HTMLElement {
 
   connectedCallback(): void {
     if (this.#stops.length > 0) return;
-    if (!sheet) {
-      sheet = new CSSStyleSheet();
-      sheet.replaceSync(styles);
-    }
-    this.#root.adoptedStyleSheets = [sheet];
+
+    this.#root.adoptedStyleSheets = [sharedSheet()];
     const store = this.#store;
     render(h(Frame, { store, host: this }), this.#root);
+
     this.#stops = [
       effect(() => this.#reflect("verdict", store.overview.value?.verdict ?? null)),
       effect(() => this.#reflect("view", store.view.value)),
       store.selected.subscribe((id) => this.#announceSelection(id)),
       () => render(null, this.#root),
     ];
+
     this.#load();
   }
 
@@ -102,9 +110,14 @@ class PreflightElement extends HTMLElement {
 
   attributeChangedCallback(name: string, before: string | null, value: string | null): void {
     if (this.#reflecting || before === value) return;
+
     if (name === "view") this.#store.show(isViewName(value) ? value : "verdict");
     else if (name === "select") this.#followSelect().catch((error) => this.#store.fail(error));
-    else if (value === null) this.close();
+    else this.#followSrc(value);
+  }
+
+  #followSrc(src: string | null): void {
+    if (src === null) this.close();
     else if (this.#stops.length > 0) this.#load();
   }
 
@@ -119,7 +132,9 @@ class PreflightElement extends HTMLElement {
     this.#selecting = name !== null;
     if (name === null) return this.#store.select(null);
     if (!this.#store.overview.peek()) return;
+
     const object = await this.#store.client.call("findObject", name);
+    // The host may have set the attribute again in the meantime.
     if (name !== this.getAttribute("select")) return;
     this.#store.select(object?.id ?? null);
     this.#selecting = false;
@@ -133,14 +148,18 @@ class PreflightElement extends HTMLElement {
   #announceSelection(id: string | null): void {
     if (!this.#selecting) this.#reflect("select", id);
     if (id === null) return;
+
     this.#store.client.call("findObject", id).then(
-      (object) => object && this.#emit("preflight-select", { id, kind: object.kind, name: object.name }),
+      (object) => {
+        if (object) this.#emit("preflight-select", { id, kind: object.kind, name: object.name });
+      },
       (error) => this.#store.fail(error),
     );
   }
 
   #reflect(name: string, value: string | null): void {
     if (this.getAttribute(name) === value) return;
+
     this.#reflecting = true;
     if (value === null) this.removeAttribute(name);
     else this.setAttribute(name, value);

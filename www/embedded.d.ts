@@ -23,9 +23,3 @@ declare module "embedded:sample" {
   const files: Record<string, string>;
   export default files;
 }
-
-/** A tiny PBIX, in Base64. */
-declare module "embedded:pbix" {
-  const base64: string;
-  export default base64;
-}

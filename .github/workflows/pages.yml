@@ -20,7 +20,7 @@ jobs:
         with:
           node-version: 20
       - run: rustup update stable
-      - run: npm run build
+      - run: npm run build -- --page
       - run: mkdir site && cp -r pkg/index.html pkg/element.js pkg/schemas site
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -7,17 +7,26 @@ permissions:
   contents: read
 jobs:
   test:
-    # The image has Rust, Chrome with its driver, Firefox and Python.
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # Both images have Rust, Chrome, Firefox and Python.
+          - { os: ubuntu-latest, tools: ~/.cache/pbix-preflight, chromium: /usr/bin/google-chrome }
+          - { os: windows-latest, tools: ~/AppData/Local/pbix-preflight }
+    runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - uses: actions/cache@v4
-        with:
-          path: ~/.cache/pbix-preflight
-          key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
-          restore-keys: tools-${{ runner.os }}-
+          cache: npm
       - run: rustup update stable
-      - run: CHROMIUM=$(command -v google-chrome) bash .ci/run
+      # It keeps the registry and target/, under a key made of the compiler and the lock files.
+      - uses: Swatinem/rust-cache@v2
+        with:
+          cache-directories: ${{ matrix.tools }}
+          cache-on-failure: true
+      - run: npm test
+        env:
+          CHROMIUM: ${{ matrix.chromium }}

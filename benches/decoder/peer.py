@@ -22,6 +22,7 @@ def extract(folder, *packages):
 
 
 def chunks(stream):
+    """The compressed bytes of each chunk, with its decoded length."""
     at = len(SIGNATURE)
     while at < len(stream):
         raw, packed = struct.unpack_from("<II", stream, at)
@@ -37,7 +38,10 @@ def time(*paths):
         for chunk in stream:
             decoder.decompress(*chunk)
 
-    seconds = sum(min(timeit.repeat(lambda: decode(stream), number=1, repeat=7)) for stream in streams)
+    def best_time(stream):
+        return min(timeit.repeat(lambda: decode(stream), number=1, repeat=7))
+
+    seconds = sum(map(best_time, streams))
     print(sum(raw for stream in streams for _, raw in stream), seconds)
 
 

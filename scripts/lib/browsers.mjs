@@ -1,4 +1,5 @@
-// Finds the browsers for the tests: in a setting, on PATH or in a usual place. As root on Debian it installs them.
+// Finds the browsers for the tests: in a setting, on PATH or in a usual place.
+// As root on Debian it installs them.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -23,13 +24,6 @@ const PROGRAMS = {
     debian: "chromium",
     what: "Chromium or Google Chrome",
   },
-  chromedriver: {
-    setting: "CHROMEDRIVER",
-    names: ["chromedriver"],
-    places: [],
-    debian: "chromium-driver",
-    what: "the ChromeDriver that matches your browser's version",
-  },
   firefox: {
     setting: "FIREFOX",
     names: ["firefox-esr", "firefox"],
@@ -46,7 +40,9 @@ const PROGRAMS = {
 export function findProgram(name) {
   const { setting, names, places, debian } = PROGRAMS[name];
   const find = () => process.env[setting] || which(...names) || places.find(existsSync);
-  if (!find() && process.getuid?.() === 0 && which("apt-get")) {
+
+  const canInstall = process.getuid?.() === 0 && which("apt-get");
+  if (!find() && canInstall) {
     const env = { DEBIAN_FRONTEND: "noninteractive" };
     run("apt-get", ["update"], { env });
     run("apt-get", ["install", "-y", "--no-install-recommends", debian], { env });
@@ -58,8 +54,23 @@ export function findProgram(name) {
  * The path of a program that the tests cannot do without.
  * @param {keyof typeof PROGRAMS} name
  */
-export function needProgram(name) {
+function needProgram(name) {
   const { setting, debian, what } = PROGRAMS[name];
-  const advice = `Install ${what} (on Debian: apt-get install ${debian}) and put it on PATH, or set ${setting} to its path.`;
+  const advice =
+    `Install ${what} (on Debian: apt-get install ${debian}) and put it on PATH, ` +
+    `or set ${setting} to its path.`;
   return findProgram(name) ?? fail(advice);
+}
+
+/** Playwright's options to launch Chromium. The flags keep it from calling its maker's servers. */
+export function chromiumOptions() {
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ];
+  return { executablePath: needProgram("chromium"), args };
 }

@@ -1,6 +1,6 @@
 // Runs other programs, the same way on Windows, macOS and Linux.
 
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -17,6 +17,9 @@ export const cache = join(
   "pbix-preflight",
 );
 
+const STDERR = 2;
+const MAX_OUTPUT_BYTES = 1 << 30;
+
 /** @typedef {import("node:child_process").SpawnSyncOptions} Options */
 
 /**
@@ -30,7 +33,8 @@ export function fail(message) {
 }
 
 /**
- * Runs a program, and ends the script if it fails. Its output goes to stderr, because `npm pack` owns stdout.
+ * Runs a program, and ends the script if it fails.
+ * Its output goes to stderr, because `npm pack` prints its own result on stdout.
  * @param {string} program
  * @param {string[]} args
  * @param {Options} [options] `env` adds to the environment.
@@ -40,13 +44,36 @@ export function run(program, args, options = {}) {
   const env = { ...process.env, ...options.env };
   const done = spawnSync(program, args, {
     cwd: root,
-    stdio: ["ignore", 2, 2],
-    maxBuffer: 1 << 30,
+    stdio: ["ignore", STDERR, STDERR],
+    maxBuffer: MAX_OUTPUT_BYTES,
     ...options,
     env,
   });
-  if (done.status !== 0) fail(`Failed: ${program} ${args.join(" ")}\n${done.error?.message ?? ""}`);
+  if (done.status !== 0) failCommand(program, args, done.error);
   return done.stdout?.toString() ?? "";
+}
+
+/**
+ * As `run`, for programs that run side by side.
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function runAsync(program, args) {
+  return new Promise((resolve) => {
+    spawn(program, args, { cwd: root, stdio: ["ignore", STDERR, STDERR] })
+      .on("error", (error) => failCommand(program, args, error))
+      .on("exit", (status) => (status === 0 ? resolve() : failCommand(program, args)));
+  });
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @param {Error} [error] why it could not be started
+ */
+function failCommand(program, args, error) {
+  fail(`Failed: ${program} ${args.join(" ")}\n${error?.message ?? ""}`);
 }
 
 /**
@@ -56,7 +83,7 @@ export function run(program, args, options = {}) {
  * @param {Options} [options]
  */
 export function output(program, args, options = {}) {
-  return run(program, args, { stdio: ["ignore", "pipe", 2], ...options });
+  return run(program, args, { stdio: ["ignore", "pipe", STDERR], ...options });
 }
 
 /**

@@ -1,54 +1,66 @@
-// Builds the engine: the crate as WebAssembly, with its JavaScript bindings and types, in www/generated.
+// Builds the engines: the crate as WebAssembly, with JavaScript bindings and types.
+// The page's engine goes to www/generated. Node's has the command line too, and goes to
+// www/generated/node.
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { root, run, target, tool } from "./run.mjs";
-import { bindgenTool, ensureWasmTarget, WASM } from "./setup.mjs";
+import { cache, exe, root, runAsync, target } from "./run.mjs";
+import { ensureWasmTarget, WASM } from "./setup.mjs";
 
-const generated = join(root, "www/generated");
-export const wasmFile = join(generated, "engine_bg.wasm");
+/** Each is the name of a target in Cargo.toml. @typedef {"page" | "node"} Engine */
 
-// Ordering by name puts the instances of a generic function side by side, where gzip finds them alike. That saves
-// more than wasm-opt's -O levels do; -Oz takes minutes and makes the gzipped file larger.
-const SHRINK = [
-  "--duplicate-function-elimination",
-  "--remove-unused-module-elements",
-  "--reorder-functions-by-name",
-  "--strip-debug",
-];
+const FOLDERS = { page: join(root, "www/generated"), node: join(root, "www/generated/node") };
 
-/** @param {boolean} dev quick to build and slow to run */
-export function buildWasm(dev) {
+/** @param {Engine} engine */
+export const engineFile = (engine) => join(FOLDERS[engine], "engine_bg.wasm");
+
+/**
+ * The arguments that make Cargo compile the page's engine, or both.
+ * @param {{dev?: boolean, withNode: boolean}} options
+ */
+export function engineArgs({ dev, withNode }) {
+  const profile = ["--profile", dev ? "dev" : "wasm"];
+  const node = withNode ? ["--example", "node", "--features", "command"] : [];
+  return ["--target", WASM, ...profile, "--no-default-features", "--example", "page", ...node];
+}
+
+/** @param {{dev: boolean, withNode: boolean}} options */
+export async function buildEngines({ dev, withNode }) {
   ensureWasmTarget();
-  const bindgen = bindgenTool("wasm-bindgen");
-  run("cargo", [
-    "rustc",
-    "--lib",
-    "--crate-type",
-    "cdylib",
-    "--no-default-features",
-    "--target",
-    WASM,
-    "--profile",
-    dev ? "dev" : "wasm",
-  ]);
-  const built = join(target, WASM, dev ? "debug" : "wasm", "pbix_preflight.wasm");
 
-  const stamp = join(generated, "built-from");
-  const hash = createHash("sha256").update(readFileSync(built)).digest("hex");
+  // The library is compiled on one core, which leaves another free for the tool.
+  const [bindgen] = await Promise.all([
+    buildBindgen(),
+    runAsync("cargo", ["build", ...engineArgs({ dev, withNode })]),
+  ]);
+
+  /** @type {Engine[]} */
+  const engines = withNode ? ["page", "node"] : ["page"];
+  await Promise.all(engines.map((engine) => writeBindings(bindgen, engine, dev)));
+}
+
+/** Builds tools/bindgen where every checkout shares it, and gives the program's path. */
+async function buildBindgen() {
+  const folder = join(cache, "bindgen");
+  const manifest = "tools/bindgen/Cargo.toml";
+  await runAsync("cargo", ["build", "--quiet", "--manifest-path", manifest, "--target-dir", folder]);
+  return join(folder, "debug", `pbix-preflight-bindgen${exe}`);
+}
+
+/**
+ * Does nothing if the bindings are already those of the module that Cargo built.
+ * @param {string} bindgen
+ * @param {Engine} engine
+ * @param {boolean} dev
+ */
+async function writeBindings(bindgen, engine, dev) {
+  const compiled = join(target, WASM, dev ? "debug" : "wasm", "examples", `${engine}.wasm`);
+  const hash = createHash("sha256").update(readFileSync(compiled)).digest("hex");
+  const stamp = join(FOLDERS[engine], "built-from");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
-  rmSync(generated, { recursive: true, force: true });
-  const flags = [
-    "--target",
-    "web",
-    "--omit-default-module-path",
-    "--out-name",
-    "engine",
-    "--out-dir",
-    generated,
-  ];
-  run(bindgen, [built, ...flags, "--remove-producers-section"]);
-  if (!dev) tool("binaryen", "wasm-opt", [wasmFile, ...SHRINK, "-o", wasmFile]);
+
+  rmSync(stamp, { force: true });
+  await runAsync(bindgen, [compiled, FOLDERS[engine], ...(dev ? ["--keep-names"] : [])]);
   writeFileSync(stamp, hash);
 }

@@ -3,34 +3,39 @@
 use std::io;
 
 use js_sys::Function;
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsValue;
 
 use super::convert::{io_error, to_js};
 use super::disk::Disk;
 use crate::command::{self, Host};
 use crate::read::{EntryKind, FileSource, ReadSeek};
 
-struct Node {
+/// What a command needs of the machine, as Node provides it.
+struct NodeHost {
     disk: Disk,
+    /// Takes a path and a text, and throws if it cannot write the file.
     save: Function,
     colour: bool,
 }
 
-/// Runs one command line, given without the program's name.
-#[wasm_bindgen(js_name = runCommand, unchecked_return_type = "{ stdout: string; stderr: string; code: number }")]
-pub fn run_command(
+/// Runs one command line, given without the program's name, and gives `{stdout, stderr, code}`.
+///
+/// `entry/node.rs` exports it to JavaScript. An export here would be in the page's module too.
+pub fn run_in_node(
     args: Vec<String>,
     disk: Disk,
-    #[wasm_bindgen(unchecked_param_type = "(path: string, text: string) => void")] save: Function,
+    save: Function,
     colour: bool,
 ) -> Result<JsValue, JsValue> {
-    let printed = command::run(&Node { disk, save, colour }, args);
-    to_js(
-        &serde_json::json!({ "stdout": printed.stdout, "stderr": printed.stderr, "code": printed.exit as u8 }),
-    )
+    let printed = command::run(&NodeHost { disk, save, colour }, args);
+    to_js(&serde_json::json!({
+        "stdout": printed.stdout,
+        "stderr": printed.stderr,
+        "code": printed.exit as u8,
+    }))
 }
 
-impl Host for Node {
+impl Host for NodeHost {
     fn is_windows(&self) -> bool {
         self.disk.is_windows()
     }
@@ -51,7 +56,7 @@ impl Host for Node {
     }
 }
 
-impl FileSource for Node {
+impl FileSource for NodeHost {
     fn kind(&self, path: &str) -> io::Result<EntryKind> {
         self.disk.kind(path)
     }

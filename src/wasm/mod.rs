@@ -1,5 +1,9 @@
-//! The engine as JavaScript sees it: the only code that knows `JsValue`. `www/engine` wraps it; it is not public.
+//! The engine as JavaScript sees it: the only code that knows `JsValue`.
+//!
+//! It is not public: `www/engine` wraps it. The files in `entry/` are not modules of the library.
+//! Each is the root of a WebAssembly module that links it.
 
+#[cfg(feature = "command")]
 mod command;
 mod convert;
 mod disk;
@@ -9,3 +13,5 @@ mod session;
 mod views;
 
 use session::Session;
+#[cfg(feature = "command")]
+pub use {command::run_in_node, disk::Disk};

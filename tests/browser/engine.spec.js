@@ -62,9 +62,10 @@ test("the browser's JSON equals the command line's for every PBIX of the corpus"
       await analysis.close();
       return json;
     }, today);
-    expect(inBrowser === JSON.stringify(JSON.parse(native(["inspect", name], folder).stdout)), name).toBe(
-      true,
-    );
+
+    const natively = JSON.stringify(JSON.parse(native(["inspect", name], folder).stdout));
+    // `toBe` on the texts would print a difference of megabytes.
+    expect(inBrowser === natively, name).toBe(true);
   }
 });
 
@@ -121,6 +122,20 @@ test("the command line in Node prints and exits as the native one does", () => {
   }
 });
 
+test("the command line is in Node's engine, and not in the page's", () => {
+  const hasCommandLine = (path) => {
+    const bytes = readFileSync(join(root, path));
+    const exported = WebAssembly.Module.exports(new WebAssembly.Module(bytes)).map(({ name }) => name);
+    return {
+      entry: exported.includes("runCommand"),
+      clap: bytes.includes("clap_builder"),
+      sarif: bytes.includes("partialFingerprints"),
+    };
+  };
+  expect(hasCommandLine("pkg/engine.wasm")).toEqual({ entry: true, clap: true, sarif: true });
+  expect(hasCommandLine("www/generated/engine_bg.wasm")).toEqual({ entry: false, clap: false, sarif: false });
+});
+
 test("the outputs, the snapshot and the configuration match their schemas", () => {
   const both = ["sample/current", "tests/fixtures/shop.pbix", "--scan-data"];
   const documents = {
@@ -138,11 +153,13 @@ test("the outputs, the snapshot and the configuration match their schemas", () =
     return new Ajv({ strict: false, validateFormats: false }).compile(schema);
   };
   for (const [name, args] of Object.entries(documents)) {
-    const [validate, document] = [validator(name), JSON.parse(native(args).stdout)];
+    const validate = validator(name);
+    const document = JSON.parse(native(args).stdout);
     validate(document);
     expect(validate.errors, name).toBeNull();
     expect(validate({ ...document, gaps: "none" }), name).toBe(false);
   }
+
   const config = validator("config");
   expect(config(parseToml(readFileSync(fixture("config/version-1.toml"), "utf8")))).toBe(true);
   expect(config({ profile: { license: "pro" } })).toBe(false);

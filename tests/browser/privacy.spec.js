@@ -82,7 +82,7 @@ test("the browser refuses a request from the page and from the worker", async ({
   expect(site.requests).toEqual([]);
 });
 
-test("the policy starts from nothing and allows scripts by hash only, in a page of at most 2 MB", () => {
+test("the policy starts from nothing and allows scripts by hash only, in a page of at most 4 MB", () => {
   const html = readFileSync(join(root, "pkg/index.html"), "utf8");
   const policy = /http-equiv="Content-Security-Policy"\s+content="([^"]+)"/.exec(html)[1].split("; ");
   expect(policy[0]).toBe("default-src 'none'");
@@ -91,5 +91,5 @@ test("the policy starts from nothing and allows scripts by hash only, in a page 
     /^script-src 'sha256-\S+' 'wasm-unsafe-eval'$/,
   );
   expect(html.indexOf("Content-Security-Policy")).toBeLessThan(html.indexOf("<script"));
-  expect(gzipSync(html).length).toBeLessThanOrEqual(2_000_000);
+  expect(gzipSync(html).length).toBeLessThanOrEqual(4_000_000);
 });

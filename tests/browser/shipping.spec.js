@@ -1,4 +1,4 @@
-// The ways in which the product reaches people: other sites, other browsers, exported pages and pipelines.
+// How the product reaches people: other sites, other browsers, exported pages and pipelines.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
@@ -40,10 +40,10 @@ test("two elements work from another origin, under the least policy that the doc
     <pbix-preflight src="shop.pbix" view="unused"></pbix-preflight>
     <pbix-preflight src="shop.pbix" view="report"></pbix-preflight>`;
   const refused = [];
-  page.on(
-    "console",
-    (message) => /Content.Security.Policy/i.test(message.text()) && refused.push(message.text()),
-  );
+  page.on("console", (message) => {
+    if (/Content.Security.Policy/i.test(message.text())) refused.push(message.text());
+  });
+
   await withHost(testInfo, html, async (url) => {
     await page.goto(url);
     await expect(page.getByRole("main", { name: "Unused" })).toContainText("Total Weight");
@@ -62,6 +62,21 @@ test("a host whose policy forbids the worker gets an error that says so", async 
     await page.goto(url);
     await expect(page.getByRole("alert")).toContainText("worker-src blob:");
   });
+});
+
+test("the app works in a browser that has no Base64 decoder of its own", async ({ page, site }) => {
+  // The worker's source passes through a Blob, which is the one chance to add to it.
+  await page.addInitScript(() => {
+    const prelude = "self.isOldBrowser = delete Uint8Array.fromBase64;";
+    window.Blob = new Proxy(Blob, {
+      construct: (Original, [parts, options]) =>
+        new Original(options?.type === "text/javascript" ? [prelude, ...parts] : parts, options),
+    });
+  });
+  await page.goto(site.app);
+  await pick(page, fixture("shop.pbix"));
+  await opened(page);
+  expect(await page.workers()[0].evaluate(() => self.isOldBrowser)).toBe(true);
 });
 
 test("the app works in a frame on another site", async ({ page, site }, testInfo) => {
@@ -127,7 +142,8 @@ test("the exported page works alone: findings lead into a lineage that can be se
 });
 
 test("the MkDocs example documents the model on each build", async ({ page }, testInfo) => {
-  const system = which("python3", "python");
+  // On Windows, `python3` is often only a link to the Store.
+  const system = windows ? which("py", "python") : which("python3", "python");
   test.skip(!system, "Python is not installed");
   const venv = join(cache, "mkdocs-1.6");
   const program = (name) => join(venv, windows ? `Scripts/${name}.exe` : `bin/${name}`);
@@ -135,10 +151,12 @@ test("the MkDocs example documents the model on each build", async ({ page }, te
     execFileSync(system, ["-m", "venv", venv]);
     execFileSync(program("python"), ["-m", "pip", "install", "--quiet", "mkdocs==1.6.*"]);
   }
+
   const built = testInfo.outputPath("site");
   execFileSync(program("mkdocs"), ["build", "--strict", "--quiet", "--site-dir", built], {
     cwd: join(root, "examples/mkdocs"),
   });
+
   const host = await serve(built);
   await page.goto(host.url);
   await expect(app(page)).toHaveAttribute("verdict", "blocked");
@@ -165,6 +183,7 @@ for (const [file, steps, results] of [
     const script = steps(parseYaml(readFileSync(join(root, "examples/ci", file), "utf8"))).find((step) =>
       step?.includes("--new-only"),
     );
+
     const cwd = testInfo.outputPath("repository");
     mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
     symlinkSync(join(root, "pkg/cli.js"), join(cwd, "node_modules/.bin/pbix-preflight"));
@@ -175,6 +194,7 @@ for (const [file, steps, results] of [
         stdio: "pipe",
       });
     git("init");
+
     const commit = (version) => {
       git("rm", "-rq", "--ignore-unmatch", "model");
       cpSync(join(root, "sample", version), join(cwd, "model"), { recursive: true });
@@ -192,6 +212,7 @@ for (const [file, steps, results] of [
       };
       return spawnSync("bash", ["-e", "-c", script], { cwd, env }).status;
     };
+
     commit("published");
     commit("current");
     expect(gate("first")).toBe(1);
@@ -199,6 +220,7 @@ for (const [file, steps, results] of [
       expect.stringContaining("Will break"),
       expect.stringContaining("republish-breaks-fields"),
     ]);
+
     commit("current");
     expect(gate("second")).toBe(0);
   });

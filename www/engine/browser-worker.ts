@@ -1,63 +1,43 @@
-// The worker in a browser. Its first messages bring the engine, so that it fetches nothing.
+// The worker in a browser. Its first messages bring the engine, so that it fetches nothing: the
+// compiled module if an earlier worker made one, and then always the embedded text.
 
-import type { FileRef } from "../generated/engine.js";
-import init from "../generated/engine.js";
-import { fromBase64 } from "./base64.js";
+import init, { Session } from "../generated/engine.js";
+import { compileEngine } from "./compile.js";
 import { dispatcher } from "./dispatch.js";
+import { preload } from "./preload.js";
 
-const SMALL_FILE = 256 << 10;
-const PRELOAD_BUDGET = 64 << 20;
-const PROJECT_TEXT = /\.(json|tmdl|pbir|pbism|platform)$/i;
+let inherited: WebAssembly.Module | undefined;
 
-let compiled: WebAssembly.Module | undefined;
+self.onmessage = ({ data }: MessageEvent<WebAssembly.Module | string>) => {
+  if (typeof data === "string") serve(data);
+  else inherited = data;
+};
 
-async function compile(base64: string): Promise<WebAssembly.Module> {
-  const stream = new Blob([fromBase64(base64)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const module = await WebAssembly.compile(await new Response(stream).arrayBuffer());
+/** Starts the engine, and takes every later message as a call. */
+function serve(embedded: string): void {
+  const started = startEngine(embedded);
+  // The first call reports a failure to start.
+  started.catch(() => undefined);
+
+  const handle = dispatcher({
+    createSession: (onProgress) => started.then(() => new Session(onProgress)),
+    post: (message) => self.postMessage(message),
+    preload,
+  });
+  self.onmessage = (event) => handle(event.data);
+}
+
+async function startEngine(embedded: string): Promise<void> {
+  const module = inherited ?? (await compileEngine(embedded));
+  if (!inherited) shareWithLaterWorkers(module);
+  await init({ module_or_path: module });
+}
+
+/** A module carries all the code that the browser has compiled and optimised for it. */
+function shareWithLaterWorkers(module: WebAssembly.Module): void {
   try {
-    // The next worker then starts with all that the browser has compiled and optimised for this one.
     self.postMessage(module);
   } catch {
-    // It compiles the engine again instead.
+    // This browser cannot pass a module between threads, so each worker compiles its own.
   }
-  return module;
 }
-
-async function start(base64: string): Promise<void> {
-  await init({ module_or_path: compiled ?? (await compile(base64)) });
-}
-
-/** A project is thousands of small files, and each read costs milliseconds. One read takes them all. */
-async function preload(files: FileRef[]): Promise<FileRef[]> {
-  const small = new Map<FileRef, Blob>();
-  let total = 0;
-  for (const file of files) {
-    const { path, blob } = file;
-    if (!blob || blob.size > SMALL_FILE || total > PRELOAD_BUDGET || !PROJECT_TEXT.test(path)) continue;
-    small.set(file, blob);
-    total += blob.size;
-  }
-  if (small.size < 2) return files;
-  // If one cannot be read, the engine meets it again and names it.
-  const all = await new Blob([...small.values()]).arrayBuffer().catch(() => undefined);
-  if (!all) return files;
-  let offset = 0;
-  return files.map((file) => {
-    const size = small.get(file)?.size;
-    if (size === undefined) return file;
-    offset += size;
-    return { path: file.path, bytes: new Uint8Array(all, offset - size, size) };
-  });
-}
-
-self.onmessage = (first: MessageEvent<WebAssembly.Module | string>) => {
-  if (typeof first.data !== "string") {
-    compiled = first.data;
-    return;
-  }
-  const ready = start(first.data);
-  // The first call reports a failure to start.
-  ready.catch(() => undefined);
-  const handle = dispatcher({ ready, preload, post: (message) => self.postMessage(message) });
-  self.onmessage = (event) => handle(event.data);
-};

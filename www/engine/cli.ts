@@ -1,7 +1,7 @@
 // `npx pbix-preflight`: the Rust command line, run as WebAssembly. Only the I/O is here.
 
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { runCommand } from "../generated/engine.js";
+import { runCommand } from "../generated/node/engine.js";
 import { disk, startEngine } from "./node-disk.js";
 
 /** Writes beside the file and then renames, so that a failure never leaves half of it. */
@@ -12,6 +12,7 @@ function save(path: string, text: string): void {
     writeFileSync(path, text);
     return;
   }
+
   const partial = `${path}.${process.pid}.partial`;
   try {
     writeFileSync(partial, text);
@@ -21,6 +22,7 @@ function save(path: string, text: string): void {
   }
 }
 
+// A reader that stops early, such as `head`, has what it wanted.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });

@@ -1,7 +1,8 @@
-// Calls the engine in its worker. It knows nothing of Power BI, of the page, or of how a worker is started.
+// Calls the engine in its worker.
+// It knows nothing of Power BI, of the page, or of how a worker is started.
 
 import type { Progress } from "../generated/engine.js";
-import type { FromWorker, Method, Rehearsal, Request, Response, StartThread, Thread } from "./protocol.js";
+import type { FromWorker, Method, Request, Response, StartThread, Thread } from "./protocol.js";
 import { PreflightError } from "./protocol.js";
 
 export interface CallOptions {
@@ -23,12 +24,9 @@ export class Client {
     this.#start = start;
   }
 
-  /**
-   * Starts the worker and has it analyse some files, to no result. Browsers compile each function of the engine on
-   * first use, which would otherwise take most of the wait for the first real file. The first call ends it.
-   */
-  warm(rehearse: Rehearsal[]): void {
-    this.#running().post({ rehearse });
+  /** Starts the worker ahead of the first call, so that the engine is compiled by then. */
+  warm(): void {
+    this.#running();
   }
 
   #running(): Thread {
@@ -50,7 +48,7 @@ export class Client {
     }) as Promise<Response<M>>;
   }
 
-  /** Ends the worker, which cancels its work and frees all that it held. The next call starts another. */
+  /** Ends the worker, which cancels its work and frees its memory. The next call starts another. */
   close(): void {
     this.#end(new PreflightError("closed", "The analysis was closed."));
   }
@@ -58,16 +56,19 @@ export class Client {
   #receive(message: FromWorker): void {
     const pending = this.#pending.get(message.id);
     if (!pending) return;
+
     if ("progress" in message) {
       pending.onProgress?.(message.progress);
       return;
     }
+
     this.#pending.delete(message.id);
     this.#thread?.busy?.(this.#pending.size > 0);
     if ("result" in message) {
       pending.resolve(message.result);
       return;
     }
+
     const error = new PreflightError(message.error.code, message.error.message);
     pending.reject(error);
     // WebAssembly cannot unwind, so after a trap its memory is not to be trusted.

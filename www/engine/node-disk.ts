@@ -1,20 +1,23 @@
 // Gives the engine Node's file system.
 
 import * as fs from "node:fs";
-import type { Disk } from "../generated/engine.js";
-import { initSync } from "../generated/engine.js";
+import type { Disk } from "../generated/node/engine.js";
+import { initSync } from "../generated/node/engine.js";
 
 export function startEngine(): void {
   initSync({ module: fs.readFileSync(new URL("engine.wasm", import.meta.url)) });
+}
+
+function kindOf(entry: fs.Dirent): "folder" | "file" | "link" {
+  if (entry.isDirectory()) return "folder";
+  return entry.isFile() ? "file" : "link";
 }
 
 export const disk: Disk = {
   separator: process.platform === "win32" ? "\\" : "/",
   kind: (path) => (fs.statSync(path).isDirectory() ? "folder" : "file"),
   list: (folder) =>
-    fs
-      .readdirSync(folder, { withFileTypes: true })
-      .map((entry) => [entry.name, entry.isDirectory() ? "folder" : entry.isFile() ? "file" : "link"]),
+    fs.readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, kindOf(entry)]),
   size: (path) => fs.statSync(path).size,
   read(path, offset, into) {
     const file = fs.openSync(path, "r");

@@ -12,17 +12,18 @@ export type Method = Exclude<keyof Session & string, "free">;
 export type Request<M extends Method> = Parameters<Session[M]>[0];
 export type Response<M extends Method> = ReturnType<Session[M]>;
 
-/** Files that are analysed only for practice. */
-export type Rehearsal = (NamedBlob | { path: string; bytes: Uint8Array })[];
-
-export type ToWorker = { id: number; method: Method; request: unknown } | { rehearse: Rehearsal[] };
+/** A call of a method of the `Session`. Each message about it repeats its `id`. */
+export type ToWorker = { id: number; method: Method; request: unknown };
 
 export type FromWorker =
   | { id: number; progress: Progress }
   | { id: number; result: unknown }
   | { id: number; error: { code: FailureCode; message: string } };
 
-/** `crashed`: the engine stopped, and what it held is lost. `closed`: the call was cancelled or came too late. */
+/**
+ * `crashed`: the engine stopped, and what it held is lost.
+ * `closed`: the call was cancelled or came too late.
+ */
 export type FailureCode = ErrorCode | "crashed" | "closed";
 
 /** Why a call gave no result. The message says the cause, then the remedy. */
@@ -44,4 +45,5 @@ export interface Thread {
   busy?(waiting: boolean): void;
 }
 
+/** Starts a worker. `died` is called if it cannot start, or ends by an error. */
 export type StartThread = (receive: (message: FromWorker) => void, died: (cause: string) => void) => Thread;

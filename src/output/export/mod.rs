@@ -22,7 +22,7 @@ use diagram::Diagram;
 
 /// What to export.
 #[apply(string_enum)]
-#[derive(clap::ValueEnum)]
+#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ExportFormat {
     /// One interactive page.

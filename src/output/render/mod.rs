@@ -1,17 +1,25 @@
 //! The documents as people and other tools read them.
 
+#[cfg(feature = "command")]
 mod diff;
 mod files;
 mod gate;
 mod grouping;
+#[cfg(feature = "command")]
 mod junit;
+#[cfg(feature = "command")]
 pub(crate) mod markdown;
+#[cfg(feature = "command")]
 mod sarif;
+#[cfg(feature = "command")]
 pub(crate) mod text;
 mod unused_csv;
 
+#[cfg(feature = "command")]
 pub(crate) use junit::junit;
+#[cfg(feature = "command")]
 pub(crate) use sarif::sarif;
+#[cfg(feature = "command")]
 pub(crate) use text::Paint;
 
 pub(crate) use files::{Files, message_with_file, reason_in_files};
