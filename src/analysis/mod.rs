@@ -32,6 +32,8 @@ pub struct Analysis {
     /// One for each model once values are scanned, and empty before.
     pub(crate) scans: Vec<Option<ValueScan>>,
     pub(crate) today: Date,
+    /// The inputs that come with other settings than those that were applied.
+    pub(crate) with_other_settings: Vec<String>,
     pipeline: Pipeline,
     staged: Option<Box<Staged>>,
     options: Options,
@@ -113,18 +115,22 @@ impl Analysis {
         };
 
         // A snapshot brings its own configuration, which applies unless another is given.
-        let saved = contents
+        let mut snapshots = contents
             .inputs
             .iter()
-            .find_map(|input| input.saved.as_ref());
-        if let Some(saved) = saved
-            && config == Config::default()
+            .filter_map(|input| Some((input, input.saved.as_ref()?)));
+        let mut with_other_settings = Vec::new();
+        if config == Config::default()
+            && let Some((_, first)) = snapshots.next()
         {
-            config = parse_config(&saved.config)?;
+            config = parse_config(&first.config)?;
+            let others = snapshots.filter(|(_, saved)| saved.config != first.config);
+            with_other_settings.extend(others.map(|(input, _)| input.path.clone()));
         }
 
         let mut analysis =
             Self::unchecked(contents, published, config, stage, today, options.clone());
+        analysis.with_other_settings = with_other_settings;
         analysis.check_chosen_model()?;
         if options.scan_data {
             analysis.scan_data(files);
@@ -175,6 +181,7 @@ impl Analysis {
             outcome: Outcome::default(),
             baseline,
             today,
+            with_other_settings: Vec::new(),
             staged,
             options,
         }

@@ -30,10 +30,7 @@ impl Analysis {
         let Some(written) = &self.options.model else {
             return Ok(());
         };
-        if workspace
-            .models()
-            .any(|(id, _)| workspace.is_model_meant(written, id))
-        {
+        if !workspace.models_meant(written).is_empty() {
             return Ok(());
         }
 

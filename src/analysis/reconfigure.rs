@@ -35,6 +35,7 @@ impl Analysis {
         } else {
             self.update_in_place(config, stage);
         }
+        self.with_other_settings.clear();
         self.check();
         Ok(())
     }

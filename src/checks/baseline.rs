@@ -93,11 +93,17 @@ impl<'a> PublishedFindings<'a> {
             None => None,
         };
 
+        // A snapshot does not say which of its models had a finding on a source or on a file.
+        let is_told_by_its_subject = finding.subject().and_then(Object::root).is_some()
+            || self.baseline.workspace.models.len() <= 1;
+
         let mut gravest = None;
         for (key, numbering) in self.keys(finding).iter().zip(&mut self.numberings) {
             let fingerprint = numbering.next(owner, subject, finding.check.id, key);
             gravest = gravest.max(self.found.get(&(owner, fingerprint)).copied());
-            gravest = gravest.max(self.remembered.get(&fingerprint).copied());
+            if is_told_by_its_subject {
+                gravest = gravest.max(self.remembered.get(&fingerprint).copied());
+            }
         }
         gravest
     }

@@ -6,9 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Finding, Outcome, WorkspaceContext};
 use crate::config::Suppression;
-use crate::model::Object;
+use crate::model::{ModelId, Object};
 use crate::read::path;
 use crate::text::fold;
+use crate::workspace::Workspace;
 
 #[derive(Clone)]
 pub(crate) struct Suppressed {
@@ -23,7 +24,7 @@ pub(super) fn apply(cx: &WorkspaceContext, outcome: &mut Outcome) {
         return;
     }
 
-    let index = RuleIndex::new(rules);
+    let index = RuleIndex::new(cx.workspace, rules);
     let mut has_matched = vec![false; rules.len()];
     for finding in std::mem::take(&mut outcome.findings) {
         let accepting = index.accepting(cx, &finding);
@@ -79,11 +80,11 @@ pub(crate) fn suppression_of(cx: &WorkspaceContext, finding: &Finding) -> Suppre
 }
 
 /// What a rule is looked up by: the most selective of the things that it names, in lower case.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Selector {
     Finding(String),
     Object(String),
-    /// The last name in the rule's `file` or `model`.
+    /// The last name in the rule's `file`.
     PathEnd(String),
     WholeCheck,
 }
@@ -91,27 +92,41 @@ enum Selector {
 /// The positions of the rules, so that a finding is tested against few of them.
 struct RuleIndex<'a> {
     rules: &'a [Suppression],
-    positions: HashMap<(&'a str, Selector), Vec<usize>>,
+    /// By check, by each model that the rule is narrowed to, and by selector.
+    positions: HashMap<(&'a str, Option<ModelId>, Selector), Vec<usize>>,
 }
 
 impl<'a> RuleIndex<'a> {
-    fn new(rules: &'a [Suppression]) -> Self {
+    fn new(workspace: &Workspace, rules: &'a [Suppression]) -> Self {
         let mut positions: HashMap<_, Vec<_>> = HashMap::default();
         for (position, rule) in rules.iter().enumerate() {
-            let place = rule.file.as_ref().or(rule.model.as_ref());
             let selector = if let Some(finding) = &rule.finding {
                 Selector::Finding(fold(finding))
             } else if let Some(object) = &rule.object {
                 Selector::Object(fold(object))
-            } else if let Some(name) = place.and_then(|place| path::last_parts(place).next()) {
+            } else if let Some(name) = rule
+                .file
+                .as_ref()
+                .and_then(|file| path::last_parts(file).next())
+            {
                 Selector::PathEnd(fold(name))
             } else {
                 Selector::WholeCheck
             };
-            positions
-                .entry((rule.check.as_str(), selector))
-                .or_default()
-                .push(position);
+
+            let models = match &rule.model {
+                Some(written) => workspace
+                    .models_meant(written)
+                    .iter()
+                    .copied()
+                    .map(Some)
+                    .collect(),
+                None => vec![None],
+            };
+            for model in models {
+                let key = (rule.check.as_str(), model, selector.clone());
+                positions.entry(key).or_default().push(position);
+            }
         }
         Self { rules, positions }
     }
@@ -160,35 +175,28 @@ impl<'a> RuleIndex<'a> {
         let path_ends = paths
             .iter()
             .filter_map(|path| path::last_parts(path).next());
-        let model_names = model
-            .into_iter()
-            .flat_map(|model| cx.workspace.short_names_of(model));
-        selectors.extend(
-            path_ends
-                .chain(model_names)
-                .map(|name| Selector::PathEnd(fold(name))),
-        );
+        selectors.extend(path_ends.map(|name| Selector::PathEnd(fold(name))));
 
         let applies = |rule: &Suppression| {
-            let is_model =
-                |name: &String| model.is_some_and(|model| cx.workspace.is_model_meant(name, model));
-            rule.object
-                .as_ref()
-                .is_none_or(|object| names.contains(&fold(object)))
-                && rule
-                    .file
-                    .as_ref()
-                    .is_none_or(|file| paths.iter().any(|path| path::ends_with(path, file)))
-                && rule.model.as_ref().is_none_or(is_model)
+            let names_object = |object: &String| names.contains(&fold(object));
+            let names_file = |file: &String| paths.iter().any(|path| path::ends_with(path, file));
+            rule.object.as_ref().is_none_or(names_object)
+                && rule.file.as_ref().is_none_or(names_file)
         };
-        let candidates = selectors
-            .into_iter()
-            .filter_map(|selector| self.positions.get(&(finding.check.id, selector)));
-        let mut matching: Vec<_> = candidates
-            .flatten()
-            .copied()
-            .filter(|rule| applies(&self.rules[*rule]))
-            .collect();
+        let mut matching: Vec<usize> = Vec::new();
+        for selector in selectors {
+            for model in [None, model] {
+                let candidates = self
+                    .positions
+                    .get(&(finding.check.id, model, selector.clone()));
+                matching.extend(
+                    candidates
+                        .into_iter()
+                        .flatten()
+                        .filter(|rule| applies(&self.rules[**rule])),
+                );
+            }
+        }
         matching.sort();
         matching.dedup();
         matching
@@ -270,30 +278,39 @@ fn idle(
         }
     }
 
+    let skipped_checks: HashSet<_> = skipped.iter().map(|(check, _)| *check).collect();
+    let with_file = |file: &str| -> Vec<usize> {
+        let name = fold(path::last_parts(file).next().unwrap_or_default());
+        let named = files.get(&name).into_iter().flatten();
+        named
+            .filter(|(_, path)| path::ends_with(path, file))
+            .map(|(unit, _)| *unit)
+            .collect()
+    };
+
     let had_its_chance = |rule: &Suppression| {
-        let mut units: Vec<usize> = match &rule.file {
-            Some(file) => {
-                let name = fold(path::last_parts(file).next().unwrap_or_default());
-                let named = files
-                    .get(&name)
-                    .into_iter()
-                    .flatten()
-                    .filter(|(_, path)| path::ends_with(path, file));
-                named.map(|(unit, _)| *unit).collect()
-            }
-            None => (0..workspace.units().len()).collect(),
-        };
-        if let Some(name) = &rule.model {
-            units.retain(|unit| {
-                workspace.units()[*unit]
-                    .model
-                    .is_some_and(|model| workspace.is_model_meant(name, model))
-            });
-        }
-        !units.is_empty()
-            && !units
+        // A model's unit has the model's position.
+        let with_model = |written: &str| {
+            workspace
+                .models_meant(written)
                 .iter()
-                .any(|unit| skipped.contains(&(rule.check.as_str(), *unit)))
+                .map(|model| model.index())
+                .collect()
+        };
+        let units: Vec<usize> = match (&rule.file, &rule.model) {
+            (None, None) => return !skipped_checks.contains(rule.check.as_str()),
+            (Some(file), None) => with_file(file),
+            (None, Some(model)) => with_model(model),
+            (Some(file), Some(model)) => {
+                let of_model: Vec<usize> = with_model(model);
+                with_file(file)
+                    .into_iter()
+                    .filter(|unit| of_model.contains(unit))
+                    .collect()
+            }
+        };
+        let was_skipped = |unit: &usize| skipped.contains(&(rule.check.as_str(), *unit));
+        !units.is_empty() && !units.iter().any(was_skipped)
     };
     unmatched
         .filter(|rule| had_its_chance(&cx.config.suppress[*rule]))

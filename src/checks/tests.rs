@@ -284,3 +284,102 @@ fn a_report_whose_fields_a_model_mostly_lacks_is_not_its_own() {
         Usage::Unused
     );
 }
+
+#[test]
+fn a_report_with_many_stale_fields_still_holds_the_rest() {
+    let stale = |table: &str| {
+        let fields = ["A", "B", "C"].map(|name| format!("{table}[{name}]"));
+        thin_report("Sales[Old]").visual("tableEx", &fields.each_ref().map(String::as_str))
+    };
+    let in_known_tables = shop("A").beside(shop("B")).beside(stale("Sales"));
+    assert_eq!(usage(&in_known_tables, "A", "Sales[Old]"), Usage::Held);
+
+    let namesake = shop("B").edit_model(|model| model.name = "A".into());
+    let named_by_its_connection = shop("A").beside(namesake).beside(stale("Stock").thin("A"));
+    assert_eq!(
+        usage(&named_by_its_connection, "A.pbix", "Sales[Old]"),
+        Usage::Held
+    );
+}
+
+#[test]
+fn a_composite_model_that_lost_its_connection_still_holds_what_it_may_read() {
+    let composite = Fixture::new()
+        .named("Composite")
+        .edit_table("Sales", |table| {
+            table.partitions[0].mode = StorageMode::DirectQuery;
+            table.partitions[0].source = crate::model::PartitionSource::Entity {
+                entity: "Sales".into(),
+                schema: String::new(),
+                shared_query: "Lost".into(),
+            };
+        })
+        .measure("Sales[Old]", r#"EXTERNALMEASURE("Old", DOUBLE, "Lost")"#)
+        .card("Sales[Old]");
+    assert_eq!(
+        usage(&shop("A").beside(composite), "A", "Sales[Old]"),
+        Usage::Held
+    );
+}
+
+#[test]
+fn a_composite_model_that_lost_its_tables_hides_uses_upstream() {
+    let connection =
+        r#"AnalysisServices.Database("powerbi://api.powerbi.com/v1.0/myorg/Team", "A")"#;
+    let composite = Fixture::new()
+        .named("Composite")
+        .shared_query("Link", connection)
+        .edit_model(|model| model.partial = true);
+    assert_eq!(
+        usage(&shop("A").beside(composite), "A", "Sales[Old]"),
+        Usage::Unknown
+    );
+}
+
+#[test]
+fn a_model_file_that_could_not_be_opened_is_no_report() {
+    let lost = Gap::new(GapScope::Input, "Lost.bim", "file", "It is damaged.");
+    let file = shop("A").edit(|contents| contents.gaps.push(lost));
+    assert_eq!(usage(&file, "A", "Sales[Old]"), Usage::Unused);
+}
+
+#[test]
+fn one_shared_table_does_not_make_a_new_model_an_old_one() {
+    let with_tables = |name: &str| {
+        shop(name)
+            .table(&format!("{name}1"), &[])
+            .table(&format!("{name}2"), &[])
+    };
+    let new = with_tables("C").baseline(with_tables("A").beside(with_tables("B")));
+    assert_eq!(
+        files(&new, "local-file-source"),
+        [("C.pbix".into(), Some(true))]
+    );
+}
+
+#[test]
+fn an_exact_path_chooses_among_models_whose_paths_end_alike() {
+    let at = |path: &str| shop(path).edit_model(|model| model.name = "Shop".into());
+    let (workspace, _) = at("Shop").beside(at("old/Shop")).build();
+    let names: Vec<_> = workspace
+        .models()
+        .map(|(id, _)| workspace.distinct_model_name(id))
+        .collect();
+    assert_eq!(names, ["Shop.pbix", "old/Shop.pbix"]);
+    assert_eq!(workspace.models_meant("./shop.pbix").len(), 1);
+}
+
+#[test]
+fn a_misspelt_model_in_keep_is_noticed() {
+    let unmatched = |model: &str| {
+        let config = format!("[[keep]]\nobject = 'Sales[Old]'\nmodel = '{model}'");
+        shop("Shop")
+            .config(&config)
+            .build()
+            .1
+            .unmatched_keep()
+            .to_vec()
+    };
+    assert_eq!(unmatched("Shopp"), ["Sales[Old] in Shopp"]);
+    assert!(unmatched("Finance").is_empty());
+}

@@ -34,8 +34,10 @@ impl<'a> WorkspaceContext<'a> {
 
     /// The baseline, unless the profile says that the files are published beside it and not over it.
     pub fn overwritten(&self) -> Option<&'a Baseline> {
-        self.baseline
-            .filter(|_| self.config.profile.overwrite != Some(false))
+        match self.config.profile.overwrite {
+            Some(false) => None,
+            _ => self.baseline,
+        }
     }
 
     /// How a message names an object.

@@ -67,7 +67,21 @@ impl<'a> Inputs<'a> {
         options.stage.clone_from(&subject.stage);
 
         let config = self.config_for(&paths)?;
-        Analysis::open_configured(self, &paths, &adjust(options), config)
+        let mut analysis = Analysis::open_configured(self, &paths, &adjust(options), config)?;
+        analysis
+            .with_other_settings
+            .extend(self.with_other_settings(&paths));
+        Ok(analysis)
+    }
+
+    /// The paths that would have another `preflight.toml` if they were checked alone.
+    fn with_other_settings(&self, paths: &[String]) -> Vec<String> {
+        let ([first, rest @ ..], None) = (paths, &self.common.config) else {
+            return Vec::new();
+        };
+        let applied = self.find_config(first);
+        let others = rest.iter().filter(|path| self.find_config(path) != applied);
+        others.cloned().collect()
     }
 
     /// The one that `--config` names, or else the nearest to the first path, or else the defaults.

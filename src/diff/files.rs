@@ -89,7 +89,7 @@ fn outlines(version: Version<'_>) -> Vec<FileOutline<'_>> {
     outlines
 }
 
-/// Something that two files have in common, and that is reason enough to think them one.
+/// Something that two files have in common, and that is a reason to compare them.
 #[derive(PartialEq, Eq, Hash)]
 enum Clue<'a> {
     Name(&'a str),
@@ -125,6 +125,18 @@ impl FileOutline<'_> {
             });
         }
         clues.into_iter().map(|clue| (self.kind, clue)).collect()
+    }
+
+    /// Unrelated models often share a table such as `Calendar`, so files of different names need at
+    /// least half of their parts in common.
+    fn could_be(&self, other: &Self) -> bool {
+        let Likeness {
+            same_name,
+            both_main,
+            shared_parts,
+            ..
+        } = self.likeness(other);
+        same_name || both_main || 2 * shared_parts >= self.parts.len().max(other.parts.len())
     }
 
     fn likeness(&self, other: &Self) -> Likeness {
@@ -186,8 +198,17 @@ impl<'a> FilePairer<'a> {
         }
 
         let mut candidates = Vec::from_iter(candidates);
-        candidates
-            .sort_by_cached_key(|&(old, new)| Reverse(self.old[old].likeness(&self.new[new])));
+        candidates.retain(|&(old, new)| self.old[old].could_be(&self.new[new]));
+
+        // The paths settle a tie, so that the order of the inputs does not.
+        candidates.sort_by_cached_key(|&(old, new)| {
+            let (old, new) = (&self.old[old], &self.new[new]);
+            (
+                Reverse(old.likeness(new)),
+                &old.path_from_end,
+                &new.path_from_end,
+            )
+        });
         self.accept(candidates)
     }
 

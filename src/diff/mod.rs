@@ -12,10 +12,12 @@ pub use changes::ChangeKind;
 pub(crate) use changes::{Change, Detail};
 pub(crate) use consequences::{Break, TestedVisual};
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use crate::lineage::Lineage;
-use crate::model::{Gap, ModelId, Object};
+use crate::model::{Gap, ModelId, Object, SourceId};
 use crate::privacy::values::ValueScan;
 use crate::workspace::Workspace;
 use consequences::Breaks;
@@ -42,7 +44,31 @@ struct MaskedCopy {
     lineage: Lineage,
 }
 
-impl Version<'_> {
+impl<'a> Version<'a> {
+    /// The inputs whose models name a source, in name order.
+    pub fn files_reading(self, source: SourceId) -> impl Iterator<Item = &'a str> {
+        let models = self.lineage.m[source]
+            .calls
+            .iter()
+            .map(|call| call.query.model());
+        let files: BTreeSet<_> = models
+            .map(|model| self.workspace.unit_of(model).file.as_str())
+            .collect();
+        files.into_iter()
+    }
+
+    /// The file that declares an object. For a source or a part of one, the first that reads it.
+    pub fn file_of(self, object: Object) -> &'a str {
+        let facts = &self.lineage.m;
+        let source = match object {
+            Object::Source(id) => id,
+            Object::SourceTable(id) => facts[id].source,
+            Object::SourceColumn(id) => facts[facts[id].table].source,
+            _ => return self.workspace.file_of(object).unwrap_or_default(),
+        };
+        self.files_reading(source).next().unwrap_or_default()
+    }
+
     fn masking(self) -> Masking {
         match self.workspace.saved() {
             None => Masking::Original,

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Graph;
-use crate::model::{Object, ObjectId};
+use crate::model::{ModelId, Object, ObjectId};
 use crate::text::fold;
 use crate::workspace::Workspace;
 
@@ -74,11 +74,14 @@ impl<'a> NameIndex<'a> {
     /// The same within one model and its reports, if `model` names one. A source is in each model
     /// that reads it, so it is never ruled out.
     pub fn find_in(&self, workspace: &Workspace, name: &str, model: Option<&str>) -> Vec<Object> {
-        self.find(name, |object| match (model, object.root()) {
-            (Some(written), Some(root)) => workspace
-                .model_behind(root)
-                .is_some_and(|model| workspace.is_model_meant(written, model)),
-            _ => true,
+        let Some(written) = model else {
+            return self.find(name, |_| true);
+        };
+
+        let models = workspace.models_meant(written);
+        let is_meant = |model: ModelId| models.binary_search(&model).is_ok();
+        self.find(name, |object| {
+            object.root().is_none() || workspace.model_behind(object).is_some_and(is_meant)
         })
     }
 

@@ -2,22 +2,29 @@
 
 use std::collections::BTreeSet;
 
+use super::m::Location;
 use super::{Edge, EdgeKind, Lineage};
-use crate::model::{ColumnKind, ModelId, Object, PartitionSource, Table, TableId};
+use crate::model::{
+    ColumnKind, ModelId, Object, PartitionSource, QueryId, StorageMode, Table, TableId,
+};
 use crate::workspace::Workspace;
 
 impl Lineage {
     pub(super) fn link_remote(&mut self, workspace: &Workspace) {
         for (table, _) in workspace.all_tables() {
-            let Some((server, database)) = self.m.remote_model(table) else {
-                continue;
+            let (candidates, certain) = match self.m.remote_model(table) {
+                // Of several models of that name, any could be the one.
+                Some((server, database)) => {
+                    let named = workspace.upstream_models(table.model, server, database);
+                    let certain = named.len() == 1;
+                    (named, certain)
+                }
+                None => (self.possible_upstream_models(workspace, table), false),
             };
 
-            // Of several models of that name, any could be the one.
-            let candidates = workspace.upstream_models(table.model, server, database);
             let edge = Edge {
                 kind: EdgeKind::Remote,
-                certain: candidates.len() == 1,
+                certain,
                 step: None,
             };
             for upstream in candidates {
@@ -27,6 +34,42 @@ impl Lineage {
                 }
             }
         }
+
+        // In a model that was read in part, the connection may be all that is left of its tables.
+        for (composite, _) in workspace.models().filter(|(_, model)| model.partial) {
+            for (_, source) in self
+                .m
+                .sources_of(composite)
+                .filter(|(_, source)| source.is_semantic_model())
+            {
+                let Location {
+                    address, database, ..
+                } = &source.location;
+                let upstream = workspace.upstream_models(composite, address, database);
+                self.composites
+                    .extend(upstream.into_iter().map(|upstream| (upstream, composite)));
+            }
+        }
+    }
+
+    /// If a table is a DirectQuery entity whose connection is missing or could not be read, the other
+    /// models that have a table of that name.
+    fn possible_upstream_models(&self, workspace: &Workspace, table: TableId) -> Vec<ModelId> {
+        let has_lost_its_connection = workspace.partitions(table).any(|(id, partition)| {
+            let query = self.m.query(QueryId::Partition(id));
+            partition.mode == StorageMode::DirectQuery
+                && matches!(partition.source, PartitionSource::Entity { .. })
+                && query.is_none_or(|query| query.sources.is_empty())
+        });
+        if !has_lost_its_connection {
+            return Vec::new();
+        }
+
+        let name = remote_name(&workspace[table]);
+        let models = workspace.models().map(|(id, _)| id);
+        models
+            .filter(|id| *id != table.model && self.names.table(*id, name).is_some())
+            .collect()
     }
 
     /// Each object of `upstream` that a table reads, with its copy in the composite model.

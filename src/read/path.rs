@@ -15,7 +15,7 @@ pub(crate) fn stem(path: &str) -> &str {
 }
 
 /// Whether the path ends in a dot and one of `extensions`, in any case.
-pub(super) fn has_extension(path: &str, extensions: &[&str]) -> bool {
+pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     let Some((_, extension)) = file_name(path).rsplit_once('.') else {
         return false;
     };
@@ -83,23 +83,25 @@ pub(crate) fn last_parts(path: &str) -> impl Iterator<Item = &str> {
         .filter(|part| !matches!(*part, "" | "."))
 }
 
+/// From the shortest to the longest: `a/b/c` gives `c`, `b/c` and `a/b/c`.
+pub(crate) fn ends(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/')
+        .map(move |(at, _)| &path[at + 1..])
+        .chain([path])
+}
+
 /// For each path, its shortest end that no other has. So `a/x`, `b/x` and `b/y` give `a/x`, `b/x`
 /// and `y`.
 pub(crate) fn distinct_ends<'a>(paths: &[&'a str]) -> Vec<&'a str> {
-    let ends_of = |path: &'a str| {
-        path.rmatch_indices('/')
-            .map(move |(at, _)| &path[at + 1..])
-            .chain([path])
-    };
     let mut owners = foldhash::HashMap::<String, usize>::default();
-    for end in paths.iter().flat_map(|path| ends_of(path)) {
+    for end in paths.iter().flat_map(|path| ends(path)) {
         *owners.entry(crate::text::fold(end)).or_default() += 1;
     }
 
     let is_distinct = |end: &&str| owners[&crate::text::fold(end)] == 1;
     paths
         .iter()
-        .map(|path| ends_of(path).find(is_distinct).unwrap_or(path))
+        .map(|path| ends(path).find(is_distinct).unwrap_or(path))
         .collect()
 }
 

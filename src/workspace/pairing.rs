@@ -3,7 +3,7 @@
 use super::Workspace;
 use crate::derive::{apply, string_enum};
 use crate::model::{Connection, InputFormat, InputId, ModelId, Report, ReportId};
-use crate::read::{file_name, is_service, path};
+use crate::read::{is_service, path};
 use crate::text::same_name;
 
 /// The model that a report reads, and how that is known.
@@ -116,20 +116,28 @@ impl Workspace {
         matches!(&report.connection, Connection::Local(path) if self.model_index.is_unread(path))
     }
 
-    /// The open models that a report could belong to, if it is paired with none. A model can have
-    /// any name in the service, so a name that differs rules none out.
-    pub fn possible_models(&self, report: ReportId) -> Vec<ModelId> {
-        if self.model_of(report).is_some() || self.has_lost_its_model(&self[report]) {
-            return Vec::new();
-        }
+    /// Whether a report that is paired with no model could belong to this one, going by its
+    /// connection. A model can have any name in the service, so a name that differs rules none out.
+    pub fn could_read(&self, report: ReportId, model: ModelId) -> bool {
+        let report = &self[report];
+        let is_on_premises = matches!(&report.connection, Connection::Live(live) if !live.service);
+        !(self.has_lost_its_model(report) || (is_on_premises && self.is_package(model)))
+    }
 
-        let models = self.models().map(|(id, _)| id);
-        match &self[report].connection {
-            Connection::Live(live) if !live.service => {
-                models.filter(|id| !self.is_package(*id)).collect()
+    /// The models that a report's connection names, in order. If there are several, it is paired
+    /// with none of them.
+    pub fn models_named_by(&self, report: &Report) -> Vec<ModelId> {
+        let index = &self.model_index;
+        let mut models = match &report.connection {
+            Connection::Local(path) => index.with_file_name_of(path).to_vec(),
+            Connection::Live(live) => {
+                [index.called(&live.model_id), index.called(&live.database)].concat()
             }
-            _ => models.collect(),
-        }
+            Connection::None => Vec::new(),
+        };
+        models.sort();
+        models.dedup();
+        models
     }
 
     /// The open models that a composite model may reach as `database` on `server`.
@@ -145,40 +153,22 @@ impl Workspace {
             .collect()
     }
 
-    /// Whether `model = "…"` in the configuration, or `--model`, means this model: it gives its
-    /// name, or the end of its path or of its input's.
+    /// The models that `model = "…"` in the configuration, or `--model`, means, in order. It gives
+    /// a name, or the end of the path of a model or of its input.
+    pub fn models_meant(&self, written: &str) -> &[ModelId] {
+        self.model_index.meant_by(written)
+    }
+
     pub fn is_model_meant(&self, written: &str, id: ModelId) -> bool {
-        let model = &self[id];
-        is_meant(written, &model.name, &model.path)
-            || path::ends_with(&self.unit_of(id).file, written)
+        self.models_meant(written).binary_search(&id).is_ok()
     }
 
-    /// The single names that [`Self::is_model_meant`] accepts for a model.
-    pub fn short_names_of(&self, id: ModelId) -> [&str; 3] {
-        [
-            &self[id].name,
-            file_name(&self[id].path),
-            file_name(&self.unit_of(id).file),
-        ]
-    }
-
-    /// The shortest text for which [`Self::is_model_meant`] holds of this model and no other.
+    /// The shortest text that means this model and no other.
     pub fn distinct_model_name(&self, id: ModelId) -> String {
         let model = &self[id];
-        let path_ends = model
-            .path
-            .rmatch_indices('/')
-            .map(|(at, _)| &model.path[at + 1..]);
-        let is_distinct = |name: &&str| {
-            self.models()
-                .all(|(other, _)| other == id || !self.is_model_meant(name, other))
-        };
-
-        let mut candidates = std::iter::once(model.name.as_str()).chain(path_ends);
-        candidates
-            .find(is_distinct)
-            .unwrap_or(&model.path)
-            .to_owned()
+        let mut candidates = std::iter::once(model.name.as_str()).chain(path::ends(&model.path));
+        let distinct = candidates.find(|name| self.models_meant(name) == [id]);
+        distinct.unwrap_or(&model.path).to_owned()
     }
 
     /// A package is published to the service, never to an Analysis Services server.
@@ -193,8 +183,7 @@ impl Workspace {
     fn chosen_model(&self, report: &Report, choices: &[PairingChoice]) -> Option<ModelId> {
         let model_of = |choice: &PairingChoice| {
             let exact = self.model_index.at(&choice.model).first().copied();
-            let mut models = self.models().map(|(id, _)| id);
-            exact.or_else(|| models.find(|id| self.is_model_meant(&choice.model, *id)))
+            exact.or(self.models_meant(&choice.model).first().copied())
         };
         choices
             .iter()
@@ -216,21 +205,15 @@ impl Workspace {
                 .copied()
         };
 
-        match &report.connection {
-            // Folders that were dropped on the page one by one have lost their relative paths, so
-            // the folder's name alone is tried next.
-            Connection::Local(path) => {
-                choose(index.at(path)).or_else(|| choose(index.with_file_name_of(path)))
-            }
-            Connection::Live(live) => choose(index.called(&live.model_id)).or_else(|| {
-                let mut by_either =
-                    [index.called(&live.model_id), index.called(&live.database)].concat();
-                by_either.sort();
-                by_either.dedup();
-                choose(&by_either)
-            }),
-            Connection::None => None,
-        }
+        let by_path_or_id = match &report.connection {
+            Connection::Local(path) => index.at(path),
+            Connection::Live(live) => index.called(&live.model_id),
+            Connection::None => &[],
+        };
+
+        // Folders that were dropped on the page one by one have lost their relative paths, so the
+        // name alone is tried next.
+        choose(by_path_or_id).or_else(|| choose(&self.models_named_by(report)))
     }
 
     /// See [`Guess::NameDisagrees`].

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Workspace;
 use crate::model::{Gap, GapScope, InputId, ModelId, Object, ReportId};
+use crate::read::path;
 
 /// A model with the reports that read it, a report whose model is not open, or a file that gave
 /// neither. Checks see one unit at a time, so its result is the same beside any unrelated files.
@@ -89,13 +90,16 @@ impl Workspace {
     }
 }
 
+/// The extensions of files that hold a model, and never a report.
+const MODEL_ONLY: &[&str] = &["bim", "abf", "vpax", "tmdl"];
+
 /// Gaps, indexed by the input that they lie in.
 #[derive(Default)]
 pub(crate) struct GapsByInput {
     by_input: Vec<Vec<Gap>>,
     /// The gaps whose input is not known, which count against every unit.
     unplaced: Vec<Gap>,
-    /// A whole file could not be opened. It may be a report on any model.
+    /// A file could not be opened that may be a report, on any model.
     pub has_unopened_file: bool,
 }
 
@@ -106,7 +110,8 @@ impl GapsByInput {
             ..Self::default()
         };
         for gap in gaps {
-            index.has_unopened_file |= gap.scope == GapScope::Input;
+            index.has_unopened_file |=
+                gap.scope == GapScope::Input && !path::has_extension(&gap.file, MODEL_ONLY);
             match gap.input {
                 Some(input) => index.by_input[input as usize].push(gap.clone()),
                 None if gap.scope != GapScope::Input => index.unplaced.push(gap.clone()),

@@ -428,3 +428,20 @@ fn an_openlineage_event_has_only_the_gaps_of_its_own_model() {
     ]);
     assert_eq!(listed_and_total, items(&expected));
 }
+
+#[test]
+fn a_note_names_the_inputs_whose_own_settings_were_not_applied() {
+    let folder = two_projects("");
+    let notes = |line: &str| folder.run(line).json()["notes"].to_string();
+    assert_eq!(notes("check north south --format json"), "[]");
+
+    folder.write("south/preflight.toml", "[profile]\ngateway = 'none'");
+    assert_has(
+        &notes("check north south --format json"),
+        "though south would have other settings",
+    );
+    assert_eq!(
+        notes("check north south --config preflight.toml --format json"),
+        "[]"
+    );
+}

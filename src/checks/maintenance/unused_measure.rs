@@ -32,7 +32,7 @@ fn run(cx: &Context, out: &mut Findings) {
                 out.add(measure, message);
             }
             Some(Usage::Unknown) => out.not_checked(
-                "A use could be out of sight: a report is not open, or a part was not read.",
+                "A use could be missed: a report is not open, or a part was not read.",
             ),
             _ => {}
         }
@@ -65,6 +65,6 @@ mod tests {
     fn a_report_read_in_part_may_use_any() {
         sales()
             .edit_report(|report| report.partial = true)
-            .assert_not_checked(&CHECK, "out of sight");
+            .assert_not_checked(&CHECK, "could be missed");
     }
 }

@@ -87,7 +87,7 @@ fn report(cx: &Context, out: &mut Findings, faults: &[&Fault], broken: Vec<Objec
         .also(others)
         .also(broken)
         .at(site, first.span())
-        .key(format!("{:?}", site.part));
+        .key(key_of(site.part));
     if !first.matters(cx) {
         finding.at_most(Severity::Warning);
     }
@@ -248,6 +248,26 @@ impl<'a> Fault<'a> {
     fn stored_error<'w>(&self, cx: &Context<'w>) -> Option<&'w str> {
         let error = cx.workspace.dax(self.formula.site)?.error.as_ref()?;
         Some(error.trim().trim_end_matches('.'))
+    }
+}
+
+/// Fingerprints hash this text, and saved suppressions hold those, so it never changes.
+fn key_of(part: DaxPart) -> String {
+    match part {
+        DaxPart::Main => "Main".into(),
+        DaxPart::FormatString => "FormatString".into(),
+        DaxPart::DetailRows => "DetailRows".into(),
+        DaxPart::KpiTarget => "KpiTarget".into(),
+        DaxPart::KpiStatus => "KpiStatus".into(),
+        DaxPart::KpiTrend => "KpiTrend".into(),
+        DaxPart::NoSelection => "NoSelection".into(),
+        DaxPart::NoSelectionFormat => "NoSelectionFormat".into(),
+        DaxPart::MultipleSelection => "MultipleSelection".into(),
+        DaxPart::MultipleSelectionFormat => "MultipleSelectionFormat".into(),
+        DaxPart::Partition(at) => format!("Partition({at})"),
+        DaxPart::Coverage(at) => format!("Coverage({at})"),
+        DaxPart::RowFilter(at) => format!("RowFilter({at})"),
+        DaxPart::Calculation(at) => format!("Calculation({at})"),
     }
 }
 

@@ -27,7 +27,7 @@ fn run(cx: &Context, out: &mut Findings) {
     }
 
     for join in cx.joins() {
-        // The DAX of a remote model is out of sight.
+        // The DAX of a remote model is not in this file.
         let is_remote = cx.lineage.m.remote_model(join.from.table).is_some();
         let is_named = cx.lineage.graph.users(join.id).next().is_some();
         if cx.workspace[join.id].inactive && !join.automatic && !is_remote && !is_named {

@@ -28,7 +28,7 @@ fn run(cx: &Context, out: &mut Findings) {
         match cx.lineage.usage(column) {
             Some(Usage::Unused) => unused.push(column),
             Some(Usage::Unknown) => out.not_checked(
-                "A use could be out of sight: a report is not open, or a part was not read.",
+                "A use could be missed: a report is not open, or a part was not read.",
             ),
             _ => {}
         }
@@ -131,6 +131,6 @@ mod tests {
             .mode("Sales", StorageMode::DirectQuery)
             .assert_silent(&CHECK);
         let partial = sales().edit_report(|report| report.partial = true);
-        partial.assert_not_checked(&CHECK, "out of sight");
+        partial.assert_not_checked(&CHECK, "could be missed");
     }
 }

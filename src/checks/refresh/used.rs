@@ -69,7 +69,8 @@ pub(super) fn calls<'a>(
         calls.extend(wanted.map(|call| (call, &source.tables[..])));
     }
 
-    // Of the calls made at one place, the one that is taken and least resolved is kept.
+    // One place in a function may run with several arguments. The call that is kept is one that
+    // today's parameter values reach, and of those the one whose address is least certain.
     calls.sort_by_key(|(call, _)| (call.site, Reverse((call.taken, call.resolution))));
 
     // A refresh policy repeats its table's query, so places are compared by the query's name.
@@ -139,7 +140,7 @@ pub(super) fn is_direct(cx: &Context, table: TableId) -> bool {
         .any(|partition| partition.mode != StorageMode::Import)
 }
 
-/// Lists the check as not checked if some sources are out of sight. It is for a check that also
+/// Lists the check as not checked if some sources cannot be seen. It is for a check that also
 /// judges live connections, and so cannot declare that it needs a model.
 pub(super) fn note_unread(cx: &Context, out: &mut Findings) {
     let hides_sources = |gap: &Gap| matches!(gap.scope, GapScope::Model | GapScope::Query);

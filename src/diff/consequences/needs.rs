@@ -82,12 +82,12 @@ fn trials_of_new_reports(old: Version, new: Version, matches: &Matches) -> Vec<T
         // very fields by which the report's model would be known.
         let finder =
             finder.get_or_insert_with(|| ModelFinder::new(old.workspace, &old.lineage.names));
-        let allowed = new.workspace.possible_models(report);
+
         for old_model in
             finder.models_having(&model_fields(new.workspace, &new.lineage.names, report))
         {
             if let Some(new_model) = matches.new_model(old_model)
-                && allowed.binary_search(&new_model).is_ok()
+                && new.workspace.could_read(report, new_model)
             {
                 trials.push(trial(old_model, new_model));
             }
@@ -120,7 +120,7 @@ impl Trial {
             }
         }
 
-        // The measures of a report that is left behind cannot be sought in the new version.
+        // The measures of a report that only the old version has cannot be sought in the new one.
         if self.new_report.is_none() {
             needs.retain(|need| !matches!(need.old.object(), Some(Object::ReportMeasure(_))));
         }
@@ -156,7 +156,7 @@ fn resolver(version: Version, model: ModelId, report: Option<ReportId>) -> Resol
 }
 
 /// Finds the visuals that depend on objects of the new version. The new graph alone cannot, because
-/// it lacks the reports that are left behind, and may lack an unpaired report's edges.
+/// it lacks the reports that only the old version has, and may lack an unpaired report's edges.
 pub(super) struct VisualFinder<'a> {
     new: Version<'a>,
     /// The visuals of such reports, by the objects that they need.

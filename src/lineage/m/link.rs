@@ -200,11 +200,7 @@ impl Linker<'_> {
             query.sources = self.in_model_order(sources);
             query.range = load.range.clone();
 
-            let is_model = |source: &&SourceId| {
-                self.facts[**source]
-                    .function
-                    .starts_with("AnalysisServices.")
-            };
+            let is_model = |source: &&SourceId| self.facts[**source].is_semantic_model();
             if let Some(source) = query.sources.iter().find(is_model)
                 && let Some(table) = query.id.table()
                 && !workspace[table].is_cached()

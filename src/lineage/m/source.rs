@@ -60,6 +60,11 @@ impl Source {
         parts.map(Location::comparable).join("\n")
     }
 
+    /// Whether it is another semantic model, in the service or on Analysis Services.
+    pub fn is_semantic_model(&self) -> bool {
+        self.function.starts_with("AnalysisServices.")
+    }
+
     /// Whether a loaded table depends on it.
     pub fn is_used(&self) -> bool {
         !self.tables.is_empty()

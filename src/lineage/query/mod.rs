@@ -1,4 +1,5 @@
-//! Every question about what an object reaches in the graph.
+//! The questions about what an object reaches in the graph. Usage is apart: it gives every object
+//! a verdict in one pass, and follows keys and containment as well as edges.
 //!
 //! One [`Walker`] visits the graph, and a set of [`Rules`] tells it where it may go:
 //!

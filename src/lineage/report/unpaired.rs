@@ -37,9 +37,12 @@ impl PossiblePairs {
             }
 
             let finder = finder.get_or_insert_with(|| ModelFinder::new(workspace, names));
-            let allowed = workspace.possible_models(report);
+
             let mut models = finder.models_having(&model_fields(workspace, names, report));
-            models.retain(|model| allowed.binary_search(model).is_ok());
+            models.extend(workspace.models_named_by(&workspace[report]));
+            models.sort();
+            models.dedup();
+            models.retain(|model| workspace.could_read(report, *model));
 
             for &model in &models {
                 link_to_model(workspace, names, report, model, graph);
@@ -114,7 +117,8 @@ impl<'a> ModelFinder<'a> {
         }
     }
 
-    /// The models that have enough of some fields, in order. Without any fields, that is all.
+    /// The models that have enough of some fields, or one of them and all of their tables, in order.
+    /// Without any fields, that is every model.
     pub fn models_having(&self, fields: &HashSet<&Field>) -> Vec<ModelId> {
         if fields.is_empty() {
             return self.workspace.models().map(|(id, _)| id).collect();
@@ -129,13 +133,18 @@ impl<'a> ModelFinder<'a> {
             }
         }
 
-        shared_names
-            .into_iter()
-            .filter(|(model, shared)| {
-                *shared >= needed && self.count_found(*model, fields) >= needed
-            })
-            .map(|(model, _)| model)
-            .collect()
+        let tables: HashSet<&str> = fields.iter().map(|field| field.table.as_str()).collect();
+        let mut models = Vec::new();
+        for (model, shared) in shared_names {
+            let has_all_tables = tables
+                .iter()
+                .all(|table| self.names.table(model, table).is_some());
+            let needed = if has_all_tables { 1 } else { needed };
+            if shared >= needed && self.count_found(model, fields) >= needed {
+                models.push(model);
+            }
+        }
+        models
     }
 
     fn count_found(&self, model: ModelId, fields: &HashSet<&Field>) -> usize {

@@ -3,6 +3,7 @@
 use crate::config::Keep;
 use crate::lineage::{Lineage, NameIndex};
 use crate::model::Object;
+use crate::text::nearest;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -24,7 +25,10 @@ impl Kept {
         for entry in entries {
             let found = names.find_in(workspace, &entry.object, entry.model.as_deref());
             if found.is_empty() && is_for_open_files(workspace, entry) {
-                kept.unmatched.push(entry.object.clone());
+                kept.unmatched.push(match &entry.model {
+                    Some(model) => format!("{} in {model}", entry.object),
+                    None => entry.object.clone(),
+                });
             }
 
             for object in found {
@@ -38,12 +42,12 @@ impl Kept {
     }
 }
 
-/// One configuration may serve many files, so an entry for a model that is not open is no mistake.
+/// One configuration may serve many files, so an entry for a model that is not open is no mistake,
+/// unless the name looks like a misspelling of an open model's.
 fn is_for_open_files(workspace: &Workspace, entry: &Keep) -> bool {
     let Some(written) = &entry.model else {
         return true;
     };
-    workspace
-        .models()
-        .any(|(id, _)| workspace.is_model_meant(written, id))
+    let names = workspace.models.iter().map(|model| model.name.as_str());
+    !workspace.models_meant(written).is_empty() || nearest(written, names).is_some()
 }

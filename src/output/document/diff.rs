@@ -48,8 +48,7 @@ pub struct ChangeEntry {
     pub id: Option<ObjectId>,
     /// Its name with its table or page.
     pub name: String,
-    /// The file that declares it: in the new version, or in the old if it is removed. Null for a
-    /// removed source.
+    /// The file that declares it: in the new version, or in the old if it is removed.
     pub file: Option<String>,
     /// Its name in the old version, if it was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -187,7 +186,7 @@ impl Analysis {
     fn file_of_change(&self, baseline: &Baseline, change: &Change) -> Option<String> {
         let file = match change.new {
             Some(object) => self.file_of(object),
-            None => baseline.workspace.file_of(change.old?)?,
+            None => baseline.version().file_of(change.old?),
         };
         Some(file.to_owned())
     }

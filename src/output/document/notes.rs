@@ -8,6 +8,7 @@ impl Analysis {
     /// What a reader should know of the verdict, besides its findings and gaps.
     pub(crate) fn notes(&self) -> Vec<String> {
         self.guessed_pairing_notes()
+            .chain(self.other_settings_note())
             .chain(self.checksum_notes())
             .chain(self.idle_suppression_notes())
             .chain(self.unmatched_keep_notes())
@@ -73,5 +74,18 @@ impl Analysis {
             };
             format!("The suppression of {subject} matches no finding. Remove it, or correct it.")
         })
+    }
+
+    pub(super) fn other_settings_note(&self) -> Option<String> {
+        const MOST_FILES: usize = 5;
+        if self.with_other_settings.is_empty() {
+            return None;
+        }
+
+        Some(format!(
+            "The settings that come with the first file apply to all, though {} would have other \
+             settings alone. Use --each to check each with its own, or name one with --config.",
+            crate::text::list(&self.with_other_settings, MOST_FILES)
+        ))
     }
 }

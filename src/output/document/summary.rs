@@ -1,12 +1,10 @@
 //! The result of `check`.
 
-use std::collections::BTreeSet;
-
 use super::{SCHEMA_VERSION, document};
 use crate::analysis::Analysis;
 use crate::checks::{Finding, Severity, Verdict};
 use crate::derive::apply;
-use crate::model::{Gap, Object, ObjectId, SourceId};
+use crate::model::{Gap, Object, ObjectId};
 use crate::publish::routes::{self, Gateway};
 use crate::text::count;
 
@@ -277,7 +275,12 @@ impl Analysis {
 
         let sources = self.lineage.m.sources().map(|(id, source)| {
             let route = routes::route(source, config);
-            let files: Vec<_> = self.files_reading(id).map(str::to_owned).collect();
+            let files: Vec<_> = self
+                .context()
+                .version()
+                .files_reading(id)
+                .map(str::to_owned)
+                .collect();
             SourceEntry {
                 id: graph.id(id),
                 connector: source.connector_name().to_owned(),
@@ -293,28 +296,9 @@ impl Analysis {
         sources.collect()
     }
 
-    /// The inputs whose models name a source, in name order.
-    fn files_reading(&self, source: SourceId) -> impl Iterator<Item = &str> {
-        let models = self.lineage.m[source]
-            .calls
-            .iter()
-            .map(|call| call.query.model());
-        let files: BTreeSet<_> = models
-            .map(|model| self.workspace.unit_of(model).file.as_str())
-            .collect();
-        files.into_iter()
-    }
-
     /// The file that declares an object. For a source or a part of one, the first that reads it.
     pub(crate) fn file_of(&self, object: Object) -> &str {
-        let facts = &self.lineage.m;
-        let source = match object {
-            Object::Source(id) => id,
-            Object::SourceTable(id) => facts[id].source,
-            Object::SourceColumn(id) => facts[facts[id].table].source,
-            _ => return self.workspace.file_of(object).unwrap_or_default(),
-        };
-        self.files_reading(source).next().unwrap_or_default()
+        self.context().version().file_of(object)
     }
 
     pub(crate) fn gap_entries(&self) -> Vec<GapEntry> {

@@ -89,6 +89,7 @@ impl Analysis {
             .models()
             .map(|(model, _)| self.lineage.scope(workspace, model))
             .chain(self.pairing_notes())
+            .chain(self.other_settings_note())
             .chain(self.unmatched_keep_notes())
             .collect()
     }

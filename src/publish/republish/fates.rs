@@ -24,6 +24,8 @@ pub struct RepublishEntry {
     pub what: &'static str,
     /// Whole sentences. Where several models are open, the file follows in brackets.
     pub detail: String,
+    /// The input that it is about. Null if it holds for all of them.
+    pub file: Option<String>,
 }
 
 /// What publishing over an old version does to something.
@@ -72,6 +74,7 @@ pub(crate) fn fates(baseline: &Baseline, new: Version) -> Vec<RepublishEntry> {
         fate: Fate::Kept,
         what: "Links and permissions",
         detail: "The items should keep their ids, so links, sharing and endorsement stay.".into(),
+        file: None,
     });
     entries.sort_by_key(|entry| entry.fate);
     entries
@@ -111,7 +114,12 @@ impl UnitFates<'_> {
         if let Some(file) = self.unit.roots().find_map(|root| graph.file_label(root)) {
             detail += &format!(" ({file})");
         }
-        self.entries.push(RepublishEntry { fate, what, detail });
+        self.entries.push(RepublishEntry {
+            fate,
+            what,
+            detail,
+            file: Some(self.unit.file.clone()),
+        });
     }
 
     fn refusals(&mut self) {

@@ -203,7 +203,7 @@ impl<'a> Changes<'a> {
             .filter(|(_, source)| source.is_used())
     }
 
-    /// A source on the same host, or else one whose address is a slip away.
+    /// A source on the same host, or else one whose address differs by a likely typo.
     fn probable_source(&self, address: &str) -> Option<String> {
         let sources = || self.used_sources().map(|(_, source)| source);
         let host = Some(Address::parse(address).host_name());

@@ -303,7 +303,8 @@ impl Evaluator<'_> {
             .unwrap_or(MValue::OPAQUE)
     }
 
-    /// Records a use of each source column that `column` is as it stands.
+    /// Records a use of the source column that `column` passes on unchanged, or of each if it may
+    /// be one of several.
     fn note_mention(&mut self, column: MValue, presence: Presence) {
         if let MShape::OneOf(choices) = column.shape {
             let choices = self.arenas.lists[choices].clone();

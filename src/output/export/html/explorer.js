@@ -108,7 +108,7 @@ function around(item) {
   if (inside.length > 0) middle.append(column("Holds", inside));
 
   const origins = column("Source columns behind it", unpack(sourceColumnSets, item.sourceColumns));
-  const visuals = column("Visuals that break without it", unpack(visualSets, item.brokenVisuals));
+  const visuals = column("Visuals certain to break without it", unpack(visualSets, item.brokenVisuals));
   return [
     make("div", {}, column("Uses", item.uses), origins),
     middle,
