@@ -1,92 +1,85 @@
 //! Copies of an analysis that may leave the machine, and how a snapshot stands in for its files.
 
+mod rules;
+
 use std::collections::BTreeMap;
 
+use self::rules::PathTranslator;
 use super::{Analysis, Options};
-use crate::config::{Config, Suppression};
-use crate::lineage::NameIndex;
+use crate::config::Config;
 use crate::model::{Object, Saved};
-use crate::privacy::{anonymise_together, stripped};
-use crate::read::{Snapshot, path};
+use crate::privacy::{Purpose, anonymise_for_export, stripped};
+use crate::read::{Contents, Snapshot};
 
 impl Analysis {
     /// The same analysis without stored values.
     /// If `anonymous`, it is also without servers, paths and user names.
-    pub(crate) fn shareable(&self, anonymous: bool) -> Self {
+    pub(crate) fn shareable(&self, anonymous: bool, purpose: Purpose) -> Self {
         let mut contents = stripped(&self.workspace, false);
         let baseline = self.baseline.as_ref();
         let mut published = baseline.map(|baseline| stripped(&baseline.workspace, false));
-        let mut scans = self.scans.clone();
-        if anonymous {
-            anonymise_together(std::iter::once(&mut contents).chain(&mut published));
-            for gap in scans.iter_mut().flatten().flat_map(|scan| &mut scan.gaps) {
-                gap.file.clear();
-            }
-        }
 
-        let config = self.shareable_config(anonymous);
-        let mut options = Options::new();
-        options.model.clone_from(&self.options.model);
-
-        let mut copy = Self::unchecked(contents, published, config, None, self.today, options);
-        copy.scans = scans;
-        copy.check();
-        copy
-    }
-
-    /// The settings that are in force, with the options of this run written into them.
-    fn shareable_config(&self, anonymous: bool) -> Config {
         let mut config = self.context().config.clone();
         config.keep = super::kept(&config, &self.options);
-
         // The rules of a chosen stage are in the workspace already, and any rule may name a server.
         if anonymous || self.options.stage.is_some() {
             drop_stages(&mut config);
         }
-        if anonymous {
-            self.anonymise_config(&mut config);
-        }
-        config
-    }
 
-    /// Drops what names a server or a path, and free text, which may name anything.
-    fn anonymise_config(&self, config: &mut Config) {
-        config.host.clear();
-
-        let names = NameIndex::new(&self.lineage.graph);
-        config
-            .suppress
-            .retain(|rule| !self.may_name_source(rule, &names));
-        for rule in &mut config.suppress {
-            *rule = Suppression {
-                check: rule.check.clone(),
-                object: rule.object.take(),
-                finding: rule.finding.take(),
-                model: rule.model.as_deref().map(file_name),
-                ..Suppression::default()
-            };
-        }
-
-        for keep in &mut config.keep {
-            keep.reason.clear();
-            keep.model = keep.model.as_deref().map(file_name);
-        }
-        for pair in &mut config.pair {
-            pair.report = file_name(&pair.report);
-            pair.model = file_name(&pair.model);
-        }
-    }
-
-    /// A fingerprint may be a hash of a source's address, unless the rule's object shows otherwise.
-    fn may_name_source(&self, rule: &Suppression, names: &NameIndex) -> bool {
-        let Some(name) = &rule.object else {
-            return rule.finding.is_some();
+        let mut copy = if anonymous {
+            let mut versions = vec![&mut contents];
+            versions.extend(&mut published);
+            anonymise_for_export(&mut versions, purpose);
+            self.anonymous_copy(contents, published, config)
+        } else {
+            self.unchecked_copy(contents, published, config)
         };
-        // A source belongs to no input.
-        let objects = names.find(name, |_| true);
-        objects
-            .first()
-            .is_none_or(|object| self.workspace.input_of(*object).is_none())
+        copy.check();
+        copy
+    }
+
+    fn unchecked_copy(
+        &self,
+        contents: Contents,
+        published: Option<Contents>,
+        config: Config,
+    ) -> Self {
+        let mut options = Options::new();
+        options.model.clone_from(&self.options.model);
+
+        let mut copy = Self::unchecked(contents, published, config, None, self.today, options);
+        copy.scans.clone_from(&self.scans);
+        copy
+    }
+
+    /// An unchecked copy of anonymised files, whose settings mean in it what they mean here.
+    fn anonymous_copy(
+        &self,
+        contents: Contents,
+        published: Option<Contents>,
+        mut config: Config,
+    ) -> Self {
+        let anonymised = self.workspace.with_contents(contents);
+        let paths = PathTranslator::new(&self.workspace, &anonymised);
+        config.host.clear();
+        config.pair = paths.pairs();
+        config.keep = paths.keeps(&config.keep);
+        let suppressions = paths.suppressions(&std::mem::take(&mut config.suppress));
+        let model = self.options.model.as_deref();
+        let model = model.and_then(|written| paths.model(written));
+
+        let mut copy = self.unchecked_copy(anonymised.into_contents(), published, config);
+        copy.options.model = model;
+        for gap in copy
+            .scans
+            .iter_mut()
+            .flatten()
+            .flat_map(|scan| &mut scan.gaps)
+        {
+            gap.file.clear();
+        }
+        rules::translate_objects(self, &mut copy, suppressions);
+        copy
     }
 
     /// Stores this shareable copy, with the findings of the `original` that it was made from.
@@ -123,9 +116,4 @@ impl Analysis {
 fn drop_stages(config: &mut Config) {
     config.profile.pipeline = config.has_pipeline();
     config.stage.clear();
-}
-
-/// The last part of a path.
-fn file_name(path: &str) -> String {
-    path::last_parts(path).next().unwrap_or_default().to_owned()
 }

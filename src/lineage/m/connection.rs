@@ -4,6 +4,7 @@ use super::{AddressKind, Location};
 use crate::syntax::address::Address;
 use crate::syntax::connection::{self, Setting};
 use crate::syntax::edit;
+use crate::text::same_name;
 
 /// The keys that give an address, best first, with the kind of address that they hold.
 const ADDRESS_KEYS: [(AddressKind, &[&str]); 4] = [
@@ -89,10 +90,42 @@ impl ConnectionSettings {
     }
 }
 
-/// The connection string with `new` in each setting that has the value `old`.
-pub(super) fn replace_value(connection_string: &str, old: &str, new: &str) -> String {
-    let replace_own =
-        |setting: &Setting| (bare_value(setting) == old).then(|| setting.set_value(new));
+/// The server, URL or path that a connection string names. Empty if it names none.
+pub(crate) fn address_in(connection_string: &str) -> String {
+    let settings = ConnectionSettings::parse(connection_string);
+    settings.location().address
+}
+
+/// A part of a location that a setting may give.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum LocationPart {
+    Address,
+    Database,
+}
+
+impl LocationPart {
+    /// Whether this setting gives `value` for this part, in any case.
+    pub fn is_set_to(self, value: &str, setting_key: &str, setting_value: &str) -> bool {
+        let is_among = |keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(setting_key));
+        let gives_part = match self {
+            Self::Address => ADDRESS_KEYS.iter().any(|(_, keys)| is_among(keys)),
+            Self::Database => is_among(DATABASE_KEYS),
+        };
+        gives_part && same_name(setting_value, value)
+    }
+}
+
+/// The connection string with `new` in each setting that gives `old` for this part.
+pub(super) fn replace_value(
+    connection_string: &str,
+    part: LocationPart,
+    old: &str,
+    new: &str,
+) -> String {
+    let replace_own = |setting: &Setting| {
+        part.is_set_to(old, setting.key, bare_value(setting))
+            .then(|| setting.set_value(new))
+    };
 
     let mut edits = Vec::new();
     for setting in connection::settings(connection_string) {

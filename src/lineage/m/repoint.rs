@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{HOLE_START, Site, Source, SourceCall, connection};
+use super::connection::{self, LocationPart};
+use super::{HOLE_START, Site, Source, SourceCall};
 use crate::model::{Model, QueryId};
 use crate::syntax::edit::TextEdit;
 use crate::syntax::m::quote;
@@ -26,9 +27,9 @@ pub(crate) fn repoint(workspace: &mut Workspace, moves: &[Repoint]) {
             for (site, substitution) in repoint.substitutions(call) {
                 if let Some(site) = site {
                     by_site.entry(site).or_default().insert(substitution);
-                } else if call.site.is_none() {
-                    substitution
-                        .apply_to_declared(&mut workspace.models[call.query.model().index()]);
+                } else if let Some(name) = &call.declared {
+                    let model = &mut workspace.models[call.query.model().index()];
+                    substitution.apply_to_declared(model, name);
                 }
             }
         }
@@ -51,6 +52,7 @@ impl<'a> Repoint<'a> {
             // A URL may go on with a query string, and a connection string holds more than this.
             let is_connection_string = connector.is_some_and(|known| known.category == "generic");
             let substitution = Substitution {
+                part: LocationPart::Address,
                 old: &location.address,
                 new,
                 is_substring: location.is_url() || is_connection_string,
@@ -60,6 +62,7 @@ impl<'a> Repoint<'a> {
         if let Some(new) = self.database {
             // A database that has no argument of its own is in the connection string.
             let substitution = Substitution {
+                part: LocationPart::Database,
                 old: &location.database,
                 new,
                 is_substring: call.database_site.is_none(),
@@ -101,6 +104,7 @@ fn query_edits(
 struct Substitution<'a> {
     old: &'a str,
     new: &'a str,
+    part: LocationPart,
     /// The old text is only a part of the argument.
     is_substring: bool,
 }
@@ -121,16 +125,71 @@ impl Substitution<'_> {
         }
     }
 
-    /// Changes the data sources that a model declares outside M.
-    fn apply_to_declared(&self, model: &mut Model) {
-        for source in &mut model.data_sources {
-            for part in &mut source.address {
-                if part.value == self.old {
-                    self.new.clone_into(&mut part.value);
+    /// Changes the data source that a model declares under this name, outside M.
+    fn apply_to_declared(&self, model: &mut Model, name: &str) {
+        let Self { part, old, new, .. } = *self;
+        let sources = model.data_sources.iter_mut();
+        for source in sources.filter(|source| source.name == name) {
+            for setting in &mut source.address {
+                if part.is_set_to(old, &setting.name, &setting.value) {
+                    new.clone_into(&mut setting.value);
                 }
             }
             source.connection_string =
-                connection::replace_value(&source.connection_string, self.old, self.new);
+                connection::replace_value(&source.connection_string, part, old, new);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::model::{DataSource, PartitionSource};
+
+    #[test]
+    fn only_the_database_setting_of_the_moved_data_source_changes() {
+        let mut fixture = Fixture::new();
+        for (name, connection_string) in [
+            ("Sales", "Data Source=dev;Initial Catalog=dev;User ID=dev"),
+            ("Staff", "Data Source=hr-live;Initial Catalog=dev"),
+        ] {
+            let declared = DataSource {
+                name: name.into(),
+                connection_string: connection_string.into(),
+                ..DataSource::default()
+            };
+            let native = PartitionSource::Native {
+                data_source: name.into(),
+                query: "SELECT * FROM t".into(),
+            };
+            fixture = fixture
+                .query(name, "1")
+                .edit_model(|model| model.data_sources.push(declared))
+                .edit_table(name, |table| table.partitions[0].source = native);
+        }
+        let (mut workspace, lineage) = fixture.build();
+        let mut sources = lineage.m.sources().map(|(_, source)| source);
+        let rule = Repoint {
+            source: sources
+                .find(|source| source.location.address == "dev")
+                .unwrap(),
+            address: None,
+            database: Some("shop"),
+        };
+
+        repoint(&mut workspace, &[rule]);
+
+        let declared = &workspace.models[0].data_sources;
+        assert_eq!(
+            [
+                &declared[0].connection_string,
+                &declared[1].connection_string
+            ],
+            [
+                "Data Source=dev;Initial Catalog=shop;User ID=dev",
+                "Data Source=hr-live;Initial Catalog=dev"
+            ]
+        );
     }
 }

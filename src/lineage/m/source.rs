@@ -195,6 +195,8 @@ pub(crate) struct SourceCall {
     /// The expressions that give the address and the database.
     pub(super) address_site: Option<Site>,
     pub(super) database_site: Option<Site>,
+    /// The name of the data source, if it is declared outside M.
+    pub(super) declared: Option<Arc<str>>,
 }
 
 /// A stretch of one query's text.

@@ -16,6 +16,7 @@ use crate::derive::{apply, string_enum};
 use crate::error::{Error, ErrorCode, Result};
 use crate::lineage::Graph;
 use crate::model::{DaxPart, Object};
+use crate::privacy::Purpose;
 use crate::read::Snapshot;
 use crate::workspace::Workspace;
 use diagram::Diagram;
@@ -82,7 +83,11 @@ impl Analysis {
 
         // Every export is made from this copy without private values, so that no format can
         // reveal one by mistake.
-        let shared = self.shareable(options.anonymous);
+        let purpose = match format {
+            ExportFormat::Snapshot => Purpose::Comparing,
+            _ => Purpose::Reading,
+        };
+        let shared = self.shareable(options.anonymous, purpose);
         let diagram = || match &options.object {
             Some(name) => shared
                 .object(name)

@@ -4,6 +4,7 @@
 //! schemes, file extensions and the domains of cloud services stay, so that each source keeps its
 //! kind and its route.
 
+mod folders;
 mod m;
 mod stand_ins;
 #[cfg(test)]
@@ -17,18 +18,47 @@ use crate::model::{ModelId, ReportId};
 use crate::read::Contents;
 use crate::workspace::texts::mutable::{Text, TextVisitor};
 
-/// Puts stand-ins for servers, paths, addresses and user names. Names of tables and fields stay.
-pub(crate) fn anonymise(contents: &mut Contents) {
-    anonymise_together([contents]);
+/// What an anonymous export is for, which decides how much it can hide.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A snapshot. Each text that a diff compares must be as [`anonymise`] leaves it.
+    Comparing,
+    /// Any other format.
+    Reading,
 }
 
-/// As [`anonymise`], with the same stand-ins in each version, so that they can still be compared.
-pub(crate) fn anonymise_together<'a>(versions: impl IntoIterator<Item = &'a mut Contents>) {
+/// Puts stand-ins for servers, paths, addresses and user names. Names of tables and fields stay.
+///
+/// This makes a file comparable with a stored anonymous snapshot of it, so what it gives is a part
+/// of the snapshot format. To hide more, add to [`anonymise_for_export`].
+pub(crate) fn anonymise(contents: &mut Contents) {
+    hide_comparably(&mut StandIns::default(), contents);
+}
+
+/// As [`anonymise`], and then hides what that leaves. Each version gets the same stand-ins, so that
+/// they can still be compared.
+pub(crate) fn anonymise_for_export(versions: &mut [&mut Contents], purpose: Purpose) {
     let mut stand_ins = StandIns::default();
-    for contents in versions {
-        hide_declared(&mut stand_ins, contents);
-        hide_mentioned(&mut stand_ins, contents);
+    for contents in versions.iter_mut() {
+        hide_comparably(&mut stand_ins, contents);
     }
+
+    stand_ins.recognise_connection_servers();
+    for contents in versions {
+        folders::hide_all(&mut stand_ins, contents);
+        if purpose == Purpose::Reading {
+            texts::rewrite_all(contents, &mut |text, role| {
+                if role == Role::Other {
+                    stand_ins.hide_mentions(text);
+                }
+            });
+        }
+    }
+}
+
+fn hide_comparably(stand_ins: &mut StandIns, contents: &mut Contents) {
+    hide_declared(stand_ins, contents);
+    hide_mentioned(stand_ins, contents);
 }
 
 /// Hides the texts that are known to be a location or an identity by where they stand.
@@ -66,7 +96,7 @@ fn hide_members<'a>(stand_ins: &mut StandIns, walk: impl FnOnce(&mut TextVisitor
 
 /// Hides the folders of the open files, and whatever looks like a location in any other text.
 fn hide_mentioned(stand_ins: &mut StandIns, contents: &mut Contents) {
-    let folders = folders(contents);
+    let folders = parent_folders(contents);
     for input in &mut contents.inputs {
         for path in &mut input.unread_models {
             stand_ins.hide_folder(path, &folders);
@@ -80,7 +110,7 @@ fn hide_mentioned(stand_ins: &mut StandIns, contents: &mut Contents) {
 }
 
 /// The folders that hold the open files, each with its final `/`, the deepest first.
-fn folders(contents: &Contents) -> Vec<String> {
+fn parent_folders(contents: &Contents) -> Vec<String> {
     let inputs = contents.inputs.iter().map(|input| &input.path);
     let gaps = contents.gaps.iter().map(|gap| &gap.file);
     let mut folders: Vec<String> = inputs

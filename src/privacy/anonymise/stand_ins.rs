@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::lineage::m::address_in;
 use crate::service::connectors::{Network, network_of};
-use crate::syntax::address::{Address, ModelService};
+use crate::syntax::address::Address;
 use crate::syntax::edit::{self, TextEdit};
 use crate::text::fold;
 
@@ -19,10 +20,13 @@ const PRIVATE_NETWORK: [u8; 2] = [10, 254];
 const PUBLIC_NETWORK: [u8; 2] = [198, 18];
 
 /// Words that identify nobody, and on which a route or a check depends.
+///
+/// The list is a part of the snapshot format. With another word in it, the later stand-ins would
+/// get other numbers, and a stored anonymous snapshot would differ from its own file.
 #[rustfmt::skip]
 const KEPT_WORDS: &[&str] = &[
-    // Schemes and protocols. Those of the model services are known to `Address`.
-    "http", "https", "ftp", "file", "tcp", "np", "lpc",
+    // Schemes and protocols.
+    "http", "https", "ftp", "file", "tcp", "np", "lpc", "powerbi", "pbiazure", "asazure",
     // Parts of hosts and paths.
     "myorg", "v1", "www", "api", "com", "net", "org", "localhost", "local", "localdb",
     "privatelink", "public", "secondary", "users", "onedrive", "my", "sites", "teams", "personal",
@@ -54,6 +58,8 @@ pub(super) struct StandIns {
     numbers: HashMap<String, usize>,
     /// The servers found, in lower case, so that a mention of one is recognised.
     servers: HashSet<String>,
+    /// The servers inside connection strings. See [`Self::recognise_connection_servers`].
+    connection_servers: HashSet<String>,
 }
 
 impl StandIns {
@@ -79,13 +85,15 @@ impl StandIns {
 
     /// As [`Self::hide`], and remembers the host for [`Self::hide_mentions`].
     pub fn hide_location(&mut self, location: &str) -> String {
-        let host = Address::parse(location).host_name();
-        // A plain word or phrase is as likely to be the name of a table.
-        let is_plain = host.chars().all(char::is_alphabetic) || host.contains(' ');
-        if host.len() >= SHORTEST_SERVER && !is_plain {
-            self.servers.insert(host);
-        }
+        self.servers.extend(distinctive_host(location));
+        self.connection_servers
+            .extend(distinctive_host(&address_in(location)));
         self.hide(location)
+    }
+
+    /// From here on, [`Self::hide_mentions`] also hides the servers inside connection strings.
+    pub fn recognise_connection_servers(&mut self) {
+        self.servers.extend(self.connection_servers.drain());
     }
 
     /// Hides the first of `folders` that the path starts with. The name of an open file stays,
@@ -154,6 +162,14 @@ impl StandIns {
     }
 }
 
+/// The host of an address, unless it could well turn up in another text by chance.
+fn distinctive_host(address: &str) -> Option<String> {
+    let host = Address::parse(address).host_name();
+    // A plain word or phrase is as likely to be the name of a table.
+    let is_plain = host.chars().all(char::is_alphabetic) || host.contains(' ');
+    (host.len() >= SHORTEST_SERVER && !is_plain).then_some(host)
+}
+
 /// Each longest run of such characters in one range of the text.
 fn runs(
     text: &str,
@@ -184,9 +200,8 @@ fn is_kept(before: &str, word: &str) -> bool {
     let is_listed = KEPT_WORDS
         .iter()
         .any(|kept| word.eq_ignore_ascii_case(kept));
-    let is_scheme = ModelService::of_scheme(word).is_some();
 
-    is_port || is_short || is_escape || is_stand_in || is_listed || is_scheme
+    is_port || is_short || is_escape || is_stand_in || is_listed
 }
 
 /// The shortest ending of a host name that alone decides its network, such as `.sharepoint.com`.

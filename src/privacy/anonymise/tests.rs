@@ -130,3 +130,10 @@ fn stand_ins_are_numbered_in_a_fixed_order() {
         ]
     );
 }
+
+#[test]
+fn the_scheme_pbidedicated_takes_a_number_as_in_stored_snapshots() {
+    let mut stand_ins = StandIns::default();
+    assert_eq!(stand_ins.hide("pbidedicated://west"), "anon1://anon2");
+    assert_eq!(stand_ins.hide("powerbi://west"), "powerbi://anon2");
+}

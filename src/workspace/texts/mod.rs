@@ -27,7 +27,7 @@ mod by_mutable_reference {
 }
 
 pub(crate) use by_mutable_reference::walk as mutable;
-pub(super) use by_shared_reference::walk as shared;
+pub(crate) use by_shared_reference::walk as shared;
 
 /// Where a piece of code is kept, which also tells its language.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -75,6 +75,7 @@ impl Evaluator<'_> {
         let mut call = self.new_call(function, settings.location());
         // No query holds the text of this call.
         call.facts.site = None;
+        call.facts.declared = Some(source.name.as_str().into());
         let (value, _root) = self.connect(call);
         value
     }

@@ -112,6 +112,7 @@ impl Evaluator<'_> {
             fed_by: None,
             address_site: None,
             database_site: None,
+            declared: None,
         };
         Call {
             connector: connectors::find(function),

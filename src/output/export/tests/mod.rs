@@ -1,4 +1,5 @@
 mod agreement;
+mod anonymous;
 
 use crate::fixture::Fixture;
 use crate::{Analysis, ErrorCode, ExportFormat, ExportOptions, MemoryFiles, Options};
