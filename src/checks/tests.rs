@@ -383,3 +383,24 @@ fn a_misspelt_model_in_keep_is_noticed() {
     assert_eq!(unmatched("Shopp"), ["Sales[Old] in Shopp"]);
     assert!(unmatched("Finance").is_empty());
 }
+
+#[test]
+fn a_report_whose_model_is_lost_holds_only_what_it_names() {
+    let lost = |field| {
+        shop("Lost")
+            .card(field)
+            .gap(GapScope::Model)
+            .edit(|contents| {
+                let model = contents.models.remove(0);
+                contents.inputs[0].unread_models.push(model.path);
+            })
+    };
+    assert_eq!(
+        usage(&shop("A").beside(lost("Sales[Old]")), "A", "Sales[Old]"),
+        Usage::Held
+    );
+    assert_eq!(
+        usage(&shop("A").beside(lost("Sales[Net]")), "A", "Sales[Old]"),
+        Usage::Unused
+    );
+}

@@ -116,12 +116,14 @@ impl Workspace {
         matches!(&report.connection, Connection::Local(path) if self.model_index.is_unread(path))
     }
 
-    /// Whether a report that is paired with no model could belong to this one, going by its
-    /// connection. A model can have any name in the service, so a name that differs rules none out.
+    /// Whether a report that is paired with no model could read this one, going by its connection.
+    /// A model can have any name in the service, so a name that differs rules none out. A report
+    /// whose own model could not be read may reach another through it, as through a composite model.
     pub fn could_read(&self, report: ReportId, model: ModelId) -> bool {
-        let report = &self[report];
-        let is_on_premises = matches!(&report.connection, Connection::Live(live) if !live.service);
-        !(self.has_lost_its_model(report) || (is_on_premises && self.is_package(model)))
+        match &self[report].connection {
+            Connection::Live(live) => live.service || !self.is_package(model),
+            Connection::Local(_) | Connection::None => true,
+        }
     }
 
     /// The models that a report's connection names, in order. If there are several, it is paired

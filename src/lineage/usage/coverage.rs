@@ -98,9 +98,13 @@ impl Coverage {
 fn unread_around(workspace: &Workspace, lineage: &Lineage, model: ModelId) -> Unread {
     let gaps = &lineage.gaps_by_input;
     let unit = workspace.unit_of(model);
-    let unpaired = lineage.possible_pairs.reports_of(model);
 
-    let mut reports = unit.reports.iter().chain(unpaired);
+    // A report whose own model is lost holds what it names, but nothing shows that the lost model
+    // was a composite one. So its gaps do not put every verdict of another model in doubt.
+    let mut unpaired = lineage.possible_pairs.reports_of(model).to_vec();
+    unpaired.retain(|report| !workspace.has_lost_its_model(&workspace[*report]));
+
+    let mut reports = unit.reports.iter().chain(&unpaired);
     if gaps.has_unopened_file
         || workspace[model].partial
         || reports.any(|report| workspace[*report].partial)
