@@ -43,7 +43,6 @@ impl Snapshot {
     }
 
     /// Returns the text of a snapshot, unless it is too large to be opened again.
-
     pub fn checked_text(json: String) -> Result<String> {
         match Limits::DEFAULT.exceeded_by(&json)? {
             None => Ok(json),

@@ -161,10 +161,6 @@ impl Workspace {
         self.model_index.meant_by(written)
     }
 
-    pub fn is_model_meant(&self, written: &str, id: ModelId) -> bool {
-        self.models_meant(written).binary_search(&id).is_ok()
-    }
-
     /// The shortest text that means this model and no other.
     pub fn distinct_model_name(&self, id: ModelId) -> String {
         let model = &self[id];

@@ -12,7 +12,7 @@ use crate::analysis::Analysis;
 use crate::checks::{self, Finding, WorkspaceContext};
 use crate::config::{Config, Keep, Pair, Suppression};
 use crate::lineage::{Graph, NameIndex};
-use crate::model::{InputId, ModelId, Object};
+use crate::model::{InputId, Object};
 use crate::read::path;
 use crate::text::fold;
 use crate::workspace::texts::shared::{Text, TextVisitor};
@@ -96,13 +96,13 @@ impl<'a> PathTranslator<'a> {
 
     /// One name for all the models that `written` means, and for no other.
     pub fn model(&self, written: &str) -> Option<String> {
-        let meant = models_meant(self.original, written);
+        let meant = self.original.models_meant(written);
         if meant.is_empty() {
             return None;
         }
         std::iter::once(written.to_owned())
             .chain(self.path_ends(written))
-            .find(|name| models_meant(self.copy, name) == meant)
+            .find(|name| self.copy.models_meant(name) == meant)
     }
 
     /// Names that between them mean the models that `written` means.
@@ -110,8 +110,10 @@ impl<'a> PathTranslator<'a> {
         if let Some(name) = self.model(written) {
             return BTreeSet::from([name]);
         }
-        models_meant(self.original, written)
-            .into_iter()
+        self.original
+            .models_meant(written)
+            .iter()
+            .copied()
             .map(|model| self.copy.distinct_model_name(model))
             .collect()
     }
@@ -135,13 +137,6 @@ impl<'a> PathTranslator<'a> {
 
 fn last_name(path: &str) -> String {
     fold(path::last_parts(path).next().unwrap_or_default())
-}
-
-fn models_meant(workspace: &Workspace, written: &str) -> Vec<ModelId> {
-    let models = workspace.models().map(|(id, _)| id);
-    models
-        .filter(|id| workspace.is_model_meant(written, *id))
-        .collect()
 }
 
 /// The paths that a rule may name, in an order that is the same for a workspace and its copy.

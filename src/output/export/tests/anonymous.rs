@@ -114,7 +114,7 @@ fn an_object_is_kept_in_its_own_model_alone() {
     let written = keep.model.as_deref().unwrap();
     let models = copy.workspace.models();
     let meant: Vec<_> = models
-        .map(|(id, _)| copy.workspace.is_model_meant(written, id))
+        .map(|(id, _)| copy.workspace.models_meant(written).contains(&id))
         .collect();
     assert_eq!(meant, [false, true]);
 }
