@@ -9,6 +9,19 @@ use std::borrow::Cow;
 use super::Span;
 use super::edit::TextEdit;
 
+/// The keys that name a server, the most usual first.
+pub(crate) const SERVER_KEYS: &[&str] = &[
+    "server",
+    "data source",
+    "host",
+    "hostname",
+    "address",
+    "servernode",
+];
+
+/// The keys whose value is another connection string, which OLE DB hands on to an ODBC driver.
+pub(crate) const NESTING_KEYS: &[&str] = &["extended properties", "provider string"];
+
 /// One `key=value` of a connection string.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Setting<'a> {
@@ -52,6 +65,19 @@ pub(crate) fn settings(text: &str) -> impl Iterator<Item = Setting<'_>> {
 pub(crate) fn value<'a>(text: &'a str, keys: &[&str]) -> Option<Cow<'a, str>> {
     let setting = settings(text).find(|setting| setting.has_key(keys))?;
     Some(setting.value)
+}
+
+/// Every server that a connection string names, also in one that is nested in it.
+pub(crate) fn servers(text: &str) -> Vec<String> {
+    let mut servers = Vec::new();
+    for setting in settings(text) {
+        if setting.has_key(SERVER_KEYS) {
+            servers.push(setting.value.into_owned());
+        } else if setting.has_key(NESTING_KEYS) {
+            servers.extend(value(&setting.value, SERVER_KEYS).map(Cow::into_owned));
+        }
+    }
+    servers
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

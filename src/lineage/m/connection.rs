@@ -2,32 +2,19 @@
 
 use super::{AddressKind, Location};
 use crate::syntax::address::Address;
-use crate::syntax::connection::{self, Setting};
+use crate::syntax::connection::{self, NESTING_KEYS, SERVER_KEYS, Setting};
 use crate::syntax::edit;
 use crate::text::same_name;
 
 /// The keys that give an address, best first, with the kind of address that they hold.
 const ADDRESS_KEYS: [(AddressKind, &[&str]); 4] = [
-    (
-        AddressKind::Server,
-        &[
-            "server",
-            "data source",
-            "host",
-            "hostname",
-            "address",
-            "servernode",
-        ],
-    ),
+    (AddressKind::Server, SERVER_KEYS),
     (AddressKind::Url, &["url"]),
     (AddressKind::Path, &["path"]),
     (AddressKind::Name, &["dsn", "account", "dbq"]),
 ];
 
 const DATABASE_KEYS: &[&str] = &["database", "initial catalog"];
-
-/// The keys whose value is another connection string, which OLE DB hands on to an ODBC driver.
-const NESTING_KEYS: &[&str] = &["extended properties", "provider string"];
 
 /// The keys and values of a connection string, of a record, or of a structured data source.
 #[derive(Default)]
@@ -88,12 +75,6 @@ impl ConnectionSettings {
             ..Location::new(kind, without_query)
         }
     }
-}
-
-/// The server, URL or path that a connection string names. Empty if it names none.
-pub(crate) fn address_in(connection_string: &str) -> String {
-    let settings = ConnectionSettings::parse(connection_string);
-    settings.location().address
 }
 
 /// A part of a location that a setting may give.

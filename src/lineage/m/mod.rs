@@ -19,7 +19,7 @@ mod tests;
 mod typed_in;
 
 use self::catalogue::{Catalogue, Linker};
-pub(crate) use self::connection::address_in;
+
 use self::facts::ModelSources;
 pub(crate) use self::facts::{
     ColumnTrace, MissingColumn, Parameter, Query, QueryFacts, QueryReference, RangeUse, Reach,

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::lineage::m::address_in;
 use crate::service::connectors::{Network, network_of};
 use crate::syntax::address::Address;
+use crate::syntax::connection;
 use crate::syntax::edit::{self, TextEdit};
 use crate::text::fold;
 
@@ -86,8 +86,9 @@ impl StandIns {
     /// As [`Self::hide`], and remembers the host for [`Self::hide_mentions`].
     pub fn hide_location(&mut self, location: &str) -> String {
         self.servers.extend(distinctive_host(location));
-        self.connection_servers
-            .extend(distinctive_host(&address_in(location)));
+        for server in connection::servers(location) {
+            self.connection_servers.extend(distinctive_host(&server));
+        }
         self.hide(location)
     }
 
