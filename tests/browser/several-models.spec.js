@@ -38,6 +38,9 @@ test("each model has its own finding, and suppressing one leaves the other", asy
 
 test("rows, search hits and the inspector say which file they are from", async ({ page, site }, testInfo) => {
   await openBoth(page, site, testInfo);
+  await goTo(page, "Sources");
+  await expect(page.locator(".source")).toContainText("North.bim, South.bim");
+
   await goTo(page, "Unused");
   await expect(page.getByRole("row", { name: /Total.*North\.bim/ })).toBeVisible();
   await expect(page.getByRole("row", { name: /Total.*South\.bim/ })).toBeVisible();

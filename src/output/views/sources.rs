@@ -6,7 +6,7 @@ use super::ObjectRef;
 use crate::checks::WorkspaceContext;
 use crate::derive::{apply, json_output};
 use crate::lineage::m::Source;
-use crate::model::{Connection, QueryId, Report, ReportId, SourceId};
+use crate::model::{Connection, InputId, QueryId, Report, ReportId, SourceId};
 use crate::output::escape;
 use crate::publish::routes::{Cause, Gateway, live_route, route};
 use crate::text::count;
@@ -33,6 +33,8 @@ pub(crate) struct SourceCard {
     pub credentials: Vec<&'static str>,
     pub parameters: Vec<ObjectRef>,
     pub tables: Vec<ObjectRef>,
+    /// The inputs that read it.
+    pub files: Vec<String>,
     /// A table is loaded from it.
     pub used: bool,
 }
@@ -97,6 +99,7 @@ fn card(cx: &WorkspaceContext, id: SourceId, source: &Source) -> SourceCard {
         credentials: route.credentials,
         parameters: ObjectRef::all(graph, parameters),
         tables: ObjectRef::all(graph, source.tables.iter().copied()),
+        files: cx.version().files_reading(id).map(str::to_owned).collect(),
         used: source.is_used(),
     }
 }
@@ -124,6 +127,7 @@ fn live_card(cx: &WorkspaceContext, id: ReportId, report: &Report) -> Option<Sou
         host: None,
         parameters: Vec::new(),
         tables: Vec::new(),
+        files: vec![cx.workspace[InputId(report.input)].path.clone()],
         used: true,
     })
 }
@@ -156,6 +160,7 @@ fn csv(sources: &[SourceCard]) -> String {
         "Reason",
         "Credentials",
         "Tables",
+        "File",
     ];
 
     let mut rows = vec![heading.map(String::from)];
@@ -172,6 +177,7 @@ fn csv(sources: &[SourceCard]) -> String {
             card.reason.clone(),
             card.credentials.join(", "),
             tables.join(", "),
+            card.files.join(", "),
         ]);
     }
     escape::csv(rows)

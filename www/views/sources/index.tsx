@@ -70,7 +70,9 @@ function Sources({ data: { headline, detail, sources, csv } }: { data: SourcesSl
 
 function Source({ source }: { source: SourceCard }) {
   const store = useStore();
-  const { object, connector, location, gateway, reason, credentials, parameters, tables, used } = source;
+  const { object, connector, location, gateway, reason, credentials, parameters, tables, files, used } =
+    source;
+  const hasSeveralModels = [...tables, ...parameters].some(({ file }) => file);
   const [tone, icon, route] = ROUTES[gateway];
   return (
     <article class="card source">
@@ -93,6 +95,14 @@ function Source({ source }: { source: SourceCard }) {
         <dt>Route</dt>
         <dd>{reason}</dd>
         {source.host && <HostQuestion host={source.host} />}
+        {hasSeveralModels && (
+          <>
+            <dt>Read by</dt>
+            <dd>
+              <bdi>{files.join(", ")}</bdi>
+            </dd>
+          </>
+        )}
         {credentials.length > 0 && (
           <>
             <dt>Credentials</dt>

@@ -2,8 +2,10 @@ import { useMemo, useState } from "preact/hooks";
 import { USAGE_LABELS } from "../../components/badge";
 import { Button } from "../../components/button";
 import { fileColumn } from "../../components/columns";
+import { Fold } from "../../components/fold";
 import { Icon } from "../../components/icon";
 import { ObjectLink } from "../../components/object-link";
+import { Paged } from "../../components/paged";
 import { Segmented } from "../../components/segmented";
 import { Empty, Loaded } from "../../components/states";
 import { type Column, Table } from "../../components/table";
@@ -30,6 +32,23 @@ export function UnusedView() {
   );
 }
 
+/** There is a note for each model, so with many models they go in a fold. */
+const MOST_NOTES_IN_HEADER = 2;
+
+function Scope({ notes }: { notes: string[] }) {
+  return (
+    <div class="card folds">
+      <Fold summary={<strong>What was seen of each model</strong>}>
+        <div class="stack padded small">
+          <Paged items={notes} size={20} noun="notes">
+            {(page) => page.map((note, index) => <p key={index}>{note}</p>)}
+          </Paged>
+        </div>
+      </Fold>
+    </div>
+  );
+}
+
 function Unused({ data: { headline, scope, rows } }: { data: UnusedSlice }) {
   const store = useStore();
   const save = () =>
@@ -37,15 +56,17 @@ function Unused({ data: { headline, scope, rows } }: { data: UnusedSlice }) {
       (csv) => download(store.fileName("unused.csv"), csv, "text/csv"),
       (error) => store.fail(error),
     );
+  const isBrief = scope.length <= MOST_NOTES_IN_HEADER;
   return (
     <>
-      <ViewHeader title={headline} detail={scope.join(" ")}>
+      <ViewHeader title={headline} detail={isBrief ? scope.join(" ") : "Only the open reports are counted."}>
         {rows.length > 0 && (
           <Button icon="download" onClick={save}>
             Export the list
           </Button>
         )}
       </ViewHeader>
+      {!isBrief && <Scope notes={scope} />}
 
       {rows.length > 0 ? (
         <Rows rows={rows} />

@@ -106,7 +106,8 @@ export function Gaps({ gaps }: { gaps: GapEntry[] }) {
 
 export function NotChecked({ groups }: { groups: UncheckedGroup[] }) {
   if (groups.length === 0) return null;
-  const total = groups.reduce((sum, group) => sum + group.checks.length, 0);
+  // A check may be listed for several files, each with its own reason.
+  const total = new Set(groups.flatMap((group) => group.checks)).size;
   const summary = (
     <>
       <Icon name="unknown" colour="var(--muted)" />
