@@ -37,8 +37,10 @@ pub(super) fn apply(cx: &WorkspaceContext, outcome: &mut Outcome) {
         }
     }
 
-    let unmatched = (0..rules.len()).filter(|rule| !has_matched[*rule]);
-    outcome.idle_suppressions = idle(cx, outcome, unmatched);
+    if has_matched.contains(&false) {
+        let unmatched = (0..rules.len()).filter(|rule| !has_matched[*rule]);
+        outcome.idle_suppressions = idle(cx, outcome, unmatched);
+    }
 }
 
 /// The rule that accepts one finding and no other. It has no reason yet. It holds no object id,

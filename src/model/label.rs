@@ -17,6 +17,17 @@ impl StorageMode {
             Self::Mixed => "mixed",
         }
     }
+
+    /// As Power BI Desktop writes it.
+    pub(crate) fn desktop_name(self) -> &'static str {
+        match self {
+            Self::Import => "Import",
+            Self::DirectQuery => "DirectQuery",
+            Self::Dual => "Dual",
+            Self::DirectLake => "Direct Lake",
+            Self::Mixed => "Mixed",
+        }
+    }
 }
 
 impl DataType {

@@ -128,7 +128,7 @@ fn model(model: &Model, lines: &mut Lines) {
 }
 
 fn table(table: &Table, lines: &mut Lines) {
-    lines.add_if_known("Storage", table.mode().map(mode_name));
+    lines.add_if_known("Storage", table.mode().map(StorageMode::desktop_name));
     lines.add_if_known("Rows", table.rows.map(thousands));
     lines.add_if_known("Size", table.bytes().map(bytes));
     lines.add_hidden(table.hidden);
@@ -226,17 +226,6 @@ fn report(workspace: &Workspace, id: ReportId, lines: &mut Lines) {
     lines.add("Holds", count(workspace[id].pages.len(), "page"));
     lines.add_if_known("Model", model_name);
     lines.add("File", &workspace[id].path);
-}
-
-/// As Power BI Desktop writes it.
-fn mode_name(mode: StorageMode) -> &'static str {
-    match mode {
-        StorageMode::Import => "Import",
-        StorageMode::DirectQuery => "DirectQuery",
-        StorageMode::Dual => "Dual",
-        StorageMode::DirectLake => "Direct Lake",
-        StorageMode::Mixed => "Mixed",
-    }
 }
 
 /// In an analyst's words, and not the engine's.

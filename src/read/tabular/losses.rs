@@ -2,22 +2,17 @@
 //! of Power BI adds some. A lost object is one, and so is code that may use a field.
 
 use super::node::TomNode;
+use super::tmdl::NAMELESS_OBJECTS;
 use crate::model::GapScope;
 
-/// The keys of the objects whose `expression` the mapping reads.
+/// The keys of the named objects whose `expression` the mapping reads. It also reads that of each
+/// of the [`NAMELESS_OBJECTS`].
 const EXPRESSION_OWNERS: &[&str] = &[
     "columns",
     "measures",
-    "source",
     "expressions",
     "functions",
     "calculationItems",
-    "formatStringDefinition",
-    "detailRowsDefinition",
-    "defaultDetailRowsDefinition",
-    "dataCoverageDefinition",
-    "noSelectionExpression",
-    "multipleOrEmptySelectionExpression",
 ];
 
 /// The other keys with code that the mapping reads.
@@ -78,7 +73,8 @@ fn lost_object(owner: &TomNode, node: &TomNode) -> Option<Loss> {
 }
 
 fn lost_code(owner: &TomNode, node: &TomNode) -> Option<Loss> {
-    let unknown_key = if node.has_key("expression") && !owner.has_key_in(EXPRESSION_OWNERS) {
+    let is_read = owner.has_key_in(EXPRESSION_OWNERS) || owner.has_key_in(NAMELESS_OBJECTS);
+    let unknown_key = if node.has_key("expression") && !is_read {
         owner.key
     } else if node.key.ends_with("Expression")
         && !node.has_key("expression")

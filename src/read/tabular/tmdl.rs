@@ -86,7 +86,7 @@ const OBJECT_TYPES: &[ObjectType] = &[
 ];
 
 /// Objects without a name, whose `=` gives their `expression`.
-const NAMELESS_OBJECTS: &[&str] = &[
+pub(super) const NAMELESS_OBJECTS: &[&str] = &[
     "source",
     "formatStringDefinition",
     "detailRowsDefinition",

@@ -213,17 +213,7 @@ fn table_nature(table: &Table) -> &'static str {
     } else if table.is_calculated() {
         "Calculated"
     } else {
-        table.mode().map_or("", mode_name)
-    }
-}
-
-fn mode_name(mode: StorageMode) -> &'static str {
-    match mode {
-        StorageMode::Import => "Import",
-        StorageMode::DirectQuery => "DirectQuery",
-        StorageMode::Dual => "Dual",
-        StorageMode::DirectLake => "Direct Lake",
-        StorageMode::Mixed => "Mixed",
+        table.mode().map_or("", StorageMode::desktop_name)
     }
 }
 
